@@ -1,0 +1,39 @@
+"""The errors that a user can cause or mend. Anything else that is raised is our bug."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class LookPlanGraphError(Exception):
+    """An error whose message is written for the user."""
+
+
+class InputError(LookPlanGraphError):
+    """A file, goal or option is wrong."""
+
+
+class SetupError(LookPlanGraphError):
+    """A package, model, server or robot cannot be had."""
+
+
+class ContextOverflowError(LookPlanGraphError):
+    """A prompt is longer than the model can read. It ends one episode, not the run."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which command adds it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"This needs the package {error.name}. "
+            f'In the lookplangraph checkout, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A "Did you mean" sentence to append to a message, or nothing if no word is close."""
+    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.7)
+    return f" Did you mean {close[0]}?" if close else ""

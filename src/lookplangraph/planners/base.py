@@ -1,0 +1,92 @@
+"""What a planner is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from lookplangraph.memory import Memory
+from lookplangraph.models.base import Model
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import Goal
+from lookplangraph.scene.simulator import Refusal
+
+
+class Outcome(StrEnum):
+    """What the agent claims when an episode ends."""
+
+    DONE = "done"
+    NOT_FOUND = "not_found"
+    IMPOSSIBLE = "impossible"
+    UNCLEAR = "unclear"
+    GAVE_UP = "gave_up"
+    STEP_LIMIT = "step_limit"
+    ERROR = "error"
+
+
+class Correction(Enum):
+    """What the simulator does with a planner's action. The owner's rules hold in every mode."""
+
+    REPAIR = auto()
+    """Do first whatever the action needs, a look before touching an unseen object included."""
+    CHECK = auto()
+    """Refuse what memory says is illegal, and any grasp of an unseen object."""
+    NONE = auto()
+    """Pass it straight to the environment."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a planner gets. The loop keeps `memory` up to date; planners only read it."""
+
+    instruction: str
+    memory: Memory
+    model: Model | None = None
+    goal: Goal | None = None
+    """Given only with `--goal` or `--gold-goals`."""
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What came of the last decision."""
+
+    action: Action
+    refusal: Refusal | None = None
+    executed: Sequence[Action] = ()
+    """What was carried out, repairs included."""
+    seen: Sequence[str] = ()
+    """The ids of the objects that any look on the way showed."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    outcome: Outcome
+    message: str = ""
+
+
+class Planner(ABC):
+    """Decides one action at a time. One is made for each episode."""
+
+    correction = Correction.REPAIR
+    needs_model = False
+    """Whether to load the embedded language model when none was asked for."""
+    max_steps = 40
+    """The default limit on decisions in an episode."""
+    choices: Mapping[str, Sequence[str]] = {}
+    """The options that it takes, each with its values, the default first."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        self.briefing = briefing
+        self.memory = briefing.memory
+        self.goal = briefing.goal
+        """The goal as understood, if the planner has one."""
+        self.wanted: Sequence[str] = ()
+        """The classes that the vision model should look out for."""
+
+    def option(self, name: str) -> str:
+        return self.briefing.options.get(name, self.choices[name][0])
+
+    @abstractmethod
+    def decide(self, feedback: Feedback | None) -> Action | Stop:
+        """The next action, or the end of the episode. The first call has no feedback."""

@@ -1,0 +1,37 @@
+"""One spelling for every name, so that `Café Table` and `cafe_table` are the same thing."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_PLAIN = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*")
+
+
+def slug(name: str) -> str:
+    """Lower-case words joined by underscores: safe in a goal, a prompt and a terminal."""
+    if _PLAIN.fullmatch(name):
+        return name
+    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold())
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in bare)
+    return unicodedata.normalize("NFC", "_".join(kept.split()))
+
+
+def class_of(node_id: str) -> str:
+    """An id without its number."""
+    return node_id.rstrip("0123456789_") or node_id
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@lru_cache(maxsize=4096)
+def singular(name: str) -> str:
+    """A rough singular, good for comparing two names but not for showing one."""
+    for plural, ending in (("ies", "y"), ("ie", "y"), ("ives", "ife"), ("lves", "lf")):
+        if name.endswith(plural):
+            return name.removesuffix(plural) + ending
+    if name.endswith(("sses", "shes", "ches", "xes", "oes")) and not name.endswith("shoes"):
+        return name[:-2]
+    return name[:-1] if name.endswith("s") and not name.endswith("ss") else name
