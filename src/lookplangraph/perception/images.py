@@ -1,0 +1,62 @@
+"""Reads a photo as it comes from a camera or a phone."""
+
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from lookplangraph.errors import InputError
+
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"})
+MAX_MEGABYTES = 200
+MAX_MEGAPIXELS = 120
+LONGEST_SIDE = 1280
+"""Larger pictures are scaled down to this many pixels."""
+
+_DEEP_GREY = ("I", "I;16", "I;16B", "I;16L", "I;16N", "F")
+
+
+def load_image(path: Path | str) -> Image.Image:
+    """An upright RGB picture with no metadata, at most `LONGEST_SIDE` pixels wide and high."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}.")
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB for a picture.")
+    too_large = InputError(f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels.")
+    try:
+        # Pillow warns of sizes that are within our limit, and of faulty metadata.
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            if image.width * image.height > MAX_MEGAPIXELS * 10**6:
+                raise too_large
+            return _plain(image)
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not a picture in any of {', '.join(FORMATS)}.") from error
+    except PermissionError as error:
+        raise InputError(f"{path}: no permission to read it.") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InputError(f"{path}: the picture is damaged ({error}).") from error
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # A large JPEG is decoded at reduced size.
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode in _DEEP_GREY:
+        image = _eight_bit(image)
+    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    plain = Image.new("RGB", image.size, "white")
+    plain.paste(image, mask=image if image.mode == "RGBA" else None)
+    return plain
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Stretch to the brightest pixel, as a 12-bit camera fills only part of 16 bits."""
+    levels = image.convert("F")
+    brightest = levels.getextrema()[1]
+    assert isinstance(brightest, float)
+    scale = 255 / brightest if brightest > 0 else 0
+    return levels.point(lambda level: level * scale).convert("L")
