@@ -1,7 +1,7 @@
 """What a planner is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
@@ -45,6 +45,8 @@ class Briefing:
     goal: Goal | None = None
     """Given only with `--goal` or `--gold-goals`."""
     options: Mapping[str, str] = field(default_factory=dict)
+    note: Callable[[str], None] = lambda text: None
+    """Shows the user a remark, such as a model's unusable reply."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from lookplangraph.scene.floor import FloorPlan, Route
 from lookplangraph.scene.node import Kind, Node, Relation, State
@@ -106,7 +107,7 @@ class Scene:
     def closed_around(self, node_id: str) -> list[Node]:
         """The closed containers that a node is in, outermost first."""
         chain = [self._nodes[node_id], *self.ancestors(node_id)]
-        shut = zip(chain, chain[1:], strict=False)
+        shut = pairwise(chain)
         return [box for item, box in shut if item.relation is Relation.INSIDE and box.closed][::-1]
 
     def in_reach(self, node_id: str) -> bool:

@@ -30,6 +30,8 @@ class Observation:
     """The states of the asset itself."""
     miss_rate: float = 0.0
     """How often this detector overlooks an object that is there."""
+    exact: bool = False
+    """Whether classes, attributes and states are reported in full and as the map spells them."""
     live: bool = True
     """False for pictures taken before the run, which do not show what the agent has done."""
 

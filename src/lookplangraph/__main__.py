@@ -1,0 +1,3 @@
+from lookplangraph.cli import main
+
+main()

@@ -1,0 +1,129 @@
+"""The one loop that every planner runs in: decide, check, act, look."""
+
+from dataclasses import dataclass, field, replace
+
+from lookplangraph.environments.base import Environment, Pictures
+from lookplangraph.episode import ActionRecord
+from lookplangraph.errors import SetupError
+from lookplangraph.events import Acted, Chose, Listener, Looked, Refused, Understood
+from lookplangraph.memory import Memory
+from lookplangraph.models.usage import Usage
+from lookplangraph.perception.base import Query, Vision
+from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.scene.node import Kind
+from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.repair import repair
+from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
+
+TRIES = 4
+"""How often a skill is tried before the planner hears that it failed."""
+MAX_REPAIRS = 200
+"""Ends a repair that a look keeps undoing."""
+
+
+@dataclass
+class Loop:
+    planner: Planner
+    memory: Memory
+    environment: Environment
+    vision: Vision | None
+    usage: Usage
+    notify: Listener
+    actions: list[ActionRecord] = field(default_factory=list)
+
+    def run(self, max_steps: int) -> Stop:
+        feedback, goal = None, None
+        for _ in range(max_steps):
+            decision = self.planner.decide(feedback)
+            if self.planner.goal is not None and self.planner.goal is not goal:
+                self.notify(Understood(goal := self.planner.goal))
+            if isinstance(decision, Stop):
+                return decision
+            if decision.verb is Verb.DONE:
+                return Stop(Outcome.DONE, "The planner says that the task is done.")
+            self.notify(Chose(decision))
+            feedback = self.carry_out(decision)
+        return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
+
+    def carry_out(self, action: Action) -> Feedback:
+        """Execute an action and its repairs, checking each against what is believed by then."""
+        executed: list[Action] = []
+        seen: list[str] = []
+        while True:
+            step = self._next_step(action, executed)
+            if isinstance(step, Refusal):
+                self.notify(Refused(action, step))
+                return Feedback(action, step, executed, seen)
+            if refusal := self._execute(step, is_repair=step != action):
+                return Feedback(action, refusal, executed, seen)
+            executed.append(step)
+            if step.verb is Verb.DISCOVER:
+                seen += self._look(step.args[0])
+            if step == action:
+                return Feedback(action, None, executed, seen)
+
+    def _next_step(self, action: Action, executed: list[Action]) -> Action | Refusal:
+        scene, correction = self.memory.scene, self.planner.correction
+        if correction is Correction.NONE:
+            return malformed(scene, action) or forbidden(scene, action) or action
+        if correction is Correction.CHECK:
+            return check(scene, action) or self._unseen(action) or action
+        if len(executed) > MAX_REPAIRS:
+            return Refusal(Cause.FAILED, f"Repairs did not make {action} possible.")
+        steps = repair(scene, action)
+        if isinstance(steps, Refusal):
+            return steps
+        if refusal := self._unseen(steps[0]):
+            look = act(Verb.DISCOVER, scene.agent_at)
+            return refusal if executed[-1:] == [look] or check(scene, look) else look
+        return steps[0]
+
+    def _unseen(self, action: Action) -> Refusal | None:
+        """A blind grasp is no way to search."""
+        scene, target = self.memory.scene, action.args[-1]
+        if scene[target].kind is not Kind.OBJECT or target in self.memory.seen:
+            return None
+        message = f"{target} has not been seen: discover({scene.agent_at}) must show it first."
+        return Refusal(Cause.UNSEEN, message, target)
+
+    def _execute(self, action: Action, *, is_repair: bool) -> Refusal | None:
+        for _ in range(TRIES):
+            result = self.environment.execute(action, self.memory.scene)
+            refusal = result.refusal
+            self.actions.append(
+                ActionRecord(
+                    do=action.verb.value,
+                    args=list(result.action.args),
+                    ok=refusal is None,
+                    repair=is_repair,
+                    message=refusal.message if refusal else None,
+                )
+            )
+            self.notify(Acted(action, is_repair, refusal))
+            if refusal is None:
+                self.memory.record(action)
+                return None
+            if refusal.cause is not Cause.FAILED:
+                break
+        assert refusal is not None
+        self.memory.learn(action, refusal)
+        return refusal
+
+    def _look(self, asset: str) -> list[str]:
+        view = self.environment.look(self.memory.scene[asset])
+        observation = self._read(view, asset) if isinstance(view, Pictures) else view
+        changes = self.memory.observe(asset, observation)
+        pictures = view.images if isinstance(view, Pictures) else ()
+        self.notify(Looked(asset, changes, pictures, blind=observation.miss_rate >= 1))
+        return changes.seen
+
+    def _read(self, pictures: Pictures, asset: str) -> Observation:
+        if not pictures.images:
+            return Observation(miss_rate=1.0)
+        if self.vision is None:
+            raise SetupError("This environment gives pictures, so it needs a vision model.")
+        scene = self.memory.scene
+        expected = [node.cls for node in scene.contents(asset) if scene.in_reach(node.id)]
+        query = Query(scene[asset], self.planner.wanted, list(dict.fromkeys(expected)))
+        return replace(self.vision.see(pictures.images, query, self.usage), live=pictures.live)

@@ -1,0 +1,122 @@
+"""Puts a planner and its models together, and runs instructions with them."""
+
+import time
+from collections.abc import Mapping
+
+from lookplangraph.agent import Loop
+from lookplangraph.environments.base import Environment
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.episode import Episode
+from lookplangraph.errors import ContextOverflowError, InputError
+from lookplangraph.events import Listener, Noted
+from lookplangraph.memory import Memory
+from lookplangraph.models import DEFAULT_MODEL, DEFAULT_VISION, load_model
+from lookplangraph.models.base import Model
+from lookplangraph.models.usage import Metered, Usage
+from lookplangraph.perception import vision_for
+from lookplangraph.perception.base import Vision
+from lookplangraph.planners import check_options, find_planner
+from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
+from lookplangraph.scene.goals import holds, parse_goal
+from lookplangraph.scene.graph import Scene
+
+PERFECT = "perfect"
+"""The vision that reads the true graph."""
+MAX_INSTRUCTION_LENGTH = 4000
+
+
+class Agent:
+    """A planner with its models. Models load at first use, and threads may share an agent."""
+
+    def __init__(
+        self,
+        planner: str | type[Planner] = "goal",
+        *,
+        model: str | Model | None = None,
+        vision: str | Vision | None = None,
+        base_url: str | None = None,
+        max_steps: int | None = None,
+        options: Mapping[str, str] | None = None,
+        cache: bool = True,
+    ) -> None:
+        self._planner = find_planner(planner) if isinstance(planner, str) else planner
+        self._options = dict(options or {})
+        check_options(self._planner, self._options)
+        self._max_steps = self._planner.max_steps if max_steps is None else max_steps
+        if self._max_steps < 1:
+            raise InputError("The step limit must be at least 1.")
+        self._base_url, self._cache = base_url, cache
+        if model is None and self._planner.needs_model:
+            model = DEFAULT_MODEL
+        self._model = self._load(model) if isinstance(model, str) else model
+        self._vision_asked = vision not in (None, PERFECT)
+        self._vision = self._load_vision(vision or DEFAULT_VISION)
+
+    def run(
+        self,
+        instruction: str,
+        scene: Scene | Memory,
+        environment: Environment | None = None,
+        *,
+        goal: str | None = None,
+        on_event: Listener | None = None,
+        id: str = "run",
+    ) -> Episode:
+        """Follow one instruction, starting from a map or from a memory.
+
+        Without an `environment`, the map is also the true world. A `goal` is given to the planner
+        in place of language understanding, and is scored where the environment knows the truth.
+        """
+        if not instruction.strip() and goal is None:
+            raise InputError("Give an instruction, or a goal.")
+        if len(instruction) > MAX_INSTRUCTION_LENGTH:
+            raise InputError(f"An instruction has at most {MAX_INSTRUCTION_LENGTH:,} characters.")
+        gold = None if goal is None else parse_goal(goal)
+        memory = scene if isinstance(scene, Memory) else Memory(scene)
+        environment = environment or GraphWorld(memory.scene)
+        if self._vision_asked and type(environment) is GraphWorld:
+            raise InputError("A vision model was asked for, but there are no pictures to read.")
+        notify, usage = on_event or (lambda event: None), Usage()
+        started = time.perf_counter()
+        planner = self._planner(
+            Briefing(
+                instruction,
+                memory,
+                self._model and Metered(self._model, usage),
+                gold,
+                self._options,
+                note=lambda text: notify(Noted(text)),
+            )
+        )
+        loop = Loop(planner, memory, environment, self._vision, usage, notify)
+        try:
+            stop = loop.run(self._max_steps)
+        except ContextOverflowError as error:
+            stop = Stop(Outcome.ERROR, str(error))
+        history = getattr(environment, "history", None)
+        return Episode(
+            id=id,
+            instruction=instruction,
+            outcome=stop.outcome,
+            message=_closing_message(stop, memory.scene),
+            success=holds(gold, history) if gold is not None and history else None,
+            goal=None if planner.goal is None else str(planner.goal),
+            actions=loop.actions,
+            usage=usage,
+            seconds=round(time.perf_counter() - started, 4),
+            cached=usage.cached_calls > 0,
+        )
+
+    def _load(self, spec: str) -> Model:
+        return load_model(spec, base_url=self._base_url, cache=self._cache)
+
+    def _load_vision(self, vision: str | Vision) -> Vision | None:
+        if not isinstance(vision, str):
+            return vision
+        return None if vision == PERFECT else vision_for(self._load(vision))
+
+
+def _closing_message(stop: Stop, belief: Scene) -> str:
+    if stop.outcome is Outcome.DONE or belief.holding is None:
+        return stop.message
+    return f"{stop.message} The robot is still holding {belief.holding}.".strip()

@@ -1,0 +1,42 @@
+"""The `lookplangraph` command. Each file here is one command: it parses, calls and prints."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from lookplangraph.cli.check import check
+from lookplangraph.cli.demo import demo
+from lookplangraph.cli.run import run
+from lookplangraph.cli.terminal import complain
+from lookplangraph.errors import LookPlanGraphError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(demo)
+app.command()(run)
+app.command()(check)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lookplangraph {version('lookplangraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Follow spoken-style instructions with a robot whose map is out of date."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="lookplangraph")
+    except LookPlanGraphError as error:
+        complain(str(error))
+        sys.exit(2)

@@ -1,0 +1,75 @@
+"""Shows a run step by step. Whatever a user or a model wrote is printed as plain text."""
+
+from rich.console import Console
+from rich.text import Text
+
+from lookplangraph.episode import Episode
+from lookplangraph.events import Acted, Chose, Event, Looked, Noted, Refused, Understood
+from lookplangraph.planners.base import Outcome
+from lookplangraph.scene.goals import describe
+
+
+def plain(text: str) -> str:
+    """Text with no character that a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None:
+    """One line with a styled label in the margin."""
+    line = Text.assemble((f"{label:>10} ", style), plain(text))
+    Console(stderr=stderr).print(line, soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    line = Text.assemble(("Error: ", "bold red"), plain(message))
+    Console(stderr=True).print(line, soft_wrap=True)
+
+
+def show_event(event: Event) -> None:
+    match event:
+        case Understood(goal):
+            say("goal", describe(goal), "bold cyan")
+        case Noted(text):
+            say("note", text, "yellow")
+        case Chose(action):
+            say("chose", str(action), "bold")
+        case Refused(_, refusal):
+            say("refused", refusal.message, "yellow")
+        case Acted(action, _, refusal) if refusal:
+            say("failed", f"{action}: {refusal.message}", "red")
+        case Acted(action, repair=True):
+            say("repaired", f"{action} first", "blue")
+        case Looked():
+            _show_look(event)
+
+
+def _show_look(look: Looked) -> None:
+    changes = look.changes
+    if look.blind:
+        say("saw", f"nothing: there is no picture of {look.asset} as it is now", "yellow")
+        return
+    labels = [
+        *changes.confirmed,
+        *(f"{name} (moved here)" for name in changes.moved),
+        *(f"{name} (new)" for name in changes.added),
+    ]
+    say("saw", ", ".join(labels) or "nothing", "green")
+    if changes.retracted:
+        say("missing", f"{', '.join(changes.retracted)}: not at {look.asset}", "magenta")
+
+
+def show_episode(episode: Episode) -> None:
+    done = episode.outcome is Outcome.DONE
+    say(episode.outcome, episode.message, "bold green" if done else "bold red")
+    if episode.success is not None:
+        verdict = "holds" if episode.success else "does not hold"
+        say("checked", f"the goal {verdict} in the true world", "bold")
+    usage = episode.usage
+    tokens = usage.prompt_tokens + usage.completion_tokens
+    cached = f", {usage.cached_calls} from the cache" if episode.cached else ""
+    say(
+        "used",
+        f"{len(episode.actions)} actions, {usage.lm_calls} language calls ({tokens:,} tokens), "
+        f"{usage.vlm_calls} vision calls{cached}, {episode.seconds:.1f} s",
+        "dim",
+    )

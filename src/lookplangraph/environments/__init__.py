@@ -1,0 +1,1 @@
+"""The worlds that the agent can act in, behind one protocol."""

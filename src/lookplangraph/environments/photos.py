@@ -1,0 +1,74 @@
+"""The photo world: actions are emulated, and looks are pictures from a folder."""
+
+import re
+from pathlib import Path
+
+from lookplangraph.environments.base import Execution, Pictures
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.perception.images import load_image
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Node
+from lookplangraph.scene.simulator import check
+
+_SUFFIXES = {".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
+
+
+class PhotoWorld:
+    """Shows `table_1.jpg`, `table_1-2.jpg` or all of `table_1/` when the agent looks at `table_1`.
+
+    With a `truth`, actions succeed or fail as in the graph world. Without one, what is seen is
+    taken as true. An asset's pictures are taken to show it open, so a closed one shows nothing.
+    """
+
+    def __init__(self, folder: str | Path, scene_map: Scene, truth: Scene | None = None) -> None:
+        self._photos = _index(Path(folder), scene_map)
+        self._world = None if truth is None else GraphWorld(truth)
+
+    @property
+    def history(self) -> list[Scene]:
+        """The true scenes so far; none if the truth is not known."""
+        return self._world.history if self._world else []
+
+    def execute(self, action: Action, belief: Scene) -> Execution:
+        if self._world:
+            return self._world.execute(action, belief)
+        spelt = Action(action.verb, tuple(belief[name].name for name in action.args))
+        return Execution(spelt, check(belief, action))
+
+    def look(self, asset: Node) -> Pictures:
+        closed = (self._world.scene[asset.id] if self._world else asset).closed
+        paths = [] if closed else self._photos.get(asset.id, [])
+        return Pictures([load_image(path) for path in paths], live=False)
+
+
+def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:
+    """Each asset's picture files. Every one is opened now, before the agent has moved."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder of photos.")
+    photos: dict[str, list[Path]] = {}
+    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
+        hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        if hidden or path.suffix.lower() not in _SUFFIXES:
+            continue
+        name = slug(path.stem if path.parent == folder else path.parent.name)
+        asset = _asset_named(name, scene) or _asset_named(_VIEW_NUMBER.sub("", name), scene)
+        if asset is None:
+            hint = suggestion(name, scene.assets) or " Name each photo after an asset's id."
+            raise InputError(f"{path}: the map has no asset {name}.{hint}")
+        load_image(path)
+        photos.setdefault(asset, []).append(path)
+    if not photos:
+        raise InputError(f"{folder}: there are no photos here. Name each after an asset's id.")
+    return photos
+
+
+def _asset_named(name: str, scene: Scene) -> str | None:
+    """The asset with this id, or the only one of this class."""
+    if name in scene.assets:
+        return name
+    of_class = [asset for asset in scene.assets if scene[asset].cls == name]
+    return of_class[0] if len(of_class) == 1 else None

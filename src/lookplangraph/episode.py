@@ -1,0 +1,37 @@
+"""The record of one run, as `run --json` prints it and `bench` stores it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from lookplangraph.models.usage import Usage
+from lookplangraph.planners.base import Outcome
+
+
+class ActionRecord(BaseModel):
+    """One thing that the environment was asked to do, in the world's ids."""
+
+    do: str
+    args: list[str]
+    ok: bool
+    repair: bool = False
+    """Whether the simulator added it."""
+    message: str | None = None
+
+
+class Episode(BaseModel):
+    format: Literal[1] = 1
+    id: str
+    instruction: str
+    outcome: Outcome
+    """What the agent claims."""
+    message: str
+    success: bool | None
+    """The validator's verdict on the true world; none without a gold goal and a known truth."""
+    goal: str | None
+    """What the planner understood."""
+    actions: list[ActionRecord]
+    usage: Usage
+    seconds: float
+    cached: bool = False
+    """Whether a reply came from the cache, which makes `seconds` meaningless."""

@@ -1,0 +1,145 @@
+"""Reads YAML and JSON as people save them, within limits, and writes files whole."""
+
+import codecs
+import json
+import os
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lookplangraph.errors import InputError, suggestion
+
+MAX_BYTES = 64 * 2**20
+MAX_NESTING = 64
+MAX_ALIASED_VALUES = 1_000_000
+
+_TOO_DEEP = f"brackets or indents are nested more than {MAX_NESTING} deep"
+_NULLS = {"", "~", "null", "Null", "NULL"}
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """A file's text, in UTF-8, UTF-16 or Windows' Western encoding, with plain line ends."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(max_bytes + 1)
+    except FileNotFoundError:
+        hint = suggestion(path.name, (other.name for other in path.parent.glob("*")))
+        raise InputError(f"{path}: there is no such file.{hint}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(raw) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20} MB.")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path}: not a text file. Save it as UTF-8.")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step, so that a kill leaves either the old text or the new."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+            draft = Path(folder, path.name)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def read_document(path: Path) -> Any:
+    return parse_document(read_text(path), str(path))
+
+
+def parse_document(text: str, source: str) -> Any:
+    """JSON or YAML as plain data. YAML scalars stay text, so `on`, `no` and `007` are names."""
+    try:
+        try:
+            return json.loads(text, object_pairs_hook=_mapping)
+        except json.JSONDecodeError:
+            return _parse_yaml(text.replace("\xa0", " "))
+    except RecursionError:
+        raise InputError(f"{source}: {_TOO_DEEP}.") from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        where = f", line {mark.line + 1}" if mark else ""
+        tab = mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1])
+        hint = " Indent with spaces, not tabs." if tab else ""
+        raise InputError(f"{source}{where}: not YAML or JSON: {error.problem}.{hint}") from None
+    except (ValueError, yaml.YAMLError) as error:
+        raise InputError(f"{source}: {str(error).splitlines()[0]}.") from None
+
+
+def _mapping(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
+    """A dictionary that loses no value to a repeated key, with YAML's `<<` merged in."""
+    own: dict[str, Any] = {}
+    for key, value in pairs:
+        if not isinstance(key, str):
+            raise ValueError("a key is empty or is not text")
+        if key in own:
+            owner = f" in {own['id']}" if isinstance(own.get("id"), str) else ""
+            raise ValueError(f"the key {key} is given twice{owner}")
+        own[key] = value
+    merged = own.pop("<<", ())
+    for base in merged if isinstance(merged, list | tuple) else [merged]:
+        if not isinstance(base, dict):
+            raise ValueError("<< must be followed by a mapping")
+        own = base | own
+    return own
+
+
+@dataclass
+class _Collection:
+    anchor: str | None = None
+    items: list[Any] = field(default_factory=list)
+    size: int = 1
+
+
+def _parse_yaml(text: str) -> Any:
+    """Builds data from parser events, so that limits are met before the memory is spent."""
+    stack = [_Collection()]
+    anchors: dict[str | None, tuple[Any, int]] = {}
+    aliased = 0
+    value: Any
+    for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        anchor = None
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append(_Collection(event.anchor))
+            if len(stack) > MAX_NESTING + 1:
+                raise ValueError(_TOO_DEEP)
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            closed = stack.pop()
+            value, size, anchor = closed.items, closed.size, closed.anchor
+            if isinstance(event, yaml.MappingEndEvent):
+                value = _mapping(list(zip(value[::2], value[1::2], strict=True)))
+        elif isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in _NULLS else event.value
+            size, anchor = 1, event.anchor
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise ValueError(f"the alias *{event.anchor} has no finished anchor before it")
+            value, size = anchors[event.anchor]
+            if (aliased := aliased + size) > MAX_ALIASED_VALUES:
+                raise ValueError(f"aliases expand to more than {MAX_ALIASED_VALUES:,} values")
+        else:
+            continue
+        if anchor:
+            anchors[anchor] = value, size
+        stack[-1].items.append(value)
+        stack[-1].size += size
+    documents = [document for document in stack[0].items if document is not None]
+    if len(documents) > 1:
+        raise ValueError("the file holds several YAML documents; keep one")
+    return documents[0] if documents else None

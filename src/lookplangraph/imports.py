@@ -1,0 +1,30 @@
+"""Finds a user's own class from a `module:Name` given on the command line."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from lookplangraph.errors import InputError, LookPlanGraphError, suggestion
+
+
+def import_named(path: str) -> Any:
+    """The object at `module:Name` or `file.py:Name`. The working folder is searched too."""
+    module_name, _, name = path.rpartition(":")
+    if not module_name or not name:
+        raise InputError(f"{path} should be written as module:Class.")
+    folder = Path.cwd()
+    if module_name.endswith(".py"):
+        file = Path(module_name).resolve()
+        folder, module_name = file.parent, file.stem
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        module = importlib.import_module(module_name)
+    except LookPlanGraphError:
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot import {module_name}: {type(error).__name__}: {error}") from error
+    if not hasattr(module, name):
+        raise InputError(f"{module_name} has no {name}.{suggestion(name, dir(module))}")
+    return getattr(module, name)

@@ -1,0 +1,127 @@
+"""The paper's text view of memory: places, the agent, what is near, and what was discovered."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from lookplangraph.memory.belief import Memory
+from lookplangraph.scene.names import class_of, slug, words
+from lookplangraph.scene.node import Kind, Node, Relation, State
+
+_MAX_ATTRIBUTE_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class View:
+    """The part of memory that a prompt shows."""
+
+    memory: Memory
+    assets: list[Node]
+    priors: list[Node]
+    """Unseen objects, where the map has them."""
+    discovered: list[Node]
+
+    @staticmethod
+    def of(memory: Memory, *, full: bool = False, priors: bool = True) -> "View":
+        """What is in the agent's place (or, if `full`, anywhere), and what was seen or handled."""
+        scene = memory.scene
+        here = scene.place_of(scene.agent_at)
+
+        def near(node: Node) -> bool:
+            return full or scene.place_of(node.id) in (here, None)
+
+        objects = [node for node in scene.objects() if node.id not in memory.missing]
+        unseen = [node for node in objects if priors and node.id not in memory.seen and near(node)]
+        assets = [scene[i] for i in scene.assets if near(scene[i]) or i in memory.handled]
+        return View(memory, assets, unseen, [n for n in objects if n.id in memory.seen])
+
+    def text(self) -> str:
+        """Plain sentences. What changes least comes first, so that a model can reuse its cache."""
+        memory, scene = self.memory, self.memory.scene
+        here = scene.place_of(scene.agent_at)
+        by_place = defaultdict(list)
+        for asset in self.assets:
+            by_place[asset.parent].append(_label(asset, states=False))
+        at = here if scene.agent_at == here else f"{scene.agent_at} in {here}"
+        held = _label(scene[scene.holding]) if scene.holding else "nothing"
+        discovered = [node for node in self.discovered if node.id != scene.holding]
+        sections = {
+            "Places": ", ".join(_label(scene[place]) for place in scene.places),
+            **{f"Assets in {place}": ", ".join(labels) for place, labels in by_place.items()},
+            "Unseen, where the map has them": self._by_carrier(self.priors, here),
+            "Seen": self._by_carrier(discovered, here),
+            "Looked at": ", ".join(self._looked_at()),
+            "Not found": ", ".join(f"{item} at {spot}" for item, spot in memory.missing.items()),
+            "States": ", ".join(
+                f"{asset.id} is {' and '.join(states)}"
+                for asset in self.assets
+                if (states := _notable(asset, asset.id in memory.handled))
+            ),
+        }
+        lines = [f"{title}: {body}." for title, body in sections.items() if body]
+        if scene.user_at:
+            lines.append(f"The user is at {scene.user_at}.")
+        return "\n".join([*lines, f"You are at {at}, holding {held}."])
+
+    def json(self) -> str:
+        """The same content as JSON, for the paper's ablation."""
+        scene = self.memory.scene
+
+        def entry(node: Node) -> dict[str, object]:
+            fields = {
+                "id": node.id,
+                "class": node.cls,
+                str(node.relation or "place"): node.parent,
+                "states": sorted(node.states),
+                "attributes": _attributes(node),
+            }
+            return {key: value for key, value in fields.items() if value}
+
+        return json.dumps(
+            {
+                "places": [entry(scene[place]) for place in scene.places],
+                "assets": list(map(entry, self.assets)),
+                "unseen": list(map(entry, self.priors)),
+                "seen": list(map(entry, self.discovered)),
+                "looked_at": self._looked_at(),
+                "not_found": self.memory.missing,
+                "user": scene.user_at,
+                "agent": {"at": scene.agent_at, "holding": scene.holding},
+            },
+            ensure_ascii=False,
+        )
+
+    def _looked_at(self) -> list[str]:
+        scene = self.memory.scene
+        looked = dict.fromkeys(node_id for node_id, _ in self.memory.looks)
+        return [i for i in looked if i in scene and scene[i].kind is Kind.ASSET]
+
+    def _by_carrier(self, objects: Iterable[Node], here: str | None) -> str:
+        groups = defaultdict(list)
+        for node in objects:
+            where = "somewhere"
+            if node.parent:
+                where = f"{'in' if node.relation is Relation.INSIDE else 'on'} {node.parent}"
+                if (place := self.memory.scene.place_of(node.id)) not in (here, None):
+                    where += f" in {place}"
+            groups[where].append(_label(node))
+        return "; ".join(f"{', '.join(labels)} {where}" for where, labels in groups.items())
+
+
+def _label(node: Node, *, states: bool = True) -> str:
+    """An id, with whatever the id does not say."""
+    notes = [] if node.cls == class_of(node.id) else [words(node.cls)]
+    notes += _attributes(node) + (sorted(map(words, node.states)) if states else [])
+    return f"{node.id} ({', '.join(notes)})" if notes else node.id
+
+
+def _attributes(node: Node) -> list[str]:
+    """Free text reduced to words, so that it cannot pose as a line or an action of the prompt."""
+    return [words(slug(text))[:_MAX_ATTRIBUTE_LENGTH] for text in node.attributes]
+
+
+def _notable(asset: Node, handled: bool) -> list[str]:
+    """An asset's states, leaving out an untouched one's shut door and idle switch."""
+    usual = set() if handled else {State.CLOSED, State.TURNED_OFF}
+    return sorted(map(words, asset.states - usual))

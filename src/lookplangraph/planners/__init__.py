@@ -1,0 +1,33 @@
+"""The planners, behind one base class, and their names on the command line."""
+
+from collections.abc import Mapping
+
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.imports import import_named
+from lookplangraph.planners.base import Planner
+
+PLANNERS = {
+    "goal": "lookplangraph.planners.goal:GoalPlanner",
+    "lookplangraph": "lookplangraph.planners.paper:PaperPlanner",
+}
+
+
+def find_planner(name: str) -> type[Planner]:
+    """One of ours by name, or a user's own by `module:Class`."""
+    path = PLANNERS.get(name.lower(), name)
+    if ":" not in path:
+        hint = suggestion(name, PLANNERS) or f" Use {', '.join(PLANNERS)} or module:Class."
+        raise InputError(f"There is no planner {name}.{hint}")
+    found = import_named(path)
+    if not (isinstance(found, type) and issubclass(found, Planner)):
+        raise InputError(f"{name} is not a subclass of lookplangraph.Planner.")
+    return found
+
+
+def check_options(planner: type[Planner], options: Mapping[str, str]) -> None:
+    for name, value in options.items():
+        if name not in planner.choices:
+            known = ", ".join(planner.choices) or "none"
+            raise InputError(f"This planner has no option {name}. It has: {known}.")
+        if value not in planner.choices[name]:
+            raise InputError(f"The option {name} takes {' or '.join(planner.choices[name])}.")

@@ -1,0 +1,29 @@
+"""Prompts are Jinja files beside the planner that uses them."""
+
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lookplangraph.models.base import Message
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("lookplangraph", "planners"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["one_line"] = lambda text: " ".join(str(text).split())
+
+
+def render(template: str, **values: object) -> str:
+    """Fill in a template, named by its path below `planners/`."""
+    return _TEMPLATES.get_template(template).render(values).strip()
+
+
+def dialogue(template: str) -> list[Message]:
+    """A fixed opening: the system's text, then turns that follow `# user` and `# assistant`."""
+    system, *turns = re.split(r"^# (?:user|assistant)\n", render(template), flags=re.MULTILINE)
+    return [
+        Message("system", system.strip()),
+        *(Message("assistant" if i % 2 else "user", text.strip()) for i, text in enumerate(turns)),
+    ]

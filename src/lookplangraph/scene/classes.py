@@ -1,0 +1,119 @@
+"""Common sense about classes: their other names, their kinds and their abilities.
+
+The tables are model-written. A compound that is not listed counts as its last words, so a
+`walnut_coffee_table` is a `coffee_table`, and that is a `table`.
+"""
+
+from functools import lru_cache
+
+from lookplangraph.scene.names import singular
+from lookplangraph.scene.node import Ability
+
+_SYNONYMS = """
+    fridge refrigerator electric_refrigerator icebox | microwave microwave_oven | sofa couch settee
+    | cabinet cupboard | counter countertop counter_top worktop | tv television tv_set
+    | trash_can garbage_can bin trash garbage dustbin wastebasket trashcan garbagecan ashcan
+      waste_bin trash_bin rubbish_bin
+    | sink sink_basin basin washbasin | stove hob cooktop stove_burner | wardrobe closet armoire
+    | washing_machine washer | bookshelf bookcase | nightstand bedside_table night_stand
+    | bathtub tub bathtub_basin | coffee_machine coffee_maker | faucet tap | rug carpet
+    | remote remote_control | phone cell_phone cellphone mobile_phone smartphone
+    | key key_chain keychain | teddy_bear teddy | donut doughnut | hot_dog hotdog
+    | hamburger burger | potted_plant houseplant house_plant | pan frying_pan skillet
+    | milk milk_carton carton_of_milk milk_bottle | bread loaf loaf_of_bread
+    | computer pc | spectacles eyeglasses | soap soap_bar bar_of_soap | pillow cushion
+"""
+
+_KINDS = {
+    "fruit": "apple apricot banana berry cherry grape kiwi lemon lime mango melon orange peach "
+    "pear pineapple plum raspberry strawberry watermelon",
+    "vegetable": "broccoli cabbage carrot celery corn cucumber garlic lettuce onion potato "
+    "pumpkin spinach tomato zucchini",
+    "snack": "candy chips chocolate cookie cracker donut muffin nut pretzel",
+    "food": "fruit vegetable snack bagel bread butter cake cereal cheese chicken egg fish ham "
+    "hamburger hot_dog meat pasta pie pizza rice salad sandwich sausage soup steak yogurt",
+    "drink": "beer coffee cola juice lemonade milk soda tea water wine",
+    "cup": "mug teacup",
+    "dish": "bowl cup glass plate saucer",
+    "cutlery": "fork knife spoon teaspoon",
+    "utensil": "cutlery ladle spatula tongs whisk",
+    "cookware": "kettle pan pot saucepan wok",
+    "clothes": "coat dress hat jacket jeans pants scarf shirt sock sweater trousers",
+    "toy": "ball doll puzzle teddy_bear",
+    "tool": "drill hammer pliers saw screwdriver wrench",
+    "stationery": "eraser marker notebook pen pencil ruler scissors stapler",
+    "light": "lamp",
+    "table": "desk",
+}
+
+_ABILITIES = {
+    "support": "armchair bed bench board chair counter desk floor mat nightstand ottoman rack "
+    "rug sofa stand stool table toilet tray windowsill",
+    "contain": "backpack bag basket bathtub bowl bucket colander crate cup glass hamper holder "
+    "mug pot saucepan trash_can vase",
+    "support contain": "bookshelf dish pan plate saucer shelf wok",
+    "contain open": "box briefcase carton case chest container drawer jar locker lunchbox "
+    "mailbox pantry safe suitcase toolbox wardrobe",
+    "support contain open": "cabinet dresser sideboard",
+    "contain open cool": "cooler freezer fridge",
+    "contain open switch heat": "dryer microwave oven",
+    "contain open switch wash": "dishwasher washing_machine",
+    "contain switch wash": "shower sink",
+    "support switch heat": "grill hotplate stove",
+    "contain switch heat": "coffee_machine kettle toaster",
+    "open switch": "laptop",
+    "open": "blind curtain door window",
+    "switch": "computer fan faucet flashlight heater lamp light monitor phone printer projector "
+    "radio speaker switch tv",
+}
+
+_CANONICAL = {
+    singular(name): singular(group.split()[0])
+    for group in _SYNONYMS.split("|")
+    for name in group.split()
+}
+
+
+def canonical(name: str) -> str:
+    """One name for a class, its plural and its synonyms. It is for comparing, not for showing."""
+    name = singular(name)
+    return _CANONICAL.get(name, name)
+
+
+_MEMBERS = {canonical(kind): set(map(canonical, names.split())) for kind, names in _KINDS.items()}
+_ABILITIES_OF = {
+    canonical(name): frozenset(map(Ability, can.split()))
+    for can, names in _ABILITIES.items()
+    for name in names.split()
+}
+
+
+def _heads(cls: str) -> list[str]:
+    """A class, then each shorter ending of it."""
+    parts = cls.split("_")
+    return [canonical("_".join(parts[start:])) for start in range(len(parts))]
+
+
+@lru_cache(maxsize=8192)
+def kinds(cls: str) -> frozenset[str]:
+    """Every canonical name that covers a class, its own included."""
+    found = set(_heads(cls))
+    while more := {kind for kind, members in _MEMBERS.items() if members & found} - found:
+        found |= more
+    return frozenset(found)
+
+
+def is_a(cls: str, name: str) -> bool:
+    """Whether a name covers a class: as the same word, a synonym or a kind."""
+    return canonical(name) in kinds(cls)
+
+
+def alike(first: str, second: str) -> bool:
+    """Whether two observers might give these two classes to one thing."""
+    return is_a(first, second) or is_a(second, first)
+
+
+@lru_cache(maxsize=8192)
+def abilities(cls: str) -> frozenset[Ability]:
+    """What things of a class can do; nothing, for a class that is not known."""
+    return next((_ABILITIES_OF[h] for h in _heads(cls) if h in _ABILITIES_OF), frozenset())

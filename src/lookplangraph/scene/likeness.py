@@ -1,0 +1,60 @@
+"""Whether a sighting could be of a known object, and how well the two agree."""
+
+from collections.abc import Iterable
+
+from lookplangraph.scene.classes import alike
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Node
+from lookplangraph.scene.observation import Sighting
+
+_COLOURS = frozenset("black blue brown green orange pink purple red white yellow".split())
+
+
+def sighting_of(scene: Scene, node: Node) -> Sighting:
+    """How an object looks to perfect vision."""
+    return Sighting(
+        node.cls,
+        node.relation,
+        node.attributes,
+        node.states,
+        node.can,
+        contents=sightings_at(scene, node.id),
+    )
+
+
+def sightings_at(scene: Scene, node_id: str) -> tuple[Sighting, ...]:
+    """What is visible on and in a node, in an order that betrays nothing else."""
+    return tuple(
+        sorted((sighting_of(scene, child) for child in scene.visible(node_id)), key=_looks)
+    )
+
+
+def could_be(sighting: Sighting, node: Node, *, exact: bool = False) -> bool:
+    if exact:
+        return sighting.cls == node.cls and _words(node.attributes) <= _words(sighting.attributes)
+    if not alike(sighting.cls, node.cls):
+        return False
+    seen, known = _words(sighting.attributes) & _COLOURS, _words(node.attributes) & _COLOURS
+    return not seen or not known or bool(seen & known)
+
+
+def agreement(first: Sighting, second: Sighting) -> tuple[int, ...]:
+    """A score to maximise, from the most telling evidence to the least."""
+    return (
+        first.cls == second.cls,
+        -len(_words(first.attributes) ^ _words(second.attributes)),
+        -len(first.states ^ second.states),
+        list(map(_looks, first.contents)) == list(map(_looks, second.contents)),
+        len({item.cls for item in first.contents} & {item.cls for item in second.contents}),
+        first.relation == second.relation,
+    )
+
+
+def _words(attributes: Iterable[str]) -> set[str]:
+    return {word for attribute in attributes for word in slug(attribute).split("_")}
+
+
+def _looks(sighting: Sighting) -> str:
+    own = sighting.cls, sighting.relation, sighting.attributes, sorted(sighting.states)
+    return repr((own, sorted(sighting.can or ()), list(map(_looks, sighting.contents))))
