@@ -1,0 +1,219 @@
+# Model-written: a research office of 37 rooms along six corridors. Positions are in metres.
+format: 1
+agent: {at: corridor_2}
+user: {at: desk_14}
+places:
+  - id: corridor_1
+    position: [9, 5]
+    connects: [corridor_2, corridor_4, reception, mail_room, print_room, first_aid_room, cleaning_closet, kitchen]
+  - id: corridor_2
+    position: [27, 5]
+    connects: [corridor_3, supply_room, meeting_room_1, meeting_room_2, cafeteria, meeting_room_3, meeting_room_4]
+  - id: corridor_3
+    position: [45, 5]
+    connects: [corridor_6, lecture_hall, library, lounge, server_room, electronics_lab, robot_lab]
+  - id: corridor_4
+    position: [9, 21]
+    connects: [corridor_5, phd_bay_1, phd_bay_2, phd_bay_3, office_5, office_6, office_7]
+  - id: corridor_5
+    position: [27, 21]
+    connects: [corridor_6, phd_bay_4, workshop, office_1, office_8, office_9, office_10]
+  - id: corridor_6
+    position: [45, 21]
+    connects: [office_2, office_3, office_4, office_11, office_12, office_13, office_14]
+  - {id: reception, position: [3, 0]}
+  - {id: mail_room, position: [9, 0]}
+  - {id: print_room, position: [15, 0]}
+  - {id: supply_room, position: [21, 0]}
+  - {id: meeting_room_1, position: [27, 0], attributes: [large]}
+  - {id: meeting_room_2, position: [33, 0], attributes: [small]}
+  - {id: lecture_hall, position: [39, 0]}
+  - {id: library, position: [45, 0]}
+  - {id: lounge, position: [51, 0]}
+  - {id: first_aid_room, position: [3, 10]}
+  - {id: cleaning_closet, position: [9, 10]}
+  - {id: kitchen, position: [15, 10]}
+  - {id: cafeteria, position: [21, 10]}
+  - {id: meeting_room_3, position: [27, 10], attributes: [small, soundproof]}
+  - {id: meeting_room_4, position: [33, 10], attributes: [video calls]}
+  - {id: server_room, position: [39, 10]}
+  - {id: electronics_lab, position: [45, 10]}
+  - {id: robot_lab, position: [51, 10]}
+  - {id: phd_bay_1, position: [3, 16]}
+  - {id: phd_bay_2, position: [9, 16]}
+  - {id: phd_bay_3, position: [15, 16]}
+  - {id: phd_bay_4, position: [21, 16]}
+  - {id: workshop, position: [27, 16]}
+  - {id: office_1, position: [33, 16], attributes: [Amara's, director]}
+  - {id: office_2, position: [39, 16], attributes: [Bruno's, accountant]}
+  - {id: office_3, position: [45, 16], attributes: [Chen's]}
+  - {id: office_4, position: [51, 16], attributes: [Dalia's]}
+  - {id: office_5, position: [3, 26], attributes: [Elias's]}
+  - {id: office_6, position: [9, 26], attributes: [Farah's, safety officer]}
+  - {id: office_7, position: [15, 26], attributes: [Gustav's]}
+  - {id: office_8, position: [21, 26], attributes: [Hana's]}
+  - {id: office_9, position: [27, 26], attributes: [Imran's, IT support]}
+  - {id: office_10, position: [33, 26], attributes: [Jolene's]}
+  - {id: office_11, position: [39, 26], attributes: [Kofi's]}
+  - {id: office_12, position: [45, 26], attributes: [Lena's]}
+  - {id: office_13, position: [51, 26], attributes: [Mateo's]}
+  - {id: office_14, position: [57, 26], attributes: [Noor's]}
+assets:
+  - {id: desk_1, place: office_1, position: [31.5, 17], attributes: [Amara's]}
+  - {id: desk_2, place: office_2, position: [37.5, 17], attributes: [Bruno's]}
+  - {id: desk_3, place: office_3, position: [43.5, 17], attributes: [Chen's]}
+  - {id: desk_4, place: office_4, position: [49.5, 17], attributes: [Dalia's]}
+  - {id: desk_5, place: office_5, position: [1.5, 27], attributes: [Elias's]}
+  - {id: desk_6, place: office_6, position: [7.5, 27], attributes: [Farah's]}
+  - {id: desk_7, place: office_7, position: [13.5, 27], attributes: [Gustav's]}
+  - {id: desk_8, place: office_8, position: [19.5, 27], attributes: [Hana's]}
+  - {id: desk_9, place: office_9, position: [25.5, 27], attributes: [Imran's]}
+  - {id: desk_10, place: office_10, position: [31.5, 27], attributes: [Jolene's]}
+  - {id: desk_11, place: office_11, position: [37.5, 27], attributes: [Kofi's]}
+  - {id: desk_12, place: office_12, position: [43.5, 27], attributes: [Lena's]}
+  - {id: desk_13, place: office_13, position: [49.5, 27], attributes: [Mateo's]}
+  - {id: desk_14, place: office_14, position: [55.5, 27], attributes: [Noor's]}
+  - {id: desk_15, place: phd_bay_1, position: [1.5, 17], attributes: [Omar's]}
+  - {id: desk_16, place: phd_bay_2, position: [7.5, 17], attributes: [Priya's]}
+  - {id: desk_17, place: phd_bay_3, position: [13.5, 17], attributes: [Quinn's]}
+  - {id: desk_18, place: phd_bay_4, position: [19.5, 17], attributes: [Rosa's]}
+  - {id: safe_1, place: office_1, position: [34.5, 17], attributes: [Amara's]}
+  - {id: lamp_1, place: office_1, position: [34.5, 15], states: [turned_on]}
+  - {id: cabinet_1, place: office_2, position: [40.5, 17], attributes: [Bruno's], states: [open]}
+  - {id: drawer_1, place: office_3, position: [46.5, 17], attributes: [Chen's]}
+  - {id: heater_1, place: office_4, position: [52.5, 17], states: [turned_on]}
+  - {id: window_1, place: office_5, position: [4.5, 27], states: [open]}
+  - {id: cabinet_2, place: office_6, position: [10.5, 27], attributes: [Farah's]}
+  - {id: fan_1, place: office_8, position: [22.5, 27]}
+  - {id: bookshelf_1, place: office_10, position: [34.5, 27], attributes: [Jolene's]}
+  - {id: drawer_2, place: office_12, position: [46.5, 27], attributes: [Lena's]}
+  - {id: lamp_2, place: office_14, position: [58.5, 27]}
+  - {id: window_2, place: office_14, position: [58.5, 25]}
+  - {id: locker_1, place: phd_bay_2, position: [10.5, 17], attributes: [Priya's]}
+  - {id: window_3, place: phd_bay_4, position: [22.5, 17], states: [open]}
+  - {id: counter_1, place: reception, position: [1.5, 1]}
+  - {id: box_1, place: reception, position: [4.5, 1], attributes: [lost property], can: [contain]}
+  - {id: shelf_1, place: mail_room, position: [7.5, 1], attributes: [incoming]}
+  - {id: mailbox_1, place: mail_room, position: [10.5, 1], attributes: [outgoing]}
+  - {id: printer_1, place: print_room, position: [13.5, 1], can: [support, switch], states: [turned_on]}
+  - {id: shredder_1, place: print_room, position: [16.5, 1], can: [contain, switch]}
+  - {id: recycling_bin_1, place: print_room, position: [16.5, -1], attributes: [paper]}
+  - {id: cabinet_3, place: supply_room, position: [19.5, 1], attributes: [stationery]}
+  - {id: shelf_2, place: supply_room, position: [22.5, 1]}
+  - {id: table_1, place: meeting_room_1, position: [25.5, 1]}
+  - {id: projector_1, place: meeting_room_1, position: [28.5, 1], states: [turned_on]}
+  - {id: table_2, place: meeting_room_2, position: [31.5, 1]}
+  - {id: table_3, place: meeting_room_3, position: [25.5, 11]}
+  - {id: table_4, place: meeting_room_4, position: [31.5, 11]}
+  - {id: tv_1, place: meeting_room_4, position: [34.5, 11], states: [turned_on]}
+  - {id: lectern_1, place: lecture_hall, position: [37.5, 1], can: [support]}
+  - {id: projector_2, place: lecture_hall, position: [40.5, 1]}
+  - {id: bookshelf_2, place: library, position: [43.5, 1]}
+  - {id: lamp_3, place: library, position: [46.5, 1], states: [turned_on]}
+  - {id: sofa_1, place: lounge, position: [49.5, 1]}
+  - {id: coffee_table_1, place: lounge, position: [52.5, 1]}
+  - {id: window_4, place: lounge, position: [52.5, -1], states: [open]}
+  - {id: cabinet_4, place: first_aid_room, position: [1.5, 11], attributes: [first aid]}
+  - {id: shelf_3, place: cleaning_closet, position: [7.5, 11]}
+  - {id: counter_2, place: kitchen, position: [13.5, 11]}
+  - {id: fridge_1, place: kitchen, position: [16.5, 11]}
+  - {id: microwave_1, place: kitchen, position: [16.5, 9]}
+  - {id: dishwasher_1, place: kitchen, position: [13.5, 9]}
+  - {id: cabinet_5, place: kitchen, position: [15, 12], attributes: [crockery]}
+  - {id: trash_can_1, place: kitchen, position: [15, 8], attributes: [general waste]}
+  - {id: compost_bin_1, place: kitchen, position: [17.5, 10], attributes: [food waste]}
+  - {id: table_5, place: cafeteria, position: [19.5, 11]}
+  - {id: recycling_bin_2, place: cafeteria, position: [22.5, 11], attributes: [cans and bottles]}
+  - {id: rack_1, place: server_room, position: [37.5, 11]}
+  - {id: workbench_1, place: electronics_lab, position: [43.5, 11], can: [support]}
+  - {id: recycling_bin_3, place: electronics_lab, position: [46.5, 11], attributes: [electronic waste]}
+  - {id: workbench_2, place: robot_lab, position: [49.5, 11], can: [support]}
+  - {id: workbench_3, place: workshop, position: [25.5, 17], can: [support]}
+  - {id: cabinet_6, place: workshop, position: [28.5, 17], attributes: [tools]}
+objects:
+  - {id: passport_1, ontop: desk_1, attributes: [Amara's]}
+  - {id: mug_1, ontop: desk_1, attributes: [white], states: [dirty]}
+  - {id: contract_1, ontop: desk_2, attributes: [confidential, expired]}
+  - {id: calculator_1, ontop: desk_2}
+  - {id: invoice_1, inside: cabinet_1, attributes: [paid]}
+  - {id: charger_1, inside: drawer_1, attributes: [for phones]}
+  - {id: chocolate_bar_1, inside: drawer_1, attributes: [Chen's]}
+  - {id: laptop_1, ontop: desk_3, attributes: [Chen's]}
+  - {id: scarf_1, ontop: desk_4, attributes: [Dalia's]}
+  - {id: book_1, ontop: desk_5, attributes: [library copy, robotics]}
+  - {id: hard_hat_1, inside: cabinet_2}
+  - {id: goggles_1, inside: cabinet_2}
+  - {id: mug_2, ontop: desk_7, attributes: [blue], states: [dirty]}
+  - {id: envelope_1, ontop: desk_7, attributes: [stamped]}
+  - {id: envelope_2, ontop: desk_7, attributes: [empty]}
+  - {id: potted_plant_1, ontop: desk_8, attributes: [wilting]}
+  - {id: keyboard_1, ontop: desk_9, attributes: [spare]}
+  - {id: keyboard_2, ontop: desk_9, attributes: [broken]}
+  - {id: book_2, inside: bookshelf_1, attributes: [Jolene's, statistics]}
+  - {id: book_3, ontop: desk_10, attributes: [library copy, poetry]}
+  - {id: stapler_1, ontop: desk_11, attributes: [Kofi's]}
+  - {id: headphones_1, inside: drawer_2, attributes: [Lena's]}
+  - {id: banana_1, ontop: desk_13, attributes: [rotten]}
+  - {id: notebook_1, ontop: desk_14, attributes: [Noor's]}
+  - {id: soda_can_1, ontop: desk_15, attributes: [empty]}
+  - {id: soda_can_2, ontop: desk_15, attributes: [unopened]}
+  - {id: backpack_1, inside: locker_1, attributes: [Priya's]}
+  - {id: thesis_1, ontop: desk_17, attributes: [Quinn's, draft]}
+  - {id: battery_1, ontop: desk_18, attributes: [dead]}
+  - {id: umbrella_1, inside: box_1}
+  - {id: badge_1, ontop: counter_1, attributes: [visitor]}
+  - {id: parcel_1, ontop: shelf_1, attributes: [for Hana]}
+  - {id: parcel_2, ontop: shelf_1, attributes: [for Imran]}
+  - {id: parcel_3, ontop: shelf_1, attributes: [for Rosa]}
+  - {id: report_1, ontop: printer_1, attributes: [budget]}
+  - {id: poster_1, ontop: printer_1, attributes: [conference]}
+  - {id: pen_1, inside: cabinet_3, attributes: [blue]}
+  - {id: pen_2, inside: cabinet_3, attributes: [red]}
+  - {id: pen_3, inside: cabinet_3, attributes: [black]}
+  - {id: marker_1, inside: cabinet_3, attributes: [whiteboard]}
+  - {id: marker_2, inside: cabinet_3, attributes: [permanent]}
+  - {id: scissors_1, inside: cabinet_3}
+  - {id: tape_1, ontop: shelf_2}
+  - {id: battery_2, ontop: shelf_2, attributes: [new]}
+  - {id: battery_3, ontop: shelf_2, attributes: [new]}
+  - {id: plate_1, ontop: table_1, states: [dirty]}
+  - {id: sandwich_1, ontop: table_1, attributes: [cheese, fresh]}
+  - {id: remote_1, ontop: table_1}
+  - {id: wallet_1, ontop: table_2, attributes: [owner unknown]}
+  - {id: phone_1, ontop: table_3, attributes: [Mateo's]}
+  - {id: microphone_1, ontop: lectern_1}
+  - {id: book_4, inside: bookshelf_2, attributes: [library copy, cookery]}
+  - {id: blanket_1, ontop: sofa_1}
+  - {id: newspaper_1, ontop: coffee_table_1, attributes: [last week's]}
+  - {id: mug_3, ontop: coffee_table_1, attributes: [green], states: [dirty]}
+  - {id: bandage_1, inside: cabinet_4}
+  - {id: aspirin_1, inside: cabinet_4}
+  - {id: thermometer_1, inside: cabinet_4}
+  - {id: sponge_1, ontop: shelf_3}
+  - {id: broom_1, ontop: shelf_3}
+  - {id: watering_can_1, ontop: shelf_3, attributes: [full]}
+  - {id: paper_towel_1, ontop: counter_2}
+  - {id: milk_1, ontop: counter_2}
+  - {id: apple_1, ontop: counter_2, attributes: [red]}
+  - {id: orange_1, ontop: counter_2}
+  - {id: soup_1, inside: fridge_1, attributes: [Kofi's], states: [cold]}
+  - {id: soup_2, inside: fridge_1, attributes: [Lena's], states: [cold]}
+  - {id: sandwich_2, inside: fridge_1, attributes: [ham], states: [cold]}
+  - {id: salad_1, inside: fridge_1, attributes: [vegan], states: [cold]}
+  - {id: water_bottle_1, inside: fridge_1, states: [cold]}
+  - {id: water_bottle_2, inside: fridge_1, states: [cold]}
+  - {id: water_bottle_3, inside: fridge_1, states: [cold]}
+  - {id: mug_4, inside: cabinet_5, attributes: [yellow], states: [clean]}
+  - {id: plate_2, inside: cabinet_5, states: [clean]}
+  - {id: spoon_1, inside: cabinet_5, states: [clean]}
+  - {id: donut_1, ontop: table_5}
+  - {id: beer_1, ontop: table_5}
+  - {id: cable_1, ontop: rack_1, attributes: [ethernet]}
+  - {id: cable_2, ontop: rack_1, attributes: [HDMI]}
+  - {id: multimeter_1, ontop: workbench_1}
+  - {id: soldering_iron_1, ontop: workbench_1, can: [switch], states: [turned_on]}
+  - {id: screwdriver_1, ontop: workbench_2}
+  - {id: gripper_1, ontop: workbench_2}
+  - {id: drill_1, ontop: workbench_3}
+  - {id: hammer_1, inside: cabinet_6}
+  - {id: tape_measure_1, inside: cabinet_6}
