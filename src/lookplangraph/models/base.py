@@ -1,8 +1,10 @@
 """What every language or vision model offers, wherever it runs."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
@@ -26,6 +28,14 @@ class Request:
     """The reply's text should be JSON of this schema."""
     stop: Sequence[str] = ()
 
+    def messages_asking_for(self, schema: Mapping[str, Any] | None) -> list[Message]:
+        """The messages, ending with the reply's format: no server shows a schema to its model."""
+        if schema is None:
+            return list(self.messages)
+        *earlier, last = self.messages
+        wish = f"Reply with JSON alone, of this schema: {json.dumps(schema, ensure_ascii=False)}"
+        return [*earlier, replace(last, text=f"{last.text}\n\n{wish}")]
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -44,3 +54,32 @@ class Model(Protocol):
     def name(self) -> str: ...
 
     def complete(self, request: Request) -> Reply: ...
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The probability of "yes" for each question, and the tokens read, the image's only once."""
+
+    yes: Sequence[float]
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached: bool = False
+
+
+@runtime_checkable
+class Examiner(Model, Protocol):
+    """A model whose probabilities can be read, as those of a `local:` model can."""
+
+    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
+        """Ask yes-or-no questions about one image, each as if it were the only one."""
+        ...
+
+
+def image_digest(image: Image) -> str:
+    """Equal for two images that a model cannot tell apart."""
+    return hashlib.sha256(repr(image.size).encode() + image.convert("RGB").tobytes()).hexdigest()
+
+
+def before_stop(text: str, stops: Sequence[str]) -> str:
+    """The text up to the first of the stop strings."""
+    return text[: min((text.index(stop) for stop in stops if stop and stop in text), default=None)]

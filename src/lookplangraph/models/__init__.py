@@ -1,0 +1,40 @@
+"""Language and vision models, in this process or behind an OpenAI-compatible server."""
+
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.models.base import Answers, Examiner, Message, Model, Reply, Request
+from lookplangraph.models.cache import CachedExaminer, CachedModel
+from lookplangraph.models.local import LocalModel
+
+__all__ = [
+    "DEFAULT_MODEL",
+    "DEFAULT_VISION",
+    "Answers",
+    "Examiner",
+    "Message",
+    "Model",
+    "Reply",
+    "Request",
+    "load_model",
+]
+
+DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_VISION = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
+
+
+def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) -> Model:
+    """The model named `local:HUB_ID_OR_FOLDER` or `openai:NAME`; `base_url` is for the latter.
+
+    Nothing is loaded or contacted until a call misses the reply cache.
+    """
+    kind, _, name = spec.partition(":")
+    kind, name = kind.strip().lower(), name.strip()
+    if kind == "local" and name:
+        local = LocalModel(name)
+        return CachedExaminer(local, local.identity) if cache else local
+    if kind == "openai" and name:
+        from lookplangraph.models.server import ServerModel  # the SDK is slow to import
+
+        remote = ServerModel(name, base_url)
+        return CachedModel(remote, remote.identity) if cache else remote
+    hint = suggestion(spec, [f"local:{name}", f"openai:{name}"]) if name else ""
+    raise InputError(f"{spec!r} names no model: write local:HUB_ID_OR_FOLDER or openai:NAME.{hint}")

@@ -1,0 +1,87 @@
+"""Greedy decoding: free text, one of a list of choices, or the odds of yes against no."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import torch
+from PIL.Image import Image
+
+from lookplangraph.errors import ContextOverflowError
+from lookplangraph.models.base import Answers, Message, Reply, Request, before_stop
+from lookplangraph.models.local.engine import Engine
+from lookplangraph.models.local.prompts import Prompt, Prompter
+
+
+@dataclass
+class Decoder:
+    prompter: Prompter
+    engine: Engine
+    end_tokens: Collection[int]
+    context: int
+
+    def complete(self, request: Request) -> Reply:
+        prompt = self.prompter.prompt(request.messages_asking_for(request.schema))
+        with self.engine.turn():
+            if request.choices:
+                return self._choose(prompt, request.choices)
+            return self._write(prompt, request)
+
+    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
+        first = self.prompter.prompt([Message("user", questions[0], [image])])
+        prompts = [self.prompter.prompt([Message("user", text, [image])]) for text in questions]
+        self._check_room(max(prompts, key=lambda prompt: len(prompt.tokens)), 1)
+        yes, no = (
+            sorted({tokens[0] for tokens in self.prompter.spell(words, first)})
+            for words in (["Yes", "yes"], ["No", "no"])
+        )
+        with self.engine.turn():
+            logits = torch.stack(self.engine.logits(prompts))
+        odds = logits[:, yes].logsumexp(1) - logits[:, no].logsumexp(1)
+        repeated = len(first.visual.tokens) * (len(prompts) - 1) if first.visual else 0
+        read = sum(len(prompt.tokens) for prompt in prompts) - repeated
+        return Answers(odds.sigmoid().tolist(), read, len(prompts))
+
+    def _write(self, prompt: Prompt, request: Request) -> Reply:
+        self._check_room(prompt, 1)
+        written: list[int] = []
+        text, finished = "", False
+        while not finished and len(written) < min(request.max_tokens, self._room(prompt)):
+            written.append(int(self.engine.logits([prompt.followed_by(written)])[0].argmax()))
+            if written[-1] in self.end_tokens:
+                finished = True
+            else:
+                whole = self.prompter.decode(written).lstrip()
+                text = before_stop(whole, request.stop)
+                finished = text != whole
+        return Reply(text.strip(), len(prompt.tokens), len(written), truncated=not finished)
+
+    def _choose(self, prompt: Prompt, choices: Sequence[str]) -> Reply:
+        """Walk down the trie of the choices' tokens, asking the model only where it forks."""
+        spellings = map(tuple, self.prompter.spell(choices, prompt))
+        choice_of = dict(zip(spellings, choices, strict=True))
+        self._check_room(prompt, max(map(len, choice_of)))
+        left, depth = list(choice_of), 0
+        while len(left) > 1:
+            branches = defaultdict(list)
+            for tokens in left:
+                for token in tokens[depth : depth + 1] or self.end_tokens:
+                    branches[token].append(tokens)
+            if len(branches) > 1:
+                logits = self.engine.logits([prompt.followed_by(left[0][:depth])])[0]
+                allowed = sorted(branches)
+                left = branches[allowed[int(logits[allowed].argmax())]]
+            else:
+                [left] = branches.values()
+            depth += 1
+        return Reply(choice_of[left[0]], len(prompt.tokens), len(left[0]))
+
+    def _room(self, prompt: Prompt) -> int:
+        return self.context - len(prompt.tokens)
+
+    def _check_room(self, prompt: Prompt, reply_tokens: int) -> None:
+        if self._room(prompt) < reply_tokens:
+            raise ContextOverflowError(
+                f"A prompt of {len(prompt.tokens):,} tokens leaves no room for a reply: "
+                f"{self.prompter.name} reads at most {self.context:,}."
+            )

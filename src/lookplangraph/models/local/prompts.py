@@ -1,0 +1,137 @@
+"""Turns messages into tokens with the model's own chat template."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jinja2 import TemplateError
+from PIL.Image import Image
+
+from lookplangraph.errors import InputError, SetupError
+from lookplangraph.models.base import Message, image_digest
+
+_CUT = "\ue000cut\ue000"  # marks the end of the last image in a rendered chat
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+@dataclass(frozen=True)
+class Visual:
+    """The start of a prompt, up to the end of its last image. It is read in one piece."""
+
+    key: tuple[str, ...]
+    tokens: list[int]
+    inputs: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    tokens: list[int]
+    visual: Visual | None = None
+    reply_lead: str = ""
+    """What the template puts between the prompt and a reply's first word."""
+
+    def followed_by(self, tokens: Sequence[int]) -> "Prompt":
+        return replace(self, tokens=[*self.tokens, *tokens])
+
+    def shared_with(self, other: "Prompt") -> int:
+        """How many leading tokens mean the same in both. All images have the same tokens."""
+        if (self.visual and self.visual.key) != (other.visual and other.visual.key):
+            return 0
+        pairs = enumerate(zip(self.tokens, other.tokens, strict=False))
+        shortest = min(len(self.tokens), len(other.tokens))
+        return next((index for index, (mine, theirs) in pairs if mine != theirs), shortest)
+
+
+class Prompter:
+    def __init__(self, name: str, processor: Any) -> None:
+        self.name = name
+        self.tokenizer = getattr(processor, "tokenizer", processor)
+        self._processor = processor
+        self._sees = hasattr(processor, "image_processor")
+        if self._sees and hasattr(processor.image_processor, "do_image_splitting"):
+            processor.image_processor.do_image_splitting = False  # up to 17 times the work
+        added = self.tokenizer.added_tokens_decoder.values()
+        specials = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
+        starts = (f"{re.escape(word[0])}(?={re.escape(word[1:])})" for word in specials if word)
+        self._special_start = re.compile("|".join(starts) or "(?!)")
+        self._last_visual: Visual | None = None
+        self._lock = threading.RLock()  # a fast tokenizer is not thread-safe
+        self._has_system_role = self._shows_system_text()
+
+    def prompt(self, messages: Sequence[Message]) -> Prompt:
+        images = [image for message in messages for image in message.images]
+        if images and not self._sees:
+            raise InputError(f"The model {self.name} reads text only, and cannot look at pictures.")
+        messages = [replace(message, text=self._as_text(message.text)) for message in messages]
+        if not self._has_system_role:
+            messages = _without_system_role(messages)
+        if images:
+            last = max(index for index, message in enumerate(messages) if message.images)
+            messages[last] = replace(messages[last], text=_CUT + messages[last].text)
+        try:
+            head, _, tail = self._render(messages).rpartition(_CUT)
+        except TemplateError as error:
+            raise SetupError(f"The chat template of {self.name} refuses a chat: {error}") from None
+        lead = " " if tail.endswith(":") else ""
+        visual = self._visual(head, images) if images else None
+        return Prompt((visual.tokens if visual else []) + self.encode([tail])[0], visual, lead)
+
+    def spell(self, replies: Sequence[str], prompt: Prompt) -> list[list[int]]:
+        """The tokens with which the model would write each of the replies."""
+        return self.encode([prompt.reply_lead + self._as_text(reply) for reply in replies])
+
+    def encode(self, texts: list[str]) -> list[list[int]]:
+        with self._lock:
+            return list(self.tokenizer(texts, add_special_tokens=False)["input_ids"])
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        with self._lock:
+            return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
+
+    def _as_text(self, text: str) -> str:
+        """Break up whatever would be read as a control token, such as the end of a turn."""
+        text = text.encode(errors="replace").decode().replace(_CUT[0], "?")
+        return self._special_start.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
+
+    def _render(self, messages: Sequence[Message]) -> str:
+        chat = [{"role": message.role, "content": self._content(message)} for message in messages]
+        with self._lock:
+            return str(
+                self._processor.apply_chat_template(
+                    chat, tokenize=False, add_generation_prompt=True, enable_thinking=False
+                )
+            )
+
+    def _content(self, message: Message) -> str | list[dict[str, str]]:
+        if not self._sees:
+            return message.text
+        return [*({"type": "image"} for _ in message.images), {"type": "text", "text": message.text}]
+
+    def _shows_system_text(self) -> bool:
+        try:
+            return _CUT in self._render([Message("system", _CUT), Message("user", "Hello")])
+        except TemplateError:
+            return False
+
+    def _visual(self, text: str, images: Sequence[Image]) -> Visual:
+        key = (text, *map(image_digest, images))
+        with self._lock:
+            if self._last_visual is None or self._last_visual.key != key:
+                inputs = self._processor(
+                    text=[text],
+                    images=[[image.convert("RGB") for image in images]],
+                    add_special_tokens=False,
+                    return_tensors="pt",
+                )
+                inputs.pop("attention_mask", None)
+                self._last_visual = Visual(key, inputs.pop("input_ids")[0].tolist(), inputs)
+            return self._last_visual
+
+
+def _without_system_role(messages: Sequence[Message]) -> list[Message]:
+    """The same chat, with the system's words at the start of its first turn."""
+    system = [message.text for message in messages if message.role == "system"]
+    first, *rest = [m for m in messages if m.role != "system"] or [Message("user", "")]
+    return [replace(first, text="\n\n".join([*system, first.text])), *rest]
