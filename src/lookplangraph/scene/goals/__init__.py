@@ -1,0 +1,56 @@
+"""The goal language: what must hold when an episode ends. See docs/goals.md."""
+
+from lookplangraph.scene.goals.judge import holds, share_met
+from lookplangraph.scene.goals.parser import parse_goal
+from lookplangraph.scene.goals.selection import matching
+from lookplangraph.scene.goals.tree import (
+    Amount,
+    And,
+    Fact,
+    For,
+    ForPairs,
+    From,
+    Goal,
+    Like,
+    Not,
+    Or,
+    Predicate,
+    Selector,
+    Term,
+    Then,
+    Was,
+    names,
+    rename,
+    rewrite,
+    selectors,
+    walk,
+)
+from lookplangraph.scene.goals.wording import describe
+
+__all__ = [
+    "Amount",
+    "And",
+    "Fact",
+    "For",
+    "ForPairs",
+    "From",
+    "Goal",
+    "Like",
+    "Not",
+    "Or",
+    "Predicate",
+    "Selector",
+    "Term",
+    "Then",
+    "Was",
+    "describe",
+    "holds",
+    "matching",
+    "names",
+    "parse_goal",
+    "rename",
+    "rewrite",
+    "selectors",
+    "share_met",
+    "walk",
+]

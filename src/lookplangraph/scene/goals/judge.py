@@ -1,0 +1,179 @@
+"""Whether an episode met its goal, and how much of it."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import networkx as nx
+
+from lookplangraph.errors import InputError
+from lookplangraph.scene.goals import logic
+from lookplangraph.scene.goals.facts import is_true
+from lookplangraph.scene.goals.logic import Formula, Variable
+from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.goals.selection import Selection
+from lookplangraph.scene.goals.tree import PLACEMENTS, Goal
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Kind
+
+MAX_STEPS = 5_000_000
+Binding = Mapping[Variable, str]
+NOTHING = ""
+"""What a name stands for when the scene has no such node."""
+
+
+def holds(goal: Goal, history: Sequence[Scene]) -> bool:
+    """Whether the goal is met. `history` is the scene at the start and after each action."""
+    return Judge(history).holds(lower(goal), {})
+
+
+def share_met(goal: Goal, history: Sequence[Scene]) -> float:
+    """The share of the goal's facts that hold, under the kindest choice of nodes."""
+    judge = Judge(history)
+    return 1.0 if judge.holds(lower(goal), {}) else judge.score(lower(goal), {}).share
+
+
+class Score(NamedTuple):
+    met: int
+    facts: int
+
+    @property
+    def share(self) -> float:
+        return self.met / self.facts if self.facts else 1.0
+
+
+def _total(scores: Iterable[Score]) -> Score:
+    listed = list(scores)
+    return Score(sum(score.met for score in listed), sum(score.facts for score in listed))
+
+
+def _best(scores: Iterable[Score], count: int) -> Score:
+    """The sum of the best scores. One that is lacking counts as a fact not met."""
+    best = sorted(scores, key=lambda score: -score.share)[: max(count, 0)]
+    return _total([*best, Score(0, max(count - len(best), 0))])
+
+
+def largest_matching(edges: Iterable[tuple[Hashable, str]]) -> int:
+    graph: nx.Graph[Hashable] = nx.Graph()
+    tagged = [((0, left), (1, right)) for left, right in edges]
+    graph.add_edges_from(tagged)
+    return len(nx.bipartite.hopcroft_karp_matching(graph, {left for left, _ in tagged})) // 2
+
+
+class Judge:
+    """Evaluates formulas over one history. `time` indexes it, from the end."""
+
+    def __init__(self, history: Sequence[Scene], selection: Selection | None = None) -> None:
+        self._history = history
+        self._ids = (selection or Selection(history[0])).ids
+        self._steps = 0
+        self._first_held: dict[Hashable, tuple[int, bool]] = {}
+
+    def holds(self, formula: Formula, binding: Binding, time: int = -1) -> bool:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise InputError("The goal has too many combinations of nodes to check in this scene.")
+        match formula:
+            case logic.Literal(predicate, variables, positive):
+                ids = (binding[variable] for variable in variables)
+                return is_true(self._history[time], predicate, *ids) == positive
+            case logic.Differ((a, b), positive):
+                return (binding[a] != binding[b] or binding[a] == NOTHING) == positive
+            case logic.AllOf(parts):
+                return all(self.holds(part, binding, time) for part in parts)
+            case logic.OneOf(parts):
+                return any(self.holds(part, binding, time) for part in parts)
+            case logic.Once():
+                return self._once(formula, binding, time)
+            case logic.Some(count=count):
+                return len(list(islice(self._fillers(formula, binding, time), count))) == count
+            case logic.Every(variable, _, body, spare):
+                nodes = self._narrowed(formula, binding, time)
+                failures = (
+                    n for n in nodes if not self.holds(body, {**binding, variable: n}, time)
+                )
+                return next(islice(failures, spare, None), None) is None
+            case logic.Apart(roles):
+                fillers = [list(self._fillers(role, binding, time)) for role in roles]
+                edges = (
+                    ((index, seat), node or f"#{index}#{seat}")
+                    for index, role in enumerate(roles)
+                    for seat in range(role.count)
+                    for node in fillers[index]
+                )
+                return largest_matching(edges) == sum(role.count for role in roles)
+            case logic.Pairs(_, selectors):
+                size = min(len(self._ids(selector)) for selector in selectors)
+                return self._paired(formula, binding, time) == size
+
+    def _once(self, formula: logic.Once, binding: Binding, time: int) -> bool:
+        """Each moment is tried once for each binding, however many stages follow."""
+        key = (id(formula), *binding.items())
+        moment, found = self._first_held.get(key, (-len(self._history) - 1, False))
+        while not found and moment < time:
+            moment += 1
+            found = self.holds(formula.body, binding, moment)
+        self._first_held[key] = (moment, found)
+        return found and moment <= time
+
+    def _fillers(self, some: logic.Some, binding: Binding, time: int) -> Iterable[str]:
+        nodes = self._narrowed(some, binding, time)
+        if some.optional:
+            nodes = [*nodes, *[NOTHING] * (some.count - len(self._ids(some.selector)))]
+        return (n for n in nodes if self.holds(some.body, {**binding, some.variable: n}, time))
+
+    def _narrowed(
+        self, loop: logic.Some | logic.Every, binding: Binding, time: int
+    ) -> Iterable[str]:
+        """The nodes that can decide a loop: a placement leaves only a parent or the children."""
+        nodes, scene = self._ids(loop.selector), self._history[time]
+        seeking = isinstance(loop, logic.Some)
+        for part in logic.conjuncts(loop.body) if seeking else (loop.body,):
+            if not isinstance(part, logic.Literal) or part.predicate not in PLACEMENTS:
+                continue
+            item, target = part.variables
+            if part.positive != seeking or item == target:
+                continue
+            if item == loop.variable and (other := binding[target]) in scene:
+                near = scene.contents if scene[other].kind is Kind.PLACE else scene.children
+                return [node.id for node in near(other) if node.id in nodes]
+            if target == loop.variable and (other := binding[item]) in scene:
+                return [node.id for node in scene.ancestors(other) if node.id in nodes]
+        return nodes
+
+    def _paired(self, pairs: logic.Pairs, binding: Binding, time: int) -> int:
+        first, second = pairs.variables
+        partners = logic.Some(second, pairs.selectors[1], pairs.body)
+        return largest_matching(
+            (left, right)
+            for left in self._ids(pairs.selectors[0])
+            for right in self._fillers(partners, {**binding, first: left}, time)
+            if left != right
+        )
+
+    def score(self, formula: Formula, binding: Binding) -> Score:
+        """How many of a formula's facts hold at the end. All do only if the formula holds."""
+        met = self.holds(formula, binding)
+        match formula:
+            case logic.AllOf(parts):
+                score = _total(self.score(part, binding) for part in parts)
+            case logic.Apart(roles):
+                score = _total(self.score(role, binding) for role in roles)
+            case logic.OneOf(parts):
+                score = _best((self.score(part, binding) for part in parts), 1)
+            case logic.Some() | logic.Every():
+                nodes = self._ids(formula.selector)
+                every = isinstance(formula, logic.Every)
+                count = len(nodes) - formula.spare if every else formula.count
+                scores = (self.score(formula.body, {**binding, formula.variable: n}) for n in nodes)
+                score = _best(scores, count)
+            case logic.Pairs(_, selectors):
+                size = min(len(self._ids(selector)) for selector in selectors)
+                score = Score(self._paired(formula, binding, -1), size)
+            case logic.Differ():
+                score = Score(0, 0)
+            case _:
+                score = Score(met, 1)
+        if not met and score.met == score.facts:
+            return Score(score.met, score.facts + 1)
+        return score

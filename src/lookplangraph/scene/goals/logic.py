@@ -1,0 +1,130 @@
+"""What a goal means: logic with explicit variables, and `not` only on single facts.
+
+Scoring and planning both read this form, so they cannot disagree about the language.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from lookplangraph.errors import InputError
+from lookplangraph.scene.goals.tree import Predicate, Selector
+from lookplangraph.scene.node import State
+
+Variable = int
+
+
+@dataclass(frozen=True)
+class Literal:
+    predicate: Predicate | State
+    variables: tuple[Variable, ...]
+    positive: bool = True
+
+
+@dataclass(frozen=True)
+class Differ:
+    variables: tuple[Variable, Variable]
+    positive: bool = True
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True)
+class OneOf:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True)
+class Once:
+    """The body holds now or held earlier."""
+
+    body: "Formula"
+
+
+@dataclass(frozen=True)
+class Some:
+    """The body holds for at least `count` of the selector's nodes."""
+
+    variable: Variable
+    selector: Selector
+    body: "Formula"
+    count: int = 1
+    optional: bool = False
+    """Whether the body may do without the nodes, where the scene has too few."""
+
+
+@dataclass(frozen=True)
+class Every:
+    """The body holds for all the selector's nodes but at most `spare`."""
+
+    variable: Variable
+    selector: Selector
+    body: "Formula"
+    spare: int = 0
+
+
+@dataclass(frozen=True)
+class Apart:
+    """Each role is filled, and no node fills two."""
+
+    roles: tuple[Some, ...]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A one-to-one matching under which the body holds uses up the smaller group."""
+
+    variables: tuple[Variable, Variable]
+    selectors: tuple[Selector, Selector]
+    body: "Formula"
+
+
+Formula = Literal | Differ | AllOf | OneOf | Once | Some | Every | Apart | Pairs
+
+
+def all_of(parts: Iterable[Formula]) -> Formula:
+    """A flat conjunction, with what is quickest to check first."""
+    flat = [each for part in parts for each in conjuncts(part)]
+    flat.sort(key=lambda part: not isinstance(part, Literal | Differ))
+    return flat[0] if len(flat) == 1 else AllOf(tuple(flat))
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, AllOf) else (formula,)
+
+
+def inner(formula: Formula) -> tuple[Formula, ...]:
+    """A formula's direct parts."""
+    match formula:
+        case Literal() | Differ():
+            return ()
+        case AllOf(parts) | OneOf(parts):
+            return parts
+        case Apart(roles):
+            return roles
+        case _:
+            return (formula.body,)
+
+
+def mentioned(formula: Formula) -> set[Variable]:
+    if isinstance(formula, Literal | Differ):
+        return set(formula.variables)
+    return set().union(*map(mentioned, inner(formula)))
+
+
+def negate(formula: Formula) -> Formula:
+    match formula:
+        case Literal() | Differ():
+            return replace(formula, positive=not formula.positive)
+        case AllOf(parts):
+            return OneOf(tuple(map(negate, parts)))
+        case OneOf(parts):
+            return all_of(map(negate, parts))
+        case Some(variable, selector, body, count):
+            return Every(variable, selector, negate(body), count - 1)
+        case Every(variable, selector, body, spare):
+            return Some(variable, selector, negate(body), spare + 1)
+        case _:
+            raise InputError("`then` and `for pairs` cannot stand under `not` or `for exactly`.")

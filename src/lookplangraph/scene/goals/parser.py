@@ -1,0 +1,208 @@
+"""From a goal's text to its tree."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn, TypeVar
+
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.scene.goals import tree
+from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.goals.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import State
+
+MAX_CHARACTERS = 20_000
+MAX_FACTS = 200
+MAX_NESTING = 12
+MAX_COUNT = 1_000
+
+_SIGNS = "()[],;|#"
+_TOKEN = re.compile(r"[()\[\],;|#]|[^()\[\],;|#\s]+")
+_NUMBER = re.compile(r"[-+]?[\d.]*\d")
+_PREDICATES: dict[str, Predicate | State] = {
+    **{predicate.value: predicate for predicate in Predicate},
+    **{state.replace("_", ""): state for state in State},
+}
+_AMOUNTS = {"all": Amount.ALL, "each": Amount.EACH, "every": Amount.EACH, "any": Amount.ANY}
+T = TypeVar("T")
+
+
+def parse_goal(text: str) -> Goal:
+    """Read a goal. An `InputError` says where the text is wrong and what would be right."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"A goal may have {MAX_CHARACTERS} characters; this one has {len(text)}.")
+    parser = _Parser(text)
+    goal = parser.goal()
+    if parser.peek():
+        parser.fail("Expected `;`, `or`, `then` or the end.")
+    if sum(isinstance(part, tree.Fact) for part in tree.walk(goal)) > MAX_FACTS:
+        raise InputError(f"A goal may have {MAX_FACTS} facts at most.")
+    lower(goal)
+    return goal
+
+
+class _Parser:
+    """Recursive descent, with a method for each rule of the grammar."""
+
+    def __init__(self, text: str) -> None:
+        plain = unicodedata.normalize("NFKC", text).replace("\ufeff", " ")
+        self._tokens = [(m[0].casefold(), m.start()) for m in _TOKEN.finditer(plain)]
+        self._next = 0
+        self._depth = 0
+
+    def goal(self) -> Goal:
+        stages = self._several(self._conjunction, "then")
+        return stages[0] if len(stages) == 1 else tree.Then(stages)
+
+    def _conjunction(self) -> Goal:
+        parts = [self._alternatives()]
+        while self._take(";") or self._take("and"):
+            if self.peek() not in ("", ")", ";", "and", "then"):
+                parts.append(self._alternatives())
+        return parts[0] if len(parts) == 1 else tree.And(tuple(parts))
+
+    def _alternatives(self) -> Goal:
+        parts = self._several(self._unit, "or")
+        return parts[0] if len(parts) == 1 else tree.Or(parts)
+
+    def _unit(self) -> Goal:
+        if self._take("not"):
+            with self._deeper():
+                return tree.Not(self._unit())
+        if self._take("for"):
+            return self._loop()
+        return self._bracketed() if self.peek() == "(" else self._fact()
+
+    def _bracketed(self) -> Goal:
+        self._expect("(")
+        with self._deeper():
+            body = self.goal()
+        self._expect(")")
+        return body
+
+    def _loop(self) -> Goal:
+        start = self._next
+        if self._prefix("pairs"):
+            first = self._selector()
+            self._expect(",")
+            second = self._selector()
+            if first == second:
+                self.fail("Tell the two names apart, as in `for pairs sock#1, sock#2`.", start)
+            return tree.ForPairs(first, second, self._bracketed())
+        term = self._term()
+        if term.amount is Amount.THE:
+            self.fail("After `for`, write `each`, `any`, `pairs`, `exactly` or a number.", start)
+        return tree.For(term, self._bracketed())
+
+    def _fact(self) -> Goal:
+        start = self._next
+        word = self._name("a fact, like inside(apple, fridge)")
+        predicate = _PREDICATES.get(word.replace("_", ""))
+        if predicate is None:
+            known = [*Predicate, *State]
+            hint = suggestion(word, known) or f" The facts are {', '.join(known)}."
+            self.fail(f"There is no fact {word[:40]}.{hint}", start)
+        self._expect("(")
+        terms = self._several(self._term, ",")
+        self._expect(")")
+        if len(terms) != 1 + (predicate in PLACEMENTS):
+            wanted = "two names" if predicate in PLACEMENTS else "one name"
+            self.fail(f"{predicate} takes {wanted}, not {len(terms)}.", start)
+        return tree.Fact(predicate, terms)
+
+    def _term(self) -> Term:
+        amount, count = Amount.THE, 1
+        if word := self._prefix(*_AMOUNTS):
+            amount = _AMOUNTS[word]
+        elif self._prefix("exactly"):
+            amount, count = Amount.EXACTLY, self._number(least=0)
+        elif _NUMBER.fullmatch(self.peek()) and self._is_word(1):
+            amount, count = Amount.AT_LEAST, self._number(least=1)
+        return Term(self._selector(), amount, count)
+
+    def _selector(self) -> Selector:
+        names = self._several(self._name, "|")
+        tag = self._number(least=0) if self._take("#") else None
+        filters: tuple[tree.Filter, ...] = ()
+        while self._take("["):
+            with self._deeper():
+                filters += self._several(self._filter, ",")
+            self._expect("]")
+        if tag is None and self._take("#"):
+            tag = self._number(least=0)
+        return Selector(names, filters, tag)
+
+    def _filter(self) -> tree.Filter:
+        negated = bool(self._prefix("not"))
+        start = self._next
+        if self._prefix("from"):
+            source = self._selector()
+            if source.tag is not None:
+                self.fail("A name after `from` takes no `#`: use an id or a filter.", start)
+            return tree.From(source, negated)
+        if self._prefix("is"):
+            negated ^= bool(self._prefix("not"))
+            word = self._name("a state")
+            state = _PREDICATES.get(word.replace("_", ""))
+            if not isinstance(state, State):
+                hint = suggestion(word, State) or f" The states are {', '.join(State)}."
+                self.fail(f"There is no state {word[:40]}.{hint}", start)
+            return tree.Was(state, negated)
+        return tree.Like(self._several(self._name, "|"), negated)
+
+    def _name(self, expected: str = "a name") -> str:
+        start, words = self._next, []
+        while self._is_word():
+            words.append(self.peek())
+            self._next += 1
+        return slug(" ".join(words)) or self.fail(f"Expected {expected}.", start)
+
+    def _number(self, least: int) -> int:
+        word = self.peek()
+        if not (word.isdecimal() and len(word) < 9 and least <= int(word) <= MAX_COUNT):
+            self.fail(f"Expected a whole number from {least} to {MAX_COUNT}.")
+        self._next += 1
+        return int(word)
+
+    def _several(self, rule: Callable[[], T], separator: str) -> tuple[T, ...]:
+        found = [rule()]
+        while self._take(separator):
+            found.append(rule())
+        return tuple(found)
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            self.fail(f"Brackets and `not` may nest {MAX_NESTING} deep at most.")
+        yield
+        self._depth -= 1
+
+    def peek(self, ahead: int = 0) -> str:
+        index = self._next + ahead
+        return self._tokens[index][0] if index < len(self._tokens) else ""
+
+    def _is_word(self, ahead: int = 0) -> bool:
+        return self.peek(ahead) not in ("", *_SIGNS)
+
+    def _take(self, token: str) -> bool:
+        found = self.peek() == token
+        self._next += found
+        return found
+
+    def _prefix(self, *keywords: str) -> str | None:
+        """Take a keyword that stands before a name. Alone, the same word is a name."""
+        word = self.peek()
+        return word if word in keywords and self._is_word(1) and self._take(word) else None
+
+    def _expect(self, sign: str) -> None:
+        if not self._take(sign):
+            self.fail(f"Expected `{sign}`.")
+
+    def fail(self, problem: str, index: int | None = None) -> NoReturn:
+        index = self._next if index is None else index
+        ended = index >= len(self._tokens)
+        where = "its end" if ended else f"character {self._tokens[index][1] + 1}"
+        raise InputError(f"The goal is wrong at {where}. {problem}")

@@ -1,0 +1,78 @@
+"""Which nodes of a scene a selector means."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from lookplangraph.scene.classes import is_a
+from lookplangraph.scene.goals.tree import Filter, From, Like, Selector, Was
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import singular, slug
+from lookplangraph.scene.node import Kind, Node
+
+ANY_OBJECT = "object"
+
+
+def matching(selector: Selector, scene: Scene) -> list[Node]:
+    """The nodes that a selector means, if this scene is the start."""
+    return [scene[node_id] for node_id in Selection(scene).ids(selector)]
+
+
+class Selection:
+    """Answers selectors about the scene at the start, and remembers the answers.
+
+    `may_widen` says whether a name that no node has exactly may stand for its synonyms and members.
+    """
+
+    def __init__(self, scene: Scene, may_widen: Callable[[str], bool] = lambda name: True) -> None:
+        self._scene = scene
+        self._may_widen = may_widen
+        self._classes: dict[str, list[str]] = defaultdict(list)
+        for node in scene:
+            self._classes[node.cls].append(node.id)
+        self._answers: dict[Selector, dict[str, None]] = {}
+
+    def ids(self, selector: Selector) -> dict[str, None]:
+        """The ids of the matching nodes, as an ordered set."""
+        if selector not in self._answers:
+            named = (node_id for name in selector.names for node_id in self._named(name))
+            self._answers[selector] = dict.fromkeys(
+                node_id
+                for node_id in named
+                if all(self.passes(self._scene[node_id], test) for test in selector.filters)
+            )
+        return self._answers[selector]
+
+    def passes(self, node: Node, test: Filter) -> bool:
+        match test:
+            case Was(state):
+                found = state in node.states
+            case From(source):
+                found = any(parent in self.ids(source) for parent in self._scene.origin(node.id))
+            case Like(names):
+                found = any(self._is_like(node, name) for name in names)
+        return found != test.negated
+
+    def _named(self, name: str) -> list[str]:
+        exact = [name] * (name in self._scene) + self._classes.get(name, [])
+        if exact:
+            return exact
+        if singular(name) == ANY_OBJECT:
+            return [node.id for node in self._scene if node.kind is Kind.OBJECT]
+        classes = [cls for cls in self._classes if _spelling(cls) == _spelling(name)]
+        if not classes and self._may_widen(name):
+            classes = [cls for cls in self._classes if is_a(cls, name)]
+        return [node_id for cls in classes for node_id in self._classes[cls]]
+
+    def _is_like(self, node: Node, name: str) -> bool:
+        if name in node.states or node.id in self.ids(Selector((name,))):
+            return True
+        return _words(name) <= _words(slug(" ".join(node.attributes)))
+
+
+def _spelling(name: str) -> str:
+    return singular(name.replace("_", ""))
+
+
+def _words(name: str) -> set[str]:
+    """The words of a slug, such that `peter`, `peters` and `peter_s` are alike."""
+    return {singular(word) or word for word in name.split("_")} - ({"s"} if "_s" in name else set())

@@ -1,0 +1,226 @@
+"""A goal as it is written: an immutable tree whose `str` parses back to it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from lookplangraph.scene.node import State
+
+
+class Predicate(StrEnum):
+    """What a fact can say besides a state."""
+
+    INSIDE = "inside"
+    ONTOP = "ontop"
+    AT = "at"
+    HOLDING = "holding"
+    DELIVERED = "delivered"
+    NEAR = "near"
+
+
+PLACEMENTS = (Predicate.INSIDE, Predicate.ONTOP, Predicate.AT)
+"""The predicates that take two names."""
+
+
+@dataclass(frozen=True)
+class Like:
+    """`[red]`, `[not apple]`: one of these is among the node's attributes, or names it."""
+
+    names: tuple[str, ...]
+    negated: bool = False
+
+    def __str__(self) -> str:
+        return "not " * self.negated + "|".join(self.names)
+
+
+@dataclass(frozen=True)
+class Was:
+    """`[is dirty]`: in this state at the start."""
+
+    state: State
+    negated: bool = False
+
+    def __str__(self) -> str:
+        return "not " * self.negated + f"is {self.state}"
+
+
+@dataclass(frozen=True)
+class From:
+    """`[from sink]`: carried by such a node, or in such a place, at the start."""
+
+    source: "Selector"
+    negated: bool = False
+
+    def __str__(self) -> str:
+        return "not " * self.negated + f"from {self.source}"
+
+
+Filter = Like | Was | From
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`apple|pear#1[red]`: the nodes that have one of the names and pass every filter."""
+
+    names: tuple[str, ...]
+    filters: tuple[Filter, ...] = ()
+    tag: int | None = None
+
+    def __str__(self) -> str:
+        tag = "" if self.tag is None else f"#{self.tag}"
+        filters = f"[{', '.join(map(str, self.filters))}]" if self.filters else ""
+        return "|".join(self.names) + tag + filters
+
+
+class Amount(StrEnum):
+    THE = "the"
+    """A bare name."""
+    AT_LEAST = "at least"
+    EXACTLY = "exactly"
+    ALL = "all"
+    EACH = "each"
+    ANY = "any"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A selector, and how many of its nodes are meant."""
+
+    selector: Selector
+    amount: Amount = Amount.THE
+    count: int = 1
+
+    @property
+    def universal(self) -> bool:
+        return self.amount in (Amount.ALL, Amount.EACH)
+
+    def __str__(self) -> str:
+        prefix = {
+            Amount.THE: "",
+            Amount.AT_LEAST: f"{self.count} ",
+            Amount.EXACTLY: f"exactly {self.count} ",
+        }
+        return f"{prefix.get(self.amount, f'{self.amount} ')}{self.selector}"
+
+
+@dataclass(frozen=True)
+class Fact:
+    predicate: Predicate | State
+    terms: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return f"{self.predicate}({', '.join(map(str, self.terms))})"
+
+
+@dataclass(frozen=True)
+class Not:
+    body: "Goal"
+
+    def __str__(self) -> str:
+        return f"not {_bracketed(self.body, Or, And, Then)}"
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Goal", ...]
+
+    def __str__(self) -> str:
+        return " or ".join(_bracketed(part, Or, And, Then) for part in self.parts)
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Goal", ...]
+
+    def __str__(self) -> str:
+        return "; ".join(_bracketed(part, And, Then) for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Then:
+    parts: tuple["Goal", ...]
+
+    def __str__(self) -> str:
+        return " then ".join(_bracketed(part, Then) for part in self.parts)
+
+
+@dataclass(frozen=True)
+class For:
+    term: Term
+    body: "Goal"
+
+    def __str__(self) -> str:
+        return f"for {self.term} ({self.body})"
+
+
+@dataclass(frozen=True)
+class ForPairs:
+    first: Selector
+    second: Selector
+    body: "Goal"
+
+    def __str__(self) -> str:
+        return f"for pairs {self.first}, {self.second} ({self.body})"
+
+
+Goal = Fact | Not | Or | And | Then | For | ForPairs
+
+
+def _bracketed(goal: Goal, *looser: type) -> str:
+    return f"({goal})" if isinstance(goal, looser) else str(goal)
+
+
+def walk(goal: Goal) -> Iterator[Goal]:
+    """A goal and all its parts, in the order written."""
+    yield goal
+    if not isinstance(goal, Fact):
+        for part in goal.parts if isinstance(goal, Or | And | Then) else (goal.body,):
+            yield from walk(part)
+
+
+def rewrite(goal: Goal, change: Callable[[Selector], Selector]) -> Goal:
+    """The goal with each selector changed. A `from` source changes before the selector it is in."""
+
+    def selector(old: Selector) -> Selector:
+        filters = tuple(
+            replace(f, source=selector(f.source)) if isinstance(f, From) else f for f in old.filters
+        )
+        return change(replace(old, filters=filters))
+
+    def term(old: Term) -> Term:
+        return replace(old, selector=selector(old.selector))
+
+    match goal:
+        case Fact(predicate, terms):
+            return Fact(predicate, tuple(map(term, terms)))
+        case Not(body):
+            return Not(rewrite(body, change))
+        case For(loop, body):
+            return For(term(loop), rewrite(body, change))
+        case ForPairs(first, second, body):
+            return ForPairs(selector(first), selector(second), rewrite(body, change))
+        case _:
+            return replace(goal, parts=tuple(rewrite(part, change) for part in goal.parts))
+
+
+def selectors(goal: Goal) -> list[Selector]:
+    """Each of a goal's selectors once, `from` sources included."""
+    found: dict[Selector, Selector] = {}
+    rewrite(goal, lambda selector: found.setdefault(selector, selector))
+    return list(found)
+
+
+def names(goal: Goal) -> list[str]:
+    """Each id, class and kind that a goal's selectors use, once."""
+    return list(dict.fromkeys(name for selector in selectors(goal) for name in selector.names))
+
+
+def rename(goal: Goal, new: Mapping[str, str | tuple[str, ...]]) -> Goal:
+    """The goal with some names replaced, each by one slug or by a tuple of alternatives."""
+    choices = {old: (to,) if isinstance(to, str) else to for old, to in new.items()}
+
+    def change(selector: Selector) -> Selector:
+        renamed = (to for name in selector.names for to in choices.get(name, (name,)))
+        return replace(selector, names=tuple(dict.fromkeys(renamed)))
+
+    return rewrite(goal, change)
