@@ -1,0 +1,161 @@
+"""Lights a stage in a room, points the robot's camera at it, and takes the picture."""
+
+import math
+import threading
+from random import Random
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from lookplangraph.errors import SetupError
+from lookplangraph.rendering.furniture import WOOD, Box
+from lookplangraph.rendering.graphics import NO_GL, load_mujoco
+from lookplangraph.rendering.mesh import Array, Mesh
+from lookplangraph.rendering.stage import Stage
+from lookplangraph.scene.node import Relation
+
+SIZE = (640, 480)
+FIELD_OF_VIEW = 40
+"""Degrees, from top to bottom."""
+
+_WALLS = ((0.86, 0.83, 0.76), (0.72, 0.79, 0.82), (0.76, 0.82, 0.72), (0.84, 0.76, 0.72))
+_WOODS = ((176, 128, 82), (140, 96, 62), (200, 164, 116))
+_drawing = threading.Lock()
+
+
+def photograph(stage: Stage, room: Random, view: Random) -> Image.Image:
+    """`room` picks the colours and the light; `view` picks where the robot stands."""
+    studio = _Studio(room)
+    back = max(box.y[1] for box in stage.furniture.boxes)
+    studio.add_box(Box((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
+    studio.add_box(Box((-9, 9), (back, back + 0.1), (0, 6), room.choice(_WALLS)))
+    for box in stage.furniture.boxes:
+        studio.add_box(box)
+    for prop in stage.props:
+        studio.add_mesh(prop.mesh, prop.position, prop.yaw)
+    return studio.draw(_subject(stage), stage.furniture.pitch, view)
+
+
+def _subject(stage: Stage) -> Array:
+    """The corners of a box around the surfaces and all that stands on them."""
+    piece = stage.furniture
+    levels = piece.levels[Relation.INSIDE]
+    tops = [prop.position[2] + prop.mesh.size[2] for prop in stage.props]
+    tops += [max(levels) + 0.2, *piece.levels[Relation.ONTOP]]
+    xs, ys = (-piece.width / 2, piece.width / 2), (-piece.depth / 2, piece.depth / 2)
+    zs = min(levels), max(tops)
+    return np.array([(x, y, z) for x in xs for y in ys for z in zs])
+
+
+class _Studio:
+    """One MuJoCo model under construction. Nothing in it moves or collides."""
+
+    def __init__(self, room: Random) -> None:
+        self.mujoco = load_mujoco()
+        self.spec = spec = self.mujoco.MjSpec()
+        spec.default.geom.contype = spec.default.geom.conaffinity = 0
+        spec.stat.extent = 2
+        spec.visual.map.znear = 0.1
+        spec.visual.global_.offwidth, spec.visual.global_.offheight = SIZE
+        spec.visual.global_.fovy = FIELD_OF_VIEW
+        spec.visual.quality.shadowsize = 2048
+        spec.visual.headlight.ambient = [room.uniform(0.3, 0.4)] * 3
+        spec.visual.headlight.diffuse = [0.35] * 3
+        spec.visual.headlight.specular = [0.1] * 3
+        lamp = np.array([room.uniform(-1.5, 1.5), -2.2, 2.6])
+        warmth, power = room.uniform(0, 0.12), room.uniform(0.35, 0.5)
+        spec.worldbody.add_light(
+            pos=lamp,
+            dir=np.array([0, 0, 0.8]) - lamp,
+            diffuse=power * np.array([1, 1 - warmth / 2, 1 - warmth]),
+            cutoff=50,
+            exponent=1,
+        )
+        self._wood = self._material(_grain(room), self.mujoco.mjtTexture.mjTEXTURE_CUBE)
+        self._looks: dict[Mesh, list[dict[str, Any]]] = {}
+
+    def add_box(self, box: Box) -> None:
+        spans = np.array([box.x, box.y, box.z])
+        look = {"material": self._wood} if box.colour == WOOD else {"rgba": (*box.colour, 1)}
+        self.spec.worldbody.add_geom(
+            type=self.mujoco.mjtGeom.mjGEOM_BOX,
+            pos=spans.mean(axis=1),
+            size=np.ptp(spans, axis=1) / 2,
+            **look,
+        )
+
+    def add_mesh(self, mesh: Mesh, position: tuple[float, ...], yaw: float) -> None:
+        if mesh not in self._looks:
+            self._looks[mesh] = self._upload(mesh)
+        for look in self._looks[mesh]:
+            self.spec.worldbody.add_geom(
+                type=self.mujoco.mjtGeom.mjGEOM_MESH,
+                pos=position,
+                quat=(math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)),
+                **look,
+            )
+
+    def draw(self, subject: Array, pitch: float, view: Random) -> Image.Image:
+        mujoco = self.mujoco
+        camera = mujoco.MjvCamera()
+        camera.lookat[:] = subject.mean(axis=0)
+        camera.azimuth = 90 + view.uniform(-15, 15)
+        camera.elevation = -pitch + view.uniform(-5, 5)
+        corners = (subject - camera.lookat) * view.uniform(1, 1.15)
+        camera.distance = _distance(corners, camera.azimuth, camera.elevation)
+        with _drawing:
+            model = self.spec.compile()
+            data = mujoco.MjData(model)
+            mujoco.mj_forward(model, data)
+            try:
+                renderer = mujoco.Renderer(model, width=SIZE[0], height=SIZE[1])
+            except Exception as error:  # Each GL back end fails in its own way.
+                raise SetupError(f"{NO_GL} MuJoCo said: {error}") from error
+            with renderer:
+                renderer.update_scene(data, camera)
+                renderer.scene.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = False
+                return Image.fromarray(renderer.render())
+
+    def _upload(self, mesh: Mesh) -> list[dict[str, Any]]:
+        looks = []
+        for part in mesh.parts:
+            shape = self.spec.add_mesh(
+                name=f"mesh {len(self.spec.meshes)}",
+                uservert=part.vertices.ravel(),
+                userface=part.faces.ravel(),
+                usernormal=part.normals.ravel(),
+                inertia=self.mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+            )
+            look = {"meshname": shape.name, "rgba": part.rgba}
+            if part.texture is not None and part.uv is not None:
+                shape.usertexcoord = (part.uv * (1, -1)).ravel()
+                look["material"] = self._material(part.texture, self.mujoco.mjtTexture.mjTEXTURE_2D)
+            looks.append(look)
+        return looks
+
+    def _material(self, image: Image.Image, kind: Any) -> str:
+        name = f"texture {len(self.spec.textures)}"
+        texture = self.spec.add_texture(
+            name=name, type=kind, width=image.width, height=image.height, nchannel=3
+        )
+        texture.data = image.tobytes()
+        material = self.spec.add_material(name=name, specular=0.1)
+        material.textures[self.mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+        return name
+
+
+def _distance(corners: Array, azimuth: float, elevation: float) -> float:
+    """How far back the camera must stand to see every corner."""
+    a, e = math.radians(azimuth), math.radians(elevation)
+    ahead = np.array([math.cos(e) * math.cos(a), math.cos(e) * math.sin(a), math.sin(e)])
+    right = np.array([math.sin(a), -math.cos(a), 0])
+    across = np.abs(corners @ right) * SIZE[1] / SIZE[0]
+    reach = np.maximum(across, np.abs(corners @ np.cross(right, ahead)))
+    return float((reach / math.tan(math.radians(FIELD_OF_VIEW / 2)) - corners @ ahead).max())
+
+
+def _grain(room: Random) -> Image.Image:
+    streaks = np.random.default_rng(room.getrandbits(32)).uniform(0.88, 1.08, (96, 5, 1))
+    pixels = (streaks * room.choice(_WOODS)).astype(np.uint8)
+    return Image.fromarray(pixels).resize((256, 256), Image.Resampling.BICUBIC)
