@@ -47,6 +47,10 @@ class Briefing:
     options: Mapping[str, str] = field(default_factory=dict)
     note: Callable[[str], None] = lambda text: None
     """Shows the user a remark, such as a model's unusable reply."""
+    it: str | None = None
+    """In a conversation, the id (or else the class) that "it" stands for."""
+    ask: Callable[[str, Sequence[str]], str | None] | None = None
+    """Puts a question and its options to the user, who picks one or none. Absent with no user."""
 
 
 @dataclass(frozen=True)
