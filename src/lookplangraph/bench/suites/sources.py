@@ -1,0 +1,93 @@
+"""The two published archives that the suites are built from. Neither is ever installed."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lookplangraph.errors import InputError, SetupError
+from lookplangraph.paths import cache_folder
+
+
+@dataclass(frozen=True)
+class Source:
+    requirement: str
+    filename: str
+    sha256: str
+    megabytes: float
+
+    def fetch(self, given: dict["Source", Path] | None = None) -> Path:
+        """The archive: the one given, or else the cached one, downloaded if need be."""
+        if given and self in given:
+            return given[self]
+        path = cache_folder() / "sources" / self.filename
+        if not (path.is_file() and _sha256(path) == self.sha256):
+            self._download(path)
+        return path
+
+    def _download(self, path: Path) -> None:
+        print(
+            f"Downloading {self.requirement} ({self.megabytes:g} MB) to {path.parent}",
+            file=sys.stderr,
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".downloading-") as folder:
+            # pip runs a source archive's setup.py, so it must check the hash before that.
+            pinned = Path(folder, "requirements.txt")
+            pinned.write_text(f"{self.requirement} --hash=sha256:{self.sha256}\n")
+            options = ["--no-deps", "--require-hashes", "--ignore-requires-python", "--no-input"]
+            pip = subprocess.run(
+                [sys.executable, "-m", "pip", "download", *options, "-r", pinned, "-d", folder],
+                capture_output=True,
+                text=True,
+                errors="replace",
+            )
+            for file in Path(folder).iterdir():
+                if _sha256(file) == self.sha256:
+                    file.replace(path)
+                    return
+        lines = pip.stderr.strip().splitlines()
+        cause = next((line for line in lines if line.startswith("ERROR")), "".join(lines[-1:]))
+        raise SetupError(
+            f"pip could not download {self.requirement}: {cause}\n"
+            f"To work offline, get {self.filename} elsewhere and give its path with --archive."
+        )
+
+
+BDDL = Source(
+    "bddl==3.6.0",
+    "bddl-3.6.0.tar.gz",
+    "81d40ab7a32769828ecad3110c7db5e40e26cfb29b1158b3448a6ccb91e5d386",
+    2.3,
+)
+EAI_EVAL = Source(
+    "eai-eval==1.0.5",
+    "eai_eval-1.0.5-py3-none-any.whl",
+    "fe09f2a84cfb2451e111d02a2fa57e18797e747b73de23cb036d0d4e6502099f",
+    27.1,
+)
+
+
+def identify(archives: Sequence[Path]) -> dict[Source, Path]:
+    """Which source each file is, by its hash and whatever its name."""
+    by_hash = {source.sha256: source for source in (BDDL, EAI_EVAL)}
+    given = {}
+    for path in (Path(archive).expanduser() for archive in archives):
+        try:
+            given[by_hash[_sha256(path)]] = path
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+        except KeyError:
+            raise InputError(
+                f"{path}: its hash is not that of {BDDL.filename} or {EAI_EVAL.filename}. "
+                "It is another file or version, or it is damaged."
+            ) from None
+    return given
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
