@@ -8,6 +8,8 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
+YES_OR_NO = ("Yes", "No")
+
 
 @dataclass(frozen=True)
 class Message:
@@ -58,20 +60,31 @@ class Model(Protocol):
 
 @dataclass(frozen=True)
 class Answers:
-    """The probability of "yes" for each question, and the tokens read, the image's only once."""
+    """What an examiner makes of one image, whose tokens are counted once."""
 
-    yes: Sequence[float]
+    shares: Sequence[Sequence[float]]
+    """For each question, the probability of each option. A row sums to one."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cached: bool = False
+
+    @property
+    def yes(self) -> list[float]:
+        """For each question, the probability of the first option."""
+        return [row[0] for row in self.shares]
 
 
 @runtime_checkable
 class Examiner(Model, Protocol):
     """A model whose probabilities can be read, as those of a `local:` model can."""
 
-    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
-        """Ask yes-or-no questions about one image, each as if it were the only one."""
+    def probabilities(
+        self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
+    ) -> Answers:
+        """Ask questions about one image, each as if it were the only one.
+
+        The options are short answers that one token tells apart, such as digits.
+        """
         ...
 
 

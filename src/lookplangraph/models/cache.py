@@ -14,7 +14,15 @@ from typing import Any, Generic, Literal, TypeVar
 from PIL.Image import Image
 from pydantic import BaseModel
 
-from lookplangraph.models.base import Answers, Examiner, Model, Reply, Request, image_digest
+from lookplangraph.models.base import (
+    YES_OR_NO,
+    Answers,
+    Examiner,
+    Model,
+    Reply,
+    Request,
+    image_digest,
+)
 from lookplangraph.paths import cache_folder
 
 Result = TypeVar("Result", Reply, Answers)
@@ -82,8 +90,10 @@ class CachedModel(Generic[Wrapped]):
 
 
 class CachedExaminer(CachedModel[Examiner]):
-    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
-        key = {"image": image_digest(image), "questions": list(questions)}
+    def probabilities(
+        self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
+    ) -> Answers:
+        key = {"image": image_digest(image), "questions": list(questions), "options": list(options)}
         return self._recall(
-            key, Entry[Answers], lambda: self._model.probabilities(image, questions)
+            key, Entry[Answers], lambda: self._model.probabilities(image, questions, options)
         )

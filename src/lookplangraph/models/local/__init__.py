@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PIL.Image import Image
 
 from lookplangraph.errors import InputError, require
-from lookplangraph.models.base import Answers, Reply, Request
+from lookplangraph.models.base import YES_OR_NO, Answers, Reply, Request
 from lookplangraph.models.download import fetch
 
 if TYPE_CHECKING:
@@ -48,8 +48,10 @@ class LocalModel:
     def complete(self, request: Request) -> Reply:
         return self._loaded().complete(request)
 
-    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
-        return self._loaded().probabilities(image, questions) if questions else Answers([])
+    def probabilities(
+        self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
+    ) -> Answers:
+        return self._loaded().probabilities(image, questions, options) if questions else Answers([])
 
     def _loaded(self) -> "Decoder":
         if self._decoder is None:

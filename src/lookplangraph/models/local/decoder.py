@@ -1,8 +1,9 @@
-"""Greedy decoding: free text, one of a list of choices, or the odds of yes against no."""
+"""Greedy decoding: free text, one of a list of choices, or the odds of a few short answers."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 
 import torch
 from PIL.Image import Image
@@ -27,20 +28,31 @@ class Decoder:
                 return self._choose(prompt, request.choices)
             return self._write(prompt, request)
 
-    def probabilities(self, image: Image, questions: Sequence[str]) -> Answers:
-        first = self.prompter.prompt([Message("user", questions[0], [image])])
+    def probabilities(
+        self, image: Image, questions: Sequence[str], options: Sequence[str]
+    ) -> Answers:
         prompts = [self.prompter.prompt([Message("user", text, [image])]) for text in questions]
+        lead, telling = self._telling_tokens(options, prompts[0])
+        prompts = [prompt.followed_by(lead) for prompt in prompts]
         self._check_room(max(prompts, key=lambda prompt: len(prompt.tokens)), 1)
-        yes, no = (
-            sorted({tokens[0] for tokens in self.prompter.spell(words, first)})
-            for words in (["Yes", "yes"], ["No", "no"])
-        )
         with self.engine.turn():
             logits = torch.stack(self.engine.logits(prompts))
-        odds = logits[:, yes].logsumexp(1) - logits[:, no].logsumexp(1)
-        repeated = len(first.visual.tokens) * (len(prompts) - 1) if first.visual else 0
+        scores = torch.stack([logits[:, tokens].logsumexp(1) for tokens in telling], dim=1)
+        repeated = sum(len(prompt.visual.tokens) for prompt in prompts[1:] if prompt.visual)
         read = sum(len(prompt.tokens) for prompt in prompts) - repeated
-        return Answers(odds.sigmoid().tolist(), read, len(prompts))
+        return Answers(scores.softmax(1).tolist(), read, len(prompts))
+
+    def _telling_tokens(
+        self, options: Sequence[str], prompt: Prompt
+    ) -> tuple[list[int], list[list[int]]]:
+        """The tokens that start every option, then those that mark each, in either case."""
+        spelt = [self.prompter.spell([o.lower(), o.capitalize()], prompt) for o in options]
+        every = [tokens for variants in spelt for tokens in variants]
+        lead = list(commonprefix([tokens[:-1] for tokens in every]))
+        telling = [sorted({tokens[len(lead)] for tokens in variants}) for variants in spelt]
+        if len(set().union(*telling)) < sum(map(len, telling)):
+            raise ValueError(f"One token does not tell these options apart: {options}")
+        return lead, telling
 
     def _write(self, prompt: Prompt, request: Request) -> Reply:
         self._check_room(prompt, 1)

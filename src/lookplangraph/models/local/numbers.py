@@ -1,11 +1,89 @@
 """Puts a network into the number format that suits the processor."""
 
+import math
+import warnings
+from functools import cache
 from typing import Any
 
 import torch
+from torch import Tensor, nn
+
+from lookplangraph.errors import SetupError
+
+INT8_FROM_PARAMETERS = 10**9
+"""Smaller networks are quick enough in float32, and suffer more from rounding."""
 
 
 def convert(network: Any, number_format: str, device: torch.device) -> Any:
     if number_format == "auto":
-        number_format = "float32"
-    return network.to(device, getattr(torch, number_format))
+        number_format = best_format(device, network.num_parameters())
+    if number_format != "int8":
+        return network.to(device, getattr(torch, number_format))
+    if not _has_int8():
+        raise SetupError("the number format int8 needs an x86 processor with AVX2")
+    layers = [
+        (parent, name)
+        for parent in network.get_decoder().modules()
+        for name, child in parent.named_children()
+        if type(child) is nn.Linear
+    ]
+    for parent, name in layers:  # one at a time: the network is never whole in float32
+        setattr(parent, name, Int8Linear(getattr(parent, name)))
+    return network.float()
+
+
+def best_format(device: torch.device, parameters: int) -> str:
+    if device.type == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device.type != "cpu":
+        return "float16"
+    return "float32"
+
+
+def _has_int8() -> bool:
+    return torch.backends.quantized.engine in ("x86", "fbgemm") and (
+        torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    )
+
+
+class Int8Linear(nn.Module):
+    """A linear layer in 8-bit integers, with a scale for each output and for each token.
+
+    A few features of a language model are hundreds of times larger than the rest, and would take
+    up the whole integer range. Rotating inputs and weights alike leaves the product as it was, and
+    spreads those features evenly.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weight = _rotate(linear.weight.float())
+        scales = weight.abs().amax(1).clamp_min(1e-12) / 127
+        zeros = torch.zeros(len(scales), dtype=torch.long)
+        with warnings.catch_warnings(action="ignore"):  # torch deprecates quantised tensors
+            rounded = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
+            self._packed = torch.ops.quantized.linear_prepack(rounded, None)
+        self.bias = linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rotated = _rotate(inputs)
+        # Inputs get 7 bits, since AVX2 adds pairs of products in 16.
+        scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12) / 63
+        outputs: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
+            rotated.div_(scales), 1.0, 64, self._packed
+        ).mul_(scales)
+        return outputs if self.bias is None else outputs.add_(self.bias)
+
+
+def _rotate(rows: Tensor) -> Tensor:
+    """Multiply by a fixed orthogonal matrix, applied as its two small Kronecker factors."""
+    width = rows.shape[-1]
+    short = max(n for n in range(1, math.isqrt(width) + 1) if width % n == 0)
+    grid = rows.reshape(-1, short, width // short)
+    return (_mixer(short) @ (grid @ _mixer(width // short))).reshape(rows.shape)
+
+
+@cache
+def _mixer(size: int) -> Tensor:
+    """Hartley's matrix: orthogonal at any size, with no entry much larger than another."""
+    angles = torch.outer(torch.arange(size), torch.arange(size)).double() * (2 * math.pi / size)
+    return ((angles.cos() + angles.sin()) / math.sqrt(size)).float()

@@ -23,7 +23,7 @@ from lookplangraph.models.local.prompts import Prompt
 ARCHITECTURES = {"llama", "mistral", "qwen2", "qwen3", "idefics3", "smolvlm"}
 REQUESTS_AT_ONCE = 4
 PROMPTS_A_PASS = 32
-PREFIXES_KEPT = 12
+PREFIXES_KEPT = 32
 PREFIX_BYTES = 2 * 2**30
 SPARE_TOKENS = 64
 

@@ -14,6 +14,7 @@ from lookplangraph.models.base import Message, image_digest
 
 _CUT = "\ue000cut\ue000"  # marks the end of the last image in a rendered chat
 _ZERO_WIDTH_SPACE = "\u200b"
+_VISUALS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Prompter:
         specials = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
         starts = (f"{re.escape(word[0])}(?={re.escape(word[1:])})" for word in specials if word)
         self._special_start = re.compile("|".join(starts) or "(?!)")
-        self._last_visual: Visual | None = None
+        self._visuals: dict[tuple[str, ...], Visual] = {}
         self._lock = threading.RLock()  # a fast tokenizer is not thread-safe
         self._has_system_role = self._shows_system_text()
 
@@ -107,7 +108,10 @@ class Prompter:
     def _content(self, message: Message) -> str | list[dict[str, str]]:
         if not self._sees:
             return message.text
-        return [*({"type": "image"} for _ in message.images), {"type": "text", "text": message.text}]
+        return [
+            *({"type": "image"} for _ in message.images),
+            {"type": "text", "text": message.text},
+        ]
 
     def _shows_system_text(self) -> bool:
         try:
@@ -118,7 +122,7 @@ class Prompter:
     def _visual(self, text: str, images: Sequence[Image]) -> Visual:
         key = (text, *map(image_digest, images))
         with self._lock:
-            if self._last_visual is None or self._last_visual.key != key:
+            if key not in self._visuals:
                 inputs = self._processor(
                     text=[text],
                     images=[[image.convert("RGB") for image in images]],
@@ -126,8 +130,10 @@ class Prompter:
                     return_tensors="pt",
                 )
                 inputs.pop("attention_mask", None)
-                self._last_visual = Visual(key, inputs.pop("input_ids")[0].tolist(), inputs)
-            return self._last_visual
+                self._visuals[key] = Visual(key, inputs.pop("input_ids")[0].tolist(), inputs)
+                if len(self._visuals) > _VISUALS_KEPT:
+                    del self._visuals[next(iter(self._visuals))]
+            return self._visuals[key]
 
 
 def _without_system_role(messages: Sequence[Message]) -> list[Message]:
