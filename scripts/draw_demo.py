@@ -15,10 +15,11 @@ DEMO = Path(__file__).parents[1] / "src" / "lookplangraph" / "demo"
 PREAMBLE = """\
 # Credits
 
-`scripts/draw_demo.py` draws the pictures with MuJoCo. The furniture is our own. The objects are 3D models from
-Sweet Home 3D's furniture libraries (https://www.sweethome3d.com), scaled and placed; the apple is cut from a larger
-model. The licences are at https://creativecommons.org/publicdomain/zero/1.0/,
-https://creativecommons.org/licenses/by/3.0/ and https://creativecommons.org/licenses/by/3.0/us/.
+`scripts/draw_demo.py` draws the pictures with MuJoCo. The furniture is our own. The objects are
+3D models from Sweet Home 3D's furniture libraries (https://www.sweethome3d.com), scaled and
+placed; the apple is cut from a larger model. The licences are at
+https://creativecommons.org/publicdomain/zero/1.0/, https://creativecommons.org/licenses/by/3.0/
+and https://creativecommons.org/licenses/by/3.0/us/.
 
 | Object | Model | Creator | Licence |
 |---|---|---|---|

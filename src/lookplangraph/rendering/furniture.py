@@ -135,7 +135,7 @@ def _shelves(needs: Needs, colour: Colour = WOOD, bottom: float = 0.7, rows: int
     piece.add_walls((0, top), colour)
     for height in heights:
         piece.add((height - BOARD, height), colour)
-    piece.levels = {relation: inside for relation in Relation}
+    piece.levels = dict.fromkeys(Relation, inside)
     return piece
 
 
