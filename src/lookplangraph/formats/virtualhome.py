@@ -196,7 +196,9 @@ class _Converter:
         for i in chain:
             if i in self.rooms:
                 return i
-            chain += [j for j in self.targets[i, "INSIDE"] + self.targets[i, "ON"] if j not in chain]
+            chain += [
+                j for j in self.targets[i, "INSIDE"] + self.targets[i, "ON"] if j not in chain
+            ]
         return self.rooms[0]
 
     def place_things(self, held: int | None) -> list[dict[str, Any]]:
