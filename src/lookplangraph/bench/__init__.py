@@ -1,0 +1,1 @@
+"""The benchmark: its suites, the validator that scores a plan, and the runner."""

@@ -1,0 +1,68 @@
+"""Names the likeliest cause of a failed episode, from what its record and the truth show."""
+
+from collections.abc import Sequence
+
+from lookplangraph.bench.records import Failure
+from lookplangraph.bench.validator import goal_objects
+from lookplangraph.episode import Episode
+from lookplangraph.errors import InputError
+from lookplangraph.memory import Memory
+from lookplangraph.planners.base import Outcome
+from lookplangraph.scene.goals import Goal, holds, parse_goal
+from lookplangraph.scene.graph import Scene
+
+
+def diagnose(
+    episode: Episode,
+    gold: Goal,
+    truth: Sequence[Scene],
+    solved: Sequence[Scene] | None,
+    memory: Memory,
+    *,
+    crashed: bool,
+) -> Failure:
+    """`truth` is the world's history, and `solved` is its history under the reference plan."""
+    outcome = episode.outcome
+    if outcome is Outcome.ERROR:
+        return Failure.EXECUTION if crashed else Failure.LIMIT  # the model's context
+    if outcome is Outcome.UNCLEAR or _misread(episode.goal, gold, truth, solved):
+        return Failure.UNDERSTANDING
+    if outcome is Outcome.STEP_LIMIT:
+        return Failure.LIMIT
+    unfound = _unfound(gold, truth[0], memory)
+    if episode.usage.vlm_calls and (
+        holds(gold, [memory.map, memory.scene]) or _was_in_view(unfound, truth[0], memory)
+    ):
+        return Failure.SEEING
+    if outcome is Outcome.NOT_FOUND or _misled(unfound, truth[0], memory.map):
+        return Failure.SEARCH
+    if outcome is Outcome.DONE and episode.goal is None and all(a.ok for a in episode.actions):
+        return Failure.UNDERSTANDING
+    return Failure.EXECUTION
+
+
+def _misread(
+    text: str | None, gold: Goal, truth: Sequence[Scene], solved: Sequence[Scene] | None
+) -> bool:
+    """The planner met a goal of its own, or held one that a right plan does not meet."""
+    if text is None or text == str(gold):
+        return False
+    try:
+        understood = parse_goal(text)
+    except InputError:
+        return True
+    return holds(understood, truth) or (solved is not None and not holds(understood, solved))
+
+
+def _unfound(gold: Goal, world: Scene, memory: Memory) -> list[str]:
+    """The goal's objects of whose class the agent saw none."""
+    seen = {memory.scene[name].cls for name in memory.seen if name in memory.scene}
+    return [node.id for node in goal_objects(gold, world) if node.cls not in seen]
+
+
+def _was_in_view(objects: Sequence[str], world: Scene, memory: Memory) -> bool:
+    return any((world[name].parent, world[name].relation) in memory.looks for name in objects)
+
+
+def _misled(objects: Sequence[str], world: Scene, mapped: Scene) -> bool:
+    return any(name not in mapped or mapped.site(name) != world.site(name) for name in objects)

@@ -1,0 +1,146 @@
+"""A run's folder: one run at a time, one set of settings, and no episode lost or doubled."""
+
+import codecs
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.errors import InputError, SetupError
+from lookplangraph.formats import Task, scene_to_data
+from lookplangraph.formats.documents import read_text, write_text
+
+EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
+_ELSEWHERE = "Give --out another folder."
+
+
+class _Manifest(BaseModel):
+    """What the folder's episodes were made from."""
+
+    format: Literal[1] = 1
+    settings: dict[str, Any]
+    tasks: dict[str, str]
+    """A digest of each task, by id."""
+
+
+class Journal:
+    """The episodes of a folder that this process has locked."""
+
+    def __init__(self, path: Path, episodes: Sequence[ScoredEpisode]) -> None:
+        self._path = path
+        self.episodes = list(episodes)
+
+    def add(self, episode: ScoredEpisode) -> None:
+        try:
+            with self._path.open("a", encoding="utf-8") as file:
+                file.write(_line(episode))
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise SetupError(f"{self._path}: cannot be written: {error.strerror}.") from None
+        self.episodes.append(episode)
+
+    def rewrite(self, tasks: Sequence[Task]) -> None:
+        """Leave whole lines alone in the file, in the tasks' order."""
+        rank = {task.id: number for number, task in enumerate(tasks)}
+        self.episodes.sort(key=lambda episode: rank[episode.id])
+        write_text(self._path, "".join(map(_line, self.episodes)))
+
+
+@contextmanager
+def open_run(folder: Path, settings: Mapping[str, Any], tasks: Sequence[Task]) -> Iterator[Journal]:
+    """Lock a folder and take up its run. One with no episode yet accepts any settings."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing to {folder}. {_ELSEWHERE}") from None
+    except OSError as error:
+        raise InputError(f"{folder}: cannot hold a run: {error.strerror}.") from None
+    try:
+        wanted = _Manifest(settings=dict(settings), tasks=_digests(tasks))
+        episodes = read_episodes(folder)
+        if episodes:
+            _check_same(folder, wanted, episodes)
+        else:
+            write_text(folder / MANIFEST, wanted.model_dump_json(indent=1) + "\n")
+        (folder / SUMMARY).unlink(missing_ok=True)
+        journal = Journal(folder / EPISODES, episodes)
+        journal.rewrite(tasks)
+        yield journal
+    finally:
+        lock.release()
+
+
+def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
+    """The episodes that have ended. A last line that a kill cut short is passed over."""
+    path = Path(folder, EPISODES)
+    try:
+        lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    episodes: dict[str, ScoredEpisode] = {}
+    for number, line in enumerate(lines, start=1):
+        try:
+            episode = ScoredEpisode.model_validate(json.loads(line))
+        except ValueError:
+            if line.strip() and number < len(lines):
+                advice = "Delete the line to play its task again."
+                raise InputError(f"{path}, line {number}: not an episode. {advice}") from None
+        else:
+            episodes.setdefault(episode.id, episode)
+    return list(episodes.values())
+
+
+def _line(episode: ScoredEpisode) -> str:
+    return json.dumps(episode.model_dump()) + "\n"
+
+
+def _check_same(folder: Path, wanted: _Manifest, episodes: Sequence[ScoredEpisode]) -> None:
+    try:
+        stored = _Manifest.model_validate_json(read_text(folder / MANIFEST))
+    except (InputError, ValidationError):
+        raise InputError(f"{folder} has episodes but no usable {MANIFEST}. {_ELSEWHERE}") from None
+    if names := _differing(stored.settings, wanted.settings):
+        changes = "; ".join(
+            f"{name} was {json.dumps(stored.settings.get(name))} "
+            f"and is now {json.dumps(wanted.settings.get(name))}"
+            for name in names
+        )
+        raise InputError(f"{folder} holds a run with other settings: {changes}. {_ELSEWHERE}")
+    strangers = [episode.id for episode in episodes if episode.id not in wanted.tasks]
+    if ids := _differing(stored.tasks, wanted.tasks) or strangers:
+        more = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
+        raise InputError(
+            f"{folder} holds a run of other tasks: {ids[0]}{more} changed. {_ELSEWHERE}"
+        )
+
+
+def _differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
+    return [key for key in {**first, **second} if first.get(key) != second.get(key)]
+
+
+def _digests(tasks: Sequence[Task]) -> dict[str, str]:
+    scenes = {id(scene): scene for task in tasks for scene in (task.map, task.world)}
+    hashed = {key: _digest(scene_to_data(scene)) for key, scene in scenes.items()}
+    return {
+        task.id: _digest(
+            [task.instruction, task.goal, list(map(str, task.reference)), task.tags]
+            + [hashed[id(scene)] for scene in (task.map, task.world)]
+        )
+        for task in tasks
+    }
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]

@@ -1,0 +1,113 @@
+"""Plays one task and scores it. Of a task, the planner gets the instruction and the map."""
+
+import time
+import traceback
+from collections.abc import Sequence
+
+from lookplangraph.api import PERFECT, Agent
+from lookplangraph.bench.failures import diagnose
+from lookplangraph.bench.records import ScoredEpisode, Settings
+from lookplangraph.bench.validator import judge, replay
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.episode import Episode
+from lookplangraph.errors import InputError, SetupError
+from lookplangraph.events import Listener
+from lookplangraph.formats import Task
+from lookplangraph.memory import Memory
+from lookplangraph.models.usage import Usage
+from lookplangraph.planners.base import Outcome
+from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.goals import parse_goal
+
+
+def make_agent(settings: Settings, *, cache: bool = True) -> Agent:
+    if settings.vision not in (None, PERFECT):
+        raise InputError("A vision model was asked for, but these tasks have no pictures to read.")
+    return Agent(
+        settings.planner,
+        model=settings.model,
+        vision=settings.vision,
+        base_url=settings.base_url,
+        max_steps=settings.max_steps,
+        options=settings.options,
+        cache=cache,
+    )
+
+
+def play(
+    task: Task, agent: Agent, *, gold_goals: bool, on_event: Listener | None = None
+) -> ScoredEpisode:
+    """A crash is the episode's `error`. A `SetupError` is not its fault, and passes through."""
+    memory, world = Memory(task.map), GraphWorld(task.world)
+    goal = task.goal if gold_goals else None
+    crashes: list[BaseException] = []
+    started = time.perf_counter()
+    try:
+        episode = agent.run(
+            task.instruction,
+            memory,
+            world,
+            goal=goal,
+            on_event=on_event,
+            on_crash=crashes.append,
+            id=task.id,
+        )
+    except SetupError:
+        raise
+    except (Exception, SystemExit) as error:  # outside the loop, as in a planner's constructor
+        crashes.append(error)
+        episode = Episode(
+            id=task.id,
+            instruction=task.instruction,
+            outcome=Outcome.ERROR,
+            message=f"{type(error).__name__}: {error}",
+            success=None,
+            goal=None,
+            actions=[],
+            usage=Usage(),
+            seconds=round(time.perf_counter() - started, 4),
+        )
+    trace = "".join(traceback.format_exception(crashes[0])) if crashes else None
+    return _score(task, episode, world, memory, trace)
+
+
+def _score(
+    task: Task, episode: Episode, world: GraphWorld, memory: Memory, trace: str | None
+) -> ScoredEpisode:
+    actions, reference = episode.actions, reference_plan(task)
+    scored = ScoredEpisode(
+        **dict(episode),
+        tags=list(task.tags),
+        gold_goal=task.goal,
+        steps=sum(a.do != Verb.DISCOVER for a in actions),
+        travel=round(world.travel, 3),
+        looks=sum(a.do == Verb.DISCOVER or (a.do == Verb.PICK_UP and not a.ok) for a in actions),
+        repairs=sum(a.repair for a in actions),
+        traceback=trace,
+    )
+    if reference is not None:
+        scored.reference_steps = sum(a.verb not in (Verb.DISCOVER, Verb.DONE) for a in reference)
+        scored.reference_manipulations = sum(a.verb.manipulates for a in reference)
+    if task.goal is None:
+        return scored
+    gold = parse_goal(task.goal)
+    verdict = judge(gold, world.history)
+    scored.success, scored.strict = verdict.success, verdict.strict
+    scored.facts_met, scored.stray = verdict.facts_met, list(verdict.stray)
+    scored.false_done = episode.outcome is Outcome.DONE and not verdict.success
+    if not verdict.success:
+        solved = None if reference is None else replay(task.world, reference)[0]
+        scored.failure = diagnose(episode, gold, world.history, solved, memory, crashed=bool(trace))
+    return scored
+
+
+def reference_plan(task: Task) -> Sequence[Action] | None:
+    """The task's own plan, or else the goal planner's for the true world, if there is one."""
+    if task.reference or task.goal is None:
+        return task.reference or None
+    try:
+        from lookplangraph.planners.goal import solve
+    except ImportError:
+        return None
+
+    return solve(task.world, parse_goal(task.goal))

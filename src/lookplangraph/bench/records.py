@@ -1,0 +1,69 @@
+"""What a run is asked to do, and what it stores about each episode."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+from lookplangraph.episode import Episode
+
+
+class Settings(BaseModel):
+    """All that decides a run's results. A folder holds the episodes of one such set."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    source: str = ""
+    """The suite's or the task file's name."""
+    tags: tuple[str, ...] = ()
+    sample: int | None = None
+    seed: int = 0
+    stale: bool = False
+    planner: str = "goal"
+    options: dict[str, str] = {}
+    model: str | None = None
+    vision: str | None = None
+    base_url: str | None = None
+    max_steps: int | None = None
+    gold_goals: bool = False
+
+
+class Failure(StrEnum):
+    UNDERSTANDING = "understanding"
+    SEARCH = "search"
+    SEEING = "seeing"
+    EXECUTION = "execution"
+    LIMIT = "limit"
+
+
+class ScoredEpisode(Episode):
+    """One line of `episodes.jsonl`. A figure is none where the task gives no ground for it."""
+
+    tags: list[str] = []
+    gold_goal: str | None = None
+    strict: bool | None = None
+    facts_met: float | None = None
+    stray: list[str] = []
+    failure: Failure | None = None
+    false_done: bool | None = None
+    steps: int = 0
+    """Actions other than `discover`, failed ones included."""
+    reference_steps: int | None = None
+    reference_manipulations: int | None = None
+    travel: float = 0.0
+    looks: int = 0
+    repairs: int = 0
+    traceback: str | None = None
+    """Where the episode crashed, if it did."""
+
+    @property
+    def tokens(self) -> int:
+        return self.usage.prompt_tokens + self.usage.completion_tokens
+
+    @property
+    def tokens_per_action(self) -> float | None:
+        return self.tokens / self.reference_manipulations if self.reference_manipulations else None
+
+    @property
+    def length_ratio(self) -> float | None:
+        """Only a plan that succeeded has a length worth comparing."""
+        return self.steps / self.reference_steps if self.success and self.reference_steps else None

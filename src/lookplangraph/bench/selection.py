@@ -1,0 +1,70 @@
+"""Finds the tasks that a run's settings name, and checks them before it starts."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from lookplangraph.api import MAX_INSTRUCTION_LENGTH
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.stale import make_stale
+from lookplangraph.bench.suites import SUITES, load_suite
+from lookplangraph.bench.validator import validate_plan
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.formats import Task, load_tasks
+
+
+def select_tasks(settings: Settings, archives: Sequence[Path] = ()) -> list[Task]:
+    """The tasks of a suite or a file that have every tag: sampled, then made stale."""
+    tasks = _load(settings.source, archives)
+    for tag in settings.tags:
+        known = sorted({name for task in tasks for name in task.tags})
+        tasks = [task for task in tasks if tag.casefold() in map(str.casefold, task.tags)]
+        if not tasks:
+            listed = ", ".join(known[:20]) or "none"
+            raise InputError(f"No task is left with the tag {tag}. The tags are: {listed}.")
+    if settings.sample is not None:
+        tasks = sample(tasks, settings.sample, settings.seed)
+    return [make_stale(task, settings.seed) for task in tasks] if settings.stale else tasks
+
+
+def sample(tasks: Sequence[Task], size: int, seed: int) -> list[Task]:
+    """A draw that is the same everywhere, and is part of any larger draw with its seed."""
+    if size < 1:
+        raise InputError("A sample has at least one task.")
+    shuffled = sorted(tasks, key=lambda task: hashlib.sha256(f"{seed} {task.id}".encode()).digest())
+    drawn = {task.id for task in shuffled[:size]}
+    return [task for task in tasks if task.id in drawn]
+
+
+def check_tasks(tasks: Sequence[Task], *, gold_goals: bool) -> None:
+    if not tasks:
+        raise InputError("There are no tasks to run.")
+    counts = Counter(task.id for task in tasks)
+    for task in tasks:
+        fault = "another has its id." if counts[task.id] > 1 else _fault(task, gold_goals)
+        if fault:
+            raise InputError(f"The task {task.id} cannot be run: {fault}")
+
+
+def _fault(task: Task, gold_goals: bool) -> str | None:
+    if not task.instruction.strip() and not (gold_goals and task.goal):
+        return "it has no instruction." + (" Add one, or --gold-goals." if task.goal else "")
+    if len(task.instruction) > MAX_INSTRUCTION_LENGTH:
+        return f"its instruction is over {MAX_INSTRUCTION_LENGTH:,} characters long."
+    if task.goal is not None:
+        verdict = validate_plan(task, task.reference)
+        if task.reference and not verdict.success:
+            return f"its reference plan fails: {verdict.illegal or 'the goal does not hold.'}"
+    return None
+
+
+def _load(source: str, archives: Sequence[Path]) -> list[Task]:
+    path = Path(source)
+    if not path.suffix and path.name == source:
+        if source.lower() in SUITES:
+            return load_suite(source.lower(), archives)
+        if not path.is_file():
+            hint = suggestion(source, SUITES) or f" The suites are {', '.join(SUITES)}."
+            raise InputError(f"There is no suite or task file {source}.{hint}")
+    return load_tasks(path)

@@ -1,0 +1,76 @@
+"""Puts a task's map out of date about the objects that its goal needs."""
+
+import random
+from dataclasses import replace
+from enum import StrEnum
+
+from lookplangraph.bench.validator import goal_objects
+from lookplangraph.formats import Task
+from lookplangraph.scene.goals import names, parse_goal
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import ABILITY_FOR, Relation
+
+
+class Staleness(StrEnum):
+    """How the map is wrong. Each value is also the task's tag."""
+
+    SAME_ROOM = "stale_same_room"
+    OTHER_ROOM = "stale_other_room"
+    HIDDEN = "stale_hidden"
+    MISSING = "stale_missing"
+
+
+def make_stale(task: Task, seed: int, kind: Staleness | None = None) -> Task:
+    """The task with its world as it was, and its map wrong about each of the goal's objects.
+
+    The kind is drawn from those that the task allows. If it allows none, it comes back as it is.
+    """
+    if task.goal is None:
+        return task
+    needed = {node.id for node in goal_objects(parse_goal(task.goal), task.world)}
+    mapped = task.map
+    objects = [n.id for n in mapped.objects() if n.id in needed and n.id != mapped.holding]
+    dice = random.Random(f"{seed} {task.id}")
+    for wrong in [kind] if kind else dice.sample(list(Staleness), len(Staleness)):
+        if objects and (stale := _stale_map(task, objects, wrong, dice)):
+            return replace(task, map=stale, tags=(*task.tags, "stale", wrong.value))
+    return task
+
+
+def _stale_map(
+    task: Task, objects: list[str], kind: Staleness, dice: random.Random
+) -> Scene | None:
+    scene = task.map.copy()
+    if kind is Staleness.MISSING and not _known_by_class(task, objects):
+        return None
+    for name in objects:
+        if kind is Staleness.MISSING:
+            scene.remove(name)
+        elif kind is Staleness.HIDDEN:
+            scene.move(name, None)
+        elif spots := _wrong_spots(task, name, objects, same_room=kind is Staleness.SAME_ROOM):
+            scene.move(name, *dice.choice(spots))
+        else:
+            return None
+    return scene
+
+
+def _known_by_class(task: Task, objects: list[str]) -> bool:
+    """An id means nothing to an agent whose map lacks it, so such an object must stay listed."""
+    words = names(parse_goal(task.goal or ""))
+    return not any(name in words and name != task.map[name].cls for name in objects)
+
+
+def _wrong_spots(
+    task: Task, name: str, objects: list[str], *, same_room: bool
+) -> list[tuple[str, Relation]]:
+    """The assets that could carry an object, but truly carry neither it nor its like."""
+    world, scene = task.world, task.map
+    right = {world.site(other) for other in objects if world[other].cls == world[name].cls}
+    return [
+        (asset, relation)
+        for asset in scene.assets
+        if asset not in right and (scene[asset].parent == world.place_of(name)) == same_room
+        for relation in Relation
+        if ABILITY_FOR[relation] in scene[asset].can
+    ]

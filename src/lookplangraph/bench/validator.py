@@ -1,0 +1,160 @@
+"""Judges what happened in the true world against a task's goal."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats import Task
+from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.goals import (
+    Goal,
+    Then,
+    holds,
+    matching,
+    parse_goal,
+    selectors,
+    share_met,
+    walk,
+)
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import RESTING_STATE, Node, State
+from lookplangraph.scene.simulator import apply, check
+
+_DOORS_AND_SWITCHES = frozenset(s for rest in RESTING_STATE.values() for s in (rest, rest.opposite))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    success: bool
+    facts_met: float
+    """The share of the goal's facts that hold."""
+    stray: tuple[str, ...] = ()
+    """The changes that a goal which was met did not need."""
+    travel: float = 0.0
+    illegal: str | None = None
+    """The step at which a bare plan broke the world's rules, and why."""
+
+    @property
+    def strict(self) -> bool:
+        return self.success and not self.stray
+
+
+def validate_plan(task: Task, plan: Iterable[Action | str]) -> Verdict:
+    """Run a plan, in the world's ids and with no repairs. One illegal step fails it."""
+    if task.goal is None:
+        raise InputError(f"The task {task.id} has no goal to check a plan against.")
+    goal = parse_goal(task.goal)
+    history, travel, illegal = replay(task.world, plan)
+    if illegal:
+        return Verdict(False, share_met(goal, history), travel=travel, illegal=illegal)
+    return judge(goal, history, travel)
+
+
+def replay(world: Scene, plan: Iterable[Action | str]) -> tuple[list[Scene], float, str | None]:
+    """The scenes that a plan passes through, its travel, and the illegal step that ended it."""
+    history, travel = [world], 0.0
+    for number, step in enumerate(plan, start=1):
+        try:
+            action = Action.parse(step) if isinstance(step, str) else step
+        except InputError as error:
+            return history, travel, f"step {number}: {error}"
+        scene = history[-1].copy()
+        if refusal := check(scene, action):
+            return history, travel, f"step {number}, {action}: {refusal.message}"
+        if action.verb is Verb.DONE:
+            break
+        if action.verb is Verb.GOTO and (route := scene.route(scene.agent_at, action.args[0])):
+            travel += route.length
+        apply(scene, action)
+        history.append(scene)
+    return history, travel, None
+
+
+def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
+    """A change is stray if the goal would still hold had it never been made."""
+    if not holds(goal, history):
+        return Verdict(False, share_met(goal, history), travel=travel)
+    if not any(isinstance(part, Then) for part in walk(goal)):
+        history = history[0], history[-1]
+    stray: dict[_Change, None] = {}
+    for group in _groups(_changes(history[0], history[-1])):
+        if not any(change in stray for change in group) and holds(goal, _without(group, history)):
+            stray |= dict.fromkeys(group)
+    return Verdict(True, 1.0, tuple(map(str, stray)), travel)
+
+
+def goal_objects(goal: Goal, scene: Scene) -> list[Node]:
+    """The objects that some name in a goal could stand for."""
+    named = {node.id for selector in selectors(goal) for node in matching(selector, scene)}
+    return [node for node in scene.objects() if node.id in named]
+
+
+@dataclass(frozen=True)
+class _Move:
+    before: Node
+    after: Node
+
+    def __str__(self) -> str:
+        where = f"{self.after.relation} {self.after.parent}" if self.after.parent else "held"
+        return f"{self.after.id} is left {where}"
+
+    def undo(self, scene: Scene, start: Scene) -> None:
+        """Put the object back, with no heating, cooling or washing of it or of its load."""
+        moved, home = self.before.id, self.before.parent
+        if home is not None and scene[moved] in scene.ancestors(home):
+            scene.move(home, None)  # it cannot go back into what it now carries
+        scene.move(moved, home, self.before.relation)
+        if scene.holding == moved:
+            scene.holding = None
+        for node in (scene[moved], *scene.contents(moved)):
+            if node.id == moved or start[moved] in start.ancestors(node.id):
+                untreated = start[node.id].states - _DOORS_AND_SWITCHES
+                scene.put(replace(node, states=node.states & _DOORS_AND_SWITCHES | untreated))
+
+
+@dataclass(frozen=True)
+class _Toggle:
+    after: Node
+    state: State
+
+    def __str__(self) -> str:
+        return f"{self.after.id} is left {self.state}"
+
+    def undo(self, scene: Scene, start: Scene) -> None:
+        scene.gain(self.after.id, self.state.opposite)
+
+
+_Change = _Move | _Toggle
+
+
+def _changes(start: Scene, end: Scene) -> Iterator[_Change]:
+    """What rides on a moved object has not moved, and what was in hand may go anywhere."""
+    for after in end:
+        before = start[after.id]
+        if after is before:
+            continue
+        moved = (after.parent, after.relation) != (before.parent, before.relation)
+        if moved and after.id != start.holding:
+            yield _Move(before, after)
+        for state in sorted((after.states - before.states) & _DOORS_AND_SWITCHES):
+            yield _Toggle(after, state)
+
+
+def _groups(changes: Iterable[_Change]) -> Iterator[Sequence[_Change]]:
+    """Each change alone, then the moves that may only be needed because of one another."""
+    related: dict[tuple[str, str | None], list[_Change]] = defaultdict(list)
+    for change in changes:
+        yield [change]
+        if isinstance(change, _Move):
+            related["class", change.after.cls].append(change)
+            related["target", change.after.parent].append(change)
+    yield from (moves for moves in related.values() if len(moves) > 1)
+
+
+def _without(changes: Sequence[_Change], history: Sequence[Scene]) -> list[Scene]:
+    start, later = history[0], [scene.copy() for scene in history[1:]]
+    for scene in later:
+        for change in changes:
+            change.undo(scene, start)
+    return [start, *later]
