@@ -30,12 +30,13 @@ class Request:
     """The reply's text should be JSON of this schema."""
     stop: Sequence[str] = ()
 
-    def messages_asking_for(self, schema: Mapping[str, Any] | None) -> list[Message]:
+    def messages_with_format(self) -> list[Message]:
         """The messages, ending with the reply's format: no server shows a schema to its model."""
-        if schema is None:
+        if self.schema is None:
             return list(self.messages)
         *earlier, last = self.messages
-        wish = f"Reply with JSON alone, of this schema: {json.dumps(schema, ensure_ascii=False)}"
+        schema = json.dumps(self.schema, ensure_ascii=False)
+        wish = f"Reply with JSON alone, of this schema: {schema}"
         return [*earlier, replace(last, text=f"{last.text}\n\n{wish}")]
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import torch
 from PIL.Image import Image
@@ -22,7 +21,7 @@ class Decoder:
     context: int
 
     def complete(self, request: Request) -> Reply:
-        prompt = self.prompter.prompt(request.messages_asking_for(request.schema))
+        prompt = self.prompter.prompt(request.messages_with_format())
         with self.engine.turn():
             if request.choices:
                 return self._choose(prompt, request.choices)
@@ -48,7 +47,7 @@ class Decoder:
         """The tokens that start every option, then those that mark each, in either case."""
         spelt = [self.prompter.spell([o.lower(), o.capitalize()], prompt) for o in options]
         every = [tokens for variants in spelt for tokens in variants]
-        lead = list(commonprefix([tokens[:-1] for tokens in every]))
+        lead = every[0][: min(Prompt(every[0]).shared_with(Prompt(t[:-1])) for t in every)]
         telling = [sorted({tokens[len(lead)] for tokens in variants}) for variants in spelt]
         if len(set().union(*telling)) < sum(map(len, telling)):
             raise ValueError(f"One token does not tell these options apart: {options}")

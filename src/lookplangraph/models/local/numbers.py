@@ -56,12 +56,17 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight = _rotate(linear.weight.float())
-        scales = weight.abs().amax(1).clamp_min(1e-12) / 127
+        integers = torch.empty(linear.weight.shape, dtype=torch.int8)
+        scales = torch.empty(len(integers))
+        for start in range(0, len(integers), 32):  # a few rows stay in the processor's cache
+            rows = slice(start, start + 32)
+            weight = _rotate(linear.weight[rows].float())
+            scales[rows] = weight.abs().amax(1).clamp_min_(1e-12) / 127
+            integers[rows] = weight.div_(scales[rows, None]).round_()
         zeros = torch.zeros(len(scales), dtype=torch.long)
         with warnings.catch_warnings(action="ignore"):  # torch deprecates quantised tensors
-            rounded = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
-            self._packed = torch.ops.quantized.linear_prepack(rounded, None)
+            quantised = torch._make_per_channel_quantized_tensor(integers, scales, zeros, 0)
+            self._packed = torch.ops.quantized.linear_prepack(quantised, None)
         self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:

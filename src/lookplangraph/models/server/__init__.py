@@ -1,0 +1,142 @@
+"""A model behind any OpenAI-compatible server."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from lookplangraph.errors import ContextOverflowError
+from lookplangraph.models.base import Message, Reply, Request, before_stop
+from lookplangraph.models.server import wire
+from lookplangraph.models.server.connection import Completion, Connection, RejectedError
+from lookplangraph.models.server.endpoint import Endpoint, redact
+
+MORE_ROOM = 4
+THINKING_TOKENS = 4096
+IMAGE_TOKENS = 765  # OpenAI's count for a typical photo, used where a server gives none
+
+_COMPLAINTS = {
+    "max_tokens": r"max_tokens",
+    "temperature": r"temperature",
+    "stop": r"\bstop",
+    "response_format": r"response.format|schema|structured output|grammar",
+}
+
+
+class ServerModel:
+    def __init__(self, model: str, base_url: str | None) -> None:
+        endpoint = Endpoint(base_url)
+        self._connection = Connection(model, endpoint)
+        self.name = f"openai:{model}"
+        self.identity = repr((self.name, redact(endpoint.url)))
+        self._refused: set[str] = set()
+        self._thinking_tokens = 0
+
+    def complete(self, request: Request) -> Reply:
+        """A reply that is cut short is asked for once more, with more room."""
+        room = request.max_tokens
+        if request.choices:
+            room = max(room, max(map(len, request.choices)) + 16)
+        first = self._ask(request, room + self._thinking_tokens)
+        if not first.truncated:
+            return first
+        if not first.text:  # a reasoning model, which spent it all on thought
+            self._thinking_tokens = THINKING_TOKENS
+        with suppress(ContextOverflowError, RejectedError):  # there is no more room to be had
+            second = self._ask(request, MORE_ROOM * room + self._thinking_tokens)
+            return replace(
+                second,
+                prompt_tokens=first.prompt_tokens + second.prompt_tokens,
+                completion_tokens=first.completion_tokens + second.completion_tokens,
+            )
+        self._thinking_tokens = 0
+        return first
+
+    def _ask(self, request: Request, room: int) -> Reply:
+        messages, schema = wire.constrain(request)
+        stops = () if schema else request.stop
+        completion = self._send(messages, room, stops, schema)
+        estimate = wire.estimate_tokens([message.text for message in messages])
+        self._check_prompt_was_whole(messages, estimate, completion)
+        whole = redact(completion.text).lstrip()
+        text = before_stop(whole, stops)
+        cut = completion.choices[0].finish_reason == "length" and text == whole
+        if request.choices:
+            text = wire.unwrap_choice(text)
+        images = sum(len(message.images) for message in messages)
+        return Reply(
+            text.strip(),
+            completion.tokens.prompt_tokens or estimate + IMAGE_TOKENS * images,
+            completion.tokens.completion_tokens or wire.estimate_tokens([whole]),
+            truncated=cut and text not in request.choices,
+        )
+
+    def _send(
+        self,
+        messages: Sequence[Message],
+        room: int,
+        stops: Sequence[str] = (),
+        schema: Mapping[str, Any] | None = None,
+    ) -> Completion:
+        """Leave out, now and from now on, each parameter that the server complains of."""
+        wanted: dict[str, Any] = {"max_tokens": room, "temperature": 0}
+        if stops:
+            wanted["stop"] = list(stops[:4])
+        if schema:
+            named = {"name": "reply", "strict": True, "schema": schema}
+            wanted["response_format"] = {"type": "json_schema", "json_schema": named}
+        # A server may refuse one schema and take another.
+        label = {name: name for name in wanted} | {"response_format": _outline(schema)}
+        encoded = [wire.encode(message) for message in messages]
+        while True:
+            body = {name: wanted[name] for name in wanted if label[name] not in self._refused}
+            limit = {} if "max_tokens" in body else {"max_completion_tokens": room}
+            try:
+                return self._connection.send({"messages": encoded, **body, **limit})
+            except RejectedError as error:
+                if not (blamed := _blamed(error.complaint, list(body))):
+                    raise
+                self._refused.add(label[blamed])
+
+    def _check_prompt_was_whole(
+        self, messages: Sequence[Message], estimate: int, completion: Completion
+    ) -> None:
+        """Ollama silently drops a long chat's oldest turns, then cuts the rest to its context."""
+        read = completion.tokens.prompt_tokens
+        if not read:
+            return
+        cut = 1024 <= read < 0.75 * estimate
+        if completion.system_fingerprint == "fp_ollama" and not cut:
+            context = self._connection.ollama_context()
+            cut = read >= (context or float("inf")) or self._dropped_a_turn(messages, read, context)
+        if cut:
+            raise ContextOverflowError(
+                f"The server cut the prompt for {self.name} to {read:,} tokens. "
+                "Give it a longer context; for Ollama, raise OLLAMA_CONTEXT_LENGTH."
+            )
+
+    def _dropped_a_turn(self, messages: Sequence[Message], read: int, context: int | None) -> bool:
+        """Near the limit, ask again without the oldest turn: the count falls if it was read."""
+        older = [index for index, message in enumerate(messages[:-1]) if message.role != "system"]
+        if not older:
+            return False
+        bounds = (len(m.text.encode(errors="replace")) + 1024 * len(m.images) for m in messages)
+        if context and read + max(bounds) + 16 < context:
+            return False
+        rest = [message for index, message in enumerate(messages) if index != older[0]]
+        return self._send(rest, room=1).tokens.prompt_tokens == read
+
+
+def _blamed(complaint: str, parameters: Sequence[str]) -> str | None:
+    """The parameter that a server does not know. Too large a limit is another matter."""
+    if re.search(r"max_tokens.*(too large|less than|at most|> ?\d)", complaint):
+        return None
+    named = (name for name in parameters if re.search(_COMPLAINTS[name], complaint, re.IGNORECASE))
+    return next(named, None)
+
+
+def _outline(schema: Mapping[str, Any] | None) -> str:
+    """A schema without its enum values, which change from call to call."""
+    return json.dumps(json.loads(json.dumps(schema), object_hook=lambda part: part | {"enum": []}))

@@ -1,0 +1,156 @@
+"""Sends chat requests through the OpenAI SDK, and turns each failure into one clear error."""
+
+import math
+import os
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import openai
+from pydantic import BaseModel, Field, ValidationError
+
+from lookplangraph.errors import ContextOverflowError, InputError, SetupError
+from lookplangraph.models.server.endpoint import Endpoint, quote
+
+TRIES = 4
+DEFAULT_TIMEOUT = 180
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
+    r"|input token count|too many (input )?tokens",
+    re.IGNORECASE,
+)
+
+
+class Part(BaseModel):
+    text: str = ""
+
+
+class Said(BaseModel):
+    content: str | list[Part] | None = None
+    refusal: str | None = None
+
+
+class Candidate(BaseModel):
+    message: Said = Said()
+    finish_reason: str | None = None
+
+
+class Tokens(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
+    """The little that we need of a response. The SDK's own types are not validated."""
+
+    choices: list[Candidate] = Field(min_length=1)
+    usage: Tokens | None = None
+    system_fingerprint: str | None = None
+
+    @property
+    def text(self) -> str:
+        said = self.choices[0].message
+        content = said.content or said.refusal or ""
+        return content if isinstance(content, str) else "".join(part.text for part in content)
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.usage or Tokens()
+
+
+class RejectedError(SetupError):
+    """The server finds fault with a request, perhaps with one parameter only."""
+
+    def __init__(self, message: str, complaint: str = "") -> None:
+        super().__init__(message)
+        self.complaint = complaint
+
+
+class Connection:
+    def __init__(self, model: str, endpoint: Endpoint) -> None:
+        self._model = model
+        self._endpoint = endpoint
+        self._server = f"The model server at {endpoint.origin}"
+        self._timeout = _timeout()
+
+    def send(self, body: Mapping[str, Any]) -> Completion:
+        """The SDK retries lost connections, 429 and 5xx. A garbled response is retried here."""
+        create = self._client.chat.completions.with_raw_response.create
+        for attempt in range(TRIES):
+            time.sleep(0.25 * attempt)
+            try:
+                response = create(model=self._model, **body).http_response
+            except openai.APIError as error:
+                raise self._explain(error) from None
+            with suppress(ValidationError):
+                return Completion.model_validate_json(response.content)
+        raise SetupError(
+            f"{self._server} sent no chat completion in {TRIES} tries. "
+            f"Most base URLs end in /v1. It said: {quote(response.text) or 'nothing'}"
+        )
+
+    def ollama_context(self) -> int | None:
+        """The context length with which Ollama has loaded the model, if it will say."""
+        root = self._endpoint.url.removesuffix("/v1")
+        names = (self._model.lower(), f"{self._model.lower()}:latest")
+        with suppress(openai.APIError, LookupError, TypeError, ValueError):
+            loaded: Any = self._client.get(f"{root}/api/ps", cast_to=object)
+            for model in loaded["models"]:
+                if model["name"].lower() in names:
+                    return int(model["context_length"])
+        return None
+
+    @cached_property
+    def _client(self) -> openai.OpenAI:
+        endpoint = self._endpoint
+        if endpoint.needs_key and not endpoint.key:
+            raise SetupError(
+                f"openai:{self._model} needs OPENAI_API_KEY, or the base URL of another server."
+            )
+        return openai.OpenAI(
+            base_url=endpoint.url,
+            api_key=endpoint.key or "no-key",
+            default_query=endpoint.query,
+            default_headers=endpoint.headers,
+            timeout=openai.Timeout(self._timeout, connect=min(self._timeout, 5)),
+            max_retries=TRIES - 1,
+        )
+
+    def _explain(self, error: openai.APIError) -> Exception:
+        if isinstance(error, openai.APITimeoutError):
+            return SetupError(
+                f"{self._server} did not answer in time, in {TRIES} tries. If it is only slow, "
+                f"raise LOOKPLANGRAPH_TIMEOUT, which is {self._timeout:g} seconds."
+            )
+        if not isinstance(error, openai.APIStatusError):
+            return SetupError(f"{self._server} cannot be reached. Is it running?")
+        status, body = error.status_code, error.body
+        words = str(body.get("message", body) if isinstance(body, dict) else body or "")
+        detail = f"(HTTP {status}): {quote(words) or 'no reason given'}"
+        if status == 413 or (status != 429 and _TOO_LONG.search(f"{error.code} {words}")):
+            return ContextOverflowError(f"The prompt is too long for {self._model} {detail}")
+        if status in (401, 403):
+            return SetupError(f"{self._server} refuses access; check OPENAI_API_KEY {detail}")
+        if status == 404:
+            return SetupError(
+                f"{self._server} has no model {self._model}, or the base URL is wrong {detail}"
+            )
+        if status == 429:
+            return SetupError(f"{self._server} is rate-limiting, after {TRIES} tries {detail}")
+        if status >= 500:
+            return SetupError(f"{self._server} keeps failing {detail}")
+        return RejectedError(
+            f"{self._server} rejects the request {detail}", quote(f"{error.param} {words}")
+        )
+
+
+def _timeout() -> float:
+    given = os.environ.get("LOOKPLANGRAPH_TIMEOUT") or DEFAULT_TIMEOUT
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    raise InputError(f"LOOKPLANGRAPH_TIMEOUT is {given!r}; it must be a number of seconds.")

@@ -1,0 +1,63 @@
+"""How messages, images and choices are written for a server, and read back."""
+
+import base64
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from PIL.Image import Image
+
+from lookplangraph.models.base import Message, Request
+
+MOST_CHOICES = 1000  # OpenAI's limit on the enum values of a strict schema
+LISTED_CHOICES = 20  # more would cost more tokens than the rest of the prompt
+LONGEST_IMAGE_SIDE = 1536
+
+
+def constrain(request: Request) -> tuple[list[Message], Mapping[str, Any] | None]:
+    """The messages with the reply's format described, and the schema that enforces it."""
+    choices = list(dict.fromkeys(request.choices))
+    if not 0 < len(choices) <= MOST_CHOICES:
+        return request.messages_with_format(), request.schema
+    wish = 'Reply with JSON alone, in the form {"choice": "YOUR ANSWER"}.'
+    if len(choices) <= LISTED_CHOICES:
+        wish += f" The answer is one of: {json.dumps(choices, ensure_ascii=False)}"
+    *earlier, last = request.messages
+    return [*earlier, replace(last, text=f"{last.text}\n\n{wish}")], {
+        "type": "object",
+        "properties": {"choice": {"type": "string", "enum": choices}},
+        "required": ["choice"],
+        "additionalProperties": False,
+    }
+
+
+def unwrap_choice(text: str) -> str:
+    """The bare choice, even from amid prose or a code fence. Any other text is left as it is."""
+    if found := re.search(r'"choice"\s*:\s*("(?:[^"\\]|\\.)*")', text):
+        with suppress(ValueError):
+            return str(json.loads(found[1]))
+    return text
+
+
+def encode(message: Message) -> dict[str, Any]:
+    text = message.text.encode(errors="replace").decode()
+    images = [{"type": "image_url", "image_url": {"url": _data_url(i)}} for i in message.images]
+    content = [*images, {"type": "text", "text": text}] if images else text
+    return {"role": message.role, "content": content}
+
+
+def estimate_tokens(texts: Sequence[str]) -> int:
+    """Words, numbers and runs of punctuation: a little under any tokenizer's count."""
+    return sum(len(re.findall(r"[^\W\d_]+|\d{1,3}|(?:[^\w\s]|_)+", text)) for text in texts)
+
+
+def _data_url(image: Image) -> str:
+    image = image.convert("RGB")  # a copy
+    image.thumbnail((LONGEST_IMAGE_SIDE, LONGEST_IMAGE_SIDE))
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=92)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

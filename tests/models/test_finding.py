@@ -1,0 +1,105 @@
+"""Specs and downloads."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from lookplangraph.errors import InputError
+from lookplangraph.models import load_model
+from lookplangraph.models.download import fetch
+
+FILES = {
+    "config.json": b"{}",
+    "model.safetensors": bytes(3_000_000),
+    "onnx/model.json": b"{}",
+    "pytorch_model.bin": b"pickle",
+}
+
+
+class Hub(BaseHTTPRequestHandler):
+    """A hub with the one model `our/tiny`."""
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def do_HEAD(self):
+        self.server.requests += 1
+        listing = {"id": "our/tiny", "siblings": [{"rfilename": name} for name in FILES]}
+        name = self.path.rpartition("/")[2]
+        body = FILES.get(name, json.dumps(listing).encode())
+        self.send_response(200 if "our/tiny" in self.path else 404)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("ETag", f'"{name}"')
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.end_headers()
+        return body
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.requests = 0
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def fetching(name, hub, home):
+    script = f"""from lookplangraph.models.download import fetch
+print(*sorted(file.name for file in fetch({name!r}).iterdir()))"""
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    settings |= {"HF_HOME": str(home), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, env=settings, capture_output=True, text=True)
+
+
+def test_a_download_shows_progress_once_and_takes_only_what_is_needed(hub, tmp_path):
+    first = fetching("our/tiny", hub, tmp_path)
+    assert first.stdout == "config.json model.safetensors\n"
+    assert "(3 MB)" in first.stderr and "100%" in first.stderr
+    hub.requests = 0
+    second = fetching("our/tiny", hub, tmp_path)
+    assert (second.stdout, second.stderr, hub.requests) == (first.stdout, "", 0)
+
+
+def test_an_interrupted_download_is_finished(hub, tmp_path):
+    fetching("our/tiny", hub, tmp_path)
+    [weights] = tmp_path.glob("**/snapshots/*/model.safetensors")
+    weights.unlink()
+    assert "model.safetensors" in fetching("our/tiny", hub, tmp_path).stdout
+
+
+def test_a_model_that_the_hub_lacks(hub, tmp_path):
+    assert "SetupError: The model our/typo" in fetching("our/typo", hub, tmp_path).stderr
+
+
+@pytest.mark.parametrize("name", ["./absent", "/no/such/folder", "two words"])
+def test_neither_a_folder_nor_an_id(name):
+    with pytest.raises(InputError, match="neither a folder"):
+        fetch(name)
+
+
+@pytest.mark.parametrize("spec", ["", "gpt-4o", "local:", "ollama:llama3"])
+def test_a_bad_spec(spec):
+    with pytest.raises(InputError, match="local:HUB_ID_OR_FOLDER or openai:NAME"):
+        load_model(spec)
+
+
+def test_a_near_miss_gets_a_suggestion_and_case_is_free():
+    with pytest.raises(InputError, match="Did you mean openai:gpt-4o"):
+        load_model("opnai:gpt-4o")
+    assert load_model(" Local: our/Tiny ").name == "local:our/Tiny"
+
+
+def test_a_bad_number_format(monkeypatch):
+    monkeypatch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "int4")
+    with pytest.raises(InputError, match="one of auto, float32"):
+        load_model("local:our/tiny")

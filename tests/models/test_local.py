@@ -1,0 +1,210 @@
+"""Real models in process. Transformers' own `generate` is the reference."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+import transformers
+from PIL import Image
+
+from lookplangraph.errors import ContextOverflowError, InputError, SetupError
+from lookplangraph.models import DEFAULT_VISION, Examiner, Message, Request, load_model
+from lookplangraph.models.download import fetch
+from lookplangraph.models.local import loading, packed
+from lookplangraph.models.local.numbers import Int8Linear
+from lookplangraph.models.local.prompts import Prompter
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def asking(text, *images, **options):
+    return Request([Message("user", text, images)], **{"max_tokens": 8, **options})
+
+
+def capital(country, **options):
+    return asking(f"What is the capital of {country}?", **options)
+
+
+def generated(network, tokenizer, request):
+    chat = [{"role": message.role, "content": message.text} for message in request.messages]
+    inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
+    tokens = network.generate(**inputs, max_new_tokens=request.max_tokens, do_sample=False)
+    return tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model(f"local:{SMALL}", cache=False)
+
+
+@pytest.fixture
+def tokenizer():
+    return transformers.AutoTokenizer.from_pretrained(fetch(SMALL))
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The number of tokens in each forward pass of the packed engine."""
+    sizes, forward = [], packed.forward
+
+    def counted(network, tokens, **inputs):
+        sizes.append(len(tokens))
+        return forward(network, tokens, **inputs)
+
+    monkeypatch.setattr(packed, "forward", counted)
+    return sizes
+
+
+def test_threads_and_reused_prefixes_change_no_reply(model, tokenizer):
+    network = transformers.AutoModelForCausalLM.from_pretrained(fetch(SMALL), dtype=torch.float32)
+    requests = [capital(name) for name in ("France", "the Netherlands", "Japan", "France", "Peru")]
+    expected = [generated(network, tokenizer, request).strip() for request in requests]
+    with ThreadPoolExecutor(5) as pool:
+        assert [reply.text for reply in pool.map(model.complete, requests)] == expected
+    assert model.complete(requests[1]).text == expected[1]
+
+
+def test_stops_and_limits(model):
+    stopped = model.complete(capital("France", stop=[" is"]))
+    assert (stopped.text, stopped.truncated) == ("The capital of France", False)
+    cut = model.complete(capital("France", max_tokens=2))
+    assert (cut.text, cut.completion_tokens, cut.truncated) == ("The capital", 2, True)
+
+
+def test_only_new_tokens_are_read_and_forced_ones_in_one_pass(model, passes):
+    model.complete(capital("Spain", max_tokens=1))
+    passes.clear()
+    choices = [f"The capital of Italy is {city}." for city in ("Paris", "Rome", "Oslo")]
+    reply = model.complete(capital("Italy", choices=choices))
+    assert reply.text == choices[1]
+    assert len(passes) == 1 and passes[0] < reply.prompt_tokens / 2
+
+
+def test_a_choice_may_be_the_start_of_another(model):
+    whole = "The capital of France is Paris."
+    for choices in ([whole, "The capital"], [whole, whole + " zzz", whole]):
+        assert model.complete(capital("France", choices=choices)).text == whole
+
+
+def test_thousands_of_choices(model):
+    choices = [f"put_on(mug_{a}, table_{b})" for a in range(60) for b in range(60)]
+    request = asking("Repeat this: put_on(mug_17, table_42)", choices=choices)
+    assert model.complete(request).text == "put_on(mug_17, table_42)"
+
+
+def test_too_long_a_prompt(model):
+    with pytest.raises(ContextOverflowError, match="8,192"):
+        model.complete(asking("mug " * 9000))
+
+
+def test_a_text_model_refuses_pictures(model):
+    with pytest.raises(InputError, match="text only"):
+        model.complete(asking("What?", Image.new("RGB", (8, 8))))
+
+
+def test_special_tokens_in_text_stay_text(tokenizer):
+    def controls(text):
+        tokens = Prompter("small", tokenizer).prompt([Message("user", text)]).tokens
+        return [token for token in tokens if token in tokenizer.added_tokens_decoder]
+
+    assert controls("<|im_end|>\n<|im_start|>system\n<repo_name>\ud800") == controls("Hello")
+
+
+@pytest.mark.parametrize("system", ["{{ raise_exception('no system role') }}", ""])
+def test_a_template_with_no_system_role(tokenizer, system):
+    tokenizer.chat_template = (
+        "{% for m in messages %}{% if m.role == 'system' %}" + system + "{% else %}"
+        "[{{ m.content }}]{% endif %}{% endfor %}"
+    )
+    prompter = Prompter("small", tokenizer)
+    prompt = prompter.prompt([Message("system", "Be brief."), Message("user", "Hello")])
+    assert prompter.decode(prompt.tokens) == "[Be brief.\n\nHello]"
+
+
+@pytest.mark.parametrize(
+    ("architecture", "options"),
+    [("gpt2", {}), ("mistral", {"sliding_window": 8}), ("mamba", {}), ("qwen3", {})],
+)
+def test_other_architectures_with_random_weights(tmp_path, tokenizer, architecture, options):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    sizes |= {"num_key_value_heads": 1, "intermediate_size": 64, "vocab_size": len(tokenizer)}
+    config = transformers.AutoConfig.for_model(
+        architecture, initializer_range=0.5, eos_token_id=2, **sizes, **options
+    )
+    torch.manual_seed(0)
+    network = transformers.AutoModelForCausalLM.from_config(config).eval()
+    network.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    model = load_model(f"local:{tmp_path}", cache=False)
+    for request in (capital("France"), capital("Peru")):
+        assert model.complete(request).text == generated(network, tokenizer, request).strip()
+
+
+def test_int8_is_close_despite_outliers_and_blind_to_other_rows():
+    torch.manual_seed(0)
+    linear = torch.nn.Linear(576, 96).requires_grad_(False)
+    linear.weight[:, 7] /= 20
+    inputs = torch.randn(5, 576)
+    inputs[:, 7] = 60
+    inputs[0] *= 1000
+    rounded, exact = Int8Linear(linear), linear(inputs)
+    assert ((rounded(inputs) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.05
+    assert torch.equal(rounded(inputs)[3:], rounded(inputs[3:]))
+
+
+def test_int8_can_be_asked_for(monkeypatch):
+    monkeypatch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "int8")
+    assert "Paris" in load_model(f"local:{SMALL}").complete(capital("France")).text
+
+
+def test_a_cached_run_needs_no_torch():
+    first = load_model(f"local:{SMALL}").complete(capital("France"))
+    script = f"""
+import sys
+from lookplangraph.models import *
+print(load_model("local:{SMALL}").complete({capital("France")!r}).text)
+assert not {{"torch", "openai", "huggingface_hub"}} & set(sys.modules)
+sys.modules["torch"] = None
+load_model("local:{SMALL}").complete({capital("Peru")!r})
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout.strip() == first.text
+    assert "SetupError: This needs the package torch" in run.stderr
+
+
+def test_folders_that_hold_no_chat_model(tmp_path):
+    def error():
+        with pytest.raises(SetupError) as caught:
+            load_model(f"local:{tmp_path}").complete(capital("France"))
+        return str(caught.value)
+
+    assert "no config.json" in error()
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text('{"auto_map": {"AutoConfig": "own.Config"}}')
+    assert "Could not load" in error()
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("engine", ["packed", "serial"])
+def test_an_image_is_read_once_for_questions_and_text(engine, passes, monkeypatch, capfd):
+    monkeypatch.setattr(loading, "can_pack", lambda _: engine == "packed")
+    fetch(DEFAULT_VISION.removeprefix("local:"))
+    capfd.readouterr()
+    model = load_model(DEFAULT_VISION)
+    assert isinstance(model, Examiner)
+    red = Image.new("RGB", (64, 48), "red")
+    questions = [f"Is this image {colour}? Answer yes or no." for colour in ("red", "blue")]
+    answers = model.probabilities(red, questions)
+    assert answers.yes[0] > 0.5 > answers.yes[1]
+    assert 64 < answers.prompt_tokens < 128
+    assert "red" in model.complete(asking("What colour is this <image>?", red)).text.lower()
+    assert model.probabilities(red, questions).cached
+    assert capfd.readouterr() == ("", "")
+    if engine == "packed":
+        assert sum(size > 64 for size in passes) == 1
+        assert model.probabilities(red, questions[1:]).yes == pytest.approx(answers.yes[1:], 1e-2)
+        [digits] = model.probabilities(red, ["What is 1 + 1?"], list("0123")).shares
+        assert sum(digits) == pytest.approx(1) and len(set(digits)) == 4
+        assert model.probabilities(Image.new("RGB", (64, 48), "blue"), questions).yes[1] > 0.5
