@@ -1,0 +1,47 @@
+"""Follow spoken-style instructions with a robot whose map is out of date.
+
+The names here are the public API. Modules below the package are free to change.
+"""
+
+from lookplangraph.api import Agent, Interrupted
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.environments.photos import PhotoWorld
+from lookplangraph.episode import Episode
+from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
+from lookplangraph.formats import load_scene, save_scene
+from lookplangraph.memory.store import LastingMemory
+from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Stop
+from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Node
+from lookplangraph.scene.observation import Observation, Sighting
+
+__all__ = [
+    "Action",
+    "Agent",
+    "Briefing",
+    "Episode",
+    "Feedback",
+    "GraphWorld",
+    "InputError",
+    "Interrupted",
+    "LastingMemory",
+    "LookPlanGraphError",
+    "Node",
+    "Observation",
+    "Outcome",
+    "PhotoWorld",
+    "Planner",
+    "Result",
+    "Robot",
+    "RobotWorld",
+    "Scene",
+    "SetupError",
+    "Sighting",
+    "Status",
+    "Stop",
+    "load_robot",
+    "load_scene",
+    "save_scene",
+]

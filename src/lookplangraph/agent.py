@@ -1,5 +1,6 @@
 """The one loop that every planner runs in: decide, check, act, look."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from lookplangraph.environments.base import Environment, Pictures
@@ -10,16 +11,19 @@ from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.base import Query, Vision
 from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.recovery import Recovery
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
 
-TRIES = 4
-"""How often a skill is tried before the planner hears that it failed."""
 MAX_REPAIRS = 200
 """Ends a repair that a look keeps undoing."""
+
+
+class DeclinedError(Exception):
+    """The user did not confirm an action."""
 
 
 @dataclass
@@ -30,6 +34,7 @@ class Loop:
     vision: Vision | None
     usage: Usage
     notify: Listener
+    confirm: Callable[[Action], bool] | None = None
     actions: list[ActionRecord] = field(default_factory=list)
 
     def run(self, max_steps: int) -> Stop:
@@ -50,12 +55,13 @@ class Loop:
         """Execute an action and its repairs, checking each against what is believed by then."""
         executed: list[Action] = []
         seen: list[str] = []
+        recovery = Recovery(self.memory.scene, self._attempt)
         while True:
             step = self._next_step(action, executed)
             if isinstance(step, Refusal):
                 self.notify(Refused(action, step))
                 return Feedback(action, step, executed, seen)
-            if refusal := self._execute(step, is_repair=step != action):
+            if refusal := recovery.perform(step, is_repair=step != action):
                 return Feedback(action, refusal, executed, seen)
             executed.append(step)
             if step.verb is Verb.DISCOVER:
@@ -87,27 +93,24 @@ class Loop:
         message = f"{target} has not been seen: discover({scene.agent_at}) must show it first."
         return Refusal(Cause.UNSEEN, message, target)
 
-    def _execute(self, action: Action, *, is_repair: bool) -> Refusal | None:
-        for _ in range(TRIES):
-            result = self.environment.execute(action, self.memory.scene)
-            refusal = result.refusal
-            self.actions.append(
-                ActionRecord(
-                    do=action.verb.value,
-                    args=list(result.action.args),
-                    ok=refusal is None,
-                    repair=is_repair,
-                    message=refusal.message if refusal else None,
-                )
+    def _attempt(self, action: Action, is_repair: bool) -> Refusal | None:
+        if self.confirm and not self.confirm(action):
+            raise DeclinedError(f"{action} was not confirmed.")
+        result = self.environment.execute(action, self.memory.scene)
+        if refusal := result.refusal:
+            self.memory.learn(action, refusal)
+        else:
+            self.memory.record(action)
+        self.actions.append(
+            ActionRecord(
+                do=action.verb.value,
+                args=list(result.action.args),
+                ok=refusal is None,
+                repair=is_repair,
+                message=refusal.message if refusal else None,
             )
-            self.notify(Acted(action, is_repair, refusal))
-            if refusal is None:
-                self.memory.record(action)
-                return None
-            if refusal.cause is not Cause.FAILED:
-                break
-        assert refusal is not None
-        self.memory.learn(action, refusal)
+        )
+        self.notify(Acted(action, is_repair, refusal))
         return refusal
 
     def _look(self, asset: str) -> list[str]:

@@ -1,13 +1,13 @@
 """Puts a planner and its models together, and runs instructions with them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from lookplangraph.agent import Loop
+from lookplangraph.agent import DeclinedError, Loop
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.episode import Episode
-from lookplangraph.errors import ContextOverflowError, InputError
+from lookplangraph.errors import ContextOverflowError, InputError, SetupError
 from lookplangraph.events import Listener, Noted
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, DEFAULT_VISION, load_model
@@ -17,12 +17,22 @@ from lookplangraph.perception import vision_for
 from lookplangraph.perception.base import Vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
+from lookplangraph.robots import RobotError, RobotWorld
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.graph import Scene
 
 PERFECT = "perfect"
 """The vision that reads the true graph."""
 MAX_INSTRUCTION_LENGTH = 4000
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. A robot has been told to stop, and `episode` says how things stand."""
+
+    def __init__(self, episode: Episode) -> None:
+        super().__init__(episode.message)
+        self.episode = episode
 
 
 class Agent:
@@ -59,13 +69,21 @@ class Agent:
         environment: Environment | None = None,
         *,
         goal: str | None = None,
+        rules: Iterable[str] = (),
+        confirm: Callable[[Action], bool] | None = None,
+        it: str | None = None,
+        ask: Callable[[str, Sequence[str]], str | None] | None = None,
         on_event: Listener | None = None,
+        on_crash: Callable[[Exception], None] | None = None,
         id: str = "run",
     ) -> Episode:
         """Follow one instruction, starting from a map or from a memory.
 
         Without an `environment`, the map is also the true world. A `goal` is given to the planner
         in place of language understanding, and is scored where the environment knows the truth.
+        `rules` are sentences such as "never turn on the stove". `confirm` is asked before every
+        action, and a no ends the run. `it` and `ask` are for a conversation: see `Briefing`.
+        With `on_crash`, an exception in a planner is passed to it and the outcome is `error`.
         """
         if not instruction.strip() and goal is None:
             raise InputError("Give an instruction, or a goal.")
@@ -73,9 +91,12 @@ class Agent:
             raise InputError(f"An instruction has at most {MAX_INSTRUCTION_LENGTH:,} characters.")
         gold = None if goal is None else parse_goal(goal)
         memory = scene if isinstance(scene, Memory) else Memory(scene)
+        memory.map.rules = memory.scene.rules = memory.scene.rules.extended(rules, memory.scene)
         environment = environment or GraphWorld(memory.scene)
         if self._vision_asked and type(environment) is GraphWorld:
             raise InputError("A vision model was asked for, but there are no pictures to read.")
+        if isinstance(environment, RobotWorld):
+            environment.begin(memory)
         notify, usage = on_event or (lambda event: None), Usage()
         started = time.perf_counter()
         planner = self._planner(
@@ -86,15 +107,16 @@ class Agent:
                 gold,
                 self._options,
                 note=lambda text: notify(Noted(text)),
+                it=it,
+                ask=ask,
             )
         )
-        loop = Loop(planner, memory, environment, self._vision, usage, notify)
-        try:
-            stop = loop.run(self._max_steps)
-        except ContextOverflowError as error:
-            stop = Stop(Outcome.ERROR, str(error))
+        loop = Loop(planner, memory, environment, self._vision, usage, notify, confirm)
+        stop = _run_to_an_end(loop, self._max_steps, on_crash)
+        interrupted = stop is None
+        stop = stop or Stop(Outcome.GAVE_UP, f"Interrupted. {_halt(loop)}".strip())
         history = getattr(environment, "history", None)
-        return Episode(
+        episode = Episode(
             id=id,
             instruction=instruction,
             outcome=stop.outcome,
@@ -106,6 +128,9 @@ class Agent:
             seconds=round(time.perf_counter() - started, 4),
             cached=usage.cached_calls > 0,
         )
+        if interrupted:
+            raise Interrupted(episode)
+        return episode
 
     def _load(self, spec: str) -> Model:
         return load_model(spec, base_url=self._base_url, cache=self._cache)
@@ -116,7 +141,34 @@ class Agent:
         return None if vision == PERFECT else vision_for(self._load(vision))
 
 
+def _run_to_an_end(
+    loop: Loop, max_steps: int, on_crash: Callable[[Exception], None] | None
+) -> Stop | None:
+    """How the run ended; nothing after Ctrl-C. No error leaves a robot moving."""
+    try:
+        return loop.run(max_steps)
+    except KeyboardInterrupt:
+        return None
+    except DeclinedError as error:
+        return Stop(Outcome.GAVE_UP, str(error))
+    except (ContextOverflowError, RobotError) as error:
+        return Stop(Outcome.ERROR, f"{error} {_halt(loop).removesuffix(str(error))}".strip())
+    except BaseException as error:
+        halted = _halt(loop)
+        if on_crash and isinstance(error, Exception) and not isinstance(error, SetupError):
+            on_crash(error)
+            return Stop(Outcome.ERROR, f"{type(error).__name__}: {error} {halted}".strip())
+        if halted:
+            error.add_note(_closing_message(Stop(Outcome.ERROR, halted), loop.memory.scene))
+        raise
+
+
+def _halt(loop: Loop) -> str:
+    return loop.environment.halt(loop.memory) if isinstance(loop.environment, RobotWorld) else ""
+
+
 def _closing_message(stop: Stop, belief: Scene) -> str:
-    if stop.outcome is Outcome.DONE or belief.holding is None:
+    if belief.holding is None:
         return stop.message
-    return f"{stop.message} The robot is still holding {belief.holding}.".strip()
+    still = "" if stop.outcome is Outcome.DONE else "still "
+    return f"{stop.message} The robot is {still}holding {belief.holding}.".strip()

@@ -6,8 +6,13 @@ from typing import Annotated
 
 import typer
 
+from lookplangraph.cli.bench import bench
+from lookplangraph.cli.chat import chat
 from lookplangraph.cli.check import check
 from lookplangraph.cli.demo import demo
+from lookplangraph.cli.maps import import_
+from lookplangraph.cli.pddl import pddl
+from lookplangraph.cli.robot import robot
 from lookplangraph.cli.run import run
 from lookplangraph.cli.terminal import complain
 from lookplangraph.errors import LookPlanGraphError
@@ -15,7 +20,12 @@ from lookplangraph.errors import LookPlanGraphError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(demo)
 app.command()(run)
+app.command()(chat)
+app.command()(bench)
 app.command()(check)
+app.command("import")(import_)
+app.command()(pddl)
+app.add_typer(robot, name="robot")
 
 
 def _show_version(asked: bool) -> None:
@@ -38,5 +48,5 @@ def main() -> None:
     try:
         app(prog_name="lookplangraph")
     except LookPlanGraphError as error:
-        complain(str(error))
+        complain(error)
         sys.exit(2)

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -30,6 +31,21 @@ PlannerOptions = Annotated[
     list[str] | None,
     Option("--option", metavar="NAME=VALUE", help="A planner's own option. May be repeated."),
 ]
+World = Annotated[Path | None, Option(metavar="SCENE", help="The true world. By default, the map.")]
+ROBOT_FORMS = "module:Class, file.py:Class, http://HOST:PORT or pyrobosim:WORLD.yaml."
+RobotSpec = Annotated[str | None, Option("--robot", metavar="ROBOT", help=ROBOT_FORMS)]
+SkillTimeout = Annotated[
+    float | None,
+    Option("--skill-timeout", metavar="SECONDS", help="In place of the robot's own limit."),
+]
+RuleTexts = Annotated[
+    list[str] | None,
+    Option("--rule", metavar="TEXT", help='Such as "stay out of the bedroom". May be repeated.'),
+]
+MemoryPath = Annotated[
+    Path | None, Option("--memory", metavar="FILE", help="Keeps what is learned between runs.")
+]
+Confirm = Annotated[bool, Option("--confirm", help="Show the plan, and ask before acting.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither reuse nor store models' replies.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON alone on standard output.")]
 

@@ -1,18 +1,25 @@
 """`lookplangraph run`"""
 
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from lookplangraph.api import PERFECT, Agent
-from lookplangraph.cli import options
-from lookplangraph.cli.terminal import show_episode, show_event
+from lookplangraph.api import PERFECT, Agent, Interrupted
+from lookplangraph.cli import acting, options
+from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.terminal import say, show_episode, show_event, show_plan
+from lookplangraph.conversation import Conversation
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.environments.photos import PhotoWorld
+from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
-from lookplangraph.formats import load_scene
+from lookplangraph.events import Event, Noted, Understood
+from lookplangraph.memory.store import LastingMemory
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.graph import Scene
 
@@ -20,15 +27,21 @@ from lookplangraph.scene.graph import Scene
 def run(
     scene: Annotated[Path, typer.Argument(help="The map, which may be out of date.")],
     instruction: Annotated[str, typer.Argument(help="What to do, in everyday words.")] = "",
-    world: Annotated[
-        Path | None, typer.Option(metavar="SCENE", help="The true world. By default, the map.")
-    ] = None,
+    world: options.World = None,
     photos: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Pictures named after the map's assets.")
     ] = None,
     goal: Annotated[
         str | None, typer.Option(help="A goal to plan for, in place of an instruction.")
     ] = None,
+    robot: options.RobotSpec = None,
+    memory: options.MemoryPath = None,
+    rule: options.RuleTexts = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the goal and the plan, and do nothing.")
+    ] = False,
+    confirm: options.Confirm = False,
+    skill_timeout: options.SkillTimeout = None,
     planner: options.PlannerName = "goal",
     model: options.ModelSpec = None,
     vision: options.VisionSpec = None,
@@ -39,8 +52,9 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Follow an instruction in a scene."""
-    scene_map = load_scene(scene)
-    truth = load_scene(world) if world else None
+    acting.check_sources(robot, skill_timeout, world, photos)
+    scene_map = open_map(scene)
+    truth = open_map(world) if world else None
     environment = _environment(scene_map, truth, photos, vision)
     agent = Agent(
         planner,
@@ -51,14 +65,45 @@ def run(
         options=options.parse_options(option),
         cache=not no_cache,
     )
-    episode = agent.run(
-        instruction, scene_map, environment, goal=goal, on_event=None if as_json else show_event
+    conversation = Conversation(
+        agent, scene_map, environment, LastingMemory(memory), resume=robot is not None
     )
+    for sentence in rule or ():
+        conversation.add_rule(sentence)
+    if dry_run:
+        episode = conversation.rehearse(instruction, goal, None if as_json else _show_intent)
+        _finish(episode, as_json, _show_rehearsal)
+    if robot is not None:
+        conversation.environment = acting.connect(robot, skill_timeout)
+    conversation.on_event = None if as_json else show_event
+    if confirm:
+        acting.Confirmation(conversation)
+    try:
+        with acting.stopping_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+            episode = conversation.follow(instruction, goal)
+    except Interrupted as interruption:
+        _finish(interruption.episode, as_json, show_episode, acting.INTERRUPTED)
+    _finish(episode, as_json, show_episode)
+
+
+def _show_intent(event: Event) -> None:
+    if isinstance(event, Understood | Noted):
+        show_event(event)
+
+
+def _show_rehearsal(episode: Episode) -> None:
+    show_plan(episode)
+    say("dry run", episode.message, "bold")
+
+
+def _finish(
+    episode: Episode, as_json: bool, show: Callable[[Episode], None], failure: int = 1
+) -> NoReturn:
     if as_json:
         print(episode.model_dump_json())
     else:
-        show_episode(episode)
-    raise typer.Exit(0 if episode.outcome is Outcome.DONE else 1)
+        show(episode)
+    raise typer.Exit(0 if episode.outcome is Outcome.DONE else failure)
 
 
 def _environment(

@@ -20,7 +20,8 @@ def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None
     Console(stderr=stderr).print(line, soft_wrap=True)
 
 
-def complain(message: str) -> None:
+def complain(error: Exception | str) -> None:
+    message = " ".join([str(error), *getattr(error, "__notes__", ())])
     line = Text.assemble(("Error: ", "bold red"), plain(message))
     Console(stderr=True).print(line, soft_wrap=True)
 
@@ -56,6 +57,15 @@ def _show_look(look: Looked) -> None:
     say("saw", ", ".join(labels) or "nothing", "green")
     if changes.retracted:
         say("missing", f"{', '.join(changes.retracted)}: not at {look.asset}", "magenta")
+
+
+def show_plan(rehearsal: Episode) -> None:
+    for number, action in enumerate(rehearsal.actions, start=1):
+        say(
+            "plan" if number == 1 else "",
+            f"{number}. {action.do}({', '.join(action.args)})",
+            "bold",
+        )
 
 
 def show_episode(episode: Episode) -> None:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from lookplangraph.memory.merging import Changes, Merge
+from lookplangraph.memory.travel import Stranded
 from lookplangraph.scene.actions import RELATION_OF, Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Relation, State
@@ -30,6 +32,8 @@ class Memory:
         """For the top and the inside of each node, the miss rate of each look that showed it."""
         self.habits: dict[str, Counter[str]] = {}
         """For each class, how often it turned up at each asset in earlier episodes."""
+        self.learned_at: dict[str, datetime] = {}
+        """When each node was last seen, handled or found missing."""
         self._misses: Counter[str] = Counter()
         self._imagined: set[tuple[str, str]] = set()
 
@@ -44,6 +48,7 @@ class Memory:
             if self._is_gone(node_id, observation.miss_rate):
                 self._retract(node_id)
                 changes.retracted.append(node_id)
+        self._stamp(asset)
         for node_id in (asset, *changes.seen):
             for relation in Relation:
                 if relation is Relation.ONTOP or not self.scene[node_id].closed:
@@ -60,11 +65,14 @@ class Memory:
             if scene[target].kind is Kind.OBJECT:
                 self._confirm(target)
             self.handled.add(action.args[0])
+            self._stamp(action.args[0])
         apply(scene, action)
 
     def learn(self, action: Action, refusal: Refusal) -> None:
         """Take in why the environment refused an action."""
         scene, node_id = self.scene, refusal.node
+        if isinstance(refusal, Stranded):
+            refusal.update(scene)
         if node_id is None or node_id not in scene:
             return
         node = scene[node_id]
@@ -73,8 +81,7 @@ class Memory:
         elif refusal.cause is Cause.AWAY and node_id == scene.agent_at:
             scene.agent_at = node.parent or node_id
         elif refusal.cause is Cause.NOT_HELD and node_id == scene.holding:
-            scene.holding = None
-            self.seen.discard(node_id)
+            self.lose_grip()
         elif refusal.cause is Cause.UNABLE and action.verb in SETS:
             scene.put(replace(node, can=node.can - {SETS[action.verb][0]}))
         elif refusal.cause is Cause.UNABLE and action.verb in RELATION_OF:
@@ -82,7 +89,18 @@ class Memory:
         elif refusal.cause is Cause.ABSENT and node.kind is Kind.OBJECT and scene.in_reach(node_id):
             self._drop(node_id)
 
+    def lose_grip(self) -> None:
+        """The hand turns out to be empty. Where its object is now is not known."""
+        if held := self.scene.holding:
+            self.scene.holding = None
+            self.seen -= {held, *(node.id for node in self.scene.contents(held))}
+            self._stamp(held)
+
+    def _stamp(self, node_id: str) -> None:
+        self.learned_at[node_id] = datetime.now(UTC)
+
     def _confirm(self, node_id: str) -> None:
+        self._stamp(node_id)
         self.seen.add(node_id)
         self.missing.pop(node_id, None)
         del self._misses[node_id]
@@ -97,6 +115,7 @@ class Memory:
         return self._misses[node_id] > (node_id in self.seen)
 
     def _retract(self, node_id: str) -> None:
+        self._stamp(node_id)
         self.seen -= {node_id, *(node.id for node in self.scene.contents(node_id))}
         if parent := self.scene[node_id].parent:
             self.missing[node_id] = parent

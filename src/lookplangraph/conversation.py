@@ -1,0 +1,141 @@
+"""One instruction after another, with the same models, robot, rules and memory."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from lookplangraph.api import Agent
+from lookplangraph.environments.base import Environment
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.episode import Episode
+from lookplangraph.events import Acted, Event, Listener, Looked
+from lookplangraph.memory import Memory
+from lookplangraph.memory.store import LastingMemory
+from lookplangraph.memory.whereabouts import whereabouts
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import Like, Selector, matching, parse_goal, selectors
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug, words
+from lookplangraph.scene.node import Kind, Node
+
+_WHERE = re.compile(
+    r"(?:(?:do you know |tell me )?where (?:is |are |s |was |were |did (?:you|i) "
+    r"(?:last )?(?:see|put|leave) )?|wheres |have you seen )"
+    r"(?:(?:the|my|our|an?|all|any) )*(.+?)(?: (?:is|are|now|right now|last|please))*"
+)
+
+
+class _Imagined(GraphWorld):
+    """The world as it is believed to be, for a dry run."""
+
+
+@dataclass
+class Conversation:
+    agent: Agent
+    scene_map: Scene
+    environment: Environment
+    lasting: LastingMemory = field(default_factory=LastingMemory)
+    resume: bool = False
+    """Start where the last episode ended, as a robot does. A simulated world starts afresh."""
+    confirm: Callable[[Action], bool] | None = None
+    ask: Callable[[str, Sequence[str]], str | None] | None = None
+    on_event: Listener | None = None
+    rules: list[str] = field(default_factory=list)
+    it: str | None = None
+    """The id, or else the class, of the thing last spoken of."""
+
+    def __post_init__(self) -> None:
+        self.memory: Memory | None = None
+        """That of the running or the last instruction."""
+
+    def follow(self, instruction: str, goal: str | None = None) -> Episode:
+        """Carry out an instruction. What is learned is saved after every step."""
+        if self.memory and type(self.environment) is GraphWorld:
+            self.environment = GraphWorld(self.environment.scene)  # A goal's start is now.
+        with self.lasting.episode(self.scene_map, resume=self.resume) as self.memory:
+            self.resume = True
+            episode = self.agent.run(
+                instruction,
+                self.memory,
+                self.environment,
+                goal=goal,
+                rules=self.rules,
+                confirm=self.confirm,
+                it=self.it,
+                ask=self.ask,
+                on_event=self._notify,
+            )
+            self.it = _topic(episode, self.memory) or self.it
+        return episode
+
+    def rehearse(
+        self, instruction: str, goal: str | None = None, on_event: Listener | None = None
+    ) -> Episode:
+        """What would be done if all were as believed. Nothing moves and nothing is saved."""
+        memory = self._recall()
+        episode = self.agent.run(
+            instruction,
+            memory,
+            _Imagined(memory.scene),
+            goal=goal,
+            rules=self.rules,
+            it=self.it,
+            on_event=on_event,
+        )
+        message = f"Nothing was done. Were all as believed, it would end: {episode.message}"
+        return episode.model_copy(update={"success": None, "message": message})
+
+    def add_rule(self, sentence: str) -> None:
+        self.scene_map.rules.extended([sentence], self._recall().scene)
+        self.rules.append(sentence)
+
+    def answer(self, question: str) -> str | None:
+        """The reply to a question of where something is; nothing if the text is not one."""
+        asked = _WHERE.fullmatch(words(slug(question)))
+        if asked is None:
+            return None
+        name = slug(asked[1])
+        if name in ("it", "that", "they", "them"):
+            if self.it is None:
+                return "I do not know what you mean by that."
+            name = self.it
+        memory = self._recall()
+        if name == "you":
+            return f"I am at {memory.scene[memory.scene.agent_at].name}."
+        nodes = _named(name, memory.scene)
+        self.it = nodes[0].id if len(nodes) == 1 else name
+        return whereabouts(name, nodes, memory, self.lasting.content, self.scene_map)
+
+    def _recall(self) -> Memory:
+        return self.lasting.recall(self.scene_map, resume=self.resume)
+
+    def _notify(self, event: Event) -> None:
+        if self.lasting.path and isinstance(event, Acted | Looked):
+            self.lasting.save()
+        if self.on_event:
+            self.on_event(event)
+
+
+def _named(name: str, scene: Scene) -> list[Node]:
+    """The nodes meant by `mug`, or by `red_mug` where that is not a class."""
+    parts = name.split("_")
+    for cut in range(len(parts)):
+        filters = (Like(("_".join(parts[:cut]),)),) if cut else ()
+        if nodes := matching(Selector(("_".join(parts[cut:]),), filters), scene):
+            return nodes
+    return []
+
+
+def _topic(episode: Episode, memory: Memory) -> str | None:
+    """The first thing that the goal names, or with no goal the last object that was handled."""
+    scene = memory.scene
+    handled = [node_id for node_id in memory.handled if node_id in scene]
+    handled.sort(key=memory.learned_at.__getitem__, reverse=True)
+    if episode.goal is None:
+        return next((i for i in handled if scene[i].kind is Kind.OBJECT), None)
+    subject = next(iter(selectors(parse_goal(episode.goal))), None)
+    if subject is None:
+        return None
+    meant = [node.id for node in matching(subject, scene)]
+    only = meant if len(meant) == 1 else []
+    return next(iter([i for i in handled if i in meant] or only), subject.names[0])

@@ -1,0 +1,186 @@
+"""Memory that lasts from one episode to the next. See docs/memory.md."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats.documents import parse_document, read_text, write_text
+from lookplangraph.memory.belief import Memory
+from lookplangraph.memory.records import AgentRecord, MemoryFile, Record, claim, recalled
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Kind, Node
+
+LOCK_SECONDS = 30
+HABIT_SPAN = 100
+"""Past this many sightings of a class its counts are halved, so that old habits fade."""
+
+
+class LastingMemory:
+    """What episodes have learned about one building: in a file, or with no path, in this object.
+
+    Processes may share the file. One of these objects serves one episode at a time.
+    """
+
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.path = None if path is None else Path(path).expanduser().resolve()
+        self.content = MemoryFile(format=1)
+        """As last read or written."""
+        self._learning: _Learning | None = None
+        self._read()
+
+    def recall(self, scene_map: Scene, *, resume: bool = False) -> Memory:
+        """The map as corrected. With `resume`, the agent is where it stopped and holds the same."""
+        self._read()
+        memory = Memory(recalled(scene_map, self.content, resume=resume))
+        for cls, counts in self.content.habits.items():
+            if kept := {asset: n for asset, n in counts.items() if asset in scene_map}:
+                memory.habits[cls] = Counter(kept)
+        return memory
+
+    @contextmanager
+    def episode(self, scene_map: Scene, *, resume: bool = False) -> Iterator[Memory]:
+        """Gives the memory for one run, and saves what it learned however the run ends."""
+        memory = self.recall(scene_map, resume=resume)
+        with self._locked():  # A folder that cannot be written is found before the robot moves.
+            self._learning = _Learning(scene_map, memory)
+        try:
+            yield memory
+        finally:
+            self.save()
+            self._learning = None
+
+    def save(self) -> None:
+        """Add what the running episode has learned so far to whatever the file holds by now."""
+        if self._learning is None:
+            return
+        with self._locked():
+            self._read()
+            merged = self._learning.merged_into(self.content)
+            if self.path and merged != self.content:
+                for draft in self.path.parent.glob(".writing-*"):
+                    if (draft / self.path.name).exists():  # Left by a writer that was killed.
+                        shutil.rmtree(draft, ignore_errors=True)
+                text = merged.model_dump_json(by_alias=True, exclude_defaults=True)
+                write_text(self.path, text.replace('{"id":', '\n{"id":') + "\n")
+            self.content = merged
+
+    def _read(self) -> None:
+        if self.path is None or not self.path.exists():
+            return
+        if text := read_text(self.path).strip():
+            source = f"{self.path} is not a usable memory file"
+            self.content = MemoryFile.read(parse_document(text, source), source)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        if self.path is None:
+            yield
+            return
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(f"{self.path}.lock").acquire(timeout=LOCK_SECONDS)
+        except Timeout:
+            raise InputError(f"{self.path}: another program has kept it locked.") from None
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}.") from None
+        with lock:
+            yield
+
+
+class _Learning:
+    """One episode's news. Merging it a second time adds only what has happened since."""
+
+    def __init__(self, scene_map: Scene, memory: Memory) -> None:
+        self.map, self.memory = scene_map, memory
+        self.began = datetime.now(UTC)
+        self.filed_as: dict[str, str] = {}
+        """The id in the file of each node that this episode has written."""
+        self.counted: set[str] = {memory.map.holding} if memory.map.holding else set()
+
+    def merged_into(self, file: MemoryFile) -> MemoryFile:
+        scene, records = self.memory.scene, {record.id: record for record in file.things}
+        for node_id in [i for i in self.filed_as if i not in scene]:  # It was imagined.
+            records.pop(self.filed_as.pop(node_id), None)
+        news = [scene[i] for i in self.memory.learned_at if i in scene]
+        for node in news:
+            if node.id not in self.filed_as:
+                self.filed_as[node.id] = self._file_id(node, records)
+        for node in news:
+            if record := self._record(node, records.get(self.filed_as[node.id])):
+                records[record.id] = record
+        held = scene.holding and self.filed_as.get(scene.holding, scene.holding)
+        agent = AgentRecord(at=scene.agent_at, holding=held)
+        habits = self._habits(file)
+        return file.model_copy(
+            update={"agent": agent, "things": list(records.values()), "habits": habits}
+        )
+
+    def _file_id(self, node: Node, records: dict[str, Record]) -> str:
+        """Another writer may have found the same new object, or given its id to another."""
+        if node.id in self.memory.map:
+            return node.id
+        ours = set(self.filed_as.values())
+        theirs = {
+            record.id: record
+            for record in records.values()
+            if record.time > self.began and record.id not in self.memory.map
+        }
+        found_at = self.memory.scene.origin(node.id)[:1]
+        for record in theirs.values():
+            if record.id not in ours and (record.cls, record.parent) == (node.cls, *found_at):
+                return record.id
+        if node.id not in theirs and node.id not in ours:
+            return node.id
+        taken = ours | set(records)
+        ids = (f"{node.cls}_{n}" for n in count(1))
+        return next(i for i in ids if i not in taken and i not in self.memory.scene)
+
+    def _record(self, node: Node, old: Record | None) -> Record | None:
+        """The record to write, or none where the file knows better."""
+        memory, time = self.memory, self.memory.learned_at[node.id]
+        if old and self.began < time < old.time:
+            return None
+        is_object = node.kind is Kind.OBJECT
+        parent = node.parent and self.filed_as.get(node.parent, node.parent)
+        fields = {
+            "id": self.filed_as[node.id],
+            "class": node.cls,
+            "can": [] if node.id in self.map else sorted(node.can),
+            "states": sorted(node.states),
+            "attributes": node.attributes,
+            "moved": is_object and node.position is None,
+            "mapped": claim(self.map, node.id),
+        }
+        if not is_object:
+            return Record.model_validate(fields | {"seen": time})
+        if parent or node.id == memory.scene.holding:
+            spot = {"parent": parent, "relation": node.relation, "seen": time}
+            if node.id in memory.seen:
+                return Record.model_validate(fields | spot)
+            if old is None or old.time < self.began or old.parent == parent:
+                return None
+        elif (
+            old and old.time > self.began and memory.missing.get(node.id) not in (None, old.parent)
+        ):
+            return None  # It was not here, and meanwhile another writer saw it elsewhere.
+        last = old.model_dump(include={"parent", "relation", "seen"}) if old else {}
+        return Record.model_validate(fields | last | {"missed": time})
+
+    def _habits(self, file: MemoryFile) -> dict[str, dict[str, int]]:
+        """Each object counts once an episode, where it was found and not where it was put."""
+        scene, habits = self.memory.scene, dict(file.habits)
+        for node_id in sorted(self.memory.seen - self.counted):
+            self.counted.add(node_id)
+            sites = [i for i in scene.origin(node_id) if i in scene and scene[i].kind is Kind.ASSET]
+            if sites:
+                counts = Counter(habits.get(cls := scene[node_id].cls)) + Counter(sites)
+                fading = 2 if counts.total() > HABIT_SPAN else 1
+                habits[cls] = {asset: n // fading for asset, n in counts.items() if n >= fading}
+        return habits

@@ -1,0 +1,19 @@
+"""What a failed drive teaches: where the robot is now, and which way is blocked."""
+
+from dataclasses import dataclass
+
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.simulator import Refusal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stranded(Refusal):
+    """A `goto` that went wrong after the robot may have moved."""
+
+    at: str
+    blocked: tuple[str, str] | None = None
+
+    def update(self, scene: Scene) -> None:
+        scene.agent_at = self.at
+        if self.blocked:
+            scene.floor = scene.floor.without(*self.blocked)

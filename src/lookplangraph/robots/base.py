@@ -1,0 +1,129 @@
+"""The class that a user writes for their robot. See docs/robot.md."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from PIL.Image import Image
+
+from lookplangraph.errors import SetupError
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Node
+from lookplangraph.scene.observation import Observation, Sighting
+
+Unmet = Literal["absent", "away", "closed", "hand_full", "not_held", "no_path", "unable"]
+"""The preconditions that a skill may find unmet."""
+Ending = Literal["success", "failed", Unmet]
+
+SKILLS = {
+    "goto": ("target", "route"),
+    "look": ("asset",),
+    "pick_up": ("item",),
+    "put_on": ("item", "target"),
+    "put_inside": ("item", "target"),
+    "open": ("target",),
+    "close": ("target",),
+    "turn_on": ("target",),
+    "turn_off": ("target",),
+}
+"""Each skill with its parameters."""
+
+
+class RobotError(SetupError):
+    """The robot cannot safely be given another command. It is never retried."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a skill ended."""
+
+    outcome: Ending
+    message: str = ""
+    blocked: str | None = None
+    """With `no_path`: the id of the place on the route that could not be entered."""
+
+    def __post_init__(self) -> None:
+        if self.outcome not in get_args(Ending):
+            raise ValueError(f"{self.outcome!r} is not one of {', '.join(get_args(Ending))}.")
+
+    @staticmethod
+    def success() -> "Result":
+        return Result("success")
+
+    @staticmethod
+    def failed(message: str = "") -> "Result":
+        """The robot tried and did not manage. Another try may work."""
+        return Result("failed", message)
+
+    @staticmethod
+    def unmet(why: Unmet, message: str = "", *, blocked: Node | None = None) -> "Result":
+        """A precondition does not hold, so the same call would fail again."""
+        return Result(why, message, blocked.id if blocked else None)
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome == "success"
+
+
+@dataclass(frozen=True)
+class Status:
+    """What the robot can tell about itself. None means that it cannot."""
+
+    at: str | None = None
+    """The id or source id of the asset that it stands at, or else of the place that it is in."""
+    holding: bool | None = None
+    """Whether anything is in its hand."""
+
+
+View = Image | Sequence[Image] | Sequence[Sighting] | Observation
+
+
+class Robot(ABC):
+    """Skills block until the motion has ended. They run one at a time, off the main thread."""
+
+    timeout: float = 120.0
+    """The seconds after which a skill is stopped."""
+    stopping_time: float = 10.0
+    """The seconds that a skill may take to return after `stop`."""
+
+    @abstractmethod
+    def goto(self, target: Node, route: Sequence[Node]) -> Result:
+        """Drive to a place or an asset. The owner's rules allow the places in `route`, in order."""
+
+    @abstractmethod
+    def look(self, asset: Node) -> View | Result:
+        """Camera pictures of the asset, or what your own detector sees there, or a failure."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Halt all motion and make the running skill return. It is called from another thread."""
+
+    def pick_up(self, item: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot pick things up.")
+
+    def put_on(self, item: Node, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot put one thing on another.")
+
+    def put_inside(self, item: Node, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot put one thing inside another.")
+
+    def open(self, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot open things.")
+
+    def close(self, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot close things.")
+
+    def turn_on(self, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot turn things on.")
+
+    def turn_off(self, target: Node) -> Result:
+        return Result.unmet("unable", "This robot cannot turn things off.")
+
+    def status(self) -> Status:
+        """With this, a missed grasp, a dropped object and a drive cut short are noticed."""
+        return Status()
+
+    def truth(self) -> Scene | None:
+        """A simulator's true state, for scoring. No planner sees it."""
+        return None

@@ -1,0 +1,171 @@
+"""Calls a robot's skills one at a time, within a time limit, and checks what they return."""
+
+import math
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from pydantic import TypeAdapter, ValidationError
+
+from lookplangraph.environments.base import Pictures
+from lookplangraph.errors import InputError
+from lookplangraph.robots.base import Result, Robot, RobotError, Status
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.observation import Observation, Sighting
+
+Answer = Result | Observation | Pictures
+OBSERVATION = TypeAdapter(Observation)
+_STOP_AGAIN_AFTER = 0.5
+"""A skill that was only starting may have missed the first `stop`."""
+
+
+class Job:
+    """A call in a thread of its own, which does not keep the program alive."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        self.value: Any = None
+        self.error: BaseException | None = None
+        self.stopped = False
+        self._work = partial(function, *args)
+        self._ended = threading.Event()
+
+    def start(self) -> "Job":
+        threading.Thread(target=self._run, daemon=True).start()
+        return self
+
+    def ended(self, within: float = 0.0) -> bool:
+        return self._ended.wait(min(within, threading.TIMEOUT_MAX))
+
+    def _run(self) -> None:
+        try:
+            self.value = self._work()
+        except BaseException as error:
+            self.error = error
+        self._ended.set()
+
+
+class Driver:
+    def __init__(self, robot: Robot, timeout: float | None = None) -> None:
+        self.robot = robot
+        self.timeout = robot.timeout if timeout is None else timeout
+        if not is_duration(self.timeout) or not is_duration(robot.stopping_time):
+            raise InputError("A robot's time limits must be numbers of seconds above zero.")
+        self._job: Job | None = None
+        self._starting = threading.Lock()
+
+    def call(self, skill: str, *args: Any) -> Answer:
+        """Run a skill. One that raises, overruns or is stopped counts as a failed attempt."""
+        return self.finish(skill, self.start(skill, *args))
+
+    def start(self, skill: str, *args: Any) -> Job:
+        with self._starting:
+            if self._job and not self._job.ended():
+                raise RobotError(f"An earlier skill is still running, so {skill} was not started.")
+            self._job = Job(getattr(self.robot, skill), *args)
+            return self._job.start()
+
+    def finish(self, skill: str, job: Job) -> Answer:
+        try:
+            in_time = job.ended(self.timeout)
+        except BaseException:
+            self.stop()
+            raise
+        if isinstance(job.error, RobotError):
+            raise job.error
+        if not in_time:
+            self.stop()
+            return Result.failed(f"{skill} was stopped after {self.timeout:g} s.")
+        if job.stopped:
+            return Result.failed(f"{skill} was stopped.")
+        if job.error:
+            self.stop()
+            return Result.failed(f"{skill} raised {explain(job.error)}")
+        return _view(job.value) if skill == "look" else _result(skill, job.value)
+
+    def stop(self) -> None:
+        """Halt the robot, and return only once no skill is running."""
+        job, limit = self._job, self.robot.stopping_time
+        if job and not job.ended():
+            job.stopped = True
+        deadline = time.monotonic() + limit
+        while True:
+            stopping = Job(self.robot.stop).start()
+            if not stopping.ended(limit) or stopping.error:
+                why = f"raised {explain(stopping.error)}" if stopping.error else "did not return."
+                raise RobotError(f"The robot may still be moving: stop {why}")
+            if job is None or job.ended(min(_STOP_AGAIN_AFTER, limit)):
+                return
+            if time.monotonic() > deadline:
+                raise RobotError(
+                    f"The robot may still be moving: a skill ran on for {limit:g} s after stop."
+                )
+
+    def status(self) -> Status:
+        job = Job(self.robot.status).start()
+        if not job.ended(self.timeout):
+            raise RobotError(f"status did not return within {self.timeout:g} s.")
+        if isinstance(job.error, RobotError):
+            raise job.error
+        if job.error:
+            raise RobotError(f"status raised {explain(job.error)}")
+        if not isinstance(status := job.value, Status):
+            raise RobotError(f"status returned {type(status).__name__}, not a Status.")
+        return Status(
+            None if status.at is None else str(status.at),
+            None if status.holding is None else bool(status.holding),
+        )
+
+
+def is_duration(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value) and value > 0
+
+
+def explain(error: BaseException) -> str:
+    """An exception from a user's code, with the line that raised it."""
+    if isinstance(error, RobotError):
+        return f"an error: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {str(error)[:300]}{where}."
+
+
+def _result(skill: str, value: object) -> Result:
+    if not isinstance(value, Result):
+        raise RobotError(
+            f"{skill} returned {type(value).__name__}, not a Result, so what it did is not known."
+        )
+    return replace(value, message=str(value.message or "")[:500])
+
+
+def _view(value: Any) -> Answer:
+    if isinstance(value, Result) and not value.ok:
+        return _result("look", value)
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if all(isinstance(item, Sighting) for item in items):
+        value = Observation(tuple(items))
+    try:
+        if isinstance(value, Observation):
+            seen = OBSERVATION.validate_python(OBSERVATION.dump_python(value, warnings=False))
+            return replace(seen, sightings=tuple(map(_slugged, seen.sightings)))
+        if all(hasattr(item, "__array_interface__") for item in items):
+            images = (i if isinstance(i, Image.Image) else Image.fromarray(i) for i in items)
+            return Pictures([image.convert("RGB") for image in images])
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        where = ".".join(map(str, error["loc"]))
+        raise RobotError(f"look returned a wrong value in {where}: {error['msg']}.") from None
+    except (TypeError, ValueError, OSError) as error:
+        raise RobotError(f"look returned a picture that cannot be read: {error}.") from None
+    kinds = " and ".join(sorted({type(item).__name__ for item in items}))
+    raise RobotError(f"look returned {kinds}, not pictures, Sightings or a failed Result.")
+
+
+def _slugged(sighting: Sighting) -> Sighting:
+    contents = tuple(map(_slugged, sighting.contents))
+    return replace(sighting, cls=slug(sighting.cls) or "object", contents=contents)

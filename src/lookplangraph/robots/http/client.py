@@ -1,0 +1,150 @@
+"""A robot that is reached over HTTP. Every request is safe to send again."""
+
+import http.client
+import json
+import time
+from collections.abc import Sequence
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import TypeAdapter, ValidationError
+
+from lookplangraph.errors import InputError
+from lookplangraph.robots.base import Result, Robot, RobotError, Status, View
+from lookplangraph.robots.http.messages import (
+    MAX_REPLY_BYTES,
+    TOKEN_VARIABLE,
+    Call,
+    Greeting,
+    Reply,
+    Ticket,
+    token_from_environment,
+)
+from lookplangraph.scene.node import Node
+
+Message = TypeVar("Message")
+
+PATIENCE = 5.0
+"""The seconds for which a request that gets no answer is sent again."""
+_PAUSE = 0.1
+_PASSING = (429, 502, 503, 504)
+
+
+class RemoteRobot(Robot):
+    """No proxy is used and no redirect followed, so the token goes to the given address alone."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            self._url = urlsplit(url)
+            self._host, self._port = self._url.hostname or "", self._url.port
+            if not (self._host and url.isascii() and url.isprintable()) or " " in url:
+                raise ValueError
+        except ValueError:
+            raise InputError("Write the robot's address as http://HOST:PORT.") from None
+        if self._url.username is not None or self._url.query:
+            raise InputError(f"Put the token in {TOKEN_VARIABLE}, not in the robot's address.")
+        self._token = token_from_environment()
+        greeting = self._ask("GET", "robot", Greeting)
+        self.stopping_time = 2 * greeting.stopping_time + PATIENCE
+        self.timeout = greeting.timeout + self.stopping_time  # The server's limit comes first.
+
+    def goto(self, target: Node, route: Sequence[Node]) -> Result:
+        return self._move(Call(skill="goto", target=target, route=list(route)))
+
+    def look(self, asset: Node) -> View | Result:
+        return self._call(Call(skill="look", asset=asset))
+
+    def pick_up(self, item: Node) -> Result:
+        return self._move(Call(skill="pick_up", item=item))
+
+    def put_on(self, item: Node, target: Node) -> Result:
+        return self._move(Call(skill="put_on", item=item, target=target))
+
+    def put_inside(self, item: Node, target: Node) -> Result:
+        return self._move(Call(skill="put_inside", item=item, target=target))
+
+    def open(self, target: Node) -> Result:
+        return self._move(Call(skill="open", target=target))
+
+    def close(self, target: Node) -> Result:
+        return self._move(Call(skill="close", target=target))
+
+    def turn_on(self, target: Node) -> Result:
+        return self._move(Call(skill="turn_on", target=target))
+
+    def turn_off(self, target: Node) -> Result:
+        return self._move(Call(skill="turn_off", target=target))
+
+    def stop(self) -> None:
+        self._ask("POST", "stop", dict, wait=self.stopping_time)
+
+    def status(self) -> Status:
+        return self._ask("GET", "status", Status)
+
+    def _move(self, call: Call) -> Result:
+        if not isinstance(answer := self._call(call), Result):
+            raise RobotError(f"The robot answered {call.skill} with no result.")
+        return answer
+
+    def _call(self, call: Call) -> View | Result:
+        ticket = self._ask("POST", "calls", Ticket)
+        body = call.model_dump_json(exclude_none=True).encode()
+        while (reply := self._ask("PUT", f"calls/{ticket.id}", Reply, body)).state == "running":
+            time.sleep(_PAUSE / 5)
+        return reply.answer()
+
+    def _ask(
+        self,
+        method: str,
+        path: str,
+        shape: type[Message],
+        body: bytes = b"",
+        wait: float = PATIENCE,
+    ) -> Message:
+        robot, deadline = f"The robot at {self._url.netloc}", None
+        while True:
+            try:
+                status, data = self._send(method, path, body, wait)
+                if status not in _PASSING:
+                    break
+                cause = f"status {status}"
+            except (OSError, UnicodeError, http.client.HTTPException) as error:
+                cause = getattr(error, "strerror", None) or type(error).__name__
+            deadline = deadline or time.monotonic() + PATIENCE
+            if time.monotonic() > deadline:
+                raise RobotError(f"{robot} does not answer: {cause}.")
+            time.sleep(_PAUSE)
+        if status != 200:
+            raise RobotError(f"{robot} refused with status {status}. {_reason(data)}".strip())
+        try:
+            return TypeAdapter(shape).validate_json(data)
+        except ValidationError as failure:
+            flaw = failure.errors()[0]
+            where = ".".join(map(str, flaw["loc"])) or "its reply"
+            raise RobotError(f"{robot} breaks the protocol: {where}: {flaw['msg']}.") from None
+
+    def _send(self, method: str, path: str, body: bytes, wait: float) -> tuple[int, bytes]:
+        secure = self._url.scheme == "https"
+        connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        connection = connect(self._host, self._port or connect.default_port, timeout=wait)
+        headers = {"Content-Type": "application/json"}
+        if self._token:
+            headers["Authorization"] = f"Bearer {self._token}"
+        try:
+            connection.request(method, f"{self._url.path.rstrip('/')}/v1/{path}", body, headers)
+            response = connection.getresponse()
+            data = response.read(MAX_REPLY_BYTES + 1)
+            if len(data) > MAX_REPLY_BYTES:
+                raise RobotError(f"The robot's reply is over {MAX_REPLY_BYTES // 2**20} MB.")
+            if response.length:
+                raise http.client.IncompleteRead(data)
+            return response.status, data
+        finally:
+            connection.close()
+
+
+def _reason(data: bytes) -> str:
+    try:
+        return str(json.loads(data)["error"])[:300]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""

@@ -1,0 +1,108 @@
+"""The JSON that client and server exchange. Unknown keys are ignored, so either may grow."""
+
+import base64
+import io
+import os
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from PIL.Image import Image
+from pydantic import BaseModel, Field, model_validator
+
+from lookplangraph.environments.base import Pictures
+from lookplangraph.errors import InputError
+from lookplangraph.perception.images import LONGEST_SIDE, load_image
+from lookplangraph.robots.base import SKILLS, Result, RobotError, View
+from lookplangraph.robots.driver import Answer
+from lookplangraph.scene.node import Node
+from lookplangraph.scene.observation import Observation
+
+TOKEN_VARIABLE = "LOOKPLANGRAPH_ROBOT_TOKEN"
+MAX_REQUEST_BYTES = 2**20
+MAX_REPLY_BYTES = 64 * 2**20
+MAX_PICTURES = 16
+
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+def token_from_environment() -> str | None:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise InputError(f"{TOKEN_VARIABLE} may hold only printable ASCII characters.")
+    return token or None
+
+
+class Greeting(BaseModel):
+    format: Literal[1]
+    timeout: Seconds
+    stopping_time: Seconds
+
+
+class Ticket(BaseModel):
+    id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")
+
+
+class Call(BaseModel):
+    skill: str
+    item: Node | None = None
+    target: Node | None = None
+    asset: Node | None = None
+    route: list[Node] | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.skill not in SKILLS:
+            raise ValueError(f"the skills are {', '.join(SKILLS)}")
+        if None in self.args:
+            raise ValueError(f"{self.skill} needs {' and '.join(SKILLS[self.skill])}")
+        return self
+
+    @property
+    def args(self) -> list[object]:
+        return [getattr(self, name) for name in SKILLS[self.skill]]
+
+
+class Reply(BaseModel):
+    state: Literal["running", "done", "fault"]
+    result: Result | None = None
+    observation: Observation | None = None
+    pictures: list[str] | None = Field(default=None, max_length=MAX_PICTURES)
+    message: str | None = None
+
+    @staticmethod
+    def of(answer: Answer) -> "Reply":
+        if isinstance(answer, Pictures):
+            if len(answer.images) > MAX_PICTURES:
+                raise RobotError(f"look returned more than {MAX_PICTURES} pictures.")
+            return Reply(state="done", pictures=list(map(_encoded, answer.images)))
+        if isinstance(answer, Observation):
+            return Reply(state="done", observation=answer)
+        return Reply(state="done", result=answer)
+
+    def answer(self) -> View | Result:
+        if self.state == "fault":
+            raise RobotError((self.message or "The robot reports a fault.")[:500])
+        if self.pictures:
+            return list(map(_decoded, self.pictures))
+        if answer := self.observation or self.result:
+            return answer
+        raise RobotError("The robot ended a call with no result, observation or pictures.")
+
+
+def _encoded(image: Image) -> str:
+    image, file = image.copy(), io.BytesIO()
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.save(file, "JPEG", quality=95)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _decoded(text: str) -> Image:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "picture")
+        try:
+            file.write_bytes(base64.b64decode(text))
+            return load_image(file)
+        except (ValueError, InputError) as error:
+            cause = str(error).removeprefix(f"{file}: ")
+            raise RobotError(f"The robot sent a picture that cannot be read: {cause}") from None

@@ -1,0 +1,214 @@
+"""Serves any robot over HTTP. Only a ticket that this process issued starts a skill, and once."""
+
+import hmac
+import ipaddress
+import json
+import re
+import secrets
+import socket
+import socketserver
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from typing import Any
+
+from pydantic import ValidationError
+
+from lookplangraph.errors import InputError, SetupError
+from lookplangraph.robots.base import Result, Robot, RobotError
+from lookplangraph.robots.driver import Driver, Job, explain
+from lookplangraph.robots.http.messages import (
+    MAX_REQUEST_BYTES,
+    TOKEN_VARIABLE,
+    Call,
+    Greeting,
+    Reply,
+)
+
+MIN_TOKEN_LENGTH = 16
+REMEMBERED_CALLS = 16
+POLL_SECONDS = 1.0
+"""How long a request waits for its skill before it is answered with `running`."""
+
+
+class RefusedError(Exception):
+    def __init__(self, status: HTTPStatus, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass
+class _Slot:
+    call: Call | None = None
+    job: Job | None = None
+    """Ends with the reply."""
+
+
+class Calls:
+    """The recent tickets. One that is forgotten, or from before a restart, starts nothing."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def issue(self) -> str:
+        with self._lock:
+            self._void_unused()
+            self._slots[ticket := secrets.token_urlsafe(16)] = _Slot()
+            if len(self._slots) > REMEMBERED_CALLS:
+                self._slots.popitem(last=False)
+            return ticket
+
+    def run(self, ticket: str, call: Call) -> Reply:
+        with self._lock:
+            slot = self._slots.get(ticket)
+            if slot is None:
+                message = "The call is unknown: it is old, or the server has been restarted."
+                raise RefusedError(HTTPStatus.GONE, message)
+            if slot.job is None:
+                skill = self._driver.start(call.skill, *call.args)
+                slot.call, slot.job = call, Job(self._finish, call.skill, skill).start()
+            elif slot.call not in (None, call):
+                raise RefusedError(HTTPStatus.CONFLICT, "That id was used for another call.")
+        if not slot.job.ended(POLL_SECONDS):
+            return Reply(state="running")
+        if error := slot.job.error:
+            message = str(error) if isinstance(error, RobotError) else explain(error)
+            return Reply(state="fault", message=message)
+        assert isinstance(slot.job.value, Reply)
+        return slot.job.value
+
+    def stop(self) -> None:
+        with self._lock:
+            self._void_unused()
+        self._driver.stop()
+
+    def _finish(self, skill: str, job: Job) -> Reply:
+        return Reply.of(self._driver.finish(skill, job))
+
+    def _void_unused(self) -> None:
+        """A request that is still on its way must not start after a later one, or after a stop."""
+        for slot in self._slots.values():
+            if slot.job is None:
+                slot.job = Job(Reply.of, Result.failed("The call was cancelled.")).start()
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def check_exposure(host: str, token: str | None) -> None:
+    if not is_loopback(host) and len(token or "") < MIN_TOKEN_LENGTH:
+        raise InputError(
+            f"Serving on {host or 'every address'} lets other computers move the robot. First set "
+            f"{TOKEN_VARIABLE}, on both sides, to a secret of {MIN_TOKEN_LENGTH}+ characters."
+        )
+
+
+class RobotServer(socketserver.ThreadingTCPServer):
+    """Call `serve_forever`. Closing the server stops the robot."""
+
+    daemon_threads = allow_reuse_address = True
+
+    def __init__(
+        self, robot: Robot, host: str, port: int, token: str | None, timeout: float | None = None
+    ) -> None:
+        check_exposure(host, token)
+        self.driver, self.token = Driver(robot, timeout), token
+        self.calls = Calls(self.driver)
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        try:
+            super().__init__((host, port), _Handler)
+        except OSError as error:
+            raise SetupError(f"Cannot serve on {host}, port {port}: {error.strerror}.") from None
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}"
+
+    def __exit__(self, *exception: object) -> None:
+        self.server_close()
+        self.calls.stop()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: RobotServer
+    timeout = 10
+
+    def _respond(self) -> None:
+        status, content = HTTPStatus.OK, {}
+        try:
+            body = self._body()
+            self._admit()
+            content = self._route(body)
+        except RefusedError as error:
+            status, content = error.status, {"error": str(error)}
+        except RobotError as error:
+            status, content = HTTPStatus.CONFLICT, {"error": str(error)}
+        data = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PUT = _respond  # noqa: N815
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # The client will ask again.
+            super().handle()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """A stranger's request line is not for the owner's terminal."""
+
+    def _body(self) -> bytes:
+        length = self.headers.get("Content-Length", "0")
+        if "Transfer-Encoding" in self.headers or not re.fullmatch(r"[0-9]{1,18}", length):
+            raise RefusedError(HTTPStatus.LENGTH_REQUIRED, "Give the body's Content-Length.")
+        if int(length) > MAX_REQUEST_BYTES:
+            message = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
+            raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+        return self.rfile.read(int(length))
+
+    def _admit(self) -> None:
+        if token := self.server.token:
+            given = self.headers.get("Authorization", "").encode(errors="replace")
+            if not hmac.compare_digest(given, f"Bearer {token}".encode()):
+                message = f"The token is wrong or missing. Set {TOKEN_VARIABLE}."
+                raise RefusedError(HTTPStatus.UNAUTHORIZED, message)
+            return
+        # With no token, a web page open on this computer must not be able to drive the robot.
+        host = re.sub(r":\d+$", "", self.headers.get("Host", "")).strip("[]")
+        if "Origin" in self.headers or not is_loopback(host):
+            message = "With no token, only programs on this computer are served."
+            raise RefusedError(HTTPStatus.FORBIDDEN, message)
+
+    def _route(self, body: bytes) -> dict[str, Any]:
+        driver, calls = self.server.driver, self.server.calls
+        match self.command, self.path.strip("/").split("/"):
+            case "GET", ["v1", "robot"]:
+                limits = {"timeout": driver.timeout, "stopping_time": driver.robot.stopping_time}
+                return Greeting(format=1, **limits).model_dump()
+            case "GET", ["v1", "status"]:
+                return asdict(driver.status())
+            case "POST", ["v1", "calls"]:
+                return {"id": calls.issue()}
+            case "PUT", ["v1", "calls", ticket]:
+                return calls.run(ticket, _call(body)).model_dump(mode="json", exclude_none=True)
+            case "POST", ["v1", "stop"]:
+                calls.stop()
+                return {}
+        raise RefusedError(HTTPStatus.NOT_FOUND, "The protocol has no such request.")
+
+
+def _call(body: bytes) -> Call:
+    try:
+        return Call.model_validate_json(body)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        where = ".".join(map(str, error["loc"])) or "the body"
+        raise RefusedError(HTTPStatus.BAD_REQUEST, f"{where}: {error['msg']}.") from None

@@ -1,0 +1,46 @@
+"""Turns what follows `--robot` into a robot."""
+
+from typing import Any
+
+from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
+from lookplangraph.imports import import_named
+from lookplangraph.robots.base import Robot
+from lookplangraph.robots.driver import explain
+
+
+def load_robot(spec: str) -> Robot:
+    """The robot at `module:Class`, `file.py:Class`, an HTTP address, or `pyrobosim:WORLD.yaml`."""
+    return make_robot(find_robot(spec), spec)
+
+
+def make_robot(found: Any, spec: str) -> Robot:
+    if isinstance(found, type) and not issubclass(found, Robot):
+        raise InputError(f"{spec} is not a subclass of lookplangraph.Robot.")
+    if missing := sorted(getattr(found, "__abstractmethods__", ())):
+        raise InputError(f"{spec} must define {' and '.join(missing)}.")
+    try:
+        robot = found if isinstance(found, Robot) or not callable(found) else found()
+    except LookPlanGraphError:
+        raise
+    except Exception as error:
+        raise SetupError(f"Making {spec} raised {explain(error)}") from error
+    if not isinstance(robot, Robot):
+        raise InputError(f"{spec} gives {type(robot).__name__}, not a lookplangraph.Robot.")
+    return robot
+
+
+def find_robot(spec: str) -> Any:
+    """What a spec names, without making a user's class: a robot, its class or a function."""
+    scheme, _, rest = spec.strip().partition(":")
+    if scheme.lower() in ("http", "https"):
+        from lookplangraph.robots.http.client import RemoteRobot
+
+        return RemoteRobot(spec.strip())
+    if scheme.lower() == "pyrobosim":
+        from lookplangraph.robots.pyrobosim import PyRoboSim
+
+        return PyRoboSim(rest)
+    if not rest or rest.isdigit():
+        forms = "module:Class, file.py:Class, http://HOST:PORT or pyrobosim:WORLD.yaml"
+        raise InputError(f"Write the robot {spec} as {forms}.")
+    return import_named(spec.strip())
