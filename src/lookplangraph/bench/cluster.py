@@ -1,10 +1,13 @@
 """Plays episodes on a Ray cluster. The folder stays with the process that started the run."""
 
 import logging
+import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from lookplangraph.api import Agent
 from lookplangraph.bench.player import make_agent, play
@@ -20,10 +23,12 @@ def on_cluster(
     """Join a running cluster, and give a way to play one task on it."""
     ray = require("ray", "ray")
     try:
+        if address != "auto":
+            _knock(address)
         ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError) as error:
-        raise SetupError(f"No Ray cluster answers at {address}: {error}") from None
-    remote, asked = ray.remote(num_cpus=1)(_play), settings.model_dump_json()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise SetupError(f"Cannot join a Ray cluster at {address}: {error}") from None
+    remote, asked = ray.remote(num_cpus=1)(_play), _portable(settings).model_dump_json()
     try:
         yield lambda task: remote.remote(task, asked, cache).future()
     except ray.exceptions.RayError as error:
@@ -32,6 +37,22 @@ def on_cluster(
         raise SetupError(f"On the Ray cluster: {reason}") from None
     finally:
         ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Fail at once where Ray would go on trying for minutes."""
+    parts = urlsplit(address if "//" in address else f"//{address}")
+    if not parts.hostname or not parts.port:
+        raise ValueError("write it as HOST:PORT, ray://HOST:PORT or auto.")
+    socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+
+
+def _portable(settings: Settings) -> Settings:
+    """Workers have a working folder of their own, so a planner's file needs its whole path."""
+    file, _, name = settings.planner.rpartition(":")
+    if not file.endswith(".py"):
+        return settings
+    return settings.model_copy(update={"planner": f"{Path(file).resolve()}:{name}"})
 
 
 def _play(task: Task, settings: str, cache: bool) -> ScoredEpisode:
