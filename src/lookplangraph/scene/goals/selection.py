@@ -1,13 +1,12 @@
 """Which nodes of a scene a selector means."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 from lookplangraph.scene.classes import is_a
 from lookplangraph.scene.goals.tree import Filter, From, Like, Selector, Was
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import singular, slug
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, State
 
 ANY_OBJECT = "object"
 
@@ -18,14 +17,10 @@ def matching(selector: Selector, scene: Scene) -> list[Node]:
 
 
 class Selection:
-    """Answers selectors about the scene at the start, and remembers the answers.
+    """Answers selectors about the scene at the start, and remembers the answers."""
 
-    `may_widen` says whether a name that no node has exactly may stand for its synonyms and members.
-    """
-
-    def __init__(self, scene: Scene, may_widen: Callable[[str], bool] = lambda name: True) -> None:
+    def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._may_widen = may_widen
         self._classes: dict[str, list[str]] = defaultdict(list)
         for node in scene:
             self._classes[node.cls].append(node.id)
@@ -45,12 +40,19 @@ class Selection:
     def passes(self, node: Node, test: Filter) -> bool:
         match test:
             case Was(state):
-                found = state in node.states
+                found = state in self.first_states(node)
             case From(source):
                 found = any(parent in self.ids(source) for parent in self._scene.origin(node.id))
             case Like(names):
                 found = any(self._is_like(node, name) for name in names)
         return found != test.negated
+
+    def first_states(self, node: Node) -> frozenset[State]:
+        return node.states
+
+    def covers(self, name: str, node_id: str) -> bool:
+        """Whether a name that no node has exactly stands for this node's class."""
+        return is_a(self._scene[node_id].cls, name)
 
     def _named(self, name: str) -> list[str]:
         exact = [name] * (name in self._scene) + self._classes.get(name, [])
@@ -59,12 +61,11 @@ class Selection:
         if singular(name) == ANY_OBJECT:
             return [node.id for node in self._scene if node.kind is Kind.OBJECT]
         classes = [cls for cls in self._classes if _spelling(cls) == _spelling(name)]
-        if not classes and self._may_widen(name):
-            classes = [cls for cls in self._classes if is_a(cls, name)]
+        classes = classes or [c for c, ids in self._classes.items() if self.covers(name, ids[0])]
         return [node_id for cls in classes for node_id in self._classes[cls]]
 
     def _is_like(self, node: Node, name: str) -> bool:
-        if name in node.states or node.id in self.ids(Selector((name,))):
+        if name in self.first_states(node) or node.id in self.ids(Selector((name,))):
             return True
         return _words(name) <= _words(slug(" ".join(node.attributes)))
 

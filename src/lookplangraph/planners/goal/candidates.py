@@ -1,0 +1,92 @@
+"""The nodes that a name may stand for, in a memory that can lack some."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from lookplangraph.scene.classes import abilities, canonical
+from lookplangraph.scene.goals.selection import Selection
+from lookplangraph.scene.goals.tree import Selector
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import class_of, singular
+from lookplangraph.scene.node import Ability, Kind, Node, State
+
+_HOPED_FOR = frozenset({Ability.SUPPORT, Ability.CONTAIN, Ability.OPEN, Ability.SWITCH})
+
+
+@dataclass
+class Progress:
+    """What an episode has settled so far, beyond what its scene shows."""
+
+    seen: set[str]
+    literal_names: bool
+    """Whether `knife` may mean a `butter_knife` only once no plain knife can be found."""
+    exhausted: set[Selector] = field(default_factory=set)
+    """The selectors that have been searched for everywhere."""
+    passed: set[Hashable] = field(default_factory=set)
+    """The keys of the stages that have been reached and confirmed."""
+    first_states: dict[str, frozenset[State]] = field(default_factory=dict)
+    """The states that nodes had before the agent changed them."""
+
+
+class Candidates(Selection):
+    """Without a `Progress`, the scene is the whole truth."""
+
+    def __init__(self, scene: Scene, progress: Progress | None) -> None:
+        super().__init__(scene)
+        self._progress = progress
+        self._imagined = 0
+        self._movable: dict[Selector, bool] = {}
+
+    def first_states(self, node: Node) -> frozenset[State]:
+        known = self._progress.first_states if self._progress else {}
+        return known.get(node.id, node.states)
+
+    def covers(self, name: str, node_id: str) -> bool:
+        if not super().covers(name, node_id):
+            return False
+        node, progress = self._scene[node_id], self._progress
+        if progress is None or not progress.literal_names or node.kind is not Kind.OBJECT:
+            return True
+        is_class = bool(abilities(name)) or singular(node.cls).endswith(singular(name))
+        searched = any(name in selector.names for selector in progress.exhausted)
+        return searched or not is_class or canonical(node.cls) == canonical(name)
+
+    def existing(self, selector: Selector) -> list[str]:
+        """The matching nodes, less those that a whole search did not turn up."""
+        if self._progress and selector in self._progress.exhausted:
+            return [node_id for node_id in self.ids(selector) if self._scene.site(node_id)]
+        return list(self.ids(selector))
+
+    def may_be_more(self, selector: Selector) -> bool:
+        """Whether looking could find a match that memory lacks. Furniture is all on the map."""
+        if self._progress is None:
+            return False
+        if selector not in self._movable:
+            self._movable[selector] = bool(self.object_names(selector))
+        return self._movable[selector]
+
+    def object_names(self, selector: Selector) -> list[str]:
+        """The selector's names that are, or may be, classes or kinds of objects."""
+        scene = self._scene
+
+        def open_ended(name: str) -> bool:
+            nodes = [scene[node_id] for node_id in self.ids(Selector((name,)))]
+            if name in scene and scene[name].cls != name:
+                return False
+            return not nodes or any(node.kind is Kind.OBJECT for node in nodes)
+
+        return list(filter(open_ended, selector.names))
+
+    def imagine(self, selector: Selector) -> str | None:
+        """Add a stand-in for a match that is yet to be found, if one may be."""
+        if not self._progress or selector in self._progress.exhausted:
+            return None
+        if not self.may_be_more(selector):
+            return None
+        name = self.object_names(selector)[0]
+        kin = [self._scene[node_id].can for node_id in self.ids(replace(selector, filters=()))]
+        can = frozenset[Ability]().union(*kin) if kin else _HOPED_FOR
+        self._imagined += 1
+        node_id = f"{name}?{self._imagined}"
+        self._scene.put(Node(node_id, Kind.OBJECT, class_of(name), can=can))
+        return node_id

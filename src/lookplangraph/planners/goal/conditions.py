@@ -1,0 +1,81 @@
+"""Facts about particular nodes: what a goal comes to once its instances are chosen."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.goals.facts import is_true
+from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate, Selector
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Kind, State
+from lookplangraph.scene.simulator import SETS
+
+VERB_FOR: dict[State, Verb] = {state: verb for verb, (_, state) in SETS.items()}
+"""The states that one action on the node itself brings about."""
+
+
+class Condition(NamedTuple):
+    predicate: Predicate | State
+    ids: tuple[str, ...]
+    positive: bool = True
+
+    @property
+    def subject(self) -> str:
+        return self.ids[0]
+
+    @property
+    def state(self) -> State | None:
+        """The state whose gain meets this condition, if it is about a state."""
+        if not isinstance(self.predicate, State):
+            return None
+        return self.predicate if self.positive else self.predicate.opposite
+
+    def holds(self, scene: Scene) -> bool:
+        return is_true(scene, self.predicate, *self.ids) == self.positive
+
+    def carrier(self, scene: Scene) -> str | None:
+        """The direct parent that this condition demands, if it demands one."""
+        placing = self.positive and self.predicate in PLACEMENTS
+        return self.ids[1] if placing and scene[self.ids[1]].kind is not Kind.PLACE else None
+
+    def clashes(self, other: "Condition", scene: Scene) -> bool:
+        """Whether two conditions on one subject plainly cannot hold together."""
+        if (self.predicate, self.ids) == (other.predicate, other.ids):
+            return self.positive != other.positive
+        if self.state and other.state:
+            binding = (self.positive and other.positive) or self.state in VERB_FOR
+            stateful = self.positive or {self.state, other.state} & scene[self.subject].states
+            return self.state is other.state.opposite and binding and bool(stateful)
+        return self._excludes(other, scene) or other._excludes(self, scene)
+
+    def _excludes(self, other: "Condition", scene: Scene) -> bool:
+        if not (self.positive and self.predicate in PLACEMENTS):
+            return False
+        if other.predicate not in PLACEMENTS:
+            return other.positive and other.predicate is Predicate.HOLDING
+        if not other.positive:
+            return other.predicate is Predicate.AT and self.ids == other.ids
+        mine, theirs = self.carrier(scene), other.carrier(scene)
+        if self.ids == other.ids:
+            return mine is not None and Predicate.AT not in (self.predicate, other.predicate)
+        return (mine is None) == (theirs is None)
+
+
+class Sweep(NamedTuple):
+    """A part of the goal that an object missing from memory could break."""
+
+    selector: Selector
+    within: tuple[str, ...] | None = None
+    """The nodes in which such an object would matter; none means anywhere."""
+
+
+@dataclass
+class Stage:
+    """What must hold at one moment."""
+
+    key: Hashable
+    conditions: list[Condition] = field(default_factory=list)
+    chosen: dict[str, Selector] = field(default_factory=dict)
+    """The nodes that must exist, each with the selector that it was chosen for."""
+    sweeps: list[Sweep] = field(default_factory=list)

@@ -1,0 +1,273 @@
+"""Chooses the instances and alternatives of a goal, cheapest first."""
+
+import heapq
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+
+from lookplangraph.planners.goal.candidates import Candidates, Progress
+from lookplangraph.planners.goal.conditions import Condition, Sweep
+from lookplangraph.planners.goal.draft import Chosen, Draft, Estimator
+from lookplangraph.planners.goal.means import Means, StuckError
+from lookplangraph.scene.goals import logic
+from lookplangraph.scene.goals.facts import delivery_asset
+from lookplangraph.scene.goals.judge import NOTHING, Binding, Judge
+from lookplangraph.scene.goals.logic import Formula
+from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate, Selector
+from lookplangraph.scene.goals.wording import noun
+from lookplangraph.scene.node import Kind
+
+SHORTLIST = 12
+"""How many of a name's nodes are compared at a time, nearest first."""
+MAX_BACKTRACKS = 2_000
+UNSEEN, UNREACHABLE, LOST, IMAGINED = 0.2, 300.0, 500.0, 1000.0
+"""The cost of relying on an object that is only mapped, out of bounds, mislaid or unheard of."""
+
+Drafts = Iterator[Draft]
+Choice = Callable[[Draft], Drafts]
+
+
+class Grounder:
+    """A lazy backtracking search. Each method yields the ways to extend a draft.
+
+    With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.
+    """
+
+    def __init__(
+        self, means: Means, candidates: Candidates, progress: Progress | None, imagine: bool
+    ) -> None:
+        self._means, self._scene = means, means.scene
+        self._candidates, self._progress, self._imagine = candidates, progress, imagine
+        self._estimator = Estimator(means)
+        self._judge = Judge([means.scene], candidates)
+        self._backtracks = 0
+        self.reason = ""
+        """Why the first choice that failed did."""
+
+    @property
+    def cut_short(self) -> bool:
+        return self._backtracks > MAX_BACKTRACKS
+
+    def drafts(self, formula: Formula) -> Drafts:
+        return self._expand(formula, {}, None, Draft(0.0, self._scene.agent_at))
+
+    def _expand(self, formula: Formula, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+        match formula:
+            case logic.Literal():
+                return self._literal(formula, binding, stage, draft)
+            case logic.Differ():
+                return iter([draft] * self._judge.holds(formula, binding))
+            case logic.AllOf(parts):
+                return self._together([(part, binding) for part in parts], stage, draft)
+            case logic.OneOf(parts):
+                return _cheapest(self._expand(part, binding, stage, draft) for part in parts)
+            case logic.Once():
+                return self._once(formula, binding, draft)
+            case logic.Some():
+                return self._fill((formula,), binding, stage, draft)
+            case logic.Apart(roles):
+                return self._fill(roles, binding, stage, draft)
+            case logic.Every():
+                return self._every(formula, binding, stage, draft)
+            case logic.Pairs():
+                return self._pairs(formula, binding, stage, draft)
+
+    def _literal(
+        self, literal: logic.Literal, binding: Binding, stage: Hashable, draft: Draft
+    ) -> Drafts:
+        ids = tuple(binding[variable] for variable in literal.variables)
+        if NOTHING in ids:
+            yield from [draft] * (not literal.positive)
+            return
+        for way in self._ways(Condition(literal.predicate, ids, literal.positive)):
+            try:
+                extended = draft
+                for condition in way:
+                    extended = self._estimator.add(extended, stage, condition)
+            except StuckError as error:
+                self.reason = self.reason or str(error)
+            else:
+                yield extended
+
+    def _ways(self, condition: Condition) -> list[list[Condition]]:
+        """The plainer conditions that `delivered` comes to in this scene."""
+        if condition.predicate is not Predicate.DELIVERED:
+            return [[condition]]
+        scene, (item,), positive = self._scene, condition.ids, condition.positive
+        held = Condition(Predicate.HOLDING, (item,), positive)
+        if asset := delivery_asset(scene):
+            return [[Condition(Predicate.AT, (item, asset), positive)]]
+        if scene.user_at is None:
+            return [[held]]
+        there = Condition(Predicate.AT, (item, scene[scene.user_at].parent or scene.user_at))
+        if not positive:
+            return [[held, condition]]
+        ways = [[held, Condition(Predicate.NEAR, (scene.user_at,))], [condition, there]]
+        return ways[::-1] if condition.holds(scene) and not held.holds(scene) else ways
+
+    def _once(self, once: logic.Once, binding: Binding, draft: Draft) -> Drafts:
+        """A stage that was passed stays so, unless one of its `all` has since gained a member."""
+        used = logic.mentioned(once)
+        nodes = tuple(node for variable, node in binding.items() if variable in used)
+        sizes = (len(self._candidates.existing(selector)) for selector in _universal(once))
+        key = (id(once), nodes, *sizes)
+        if key in draft.earlier or (self._progress and key in self._progress.passed):
+            yield draft
+            return
+        for extended in self._expand(once.body, binding, key, draft):
+            yield extended._replace(earlier=(*extended.earlier, key), cost=extended.cost + 1)
+
+    def _fill(
+        self, roles: Sequence[logic.Some], binding: Binding, stage: Hashable, draft: Draft
+    ) -> Drafts:
+        token = object()
+        if len(roles) > 1:
+            roles = sorted(roles, key=lambda role: not self._judge.holds(role, binding))
+        picks = [
+            partial(self._pick, role, binding, stage, token, self._imagine)
+            for role in roles
+            for _ in range(role.count)
+        ]
+        return self._in_turn(picks, draft)
+
+    def _every(self, every: logic.Every, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+        members = self._candidates.existing(every.selector)
+        within = self._suspects(every, binding)
+        if within != () and self._candidates.may_be_more(every.selector):
+            draft = draft._replace(notes=(*draft.notes, (stage, Sweep(every.selector, within))))
+        if every.spare:
+            role = logic.Some(every.variable, every.selector, every.body)
+            pick = partial(self._pick, role, binding, stage, object(), False, rely=within is None)
+            return self._in_turn([pick] * (len(members) - every.spare), draft)
+        for member in members if within is None else ():
+            draft = self._relying(draft, stage, member, every.selector)
+        cases = [(every.body, {**binding, every.variable: member}) for member in members]
+        return self._together(cases, stage, draft)
+
+    def _suspects(self, every: logic.Every, binding: Binding) -> tuple[str, ...] | None:
+        """For "nothing is in X", the nodes to look in; none if a member anywhere would matter."""
+        body, inner = every.body, {}
+        while isinstance(body, logic.Every):
+            inner[body.variable], body = body.selector, body.body
+        if not isinstance(body, logic.Literal) or body.positive:
+            return None
+        if body.predicate not in PLACEMENTS:
+            return () if body.predicate is Predicate.HOLDING else None
+        item, target = body.variables
+        if target == every.variable:
+            return None if item in inner else ()
+        if target not in inner:
+            return (binding[target],) if binding[target] != NOTHING else ()
+        if self._candidates.may_be_more(inner[target]):
+            return None
+        return tuple(self._candidates.existing(inner[target]))
+
+    def _pairs(self, pairs: logic.Pairs, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+        sides = list(zip(pairs.variables, pairs.selectors, strict=True))
+        (lead, leaders), partner = sorted(sides, key=lambda s: len(self._candidates.existing(s[1])))
+        sweeps = [(stage, Sweep(s)) for s in pairs.selectors if self._candidates.may_be_more(s)]
+        draft = draft._replace(notes=(*draft.notes, *sweeps))
+        role = logic.Some(*partner, logic.all_of([logic.Differ(pairs.variables), pairs.body]))
+        cases = [{**binding, lead: member} for member in self._candidates.existing(leaders)]
+        for case in cases:
+            draft = self._relying(draft, stage, case[lead], leaders)
+        cases.sort(key=lambda case: not self._judge.holds(role, case))
+        token = object()
+        picks = [partial(self._pick, role, case, stage, token, False) for case in cases]
+        return self._in_turn(picks, draft)
+
+    def _pick(
+        self,
+        role: logic.Some,
+        binding: Binding,
+        stage: Hashable,
+        token: object,
+        imagine: bool,
+        draft: Draft,
+        rely: bool = True,
+    ) -> Drafts:
+        """Choose one node for a role, among those not yet claimed under the token."""
+
+        def having(node_id: str) -> Drafts:
+            claimed = draft._replace(claims=draft.claims | {(token, node_id)})
+            if rely:
+                claimed = self._relying(claimed, stage, node_id, role.selector)
+            return self._expand(role.body, {**binding, role.variable: node_id}, stage, claimed)
+
+        def promise(node_id: str) -> tuple[bool, float]:
+            met = self._judge.holds(role.body, {**binding, role.variable: node_id})
+            site = self._scene.site(node_id)
+            return not met, self._means.travel.metres(draft.site, site) if site else math.inf
+
+        known = self._candidates.existing(role.selector)
+        free = [node_id for node_id in known if (token, node_id) not in draft.claims]
+        if len(free) > SHORTLIST:
+            free.sort(key=promise)
+        for start in range(0, len(free), SHORTLIST):
+            yield from _cheapest(map(having, free[start : start + SHORTLIST]))
+        if role.optional and not free:
+            yield from self._expand(role.body, {**binding, role.variable: NOTHING}, stage, draft)
+        if imagine and (stand_in := self._candidates.imagine(role.selector)):
+            yield from (d._replace(cost=d.cost + IMAGINED) for d in having(stand_in))
+        elif not free:
+            self.reason = (
+                self.reason or f"There is no {'other ' * bool(known)}{noun(role.selector)}."
+            )
+
+    def _relying(self, draft: Draft, stage: Hashable, node_id: str, selector: Selector) -> Draft:
+        scene, progress = self._scene, self._progress
+        if progress is None or scene[node_id].kind is not Kind.OBJECT:
+            return draft
+        site = scene.site(node_id)
+        if site is None:
+            cost = LOST
+        elif node_id in progress.seen:
+            cost = 0.0
+        else:
+            metres = self._means.travel.metres(scene.agent_at, site)
+            cost = UNREACHABLE if math.isinf(metres) else UNSEEN + metres / 1000
+        notes = (*draft.notes, (stage, Chosen(node_id, selector)))
+        return draft._replace(cost=draft.cost + cost, notes=notes)
+
+    def _together(
+        self, cases: list[tuple[Formula, Binding]], stage: Hashable, draft: Draft
+    ) -> Drafts:
+        """What already holds goes first, so that the rest do not take its objects away."""
+
+        def order(case: tuple[Formula, Binding]) -> int:
+            if isinstance(case[0], logic.Literal | logic.Differ | logic.Once):
+                return 0
+            return 1 if self._judge.holds(*case) else 2
+
+        choices = [partial(self._expand, *case, stage) for case in sorted(cases, key=order)]
+        return self._in_turn(choices, draft)
+
+    def _in_turn(self, choices: Sequence[Choice], draft: Draft) -> Drafts:
+        """Make each choice after the one before, going back when one has no way left."""
+        stack = [iter([draft])]
+        while stack:
+            extended = next(stack[-1], None)
+            if extended is None:
+                stack.pop()
+                self._backtracks += len(stack) > 1
+                if self.cut_short:
+                    return
+            elif len(stack) > len(choices):
+                yield extended
+            else:
+                stack.append(choices[len(stack) - 1](extended))
+
+
+def _cheapest(streams: Iterable[Drafts]) -> Drafts:
+    return iter(heapq.merge(*streams, key=attrgetter("cost")))
+
+
+def _universal(formula: Formula) -> Iterator[Selector]:
+    """The selectors all of whose nodes a formula speaks of."""
+    if isinstance(formula, logic.Every):
+        yield formula.selector
+    if isinstance(formula, logic.Pairs):
+        yield from formula.selectors
+    for part in logic.inner(formula):
+        yield from _universal(part)

@@ -1,0 +1,143 @@
+"""What the building offers a plan: ways, appliances and surfaces, and what they cost."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
+from lookplangraph.scene.classes import is_a, kinds
+from lookplangraph.scene.floor import hop
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.simulator import TREATMENTS, forbidden
+
+METRE = 0.04
+"""Costs are in actions, and a metre of travel is worth this much of one."""
+DOOR = 1.5
+
+TREATED_BY = {state: (ability, verb) for ability, (verb, state) in TREATMENTS.items()}
+_LAUNDRY = {"washing_machine", "dryer"}
+_SPECIALISED = _LAUNDRY | {"coffee_machine", "kettle", "toaster", "shower", "freezer"}
+_POOR_SURFACES = {
+    "trash_can": 30,
+    "toilet": 10,
+    "bathtub": 5,
+    "bed": 0.5,
+    "sofa": 0.5,
+    "chair": 0.5,
+}
+
+
+class StuckError(Exception):
+    """No action helps. The message says why."""
+
+
+class Travel:
+    """Distances between places and assets. It lasts as long as the floor and the rules do."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._known: dict[tuple[str, str], float] = {}
+
+    def metres(self, start: str, end: str) -> float:
+        """Infinite where there is no way that the rules allow."""
+        if start == end:
+            return 0.0
+        if (start, end) not in self._known:
+            self._known[start, end] = self._measure(self._scene[start], self._scene[end])
+        return self._known[start, end]
+
+    def cost(self, start: str, end: str) -> float:
+        return 0.0 if start == end else 1 + METRE * self.metres(start, end)
+
+    def _measure(self, start: Node, end: Node) -> float:
+        scene = self._scene
+        if scene.rules.bans(Verb.GOTO, end):
+            return math.inf
+        first, last = start.parent or start.id, end.parent or end.id
+        if first == last or (first, last) == (start.id, end.id):
+            route = scene.route(start.id, end.id)
+            return route.length if route else math.inf
+        return hop(start, scene[first]) + self.metres(first, last) + hop(scene[last], end)
+
+
+class Means:
+    """Questions about a scene as it is now. A node whose place is unknown counts as at hand."""
+
+    def __init__(self, scene: Scene, travel: Travel) -> None:
+        self.scene, self.travel = scene, travel
+
+    def site(self, node_id: str) -> str:
+        return self.scene.site(node_id) or self.scene.agent_at
+
+    def obstacle(self, action: Action) -> str | None:
+        """What would stop an action however well it was prepared, abilities aside."""
+        scene, target = self.scene, action.args[-1]
+        if scene.rules.banned or scene.rules.off_limits:
+            doors = [door.id for door in scene.closed_around(target)]
+            doors += [target] * (action.verb is Verb.PUT_INSIDE and scene[target].closed)
+            for needed in (action, *(act(Verb.OPEN, door) for door in doors)):
+                if refusal := forbidden(scene, needed):
+                    return refusal.message
+        if math.isinf(self.travel.metres(scene.agent_at, self.site(target))):
+            return f"There is no way to {self.site(target)}."
+        return None
+
+    def doors(self, node_id: str, relation: Relation | None = None) -> float:
+        """The cost of the doors between the agent and a node, or the inside of it."""
+        own = relation is Relation.INSIDE and self.scene[node_id].closed
+        return DOOR * (len(self.scene.closed_around(node_id)) + own)
+
+    def puts(self, item: str, target: str) -> Iterator[Action]:
+        """The possible ways to put an item at a target, the usual one first."""
+        can = self.scene[target].can
+        inside_first = Ability.OPEN in can or Ability.WASH in can
+        for relation in list(Relation)[:: -1 if inside_first else 1]:
+            action = act(PUT_VERB[relation], item, target)
+            if ABILITY_FOR[relation] in can and not self.obstacle(action):
+                yield action
+
+    def appliances(self, item: str, state: State) -> Iterator[tuple[float, str]]:
+        """Each appliance that can give an item a state, with the cost once the item is there."""
+        if state not in TREATED_BY or self.scene[item].kind is not Kind.OBJECT:
+            return
+        ability, verb = TREATED_BY[state]
+        needed = {ability, Ability.OPEN if verb is Verb.CLOSE else Ability.SWITCH}
+        for node_id in self._appliances:
+            node = self.scene[node_id]
+            if not needed <= node.can or node_id == item or self.scene.site(node_id) is None:
+                continue
+            if any(self.puts(item, node_id)) and not self.obstacle(act(verb, node_id)):
+                yield 1 + 2 * (Ability.OPEN in node.can) + self._misuse(item, node), node_id
+
+    def surface(self, item: str, near: str, allowed: Callable[[Action], bool]) -> Action:
+        """The best way to put an item down, in the place of `near` if anything there will do."""
+        scene = self.scene
+        room = [asset.id for asset in scene.children(scene[near].parent or near)]
+        assets: Sequence[str]
+        for assets in (room, scene.assets):
+            ranked = sorted(assets, key=lambda a: self.travel.cost(near, a) + _clutter(scene[a]))
+            for asset in ranked:
+                plain_first = sorted(
+                    self.puts(item, asset), key=lambda a: a.verb is not Verb.PUT_ON
+                )
+                if put := next(filter(allowed, plain_first), None):
+                    return put
+        raise StuckError(f"There is nowhere suitable to put {item} down.")
+
+    @cached_property
+    def _appliances(self) -> list[str]:
+        return [node.id for node in self.scene if not node.can.isdisjoint(TREATMENTS)]
+
+    def _misuse(self, item: str, appliance: Node) -> float:
+        """A potato belongs in the microwave, not the toaster; a shirt, in the washing machine."""
+        if is_a(self.scene[item].cls, "clothes"):
+            return 0 if kinds(appliance.cls) & _LAUNDRY else 4
+        return 6 if kinds(appliance.cls) & _SPECIALISED else 0
+
+
+def _clutter(asset: Node) -> float:
+    """How much a thing left at an asset is out of place."""
+    poor = max(_POOR_SURFACES.get(kind, 0) for kind in kinds(asset.cls))
+    appliance = not asset.can.isdisjoint(TREATMENTS)
+    return poor + 10 * appliance + 2 * (Ability.SUPPORT not in asset.can)

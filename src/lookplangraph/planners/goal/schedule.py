@@ -1,0 +1,249 @@
+"""Orders the work that makes a set of conditions hold together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from lookplangraph.planners.goal.conditions import VERB_FOR, Condition
+from lookplangraph.planners.goal.means import TREATED_BY, StuckError
+from lookplangraph.planners.goal.script import Script
+from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
+from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.node import Ability, Kind, Relation, State
+from lookplangraph.scene.simulator import treatments
+
+Job = tuple[int, float, Callable[[], None]]
+"""How good a reason there is to wait, the cost of starting now, and the work."""
+
+
+def achieve(script: Script, conditions: Sequence[Condition]) -> None:
+    """Extend a script until the conditions hold, or raise `StuckError`."""
+    script.respect(conditions)
+    work = [c for c in conditions if c.predicate is not Predicate.NEAR]
+    scheduler = _Scheduler(script)
+    for _ in range(20 + 10 * len(work)):
+        pending = [condition for condition in work if not condition.holds(script.scene)]
+        if not pending:
+            script.busy = set()
+            return _stand(script, [c for c in conditions if c.predicate is Predicate.NEAR])
+        min(scheduler.jobs(pending), key=lambda job: job[:2])[2]()
+    raise StuckError(f"What the goal asks of {pending[0].subject} undoes another part of it.")
+
+
+def _stand(script: Script, conditions: list[Condition]) -> None:
+    """Go to the nearest site at which the `near` conditions hold."""
+    scene, start = script.scene, script.scene.agent_at
+    if all(condition.holds(scene) for condition in conditions):
+        return
+    named = [script.means.site(c.subject) for c in conditions if c.positive]
+    trial = scene.copy()
+    for sites in (named, (*scene.places, *scene.assets)):
+        for site in sorted(sites, key=partial(script.means.travel.metres, start)):
+            trial.agent_at = site
+            if all(condition.holds(trial) for condition in conditions):
+                return script.go(site)
+    raise StuckError("The robot cannot be in all those places at once.")
+
+
+class _Scheduler:
+    """Greedy: of the jobs that need not wait for another, it takes the nearest."""
+
+    def __init__(self, script: Script) -> None:
+        self.script, self.scene, self.means = script, script.scene, script.means
+        self._appliance_for: dict[tuple[str, State], str] = {}
+
+    def jobs(self, pending: list[Condition]) -> Iterator[Job]:
+        scene, here = self.scene, self.scene.agent_at
+        moves, runs, treating = self._treatments(pending)
+        for condition in pending:
+            if not condition.state and condition.subject not in treating:
+                move = self._move_for(condition)
+                moves.setdefault(move.args[0], move)
+        blocked = self._unblock(moves)
+        targets = {n for move in moves.values() for t in move.args[1:] for n in self._chain(t)}
+        running = {n for appliance, _ in runs for n in self._chain(appliance)}
+        visited = targets | running | {n for item in moves for n in self._chain(item)[1:]}
+        controls = [condition for condition in pending if condition.state in VERB_FOR]
+        around = {n for condition in controls for n in self._chain(condition.subject)[1:]}
+        self.script.busy = visited | around
+        starts = {self.means.site(item) for item in moves}
+
+        holding = scene.holding in moves and scene.holding not in blocked
+        for item, move in moves.items():
+            if item in blocked or (holding and item != scene.holding):
+                continue
+            site, end = self.means.site(item), self.means.site(move.args[-1])
+            if item == scene.holding:
+                yield 0, self.means.travel.cost(here, end), partial(self.script.do, move)
+                continue
+            wait = item in targets or any(n in moves for n in self._chain(item)[1:])
+            wait += 2 * (
+                item not in treating and not treating.isdisjoint(self._chain(move.args[-1]))
+            )
+            wait += 4 * (move.verb is Verb.PICK_UP and len(moves) + len(runs) > 1)
+            dead_end = 0.2 * (end not in starts) + 0.5 * (site != here and site in targets)
+            yield wait, self.means.travel.cost(here, site) + dead_end, partial(self._fetch, item)
+        for (appliance, verb), items in runs.items():
+            loading = any(m.args[-1] == appliance and i in treating for i, m in moves.items())
+            cost = self.means.travel.cost(here, self.means.site(appliance))
+            yield 3 * loading, cost, partial(self._run, appliance, verb, tuple(items))
+        for condition in controls:
+            node, site = condition.subject, self.means.site(condition.subject)
+            later = node in self.script.busy or (site != here and site in visited)
+            yield 8 * later, self.means.travel.cost(here, site), partial(self._set, condition)
+
+    def _treatments(
+        self, pending: list[Condition]
+    ) -> tuple[dict[str, Action], dict[tuple[str, Verb], list[str]], set[str]]:
+        """The loads and the runs that are due, and the items and appliances that they involve."""
+        options = defaultdict(list)
+        for item, state in ((c.subject, c.state) for c in pending):
+            if state and state not in VERB_FOR:
+                options[item].append((self._appliance(item, state), TREATED_BY[state][1]))
+        due = {
+            item: min(choices, key=lambda choice: choice[0] == self._carrier(item))  # noqa: B023
+            for item, choices in options.items()
+        }
+        loads, runs = {}, defaultdict(list)
+        for item, (appliance, verb) in due.items():
+            if self._loaded(item, appliance):
+                runs[appliance, verb].append(item)
+            elif not any(due.get(n) == (appliance, verb) for n in self._chain(item)[1:]):
+                loads[item] = next(self.means.puts(item, appliance))
+        return loads, runs, {*due, *(appliance for appliance, _ in due.values())}
+
+    def _appliance(self, item: str, state: State) -> str:
+        means, carrier = self.means, self._carrier(item)
+
+        def cost(option: tuple[float, str]) -> float:
+            total, appliance = option
+            site, verb = means.site(appliance), TREATED_BY[state][1]
+            if not self._loaded(item, appliance):
+                total += 2 + means.travel.cost(means.site(item), site) + 8 * (appliance != carrier)
+            if carrier and appliance != carrier:
+                total += 2 + means.travel.cost(site, means.site(carrier))
+            gains = treatments(self.scene[appliance].gaining(State.CLOSED), verb)
+            harmful = any(c.state and c.state.opposite in gains for c in conditions)
+            crowded = set(self.script.spoiled(appliance, verb, shut=True)) - {item}
+            shared = appliance in self._appliance_for.values()
+            return total + 1000 * harmful + 4 * len(crowded) - shared
+
+        if (item, state) not in self._appliance_for:
+            conditions = self.script.conditions[item]
+            best = min(means.appliances(item, state), key=cost, default=None)
+            if best is None:
+                raise StuckError(f"Nothing on the map can make {item} {state}.")
+            self._appliance_for[item, state] = best[1]
+        return self._appliance_for[item, state]
+
+    def _loaded(self, item: str, appliance: str) -> bool:
+        """What stands on top of a microwave is not in it."""
+        chain = self._chain(item)
+        if appliance not in chain[1:]:
+            return False
+        outermost = self.scene[chain[chain.index(appliance) - 1]]
+        enclosed = {Ability.OPEN, Ability.CONTAIN} <= self.scene[appliance].can
+        return outermost.relation is Relation.INSIDE or not enclosed
+
+    def _move_for(self, condition: Condition) -> Action:
+        """The put, or the pick-up, that meets a condition on where an object is."""
+        scene, item = self.scene, condition.subject
+        conditions = list(self.script.conditions[item])
+        if Condition(Predicate.HOLDING, (item,)) in conditions:
+            if scene.holding == item:
+                raise StuckError(f"The goal asks for two things of {item} that cannot both hold.")
+            return act(Verb.PICK_UP, item)
+        carrier = self._carrier(item)
+        while carrier == scene[item].parent and carrier and scene[carrier].kind is Kind.OBJECT:
+            if any(c.ids[1:] == (carrier,) and not c.holds(scene) for c in conditions):
+                break
+            # It is where it should be but in the wrong place, so what carries it must move.
+            item, carrier = carrier, self._carrier(carrier)
+            conditions = [c for c in conditions if not c.carrier(scene)]
+            conditions += self.script.conditions[item]
+        if carrier is None:
+            places = (c.ids[1] for c in conditions if c.positive and c.predicate in PLACEMENTS)
+            near = next(places, self.means.site(item))
+            return self.means.surface(item, near, partial(self._suits, conditions))
+        direct = [c for c in conditions if c.ids[1:] == (carrier,)]
+        put = next(filter(partial(self._suits, direct), self.means.puts(item, carrier)), None)
+        if put is None:
+            raise StuckError(f"{item} cannot be put at {carrier} in the way that the goal asks.")
+        return put
+
+    def _suits(self, conditions: list[Condition], put: Action) -> bool:
+        """Whether the conditions on where an object is would hold after a put."""
+        scene, target = self.scene, put.args[1]
+
+        def true(condition: Condition) -> bool:
+            other = (
+                condition.ids[1] if condition.ids[1:] else scene.place_of(scene.user_at or target)
+            )
+            if other and scene[other].kind is Kind.PLACE:
+                return scene.place_of(target) == other
+            relation = RELATION_OF[put.verb]
+            return other == target and condition.predicate.value in (Predicate.AT, relation)
+
+        placing = (*PLACEMENTS, Predicate.DELIVERED)
+        return all(true(c) == c.positive for c in conditions if c.predicate in placing)
+
+    def _unblock(self, moves: dict[str, Action]) -> set[str]:
+        """The items that carry their own target. Adds the moves that take those targets out."""
+        blocked = set()
+        for item, move in list(moves.items()):
+            chain = self._chain(move.args[-1])
+            if item in chain[1:]:
+                blocked.add(item)
+                between = chain[: chain.index(item)]
+                if moves.keys().isdisjoint(between):
+                    loose = min(between, key=lambda node: self._carrier(node) is not None)
+                    moves[loose] = self._aside(loose, self.means.site(item))
+        if moves and len(blocked) == len(moves):
+            inner = next(iter(moves.values())).args[-1]
+            moves[inner] = self._aside(inner, self.means.site(inner))
+            blocked.discard(inner)
+        return blocked
+
+    def _fetch(self, item: str) -> None:
+        if held := self.scene.holding:
+            self.script.do(self._aside(held, self.means.site(item)))
+        self.script.do(act(Verb.PICK_UP, item))
+
+    def _run(self, appliance: str, verb: Verb, items: tuple[str, ...]) -> None:
+        """Shut an appliance, set it going, and switch it off again if it was off."""
+        script = self.script
+        self._rescue(appliance, verb, items)
+        if verb is Verb.TURN_ON and State.OPEN in self.scene[appliance].states:
+            self._rescue(appliance, Verb.CLOSE, items)
+            script.do(act(Verb.CLOSE, appliance), about=items)
+        script.do(act(verb, appliance), about=items)
+        if verb is Verb.TURN_ON and not self.means.obstacle(act(Verb.TURN_OFF, appliance)):
+            script.restore((appliance, Ability.SWITCH))
+
+    def _set(self, condition: Condition) -> None:
+        script, node = self.script, condition.subject
+        assert condition.state is not None
+        verb = VERB_FOR[condition.state]
+        if verb is Verb.TURN_ON and (node, Ability.OPEN) in script.resting | script.wanted:
+            script.restore((node, Ability.OPEN))
+        self._rescue(node, verb)
+        script.do(act(verb, node))
+
+    def _rescue(self, appliance: str, verb: Verb, meant: tuple[str, ...] = ()) -> None:
+        """Take out what working the appliance would spoil."""
+        script = self.script
+        for item in script.spoiled(appliance, verb, shut=bool(meant)):
+            if item not in meant and appliance in self._chain(item):
+                self._fetch(item)
+                script.do(self._aside(item, self.means.site(appliance), appliance))
+
+    def _aside(self, item: str, near: str, not_at: str | None = None) -> Action:
+        return self.means.surface(item, near, lambda put: put.args[1] != not_at)
+
+    def _carrier(self, item: str) -> str | None:
+        """The direct parent that the goal wants for an item."""
+        carriers = (c.carrier(self.scene) for c in self.script.conditions.get(item, ()))
+        return next(filter(None, carriers), None)
+
+    def _chain(self, node_id: str) -> list[str]:
+        return [node_id, *(node.id for node in self.scene.ancestors(node_id))]

@@ -1,0 +1,94 @@
+"""From a goal and a scene to a plan: choose the instances, then order the work."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from lookplangraph.planners.goal.candidates import Candidates, Progress
+from lookplangraph.planners.goal.conditions import Condition, Stage
+from lookplangraph.planners.goal.grounding import Grounder
+from lookplangraph.planners.goal.means import Means, StuckError, Travel
+from lookplangraph.planners.goal.schedule import achieve
+from lookplangraph.planners.goal.script import Control, Script, Step
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import Goal, Predicate
+from lookplangraph.scene.goals.logic import Formula
+from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import State
+
+MAX_DRAFTS = 40
+"""How many choices of instances are tried when the work for each turns out to be impossible."""
+
+
+class TooHardError(StuckError):
+    """The search for a plan stopped before it had tried everything."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    stage: Stage
+    """The next stage, with only the conditions whose nodes have a known place."""
+    lost: list[str]
+    """The nodes of that stage that have none."""
+    work: list[Step]
+    """The steps that meet the stage's conditions, all but where to stand."""
+    finish: list[Step]
+    """The rest of the stage. After the last, that includes tidying."""
+    steps: list[Step]
+    """The steps of every stage."""
+
+
+def solve(scene: Scene, goal: Goal) -> list[Action] | None:
+    """A plan for a scene that is known in full, with tidying and no looks; none if none is found."""
+    try:
+        return [step.action for step in make_plan(scene, lower(goal), Travel(scene)).steps]
+    except StuckError:
+        return None
+
+
+def make_plan(
+    scene: Scene,
+    formula: Formula,
+    travel: Travel,
+    progress: Progress | None = None,
+    resting: Mapping[Control, State] = {},
+    *,
+    imagine: bool = False,
+) -> Plan:
+    """The plan for the cheapest choice of instances that works, or `StuckError`."""
+    scene = scene.copy() if imagine else scene
+    grounder = Grounder(Means(scene, travel), Candidates(scene, progress), progress, imagine)
+    reason = ""
+    for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
+        try:
+            return _schedule(Script(scene, travel, resting), draft.stages(), progress is None)
+        except StuckError as error:
+            reason = reason or str(error)
+    reason = reason or grounder.reason or "The goal contradicts itself."
+    reason = re.sub(r"\?\d+", "", reason)  # A stand-in goes by its plain name.
+    raise (TooHardError if grounder.cut_short else StuckError)(reason)
+
+
+def _schedule(script: Script, stages: list[Stage], known_in_full: bool) -> Plan:
+    scene, first = script.scene, stages[0]
+
+    def located(condition: Condition) -> bool:
+        return known_in_full or all(map(scene.site, condition.ids))
+
+    used = {node_id for condition in first.conditions for node_id in condition.ids}
+    for later in stages[1:]:  # A name that stages share is chosen in the last of them.
+        first.chosen |= {n: selector for n, selector in later.chosen.items() if n in used}
+    lost = [node_id for node_id in first.chosen if scene.site(node_id) is None]
+    ends = []
+    for stage in stages:
+        stage.conditions = list(filter(located, stage.conditions))
+        achieve(script, [c for c in stage.conditions if c.predicate is not Predicate.NEAR])
+        ends.append(len(script.steps))
+        if stage is stages[-1]:
+            script.tidy()
+        achieve(script, stage.conditions)
+        ends.append(len(script.steps))
+    steps = script.steps
+    return Plan(first, lost, steps[: ends[0]], steps[ends[0] : ends[1]], steps)
