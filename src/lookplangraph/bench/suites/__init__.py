@@ -12,6 +12,7 @@ from lookplangraph.bench.suites.sources import BDDL, EAI_EVAL, Source, identify
 from lookplangraph.bench.suites.store import cached
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task
+from lookplangraph.planners.goal import solve
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import parse_goal
 
@@ -47,15 +48,15 @@ def _build(name: str, given: dict[Source, Path]) -> list[Task]:
         replace(
             task,
             id=f"{name}_{task.id}",
-            reference=_reference(task),
+            reference=task.reference or _search(task),
             tags=(name, "dev" if task.id in dev else "test", *task.tags),
         )
         for task in drafts
     ]
 
 
-def _reference(task: Task) -> tuple[Action, ...]:
-    from lookplangraph.planners.goal import solve
-
-    assert task.goal is not None
-    return tuple(solve(task.world, parse_goal(task.goal)))
+def _search(task: Task) -> tuple[Action, ...]:
+    plan = solve(task.world, parse_goal(task.goal)) if task.goal else None
+    if not plan:
+        raise RuntimeError(f"The search found no reference plan for {task.id}.")
+    return tuple(plan)

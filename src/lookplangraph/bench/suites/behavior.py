@@ -9,12 +9,12 @@ from lookplangraph.bench.suites.bddl import PLACEMENTS, Activity, facts, plain, 
 from lookplangraph.bench.suites.behavior_goals import translate
 from lookplangraph.formats import Task, scene_from_data
 from lookplangraph.formats.documents import read_document
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.classes import abilities
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation, State
 
-INSTRUCTIONS = Path(__file__).with_name("data") / "behavior_instructions.yaml"
-
+_DATA = Path(__file__).with_name("data")
 _AGENT = "agent.n.01"
 _PROPERTIES = {"openable": Ability.OPEN, "fillable": Ability.CONTAIN, "toggleable": Ability.SWITCH}
 _STANDS_ON = {"car.n.01": "driveway.n.01_1"}
@@ -23,13 +23,14 @@ _STANDS_ON = {"car.n.01": "driveway.n.01_1"}
 
 def build(archive: Path) -> Iterator[Task]:
     activities, properties = read_archive(archive)
-    instructions = read_document(INSTRUCTIONS)["instructions"]
+    instructions = read_document(_DATA / "behavior_instructions.yaml")["instructions"]
+    references = read_document(_DATA / "behavior_references.yaml")["references"]
     can = _abilities(activities, properties)
-    written = {name.lower(): text for name, text in instructions.items()}
     for activity in activities:
-        name, scene = activity.name.lower(), _scene(activity, can)
+        name, scene = activity.name, _scene(activity, can)
         goal = str(translate(activity, scene))
-        yield Task(name, written[name], scene, scene, goal, tags=("model-written",))
+        plan = tuple(map(Action.parse, references[name].split(";"))) if name in references else ()
+        yield Task(name.lower(), instructions[name], scene, scene, goal, plan, ("model-written",))
 
 
 def _abilities(activities: list[Activity], properties: dict[str, Any]) -> dict[str, set[Ability]]:
