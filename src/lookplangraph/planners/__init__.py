@@ -9,6 +9,11 @@ from lookplangraph.planners.base import Planner
 PLANNERS = {
     "goal": "lookplangraph.planners.goal:GoalPlanner",
     "lookplangraph": "lookplangraph.planners.paper:PaperPlanner",
+    "llm-as-planner": "lookplangraph.planners.baselines.llm_as_planner:LlmAsPlanner",
+    "llm+p": "lookplangraph.planners.baselines.llm_p:LlmPlusP",
+    "sayplan": "lookplangraph.planners.baselines.sayplan:SayPlan",
+    "sayplan-lite": "lookplangraph.planners.baselines.sayplan:SayPlanLite",
+    "react": "lookplangraph.planners.baselines.react:ReAct",
 }
 
 

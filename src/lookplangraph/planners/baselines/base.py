@@ -1,0 +1,69 @@
+"""What the baselines share: the instruction, the model, and running a plan open loop."""
+
+from abc import abstractmethod
+from collections.abc import Generator, Iterable
+
+from lookplangraph.errors import InputError
+from lookplangraph.models.base import Message
+from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.prompts import dialogue, render
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import describe
+
+Script = Generator[Action, Feedback, Stop]
+"""A whole episode: it yields each action, is told what came of it, and returns the ending."""
+
+MAX_UNUSABLE = 4
+"""Useless replies in a row that end a dialogue."""
+PLAN_TOKENS = 1536
+"""Room for a plan as long as the step limit."""
+MODEL_GAVE_UP = Stop(Outcome.GAVE_UP, "The model gave up.")
+
+
+class Baseline(Planner):
+    """A method written as a script. Nothing repairs its actions."""
+
+    needs_model = True
+    correction = Correction.NONE
+    max_steps = 160
+    """Four times the paper planner's, since here each walk and each door is a decision."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        super().__init__(briefing)
+        assert briefing.model is not None
+        self.model = briefing.model
+        self.instruction = describe(briefing.goal) if briefing.goal else briefing.instruction
+        self._script = self.script()
+
+    @abstractmethod
+    def script(self) -> Script: ...
+
+    def decide(self, feedback: Feedback | None) -> Action | Stop:
+        try:
+            return next(self._script) if feedback is None else self._script.send(feedback)
+        except StopIteration as end:
+            stop: Stop = end.value
+            return stop
+
+    def prompt(self, opening: str, **values: object) -> list[Message]:
+        """A method's rules and worked example, then the task in the same form as the example."""
+        fields = {"graph": "", "expanded": None, "rejected": (), "complaint": ""} | values
+        task = render("baselines/prompts/task.jinja", instruction=self.instruction, **fields)
+        return [*dialogue(f"baselines/prompts/{opening}.jinja"), Message("user", task)]
+
+    def open_loop(self, plan: Iterable[Action | str]) -> Script:
+        """Try every step, whatever came of the one before."""
+        failures = []
+        for step in plan:
+            try:
+                action = step if isinstance(step, Action) else Action.parse(step)
+            except InputError as error:
+                failures.append(str(error))
+                self.briefing.note(f"A step was skipped. {error}")
+                continue
+            if refusal := (yield action).refusal:
+                failures.append(f"{action}: {refusal.message}")
+        if failures:
+            count = f"{len(failures)} of the plan's steps failed."
+            return Stop(Outcome.GAVE_UP, f"{count} The first: {failures[0]}")
+        return Stop(Outcome.DONE, "The plan was carried out.")

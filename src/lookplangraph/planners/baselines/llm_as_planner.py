@@ -1,0 +1,20 @@
+"""LLM-as-Planner: the whole graph in one prompt, the whole plan back, executed open loop."""
+
+from lookplangraph.errors import InputError
+from lookplangraph.models.base import Request
+from lookplangraph.planners.base import Outcome, Stop
+from lookplangraph.planners.baselines.base import MODEL_GAVE_UP, PLAN_TOKENS, Baseline, Script
+from lookplangraph.planners.baselines.graph_text import graph_text
+from lookplangraph.planners.baselines.replies import GIVE_UP, read_plan
+
+
+class LlmAsPlanner(Baseline):
+    def script(self) -> Script:
+        messages = self.prompt("llm_as_planner", graph=graph_text(self.memory.scene))
+        try:
+            plan = read_plan(self.model.complete(Request(messages, max_tokens=PLAN_TOKENS)))
+        except InputError as error:
+            return Stop(Outcome.GAVE_UP, f"The model gave no usable plan. {error}")
+        if plan == [GIVE_UP]:
+            return MODEL_GAVE_UP
+        return (yield from self.open_loop(plan))

@@ -1,0 +1,51 @@
+"""Solves problems with Fast Downward."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lookplangraph.errors import require
+from lookplangraph.planners.baselines.pddl.domain import domain_text
+from lookplangraph.planners.baselines.pddl.problem import export
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import Goal
+from lookplangraph.scene.graph import Scene
+
+
+class Status(StrEnum):
+    SOLVED = "solved"
+    UNSOLVABLE = "it is unsolvable"
+    TIMED_OUT = "the solver ran out of time"
+    FAILED = "the solver failed or ran out of memory"
+
+
+@dataclass(frozen=True)
+class Solution:
+    status: Status
+    plan: list[Action] | None = None
+
+
+def require_solver() -> None:
+    require("up_fast_downward", "pddl")
+
+
+def solve(
+    scene: Scene,
+    goal: Goal,
+    *,
+    seconds: int = 60,
+    optimal: bool = False,
+    relevant_only: bool = True,
+) -> Solution:
+    """A plan for the exported problem. An `optimal` one has the fewest actions, gotos included."""
+    files = export(scene, goal, relevant_only=relevant_only)
+    return solve_problem(files.problem, files.domain, seconds=seconds, optimal=optimal)
+
+
+def solve_problem(
+    problem: str, domain: str | None = None, *, seconds: int = 60, optimal: bool = False
+) -> Solution:
+    """Solve a problem's text, which need not be trusted, within `seconds` of processor time."""
+    require_solver()
+    from lookplangraph.planners.baselines.pddl.downward import run
+
+    return run(problem, domain or domain_text(), seconds, optimal)

@@ -1,0 +1,62 @@
+"""ReAct (arXiv 2210.03629): thought, action and observation in one growing transcript."""
+
+import re
+
+from lookplangraph.errors import InputError
+from lookplangraph.models.base import Message, Reply, Request
+from lookplangraph.planners.base import Feedback, Outcome, Stop
+from lookplangraph.planners.baselines.base import MAX_UNUSABLE, MODEL_GAVE_UP, Baseline, Script
+from lookplangraph.planners.baselines.graph_text import graph_text, node_text
+from lookplangraph.planners.baselines.replies import GIVE_UP, steps_in
+from lookplangraph.scene.actions import Action, Verb
+
+OBSERVATION = "Observation:"
+_ACTION_LABEL = re.compile(r"\baction[ \d*]{0,6}:", re.IGNORECASE)
+
+
+class ReAct(Baseline):
+    def script(self) -> Script:
+        transcript = self.prompt("react", graph=graph_text(self.memory.scene))
+        unusable = 0
+        while unusable < MAX_UNUSABLE:
+            request = Request(tuple(transcript), max_tokens=256, stop=[OBSERVATION])
+            reply = self.model.complete(request)
+            said = reply.text.partition(OBSERVATION)[0].strip()
+            try:
+                step = _step(said, reply)
+                if step == GIVE_UP:
+                    return MODEL_GAVE_UP
+                action = Action.parse(step)
+            except InputError as error:
+                unusable += 1
+                observation = f"Your reply could not be used. {error}"
+                self.briefing.note(observation)
+            else:
+                unusable = 0
+                missing = set(self.memory.missing)
+                observation = self._observe((yield action), missing)
+            transcript += [
+                Message("assistant", said or "(nothing)"),
+                Message("user", f"{OBSERVATION} {observation}"),
+            ]
+        return Stop(Outcome.GAVE_UP, f"{MAX_UNUSABLE} replies in a row held no action.")
+
+    def _observe(self, feedback: Feedback, known_missing: set[str]) -> str:
+        action, scene = feedback.action, self.memory.scene
+        if feedback.refusal:
+            return f"{action} failed. {feedback.refusal.message}"
+        if action.verb is not Verb.DISCOVER:
+            return "OK."
+        lines = ["You see:", *(node_text(scene[name]) for name in (*action.args, *feedback.seen))]
+        if gone := [name for name in self.memory.missing if name not in known_missing]:
+            lines.append(f"Not here: {', '.join(gone)}.")
+        return "\n".join(lines)
+
+
+def _step(said: str, reply: Reply) -> str:
+    """The first action after the label. One that a thought merely mentions does not count."""
+    steps = steps_in(_ACTION_LABEL.split(said, maxsplit=1)[-1])
+    if steps:
+        return steps[0]
+    cause = "It was cut short" if reply.truncated else "It held no action"
+    raise InputError(f"{cause}. Write one line of thought, then one like Action: open(box_1)")

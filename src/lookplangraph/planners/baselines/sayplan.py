@@ -1,0 +1,173 @@
+"""SayPlan (arXiv 2307.06135): search a collapsed graph, then plan until the simulator agrees."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.models.base import Request
+from lookplangraph.planners.base import Briefing, Outcome, Stop
+from lookplangraph.planners.baselines.base import (
+    MAX_UNUSABLE,
+    MODEL_GAVE_UP,
+    PLAN_TOKENS,
+    Baseline,
+    Script,
+)
+from lookplangraph.planners.baselines.graph_text import graph_text
+from lookplangraph.planners.baselines.replies import GIVE_UP, plan_of, read_plan, steps_in
+from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.simulator import Cause, apply, check
+
+MAX_REPLANS = 5
+EXPAND, CONTRACT, PLAN = "expand", "contract", "plan"
+
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "reasoning": {"type": "string"},
+        "command": {"type": "string", "enum": [EXPAND, CONTRACT, PLAN]},
+        "place": {"type": "string"},
+        "plan": {"type": "array", "items": {"type": "string"}},
+    },
+    "required": ["reasoning", "command", "place", "plan"],
+    "additionalProperties": False,
+}
+_SEARCH_COMMAND = re.compile(
+    rf"\b({EXPAND}|{CONTRACT}) ?\(([^()]{{0,200}})\)|^\W{{0,9}}{PLAN}\W{{0,9}}$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    place: str = ""
+    plan: list[str] | None = None
+
+
+class SayPlan(Baseline):
+    """One prompt and one JSON reply serve both the search and the planning."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        super().__init__(briefing)
+        self.expanded: dict[str, bool] = {}
+        """The search's memory: each place ever expanded, and whether it still is."""
+        self.rejected: list[tuple[list[str], str]] = []
+        """The latest plan that failed in the simulator, with the reason."""
+
+    def script(self) -> Script:
+        draft = self._search()
+        for _ in range(1 + MAX_REPLANS):
+            steps: list[str] = []
+            try:
+                steps = self.ask_for_plan() if draft is None else draft
+                if steps == [GIVE_UP]:
+                    return MODEL_GAVE_UP
+                plan = self._verify(steps)
+            except InputError as error:
+                draft, self.rejected = None, [(steps, str(error))]
+                self.briefing.note(f"The plan was rejected. {error}")
+            else:
+                return (yield from self.open_loop(plan))
+        reason = self.rejected[-1][1]
+        return Stop(Outcome.GAVE_UP, f"No plan passed after {MAX_REPLANS} replans. {reason}")
+
+    def ask_for_command(self, complaint: str) -> Command:
+        messages = self.prompt("sayplan", complaint=complaint, **self._view())
+        reply = self.model.complete(Request(messages, max_tokens=PLAN_TOKENS, schema=_SCHEMA))
+        if reply.truncated:
+            raise InputError("The reply was cut short.")
+        fields = _json_object(reply.text)
+        name, plan = slug(str(fields.get("command"))), fields.get("plan")
+        if name != PLAN:
+            return Command(name, slug(str(fields.get("place"))))
+        text = "\n".join(map(str, plan)) if isinstance(plan, list) else str(plan)
+        return Command(PLAN, plan=plan_of(steps_in(text)))
+
+    def ask_for_plan(self) -> list[str]:
+        command = self.ask_for_command("The search is over. Reply with a plan.")
+        if command.plan is None:
+            raise InputError(f'The command must now be "{PLAN}".')
+        return command.plan
+
+    def _view(self) -> dict[str, object]:
+        shown = [place for place, is_open in self.expanded.items() if is_open]
+        graph = graph_text(self.memory.scene, shown)
+        return {"graph": graph, "expanded": list(self.expanded), "rejected": self.rejected}
+
+    def _search(self) -> list[str] | None:
+        """Expand and contract places until the model turns to planning, perhaps with a plan."""
+        complaint, unusable = "", 0
+        for _ in range(2 * len(self.memory.scene.places) + MAX_UNUSABLE):
+            try:
+                command = self.ask_for_command(complaint)
+                if command.name == PLAN:
+                    return command.plan
+                self._obey(command)
+                complaint, unusable = "", 0
+            except InputError as error:
+                complaint, unusable = f"Your last reply could not be used. {error}", unusable + 1
+                self.briefing.note(complaint)
+                if unusable == MAX_UNUSABLE:
+                    break
+        return None
+
+    def _obey(self, command: Command) -> None:
+        place, places = command.place, self.memory.scene.places
+        if command.name not in (EXPAND, CONTRACT):
+            raise InputError(f"The commands are {EXPAND}, {CONTRACT} and {PLAN}.")
+        if place not in places:
+            raise InputError(f"There is no place {place[:40]}.{suggestion(place, places)}")
+        if self.expanded.get(place, False) == (command.name == EXPAND):
+            raise InputError(f"{place} is already {command.name}ed.")
+        self.expanded[place] = command.name == EXPAND
+        self.briefing.note(f"{command.name}({place})")
+
+    def _verify(self, steps: list[str]) -> list[Action]:
+        """Fill in the walks, each along the shortest path, and try the plan on the map."""
+        scene, plan = self.memory.scene.copy(), []
+        for number, step in enumerate(steps, start=1):
+            try:
+                actions = [Action.parse(step)]
+            except InputError as error:
+                raise InputError(f"Step {number} cannot be read. {error}") from None
+            refusal = check(scene, actions[0])
+            if refusal and refusal.cause is Cause.AWAY and refusal.node:
+                actions.insert(0, act(Verb.GOTO, refusal.node))
+            for action in actions:
+                if refusal := check(scene, action):
+                    raise InputError(f"Step {number}, {action}, fails. {refusal.message}")
+                apply(scene, action)
+            plan += actions
+        return plan
+
+
+class SayPlanLite(SayPlan):
+    """Our reading of the name: search and planning are two short prompts, with plain replies."""
+
+    def ask_for_command(self, complaint: str) -> Command:
+        options = [
+            f"{CONTRACT if self.expanded.get(place) else EXPAND}({place})"
+            for place in self.memory.scene.places
+        ]
+        messages = self.prompt("sayplan_lite_search", complaint=complaint, **self._view())
+        reply = self.model.complete(Request(messages, max_tokens=64, choices=[*options, PLAN]))
+        found = _SEARCH_COMMAND.search(reply.text)
+        if found is None:
+            raise InputError(f"Reply with {EXPAND}(place), {CONTRACT}(place) or {PLAN} alone.")
+        return Command(found[1].lower(), slug(found[2])) if found[1] else Command(PLAN)
+
+    def ask_for_plan(self) -> list[str]:
+        messages = self.prompt("sayplan_lite_plan", **self._view() | {"expanded": None})
+        return read_plan(self.model.complete(Request(messages, max_tokens=PLAN_TOKENS)))
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        raise InputError("Reply with one JSON object, as in the example.") from None
+    return fields
