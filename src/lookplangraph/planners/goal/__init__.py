@@ -1,5 +1,6 @@
-"""The goal planner: understand once, plan in code, search like a person. See docs/goal-planner.md."""
+"""The goal planner: understand once, plan in code, search like a person."""
 
+from lookplangraph.planners.goal.planner import GoalPlanner
 from lookplangraph.planners.goal.solver import solve
 
-__all__ = ["solve"]
+__all__ = ["GoalPlanner", "solve"]

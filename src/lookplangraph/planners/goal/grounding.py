@@ -134,7 +134,8 @@ class Grounder:
     def _every(self, every: logic.Every, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
         members = self._candidates.existing(every.selector)
         within = self._suspects(every, binding)
-        if within != () and self._candidates.may_be_more(every.selector):
+        movable = any(self._scene[member].kind is Kind.OBJECT for member in members)
+        if (within and movable) or (within != () and self._candidates.may_be_more(every.selector)):
             draft = draft._replace(notes=(*draft.notes, (stage, Sweep(every.selector, within))))
         if every.spare:
             role = logic.Some(every.variable, every.selector, every.body)

@@ -34,7 +34,7 @@ def _stand(script: Script, conditions: list[Condition]) -> None:
     """Go to the nearest site at which the `near` conditions hold."""
     scene, start = script.scene, script.scene.agent_at
     if all(condition.holds(scene) for condition in conditions):
-        return
+        return None
     named = [script.means.site(c.subject) for c in conditions if c.positive]
     trial = scene.copy()
     for sites in (named, (*scene.places, *scene.assets)):
@@ -101,7 +101,7 @@ class _Scheduler:
             if state and state not in VERB_FOR:
                 options[item].append((self._appliance(item, state), TREATED_BY[state][1]))
         due = {
-            item: min(choices, key=lambda choice: choice[0] == self._carrier(item))  # noqa: B023
+            item: min(choices, key=lambda choice: choice[0] == self._carrier(item))
             for item, choices in options.items()
         }
         loads, runs = {}, defaultdict(list)

@@ -1,0 +1,15 @@
+"""Extends the table of common sense to classes that it lacks, with a model that is at hand."""
+
+from lookplangraph.models.base import Message, Model, Request
+from lookplangraph.planners.goal.common_sense import GROUPS
+from lookplangraph.scene.names import slug, words
+
+
+def ask_model(model: Model, cls: str) -> str | None:
+    """One short call. A reply that is not a group is no guess."""
+    question = (
+        f'Which of these is "{words(cls)[:60]}" usually kept with? Reply with the name alone.\n'
+        + ", ".join(GROUPS)
+    )
+    reply = model.complete(Request([Message("user", question)], 16, choices=list(GROUPS)))
+    return next((group for group in GROUPS if slug(group) == slug(reply.text)), None)

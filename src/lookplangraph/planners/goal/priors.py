@@ -1,0 +1,109 @@
+"""How likely a class of object is to be at each spot, before any look."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from lookplangraph.memory import Memory
+from lookplangraph.planners.goal.common_sense import GROUPS, group_of, room_types
+from lookplangraph.scene.classes import alike
+from lookplangraph.scene.node import Ability, Node
+from lookplangraph.scene.simulator import TREATMENTS
+
+UNUSUAL_ROOM, UNKNOWN_ROOM = 0.04, 0.3
+CROWDING = 0.7
+"""Each of n like pieces in a room gets 1 / n ** CROWDING: ten drawers are not ten times one."""
+COMPANY = 0.5
+"""What a piece of furniture gains for carrying things of the same group."""
+SAME_ROOM = 0.25
+"""The share of belief that a mislaid object is still in the room where the map had it."""
+STAYS_PUT = 0.3
+"""For a thing with habits, the chance that it has not moved since it was last seen."""
+ENOUGH_HABITS = 5
+
+Belief = dict[str, float]
+"""A probability for each asset."""
+
+
+class Priors:
+    """`guess` names the group of a class that the table lacks, or gives none."""
+
+    def __init__(self, memory: Memory, guess: Callable[[str], str | None]) -> None:
+        self._memory, self._scene, self._guess = memory, memory.scene, guess
+        self._common_sense: dict[str, Belief] = {}
+
+    def belief(self, cls: str, mislaid: list[str]) -> Belief:
+        """Common sense, shifted to the rooms where the map had the mislaid objects, and by habit."""
+        if cls not in self._common_sense:
+            self._common_sense[cls] = self._from_table(group_of(cls) or self._guess(cls))
+        belief, mapped = self._common_sense[cls], self._memory.map
+        rooms = {mapped.place_of(node_id) for node_id in mislaid if node_id in mapped}
+        nearby = {a: p for a, p in belief.items() if self._scene[a].parent in rooms}
+        usual = min(1.0, sum(nearby.values()) * len(self._scene.places))
+        belief = _mix(belief, nearby, SAME_ROOM * usual)
+        habits = self._habits(cls)
+        belief = _mix(belief, habits, habits.total() / (habits.total() + 1))
+        last_seen = Counter(filter(None, map(self._scene.site, mislaid)))
+        return _mix(belief, last_seen, STAYS_PUT)
+
+    def outweighed(self) -> list[str]:
+        """The unseen objects that habit puts somewhere else more strongly than the map."""
+        if not self._memory.habits:
+            return []
+
+        def doubtful(node: Node) -> bool:
+            habits, site = self._memory.habits.get(node.cls), self._scene.site(node.id)
+            if site is None or not habits or habits.total() < ENOUGH_HABITS:
+                return False
+            lead = (max(habits.values()) - habits[site]) / habits.total()
+            return (1 - STAYS_PUT) * lead > STAYS_PUT
+
+        seen = self._memory.seen
+        return [n.id for n in self._scene.objects() if n.id not in seen and doubtful(n)]
+
+    def _habits(self, cls: str) -> Counter[str]:
+        known = self._memory.habits
+        counts = [known[cls]] if cls in known else [c for k, c in known.items() if alike(k, cls)]
+        return sum(counts, Counter[str]())
+
+    def _from_table(self, group: str | None) -> Belief:
+        scene, haunts = self._scene, GROUPS.get(group or "")
+        assets = [scene[asset] for asset in scene.assets]
+        crowd = Counter((asset.parent, asset.cls) for asset in assets)
+        weights = {}
+        for asset in assets:
+            weight, room = _default_weight(asset), 1.0
+            if haunts:
+                weight = haunts.at(asset.cls) or weight / 12
+                if any(group_of(node.cls) == group for node in scene.contents(asset.id)):
+                    weight *= 1 + COMPANY
+                types = self._room_types[asset.parent or ""]
+                room = max((haunts.rooms.get(t, UNUSUAL_ROOM) for t in types), default=UNKNOWN_ROOM)
+            weights[asset.id] = weight * room / crowd[asset.parent, asset.cls] ** CROWDING
+        return _mix({}, weights, 1.0)
+
+    @cached_property
+    def _room_types(self) -> dict[str, set[str]]:
+        scene = self._scene
+        return {
+            place: room_types(f"{place}_{scene[place].cls}", {a.cls for a in scene.children(place)})
+            for place in scene.places
+        }
+
+
+def _default_weight(asset: Node) -> float:
+    """With nothing known of a thing: surfaces, then cupboards, then appliances, then the rest."""
+    if not asset.can & {Ability.SUPPORT, Ability.CONTAIN}:
+        return 0.01
+    if not asset.can.isdisjoint(TREATMENTS):
+        return 0.2
+    return 1.0 if Ability.SUPPORT in asset.can else 0.5
+
+
+def _mix(belief: Belief, weights: Mapping[str, float], share: float) -> Belief:
+    """Move a share of a belief to other weights, if there are any."""
+    total = sum(weights.values())
+    if not total or not share:
+        return belief
+    assets = belief or weights
+    return {a: (1 - share) * belief.get(a, 0) + share * weights.get(a, 0) / total for a in assets}
