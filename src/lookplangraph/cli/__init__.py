@@ -6,10 +6,13 @@ from typing import Annotated
 
 import typer
 
+from lookplangraph.cli import meshes
 from lookplangraph.cli.bench import bench
 from lookplangraph.cli.chat import chat
 from lookplangraph.cli.check import check
+from lookplangraph.cli.compare import compare
 from lookplangraph.cli.demo import demo
+from lookplangraph.cli.look import look
 from lookplangraph.cli.maps import import_
 from lookplangraph.cli.pddl import pddl
 from lookplangraph.cli.robot import robot
@@ -22,10 +25,13 @@ app.command()(demo)
 app.command()(run)
 app.command()(chat)
 app.command()(bench)
+app.command()(compare)
+app.command()(look)
 app.command()(check)
 app.command("import")(import_)
 app.command()(pddl)
 app.add_typer(robot, name="robot")
+app.add_typer(meshes.app, name="meshes")
 
 
 def _show_version(asked: bool) -> None:

@@ -6,14 +6,15 @@ from pathlib import Path
 from lookplangraph.environments.base import Execution, Pictures
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.perception.images import load_image
+from lookplangraph.perception.images import SUFFIXES, load_image
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.simulator import check
 
-_SUFFIXES = {".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_PHOTO_SUFFIXES = SUFFIXES | {".heic"}
+"""An iPhone's HEIC cannot be read, and is refused by name, not passed over."""
 _VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
 
 
@@ -52,7 +53,7 @@ def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:
     photos: dict[str, list[Path]] = {}
     for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
         hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        if hidden or path.suffix.lower() not in _SUFFIXES:
+        if hidden or path.suffix.lower() not in _PHOTO_SUFFIXES:
             continue
         name = slug(path.stem if path.parent == folder else path.parent.name)
         asset = _asset_named(name, scene) or _asset_named(_VIEW_NUMBER.sub("", name), scene)

@@ -39,7 +39,7 @@ def _fix(scene: Scene, action: Action, refusal: Refusal) -> Action | Refusal:
         return refusal
     if refusal.node == action.args[0]:
         return Refusal(Cause.HAND_FULL, f"{refusal.node} is already held.", refusal.node)
-    workable = (put for put in _ways_to_put_down(scene, refusal.node) if _can_do(scene, put))
+    workable = (put for put in ways_to_put_down(scene, refusal.node) if _can_do(scene, put))
     return next(workable, refusal)
 
 
@@ -47,7 +47,7 @@ def _can_do(scene: Scene, action: Action) -> bool:
     return not isinstance(repair(scene, action), Refusal)
 
 
-def _ways_to_put_down(scene: Scene, held: str) -> Iterator[Action]:
+def ways_to_put_down(scene: Scene, held: str) -> Iterator[Action]:
     """Plain surfaces before containers and appliances, and of those the nearest first."""
 
     def rank(asset: Node) -> tuple[bool, float]:

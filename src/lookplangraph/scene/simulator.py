@@ -170,7 +170,7 @@ def _not_ready(scene: Scene, action: Action) -> Refusal | None:
     target = args[-1]
     site = scene.site(target)
     if site is None:
-        return Refusal(Cause.ABSENT, f"Where {target} is, is not known: look for it.", target)
+        return Refusal(Cause.ABSENT, f"{target} has no known place: look for it.", target)
     if site != scene.agent_at:
         return Refusal(Cause.AWAY, f"{target} is out of reach: goto({site}) first.", site)
     doors = scene.closed_around(target)

@@ -1,0 +1,100 @@
+"""Recognises the maps of other mapping stacks and simulators, and converts them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats import documents
+from lookplangraph.formats.importers import conceptgraphs, procthor, pyrobosim, spark_dsg
+from lookplangraph.formats.importers.draft import Report
+from lookplangraph.formats.importers.labels import read_labels
+from lookplangraph.formats.scene_file import scene_from_data
+from lookplangraph.formats.virtualhome import scene_from_virtualhome
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
+
+NATIVE = "lookplangraph scene"
+SPARK_DSG = "Spark-DSG (Hydra) JSON"
+CONCEPTGRAPHS = "ConceptGraphs JSON"
+VIRTUALHOME = "VirtualHome graph"
+PROCTHOR = "ProcTHOR house"
+PYROBOSIM = "pyrobosim world"
+KNOWN = ", ".join([NATIVE, SPARK_DSG, CONCEPTGRAPHS, VIRTUALHOME, PROCTHOR, PYROBOSIM])
+
+_BINARY = (".pkl", ".pickle", ".gz", ".pt", ".npz", ".sparkdsg", ".bson")
+
+
+@dataclass(frozen=True)
+class Imported:
+    scene: Scene
+    format: str
+    report: Report = field(default_factory=Report)
+
+
+def import_map(
+    path: str | Path,
+    *,
+    labels: Path | None = None,
+    edges: Path | None = None,
+    max_bytes: int = documents.MAX_BYTES,
+) -> Imported:
+    """Read a map in any known format, with a report of what was inferred and dropped."""
+    path = Path(path)
+    if path.suffix.lower() in _BINARY:
+        raise InputError(
+            f"{path}: pickled, packed and binary maps are never opened. Save it as one of: {KNOWN}."
+        )
+    data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
+    kind = _recognise(data)
+    if kind is None:
+        raise InputError(f"{path}: the format is not recognised. The known ones are: {KNOWN}.")
+    for option, given, owner in ("labels", labels, SPARK_DSG), ("edges", edges, CONCEPTGRAPHS):
+        if given and kind != owner:
+            raise InputError(f"{path}: --{option} is for {owner}, but this is a {kind}.")
+    if kind == NATIVE:
+        return Imported(scene_from_data(data, str(path)), kind)
+    try:
+        return _convert(kind, data, path, labels, edges)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"{path}: this {kind} is damaged: {cause}.") from None
+
+
+def _convert(kind: str, data: Any, path: Path, labels: Path | None, edges: Path | None) -> Imported:
+    if kind == VIRTUALHOME:
+        scene = scene_from_virtualhome(data, str(path))
+        report, kept = Report(), {node.source_id for node in scene}
+        for node in data["nodes"]:
+            if str(node["id"]) not in kept:
+                report.dropped["parts of the building and people"].append(node["class_name"])
+        report.inferred["abilities from properties and class"] += [n.id for n in scene if n.can]
+        return Imported(scene, kind, report)
+    if kind == SPARK_DSG:
+        draft = spark_dsg.convert(data, read_labels(labels) if labels else {})
+    elif kind == CONCEPTGRAPHS:
+        draft = conceptgraphs.convert(data, path, edges)
+    else:
+        draft = (procthor if kind == PROCTHOR else pyrobosim).convert(data)
+    return Imported(draft.scene(str(path)), kind, draft.report)
+
+
+def _recognise(data: Any) -> str | None:
+    if data is None:
+        return NATIVE
+    if conceptgraphs.is_objects(data) or conceptgraphs.is_edges(data):
+        return CONCEPTGRAPHS
+    if not isinstance(data, dict):
+        return None
+    keys = set(map(slug, data))
+    if keys & {"places", "assets", "agent"}:
+        return NATIVE
+    if isinstance(nodes := data.get("nodes"), list) and nodes and isinstance(nodes[0], dict):
+        return (
+            VIRTUALHOME if "class_name" in nodes[0] else SPARK_DSG if "layer" in nodes[0] else None
+        )
+    if "rooms" not in keys:
+        return None
+    if keys & {"walls", "proceduralparameters"}:
+        return PROCTHOR
+    return PYROBOSIM if keys & {"locations", "hallways", "robots", "params"} else None

@@ -1,0 +1,148 @@
+"""A map on its way in: what each importer fills, and what turns it into a scene."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import networkx as nx
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats.importers.geometry import Box, floor_distance
+from lookplangraph.formats.scene_file import scene_from_data
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Position, Relation
+
+_FLOOR_REACH = 1.0
+"""Metres. Loose objects this close together share one spot of floor."""
+
+
+@dataclass
+class Report:
+    """What the importer did on its own account: each heading with the names that it applies to."""
+
+    inferred: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    dropped: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Part:
+    """A room, a piece of furniture or an object."""
+
+    cls: str
+    source_id: str | None = None
+    position: Position | None = None
+    yaw: float | None = None
+    box: Box | None = None
+    name: str | None = None
+    """Its id; numbered after the class unless the source has a readable one."""
+    fixed: bool = False
+    room: "Part | None" = None
+    parent: "Part | None" = None
+    relation: Relation | None = None
+    can: list[str] | None = None
+    states: list[str] = field(default_factory=list)
+    attributes: list[str] = field(default_factory=list)
+
+    def distance(self, other: "Part") -> float:
+        if self.position is None or other.position is None:
+            return float("inf")
+        return floor_distance(self.position, other.position)
+
+
+@dataclass
+class Draft:
+    rooms: list[Part] = field(default_factory=list)
+    things: list[Part] = field(default_factory=list)
+    ways: list[tuple[Part, Part]] = field(default_factory=list)
+    start: Part | None = None
+    report: Report = field(default_factory=Report)
+    _guesses: list[tuple[str, Part]] = field(default_factory=list)
+
+    def guessed(self, what: str, part: Part) -> None:
+        self._guesses.append((what, part))
+
+    def nearest_room(self, part: Part) -> Part:
+        return min(self.rooms, key=part.distance)
+
+    def put_on_floor(self, item: Part) -> None:
+        """Only an asset can carry, so a spot of floor becomes one."""
+        room = item.room or self.nearest_room(item)
+        floors = (t for t in self.things if t.cls == "floor" and t.room is room)
+        floor = next((spot for spot in floors if spot.distance(item) <= _FLOOR_REACH), None)
+        if floor is None:
+            spot = item.position and (*item.position[:2], room.position[2] if room.position else 0)
+            self.things.append(floor := Part("floor", position=spot, fixed=True, room=room))
+        item.parent, item.relation = floor, Relation.ONTOP
+        self.guessed("on the floor, since nothing mapped carries them", item)
+
+    def scene(self, source: str) -> Scene:
+        if not self.rooms:
+            raise InputError(f"{source}: the map holds no rooms and nothing to infer them from.")
+        self._join_rooms()
+        self._name_parts()
+        if self.start is None:
+            self.start = self.rooms[0]
+            self.guessed("where the robot starts", self.start)
+        connects = defaultdict(list)
+        for first, second in self.ways:
+            connects[first].append(second.name)
+        data = {
+            "agent": {"at": self.start.name},
+            "places": [_entry(room) | {"connects": connects[room]} for room in self.rooms],
+            "assets": [self._thing(part) for part in self.things if part.fixed],
+            "objects": [self._thing(part) for part in self.things if not part.fixed],
+        }
+        scene = scene_from_data(data, source)
+        for part in self.things:
+            if part.can is None and scene[slug(str(part.name))].can:
+                self.guessed("abilities from class", part)
+        for what, part in self._guesses:
+            self.report.inferred[what].append(str(part.name))
+        return scene
+
+    def _thing(self, part: Part) -> dict[str, Any]:
+        entry = _entry(part) | {"can": part.can, "states": part.states}
+        if part.fixed:
+            return entry | {"place": (part.room or self.nearest_room(part)).name}
+        return entry | ({str(part.relation): part.parent.name} if part.parent else {})
+
+    def _join_rooms(self) -> None:
+        """A scene has no islands, so each is joined to the rest where they are closest."""
+        self.ways = [(a, b) for a, b in self.ways if a is not b]
+        graph: nx.Graph[Part] = nx.Graph()
+        graph.add_nodes_from(self.rooms)
+        graph.add_edges_from(self.ways)
+        while len(joined := nx.node_connected_component(graph, self.rooms[0])) < len(self.rooms):
+            gaps = [
+                (a, b) for a in self.rooms if a in joined for b in self.rooms if b not in joined
+            ]
+            way = min(gaps, key=lambda gap: gap[0].distance(gap[1]))
+            graph.add_edge(*way)
+            self.ways.append(way)
+            self.guessed("a way from the nearest room, since the map has none", way[1])
+
+    def _name_parts(self) -> None:
+        taken: set[str] = set()
+        numbers: Counter[str] = Counter()
+        room_classes = Counter(room.cls for room in self.rooms)
+        for room in self.rooms:
+            room.name = room.name or (room.cls if room_classes[room.cls] == 1 else None)
+        for part in sorted([*self.rooms, *self.things], key=lambda part: part.name is None):
+            stem = f"label_{part.cls}" if part.cls.isdigit() else part.cls
+            while part.name is None or slug(part.name) in taken:
+                numbers[stem] += 1
+                part.name = f"{stem}_{numbers[stem]}"
+            taken.add(slug(part.name))
+
+
+def _entry(part: Part) -> dict[str, Any]:
+    return {
+        "id": part.name,
+        "class": part.cls,
+        "attributes": part.attributes,
+        "position": part.position and [round(value, 4) for value in part.position],
+        "yaw": None if part.yaw is None else round(part.yaw, 4),
+        "source_id": part.source_id,
+    }

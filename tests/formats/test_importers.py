@@ -1,0 +1,215 @@
+"""Each format is imported from a real or faithful sample, and a task is carried out in it."""
+
+import json
+import math
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from support import command
+
+from lookplangraph import Agent, InputError, load_scene
+from lookplangraph.formats.importers import import_map
+from lookplangraph.formats.importers.labels import read_labels
+
+KITCHEN = [
+    ("floor", [3, 2, 0], [12, 8, 0.02]),
+    ("ceiling", [3, 2, 2.6], [12, 8, 0.02]),
+    ("white wall", [0, 2, 1.3], [0.05, 8, 2.6]),
+    ("dining table", [2, 2, 0.37], [1.6, 0.9, 0.74]),
+    ("table", [2.2, 2, 0.4], [1.0, 0.8, 0.7]),
+    ("mug", [1.6, 2, 0.79], [0.1, 0.1, 0.1]),
+    ("mug", [1.8, 2, 0.79], [0.1, 0.1, 0.1]),
+    ("bowl", [2.5, 2, 0.79], [0.25, 0.25, 0.1]),
+    ("apple", [2.5, 2, 0.83], [0.07, 0.07, 0.07]),
+    ("refrigerator", [0.5, 1, 0.9], [0.7, 0.7, 1.8]),
+    ("bed", [8, 2, 0.3], [2, 1.6, 0.6]),
+    ("book", [9.2, 2, 0.65], [0.2, 0.15, 0.03]),
+    ("slipper", [8, 4, 0.04], [0.25, 0.1, 0.08]),
+]
+
+
+def write(path, data):
+    path.write_text(json.dumps(data))
+    return path
+
+
+def succeeds(scene, goal):
+    return Agent().run("", scene, goal=goal).success
+
+
+def conceptgraphs(folder, up=1, rows=KITCHEN, edges=((11, "on top of", 10), (3, "next to", 9))):
+    objects = {
+        f"object_{n + 1}": {
+            "id": n,
+            "object_tag": tag,
+            "object_caption": "",
+            "bbox_center": [x, y, z * up],
+            "bbox_extent": size,
+            "bbox_volume": math.prod(size),
+        }
+        for n, (tag, (x, y, z), size) in enumerate(rows)
+    }
+    relations = {
+        f"edge_{n}": {"object_1_id": a, "object_2_id": b, "relationship": how, "num_detections": 2}
+        for n, (a, how, b) in enumerate(edges)
+    }
+    write(folder / "edge_json_flat.json", relations)
+    return write(folder / "obj_json_flat.json", objects)
+
+
+@pytest.mark.parametrize("up", [1, -1])
+def test_conceptgraphs_gets_rooms_relations_and_no_duplicates(tmp_path, up):
+    imported = import_map(conceptgraphs(tmp_path, up))
+    scene = imported.scene
+    assert {node.id: node.parent for node in scene if node.parent} == {
+        "dining_table_1": "kitchen",
+        "refrigerator_1": "kitchen",
+        "bed_1": "bedroom",
+        "floor_1": "bedroom",
+        "mug_1": "dining_table_1",
+        "mug_2": "dining_table_1",
+        "bowl_1": "dining_table_1",
+        "apple_1": "bowl_1",
+        "book_1": "bed_1",
+        "slipper_1": "floor_1",
+    }
+    assert (scene["book_1"].source_id, scene["book_1"].position) == ("11", (9.2, 2, 0.65))
+    assert imported.report.dropped["duplicates"] == ["table (4) of 3"]
+    assert len(imported.report.dropped["parts of the building and people"]) == 3
+    assert succeeds(scene, "cold(apple); at(apple, bed)")
+
+
+def test_z_down_is_noticed_with_no_floor_and_no_edges(tmp_path):
+    imported = import_map(conceptgraphs(tmp_path, -1, KITCHEN[3:], edges=()))
+    assert imported.scene["mug_1"].parent == "dining_table_1"
+    assert "z points down" in imported.report.warnings[0]
+
+
+def test_edges_that_contradict_each_other_make_no_cycle(tmp_path):
+    scene = import_map(conceptgraphs(tmp_path, edges=[(8, "in", 7), (7, "in", 8)])).scene
+    assert scene.site("apple_1") == "dining_table_1"
+
+
+def test_an_old_spark_dsg_keeps_numeric_labels_until_they_are_named(shared_data, tmp_path):
+    path = shared_data / "maps" / "spark_dsg_apartment.json"
+    bare = import_map(path)
+    assert {bare.scene[asset].cls for asset in bare.scene.assets} == {"5", "11", "16"}
+    assert "stay numbers" in bare.report.warnings[0]
+    (tmp_path / "labels.yaml").write_text("5: chair\n11: lamp\n16: table")
+    named = import_map(path, labels=tmp_path / "labels.yaml")
+    assert not named.report.warnings
+    assert {named.scene[f"lamp_{n}"].source_id for n in (1, 2)} == {"O(11)", "O(84)"}
+    assert succeeds(named.scene, "turned_on(all lamp)")
+
+
+def test_a_new_spark_dsg_brings_its_labels_and_rooms_meet_through_waypoints(tmp_path):
+    def node(symbol, layer, position, label=0, size=None, **more):
+        box = {"type": "AABB", "dimensions": size, "world_P_center": position} if size else {}
+        attributes = {"position": position, "semantic_label": label, "bounding_box": box, **more}
+        return {"id": number(symbol), "layer": layer, "attributes": attributes}
+
+    def number(symbol):
+        return ord(symbol[0]) << 56 | int(symbol[1:])
+
+    pairs = ["R0 p0", "R1 p1", "p0 p1", "p0 O1"]
+    graph = {
+        "metadata": {"labelspaces": {"_l2p0": [[1, "desk"], [2, "cup"]], "_l4p0": [[7, "lab"]]}},
+        "nodes": [
+            *(node(f"R{n}", 4, [6 * n, 0, 1], label=7 * n) for n in (0, 1)),
+            *(node(f"p{n}", 3, [6 * n, 0, 1]) for n in (0, 1)),
+            node("O1", 2, [1, 0, 0.4], 1, [1, 1, 0.8]),
+            node("O2", 2, [7, 0, 0.4], 1, [1, 1, 0.8]),
+            node("O3", 2, [7, 0, 0.85], 2, [0.1, 0.1, 0.1]),
+            node("a0", 2, [5, 0, 1], type="AgentNodeAttributes"),
+        ],
+        "edges": [{"source": number(p[:2]), "target": number(p[3:])} for p in pairs],
+    }
+    scene = import_map(write(tmp_path / "dsg.json", graph)).scene
+    assert (scene.agent_at, scene.floor.connections) == ("lab", (("lab", "room"),))
+    assert [node.id for node in scene.ancestors("cup_1")] == ["desk_2", "lab"]
+    assert succeeds(scene, "ontop(cup, desk_1)")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "total_semantic_labels: 2\nlabel_names:\n  - {label: 5, name: Office Chair}"),
+        ("a.json", '{"5": "office chair"}'),
+        ("a.csv", "\ufeffName;red;green;blue;alpha;ID\r\nOffice chair;1;2;3;4;5\r\n;;;;;\r\n"),
+    ],
+)
+def test_label_spaces_come_in_several_forms(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_labels(tmp_path / name) == {5: "office_chair"}
+
+
+def test_a_procthor_house_is_imported_saved_and_run(shared_data, tmp_path):
+    house = shared_data / "maps" / "procthor_house.json"
+    printed = command("import", house, "-o", tmp_path / "house.yaml").stdout
+    assert "inferred on or in" in printed
+    assert "dropped parts of the building" in printed
+    scene = load_scene(tmp_path / "house.yaml")
+    assert [node.id for node in scene.ancestors("pen_1")] == ["dresser_2", "bedroom"]
+    assert (scene["pen_1"].relation, scene["toilet_paper_1"].relation) == ("inside", "ontop")
+    assert scene["dresser_1"].source_id == "Dresser|2|0"
+    assert scene["dresser_1"].position == pytest.approx((4.232, 2.930, 0.447), abs=1e-3)
+    assert json.loads(command("run", house, "--goal", "at(pen, bin)", "--json").stdout)["success"]
+
+
+@pytest.mark.parametrize(
+    "name", ["test_world", "pddlstream_simple_world", "roscon_2024_workshop_world"]
+)
+def test_a_pyrobosim_world_gets_the_names_and_poses_that_pyrobosim_gives_it(name):
+    core = pytest.importorskip("pyrobosim.core")
+    path = Path(find_spec("pyrobosim").origin).parent / "data" / f"{name}.yaml"
+    scene, world = import_map(path).scene, core.WorldYamlLoader().from_file(path)
+    world.shutdown()
+    by_source = {node.source_id: node for node in scene}
+    assert set(by_source) == {e.name for e in [*world.rooms, *world.locations, *world.objects]}
+    for location in world.locations:
+        pose = location.pose
+        assert by_source[location.name].position[:2] == pytest.approx((pose.x, pose.y), abs=1e-3)
+    assert succeeds(scene, f"holding({scene.objects()[0].cls})")
+
+
+def test_a_virtualhome_graph_is_recognised(tmp_path):
+    def node(number, name, category, *properties):
+        return {
+            "id": number,
+            "class_name": name,
+            "category": category,
+            "states": [],
+            "properties": properties,
+        }
+
+    graph = {
+        "nodes": [
+            node(1, "kitchen", "Rooms"),
+            node(2, "table", "Furniture", "SURFACES"),
+            node(3, "mug", "Props", "GRABBABLE"),
+            node(4, "wall", "Walls"),
+        ],
+        "edges": [
+            *({"from_id": n, "relation_type": "INSIDE", "to_id": 1} for n in (2, 3, 4)),
+            {"from_id": 3, "relation_type": "ON", "to_id": 2},
+        ],
+    }
+    imported = import_map(write(tmp_path / "graph.json", graph))
+    assert list(imported.report.dropped.values()) == [["wall"]]
+    assert succeeds(imported.scene, "holding(mug)")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("map.json", {"grid": []}, "known ones are: .*Spark-DSG.*pyrobosim"),
+        ("map.pkl.gz", {}, "never opened"),
+        ("map.json", {"object_1": {"id": 1, "object_tag": "mug"}}, "'bbox_center' is missing"),
+        ("map.json", {"edge_0": {"object_1_id": 1}}, "Give its obj_json file"),
+        ("map.json", {"rooms": [3], "walls": []}, "ProcTHOR house is damaged"),
+    ],
+)
+def test_what_cannot_be_imported_is_refused(tmp_path, name, data, message):
+    with pytest.raises(InputError, match=message):
+        import_map(write(tmp_path / name, data))
