@@ -238,6 +238,12 @@ class _Converter:
 
     def floor(self, room: int) -> dict[str, Any]:
         """One asset for all of a room's floor tiles. It bears the room's number."""
-        entry = self.entries[room]
-        floor = {"id": f"floor_{room}", "place": entry["id"], "can": [Ability.SUPPORT]}
-        return floor | {key: entry[key] for key in ("position", "source_id") if key in entry}
+        place = self.entries[room]
+        tiles = (i for i, node in self.nodes.items() if node.class_name == "floor")
+        return {
+            "id": f"floor_{room}",
+            "place": place["id"],
+            "can": [Ability.SUPPORT],
+            "position": place.get("position"),
+            "source_id": next((str(i) for i in tiles if self.room_of(i) == room), None),
+        }

@@ -74,18 +74,20 @@ def start_scene(graph: Graph) -> Scene:
 
 
 def _mended(graph: Graph) -> Graph:
-    """Add the missing properties. What is both on one thing and in an appliance is on the first."""
+    """Add missing properties. Nothing is in itself, or both on a surface and in an appliance."""
     for node in graph["nodes"]:
         if extra := _MISSING_PROPERTIES.get(node["class_name"]):
             node["properties"].append(extra)
     appliances = {node["id"] for node in graph["nodes"] if "HAS_SWITCH" in node["properties"]}
     resting = {edge["from_id"] for edge in graph["edges"] if edge["relation_type"] == "ON"}
+
+    def spurious(item: int, container: int) -> bool:
+        return item == container or (item in resting and container in appliances)
+
     graph["edges"] = [
         edge
         for edge in graph["edges"]
-        if edge["relation_type"] != "INSIDE"
-        or edge["to_id"] not in appliances
-        or edge["from_id"] not in resting
+        if not (edge["relation_type"] == "INSIDE" and spurious(edge["from_id"], edge["to_id"]))
     ]
     return graph
 
