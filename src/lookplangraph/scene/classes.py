@@ -21,7 +21,16 @@ _SYNONYMS = """
     | key key_chain keychain | teddy_bear teddy | donut doughnut | hot_dog hotdog
     | hamburger burger | potted_plant houseplant house_plant | pan frying_pan skillet
     | milk milk_carton carton_of_milk milk_bottle | bread loaf loaf_of_bread
-    | computer pc | spectacles eyeglasses | soap soap_bar bar_of_soap | pillow cushion
+    | computer pc desktop | spectacles eyeglasses | soap soap_bar bar_of_soap | pillow cushion
+    | armchair arm_chair recliner easy_chair | dresser bureau chest_of_drawers | cart trolley
+    | ottoman footstool footrest pouf | dining_table dinner_table | side_table end_table
+    | hamper laundry_hamper | bag sack | scissors shears | trousers pants | cloth washcloth
+      wash_cloth dishcloth dish_cloth | statue figurine sculpture statuette | racket racquet
+    | toilet_paper toilet_roll toilet_tissue | tissue_box box_of_tissues kleenex
+    | spray_bottle atomizer sprayer | watch wristwatch wrist_watch | disc disk
+    | flashlight torch | package parcel | vacuum vacuum_cleaner | cutting_board chopping_board
+    | cutlery silverware flatware | clothes clothing garment | drink beverage | vegetable veggie
+    | bathroom restroom washroom | hall hallway | living_room sitting_room
 """
 
 _KINDS = {
@@ -44,6 +53,10 @@ _KINDS = {
     "stationery": "eraser marker notebook pen pencil ruler scissors stapler",
     "light": "lamp",
     "table": "desk",
+    "chair": "armchair",
+    "book": "novel textbook",
+    "shoe": "boot sandal slipper sneaker",
+    "document": "letter report",
 }
 
 _ABILITIES = {
@@ -86,6 +99,14 @@ _ABILITIES_OF = {
     for can, names in _ABILITIES.items()
     for name in names.split()
 }
+_KNOWN = {*_CANONICAL.values(), *_ABILITIES_OF, *_MEMBERS}.union(*_MEMBERS.values())
+_FURNITURE = frozenset(
+    canonical(name)
+    for name in """armchair bathtub bed bench bookshelf cabinet counter desk dishwasher door drawer
+    dresser dryer floor freezer fridge microwave nightstand ottoman oven shelf shower sideboard sink
+    sofa stove table toilet wardrobe washing_machine window bathroom bedroom garage garden hall
+    kitchen office room""".split()
+)
 
 
 def _heads(cls: str) -> list[str]:
@@ -111,6 +132,16 @@ def is_a(cls: str, name: str) -> bool:
 def alike(first: str, second: str) -> bool:
     """Whether two observers might give these two classes to one thing."""
     return is_a(first, second) or is_a(second, first)
+
+
+def is_known(name: str, whole: bool = False) -> bool:
+    """Whether the tables have a name or, unless it must be `whole`, its last words."""
+    return any(head in _KNOWN for head in _heads(name)[: 1 if whole else None])
+
+
+def is_furniture(name: str) -> bool:
+    """Whether such things stay where they are, so that a map would list them."""
+    return any(head in _FURNITURE for head in _heads(name))
 
 
 @lru_cache(maxsize=8192)

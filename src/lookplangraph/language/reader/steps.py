@@ -1,0 +1,281 @@
+"""From the steps that an instruction names to what must hold at the end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from lookplangraph.language.draft import (
+    STORAGE,
+    SURFACE,
+    Draft,
+    Except,
+    Near,
+    NotUnderstoodError,
+    all_of,
+    in_turn,
+)
+from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Tag
+from lookplangraph.language.reader.things import Thing, Things
+from lookplangraph.scene.classes import abilities, is_a
+from lookplangraph.scene.goals import (
+    Amount,
+    Fact,
+    ForPairs,
+    From,
+    Goal,
+    Not,
+    Or,
+    Predicate,
+    Term,
+)
+from lookplangraph.scene.goals.selection import ANY_OBJECT
+from lookplangraph.scene.node import State
+from lookplangraph.scene.simulator import TREATMENTS
+
+_WANTS: dict[Flag, Predicate | State] = {
+    Flag.VISIT: Predicate.NEAR,
+    Flag.HOLD: Predicate.HOLDING,
+    Flag.OPEN: State.OPEN,
+    Flag.CLEAN: State.CLEAN,
+    Flag.HOT: State.HOT,
+    Flag.COLD: State.COLD,
+    Flag.CLOSED: State.CLOSED,
+    Flag.USE: State.TURNED_ON,
+    Flag.TURNED_ON: State.TURNED_ON,
+    Flag.TURNED_OFF: State.TURNED_OFF,
+    Flag.DELIVER: Predicate.DELIVERED,
+}
+"""In the order in which they are done, where one mention has several."""
+_IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.DISCARD: "trash_can"}
+_EASILY_UNDONE = (State.OPEN, State.TURNED_ON, Predicate.HOLDING)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    thing: Thing
+    want: Predicate | State
+    stage: int
+    targets: tuple[Thing, ...] = ()
+    """Alternatives."""
+    negated: bool = False
+
+    @property
+    def moves(self) -> bool:
+        return isinstance(self.want, Predicate) and self.want is not Predicate.NEAR
+
+    def undoes(self, earlier: "Step") -> bool:
+        if self.thing is not earlier.thing or earlier.negated:
+            return False
+        if isinstance(self.want, State):
+            return earlier.want is self.want.opposite
+        return self.moves and earlier.moves and (not self.negated or not earlier.targets)
+
+
+def draft_from(markup: Markup, it: str | None = None) -> Draft:
+    told = 2 * sum(Flag.TOLD in m.flags for m in markup.mentions) > len(markup.mentions)
+    if Tag.UNDOABLE in markup.tags and not told:
+        verb = markup.words[markup.tags.index(Tag.UNDOABLE)]
+        raise NotUnderstoodError(
+            f'No action of the robot\'s can "{verb[:40]}". It can fetch and place things, open, '
+            "close and switch them, and heat, cool or wash them in an appliance.",
+            impossible=True,
+        )
+    things = Things(markup, it)
+    steps = [step for m, stage in _in_order(markup) for step in _steps(m, stage, markup, things)]
+    _spare(markup, things, steps)
+    _place_by_company(steps, told)
+    steps = _without_means(_without_waypoints(steps, told), told)
+    if not steps:
+        raise NotUnderstoodError(
+            "That asks for nothing that the robot understands. Say what to fetch, move, open, "
+            "close, switch, heat, cool or wash."
+        )
+    return Draft(_staged(steps, told), told)
+
+
+def _in_order(markup: Markup) -> list[tuple[Mention, int]]:
+    """Each mention with its stage, in the order of doing."""
+    staged = [
+        (m, -1 if Flag.FIRST in m.flags else markup.tags[: m.start].count(Tag.THEN))
+        for m in markup.mentions
+    ]
+    return sorted(staged, key=lambda pair: pair[1])
+
+
+def _steps(mention: Mention, stage: int, markup: Markup, things: Things) -> Iterator[Step]:
+    for thing in things[mention]:
+        for flag, want in _WANTS.items():
+            if flag in mention.flags:
+                yield Step(thing, want, stage)
+        if Flag.EMPTY in mention.flags:
+            holder, thing = thing, Thing((ANY_OBJECT,), {Flag.ALL}, related=[(From, thing)])
+            yield Step(thing, Predicate.AT, stage, (holder,), negated=True)
+        placings = [(link, other) for link, other in mention.links if link in PLACINGS]
+        if placings:
+            link, target = placings[-1]
+            ways = {link for link, other in placings if other in (target, *target.linked(Link.OR))}
+            targets = [t for other in (*target.linked(Link.OR), target) for t in things[other]]
+            want = Predicate(link) if len(ways) == 1 else Predicate.AT
+            if targets := [t for t in targets if t is not thing]:
+                yield Step(thing, want, stage, tuple(targets))
+        elif beside := [(Near, t) for other in mention.linked(Link.BESIDE) for t in things[other]]:
+            yield Step(thing, Predicate.AT, stage, (Thing((SURFACE,), related=list(beside)),))
+        elif Flag.RELEASE in mention.flags:
+            yield Step(thing, Predicate.HOLDING, stage, negated=True)
+        else:
+            for flag in _IMPLIED_PLACES.keys() & mention.flags:
+                yield Step(thing, Predicate.AT, stage, (Thing((_IMPLIED_PLACES[flag],)),))
+        for other in mention.linked(Link.NOT_AT):
+            yield Step(thing, Predicate.AT, stage, tuple(things[other]), negated=True)
+
+
+def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
+    """What is to be left alone is no part of any group that is handled."""
+    spared = [t for m in markup.mentions if Flag.LEAVE in m.flags for t in things[m]]
+    for thing in {step.thing for step in steps if step.thing.many}:
+        thing.related += [(Except, other) for other in spared if other is not thing]
+
+
+def _place_by_company(steps: list[Step], told: bool) -> None:
+    """Where one has just gone, or taken a thing, tells which lamp or table is meant next."""
+    here: Thing | None = None
+    for at, step in enumerate(steps):
+        if step.want is Predicate.NEAR:
+            here = step.thing
+        elif here and step.thing is not here:
+            for thing in (step.thing, *step.targets):
+                if thing is not here and not thing.many:
+                    thing.related.append((Near, here))
+            here = here if told else None
+        for earlier in steps[:at]:
+            if earlier.want is Predicate.AT and step.undoes(earlier):
+                for target in set(step.targets) - set(earlier.targets):
+                    target.related.append((Near, earlier.targets[0]))
+
+
+def _without_waypoints(steps: list[Step], told: bool) -> list[Step]:
+    """Drop what a later step undoes, unless it was asked for its own sake."""
+    kept: list[Step] = []
+    for at, step in enumerate(steps):
+        undone = next((later for later in steps[at + 1 :] if later.undoes(step)), None)
+        if undone is None or (step.targets and undone.negated):
+            kept.append(step)
+        elif step.targets and (treatments := _treatments(step.targets[0])):
+            if step.want is not Predicate.AT or step.targets != undone.targets:
+                kept += [Step(step.thing, state, step.stage) for state in treatments]
+        elif (
+            not told
+            and undone.stage > step.stage
+            and step.want in (Predicate.INSIDE, Predicate.ONTOP)
+        ) or (not told and isinstance(step.want, State) and not _is_used(step.thing, steps)):
+            kept.append(step)
+    emptied = {t for s in steps if s not in kept for t in s.targets if _treatments(t)}
+    emptied -= {target for step in kept for target in step.targets}
+    return [s for s in kept if s.thing not in emptied or s.want is not State.TURNED_ON]
+
+
+def _treatments(appliance: Thing) -> list[State]:
+    can = abilities(appliance.names[0])
+    return [state for ability, (_, state) in TREATMENTS.items() if ability in can]
+
+
+def _is_used(holder: Thing, steps: list[Step]) -> bool:
+    """Whether something is put into it or taken from it."""
+    return any(holder in s.targets or (From, holder) in s.thing.related for s in steps if s.moves)
+
+
+def _without_means(steps: list[Step], told: bool) -> list[Step]:
+    """Drop the going, opening and picking up that only serve another step."""
+    kept = []
+    for at, step in enumerate(steps):
+        others = [s for s in steps if s is not step and s.want is not Predicate.NEAR]
+        later = [s for s in steps[at + 1 :] if s in others]
+        if step.want is Predicate.NEAR:
+            serves = bool(steps[at + 1 :]) or (told and bool(others))
+        elif step.want is State.OPEN:
+            serves = _is_used(step.thing, later) or (told and bool(others))
+        elif step.want is Predicate.HOLDING and step.negated:
+            serves = told and bool(others)
+        elif step.want is Predicate.HOLDING and not _removal(step):
+            rivals = [s for s in (others if told else later) if s.thing is not step.thing]
+            rivals = [s for s in rivals if s.want is not Predicate.HOLDING or (told and s in later)]
+            serves = any(
+                not _is_lighting(s) and s.want not in (State.OPEN, State.CLOSED) for s in rivals
+            )
+        else:
+            serves = False
+        if not serves:
+            kept.append(step)
+    return kept or steps[-1:]
+
+
+def _is_lighting(step: Step) -> bool:
+    return step.want is State.TURNED_ON and is_a(step.thing.names[0], "light")
+
+
+def _removal(step: Step) -> list[Thing]:
+    """One hand cannot hold several things, so to take them from somewhere is to clear them off."""
+    return [t for kind, t in step.thing.related if kind is From] if step.thing.many else []
+
+
+def _staged(steps: list[Step], told: bool) -> Goal:
+    """A "then" is kept between steps about different things, and where one undoes another."""
+    stages: list[list[Step]] = [[]]
+    for _, group in groupby(steps, key=lambda step: step.stage):
+        new = list(group)
+        if stages[-1] and not told and not _involved(new) & _involved(stages[-1]):
+            stages.append([])
+        for step in new:
+            if any(step.undoes(earlier) for earlier in stages[-1]):
+                stages.append([])
+            stages[-1].append(step)
+    lasting = [
+        step
+        for at, step in enumerate(steps)
+        if step.want in _EASILY_UNDONE and not any(s.undoes(step) for s in steps[at + 1 :])
+    ]
+    stages[-1] = [*(step for step in lasting if step not in stages[-1]), *stages[-1]]
+    held = {s.thing for s in stages[-1] if s.want is Predicate.HOLDING and not s.negated}
+    return in_turn([all_of([_goal(step, len(held) > 1) for step in stage]) for stage in stages])
+
+
+def _involved(steps: list[Step]) -> set[Thing]:
+    return {thing for step in steps for thing in (step.thing, *step.targets)}
+
+
+def _goal(step: Step, hand_is_short: bool) -> Goal:
+    subject = step.thing.term()
+    if step.want is Predicate.HOLDING and not step.negated:
+        if sources := _removal(step):
+            return _goal(
+                replace(step, want=Predicate.AT, targets=(sources[0],), negated=True), False
+            )
+        if hand_is_short or step.thing.many:
+            return Fact(Predicate.DELIVERED, (subject,))
+    if step.want is Predicate.NEAR:
+        subject = Term(subject.selector)
+    if not step.targets:
+        fact = Fact(step.want, (subject,))
+        return Not(fact) if step.negated else fact
+    options = [_placement(step, subject, target) for target in step.targets]
+    if step.negated:
+        return all_of([Not(option) for option in options])
+    return options[0] if len(options) == 1 else Or(tuple(options))
+
+
+def _placement(step: Step, subject: Term, target: Thing) -> Goal:
+    place = target.selector()
+    if step.negated:
+        return Fact(step.want, (subject, Term(place, Amount.ANY)))
+    if Flag.APART in target.flags:
+        fact = Fact(step.want, (Term(subject.selector), Term(place)))
+        return ForPairs(subject.selector, place, fact)
+    if Flag.EACH in target.flags:
+        if subject.amount in (Amount.THE, Amount.ALL):
+            subject = Term(subject.selector, Amount.AT_LEAST)
+        return Fact(step.want, (subject, Term(place, Amount.EACH)))
+    if Flag.STACK in step.thing.flags and 1 < subject.count <= 12:
+        pile = [Term(replace(subject.selector, tag=n + 1)) for n in range(subject.count)]
+        below = [Term(place), *pile]
+        return all_of([Fact(Predicate.ONTOP, pair) for pair in zip(pile, below, strict=False)])
+    return Fact(step.want, (subject, Term(place, Amount.ANY if target.many else Amount.THE)))

@@ -1,0 +1,1 @@
+"""Trains the embedded reader on sentences that this package generates."""

@@ -1,0 +1,26 @@
+"""Train the embedded reader: `python -m training`."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lookplangraph.language.reader.network import ADAPTER
+from training.sentences import sentences
+from training.trainer import train
+
+
+def main(
+    count: Annotated[int, typer.Option(min=1, help="Sentences to generate.")] = 120_000,
+    out: Annotated[Path, typer.Option(help="Where to write the adapter.")] = ADAPTER,
+    checkpoint: Path = Path("build/reader-checkpoint.pt"),
+    show: Annotated[bool, typer.Option(help="Print the sentences and do not train.")] = False,
+) -> None:
+    if show:
+        print(*islice(sentences(0, ["gadget", "marble"]), count), sep="\n")
+    else:
+        train(count, out, checkpoint)
+
+
+typer.run(main)
