@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from lookplangraph.bench.folder import read_episodes
 from lookplangraph.cli import app
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import load_tasks
 
 RIGHT = "put_on(mug_1, desk_1)"
@@ -34,7 +34,7 @@ def test_the_table_labels_the_papers_figure(bench_args, tmp_path):
     file.write_text(file.read_text().replace('"tags": [', '"tags": ["office", '))
     lines = invoke(*args).stdout.splitlines()
     office = next(line for line in lines if "office" in line)
-    assert "0.50 [0.09, 0.91]" in office and office.split()[-1] == "0.62"
+    assert "50.0% [9.5, 90.5]" in office and office.split()[-1] == "62%"
     assert any("Llama 3.3, on their tasks" in line for line in lines)
 
 
@@ -54,7 +54,7 @@ def test_export_writes_the_chosen_tasks_made_stale(bench_args, tmp_path):
         (["--tag", "train"], "tag train. The tags are: dev, test"),
         (["--option", "speed=high"], "no option speed"),
         (["--planner", "nowhere:Planner"], "Cannot import nowhere"),
-        (["--vision", "local:some/model"], "no pictures"),
+        (["--vision", "eyes"], "names no model"),
     ],
 )
 def test_a_bad_option_is_refused_before_the_run(bench_args, tmp_path, extra, message):
@@ -78,6 +78,12 @@ def test_an_unreachable_server_stops_the_run_with_status_2(bench_args, tmp_path)
         result = command(*bench_args(RIGHT, "ask"), "--model", "openai:any", "--base-url", url)
     assert result.returncode == 2 and "Traceback" not in result.stderr
     assert [episode.id for episode in read_episodes(tmp_path / "out")] == ["t0"]
+
+
+def test_a_missing_model_stops_the_run(bench_args, tmp_path):
+    with pytest.raises(SetupError, match="absent"):
+        invoke(*bench_args("ask"), "--model", f"local:{tmp_path / 'absent'}")
+    assert read_episodes(tmp_path / "out") == []
 
 
 @pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -4,19 +4,23 @@ from dataclasses import replace
 
 import pytest
 from bench.scripted import Scripted
+from PIL import Image
 from support import ScriptedModel, flat
 
 from lookplangraph.api import Agent
 from lookplangraph.bench.folder import read_episodes
+from lookplangraph.bench.player import play
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import sample
+from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.errors import ContextOverflowError, InputError, SetupError
 from lookplangraph.formats import Task
 from lookplangraph.models.base import Reply
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.observation import Observation
 
 HOME, STALE = flat(), flat("{id: mug_1, ontop: counter_1}")
 SETTINGS = Settings(planner="bench.scripted:Scripted")
@@ -82,6 +86,22 @@ def test_a_task_without_a_goal_is_played_but_not_scored(tmp_path):
 )
 def test_failures_are_told_apart(tmp_path, failure, failed):
     assert episode(tmp_path, failed).failure == failure
+
+
+def test_an_object_that_was_in_view_but_missed_is_a_failure_of_seeing():
+    class Photographed(GraphWorld):
+        def look(self, asset):
+            return Pictures([Image.new("RGB", (8, 8))])
+
+    class Blind:
+        def see(self, pictures, query, usage):
+            usage.count_vision(Reply(""))
+            return Observation(miss_rate=0.1)
+
+    agent = Agent(Scripted, vision=Blind())
+    for asset, failure in [("table_1", "seeing"), ("desk_1", "search")]:
+        missed = task(f"discover({asset}); stop not_found")
+        assert play(missed, agent, Photographed(HOME), gold_goals=False).failure == failure
 
 
 def test_a_prompt_too_long_for_the_model_is_a_limit(tmp_path):

@@ -28,6 +28,10 @@ OPEN = "goto(microwave_1); open(microwave_1)"
 COOK = "close(microwave_1); turn_on(microwave_1)"
 EGG, BOWL = (carry(item, "microwave_1", verb="put_inside") for item in ("egg_1", "bowl_1"))
 OFF, KNIFE = "turn_off(microwave_1)", carry("knife_1", "counter_1", "desk_1")
+TO_OPEN_FRIDGE = (
+    "open(microwave_1); pick_up(egg_1); close(microwave_1);"
+    "goto(fridge_1); open(fridge_1); put_inside(egg_1, fridge_1)"
+)
 STRICT = [
     ("ontop(apple, counter)", APPLES[2]),
     ("ontop(2 apple, counter)", *APPLES[1:]),
@@ -37,6 +41,7 @@ STRICT = [
     ("not ontop(any knife, desk)", KNIFE),
     ("hot(egg)", OPEN, EGG, COOK, OFF),
     ("hot(egg)", OPEN, BOWL, COOK, OFF),
+    ("hot(egg); at(egg, fridge)", OPEN, EGG, COOK, OFF, TO_OPEN_FRIDGE),
     ("open(microwave)", OPEN),
     ("holding(apple)", "goto(table_1); pick_up(apple_2)"),
     ("ontop(apple, counter)", APPLES[0], KNIFE, carry("knife_1", "desk_1", "counter_1")),

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lookplangraph.api import Agent
-from lookplangraph.bench.player import make_agent, play
+from lookplangraph.bench.player import make_agent, make_world, play
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.errors import LookPlanGraphError, SetupError, require
 from lookplangraph.formats import Task
@@ -55,12 +55,13 @@ def _portable(settings: Settings) -> Settings:
     return settings.model_copy(update={"planner": f"{Path(file).resolve()}:{name}"})
 
 
-def _play(task: Task, settings: str, cache: bool) -> ScoredEpisode:
-    gold_goals = Settings.model_validate_json(settings).gold_goals
-    return play(task, _agent(settings, cache), gold_goals=gold_goals)
+def _play(task: Task, asked: str, cache: bool) -> ScoredEpisode:
+    settings = Settings.model_validate_json(asked)
+    world = make_world(task, settings)
+    return play(task, _agent(asked, cache), world, gold_goals=settings.gold_goals)
 
 
 @lru_cache(maxsize=1)
-def _agent(settings: str, cache: bool) -> Agent:
+def _agent(asked: str, cache: bool) -> Agent:
     """Each worker process loads its models once."""
-    return make_agent(Settings.model_validate_json(settings), cache=cache)
+    return make_agent(Settings.model_validate_json(asked), cache=cache)

@@ -49,9 +49,9 @@ def _misread(
         return False
     try:
         understood = parse_goal(text)
+        return holds(understood, truth) or (solved is not None and not holds(understood, solved))
     except InputError:
         return True
-    return holds(understood, truth) or (solved is not None and not holds(understood, solved))
 
 
 def _unfound(gold: Goal, world: Scene, memory: Memory) -> list[str]:

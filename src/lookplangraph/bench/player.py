@@ -16,13 +16,12 @@ from lookplangraph.formats import Task
 from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Usage
 from lookplangraph.planners.base import Outcome
+from lookplangraph.planners.goal import solve
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import parse_goal
 
 
 def make_agent(settings: Settings, *, cache: bool = True) -> Agent:
-    if settings.vision not in (None, PERFECT):
-        raise InputError("A vision model was asked for, but these tasks have no pictures to read.")
     return Agent(
         settings.planner,
         model=settings.model,
@@ -34,11 +33,25 @@ def make_agent(settings: Settings, *, cache: bool = True) -> Agent:
     )
 
 
+def make_world(task: Task, settings: Settings) -> GraphWorld:
+    """A vision model is shown renderings of the true world."""
+    if settings.vision in (None, PERFECT):
+        return GraphWorld(task.world)
+    from lookplangraph.environments.rendered import RenderedWorld  # slow to import
+
+    return RenderedWorld(task.world, seed=settings.seed)
+
+
 def play(
-    task: Task, agent: Agent, *, gold_goals: bool, on_event: Listener | None = None
+    task: Task,
+    agent: Agent,
+    world: GraphWorld | None = None,
+    *,
+    gold_goals: bool,
+    on_event: Listener | None = None,
 ) -> ScoredEpisode:
     """A crash is the episode's `error`. A `SetupError` is not its fault, and passes through."""
-    memory, world = Memory(task.map), GraphWorld(task.world)
+    memory, world = Memory(task.map), world or GraphWorld(task.world)
     goal = task.goal if gold_goals else None
     crashes: list[BaseException] = []
     started = time.perf_counter()
@@ -91,7 +104,11 @@ def _score(
     if task.goal is None:
         return scored
     gold = parse_goal(task.goal)
-    verdict = judge(gold, world.history)
+    try:
+        verdict = judge(gold, world.history)
+    except InputError as error:  # the goal is beyond the judge's limits
+        scored.outcome, scored.message, scored.success = Outcome.ERROR, str(error), None
+        return scored
     scored.success, scored.strict = verdict.success, verdict.strict
     scored.facts_met, scored.stray = verdict.facts_met, list(verdict.stray)
     scored.false_done = episode.outcome is Outcome.DONE and not verdict.success
@@ -106,8 +123,6 @@ def reference_plan(task: Task) -> Sequence[Action] | None:
     if task.reference or task.goal is None:
         return task.reference or None
     try:
-        from lookplangraph.planners.goal import solve
-    except ImportError:
+        return solve(task.world, parse_goal(task.goal))
+    except InputError:  # the goal is beyond the planner's limits
         return None
-
-    return solve(task.world, parse_goal(task.goal))

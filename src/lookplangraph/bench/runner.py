@@ -10,7 +10,8 @@ from typing import Any
 from lookplangraph.api import Agent
 from lookplangraph.bench.cluster import on_cluster
 from lookplangraph.bench.folder import SUMMARY, Journal, open_run
-from lookplangraph.bench.player import make_agent, play
+from lookplangraph.bench.paper import DYNAMIC_SUITES
+from lookplangraph.bench.player import make_agent, make_world, play
 from lookplangraph.bench.provenance import describe_settings, versions, with_defaults
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.bench.selection import check_tasks
@@ -19,6 +20,7 @@ from lookplangraph.errors import InputError, SetupError
 from lookplangraph.events import Event
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import write_text
+from lookplangraph.models import DEFAULT_VISION
 
 Submit = Callable[[Task], Future[ScoredEpisode]]
 Episodes = Sequence[ScoredEpisode]
@@ -50,6 +52,8 @@ def run_benchmark(
     if ray and agent_for:
         raise InputError("A Ray cluster makes its own agents, so it cannot take agent_for.")
     check_tasks(tasks, gold_goals=settings.gold_goals)
+    if settings.vision is None and any(set(task.tags) & set(DYNAMIC_SUITES) for task in tasks):
+        settings = settings.model_copy(update={"vision": DEFAULT_VISION})
     if agent_for is None:
         shared = make_agent(settings, cache=cache)
         settings = with_defaults(settings)
@@ -114,7 +118,10 @@ def _on_threads(
             raise SetupError("The run was interrupted.")
 
     def run(task: Task) -> ScoredEpisode:
-        return play(task, agent_for(task), gold_goals=settings.gold_goals, on_event=check_wanted)
+        world = make_world(task, settings)
+        return play(
+            task, agent_for(task), world, gold_goals=settings.gold_goals, on_event=check_wanted
+        )
 
     threads = ThreadPoolExecutor(workers, thread_name_prefix="episode")
     try:

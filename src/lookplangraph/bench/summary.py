@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from lookplangraph.bench.intervals import Estimate, average, rate
-from lookplangraph.bench.paper import STATIC_SUITES
+from lookplangraph.bench.paper import DYNAMIC_SUITES, STATIC_SUITES
 from lookplangraph.bench.records import Failure, ScoredEpisode
 from lookplangraph.planners.base import Outcome
 
@@ -45,7 +45,7 @@ class Summary(BaseModel):
     """Whether every task has its episode."""
     overall: Scores
     suites: dict[str, dict[str, Scores]]
-    """For each suite: `all`, `dev` and `test`, and each again as `implied` tasks alone."""
+    """For each suite: `all`, `dev` and `test`; where tasks differ so, `implied` and `stale`."""
     tags: dict[str, Scores]
     settings: dict[str, Any]
     versions: dict[str, str]
@@ -58,11 +58,12 @@ def summarise(
     versions: Mapping[str, str],
 ) -> Summary:
     tags = sorted({tag for episode in episodes for tag in episode.tags})
+    suites = [name for name in (*STATIC_SUITES, *DYNAMIC_SUITES) if name in tags]
     return Summary(
         tasks=tasks,
         complete=len(episodes) == tasks,
         overall=score(episodes),
-        suites={name: _parts(_tagged(episodes, name)) for name in STATIC_SUITES if name in tags},
+        suites={name: _parts(_tagged(episodes, name)) for name in suites},
         tags={tag: score(_tagged(episodes, tag)) for tag in tags},
         settings=dict(settings),
         versions=dict(versions),
@@ -102,4 +103,6 @@ def _parts(suite: Sequence[ScoredEpisode]) -> dict[str, Scores]:
     if _tagged(suite, UNIMPLIED):
         for name, part in list(parts.items()):
             parts[f"{name} implied"] = [e for e in part if UNIMPLIED not in e.tags]
+    if 0 < len(stale := _tagged(suite, "stale")) < len(suite):
+        parts |= {"stale": stale, "fresh": [e for e in suite if "stale" not in e.tags]}
     return {name: score(part) for name, part in parts.items() if part}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
-from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import (
     Goal,
     Then,
@@ -18,10 +18,11 @@ from lookplangraph.scene.goals import (
     walk,
 )
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import RESTING_STATE, Node, State
-from lookplangraph.scene.simulator import apply, check
+from lookplangraph.scene.node import Node, State
+from lookplangraph.scene.simulator import SETS, apply, check
 
-_DOORS_AND_SWITCHES = frozenset(s for rest in RESTING_STATE.values() for s in (rest, rest.opposite))
+_VERB_FOR = {state: verb for verb, (_, state) in SETS.items()}
+_DOORS_AND_SWITCHES = frozenset(_VERB_FOR)
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,9 @@ class _Toggle:
         return f"{self.after.id} is left {self.state}"
 
     def undo(self, scene: Scene, start: Scene) -> None:
-        scene.gain(self.after.id, self.state.opposite)
+        """Work the door or switch, effects included: shutting a fridge cools what is in it."""
+        if self.state in scene[self.after.id].states:
+            apply(scene, act(_VERB_FOR[self.state.opposite], self.after.id))
 
 
 _Change = _Move | _Toggle

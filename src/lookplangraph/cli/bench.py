@@ -101,7 +101,7 @@ def bench(
     if out is None:
         return
     try:
-        with redirect_stdout(sys.stderr), _progress(len(tasks)) as show:
+        with redirect_stdout(sys.stderr), progress(len(tasks)) as show:
             uses_model = model is not None or find_planner(planner).needs_model
             workers = workers or (RAY_WORKERS if ray else MODEL_WORKERS if uses_model else 1)
             summary = run_benchmark(
@@ -118,7 +118,7 @@ def bench(
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode]], None]]:
+def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode]], None]]:
     """A bar on a terminal; in a log, a line now and then."""
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()

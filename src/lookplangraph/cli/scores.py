@@ -1,5 +1,7 @@
 """Shows a benchmark's summary in the terminal."""
 
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -19,12 +21,12 @@ def show_summary(summary: Summary) -> None:
     method = method if method in STATIC else "lookplangraph"
     paper = {} if summary.settings["stale"] else STATIC[method]
     compared = any(suite in paper for suite in summary.suites)
-    table = Table("tasks", "n", "success", "strict", box=box.SIMPLE_HEAD)
+    table = Table("tasks", "n", "success", "strict", box=box.SIMPLE_HEAD, show_edge=False)
     if compared:
         table.add_column("paper")
     for name, scores, suite in _rows(summary):
-        cells = [str(scores.episodes), _interval(scores.success), _interval(scores.strict)]
-        figure = [f"{paper[suite]:.2f}"] if suite in paper else []
+        cells = [str(scores.episodes), _percent(scores.success), _percent(scores.strict)]
+        figure = [f"{paper[suite]:.0%}"] if suite in paper else []
         table.add_row(Text(plain(name)), *cells, *figure)
     console.print(table)
     notes = ["Brackets are 95% intervals. Strict: nothing else was moved or left changed."]
@@ -46,40 +48,45 @@ def _rows(summary: Summary) -> list[tuple[str, Scores, str | None]]:
             whole = part == "all"
             rows.append((suite if whole else f"  {part}", scores, suite if whole else None))
     if len(summary.suites) == 1 and rows[0][1].episodes == summary.overall.episodes:
-        shown = {*summary.suites, *SPLITS}
-    else:
-        shown = set(summary.suites)
-        rows.append(("all", summary.overall, None))
+        return rows
     tags = [
-        (f"tag {tag}", scores, None)
+        (f"  {tag}", scores, None)
         for tag, scores in summary.tags.items()
-        if tag not in shown and scores.episodes < summary.overall.episodes
+        if (tag in SPLITS or not summary.suites) and scores.episodes < summary.overall.episodes
     ]
-    return rows + tags[:MAX_TAG_ROWS]
+    return [*rows, ("overall", summary.overall, None), *tags[:MAX_TAG_ROWS]]
 
 
 def _details(scores: Scores) -> list[str]:
-    means = {
-        "Goal facts met": scores.facts_met,
-        "Claimed done falsely": scores.false_done,
-        "Plan length over reference": scores.length_ratio,
-        "Travel (m)": scores.travel,
-        "Looks": scores.looks,
-        "Repairs": scores.repairs,
-        "Language calls": scores.lm_calls,
-        "Vision calls": scores.vlm_calls,
-        "Tokens per action": scores.tokens_per_action,
-        "Tokens per task": scores.tokens_per_task,
-        f"Seconds ({scores.cached} cached left out)"
-        if scores.cached
-        else "Seconds": scores.seconds,
+    cached = f" ({scores.cached} cached left out)" if scores.cached else ""
+    lines = {
+        "Goal facts met": _percent(scores.facts_met),
+        "Claimed done falsely": _percent(scores.false_done),
+        "Plan length over reference": _interval(scores.length_ratio),
+        "Travel (m)": _interval(scores.travel),
+        "Looks": _interval(scores.looks),
+        "Repairs": _interval(scores.repairs),
+        "Language calls": _interval(scores.lm_calls),
+        "Vision calls": _interval(scores.vlm_calls),
+        "Tokens per action": _interval(scores.tokens_per_action),
+        "Tokens per task": _interval(scores.tokens_per_task),
+        "Seconds": _interval(scores.seconds) + cached,
+        "Outcomes": _counts(scores.outcomes.items()),
+        "Failures": _counts(scores.failures.items()),
     }
-    counts = {"Outcomes": scores.outcomes.items(), "Failures": scores.failures.items()}
-    lines = {name: _interval(mean) for name, mean in means.items()} | {
-        name: ", ".join(f"{kind} {n}" for kind, n in items if n) or "none"
-        for name, items in counts.items()
-    }
-    return [f"{name:<30} {value}" for name, value in lines.items()]
+    return [f"{name:<28}{value}" for name, value in lines.items()]
+
+
+def _counts(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{kind} {n:,}" for kind, n in counts if n) or "none"
+
+
+def _percent(share: Estimate | None) -> str:
+    if share is None:
+        return "-"
+    if share.low is None or share.high is None:
+        return f"{share.mean:.1%}"
+    return f"{share.mean:.1%} [{100 * share.low:.1f}, {100 * share.high:.1f}]"
 
 
 def _interval(estimate: Estimate | None) -> str:
