@@ -21,6 +21,7 @@ pick_up(object), put_on(object, asset) or done. Pick an object up before you put
 
 
 def step(chance):
+    """A request, and the manipulation that its task needs next."""
     things = [f"{name}_{chance.randint(1, 3)}" for name in chance.sample(THINGS, 4)]
     assets = [f"{name}_{chance.randint(1, 3)}" for name in chance.sample(ASSETS, 3)]
     wanted, held = chance.choice(things), chance.random() < 0.5
@@ -30,7 +31,8 @@ def step(chance):
     choices = [f"goto({asset})" for asset in assets] + [f"pick_up({thing})" for thing in things]
     choices += [f"put_on({thing}, {asset})" for thing in things for asset in assets]
     messages = [Message("system", INTRODUCTION), Message("user", "\n".join(lines))]
-    return Request(messages, choices=[*choices, "done"])
+    right = f"put_on({wanted}, {assets[0]})" if held else f"pick_up({wanted})"
+    return Request(messages, choices=[*choices, "done"]), right
 
 
 def timed(model, requests, threads=1):
@@ -44,8 +46,10 @@ def measure(spec, number_format, steps):
     os.environ["LOOKPLANGRAPH_NUMBER_FORMAT"] = number_format
     model = load_model(spec, cache=False)
     chance = random.Random(0)
-    _, loading = timed(model, [step(chance)])
-    chosen, choosing = timed(model, [step(chance) for _ in range(steps)])
+    _, loading = timed(model, [step(chance)[0]])
+    requests, rights = zip(*(step(chance) for _ in range(steps)), strict=True)
+    chosen, choosing = timed(model, requests)
+    right = sum(reply.text == action for reply, action in zip(chosen, rights, strict=True))
     stories = [Request([Message("user", f"Describe a {name}.")], 8) for name in THINGS[:4]]
     timed(model, [Request(story.messages, 1) for story in stories])  # time the writing alone
     alone, serial = timed(model, stories)
@@ -54,7 +58,7 @@ def measure(spec, number_format, steps):
     print(
         f"{number_format}: first call {loading:.1f} s, {choosing / steps:.2f} s a choice, "
         f"{serial / written:.3f} s a written token, {batched / written:.3f} s with four threads "
-        f"({'same' if alone == together else 'other'} text)",
+        f"({'same' if alone == together else 'other'} text), {right} of {steps} choices right",
         flush=True,
     )
     return [reply.text for reply in chosen]
@@ -64,7 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=["int8"])
     parser.add_argument("--model", default=DEFAULT_MODEL.removeprefix("local:"))
-    parser.add_argument("--steps", type=int, default=20)
+    parser.add_argument("--steps", type=int, default=24)
     options = parser.parse_args()
     exact = measure(f"local:{options.model}", "float32", options.steps)
     for number_format in options.formats:

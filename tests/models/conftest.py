@@ -61,7 +61,8 @@ def server():
 @pytest.fixture(autouse=True)
 def replies(tmp_path, monkeypatch):
     """An empty reply cache, and none of the user's own settings."""
-    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "LOOKPLANGRAPH_NUMBER_FORMAT"):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "LOOKPLANGRAPH_TIMEOUT"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "float32")
     monkeypatch.setenv("LOOKPLANGRAPH_REPLY_CACHE", str(tmp_path / "replies"))
     return tmp_path / "replies"

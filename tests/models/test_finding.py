@@ -1,5 +1,6 @@
 """Specs and downloads."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -9,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, SetupError
 from lookplangraph.models import load_model
 from lookplangraph.models.download import fetch
 
@@ -34,7 +35,7 @@ class Hub(BaseHTTPRequestHandler):
         body = FILES.get(name, json.dumps(listing).encode())
         self.send_response(200 if "our/tiny" in self.path else 404)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", f'"{name}"')
+        self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", "a" * 40)
         self.end_headers()
         return body
@@ -83,7 +84,7 @@ def test_a_model_that_the_hub_lacks(hub, tmp_path):
 
 @pytest.mark.parametrize("name", ["./absent", "/no/such/folder", "two words"])
 def test_neither_a_folder_nor_an_id(name):
-    with pytest.raises(InputError, match="neither a folder"):
+    with pytest.raises(SetupError, match="neither a folder"):
         fetch(name)
 
 

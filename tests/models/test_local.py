@@ -9,14 +9,16 @@ import torch
 import transformers
 from PIL import Image
 
-from lookplangraph.errors import ContextOverflowError, InputError, SetupError
+from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.models import DEFAULT_VISION, Examiner, Message, Request, load_model
 from lookplangraph.models.download import fetch
 from lookplangraph.models.local import loading, packed
-from lookplangraph.models.local.numbers import Int8Linear
+from lookplangraph.models.local.numbers import Int8Linear, has_int8
 from lookplangraph.models.local.prompts import Prompter
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+needs_int8 = pytest.mark.skipif(not has_int8(), reason="needs an x86 processor with AVX2")
 
 
 def asking(text, *images, **options):
@@ -36,7 +38,9 @@ def generated(network, tokenizer, request):
 
 @pytest.fixture(scope="module")
 def model():
-    return load_model(f"local:{SMALL}", cache=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "float32")
+        return load_model(f"local:{SMALL}", cache=False)
 
 
 @pytest.fixture
@@ -100,7 +104,7 @@ def test_too_long_a_prompt(model):
 
 
 def test_a_text_model_refuses_pictures(model):
-    with pytest.raises(InputError, match="text only"):
+    with pytest.raises(SetupError, match="text only"):
         model.complete(asking("What?", Image.new("RGB", (8, 8))))
 
 
@@ -142,6 +146,7 @@ def test_other_architectures_with_random_weights(tmp_path, tokenizer, architectu
         assert model.complete(request).text == generated(network, tokenizer, request).strip()
 
 
+@needs_int8
 def test_int8_is_close_despite_outliers_and_blind_to_other_rows():
     torch.manual_seed(0)
     linear = torch.nn.Linear(576, 96).requires_grad_(False)
@@ -154,9 +159,12 @@ def test_int8_is_close_despite_outliers_and_blind_to_other_rows():
     assert torch.equal(rounded(inputs)[3:], rounded(inputs[3:]))
 
 
-def test_int8_can_be_asked_for(monkeypatch):
+@needs_int8
+def test_int8_leaves_the_first_token_unrounded(monkeypatch, passes):
     monkeypatch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "int8")
-    assert "Paris" in load_model(f"local:{SMALL}").complete(capital("France")).text
+    reply = load_model(f"local:{SMALL}").complete(capital("France"))
+    assert "Paris" in reply.text
+    assert passes[:2] == [1, reply.prompt_tokens - 1]
 
 
 def test_a_cached_run_needs_no_torch():

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from lookplangraph.errors import InputError, SetupError, require
+from lookplangraph.errors import SetupError, require
 
 _SETTINGS = (".json", ".jinja", ".model", ".tiktoken", "merges.txt", "vocab.txt")
 _NOT_NEEDED = ("_results.json", "trainer_state.json", ".bin.index.json")
@@ -21,7 +21,7 @@ def fetch(hub_id_or_folder: str) -> Path:
     try:
         config = hub.try_to_load_from_cache(name, "config.json")
     except ValueError:
-        raise InputError(f"The model {name} is neither a folder nor a Hugging Face id.") from None
+        raise SetupError(f"The model {name} is neither a folder nor a Hugging Face id.") from None
     if isinstance(config, str) and _has_weights(Path(config).parent):
         return Path(config).parent
     return _download(name)
@@ -84,13 +84,10 @@ def _download(name: str) -> Path:
 
 def _progress_bar(shown: bool) -> type:
     """A bar of our own, since `silence_libraries` switches off the hub's."""
-    from tqdm import tqdm
+    tqdm = require("tqdm", "local").tqdm
+    ours = {"disable": not shown, "desc": "", "mininterval": 0.2 if sys.stderr.isatty() else 10}
 
-    def start(self: object, *args: object, **options: object) -> None:
-        options.pop("name", None)
-        interval = 0.2 if sys.stderr.isatty() else 10
-        require("tqdm", "local").tqdm.__init__(
-            self, *args, **options | {"disable": not shown, "mininterval": interval}
-        )
+    def start(bar: object, *args: object, name: str = "", **options: object) -> None:
+        tqdm.__init__(bar, *args, **options | ours)
 
     return type("Bar", (tqdm,), {"__init__": start})

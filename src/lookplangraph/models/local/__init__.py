@@ -57,9 +57,10 @@ class LocalModel:
         if self._decoder is None:
             with _loading:
                 if self._decoder is None:
+                    folder = fetch(self._source)
                     require("torch", "local")
                     require("transformers", "local")
                     from lookplangraph.models.local.loading import load
 
-                    self._decoder = load(self._source, fetch(self._source), self._numbers)
+                    self._decoder = load(self._source, folder, self._numbers)
         return self._decoder

@@ -1,4 +1,4 @@
-"""Puts a network into the number format that suits the processor."""
+"""The number format that suits the processor, and int8 arithmetic for those without bfloat16."""
 
 import math
 import warnings
@@ -14,12 +14,19 @@ INT8_FROM_PARAMETERS = 10**9
 """Smaller networks are quick enough in float32, and suffer more from rounding."""
 
 
-def convert(network: Any, number_format: str, device: torch.device) -> Any:
-    if number_format == "auto":
-        number_format = best_format(device, network.num_parameters())
-    if number_format != "int8":
-        return network.to(device, getattr(torch, number_format))
-    if not _has_int8():
+def best_format(device: torch.device, suits_int8: bool) -> str:
+    if device.type == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device.type != "cpu":
+        return "float16"
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return "int8" if suits_int8 and has_int8() else "float32"
+
+
+def quantise(network: Any) -> None:
+    """Put the decoder's linear layers into int8, and the rest into float32."""
+    if not has_int8():
         raise SetupError("the number format int8 needs an x86 processor with AVX2")
     layers = [
         (parent, name)
@@ -29,18 +36,10 @@ def convert(network: Any, number_format: str, device: torch.device) -> Any:
     ]
     for parent, name in layers:  # one at a time: the network is never whole in float32
         setattr(parent, name, Int8Linear(getattr(parent, name)))
-    return network.float()
+    network.float()
 
 
-def best_format(device: torch.device, parameters: int) -> str:
-    if device.type == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
-    if device.type != "cpu":
-        return "float16"
-    return "float32"
-
-
-def _has_int8() -> bool:
+def has_int8() -> bool:
     return torch.backends.quantized.engine in ("x86", "fbgemm") and (
         torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     )

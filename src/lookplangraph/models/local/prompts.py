@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import TemplateError
 from PIL.Image import Image
 
-from lookplangraph.errors import InputError, SetupError
+from lookplangraph.errors import SetupError
 from lookplangraph.models.base import Message, image_digest
 
 _CUT = "\ue000cut\ue000"  # marks the end of the last image in a rendered chat
@@ -50,8 +50,8 @@ class Prompter:
         self.name = name
         self.tokenizer = getattr(processor, "tokenizer", processor)
         self._processor = processor
-        self._sees = hasattr(processor, "image_processor")
-        if self._sees and hasattr(processor.image_processor, "do_image_splitting"):
+        self.sees = hasattr(processor, "image_processor")
+        if self.sees and hasattr(processor.image_processor, "do_image_splitting"):
             processor.image_processor.do_image_splitting = False  # up to 17 times the work
         added = self.tokenizer.added_tokens_decoder.values()
         specials = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
@@ -63,8 +63,8 @@ class Prompter:
 
     def prompt(self, messages: Sequence[Message]) -> Prompt:
         images = [image for message in messages for image in message.images]
-        if images and not self._sees:
-            raise InputError(f"The model {self.name} reads text only, and cannot look at pictures.")
+        if images and not self.sees:
+            raise SetupError(f"The model {self.name} reads text only, and cannot look at pictures.")
         messages = [replace(message, text=self._as_text(message.text)) for message in messages]
         if not self._has_system_role:
             messages = _without_system_role(messages)
@@ -106,7 +106,7 @@ class Prompter:
             )
 
     def _content(self, message: Message) -> str | list[dict[str, str]]:
-        if not self._sees:
+        if not self.sees:
             return message.text
         return [
             *({"type": "image"} for _ in message.images),
