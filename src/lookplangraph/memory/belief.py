@@ -90,8 +90,9 @@ class Memory:
             self._drop(node_id)
 
     def lose_grip(self) -> None:
-        """The hand turns out to be empty. Where its object is now is not known."""
+        """The hand turns out to be empty. Its object may be anywhere, whatever looks have shown."""
         if held := self.scene.holding:
+            self.looks.clear()
             self.scene.holding = None
             self.seen -= {held, *(node.id for node in self.scene.contents(held))}
             self._stamp(held)

@@ -1,0 +1,99 @@
+"""Robots, rules, memory and chat on the command line."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from robot_support import EXAMPLES, TOY, TOY_MAP
+from typer.testing import CliRunner
+
+from lookplangraph import InputError, LastingMemory
+from lookplangraph.cli import app
+
+TIDY = ["run", TOY_MAP, "--goal", "inside(mug, cupboard)"]
+
+
+def invoke(*args, typed=""):
+    return CliRunner().invoke(app, list(map(str, args)), input=typed, catch_exceptions=False)
+
+
+def looks(result):
+    return [a["args"][0] for a in json.loads(result.stdout)["actions"] if a["do"] == "discover"]
+
+
+def test_a_second_run_goes_straight_to_where_the_thing_was_seen(tmp_path):
+    line = ["run", TOY_MAP, "--goal", "near(mug)", "--robot", TOY, "--memory", tmp_path / "m.json"]
+    assert looks(invoke(*line, "--json"))[0] == "table"
+    assert looks(invoke(*line, "--json")) == ["desk"]
+
+
+def test_a_dry_run_shows_goal_and_plan_and_touches_no_robot_or_file(tmp_path):
+    result = invoke(*TIDY, "--dry-run", "--robot", "absent:Robot", "--memory", tmp_path / "m.json")
+    assert result.exit_code == 0
+    for text in ("goal", "1. goto(", "put_inside(mug_1, cupboard)", "Nothing was done"):
+        assert text in result.stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "actions"), [("", 0), ("no\n", 0), ("s\ns\nn\n", 2), ("Y\n", None)]
+)
+def test_confirm_shows_the_plan_and_acts_only_on_a_yes(typed, actions):
+    result = invoke(*TIDY, "--robot", TOY, "--confirm", "--json", typed=typed)
+    episode = json.loads(result.stdout)
+    assert "put_inside(mug_1, cupboard)" in result.stderr
+    assert episode["outcome"] == ("done" if actions is None else "gave_up")
+    assert actions in (None, len(episode["actions"]))
+
+
+def test_rules_bind_the_run_and_a_bad_one_comes_before_the_robot():
+    result = invoke(*TIDY, "--robot", TOY, "--rule", "stay out of the study", "--json")
+    assert result.exit_code == 1
+    assert "desk" not in looks(result)
+    with pytest.raises(InputError, match="garage"):
+        invoke(*TIDY, "--robot", "absent:Robot", "--rule", "stay out of the garage")
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
+    (tmp_path / "slow.py").write_text(
+        f"import sys; sys.path.append({str(EXAMPLES)!r})\n"
+        "from toy_robot import ToyRobot\n"
+        "class Slow(ToyRobot):\n"
+        "    def put_inside(self, item, target):\n"
+        "        print('putting', flush=True)\n"
+        "        self.halted.wait()\n"
+    )
+    line = [sys.executable, "-m", "lookplangraph", *TIDY, "--robot", "slow:Slow", "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*line, "--memory", "m.json"], cwd=tmp_path, **pipes) as process:
+        assert process.stderr.readline() == "putting\n"
+        process.send_signal(sign)
+        message = json.loads(process.stdout.read())["message"]
+    assert process.returncode == 130
+    assert "The robot was stopped" in message
+    assert "still holding mug_1" in message
+    assert LastingMemory(tmp_path / "m.json").content.agent.holding == "mug_1"
+
+
+def test_chat_remembers_answers_and_keeps_rules():
+    lines = {
+        "Where is the mug?": "The map has mug_1 on table in kitchen. I have not seen it",
+        "goal: inside(mug, cupboard)": "mug_1 (moved here)",
+        "where's it now": "mug_1 was in cupboard in kitchen when I last saw it, just now.",
+        "where are my socks?": "I know of no socks.",
+        "goal: nonsense(": "Error: ",
+        "never juggle the apple": "not understood",
+        "never touch the apple": "for the rest of this chat",
+        "goal: holding(apple)": "rule",
+        "quit": "",
+        "goal: holding(book)": "",
+    }
+    result = invoke("chat", TOY_MAP, "--robot", TOY, typed="\n".join(lines))
+    replies = result.output.split("> ")[1:]
+    assert (result.exit_code, len(replies)) == (0, len(lines) - 1)
+    for reply, expected in zip(replies, lines.values(), strict=False):
+        assert expected in reply
+    assert "pick_up(apple_1)" not in result.output

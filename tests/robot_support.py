@@ -1,0 +1,59 @@
+"""The example robot, with a log of its calls and faults on demand."""
+
+from pathlib import Path
+
+from lookplangraph import Action, Agent, Planner, RobotWorld, load_scene
+from lookplangraph.imports import import_named
+from lookplangraph.robots.base import SKILLS
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+TOY_MAP = EXAMPLES / "toy_map.yaml"
+TOY = f"{EXAMPLES / 'toy_robot.py'}:ToyRobot"
+ToyRobot = import_named(TOY)
+
+
+def toy(base=ToyRobot, **faults):
+    """A fault gets the sound skill and its arguments: `pick_up=lambda skill, item: ...`."""
+    robot = base()
+    robot.calls, robot.stopping_time = [], 1
+
+    def wrap(name, skill):
+        def logged(*args):
+            robot.calls.append(name)
+            return faults[name](skill, *args) if name in faults else skill(*args)
+
+        return logged
+
+    for name in (*SKILLS, "stop"):
+        setattr(robot, name, wrap(name, getattr(robot, name)))
+    return robot
+
+
+def at_first(times, fault):
+    """A fault that clears after some calls."""
+    left = iter(range(times))
+    return lambda skill, *args: skill(*args) if next(left, None) is None else fault(skill, *args)
+
+
+def pursue(goal, robot, timeout=None, **options):
+    world = RobotWorld(robot, timeout=timeout)
+    return Agent().run("", load_scene(TOY_MAP), world, goal=goal, **options)
+
+
+def scripted(plan, correction=Planner.correction):
+    """A stand-in planner that chooses set actions whatever happens, and then says done."""
+
+    class Scripted(Planner):
+        def __init__(self, briefing):
+            super().__init__(briefing)
+            self.steps = map(Action.parse, [*plan.split(";"), "done"])
+
+        def decide(self, feedback):
+            return next(self.steps)
+
+    Scripted.correction = correction
+    return Scripted
+
+
+def done(episode):
+    return [f"{action.do}({', '.join(action.args)})" for action in episode.actions if action.ok]

@@ -1,0 +1,161 @@
+"""Every server here is our own, on a free loopback port."""
+
+import http.client
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+from PIL import Image
+from robot_support import TOY, TOY_MAP, at_first, pursue, toy
+
+from lookplangraph import InputError, Result, SetupError, load_robot, load_scene
+from lookplangraph.robots.http import client
+from lookplangraph.robots.http.messages import MAX_REQUEST_BYTES, TOKEN_VARIABLE
+from lookplangraph.robots.http.server import REMEMBERED_CALLS, RobotServer, check_exposure
+
+TIDY = "inside(mug, cupboard)"
+OPEN = {"skill": "open", "target": {"id": "cupboard", "kind": "asset", "cls": "cupboard"}}
+
+
+@pytest.fixture(autouse=True)
+def no_token(monkeypatch):
+    monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+
+
+@contextmanager
+def serving(robot, token=None, timeout=None):
+    with RobotServer(robot, "127.0.0.1", 0, token, timeout) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def send(server, method, path, body=None, headers=None):
+    connection = http.client.HTTPConnection(*server.server_address)
+    connection.request(method, f"/v1/{path}", body and json.dumps(body), headers or {})
+    response = connection.getresponse()
+    return response.status, json.load(response)
+
+
+def ticket(server):
+    return f"calls/{send(server, 'POST', 'calls')[1]['id']}"
+
+
+def test_the_command_serves_a_robot_until_it_is_told_to_end():
+    line = [sys.executable, "-u", "-m", "lookplangraph", "robot", "serve", TOY, "--port", "0"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+            assert pursue(TIDY, load_robot(url)).outcome == "done"
+        finally:
+            process.send_signal(signal.SIGTERM)
+        assert "stopped" in process.stdout.read()
+    assert process.returncode == 0
+
+
+def test_every_reply_lost_once_changes_nothing(monkeypatch):
+    local, remote, lost = toy(), toy(), set()
+    real_send = client.RemoteRobot._send
+
+    def lossy(self, method, path, *rest):
+        reply = real_send(self, method, path, *rest)
+        lost.symmetric_difference_update({path})
+        if path in lost:
+            raise ConnectionResetError
+        return reply
+
+    monkeypatch.setattr(client.RemoteRobot, "_send", lossy)
+    monkeypatch.setattr(client, "_PAUSE", 0)
+    with serving(remote) as server:
+        assert pursue(TIDY, load_robot(server.url)).actions == pursue(TIDY, local).actions
+        assert remote.calls == local.calls
+
+
+def test_a_ticket_starts_one_motion_at_most():
+    robot = toy()
+    with serving(robot) as server:
+        first = ticket(server)
+        twins = [threading.Thread(target=send, args=(server, "PUT", first, OPEN)) for _ in range(5)]
+        for step in ("start", "join"):
+            for twin in twins:
+                getattr(twin, step)()
+        assert send(server, "PUT", first, OPEN)[1]["result"]["outcome"] == "success"
+        assert send(server, "PUT", first, OPEN | {"skill": "close"})[0] == 409
+        late = ticket(server)
+        send(server, "POST", "stop")
+        assert send(server, "PUT", late, OPEN)[1]["result"]["outcome"] == "failed"
+        for _ in range(REMEMBERED_CALLS):
+            last = ticket(server)
+        assert send(server, "PUT", first, OPEN)[0] == 410
+    with serving(robot) as restarted:
+        assert send(restarted, "PUT", last, OPEN)[0] == 410
+    assert robot.calls.count("open") == 1
+
+
+@pytest.mark.parametrize(("server_limit", "client_limit"), [(0.5, None), (None, 0.5)])
+def test_either_side_stops_a_skill_that_overruns(server_limit, client_limit):
+    robot = toy(goto=at_first(1, lambda skill, *args: robot.halted.wait() and Result.failed()))
+    with serving(robot, timeout=server_limit) as server:
+        assert pursue("near(table)", load_robot(server.url), client_limit).outcome == "done"
+    assert robot.calls[:3] == ["goto", "stop", "goto"]
+
+
+def test_nodes_and_pictures_cross_unchanged():
+    table, given = load_scene(TOY_MAP)["table"], []
+    robot = toy(look=lambda skill, asset: given.append(asset) or Image.new("RGB", (40, 30), "red"))
+    with serving(robot) as server:
+        [picture] = load_robot(server.url).look(table)
+    assert given == [table]
+    assert picture.size == (40, 30)
+    assert picture.getpixel((5, 5)) == pytest.approx((255, 0, 0), abs=3)
+
+
+def test_a_token_is_demanded_once_set_and_is_needed_off_loopback(monkeypatch):
+    secret = "correct horse battery"
+    with serving(toy(), secret) as server:
+        monkeypatch.setenv(TOKEN_VARIABLE, "another secret")
+        with pytest.raises(SetupError, match="401") as refusal:
+            load_robot(server.url)
+        assert "secret" not in str(refusal.value)
+        assert send(server, "POST", "calls")[0] == 401
+        monkeypatch.setenv(TOKEN_VARIABLE, secret)
+        assert load_robot(server.url).status().at == "hall"
+    for host, token in [("0.0.0.0", None), ("", None), ("robot.invalid", "short")]:
+        with pytest.raises(InputError, match=TOKEN_VARIABLE):
+            check_exposure(host, token)  # It only compares text: nothing is bound.
+    check_exposure("0.0.0.0", secret)
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status"),
+    [
+        ({"skill": "__init__"}, {}, 400),
+        ({"skill": "open"}, {}, 400),
+        (["open"], {}, 400),
+        (None, {"Content-Length": str(MAX_REQUEST_BYTES + 1)}, 413),
+        (None, {"Content-Length": "-1"}, 411),
+        (OPEN, {"Origin": "null"}, 403),
+        (OPEN, {"Host": "robot.invalid"}, 403),
+    ],
+)
+def test_a_bad_request_moves_nothing(body, headers, status):
+    robot = toy()
+    with serving(robot) as server:
+        assert send(server, "PUT", ticket(server), body, headers)[0] == status
+        assert robot.calls == []
+
+
+def test_a_robot_that_does_not_answer_is_one_clear_error(monkeypatch):
+    monkeypatch.setattr(client, "PATIENCE", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        with pytest.raises(SetupError, match="does not answer"):
+            load_robot(f"http://127.0.0.1:{ours.getsockname()[1]}")

@@ -1,0 +1,61 @@
+from importlib.resources import files
+
+import numpy as np
+import pytest
+
+from lookplangraph import Agent, RobotWorld
+from lookplangraph.formats.importers import import_map
+from lookplangraph.robots.conformance import Trial
+from lookplangraph.robots.pyrobosim import PyRoboSim
+
+WORLD = files("pyrobosim") / "data" / "roscon_2024_workshop_world.yaml"
+
+
+@pytest.fixture
+def sim():
+    np.random.seed(0)
+    return PyRoboSim(WORLD)
+
+
+def pursue(goal, sim, **options):
+    return Agent().run("", import_map(WORLD).scene, RobotWorld(sim), goal=goal, **options)
+
+
+def where(sim, name):
+    return sim.world.get_object_by_name(name).parent.parent.name
+
+
+def test_the_adapter_conforms(sim):
+    assert [f.text for f in Trial(sim, import_map(WORLD).scene).run() if f.wrong] == []
+
+
+def test_a_moved_object_goes_into_a_fridge_that_was_shut_meanwhile(sim):
+    sim.world.update_object("bread0", loc="table")
+    sim.world.close_location("fridge")
+    episode = pursue("inside(bread, fridge)", sim)
+    assert (episode.outcome, episode.success, where(sim, "bread0")) == ("done", True, "fridge")
+
+
+def test_success_is_judged_from_pyrobosim(sim):
+    def put_on(item, target):
+        result = sim.put_inside(item, target)
+        sim.world.update_object("bread0", loc="desk")  # Someone takes it at once.
+        return result
+
+    sim.put_on = put_on
+    episode = pursue("ontop(bread, table)", sim)
+    assert (episode.outcome, episode.success) == ("done", False)
+
+
+def test_paths_keep_out_of_a_forbidden_room_past_shut_and_locked_doors(sim):
+    [locked] = sim.world.get_hallways_from_rooms("dining", "kitchen")
+    [shut] = sim.world.get_hallways_from_rooms("dining", "office")
+    sim.world.close_location(locked)
+    sim.world.lock_location(locked)
+    sim.world.close_location(shut)
+    visited, set_pose = set(), sim.robot.set_pose
+    sim.robot.set_pose = lambda pose: set_pose(pose) or visited.add(sim.robot.location.name)
+    episode = pursue("holding(soda)", sim, rules=["stay out of the trash"])
+    assert episode.success
+    assert "office" in visited
+    assert "trash" not in visited

@@ -1,0 +1,107 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from robot_support import scripted
+from support import actions_in, flat, flats, scene_from
+
+from lookplangraph import Agent, GraphWorld, InputError, Node
+from lookplangraph.planners.base import Correction
+from lookplangraph.scene.node import Kind
+from lookplangraph.scene.rules import Rules, is_rule
+
+HOUSE = scene_from("""
+agent: hall
+places: [hall, kitchen, bedroom_1, {id: guest_bedroom}]
+assets:
+  - {id: hob_1, place: kitchen}
+  - {id: cold_store, class: refrigerator, place: kitchen}
+  - {id: light_1, place: kitchen}
+  - {id: light_2, place: hall}
+  - {id: desk_1, place: hall, attributes: [Peter]}
+  - {id: desk_2, place: hall}
+objects: [{id: mug_1, attributes: [red]}, mug_2, apple_1]
+""")
+
+
+def banned(sentence, verb):
+    rules = Rules().extended([sentence], HOUSE)
+    return {node.id for node in HOUSE if rules.bans(verb, node)}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verb", "ids"),
+    [
+        ("never turn on the stove", "turn_on", "hob_1"),
+        ("never turn on the stove", "turn_off", ""),
+        ("  Please, DON\u2019T switch the Stove on! ", "turn_on", "hob_1"),
+        ("keep the fridge closed", "open", "cold_store"),
+        ("do not turn off the kitchen light", "turn_off", "light_1"),
+        ("never turn off the light in the hall", "turn_off", "light_2"),
+        ("leave the lights on", "turn_off", "light_1 light_2"),
+        ("never touch the red mug, or any fruit", "pick_up", "mug_1 apple_1"),
+        ("never put anything on Peter's desk", "put_on", "desk_1"),
+        ("stay away from the stove and never move mug_2", "pick_up", "hob_1 mug_2"),
+    ],
+)
+def test_a_rule_bans_what_it_names(sentence, verb, ids):
+    assert is_rule(sentence)
+    assert banned(sentence, verb) == set(ids.split())
+
+
+@pytest.mark.parametrize(
+    "sentence", ["stay out of the bedroom", "Never go into bedrooms.", "the bedroom is off-limits"]
+)
+def test_a_room_rule_closes_every_such_room(sentence):
+    assert Rules().extended([sentence], HOUSE).off_limits == {"bedroom_1", "guest_bedroom"}
+
+
+def test_a_rule_covers_objects_that_are_found_later():
+    rules = Rules().extended(["never touch knives"], HOUSE)
+    assert rules.bans("pick_up", Node("bread_knife_7", Kind.OBJECT, "bread_knife"))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "message"),
+    [
+        ("", "not understood"),
+        ("be careful", "not understood"),
+        ("never put the mug in the fridge", "not understood"),
+        ("stay out of the garage", "nothing called"),
+        ("stay out of the kitchn", "Did you mean kitchen"),
+        ("never turn on the oven", "nothing called"),
+        ("never turn on the stove after nine", "nothing called"),
+        ("never touch the stove with a knife", "nothing called"),
+        ("never turn on the stove or the unicorn", "unicorn"),
+        ("never open the kitchen", "is a place"),
+        ("never " * 200, "longer than"),
+    ],
+)
+def test_a_rule_that_cannot_be_kept_is_an_error(sentence, message):
+    with pytest.raises(InputError, match=message):
+        Agent().run("", HOUSE, goal="holding(mug)", rules=[sentence])
+
+
+@pytest.mark.parametrize(
+    "line", ["leave the mug on the table", "don't forget the milk", "turn on the stove"]
+)
+def test_an_instruction_is_not_taken_for_a_rule(line):
+    assert not is_rule(line)
+
+
+@settings(max_examples=60)
+@given(st.data(), flats(), st.sampled_from(Correction))
+def test_no_planner_or_repair_breaks_a_rule(data, scene, correction):
+    rules = ["never open the refrigerator", "stay out of the study", "never touch apples"]
+    actions = data.draw(st.lists(actions_in(scene), min_size=5, max_size=25))
+    world = GraphWorld(scene)
+    Agent(scripted(";".join(map(str, actions)), correction)).run("go", scene, world, rules=rules)
+    for state in world.history:
+        assert state["fridge_1"].closed
+        assert state.place_of(state.agent_at) != "study"
+        assert not any(moved.startswith("apple") for moved in state.origins)
+
+
+def test_the_goal_planner_says_that_a_rule_is_in_the_way():
+    episode = Agent().run("", flat(), goal="holding(milk)", rules="never open the fridge")
+    assert episode.outcome != "done"
+    assert "rule" in episode.message
