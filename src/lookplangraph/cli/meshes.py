@@ -30,7 +30,5 @@ def install(
         count += 1
         print(plain(cls), flush=True)
     if not count:
-        raise InputError(
-            "These libraries hold none of the models in the catalogue."
-        )
+        raise InputError("These libraries hold none of the models in the catalogue.")
     print(plain(f"Installed {count}. {library.folder} now has {len(library.classes)} in all."))

@@ -13,7 +13,8 @@ _FILLERS = re.compile(
     r"^((a|an|the|some|several|there|is|are|one|two|three|four|five|\d+|small|large|big|empty"
     r"|black|blue|brown|gray|green|grey|pink|purple|red|white|yellow|wooden)(_|$))+"
 )
-_KEPT_PLURAL = re.compile(r".*(ies|us|scissors|glasses|pants|jeans|pliers|tongs|headphones)")
+_UNCHANGED = ("ie", "us", "glasses", "headphones", "jeans", "pants", "pliers", "scissors", "tongs")
+_ENDS_IN_IE = ("brownies", "cookies", "hoodies", "pies", "smoothies", "ties")
 _NOT_PORTABLE = frozenset(
     canonical(name)
     for name in """
@@ -23,8 +24,8 @@ _NOT_PORTABLE = frozenset(
     background bathroom bedroom blind ceiling corner curtain door floor ground kitchen room shadow
     surface tile wall window
     baby boy cat child dog girl hand man men people person woman women
-    cube rectangle square prism shape wood metal plastic handle leg top
-    food image item none nothing object photo picture thing yes no
+    block sphere cylinder cube rectangle square prism shape wood metal plastic handle leg top
+    decoration light food image item none nothing object photo picture thing yes no
     """.split()
 )
 
@@ -44,7 +45,9 @@ def class_named(text: str) -> str | None:
     if held:
         is_vessel = abilities(holder) and Ability.OPEN not in abilities(holder)
         name = holder if is_vessel else held
-    return name if _KEPT_PLURAL.fullmatch(name) or name.endswith("ie") else singular(name)
+    if name.endswith(_ENDS_IN_IE):
+        return name[:-1]
+    return name if name.endswith(_UNCHANGED) else singular(name) or None
 
 
 def classes_listed(text: str) -> list[str]:
@@ -57,4 +60,4 @@ def portable(cls: str) -> bool:
     """Whether a class names something to pick up: not furniture, a room, a creature or a shape."""
     if canonical(cls) in _NOT_PORTABLE:
         return False
-    return bool(kinds(cls) & {"food", "toy"}) or not kinds(cls) & _NOT_PORTABLE
+    return bool(kinds(cls) & {"food", "toy", "lamp"}) or not kinds(cls) & _NOT_PORTABLE

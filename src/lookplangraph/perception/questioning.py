@@ -1,6 +1,10 @@
-"""A small vision model cannot fill in a form, but it can answer short questions."""
+"""A small vision model cannot fill in a form, but it can answer short questions.
 
-from collections.abc import Iterable, Sequence
+It is asked three ways: to name what it sees, whether each class is there, and how many there are.
+Each way makes its own mistakes, so a class is reported on their combined evidence.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL.Image import Image
@@ -13,14 +17,31 @@ from lookplangraph.scene.classes import alike, is_a
 from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
 
-PRESENT = 0.5
-"""The probability of "yes" from which a class that was asked about is reported."""
-PRESENT_UNASKED = 0.8
+WORTH_COUNTING = 0.25
+"""The probability of "yes" under which a class is dropped at once."""
 MISS_RATE = 0.3
 
-NAMING_PROMPT = "What objects are there? Answer briefly."
+NAMING_PROMPT = "What items are in this image? Answer with a short list of nouns."
 NAMING_TOKENS = 24
-_DIGITS = tuple("123456789")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the model said of one class in one picture."""
+
+    cls: str
+    asked: bool
+    named: bool
+    yes: float
+    counts: Sequence[float]
+    """The probability that there are none, one, two and so on."""
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        if self.yes < (0.7 if self.asked else 0.8):
+            return []
+        count = max(range(1, len(self.counts)), key=self.counts.__getitem__)
+        return [Sighting(self.cls, confidence=self.yes)] * count
 
 
 @dataclass(frozen=True)
@@ -29,55 +50,37 @@ class QuestioningVision:
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """Pictures of one asset show the same things, so counts are not added up."""
-        best: dict[str, list[Sighting]] = {}
+        found: dict[str, list[Sighting]] = {}
         for picture in pictures:
-            for cls, seen in _Interview(self.model, picture, usage).sightings(query).items():
-                best[cls] = max(best.get(cls, []), seen, key=len)
-        return Observation(tuple(_once_each(best)), miss_rate=MISS_RATE if pictures else 1.0)
+            for said in self.evidence(picture, query, usage):
+                found[said.cls] = max(found.get(said.cls, []), said.sightings, key=len)
+        return Observation(_once_each(found), miss_rate=MISS_RATE if pictures else 1.0)
 
+    def evidence(self, picture: Image, query: Query, usage: Usage) -> list[Evidence]:
+        """The model encodes the picture only once for all of these questions."""
 
-@dataclass(frozen=True)
-class _Interview:
-    """The questions about one picture. The model encodes it only once."""
+        def ask(questions: list[str], options: Sequence[str]) -> Sequence[Sequence[float]]:
+            if not questions:
+                return []
+            usage.count_vision(answers := self.model.probabilities(picture, questions, options))
+            return answers.shares
 
-    model: Examiner
-    picture: Image
-    usage: Usage
-
-    def sightings(self, query: Query) -> dict[str, list[Sighting]]:
         asked = list(dict.fromkeys([*query.wanted, *(() if query.only else query.expected)]))
-        named = [] if query.only else self._name_things()
-        unasked = [name for name in named if not any(alike(name, cls) for cls in asked)]
-        belief = self._presence([*asked, *unasked], self.picture)
-        found = [c for c, p in belief.items() if p >= (PRESENT if c in asked else PRESENT_UNASKED)]
-        counts = self._count(found)
-        return {cls: [Sighting(cls, confidence=belief[cls])] * counts[cls] for cls in found}
+        named = self._name_things(picture, usage)
+        unasked = [n for n in named if portable(n) and not any(alike(n, cls) for cls in asked)]
+        classes = asked if query.only else asked + unasked
+        presence = ask([f"Is there {_one(cls)} in the image?" for cls in classes], ("Yes", "No"))
+        likely = {c: p for c, (p, _) in zip(classes, presence, strict=True) if p >= WORTH_COUNTING}
+        counts = ask([_how_many(cls) for cls in likely], list("0123456789"))
+        return [
+            Evidence(cls, cls in asked, any(alike(name, cls) for name in named), yes, row)
+            for (cls, yes), row in zip(likely.items(), counts, strict=True)
+        ]
 
-    def _name_things(self) -> list[str]:
-        message = Message("user", NAMING_PROMPT, [self.picture])
-        reply = self.model.complete(Request([message], NAMING_TOKENS))
-        self.usage.count_vision(reply)
-        text = reply.text.rpartition(" ")[0] if reply.truncated else reply.text
-        return [cls for cls in classes_listed(text) if portable(cls)]
-
-    def _presence(self, classes: Sequence[str], picture: Image) -> dict[str, float]:
-        questions = [f"Is there {_one(cls)} in the image?" for cls in classes]
-        rows = self._ask(picture, questions, ("Yes", "No"))
-        return {cls: yes for cls, (yes, _) in zip(classes, rows, strict=True)}
-
-    def _count(self, classes: Sequence[str]) -> dict[str, int]:
-        questions = [f"How many {words(cls)}s are there? Answer with a digit." for cls in classes]
-        rows = self._ask(self.picture, questions, _DIGITS)
-        return {cls: 1 + row.index(max(row)) for cls, row in zip(classes, rows, strict=True)}
-
-    def _ask(
-        self, picture: Image, questions: Sequence[str], options: Sequence[str]
-    ) -> Sequence[Sequence[float]]:
-        if not questions:
-            return []
-        answers = self.model.probabilities(picture, questions, options)
-        self.usage.count_vision(answers)
-        return answers.shares
+    def _name_things(self, picture: Image, usage: Usage) -> list[str]:
+        request = Request([Message("user", NAMING_PROMPT, [picture])], NAMING_TOKENS)
+        usage.count_vision(reply := self.model.complete(request))
+        return classes_listed(reply.text.rpartition(",")[0] if reply.truncated else reply.text)
 
 
 def _one(cls: str) -> str:
@@ -85,9 +88,13 @@ def _one(cls: str) -> str:
     return article + words(cls)
 
 
-def _once_each(found: dict[str, list[Sighting]]) -> Iterable[Sighting]:
-    """A mug is also a cup, and a couch a sofa: each thing goes by its narrowest name."""
+def _how_many(cls: str) -> str:
+    return f"How many {words(cls).removesuffix('s')}s are there? Answer with a digit."
+
+
+def _once_each(found: dict[str, list[Sighting]]) -> tuple[Sighting, ...]:
+    """A mug is also a cup, and a burger a hamburger: each thing goes by its narrowest name."""
     kept: list[Sighting] = []
     for cls in sorted(found, key=lambda name: sum(is_a(other, name) for other in found)):
         kept += found[cls][sum(is_a(seen.cls, cls) for seen in kept) :]
-    return kept
+    return tuple(kept)

@@ -43,7 +43,7 @@ class Mesh:
     def size(self) -> Array:
         return np.asarray(np.ptp(self._points(), axis=0))
 
-    @property
+    @cached_property
     def radius(self) -> float:
         """Of the circle that it covers when turned about z."""
         return float(np.linalg.norm(self._points()[:, :2], axis=1).max())
