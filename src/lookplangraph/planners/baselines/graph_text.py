@@ -1,6 +1,6 @@
 """The scene graph as the baselines' prompts show it: one node a line."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug, words
@@ -33,7 +33,7 @@ def graph_text(scene: Scene, expanded: Collection[str] | None = None) -> str:
 
 def node_text(node: Node) -> str:
     """Free text is reduced to words, so that it cannot pose as a line of the prompt."""
-    lists = {
+    lists: dict[str, Sequence[str]] = {
         "can": sorted(node.can),
         "states": sorted(node.states),
         "attributes": [words(slug(text))[:_MAX_ATTRIBUTE_LENGTH] for text in node.attributes],

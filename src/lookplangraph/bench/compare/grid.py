@@ -1,0 +1,167 @@
+"""A comparison is a grid of cells. Each is one run of the shared runner, in a folder of its own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from lookplangraph.api import Agent
+from lookplangraph.bench import suites
+from lookplangraph.bench.compare.meter import Meter, Watched
+from lookplangraph.bench.compare.methods import ABLATIONS, OURS, Method, find_method, limited
+from lookplangraph.bench.compare.standins import SPEAKERS, STAND_IN, StandIn
+from lookplangraph.bench.compare.standins.tokens import Counter, exact_counter
+from lookplangraph.bench.folder import read_episodes
+from lookplangraph.bench.paper import (
+    ABLATION_SUITE,
+    AUGMENTATION_SUITE,
+    DYNAMIC_SUITES,
+    STATIC_SUITES,
+)
+from lookplangraph.bench.records import ScoredEpisode, Settings
+from lookplangraph.bench.runner import run_benchmark
+from lookplangraph.bench.selection import select_tasks
+from lookplangraph.errors import InputError
+from lookplangraph.formats import Task
+from lookplangraph.models import load_model
+from lookplangraph.models.base import Model
+from lookplangraph.planners import find_planner
+from lookplangraph.scene.goals import parse_goal
+
+PICTURED_SUITES = (*DYNAMIC_SUITES, AUGMENTATION_SUITE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    model: str
+    suite: str
+    """A suite's name, or a task file's."""
+    stale: bool
+    method: Method
+    settings: Settings
+    tasks: Sequence[Task]
+    folder: Path
+
+    def __str__(self) -> str:
+        return f"{self.method.name} on {self.suite}{' (stale)' * self.stale} with {self.model}"
+
+    def episodes(self) -> list[ScoredEpisode]:
+        return read_episodes(self.folder)
+
+    def agent(self, model: Model) -> Agent:
+        settings = self.settings
+        assert settings.max_steps is not None
+        return Agent(
+            limited(find_planner(settings.planner), settings.max_steps),
+            model=model,
+            vision=settings.vision,
+            base_url=settings.base_url,
+            max_steps=settings.max_steps + 1,
+            options=settings.options,
+        )
+
+    def stand_in(self, task: Task, count: Counter) -> StandIn:
+        assert task.goal is not None
+        return StandIn(SPEAKERS[self.method.planner](parse_goal(task.goal)), count)
+
+
+def paper_suites() -> list[str]:
+    """Those of the paper's suites that exist."""
+    return [name for name in (*STATIC_SUITES, *PICTURED_SUITES) if name in suites.SUITES]
+
+
+def lay_out(
+    out: Path,
+    models: Sequence[str],
+    sources: Sequence[str],
+    methods: Sequence[str],
+    shared: Settings,
+    archives: Sequence[Path] = (),
+) -> list[Cell]:
+    """The cells, suite by suite. `shared.stale` adds the tasks whose maps can be made wrong."""
+    chosen = list({method.name: method for method in map(find_method, methods)}.values())
+    for model in set(models) - {STAND_IN}:
+        load_model(model, base_url=shared.base_url)
+    cells = []
+    for settings in _variants(sources, shared):
+        suite, tasks = Path(settings.source).name, select_tasks(settings, archives)
+        tasks = [task for task in tasks if not settings.stale or "stale" in task.tags]
+        for model in dict.fromkeys(models) if tasks else ():
+            for method in (m for m in chosen if _belongs(m, suite, settings.stale)):
+                own = {"model": model, "planner": method.planner, "options": dict(method.options)}
+                names = model, suite + "-stale" * settings.stale, method.name
+                folder = out.joinpath(*map(_folder_name, names))
+                cell = Cell(model, suite, settings.stale, method, settings, tasks, folder)
+                cells.append(replace(cell, settings=settings.model_copy(update=own)))
+    _check(cells)
+    return cells
+
+
+def run_cell(
+    cell: Cell,
+    meter: Meter,
+    *,
+    workers: int,
+    cache: bool,
+    on_progress: Callable[[Sequence[ScoredEpisode]], None] = lambda episodes: None,
+) -> None:
+    """Play what the cell's folder lacks. `BudgetSpentError` leaves it ready to resume."""
+    real = None if cell.model == STAND_IN else _model(cell.model, cell.settings.base_url, cache)
+    count = None if real else exact_counter()
+
+    def agent_for(task: Task) -> Agent:
+        model = cell.stand_in(task, count) if count else real
+        assert model is not None
+        return cell.agent(Watched(model, meter, cell.folder))
+
+    run_benchmark(
+        cell.tasks,
+        cell.folder,
+        cell.settings,
+        workers=workers if real else 1,
+        cache=cache,
+        agent_for=agent_for,
+        notes={"steps": "the robot's actions, repairs included"},
+        on_progress=on_progress,
+    )
+
+
+@cache
+def _model(spec: str, base_url: str | None, cache: bool) -> Model:
+    return load_model(spec, base_url=base_url, cache=cache)
+
+
+def _variants(sources: Sequence[str], shared: Settings) -> Iterator[Settings]:
+    named = [name.lower() if name.lower() in suites.SUITES else name for name in sources]
+    parts = (part for name in named for part in (STATIC_SUITES if name == "grasif" else [name]))
+    listed = list(dict.fromkeys(parts))
+    if shared.vision and not set(listed) & set(PICTURED_SUITES):
+        raise InputError("A vision model was asked for, but these tasks have no pictures to read.")
+    for source in listed:
+        pictured = source in PICTURED_SUITES
+        for stale in (False, True) if shared.stale and not pictured else (False,):
+            vision = shared.vision if pictured else None
+            yield shared.model_copy(update={"source": source, "stale": stale, "vision": vision})
+
+
+def _belongs(method: Method, suite: str, stale: bool) -> bool:
+    """Of the paper's suites, the ablations run on one, and augmentation has one method."""
+    if method.name in ABLATIONS:
+        return not stale and (suite == ABLATION_SUITE or suite not in suites.SUITES)
+    return suite != AUGMENTATION_SUITE or method.name == OURS
+
+
+def _folder_name(name: str) -> str:
+    return "".join(c if c.isalnum() or c in "+-_." else "_" for c in name)
+
+
+def _check(cells: Sequence[Cell]) -> None:
+    if not cells:
+        raise InputError(f"Nothing to run: the ablations are for the {ABLATION_SUITE} suite.")
+    if len({cell.folder for cell in cells}) < len(cells):
+        raise InputError("Two of the models or task files would share a folder. Rename one.")
+    for cell in cells:
+        if any(task.goal is None for task in cell.tasks):
+            raise InputError(f"Every task of {cell.suite} needs a goal, to be scored against.")
+        if cell.model == STAND_IN and cell.method.planner not in SPEAKERS:
+            raise InputError(f"There is no stand-in for {cell.method.name}.")

@@ -1,0 +1,63 @@
+"""The methods that can be compared, and the one step limit that they share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lookplangraph.bench.paper import STATIC
+from lookplangraph.errors import InputError, suggestion
+from lookplangraph.planners import PLANNERS, find_planner
+from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Stop
+from lookplangraph.scene.actions import Action, Verb
+
+OURS = "lookplangraph"
+ABLATIONS = {
+    "memory-json": {"memory": "json"},
+    "full-graph": {"graph": "full"},
+    "no-priors": {"priors": "off"},
+    "no-correction": {"correction": "off"},
+}
+PAPER_METHODS = (*STATIC, *ABLATIONS)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    planner: str
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+def find_method(name: str) -> Method:
+    """A planner or an ablation by name, or a user's own planner by `module:Class`."""
+    known = [*PLANNERS, *ABLATIONS]
+    name = name if ":" in name else name.strip().lower()
+    if name in ABLATIONS:
+        return Method(name, OURS, ABLATIONS[name])
+    if ":" not in name and name not in known:
+        hint = suggestion(name, known) or f" Use {', '.join(known)} or module:Class."
+        raise InputError(f"There is no method {name}.{hint}")
+    find_planner(name)
+    return Method(name, name)
+
+
+def limited(planner: type[Planner], limit: int) -> type[Planner]:
+    """The planner, held to a number of the robot's actions, whoever thought of them.
+
+    A limit on decisions would favour a planner whose walks and doors are repaired for free.
+    """
+
+    class Limited(planner):  # type: ignore[valid-type,misc]
+        def __init__(self, briefing: Briefing) -> None:
+            super().__init__(briefing)
+            self._steps_taken = 0
+
+        def decide(self, feedback: Feedback | None) -> Action | Stop:
+            if feedback:
+                self._steps_taken += len(feedback.executed) + (feedback.refusal is not None)
+            if self._steps_taken <= limit:
+                decision: Action | Stop = super().decide(feedback)
+                ends = isinstance(decision, Stop) or decision.verb is Verb.DONE
+                if ends or self._steps_taken < limit:
+                    return decision
+            return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {limit} steps.")
+
+    return Limited

@@ -1,0 +1,43 @@
+"""Scripted stand-ins for a perfect model. What they score is a ceiling, never a model's result.
+
+A stand-in is given the goal, and after that only the requests that its method makes.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from lookplangraph.bench.compare.standins import open_loop, paper, react
+from lookplangraph.bench.compare.standins.tokens import Counter, prompt_tokens
+from lookplangraph.models.base import Reply, Request
+from lookplangraph.scene.goals import Goal
+
+STAND_IN = "stand-in"
+Speaker = Callable[[Request], str]
+
+SPEAKERS: Mapping[str, Callable[[Goal], Speaker]] = {
+    "llm-as-planner": open_loop.WholePlan,
+    "llm+p": open_loop.PddlProblem,
+    "sayplan": open_loop.SayPlanJson,
+    "sayplan-lite": open_loop.SayPlanPlain,
+    "react": react.Thinker,
+    "lookplangraph": paper.Chooser,
+}
+
+
+@dataclass
+class StandIn:
+    """A model for one episode of one planner. It keeps to the reply's token limit."""
+
+    speak: Speaker
+    count: Counter
+    name: str = STAND_IN
+
+    def complete(self, request: Request) -> Reply:
+        text = self.speak(request)
+        length = self.count(text) + 1
+        return Reply(
+            text if length <= request.max_tokens else "",
+            prompt_tokens(request.messages, self.count),
+            min(length, request.max_tokens),
+            truncated=length > request.max_tokens,
+        )

@@ -1,0 +1,120 @@
+"""`lookplangraph compare`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from lookplangraph.bench.compare.forecast import forecast
+from lookplangraph.bench.compare.grid import Cell, lay_out, paper_suites, run_cell
+from lookplangraph.bench.compare.meter import BudgetSpentError, Meter
+from lookplangraph.bench.compare.methods import PAPER_METHODS
+from lookplangraph.bench.compare.tables import report
+from lookplangraph.bench.records import Settings
+from lookplangraph.cli import options
+from lookplangraph.cli.bench import INTERRUPTED, MODEL_WORKERS, progress
+from lookplangraph.cli.terminal import plain, say
+from lookplangraph.formats.documents import write_text
+from lookplangraph.models import DEFAULT_MODEL
+
+TABLES = "comparison.md"
+
+
+def compare(
+    out: Annotated[Path, Option(metavar="DIR", help="Where results go. The same command resumes.")],
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="A model, or stand-in for the ceilings. May be repeated."),
+    ] = None,
+    suite: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A suite or a task file. May be repeated. Default: all."),
+    ] = None,
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help=f"May be repeated. Default: {', '.join(PAPER_METHODS)}."),
+    ] = None,
+    tag: Annotated[
+        list[str] | None, Option(help="Only tasks with this tag, such as dev. May be repeated.")
+    ] = None,
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Draw this many tasks from each suite.")
+    ] = None,
+    seed: Annotated[int, Option(help="Decides the sample and the stale maps.")] = 0,
+    stale: Annotated[bool, Option("--stale", help="Run on stale maps as well.")] = False,
+    max_steps: Annotated[
+        int, Option(min=1, help="The most robot actions in an episode, repairs included.")
+    ] = 160,
+    budget: Annotated[
+        int | None, Option(min=1, metavar="TOKENS", help="Stop once this command has used them.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the expected calls and tokens, and call no model.")
+    ] = False,
+    archive: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A suite's source, in place of a download. May be repeated."),
+    ] = None,
+    workers: Annotated[
+        int, Option(min=1, max=1024, metavar="N", help="Episodes at once.")
+    ] = MODEL_WORKERS,
+    vision: options.VisionSpec = None,
+    base_url: options.BaseUrl = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Run the paper's methods with your model, and print its tables."""
+    shared = Settings(
+        tags=tuple(tag or ()),
+        sample=sample,
+        seed=seed,
+        stale=stale,
+        vision=vision,
+        base_url=base_url,
+        max_steps=max_steps,
+    )
+    models, sources = model or [DEFAULT_MODEL], suite or paper_suites()
+    cells = lay_out(out, models, sources, method or PAPER_METHODS, shared, archive or ())
+    served = [cell for cell in cells if cell.model.strip().lower().startswith("openai:")]
+    if dry_run or served:
+        _show_forecast(cells if dry_run else served)
+    if dry_run:
+        return
+    finished = _run(cells, Meter(budget), workers, cache=not no_cache)
+    tables = plain(report(cells))
+    write_text(out / TABLES, tables)
+    print(tables, end="")
+    if not finished:
+        raise Exit(1)
+
+
+def _show_forecast(cells: Sequence[Cell]) -> None:
+    calls = tokens = 0
+    for cell in cells:
+        expected = forecast(cell)
+        if expected is None:
+            say("expected", f"{cell}: not known, and not in the total", "yellow", stderr=True)
+        elif expected.episodes:
+            calls, tokens = calls + expected.calls, tokens + expected.tokens
+            cost = f"{expected.calls:,} calls, {expected.tokens:,} tokens"
+            say("expected", f"{cell}: {expected.episodes:,} episodes, {cost}", stderr=True)
+    total = f"about {calls:,} calls and {tokens:,} tokens. A model that wanders uses more."
+    say("in all", f"{total} --budget sets a limit.", "bold", stderr=True)
+
+
+def _run(cells: Sequence[Cell], meter: Meter, workers: int, *, cache: bool) -> bool:
+    try:
+        for cell in cells:
+            say("running", str(cell), "bold", stderr=True)
+            with redirect_stdout(sys.stderr), progress(len(cell.tasks)) as show:
+                run_cell(cell, meter, workers=workers, cache=cache, on_progress=show)
+    except BudgetSpentError as error:
+        say("stopped", f"{error} The same command resumes.", "yellow", stderr=True)
+        return False
+    except KeyboardInterrupt:
+        say("stopped", "Ended episodes are saved. The same command resumes.", "yellow", stderr=True)
+        os._exit(INTERRUPTED)  # a normal exit would wait for the model calls under way
+    return True

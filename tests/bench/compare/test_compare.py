@@ -1,0 +1,139 @@
+import random
+import re
+
+import pytest
+from support import ScriptedModel, flat
+from typer.testing import CliRunner
+
+from lookplangraph.bench import selection, suites
+from lookplangraph.bench.compare import grid
+from lookplangraph.bench.compare.paired import paired_difference
+from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
+from lookplangraph.bench.folder import read_episodes
+from lookplangraph.cli import app
+from lookplangraph.errors import ContextOverflowError, InputError
+from lookplangraph.formats import Task, save_tasks
+from lookplangraph.models import load_model
+from lookplangraph.models.base import Message, Request
+
+SCENE = flat()
+TASKS = [Task(f"t{n}", "Take the mug.", SCENE, SCENE, "holding(mug)") for n in range(4)]
+
+
+@pytest.fixture
+def compare(tmp_path):
+    save_tasks(TASKS, tmp_path / "mugs.jsonl")
+
+    def run(line, suite=tmp_path / "mugs.jsonl"):
+        args = ["compare", "--out", str(tmp_path / "out"), "--suite", str(suite), *line.split()]
+        return CliRunner().invoke(app, args, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """Each call costs 12 tokens, and fetches the mug if it is taken as a whole plan."""
+    model = ScriptedModel("goto(table_1)\npick_up(mug_1)")
+    monkeypatch.setattr(grid, "_model", lambda *args: model)
+    monkeypatch.setattr(grid, "load_model", lambda *args, **options: model)
+    return model
+
+
+def row(tables, title, *start):
+    lines = tables.partition(f"### {title}\n")[2].partition("###")[0].splitlines()
+    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    return next(cells[len(start) :] for cells in rows if tuple(cells[: len(start)]) == start)
+
+
+def test_ceilings_are_labelled_and_what_was_not_run_is_not_measured(compare, tmp_path):
+    result = compare("--model stand-in --method lookplangraph --method sayplan --stale")
+    tables = result.stdout
+    assert result.exit_code == 0 and "not a model's results" in tables
+    assert tables == (tmp_path / "out/comparison.md").read_text()
+    assert row(tables, "Static", "mugs.jsonl", "sayplan")[1:4] == ["1.00 [0.51, 1.00]", "1.00", "4"]
+    assert row(tables, "Stale maps", "mugs.jsonl", "sayplan")[-1] == "-1.00 [-1.00, -0.31]"
+    assert row(tables, "Static", "office", "react")[:2] == ["0.38", "not measured"]
+    assert row(tables, "Dynamic", "dynamic-home", "llm+p")[:3] == ["0.00", "0.32", "not measured"]
+    assert row(tables, "Graph augmentation", "Ours") == ["not measured"] * 3
+
+
+def test_a_dry_run_forecasts_and_calls_nothing(compare, served, tmp_path):
+    result = compare("--model openai:big --method llm-as-planner --method react --dry-run")
+    assert re.search(r"about 16 calls and [\d,]{5,} tokens", result.stderr)
+    assert not served.requests and not (tmp_path / "out").exists()
+
+
+def test_a_budget_stops_the_run_and_the_same_command_resumes(compare, served, tmp_path):
+    line = "--model openai:big --method llm-as-planner --workers 1 --budget 30"
+    stopped = compare(line)
+    assert stopped.exit_code == 1 and len(served.requests) == 3
+    assert stopped.stderr.index("about 4 calls") < stopped.stderr.index("running")
+    assert row(stopped.stdout, "Static", "mugs.jsonl", "llm-as-planner")[3] == "3 of 4"
+    resumed = compare(line)
+    assert resumed.exit_code == 0 and "about 1 calls and 12 tokens" in resumed.stderr
+    episodes = read_episodes(tmp_path / "out/openai_big/mugs.jsonl/llm-as-planner")
+    assert [episode.success for episode in episodes] == [True] * 4 and len(served.requests) == 4
+    with pytest.raises(InputError, match="max_steps was 160"):
+        compare(f"{line} --max-steps 9")
+
+
+def test_prompts_over_the_context_are_counted(compare, served, monkeypatch):
+    def overflow(request):
+        raise ContextOverflowError("Too long.")
+
+    monkeypatch.setattr(served, "complete", overflow)
+    tables = compare("--model openai:big --method react").stdout
+    assert row(tables, "Cost", "mugs.jsonl", "react")[-2:] == ["4", "0"]
+
+
+def test_a_dynamic_table_fills_in_once_its_suite_exists(compare, monkeypatch):
+    monkeypatch.setattr(suites, "SUITES", (*suites.SUITES, "dynamic-home"))
+    monkeypatch.setattr(selection, "SUITES", suites.SUITES)
+    monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
+    assert "dynamic-home" in grid.paper_suites()
+    tables = compare("--model stand-in --method react", suite="dynamic-home").stdout
+    assert row(tables, "Dynamic", "dynamic-home", "react")[2:5] == [
+        "1.00 [0.51, 1.00]",
+        "1.00",
+        "4",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("--method saypln", "Did you mean sayplan"),
+        ("--model gpt", "names no model"),
+        ("--model stand-in --method goal", "no stand-in"),
+        ("--model local:a/b --model local:a_b", "share a folder"),
+        ("--vision local:eyes", "no pictures"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_runs(compare, tmp_path, line, complaint):
+    with pytest.raises(InputError, match=complaint):
+        compare(line)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_paired_interval_matches_a_simulation():
+    """It should cover the true difference about 95 times in 100."""
+    dice, covered = random.Random(0), 0
+    kinds = [(True, True), (True, False), (False, True), (False, False)]
+    for _ in range(1000):
+        pairs = dice.choices(kinds, weights=[5, 2, 1, 2], k=30)
+        gap = paired_difference(*(dict(enumerate(side)) for side in zip(*pairs, strict=True)))
+        covered += gap.low <= 0.1 <= gap.high
+    assert 935 <= covered <= 975
+
+
+def test_only_shared_tasks_are_paired():
+    gap = paired_difference({"a": True, "b": True, "c": False}, {"b": False, "c": False, "d": True})
+    assert (gap.mean, gap.n) == (0.5, 2)
+
+
+def test_a_stand_ins_prompt_is_counted_as_a_real_model_counts_it():
+    messages = [Message("system", "Be brief."), Message("user", "object café_1 {can: [open]}\nGo.")]
+    model = load_model("local:HuggingFaceTB/SmolLM2-135M-Instruct", cache=False)
+    reply = model.complete(Request(messages, max_tokens=1))
+    assert prompt_tokens(messages, exact_counter()) == reply.prompt_tokens
