@@ -33,9 +33,11 @@ def test_the_seed_decides():
     assert {make_stale(TASK, seed).tags[1] for seed in range(20)} == set(Staleness)
 
 
-def test_an_object_named_by_id_stays_in_the_map():
-    task = Task("t", "", HOME, HOME, "ontop(mug_1, desk)")
-    assert all("mug_1" in make_stale(task, seed).map for seed in range(20))
+@pytest.mark.parametrize("goal", ["ontop(food_1, desk)", "ontop(food, desk)"])
+def test_an_object_stays_listed_if_the_goal_would_mean_something_else_without_it(goal):
+    home = flat("{id: food_1, ontop: table_1}, {id: rice_1, ontop: table_1}")
+    task = Task("t", "", home, home, goal)
+    assert all("food_1" in make_stale(task, seed).map for seed in range(20))
 
 
 @pytest.mark.parametrize("goal", [None, "turned_off(lamp)"])

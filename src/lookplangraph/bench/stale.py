@@ -41,8 +41,6 @@ def _stale_map(
     task: Task, objects: list[str], kind: Staleness, dice: random.Random
 ) -> Scene | None:
     scene = task.map.copy()
-    if kind is Staleness.MISSING and not _known_by_class(task, objects):
-        return None
     for name in objects:
         if kind is Staleness.MISSING:
             scene.remove(name)
@@ -52,13 +50,19 @@ def _stale_map(
             scene.move(name, *dice.choice(spots))
         else:
             return None
+    if kind is Staleness.MISSING and not _keeps_its_meaning(task, objects, scene):
+        return None
     return scene
 
 
-def _known_by_class(task: Task, objects: list[str]) -> bool:
-    """An id means nothing to an agent whose map lacks it, so such an object must stay listed."""
-    words = names(parse_goal(task.goal or ""))
-    return not any(name in words and name != task.map[name].cls for name in objects)
+def _keeps_its_meaning(task: Task, removed: list[str], scene: Scene) -> bool:
+    """On a map that lacks its object, an id means nothing, and `food` comes to mean any food."""
+    goal = parse_goal(task.goal or "")
+    ids = {name for name in removed if name != task.map[name].cls}
+    widened = {n.id for n in goal_objects(goal, scene)} - {
+        n.id for n in goal_objects(goal, task.map)
+    }
+    return ids.isdisjoint(names(goal)) and not widened
 
 
 def _wrong_spots(
