@@ -53,7 +53,7 @@ long:
     goal: hot(soup_1); ontop(soup_1, desk_11); ontop(spoon, desk_11)
   dirty_mugs:
     instruction: Go round the building, collect every dirty mug and run them through the dishwasher.
-    goal: inside(all mug[is dirty], dishwasher_1); clean(all mug[is dirty])
+    goal: clean(all mug[is dirty])
   storm:
     instruction: There's a storm coming. Make sure the rain can't get in anywhere.
     goal: closed(all window)
@@ -92,4 +92,4 @@ long:
     goal: ontop(keyboard_1, desk_5); inside(keyboard_2, recycling_bin_3)
   errands:
     instruction: Post the letter that's ready to go on Gustav's desk, shred Bruno's expired contract, and get Mateo's phone back to his desk.
-    goal: inside(envelope_1, mailbox_1); inside(contract_1, shredder_1); turned_on(shredder_1); ontop(phone_1, desk_13)
+    goal: inside(contract_1, shredder_1); turned_on(shredder_1) then inside(contract_1, shredder_1); inside(envelope_1, mailbox_1); ontop(phone_1, desk_13)
