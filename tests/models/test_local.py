@@ -160,11 +160,10 @@ def test_int8_is_close_despite_outliers_and_blind_to_other_rows():
 
 
 @needs_int8
-def test_int8_leaves_the_first_token_unrounded(monkeypatch, passes):
+def test_int8_can_be_asked_for(monkeypatch):
     monkeypatch.setenv("LOOKPLANGRAPH_NUMBER_FORMAT", "int8")
     reply = load_model(f"local:{SMALL}").complete(capital("France"))
     assert "Paris" in reply.text
-    assert passes[:2] == [1, reply.prompt_tokens - 1]
 
 
 def test_a_cached_run_needs_no_torch():

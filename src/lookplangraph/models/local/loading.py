@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
 from lookplangraph.errors import SetupError
-from lookplangraph.models.base import Message
 from lookplangraph.models.download import silence_libraries
 from lookplangraph.models.local import numbers
 from lookplangraph.models.local.decoder import Decoder
@@ -32,10 +30,11 @@ def load(name: str, folder: Path, number_format: str) -> Decoder:
             raise ValueError("it has no chat template, so it is not a chat model")
         network = _network(folder, sees)
         prompter = Prompter(name, processor)
-        engine = _engine(network, prompter, number_format)
+        numbers.convert(network, number_format)
     except Exception as error:  # a damaged or unsupported model fails in many ways
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise SetupError(f"Could not load the model {name}: {cause}") from error
+    engine: Engine = PackedEngine(network) if can_pack(network) else SerialEngine(network)
     context = getattr(config.get_text_config(), "max_position_embeddings", None)
     ends = network.generation_config.eos_token_id
     ends = {*(ends if isinstance(ends, list) else [ends]), prompter.tokenizer.eos_token_id}
@@ -48,20 +47,3 @@ def _network(folder: Path, sees: bool) -> Any:
     if report["missing_keys"]:
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     return network.eval().requires_grad_(False)
-
-
-def _engine(network: Any, prompter: Prompter, number_format: str) -> Engine:
-    engine = PackedEngine(network) if can_pack(network) else SerialEngine(network)
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    if number_format == "auto":
-        large = network.num_parameters() >= numbers.INT8_FROM_PARAMETERS
-        suits_int8 = large and can_pack(network) and not prompter.sees
-        number_format = numbers.best_format(device, suits_int8)
-    if number_format != "int8":
-        network.to(device, getattr(torch, number_format))
-        return engine
-    if isinstance(engine, PackedEngine):
-        # Attention rests on a chat's first token, and most of int8's error would come from it.
-        engine.pin(prompter.prompt([Message("user", "Hello")]).tokens[:1])
-    numbers.quantise(network)
-    return engine

@@ -10,21 +10,26 @@ from torch import Tensor, nn
 
 from lookplangraph.errors import SetupError
 
-INT8_FROM_PARAMETERS = 10**9
-"""Smaller networks are quick enough in float32, and suffer more from rounding."""
+
+def convert(network: Any, number_format: str) -> None:
+    """Move the network to the GPU if there is one. int8 runs on the processor."""
+    if number_format == "int8":
+        _quantise(network)
+        return
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    chosen = _best_format(device) if number_format == "auto" else number_format
+    network.to(device, getattr(torch, chosen))
 
 
-def best_format(device: torch.device, suits_int8: bool) -> str:
+def _best_format(device: torch.device) -> str:
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
     if device.type != "cpu":
         return "float16"
-    if torch.cpu._is_avx512_bf16_supported():
-        return "bfloat16"
-    return "int8" if suits_int8 and has_int8() else "float32"
+    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
 
 
-def quantise(network: Any) -> None:
+def _quantise(network: Any) -> None:
     """Put the decoder's linear layers into int8, and the rest into float32."""
     if not has_int8():
         raise SetupError("the number format int8 needs an x86 processor with AVX2")

@@ -95,16 +95,8 @@ class PackedEngine:
     def __init__(self, network: Any) -> None:
         self._network = network
         network.get_decoder().set_attn_implementation("lookplangraph")
-        self._pinned: list[Prefix] = []
         self._recent: list[Prefix] = []
         self._batcher = Batcher(self._score, REQUESTS_AT_ONCE)
-
-    def pin(self, tokens: list[int]) -> None:
-        """Read a prefix with the network as it is now, and keep it for good."""
-        prefix = Prefix(Prompt([]))
-        with torch.inference_mode():
-            self._read([(prefix, Prompt(tokens))])
-        self._pinned.append(prefix)
 
     def turn(self) -> AbstractContextManager[Any]:
         return self._batcher.seat()
@@ -119,7 +111,7 @@ class PackedEngine:
                 group = prompts[start : start + PROMPTS_A_PASS]
                 prefixes: list[Prefix] = []
                 for prompt in group:
-                    prefixes.append(self._longest_prefix(prompt, taken=self._pinned + prefixes))
+                    prefixes.append(self._longest_prefix(prompt, taken=prefixes))
                 logits += self._read(list(zip(prefixes, group, strict=True)))
                 self._remember(prefixes)
         return logits

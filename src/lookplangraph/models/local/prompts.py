@@ -50,8 +50,8 @@ class Prompter:
         self.name = name
         self.tokenizer = getattr(processor, "tokenizer", processor)
         self._processor = processor
-        self.sees = hasattr(processor, "image_processor")
-        if self.sees and hasattr(processor.image_processor, "do_image_splitting"):
+        self._sees = hasattr(processor, "image_processor")
+        if self._sees and hasattr(processor.image_processor, "do_image_splitting"):
             processor.image_processor.do_image_splitting = False  # up to 17 times the work
         added = self.tokenizer.added_tokens_decoder.values()
         specials = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
@@ -63,7 +63,7 @@ class Prompter:
 
     def prompt(self, messages: Sequence[Message]) -> Prompt:
         images = [image for message in messages for image in message.images]
-        if images and not self.sees:
+        if images and not self._sees:
             raise SetupError(f"The model {self.name} reads text only, and cannot look at pictures.")
         messages = [replace(message, text=self._as_text(message.text)) for message in messages]
         if not self._has_system_role:
@@ -106,7 +106,7 @@ class Prompter:
             )
 
     def _content(self, message: Message) -> str | list[dict[str, str]]:
-        if not self.sees:
+        if not self._sees:
             return message.text
         return [
             *({"type": "image"} for _ in message.images),
