@@ -40,7 +40,6 @@ class Conversation:
     confirm: Callable[[Action], bool] | None = None
     ask: Callable[[str, Sequence[str]], str | None] | None = None
     on_event: Listener | None = None
-    rules: list[str] = field(default_factory=list)
     it: str | None = None
     """The id, or else the class, of the thing last spoken of."""
 
@@ -59,7 +58,6 @@ class Conversation:
                 self.memory,
                 self.environment,
                 goal=goal,
-                rules=self.rules,
                 confirm=self.confirm,
                 it=self.it,
                 ask=self.ask,
@@ -78,7 +76,6 @@ class Conversation:
             memory,
             _Imagined(memory.scene),
             goal=goal,
-            rules=self.rules,
             it=self.it,
             on_event=on_event,
         )
@@ -86,8 +83,7 @@ class Conversation:
         return episode.model_copy(update={"success": None, "message": message})
 
     def add_rule(self, sentence: str) -> None:
-        self.scene_map.rules.extended([sentence], self._recall().scene)
-        self.rules.append(sentence)
+        self.scene_map.rules = self.scene_map.rules.extended([sentence], self._recall().scene)
 
     def answer(self, question: str) -> str | None:
         """The reply to a question of where something is; nothing if the text is not one."""

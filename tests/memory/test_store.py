@@ -45,6 +45,9 @@ def test_a_robot_resumes_where_it_was_with_what_it_held(file):
     learn(file, "pick_up(mug_1); goto(desk_1)", MAPPED)
     scene = LastingMemory(file).recall(flat(MAPPED), resume=True).scene
     assert (scene.agent_at, scene.holding, scene["mug_1"].parent) == ("desk_1", "mug_1", None)
+    remapped = flat(MAPPED)
+    remapped.agent_at = "study"
+    assert LastingMemory(file).recall(remapped, resume=True).scene.agent_at == "study"
 
 
 def test_a_miss_is_remembered_and_so_is_the_sighting_before_it(file):

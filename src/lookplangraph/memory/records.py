@@ -48,6 +48,7 @@ class Record(Entry):
 class AgentRecord(Entry):
     at: Id
     holding: Id | None = None
+    mapped: str | None = None
 
 
 class MemoryFile(Entry):
@@ -67,6 +68,10 @@ def claim(scene_map: Scene, node_id: str) -> str | None:
     return " ".join(part for part in parts if part)
 
 
+def agent_claim(scene_map: Scene) -> str:
+    return f"{scene_map.agent_at} {scene_map.holding or ''}".strip()
+
+
 def recalled(scene_map: Scene, file: MemoryFile, *, resume: bool) -> Scene:
     """The map with all that is remembered and still fits it. Rooms and furniture are the map's."""
     scene = scene_map.copy()
@@ -79,7 +84,7 @@ def recalled(scene_map: Scene, file: MemoryFile, *, resume: bool) -> Scene:
     records = [r for r in records if r.parent is None or r.parent in known or r.parent in scene]
     for record in records:
         scene.put(_remembered(record, scene_map))
-    if resume and file.agent:
+    if resume and file.agent and file.agent.mapped == agent_claim(scene_map):
         if file.agent.at in scene.places or file.agent.at in scene.assets:
             scene.agent_at = file.agent.at
         held = file.agent.holding

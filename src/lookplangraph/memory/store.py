@@ -13,7 +13,14 @@ from filelock import FileLock, Timeout
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import parse_document, read_text, write_text
 from lookplangraph.memory.belief import Memory
-from lookplangraph.memory.records import AgentRecord, MemoryFile, Record, claim, recalled
+from lookplangraph.memory.records import (
+    AgentRecord,
+    MemoryFile,
+    Record,
+    agent_claim,
+    claim,
+    recalled,
+)
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 
@@ -52,8 +59,15 @@ class LastingMemory:
             self._learning = _Learning(scene_map, memory)
         try:
             yield memory
-        finally:
+        except BaseException as error:
+            try:
+                self.save()
+            except InputError as failure:  # It must not hide what the first says of the robot.
+                error.add_note(f"Memory was not saved: {failure}")
+            raise
+        else:
             self.save()
+        finally:
             self._learning = None
 
     def save(self) -> None:
@@ -116,7 +130,7 @@ class _Learning:
             if record := self._record(node, records.get(self.filed_as[node.id])):
                 records[record.id] = record
         held = scene.holding and self.filed_as.get(scene.holding, scene.holding)
-        agent = AgentRecord(at=scene.agent_at, holding=held)
+        agent = AgentRecord(at=scene.agent_at, holding=held, mapped=agent_claim(self.map))
         habits = self._habits(file)
         return file.model_copy(
             update={"agent": agent, "things": list(records.values()), "habits": habits}
