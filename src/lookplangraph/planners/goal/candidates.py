@@ -11,6 +11,8 @@ from lookplangraph.scene.names import class_of, singular
 from lookplangraph.scene.node import Ability, Kind, Node, State
 
 _HOPED_FOR = frozenset({Ability.SUPPORT, Ability.CONTAIN, Ability.OPEN, Ability.SWITCH})
+_ALSO_CLASSES = {"clothes", "food", "tool", "toy"}
+"""Kinds that maps also use as the class of a thing with no better name."""
 
 
 @dataclass
@@ -19,7 +21,7 @@ class Progress:
 
     seen: set[str]
     literal_names: bool
-    """Whether `knife` may mean a `butter_knife` only once no plain knife can be found."""
+    """Whether `knife` cannot yet mean a `butter_knife`, since a plain knife may still be found."""
     exhausted: set[Selector] = field(default_factory=set)
     """The selectors that have been searched for everywhere."""
     passed: set[Hashable] = field(default_factory=set)
@@ -48,8 +50,7 @@ class Candidates(Selection):
         if progress is None or not progress.literal_names or node.kind is not Kind.OBJECT:
             return True
         is_class = bool(abilities(name)) or singular(node.cls).endswith(singular(name))
-        searched = any(name in selector.names for selector in progress.exhausted)
-        return searched or not is_class or canonical(node.cls) == canonical(name)
+        return canonical(node.cls) == canonical(name) or not (is_class or name in _ALSO_CLASSES)
 
     def existing(self, selector: Selector) -> list[str]:
         """The matching nodes, less those that a whole search did not turn up."""

@@ -107,7 +107,7 @@ _TABLE = {
         "bathroom | kitchen bedroom storage",
     ),
     "clothes": (
-        "clothes clothing skirt shorts blouse underwear pajamas tie belt suit hoodie hanger laundry",
+        "clothes clothing skirt shorts blouse underwear pajamas tie belt suit hoodie laundry",
         "wardrobe dresser | bed hamper drawer chair rack | washing_machine dryer sofa floor shelf",
         "bedroom | laundry | bathroom hall",
     ),
@@ -138,7 +138,8 @@ _TABLE = {
         "hall bedroom office | living",
     ),
     "phones and gadgets": (
-        "phone tablet charger headphones earbuds headset camera cable usb_stick flash_drive battery "
+        "phone tablet charger headphones earbuds headset camera cable usb_stick "
+        "flash_drive battery "
         "power_bank adapter",
         "desk | nightstand side_table coffee_table table bed sofa dresser drawer | counter shelf "
         "armchair",
@@ -193,7 +194,8 @@ _TABLE = {
         "bedroom living | garage",
     ),
     "ornaments": (
-        "vase statue figurine sculpture candle picture photo frame trophy potted_plant plant flower "
+        "vase statue figurine sculpture candle picture photo frame trophy potted_plant "
+        "plant flower "
         "ornament decoration",
         "shelf side_table | table coffee_table dresser tv_stand windowsill mantel counter | desk "
         "nightstand cabinet",

@@ -232,7 +232,7 @@ class Grounder:
         return draft._replace(cost=draft.cost + cost, notes=notes)
 
     def _together(
-        self, cases: list[tuple[Formula, Binding]], stage: Hashable, draft: Draft
+        self, cases: Sequence[tuple[Formula, Binding]], stage: Hashable, draft: Draft
     ) -> Drafts:
         """What already holds goes first, so that the rest do not take its objects away."""
 

@@ -1,8 +1,18 @@
 """Extends the table of common sense to classes that it lacks, with a model that is at hand."""
 
 from lookplangraph.models.base import Message, Model, Request
-from lookplangraph.planners.goal.common_sense import GROUPS
+from lookplangraph.planners.goal.common_sense import GROUP_OF, GROUPS
 from lookplangraph.scene.names import slug, words
+
+MIN_SIMILARITY = 0.5
+
+
+def nearest_group(cls: str) -> str | None:
+    """The group of the listed thing that is closest in meaning, if any is close."""
+    from lookplangraph.language import similarities
+
+    score, group = max(zip(similarities(cls, list(GROUP_OF)), GROUP_OF.values(), strict=True))
+    return group if score >= MIN_SIMILARITY else None
 
 
 def ask_model(model: Model, cls: str) -> str | None:

@@ -7,7 +7,7 @@ from functools import partial
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Planner, Stop
 from lookplangraph.planners.goal.candidates import Candidates, Progress
 from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.guessing import ask_model
+from lookplangraph.planners.goal.guessing import ask_model, nearest_group
 from lookplangraph.planners.goal.means import StuckError, Travel
 from lookplangraph.planners.goal.priors import Priors
 from lookplangraph.planners.goal.script import Control, Script, Step
@@ -75,7 +75,13 @@ class GoalPlanner(Planner):
 
             briefing = self.briefing
             try:
-                self.goal = understand(briefing.instruction, self.memory.scene, briefing.model)
+                self.goal = understand(
+                    briefing.instruction,
+                    self.memory.scene,
+                    briefing.model,
+                    it=briefing.it,
+                    ask=briefing.ask,
+                )
             except NotUnderstoodError as error:
                 return Stop(Outcome.IMPOSSIBLE if error.impossible else Outcome.UNCLEAR, str(error))
         self._goal: Goal = self.goal
@@ -94,7 +100,10 @@ class GoalPlanner(Planner):
                 yield class_of(name)
 
     def _guess_group(self, cls: str) -> str | None:
-        return ask_model(self.briefing.model, cls) if self.briefing.model else None
+        if self.briefing.model:
+            return ask_model(self.briefing.model, cls)
+        # The reader has loaded the encoder; with a given goal, torch is never imported.
+        return nearest_group(cls) if self.briefing.goal is None else None
 
     def _take_in(self, feedback: Feedback) -> None:
         """Go on with the plan, unless a look or a failure may have changed what is believed."""
@@ -126,6 +135,8 @@ class GoalPlanner(Planner):
             return self._end(outcome, f"The goal cannot be confirmed. {reason}")
         if script.steps or plan.lost:
             self._queue.extend(script.steps)
+        elif self._memberless(plan) and self._widen():
+            pass
         elif plan.finish:
             self._queue.extend(plan.finish)
         elif plan.stage.key is not None:
@@ -165,7 +176,7 @@ class GoalPlanner(Planner):
         candidates = Candidates(scene, self._progress)
         if plan.lost:
             sought = list(dict.fromkeys(stage.chosen[node_id] for node_id in plan.lost))
-            if not self._search.find(script, sought, candidates):
+            if not self._search.find(script, sought, candidates) and not self._widen():
                 self._progress.exhausted.update(sought)
             return
         self._checks.confirm(script, stage)
@@ -173,6 +184,15 @@ class GoalPlanner(Planner):
             self._search.sweep(
                 script, stage.sweeps, candidates, insist=bool(self._setbacks.reports)
             )
+
+    def _memberless(self, plan: Plan) -> bool:
+        candidates = Candidates(self.memory.scene, self._progress)
+        return any(not candidates.ids(sweep.selector) for sweep in plan.stage.sweeps)
+
+    def _widen(self) -> bool:
+        """Let names cover their narrower classes from now on. False if they already do."""
+        was_literal, self._progress.literal_names = self._progress.literal_names, False
+        return was_literal
 
     def _look_first(self, node_id: str) -> None:
         """Drop the plan for a look at an object that it needs and only the map vouches for."""

@@ -33,7 +33,7 @@ class Priors:
         self._common_sense: dict[str, Belief] = {}
 
     def belief(self, cls: str, mislaid: list[str]) -> Belief:
-        """Common sense, shifted to the rooms where the map had the mislaid objects, and by habit."""
+        """Common sense, shifted by habit and by where the map had the mislaid objects."""
         if cls not in self._common_sense:
             self._common_sense[cls] = self._from_table(group_of(cls) or self._guess(cls))
         belief, mapped = self._common_sense[cls], self._memory.map

@@ -76,7 +76,7 @@ class _Scheduler:
             if item == scene.holding:
                 yield 0, self.means.travel.cost(here, end), partial(self.script.do, move)
                 continue
-            wait = item in targets or any(n in moves for n in self._chain(item)[1:])
+            wait = int(item in targets or any(n in moves for n in self._chain(item)[1:]))
             wait += 2 * (
                 item not in treating and not treating.isdisjoint(self._chain(move.args[-1]))
             )

@@ -9,7 +9,7 @@ from lookplangraph.planners.goal.conditions import VERB_FOR, Condition
 from lookplangraph.planners.goal.means import Means, StuckError, Travel
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Ability, Kind, State
+from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.simulator import SETS, Cause, apply, check, treatments
 
 Control = tuple[str, Ability]
@@ -115,10 +115,10 @@ class Script:
     def look(self, node_id: str, *, inside: bool) -> None:
         """Go and look at a node, and into it if asked."""
         scene, means = self.scene, self.means
-        site = means.site(node_id)
-        if scene[site].kind is Kind.PLACE:  # What is held shows only in a look at some asset.
-            site = min(scene.assets, key=lambda a: means.travel.metres(site, a), default=site)
         self.busy = {node_id}
+        if (held := scene.root(node_id).id) == scene.holding:  # A look shows nothing in the hand.
+            self.do(means.surface(held, scene.agent_at, lambda put: True))
+        site = means.site(node_id)
         self.go(site)
         doors = scene.closed_around(node_id) + [scene[node_id]] * (inside and scene[node_id].closed)
         for door in doors:

@@ -13,7 +13,7 @@ from lookplangraph.planners.goal.priors import Belief, Priors
 from lookplangraph.planners.goal.script import Script
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Selector
-from lookplangraph.scene.node import Ability, Kind, Node, Relation
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation
 
 LOOK, OPENING = 5.0, 3.0
 """What a look, and working a door for it, cost in metres of travel."""
@@ -29,7 +29,7 @@ MAX_REPORTED = 30
 
 
 class Search:
-    """A spot is an asset, or an object that has been seen and whose lid could hide something."""
+    """A spot is an asset, or an object known at first hand that could hide something."""
 
     def __init__(
         self, memory: Memory, priors: Priors, *, nearest_first: bool, everywhere: bool
@@ -128,7 +128,8 @@ class Search:
 
     def _spots(self, within: Iterable[str] | None) -> list[Node]:
         scene = self._scene
-        boxes = [scene[n] for n in sorted(self._memory.seen) if _hides(scene[n]) and scene.site(n)]
+        seen = (scene[node_id] for node_id in sorted(self._memory.seen) if scene.site(node_id))
+        boxes = [node for node in seen if _hides(node) or self._only_held(node)]
         spots = [*(scene[asset] for asset in scene.assets), *boxes]
         if within is None:
             return spots
@@ -136,8 +137,13 @@ class Search:
         bounds |= {scene.site(n) or n for n in bounds if scene[n].kind is Kind.OBJECT}
         return [s for s in spots if s.id in bounds or not bounds.isdisjoint(scene.origin(s.id))]
 
+    def _only_held(self, node: Node) -> bool:
+        """Whether an object could carry things, and has been in the hand but never in view."""
+        carries = not node.can.isdisjoint(ABILITY_FOR.values())
+        return carries and (node.id, Relation.ONTOP) not in self._memory.looks
+
     def _missed(self, spot: Node, script: Script) -> float:
-        """The chance that an object at a spot is still unnoticed; 0 if no further look will help."""
+        """The chance that an object at a spot is unnoticed; 0 if another look will not help."""
         side = Relation.INSIDE if _hides(spot) else Relation.ONTOP
         rates = self._memory.looks.get((spot.id, side), [])
         if math.prod(rates) < SURE_ENOUGH:

@@ -11,7 +11,7 @@ from lookplangraph.planners.goal.grounding import Grounder
 from lookplangraph.planners.goal.means import Means, StuckError, Travel
 from lookplangraph.planners.goal.schedule import achieve
 from lookplangraph.planners.goal.script import Control, Script, Step
-from lookplangraph.scene.actions import Action
+from lookplangraph.scene.actions import RELATION_OF, Action
 from lookplangraph.scene.goals import Goal, Predicate
 from lookplangraph.scene.goals.logic import Formula
 from lookplangraph.scene.goals.lowering import lower
@@ -41,7 +41,7 @@ class Plan:
 
 
 def solve(scene: Scene, goal: Goal) -> list[Action] | None:
-    """A plan for a scene that is known in full, with tidying and no looks; none if none is found."""
+    """A plan for a scene known in full, with tidying and no looks; none if none is found."""
     try:
         return [step.action for step in make_plan(scene, lower(goal), Travel(scene)).steps]
     except StuckError:
@@ -63,12 +63,25 @@ def make_plan(
     reason = ""
     for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
         try:
+            if imagine:
+                _rehearse(Script(scene, travel, resting), draft.stages())
             return _schedule(Script(scene, travel, resting), draft.stages(), progress is None)
         except StuckError as error:
             reason = reason or str(error)
     reason = reason or grounder.reason or "The goal contradicts itself."
     reason = re.sub(r"\?\d+", "", reason)  # A stand-in goes by its plain name.
     raise (TooHardError if grounder.cut_short else StuckError)(reason)
+
+
+def _rehearse(script: Script, stages: list[Stage]) -> None:
+    """Raise `StuckError` if the work would be impossible even once everything is found."""
+    scene = script.scene
+    for stage in stages:
+        for node_id in stage.chosen:
+            if scene.site(node_id) is None:
+                put = script.means.surface(node_id, scene.agent_at, lambda put: True)
+                scene.move(node_id, put.args[1], RELATION_OF[put.verb])
+    _schedule(script, stages, known_in_full=False)
 
 
 def _schedule(script: Script, stages: list[Stage], known_in_full: bool) -> Plan:

@@ -163,8 +163,9 @@ class Judge:
                 score = _best((self.score(part, binding) for part in parts), 1)
             case logic.Some() | logic.Every():
                 nodes = self._ids(formula.selector)
-                every = isinstance(formula, logic.Every)
-                count = len(nodes) - formula.spare if every else formula.count
+                count = (
+                    formula.count if isinstance(formula, logic.Some) else len(nodes) - formula.spare
+                )
                 scores = (self.score(formula.body, {**binding, formula.variable: n}) for n in nodes)
                 score = _best(scores, count)
             case logic.Pairs(_, selectors):

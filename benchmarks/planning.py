@@ -1,0 +1,161 @@
+"""Measures the goal planner with gold goals and perfect vision: success, search and plan quality.
+
+python benchmarks/planning.py success|first-pick|search|optimal
+"""
+
+import os
+import random
+import statistics
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lookplangraph.api import Agent
+from lookplangraph.bench.stale import Staleness, make_stale
+from lookplangraph.bench.suites import load_suite
+from lookplangraph.bench.validator import judge, replay
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.formats import load_tasks
+from lookplangraph.planners.goal import solve
+from lookplangraph.planners.goal.means import Travel
+from lookplangraph.planners.goal.solver import make_plan
+from lookplangraph.scene.goals import holds, parse_goal
+from lookplangraph.scene.goals.lowering import lower
+
+ALFRED = Path(__file__).parents[2] / "shared" / "data" / "alfred" / "tasks.jsonl"
+SUITES = ["alfred", "behavior", "robothow", "office"]
+Suites = Annotated[list[str] | None, typer.Argument(help="Suite names or task files.")]
+app = typer.Typer(help=__doc__, add_completion=False)
+
+
+def tasks_of(name):
+    """A suite's tasks. Those that differ only in their instruction count once."""
+    if name != "alfred" and not Path(name).is_file():
+        return load_suite(name)
+    tasks = load_tasks(ALFRED if name == "alfred" else Path(name))
+    return list(
+        {(task.id.rpartition("-")[0] or task.id, task.goal): task for task in tasks}.values()
+    )
+
+
+def run(task, **options):
+    world = GraphWorld(task.world)
+    return Agent(options=options).run("", task.map, world, goal=task.goal), world
+
+
+def looks(actions):
+    """A failed grasp counts as a look."""
+    return sum(a.do == "discover" or (a.do == "pick_up" and not a.ok) for a in actions)
+
+
+@app.command()
+def success(suites: Suites = None, seed: int = 0):
+    """Success on the correct map, and on each kind of stale map that a task allows."""
+    for name in suites or SUITES:
+        tasks = tasks_of(name)
+        stale = (make_stale(task, seed, kind) for task in tasks for kind in Staleness)
+        for label, batch in (
+            ("correct", tasks),
+            ("stale", (t for t in stale if "stale" in t.tags)),
+        ):
+            total = Counter()
+            for task in batch:
+                episode, world = run(task)
+                verdict = judge(parse_goal(task.goal), world.history)
+                done = episode.outcome == "done"
+                total.update(
+                    episodes=1,
+                    success=int(verdict.success),
+                    strict=int(verdict.strict),
+                    done=int(done),
+                    false_done=int(done and not verdict.success),
+                    looks=looks(episode.actions),
+                )
+            print(name, label, dict(total), flush=True)
+
+
+@app.command()
+def first_pick(suite: str = "alfred"):
+    """Looks until the first pick-up, where one object is to move and the map has no objects."""
+    counts = {"likeliest": [], "nearest": []}
+    for task in tasks_of(suite):
+        if task.goal.count("at(") > 1 or "(2 " in task.goal:
+            continue
+        bare = task.map.copy()
+        for node in bare.objects():
+            bare.remove(node.id)
+        for search, found in counts.items():
+            actions = run(replace(task, map=bare), search=search)[0].actions
+            first = next(i for i, a in enumerate(actions) if a.do == "pick_up" and a.ok)
+            found.append(looks(actions[:first]))
+    for search, found in counts.items():
+        mean, median = statistics.mean(found), statistics.median(found)
+        print(f"{search}: {len(found)} scenes, mean {mean:.2f}, median {median}")
+
+
+@app.command()
+def search(suites: Suites = None, seeds: int = 1, tag: str = ""):
+    """Travel and looks in whole episodes, when objects are in other rooms than mapped."""
+    for name in suites or ["robothow", "office"]:
+        tasks = [task for task in tasks_of(name) if not tag or tag in task.tags]
+        stale = [make_stale(t, seed, Staleness.OTHER_ROOM) for t in tasks for seed in range(seeds)]
+        stale = [task for task in stale if "stale" in task.tags]
+        means = {}
+        for order in ("likeliest", "nearest", "correct map"):
+            if order == "correct map":
+                runs = [run(replace(task, map=task.world)) for task in stale]
+            else:
+                runs = [run(task, search=order) for task in stale]
+            travel = statistics.mean(world.travel for _, world in runs)
+            means[order] = travel, statistics.mean(looks(episode.actions) for episode, _ in runs)
+            print(
+                f"{name}, {len(runs)} episodes, {order}: {travel:.1f} m, {means[order][1]:.1f} looks"
+            )
+        ratios = (a / b for a, b in zip(means["likeliest"], means["nearest"], strict=True))
+        print("{}: {:.2f} of the travel, {:.2f} of the looks".format(name, *ratios), flush=True)
+
+
+@app.command()
+def optimal(suites: Suites = None, sample: int = 10, seed: int = 0, seconds: int = 60):
+    """Plan length and CPU time against optimal Fast Downward, on a seeded sample of each suite."""
+    from lookplangraph.planners.baselines import pddl
+
+    warm = tasks_of("office")[0]
+    pddl.solve(warm.world, parse_goal(warm.goal), seconds=1)  # Imports are not planning time.
+    for name in suites or SUITES:
+        tasks = tasks_of(name)
+        total, ratios = Counter(), []
+        for task in random.Random(seed).sample(tasks, min(sample, len(tasks))):
+            goal = parse_goal(task.goal)
+            started = time.process_time()
+            solve(task.world, goal)
+            ours = time.process_time() - started
+            started = sum(os.times()[:4])
+            best = pddl.solve(task.world, goal, seconds=seconds, optimal=True).plan
+            theirs = sum(os.times()[:4]) - started
+            total.update(tasks=1)
+            if best is not None:
+                length = untidied_length(task.world, goal)
+                total.update(finished=1, equal=int(length == len(best)))
+                total.update(our_length=length, optimal_length=len(best))
+                total.update(our_ms=round(1000 * ours, 1), fast_downward_ms=round(1000 * theirs))
+                ratios.append(theirs / ours)
+        print(
+            name, dict(total), f"median speed-up {statistics.median(ratios or [0]):.0f}", flush=True
+        )
+
+
+def untidied_length(scene, goal):
+    """The length of our plan without its tidying, which must still meet the goal."""
+    steps = make_plan(scene, lower(goal), Travel(scene)).steps
+    plan = [step.action for step in steps if not step.tidying]
+    history, _, illegal = replay(scene, plan)
+    return len(plan) if not illegal and holds(goal, history) else len(steps)
+
+
+if __name__ == "__main__":
+    app()

@@ -1,0 +1,126 @@
+"""Seeded random scenes and goals, and a way to run them, for the goal planner's tests."""
+
+import random
+
+from lookplangraph.api import Agent
+from lookplangraph.environments.graph import GraphWorld
+from lookplangraph.formats import scene_from_data
+from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.node import ABILITY_FOR, Kind, State
+from lookplangraph.scene.simulator import apply, check
+
+PLACES = ["hall", "kitchen", "study"]
+FURNITURE = "table table shelf cabinet fridge microwave sink stove dishwasher lamp".split()
+THINGS = "apple apple apple book book mug bowl bowl box plate laptop".split()
+
+
+def play(goal, scene, world=None, *, environment=GraphWorld, **options):
+    """Run the goal planner, and give the episode and the true world."""
+    truth = environment(world or scene)
+    return Agent(options=options).run("", scene, truth, goal=goal), truth
+
+
+def random_scene(dice):
+    classes = ["table", *dice.sample(FURNITURE, dice.randint(3, 8))]
+    assets = [{"id": f"{c}_{n}", "place": dice.choice(PLACES)} for n, c in enumerate(classes)]
+    things = dice.sample(THINGS, dice.randint(2, 7))
+    objects = [
+        {"id": f"{c}_{n}", "ontop": "table_0", "attributes": [dice.choice(["red", "blue"])]}
+        for n, c in enumerate(things)
+    ]
+    places = [{"id": "hall", "connects": PLACES[1:]}, *({"id": p} for p in PLACES[1:])]
+    scene = scene_from_data(
+        {"agent": {"at": "hall"}, "places": places, "assets": assets, "objects": objects}
+    )
+    scatter(scene, dice)
+    for node in list(scene):
+        if dice.random() < 0.25:
+            scene.gain(node.id, *(s.opposite for s in node.states))
+        if node.kind is Kind.OBJECT and dice.random() < 0.3:
+            scene.gain(node.id, dice.choice([State.HOT, State.COLD, State.DIRTY, State.CLEAN]))
+    if dice.random() < 0.2:
+        scene.holding = dice.choice(scene.objects()).id
+        scene.move(scene.holding, None)
+    return scene
+
+
+def scatter(scene, dice, share=1.0):
+    for item in scene.objects():
+        inside_it = {item.id, *(node.id for node in scene.contents(item.id))}
+        spots = [
+            (node.id, relation)
+            for node in scene
+            for relation, ability in ABILITY_FOR.items()
+            if ability in node.can and node.id not in inside_it
+        ]
+        if item.id != scene.holding and dice.random() < share:
+            scene.move(item.id, *dice.choice(spots))
+
+
+def stale_map(world, dice):
+    """A map with some objects in the wrong place, some in no place and some left off."""
+    scene = world.copy()
+    scatter(scene, dice, share=0.4)
+    for item in scene.objects():
+        if item.id != scene.holding and (luck := dice.random()) < 0.3:
+            scene.remove(item.id) if luck < 0.2 else scene.move(item.id, None)
+    return scene
+
+
+def random_goal(scene, dice):
+    """Any goal in the language, by class. It may well be impossible."""
+    things = sorted({node.cls for node in scene.objects()})
+    holders = sorted({n.cls for n in scene if n.can & set(ABILITY_FOR.values())})
+    worked = sorted({n.cls for n in scene if n.states & {State.OPEN, State.CLOSED}}) or holders
+
+    doors = ["open", "closed", "turned_on", "not open"]
+
+    def thing():
+        amount = dice.choice(["", "", "", "", "all ", "2 ", "any ", "exactly 1 "])
+        extra = dice.choice([*[""] * 8, "[red]", "#1", "#2", "[not blue]", "[from kitchen]"])
+        return amount + dice.choice(things) + extra
+
+    def fact():
+        target = dice.choice(["", "", "", "", "any ", "each "]) + dice.choice(holders)
+        return dice.choice(
+            [
+                *[f"at({thing()}, {target})"] * 4,
+                f"{dice.choice(['inside', 'ontop'])}({thing()}, {target})",
+                f"not at({thing()}, {target})",
+                f"{dice.choice(['', 'not '])}at({thing()}, {dice.choice(PLACES)})",
+                f"{dice.choice(['hot', 'cold', 'clean', 'not hot', 'holding'])}({thing()})",
+                f"{dice.choice(doors)}({dice.choice(worked)})",
+                f"{dice.choice(['near', 'not near', 'delivered'])}({dice.choice(things)})",
+                f"for pairs {things[0]}#1, {holders[0]}#2 (at({things[0]}#1, {holders[0]}#2))",
+            ]
+        )
+
+    text = fact()
+    for _ in range(dice.randint(0, 3)):
+        text += dice.choice(["; ", "; ", "; ", " or ", " then "]) + fact()
+    return text
+
+
+def reachable_goal(scene, dice):
+    """Facts that hold after a random walk from a scene, so that some plan achieves them."""
+    end = scene.copy()
+    ids = [node.id for node in end]
+    for _ in range(150):
+        near = [node_id for node_id in ids if end.site(node_id) == end.agent_at]
+        options = [act(Verb.GOTO, dice.choice(end.assets))]
+        for verb in Verb:
+            if verb.manipulates:
+                held = [end.holding or ids[0]] * (verb.arity - 1)
+                options += [act(verb, *held, node_id) for node_id in near]
+        apply(end, dice.choice([action for action in options if not check(end, action)]))
+    facts = [f"{state}({node.id})" for node in end for state in sorted(node.states)]
+    facts += [f"{node.relation}({node.id}, {node.parent})" for node in end.objects() if node.parent]
+    facts += [f"holding({end.holding})"] * bool(end.holding)
+    return "; ".join(dice.sample(facts, dice.randint(1, min(8, len(facts)))))
+
+
+def cases(count, first=0):
+    """Seeds with their dice and scenes."""
+    for seed in range(first, first + count):
+        dice = random.Random(seed)
+        yield seed, dice, random_scene(dice)
