@@ -22,7 +22,7 @@ Scores = dict[str, float]
 
 # What each piece of evidence adds to the score of a name, which is at most 1.
 _OWN_WORD, _WORD_OF_PLACE = 0.3, 0.2
-_SOURCE, _STATE, _LANDMARK = 0.3, 0.3, 0.14
+_SOURCE, _STATE, _LANDMARK = 0.3, 0.12, 0.14
 _TIE = 0.004
 _FAR = 3.0
 """Metres at which a landmark says nothing."""

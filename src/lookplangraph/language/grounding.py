@@ -24,6 +24,7 @@ from lookplangraph.scene.goals import (
     Fact,
     For,
     ForPairs,
+    From,
     Goal,
     Not,
     Or,
@@ -235,7 +236,16 @@ class _Grounding:
             chosen = same if len(same) >= needed else alike
         elif self._ask and not role.group and needed == 1 and len(said.names) == 1:
             chosen = self._asked(said, chosen, self._ask)
-        return selector_for(said, chosen, found, role, self._chooser)
+        self._check_room(said, chosen[0].node)
+        return selector_for(said, chosen, role, self._chooser)
+
+    def _check_room(self, said: Selector, best: Node) -> None:
+        """Furniture does not move, so the map is right about which room has none."""
+        for test in said.filters:
+            if type(test) is From and not test.negated and best.kind is Kind.ASSET:
+                room = test.source.names[0]
+                if room in self._scene.places and best.parent != room and not self._told:
+                    raise _impossible(f"The map has no {_said(said)} in the {words(room)}.")
 
     def _check_able(self, said: Selector, found: list[Candidate]) -> None:
         """Refuse a name that plainly means something which cannot play its role."""

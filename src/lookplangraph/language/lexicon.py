@@ -43,7 +43,7 @@ _LOOSELY = """
     | light: switch | lamp: light | switch: light | light_switch: light lamp
     | radio: stereo speaker | stereo: radio speaker | computer: laptop | laptop: computer
     | cup: glass | mug: cup | glass: cup glass_bottle | pot: pan kettle | pan: pot
-    | dish: pan | plate: dish | bowl: dish | kettle: teapot pot | teapot: kettle
+    | dish: pan | kettle: teapot pot | teapot: kettle
     | container: box bowl jar tupperware pot cup | box: carton crate case | carton: box
     | bag: sack backpack | jar: bottle vase | bottle: vase | vase: bottle
     | towel: cloth rag | cloth: rag towel napkin | rag: cloth towel | napkin: cloth

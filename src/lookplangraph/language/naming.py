@@ -117,7 +117,7 @@ def _respelt(phrase: str, classes: Collection[str]) -> str:
 
 def _by_meaning(phrase: str, classes: list[str], listed: bool) -> dict[str, Fit]:
     """Two different things that common sense knows, such as a pear and a plum, are never one."""
-    if not listed and is_known(phrase):
+    if is_known(phrase):
         classes = [cls for cls in classes if not is_known(cls)]
     floor = _SIMILAR_FURNITURE if listed else _SAME_MEANING
     scores = zip(classes, similarities(singular(phrase), classes), strict=True)

@@ -26,13 +26,13 @@ def draft_with_model(instruction: str, scene: Scene, model: Model, it: str | Non
     notes += _hints(instruction, scene)
     if notes:
         request = f"(On the map: {'; '.join(notes)})\n{request}"
-    messages = [*_opening(), Message("user", request)]
+    messages = [*opening(), Message("user", request)]
     for _ in range(2):
         reply = model.complete(Request(tuple(messages), max_tokens=_MAX_REPLY_TOKENS))
         try:
             if reply.truncated:
                 raise InputError("It is too long.")
-            return Draft(rewrite(_read(reply.text), _with_draft_filters))
+            return Draft(read_reply(reply.text))
         except InputError as error:
             fault = " ".join(str(error).split())[:200]
         messages.append(Message("assistant", reply.text[:300]))
@@ -41,7 +41,7 @@ def draft_with_model(instruction: str, scene: Scene, model: Model, it: str | Non
 
 
 @cache
-def _opening() -> tuple[Message, ...]:
+def opening() -> tuple[Message, ...]:
     """The rules, then the examples, each of which begins with `>`."""
     rules, *examples = (files(__package__) / "prompt.txt").read_text("utf-8").split("\n> ")
     messages = [Message("system", rules)]
@@ -64,7 +64,7 @@ def _hints(instruction: str, scene: Scene) -> list[str]:
     return [f"{n.cls[:30]}[{', '.join(slug(a)[:30] for a in n.attributes[:3])}]" for n in best]
 
 
-def _read(reply: str) -> Goal:
+def read_reply(reply: str) -> Goal:
     """The goal in a reply, which may be fenced, labelled, spread over lines or explained."""
     lines = list(_content(reply.rpartition("</think>")[2]))
     for line in lines[:1]:
@@ -76,7 +76,7 @@ def _read(reply: str) -> Goal:
             message = f"{shown[0].upper()}{shown[1:]}."
             raise NotUnderstoodError(message, impossible=word.lower() == "impossible")
     facts = [line.rstrip(";") for line in lines if line.endswith((")", ";"))]
-    return parse_goal("; ".join(facts or lines))
+    return rewrite(parse_goal("; ".join(facts or lines)), _with_draft_filters)
 
 
 def _content(reply: str) -> Iterator[str]:

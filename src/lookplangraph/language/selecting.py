@@ -18,7 +18,7 @@ from lookplangraph.scene.node import Kind, Node
 
 
 def selector_for(
-    said: Selector, chosen: list[Candidate], found: list[Candidate], role: Role, chooser: Chooser
+    said: Selector, chosen: list[Candidate], role: Role, chooser: Chooser
 ) -> Selector:
     nodes = [candidate.node for candidate in chosen]
     ids = {node.id for node in nodes}
