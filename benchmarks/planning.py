@@ -21,8 +21,8 @@ from lookplangraph.bench.validator import judge, replay
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.formats import load_tasks
 from lookplangraph.planners.goal import solve
-from lookplangraph.planners.goal.means import Travel
 from lookplangraph.planners.goal.solver import make_plan
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.goals.lowering import lower
 
@@ -112,9 +112,7 @@ def search(suites: Suites = None, seeds: int = 1, tag: str = ""):
                 runs = [run(task, search=order) for task in stale]
             travel = statistics.mean(world.travel for _, world in runs)
             means[order] = travel, statistics.mean(looks(episode.actions) for episode, _ in runs)
-            print(
-                f"{name}, {len(runs)} episodes, {order}: {travel:.1f} m, {means[order][1]:.1f} looks"
-            )
+            print(f"{name}, {len(runs)} runs, {order}: {travel:.1f} m, {means[order][1]:.1f} looks")
         ratios = (a / b for a, b in zip(means["likeliest"], means["nearest"], strict=True))
         print("{}: {:.2f} of the travel, {:.2f} of the looks".format(name, *ratios), flush=True)
 

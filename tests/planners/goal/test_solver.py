@@ -1,9 +1,13 @@
+import math
+from itertools import permutations
+
 import pytest
 from goal_worlds import cases, random_goal, reachable_goal
 from support import flat
 
 from lookplangraph.bench.validator import judge, replay
 from lookplangraph.planners.goal import solve
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.goals import parse_goal
 
 
@@ -118,3 +122,13 @@ def test_every_plan_for_a_random_goal_meets_it():
     found = list(filter(None, verdicts))
     assert len(found) > 120
     assert all(verdict.success for verdict in found)
+
+
+@pytest.mark.parametrize("rules", [[], ["stay out of the hall"], ["stay out of the study"]])
+def test_travel_agrees_with_the_scene_routes(rules):
+    scene = flat()
+    scene.rules = scene.rules.extended(rules, scene)
+    travel = Travel(scene)
+    for start, end in permutations((*scene.places, *scene.assets), 2):
+        route = scene.route(start, end)
+        assert travel.metres(start, end) == pytest.approx(route.length if route else math.inf)

@@ -4,16 +4,15 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.classes import is_a, kinds
-from lookplangraph.scene.floor import hop
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import TREATMENTS, forbidden
 
-METRE = 0.04
-"""Costs are in actions, and a metre of travel is worth this much of one."""
 DOOR = 1.5
+"""The cost, in actions, of a door that must be opened and later shut."""
 
 TREATED_BY = {state: (ability, verb) for ability, (verb, state) in TREATMENTS.items()}
 _LAUNDRY = {"washing_machine", "dryer"}
@@ -30,35 +29,6 @@ _POOR_SURFACES = {
 
 class StuckError(Exception):
     """No action helps. The message says why."""
-
-
-class Travel:
-    """Distances between places and assets. It lasts as long as the floor and the rules do."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._known: dict[tuple[str, str], float] = {}
-
-    def metres(self, start: str, end: str) -> float:
-        """Infinite where there is no way that the rules allow."""
-        if start == end:
-            return 0.0
-        if (start, end) not in self._known:
-            self._known[start, end] = self._measure(self._scene[start], self._scene[end])
-        return self._known[start, end]
-
-    def cost(self, start: str, end: str) -> float:
-        return 0.0 if start == end else 1 + METRE * self.metres(start, end)
-
-    def _measure(self, start: Node, end: Node) -> float:
-        scene = self._scene
-        if scene.rules.bans(Verb.GOTO, end):
-            return math.inf
-        first, last = start.parent or start.id, end.parent or end.id
-        if first == last or (first, last) == (start.id, end.id):
-            route = scene.route(start.id, end.id)
-            return route.length if route else math.inf
-        return hop(start, scene[first]) + self.metres(first, last) + hop(scene[last], end)
 
 
 class Means:

@@ -8,12 +8,13 @@ from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome,
 from lookplangraph.planners.goal.candidates import Candidates, Progress
 from lookplangraph.planners.goal.checks import Checks
 from lookplangraph.planners.goal.guessing import ask_model, nearest_group
-from lookplangraph.planners.goal.means import StuckError, Travel
+from lookplangraph.planners.goal.means import StuckError
 from lookplangraph.planners.goal.priors import Priors
 from lookplangraph.planners.goal.script import Control, Script, Step
 from lookplangraph.planners.goal.search import Search
 from lookplangraph.planners.goal.setbacks import MAX_SETBACKS, Setbacks
 from lookplangraph.planners.goal.solver import Plan, TooHardError, make_plan
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Goal, Selector, describe, names
 from lookplangraph.scene.goals.lowering import lower

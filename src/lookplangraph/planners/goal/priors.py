@@ -1,18 +1,23 @@
 """How likely a class of object is to be at each spot, before any look."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.common_sense import GROUPS, group_of, room_types
 from lookplangraph.scene.classes import alike
+from lookplangraph.scene.names import singular, slug
 from lookplangraph.scene.node import Ability, Node
 from lookplangraph.scene.simulator import TREATMENTS
 
 UNUSUAL_ROOM, UNKNOWN_ROOM = 0.04, 0.3
 CROWDING = 0.7
-"""Each of n like pieces in a room gets 1 / n ** CROWDING: ten drawers are not ten times one."""
+"""Each of n like pieces in like rooms gets 1 / n ** CROWDING: ten desks are not ten times one."""
+OUT_OF_PLACE = 0.1
+"""The share of belief that ignores the table."""
+WITH_OWNER = 0.4
+"""The share for furniture with which a thing has a word in common, as Peter's mug and desk do."""
 COMPANY = 0.5
 """What a piece of furniture gains for carrying things of the same group."""
 SAME_ROOM = 0.25
@@ -20,6 +25,11 @@ SAME_ROOM = 0.25
 STAYS_PUT = 0.3
 """For a thing with habits, the chance that it has not moved since it was last seen."""
 ENOUGH_HABITS = 5
+_NOT_OWNERS = {
+    *"a by for in of the to owned owner belong big large small new old wooden metal".split(),
+    *"plastic black blue brown green grey gray orange pink purple red white yellow".split(),
+    "",
+}
 
 Belief = dict[str, float]
 """A probability for each asset."""
@@ -32,11 +42,17 @@ class Priors:
         self._memory, self._scene, self._guess = memory, memory.scene, guess
         self._common_sense: dict[str, Belief] = {}
 
-    def belief(self, cls: str, mislaid: list[str]) -> Belief:
-        """Common sense, shifted by habit and by where the map had the mislaid objects."""
+    def belief(self, cls: str, mislaid: list[str], marks: list[str]) -> Belief:
+        """Common sense, shifted by owner, by habit and by where the map had the mislaid objects.
+
+        `marks` are attributes that the object has, its owner's name perhaps among them.
+        """
         if cls not in self._common_sense:
             self._common_sense[cls] = self._from_table(group_of(cls) or self._guess(cls))
         belief, mapped = self._common_sense[cls], self._memory.map
+        marks = [*marks, *(text for node_id in mislaid for text in self._scene[node_id].attributes)]
+        owned = set[str]().union(*(self._marked.get(word, ()) for word in _words(marks)))
+        belief = _mix(belief, {a: p for a, p in belief.items() if a in owned}, WITH_OWNER)
         rooms = {mapped.place_of(node_id) for node_id in mislaid if node_id in mapped}
         nearby = {a: p for a, p in belief.items() if self._scene[a].parent in rooms}
         usual = min(1.0, sum(nearby.values()) * len(self._scene.places))
@@ -69,8 +85,8 @@ class Priors:
     def _from_table(self, group: str | None) -> Belief:
         scene, haunts = self._scene, GROUPS.get(group or "")
         assets = [scene[asset] for asset in scene.assets]
-        crowd = Counter((asset.parent, asset.cls) for asset in assets)
-        weights = {}
+        like = {a.id: (a.cls, *sorted(self._room_types[a.parent or ""])) for a in assets}
+        crowd, weights = Counter(like.values()), {}
         for asset in assets:
             weight, room = _default_weight(asset), 1.0
             if haunts:
@@ -79,8 +95,19 @@ class Priors:
                     weight *= 1 + COMPANY
                 types = self._room_types[asset.parent or ""]
                 room = max((haunts.rooms.get(t, UNUSUAL_ROOM) for t in types), default=UNKNOWN_ROOM)
-            weights[asset.id] = weight * room / crowd[asset.parent, asset.cls] ** CROWDING
-        return _mix({}, weights, 1.0)
+            weights[asset.id] = weight * room / crowd[like[asset.id]] ** CROWDING
+        anywhere = {asset.id: _default_weight(asset) for asset in assets}
+        return _mix(_mix({}, weights, 1.0), anywhere, OUT_OF_PLACE)
+
+    @cached_property
+    def _marked(self) -> dict[str, set[str]]:
+        """For each word among their attributes or their room's, the assets that have it."""
+        scene, marked = self._scene, defaultdict(set)
+        for asset in map(scene.__getitem__, scene.assets):
+            room = scene[asset.parent or asset.id]
+            for word in _words([*asset.attributes, *room.attributes]):
+                marked[word].add(asset.id)
+        return marked
 
     @cached_property
     def _room_types(self) -> dict[str, set[str]]:
@@ -98,6 +125,11 @@ def _default_weight(asset: Node) -> float:
     if not asset.can.isdisjoint(TREATMENTS):
         return 0.2
     return 1.0 if Ability.SUPPORT in asset.can else 0.5
+
+
+def _words(texts: list[str]) -> set[str]:
+    said = {singular(word) for text in texts for word in slug(text).split("_")}
+    return said - _NOT_OWNERS
 
 
 def _mix(belief: Belief, weights: Mapping[str, float], share: float) -> Belief:

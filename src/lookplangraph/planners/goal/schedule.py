@@ -121,7 +121,7 @@ class _Scheduler:
             if not self._loaded(item, appliance):
                 total += 2 + means.travel.cost(means.site(item), site) + 8 * (appliance != carrier)
             if carrier and appliance != carrier:
-                total += 2 + means.travel.cost(site, means.site(carrier))
+                total += 2 + means.travel.cost(means.site(carrier), site)
             gains = treatments(self.scene[appliance].gaining(State.CLOSED), verb)
             harmful = any(c.state and c.state.opposite in gains for c in conditions)
             crowded = set(self.script.spoiled(appliance, verb, shut=True)) - {item}

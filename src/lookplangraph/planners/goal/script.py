@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lookplangraph.planners.goal.conditions import VERB_FOR, Condition
-from lookplangraph.planners.goal.means import Means, StuckError, Travel
+from lookplangraph.planners.goal.means import Means, StuckError
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from dataclasses import replace
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.candidates import Candidates
@@ -11,8 +11,9 @@ from lookplangraph.planners.goal.conditions import Sweep
 from lookplangraph.planners.goal.means import StuckError
 from lookplangraph.planners.goal.priors import Belief, Priors
 from lookplangraph.planners.goal.script import Script
+from lookplangraph.planners.goal.touring import best_first_look
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.goals import From, Selector
+from lookplangraph.scene.goals import From, Like, Selector
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation
 
 LOOK, OPENING = 5.0, 3.0
@@ -106,11 +107,13 @@ class Search:
 
     def _belief(self, selector: Selector, candidates: Candidates) -> Belief:
         scene, total = self._scene, defaultdict[str, float](float)
+        likes = (test for test in selector.filters if isinstance(test, Like) and not test.negated)
+        marks = [name for test in likes for name in test.names]
         for name in selector.names:
-            known = candidates.ids(Selector((name,)))
+            known = candidates.ids(replace(selector, names=(name,)))
             mislaid = [n for n in known if n not in self._memory.seen]
             cls = scene[name].cls if name in scene else name
-            for asset, chance in self._priors.belief(cls, mislaid).items():
+            for asset, chance in self._priors.belief(cls, mislaid, marks).items():
                 total[asset] += chance / len(selector.names)
         return total
 
@@ -167,24 +170,10 @@ class Search:
         return min(spots, key=lambda spot: means.travel.metres(here, means.site(spot)))
 
     def _likeliest(self, script: Script, chances: dict[str, float]) -> str:
-        """The best spot of the room whose best spots, together, repay the journey most."""
-        scene, means, here = self._scene, script.means, self._scene.agent_at
-        rooms = defaultdict(list)
-        for spot in chances:
-            rooms[scene.place_of(spot)].append(spot)
-
-        def worth(spots: list[str]) -> tuple[float, str]:
-            metres = {spot: means.travel.metres(here, means.site(spot)) for spot in spots}
-            journey = min(metres.values())
-            cost = {s: metres[s] - journey + LOOK + OPENING * scene[s].closed for s in spots}
-            spots = sorted(spots, key=lambda spot: -chances[spot] / cost[spot])
-            found, spent = (
-                accumulate(map(chances.__getitem__, spots)),
-                accumulate(map(cost.__getitem__, spots)),
-            )
-            return max(p / (journey + c) for p, c in zip(found, spent, strict=True)), spots[0]
-
-        return max(map(worth, rooms.values()), key=lambda option: option[0])[1]
+        scene, metres = self._scene, script.means.travel.metres
+        sites = {None: scene.agent_at, **{spot: script.means.site(spot) for spot in chances}}
+        effort = {spot: LOOK + OPENING * scene[spot].closed for spot in chances}
+        return best_first_look(chances, lambda a, b: metres(sites[a], sites[b]) + effort[b])
 
     def _look(self, script: Script, spot: str) -> None:
         self._visits[spot] += 1

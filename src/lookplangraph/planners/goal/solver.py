@@ -8,9 +8,10 @@ from itertools import islice
 from lookplangraph.planners.goal.candidates import Candidates, Progress
 from lookplangraph.planners.goal.conditions import Condition, Stage
 from lookplangraph.planners.goal.grounding import Grounder
-from lookplangraph.planners.goal.means import Means, StuckError, Travel
+from lookplangraph.planners.goal.means import Means, StuckError
 from lookplangraph.planners.goal.schedule import achieve
 from lookplangraph.planners.goal.script import Control, Script, Step
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import RELATION_OF, Action
 from lookplangraph.scene.goals import Goal, Predicate
 from lookplangraph.scene.goals.logic import Formula
