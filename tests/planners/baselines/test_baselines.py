@@ -138,7 +138,7 @@ def test_sayplan_shows_only_what_is_expanded_and_remembers_what_was():
 def test_sayplan_replans_five_times_on_feedback_and_never_moves(planner, replies):
     episode, model = run(planner, *replies)
     feedback = [prompt for prompt in model.prompts if "fridge_1 is closed" in prompt]
-    assert len(feedback) == 5
+    assert len(feedback) == len(set(feedback)) == 5
     assert episode.outcome is Outcome.GAVE_UP and not episode.actions
 
 

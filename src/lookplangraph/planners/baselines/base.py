@@ -47,7 +47,7 @@ class Baseline(Planner):
 
     def prompt(self, opening: str, **values: object) -> list[Message]:
         """A method's rules and worked example, then the task in the same form as the example."""
-        fields = {"graph": "", "expanded": None, "rejected": (), "complaint": ""} | values
+        fields = {"graph": "", "expanded": None, "rejected": None, "complaint": ""} | values
         task = render("baselines/prompts/task.jinja", instruction=self.instruction, **fields)
         return [*dialogue(f"baselines/prompts/{opening}.jinja"), Message("user", task)]
 

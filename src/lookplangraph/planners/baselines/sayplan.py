@@ -48,6 +48,16 @@ class Command:
     plan: list[str] | None = None
 
 
+@dataclass(frozen=True)
+class Rejection:
+    """The latest plan that failed in the simulator."""
+
+    attempt: int
+    """Shown, so that a model that repeats its plan is not sent the same prompt again."""
+    steps: list[str]
+    reason: str
+
+
 class SayPlan(Baseline):
     """One prompt and one JSON reply serve both the search and the planning."""
 
@@ -55,12 +65,11 @@ class SayPlan(Baseline):
         super().__init__(briefing)
         self.expanded: dict[str, bool] = {}
         """The search's memory: each place ever expanded, and whether it still is."""
-        self.rejected: list[tuple[list[str], str]] = []
-        """The latest plan that failed in the simulator, with the reason."""
+        self.rejected: Rejection | None = None
 
     def script(self) -> Script:
         draft = self._search()
-        for _ in range(1 + MAX_REPLANS):
+        for attempt in range(1, 2 + MAX_REPLANS):
             steps: list[str] = []
             try:
                 steps = self.ask_for_plan() if draft is None else draft
@@ -68,11 +77,11 @@ class SayPlan(Baseline):
                     return MODEL_GAVE_UP
                 plan = self._verify(steps)
             except InputError as error:
-                draft, self.rejected = None, [(steps, str(error))]
+                draft, self.rejected = None, Rejection(attempt, steps, str(error))
                 self.briefing.note(f"The plan was rejected. {error}")
             else:
                 return (yield from self.open_loop(plan))
-        reason = self.rejected[-1][1]
+        reason = self.rejected.reason if self.rejected else ""
         return Stop(Outcome.GAVE_UP, f"No plan passed after {MAX_REPLANS} replans. {reason}")
 
     def ask_for_command(self, complaint: str) -> Command:
