@@ -51,7 +51,9 @@ def disturb(rng, sim, scene, classes):
         rng.shuffle(elsewhere)
         assert any(sim.world.update_object(thing, loc=place) for place in elsewhere)
     lids = [scene[asset].source_id for asset in scene.assets if "open" in scene[asset].can]
-    sim.world.close_location(rng.choice(rng.choice([lids or sim.world.hallways, sim.world.hallways])))
+    sim.world.close_location(
+        rng.choice(rng.choice([lids or sim.world.hallways, sim.world.hallways]))
+    )
 
 
 def prepare(number, seed, failure_rate):

@@ -12,6 +12,7 @@ from lookplangraph.events import Acted, Event, Listener, Looked
 from lookplangraph.memory import Memory
 from lookplangraph.memory.store import LastingMemory
 from lookplangraph.memory.whereabouts import whereabouts
+from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Like, Selector, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
@@ -79,7 +80,9 @@ class Conversation:
             it=self.it,
             on_event=on_event,
         )
-        message = f"Nothing was done. Were all as believed, it would end: {episode.message}"
+        done = episode.outcome is Outcome.DONE
+        end = "this plan meets the goal." if done else f"it would end thus: {episode.message}"
+        message = f"Nothing was done. If all is as believed, {end}"
         return episode.model_copy(update={"success": None, "message": message})
 
     def add_rule(self, sentence: str) -> None:

@@ -97,3 +97,17 @@ def test_chat_remembers_answers_and_keeps_rules():
     for reply, expected in zip(replies, lines.values(), strict=False):
         assert expected in reply
     assert "pick_up(apple_1)" not in result.output
+
+
+def test_chat_asks_which_thing_is_meant_and_resolves_it(tmp_path):
+    cups = (
+        f"  - {{id: cup_{n}, ontop: desk, attributes: [{c}]}}\n"
+        for n, c in enumerate(["red", "blue"])
+    )
+    (tmp_path / "map.yaml").write_text(TOY_MAP.read_text() + "".join(cups))
+    lines = ["Pick up the cup.", "green", "Pick up the cup.", "the blue one"]
+    lines += ["Put it in the cupboard.", "Where is the blue cup?"]
+    output = invoke("chat", tmp_path / "map.yaml", typed="\n".join(lines)).output
+    assert output.count("Which cup?") == 2
+    assert output.count("chose pick_up") == 1
+    assert "cup_1 was in cupboard in kitchen" in output

@@ -145,3 +145,10 @@ def test_a_file_that_is_not_a_memory_is_refused_and_left_alone(file, text):
     with pytest.raises(InputError, match="not a usable memory file"):
         learn(file, "discover(table_1)", MAPPED)
     assert file.read_text() == text
+
+
+def test_a_sighting_dated_in_the_future_does_not_outrank_a_new_one(file):
+    learn(file, "discover(table_1)", MAPPED)
+    file.write_text(file.read_text().replace('"seen":"2', '"seen":"3'))
+    learn(file, "discover(desk_1)", "{id: mug_1, ontop: desk_1}")
+    assert places(file) == {"mug_1": "desk_1"}

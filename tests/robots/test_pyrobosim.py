@@ -29,11 +29,13 @@ def test_the_adapter_conforms(sim):
     assert [f.text for f in Trial(sim, import_map(WORLD).scene).run() if f.wrong] == []
 
 
-def test_a_moved_object_goes_into_a_fridge_that_was_shut_meanwhile(sim):
-    sim.world.update_object("bread0", loc="table")
-    sim.world.close_location("fridge")
-    episode = pursue("inside(bread, fridge)", sim)
-    assert (episode.outcome, episode.success, where(sim, "bread0")) == ("done", True, "fridge")
+def test_a_moved_can_goes_into_a_shut_bin_although_doors_need_a_free_hand():
+    np.random.seed(0)
+    sim = PyRoboSim(file := WORLD.with_name("test_world.yaml"))
+    sim.world.update_object("soda", loc="counter0_right")
+    episode = Agent().run("", import_map(file).scene, RobotWorld(sim), goal="inside(coke, trash)")
+    assert (episode.outcome, episode.success, where(sim, "soda")) == ("done", True, "trash")
+    assert not sim.world.get_location_by_name("trash").is_open
 
 
 def test_success_is_judged_from_pyrobosim(sim):

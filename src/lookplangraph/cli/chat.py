@@ -12,7 +12,7 @@ from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.terminal import complain, say, show_episode, show_event
 from lookplangraph.conversation import Conversation
 from lookplangraph.environments.graph import GraphWorld
-from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.errors import InputError, LookPlanGraphError
 from lookplangraph.memory.store import LastingMemory
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.rules import is_rule
@@ -97,8 +97,12 @@ def _ask(question: str, choices: Sequence[str]) -> str | None:
     say("question", question, "bold yellow")
     for number, choice in enumerate(choices, start=1):
         say(str(number), choice)
-    reply = slug(acting.read_line("Your choice: ") or "")
+    reply = slug(acting.read_line('Your choice, or "any": ') or "")
+    if reply in ("any", "either"):
+        return None
     numbered = {str(number): choice for number, choice in enumerate(choices, start=1)}
     typed = set(reply.split("_")) - {"the", "one"}
     fitting = [choice for choice in choices if typed and typed <= set(slug(choice).split("_"))]
-    return numbered.get(reply) or (fitting[0] if len(fitting) == 1 else None)
+    if reply not in numbered and len(fitting) != 1:
+        raise InputError("That is not one of the choices, so the instruction is dropped.")
+    return numbered.get(reply) or fitting[0]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field, PositiveInt
 
-from lookplangraph.formats.fields import Entry, Name, Version
+from lookplangraph.formats.fields import Entry, Version
 from lookplangraph.formats.scene_file import MAX_DEPTH
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -15,7 +15,7 @@ from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 TEMPERATURE_LASTS = timedelta(minutes=30)
 NEVER = datetime.fromtimestamp(0, UTC)
 
-Id = Annotated[Name, AfterValidator(slug)]
+Id = Annotated[str, AfterValidator(slug)]
 
 
 class Record(Entry):

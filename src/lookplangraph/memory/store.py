@@ -159,7 +159,7 @@ class _Learning:
     def _record(self, node: Node, old: Record | None) -> Record | None:
         """The record to write, or none where the file knows better."""
         memory, time = self.memory, self.memory.learned_at[node.id]
-        if old and self.began < time < old.time:
+        if old and time < old.time <= datetime.now(UTC):  # Not so if a clock was wrong.
             return None
         is_object = node.kind is Kind.OBJECT
         parent = node.parent and self.filed_as.get(node.parent, node.parent)

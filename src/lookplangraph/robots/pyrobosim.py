@@ -256,6 +256,6 @@ def _load(file: Path) -> Any:
         robot.stop_sensor_threads()  # They would keep the program alive, and we read none of them.
     if not (world.robots and world.robots[0].path_planner and world.robots[0].path_executor):
         raise InputError(f"{file}: it needs a robot with a path_planner and a path_executor.")
-    for logger in (world.logger, world.robots[0].logger):
+    for logger in (world.logger, world.robots[0].logger, logging.getLogger("pyrobosim")):
         logger.setLevel(logging.ERROR)
     return world
