@@ -86,6 +86,13 @@ def test_a_door_that_the_map_calls_shut_is_checked(environment):
     assert (episode.outcome, episode.success) == ("done", True)
 
 
+def test_all_checks_the_states_that_pick_out_furniture():
+    scene = flat()
+    scene.gain("lamp_1", State.TURNED_OFF)
+    episode, _ = play("turned_off(all lamp[is turned_on])", scene, flat())
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
 def test_what_is_shut_in_an_unmapped_box_is_found():
     truth = flat("{id: box_1, inside: cupboard_1}, {id: keys_1, inside: box_1}")
     episode, world = play("ontop(keys, desk)", flat(""), truth)

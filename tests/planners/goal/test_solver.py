@@ -28,6 +28,12 @@ def solved(scene, text):
         (None, "inside(milk, fridge)", ""),
         (
             None,
+            "not inside(milk, fridge)",
+            "goto(fridge_1) open(fridge_1) pick_up(milk_1) close(fridge_1) goto(table_1) "
+            "put_on(milk_1, table_1)",
+        ),
+        (
+            None,
             "hot(mug); ontop(mug, counter)",
             "goto(table_1) pick_up(mug_1) goto(microwave_1) open(microwave_1) "
             "put_inside(mug_1, microwave_1) close(microwave_1) turn_on(microwave_1) "
@@ -79,9 +85,10 @@ def test_the_fridge_stays_open_only_when_closing_it_would_undo_the_goal():
     assert in_turn.endswith("close(fridge_1)")
 
 
-def test_what_an_appliance_would_spoil_is_taken_out():
+@pytest.mark.parametrize("more", ["", "; inside(ice, microwave)"])
+def test_what_an_appliance_would_spoil_is_taken_out_and_put_back(more):
     scene = flat("{id: ice_1, inside: microwave_1, states: [cold]}, {id: mug_1, ontop: table_1}")
-    plan, verdict = solved(scene, "hot(mug); cold(ice); inside(ice, microwave)")
+    plan, verdict = solved(scene, "hot(mug); cold(ice)" + more)
     assert verdict.strict
     assert "fridge" not in plan
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from lookplangraph.scene.classes import abilities, canonical
 from lookplangraph.scene.goals.selection import Selection
-from lookplangraph.scene.goals.tree import Selector
+from lookplangraph.scene.goals.tree import Filter, Like, Selector, Was
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, singular
 from lookplangraph.scene.node import Ability, Kind, Node, State
@@ -66,6 +66,14 @@ class Candidates(Selection):
             self._movable[selector] = bool(self.object_names(selector))
         return self._movable[selector]
 
+    def furniture_by_state(self, selector: Selector) -> tuple[str, ...]:
+        """The assets that a selector tells apart by a state, which the map may have wrong."""
+        lasting = tuple(test for test in selector.filters if not _about_state(test))
+        if self._progress is None or lasting == selector.filters:
+            return ()
+        nodes = self.ids(replace(selector, filters=lasting))
+        return tuple(node_id for node_id in nodes if self._scene[node_id].kind is Kind.ASSET)
+
     def object_names(self, selector: Selector) -> list[str]:
         """The selector's names that are, or may be, classes or kinds of objects."""
         scene = self._scene
@@ -91,3 +99,9 @@ class Candidates(Selection):
         node_id = f"{name}?{self._imagined}"
         self._scene.put(Node(node_id, Kind.OBJECT, class_of(name), can=can))
         return node_id
+
+
+def _about_state(test: Filter) -> bool:
+    return isinstance(test, Was) or (
+        isinstance(test, Like) and not set(State).isdisjoint(test.names)
+    )

@@ -137,6 +137,8 @@ class Grounder:
         movable = any(self._scene[member].kind is Kind.OBJECT for member in members)
         if (within and movable) or (within != () and self._candidates.may_be_more(every.selector)):
             draft = draft._replace(notes=(*draft.notes, (stage, Sweep(every.selector, within))))
+        if unsure := self._candidates.furniture_by_state(every.selector):
+            draft = draft._replace(notes=(*draft.notes, (stage, Sweep(every.selector, unsure))))
         if every.spare:
             role = logic.Some(every.variable, every.selector, every.body)
             pick = partial(self._pick, role, binding, stage, object(), False, rely=within is None)

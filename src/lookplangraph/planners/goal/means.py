@@ -110,4 +110,9 @@ def _clutter(asset: Node) -> float:
     """How much a thing left at an asset is out of place."""
     poor = max(_POOR_SURFACES.get(kind, 0) for kind in kinds(asset.cls))
     appliance = not asset.can.isdisjoint(TREATMENTS)
-    return poor + 10 * appliance + 2 * (Ability.SUPPORT not in asset.can)
+    return (
+        poor
+        + 10 * appliance
+        + 0.5 * (Ability.OPEN in asset.can)
+        + 2 * (Ability.SUPPORT not in asset.can)
+    )

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from lookplangraph.planners.goal.conditions import VERB_FOR, Condition
 from lookplangraph.planners.goal.means import TREATED_BY, StuckError
 from lookplangraph.planners.goal.script import Script
-from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
+from lookplangraph.scene.actions import PUT_VERB, RELATION_OF, Action, Verb, act
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Ability, Kind, Relation, State
 from lookplangraph.scene.simulator import treatments
@@ -25,6 +26,7 @@ def achieve(script: Script, conditions: Sequence[Condition]) -> None:
         pending = [condition for condition in work if not condition.holds(script.scene)]
         if not pending:
             script.busy = set()
+            scheduler.empty_hand()
             return _stand(script, [c for c in conditions if c.predicate is Predicate.NEAR])
         min(scheduler.jobs(pending), key=lambda job: job[:2])[2]()
     raise StuckError(f"What the goal asks of {pending[0].subject} undoes another part of it.")
@@ -91,6 +93,17 @@ class _Scheduler:
             node, site = condition.subject, self.means.site(condition.subject)
             later = node in self.script.busy or (site != here and site in visited)
             yield 8 * later, self.means.travel.cost(here, site), partial(self._set, condition)
+
+    def empty_hand(self) -> None:
+        """Put down what was picked up only to take it away from somewhere."""
+        held = self.scene.holding
+        conditions = self.script.conditions.get(held or "", [])
+        taken_away = any(c.predicate in PLACEMENTS and not c.positive for c in conditions)
+        to_hold = any(c.predicate is Predicate.HOLDING and c.positive for c in conditions)
+        if held in self.scene.origins and held and taken_away and not to_hold:
+            with suppress(StuckError):
+                suits = partial(self._suits, conditions)
+                self.script.do(self.means.surface(held, self.scene.agent_at, suits), tidying=True)
 
     def _treatments(
         self, pending: list[Condition]
@@ -212,13 +225,12 @@ class _Scheduler:
     def _run(self, appliance: str, verb: Verb, items: tuple[str, ...]) -> None:
         """Shut an appliance, set it going, and switch it off again if it was off."""
         script = self.script
-        self._rescue(appliance, verb, items)
-        if verb is Verb.TURN_ON and State.OPEN in self.scene[appliance].states:
-            self._rescue(appliance, Verb.CLOSE, items)
-            script.do(act(Verb.CLOSE, appliance), about=items)
-        script.do(act(verb, appliance), about=items)
-        if verb is Verb.TURN_ON and not self.means.obstacle(act(Verb.TURN_OFF, appliance)):
-            script.restore((appliance, Ability.SWITCH))
+        with self._rescuing(appliance, verb, items):
+            if verb is Verb.TURN_ON and State.OPEN in self.scene[appliance].states:
+                script.do(act(Verb.CLOSE, appliance), about=items)
+            script.do(act(verb, appliance), about=items)
+            if verb is Verb.TURN_ON and not self.means.obstacle(act(Verb.TURN_OFF, appliance)):
+                script.restore((appliance, Ability.SWITCH))
 
     def _set(self, condition: Condition) -> None:
         script, node = self.script, condition.subject
@@ -226,18 +238,31 @@ class _Scheduler:
         verb = VERB_FOR[condition.state]
         if verb is Verb.TURN_ON and (node, Ability.OPEN) in script.resting | script.wanted:
             script.restore((node, Ability.OPEN))
-        self._rescue(node, verb)
-        script.do(act(verb, node))
+        with self._rescuing(node, verb):
+            script.do(act(verb, node))
 
-    def _rescue(self, appliance: str, verb: Verb, meant: tuple[str, ...] = ()) -> None:
-        """Take out what working the appliance would spoil."""
-        script = self.script
+    @contextmanager
+    def _rescuing(self, appliance: str, verb: Verb, meant: tuple[str, ...] = ()) -> Iterator[None]:
+        """Take out what working an appliance would spoil, and put it back afterwards."""
+        script, rescued = self.script, []
         for item in script.spoiled(appliance, verb, shut=bool(meant)):
             if item not in meant and appliance in self._chain(item):
+                rescued.append(self.scene[item])
                 self._fetch(item)
                 script.do(self._aside(item, self.means.site(appliance), appliance))
+        yield
+        for node in rescued if verb is Verb.TURN_ON else ():  # A fridge would have to stay open.
+            if node.parent and node.relation and self._carrier(node.id) is None:
+                self._fetch(node.id)
+                script.do(act(PUT_VERB[node.relation], node.id, node.parent))
 
     def _aside(self, item: str, near: str, not_at: str | None = None) -> Action:
+        """A way to put an item down for now, if possible where the goal does not forbid it."""
+        bans = [condition for condition in self.script.conditions[item] if not condition.positive]
+        with suppress(StuckError):
+            return self.means.surface(
+                item, near, lambda p: p.args[1] != not_at and self._suits(bans, p)
+            )
         return self.means.surface(item, near, lambda put: put.args[1] != not_at)
 
     def _carrier(self, item: str) -> str | None:
