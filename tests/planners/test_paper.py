@@ -91,7 +91,7 @@ def test_only_valid_actions_are_offered():
     run(model)
     offered = set(model.requests[2].choices)
     assert {"put_inside(bowl_1, fridge_1)", "open(fridge_1)", "goto(study)", "done"} <= offered
-    assert not offered & {"put_on(bowl_1, fridge_1)", "close(fridge_1)", "pick_up(keys_1)"}
+    assert not offered & {"put_on(bowl_1, fridge_1)", "close(fridge_1)", "pick_up(mug_1)"}
 
 
 def test_without_correction_nothing_is_repaired_and_nothing_unseen_is_grasped():

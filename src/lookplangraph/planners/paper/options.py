@@ -7,7 +7,7 @@ from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, check
 
-_MENDABLE = {Cause.AWAY, Cause.CLOSED, Cause.HAND_FULL, Cause.NOT_HELD}
+_MENDABLE = {Cause.AWAY, Cause.CLOSED}
 
 
 def valid_actions(view: View, *, repaired: bool) -> list[Action]:
@@ -33,7 +33,8 @@ def _candidates(view: View) -> Iterator[Action]:
         if name != scene.agent_at:
             yield act(Verb.GOTO, name)
     yield from (act(Verb.DISCOVER, asset.id) for asset in view.assets)
-    yield from (act(Verb.PICK_UP, node.id) for node in objects if node.id != scene.holding)
+    if scene.holding is None:
+        yield from (act(Verb.PICK_UP, node.id) for node in objects)
     for node in view.assets + objects:
         for verb, (ability, state) in SETS.items():
             if ability in node.can and state not in node.states:
