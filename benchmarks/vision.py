@@ -70,14 +70,13 @@ def random_views(count, first_seed=1000):
         present = random.sample(meshes.classes, random.randint(2, 4))
         truth = Counter({cls: random.choice([1, 1, 1, 2]) for cls in present})
         others = [cls for cls in meshes.classes if not any(alike(cls, p) for p in present)]
+        objects = [{"id": f"{cls}_{n}", relation: asset} for n, cls in enumerate(truth.elements())]
         scene = {
             "format": 1,
             "agent": {"at": asset},
             "places": [{"id": "room"}],
             "assets": [{"id": asset, "place": "room", "states": states}],
-            "objects": [
-                {"id": f"{c}_{i}", relation: asset} for i, c in enumerate(truth.elements())
-            ],
+            "objects": objects,
         }
         picture = draw(scene_from_data(scene), asset, meshes, seed=seed)
         yield picture, truth, present[:2] + random.sample(others, 2)

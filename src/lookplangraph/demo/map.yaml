@@ -17,8 +17,8 @@ assets:
   - {id: desk, place: living_room}
 objects:
   - {id: milk_1, ontop: counter}
-  - {id: bread_1, ontop: counter}
-  - {id: kettle_1, ontop: counter}
+  - {id: hot_dog_1, ontop: counter}
+  - {id: teapot_1, ontop: counter}
   - {id: cake_1, inside: fridge}
   - {id: hamburger_1, ontop: dining_table}
   - {id: bowl_1, ontop: dining_table}

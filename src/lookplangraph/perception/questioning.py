@@ -1,11 +1,12 @@
 """A small vision model cannot fill in a form, but it can answer short questions.
 
-It is asked three ways: to name what it sees, whether each class is there, and how many there are.
-Each way makes its own mistakes, so a class is reported on their combined evidence.
+It is asked to name what it sees, whether each class is there, and how many there are.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from PIL.Image import Image
 
@@ -17,31 +18,15 @@ from lookplangraph.scene.classes import alike, is_a
 from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
 
-WORTH_COUNTING = 0.25
-"""The probability of "yes" under which a class is dropped at once."""
 MISS_RATE = 0.3
+"""The share of present classes that are missed when asked for. See docs/results/vision.md."""
+WORTH_COUNTING = 0.25
+"""A probability of "yes" under this is beyond the help of any other evidence."""
+COUNT_QUANTILE = 0.4
+"""Under the median, since an imagined twin costs the robot a failed grasp."""
 
 NAMING_PROMPT = "What items are in this image? Answer with a short list of nouns."
 NAMING_TOKENS = 24
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What the model said of one class in one picture."""
-
-    cls: str
-    asked: bool
-    named: bool
-    yes: float
-    counts: Sequence[float]
-    """The probability that there are none, one, two and so on."""
-
-    @property
-    def sightings(self) -> list[Sighting]:
-        if self.yes < (0.7 if self.asked else 0.8):
-            return []
-        count = max(range(1, len(self.counts)), key=self.counts.__getitem__)
-        return [Sighting(self.cls, confidence=self.yes)] * count
 
 
 @dataclass(frozen=True)
@@ -52,11 +37,11 @@ class QuestioningVision:
         """Pictures of one asset show the same things, so counts are not added up."""
         found: dict[str, list[Sighting]] = {}
         for picture in pictures:
-            for said in self.evidence(picture, query, usage):
-                found[said.cls] = max(found.get(said.cls, []), said.sightings, key=len)
+            for cls, sightings in self._examine(picture, query, usage).items():
+                found[cls] = max(found.get(cls, []), sightings, key=len)
         return Observation(_once_each(found), miss_rate=MISS_RATE if pictures else 1.0)
 
-    def evidence(self, picture: Image, query: Query, usage: Usage) -> list[Evidence]:
+    def _examine(self, picture: Image, query: Query, usage: Usage) -> dict[str, list[Sighting]]:
         """The model encodes the picture only once for all of these questions."""
 
         def ask(questions: list[str], options: Sequence[str]) -> Sequence[Sequence[float]]:
@@ -72,15 +57,29 @@ class QuestioningVision:
         presence = ask([f"Is there {_one(cls)} in the image?" for cls in classes], ("Yes", "No"))
         likely = {c: p for c, (p, _) in zip(classes, presence, strict=True) if p >= WORTH_COUNTING}
         counts = ask([_how_many(cls) for cls in likely], list("0123456789"))
-        return [
-            Evidence(cls, cls in asked, any(alike(name, cls) for name in named), yes, row)
-            for (cls, yes), row in zip(likely.items(), counts, strict=True)
-        ]
+        found = {}
+        for (cls, yes), shares in zip(likely.items(), counts, strict=True):
+            volunteered = cls in asked and any(alike(name, cls) for name in named)
+            confidence = _confidence(yes, clues=volunteered + (cls in query.expected))
+            if confidence >= 0.5:
+                found[cls] = [Sighting(cls, confidence=confidence)] * _count(shares)
+        return found
 
     def _name_things(self, picture: Image, usage: Usage) -> list[str]:
         request = Request([Message("user", NAMING_PROMPT, [picture])], NAMING_TOKENS)
         usage.count_vision(reply := self.model.complete(request))
         return classes_listed(reply.text.rpartition(",")[0] if reply.truncated else reply.text)
+
+
+def _confidence(yes: float, clues: int) -> float:
+    """The model says yes too readily by about one unit of log odds. Each clue gives one back."""
+    return yes / (yes + (1 - yes) * math.exp(1 - clues))
+
+
+def _count(shares: Sequence[float]) -> int:
+    """How many there are, given the shares of the digits and that there is at least one."""
+    totals = list(accumulate(shares[1:]))
+    return 1 + sum(total < COUNT_QUANTILE * totals[-1] for total in totals)
 
 
 def _one(cls: str) -> str:
