@@ -1,11 +1,13 @@
 """Seeded random scenes and goals, and a way to run them, for the goal planner's tests."""
 
 import random
+from itertools import cycle, islice
 
 from lookplangraph.api import Agent
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.formats import scene_from_data
 from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.node import ABILITY_FOR, Kind, State
 from lookplangraph.scene.simulator import apply, check
 
@@ -101,8 +103,8 @@ def random_goal(scene, dice):
     return text
 
 
-def reachable_goal(scene, dice):
-    """Facts that hold after a random walk from a scene, so that some plan achieves them."""
+def random_walk(scene, dice):
+    """A scene that legal actions lead to."""
     end = scene.copy()
     ids = [node.id for node in end]
     for _ in range(150):
@@ -113,14 +115,72 @@ def reachable_goal(scene, dice):
                 held = [end.holding or ids[0]] * (verb.arity - 1)
                 options += [act(verb, *held, node_id) for node_id in near]
         apply(end, dice.choice([action for action in options if not check(end, action)]))
+    return end
+
+
+def reachable_goal(scene, dice):
+    """Facts that hold after a random walk from a scene, so that some plan achieves them."""
+    end = random_walk(scene, dice)
     facts = [f"{state}({node.id})" for node in end for state in sorted(node.states)]
     facts += [f"{node.relation}({node.id}, {node.parent})" for node in end.objects() if node.parent]
     facts += [f"holding({end.holding})"] * bool(end.holding)
     return "; ".join(dice.sample(facts, dice.randint(1, min(8, len(facts)))))
 
 
-def cases(count, first=0):
+def crowded_scene(dice):
+    """Many things of few classes, on little furniture."""
+    things = [
+        c for c in ("apple", "book", "bowl", "box", "plate") for _ in range(dice.randint(1, 5))
+    ]
+    furniture = dice.sample(["shelf", "cabinet", "fridge", "table"], dice.randint(1, 3))
+    scene = scene_from_data(
+        {
+            "agent": {"at": "hall"},
+            "places": [{"id": "hall"}],
+            "assets": [
+                {"id": f"{c}_{n}", "place": "hall"} for n, c in enumerate(["table", *furniture])
+            ],
+            "objects": [{"id": f"{c}_{n}", "ontop": "table_0"} for n, c in enumerate(things)],
+        }
+    )
+    scatter(scene, dice, share=0.3)
+    return scene
+
+
+def quantified_goal(scene, dice):
+    """Nested loops, counts and matchings that hold in some rearrangement of a scene."""
+    end = scene.copy()
+    for cls in dice.sample(["apple", "book", "bowl", "box", "plate"], 3):
+        kind = dice.choice(sorted({n.cls for n in end if n.can & set(ABILITY_FOR.values())}))
+        targets = [node for node in end if node.cls == kind][: dice.choice([1, 9])]
+        for item, target in zip((n for n in end.objects() if n.cls == cls), cycle(targets)):
+            if item.id != target.id and item.id not in (n.id for n in end.ancestors(target.id)):
+                end.move(
+                    item.id, target.id, next(r for r, a in ABILITY_FOR.items() if a in target.can)
+                )
+    links = sorted({(node.cls, end[node.parent].cls) for node in end.objects()})
+
+    def clause():
+        a, b = dice.choice(links)
+        c, d = dice.choice(links)
+        a, b = f"{a}#1", f"{b}#2"
+        loops = ["each", "each", "any", "2", "exactly 1", "exactly 2"]
+        body = dice.choice(
+            [f"at({a}, {b})"] * 3
+            + [f"not at({a}, {b})", f"at({a}, {b}) or at({a}, any {d})"]
+            + [f"at({a}, {b}); not at(any {c}, {b})", f"not at({a}, {b}) or at(all {c}, {b})"]
+        )
+        outer, inner = dice.sample([a, b], 2)
+        nested = f"for {dice.choice(loops)} {outer} (for {dice.choice(loops)} {inner} ({body}))"
+        return dice.choice([nested, nested, f"for pairs {a}, {b} ({body})"])
+
+    clauses = (parse_goal(clause()) for _ in range(200))
+    needed = (str(c) for c in clauses if holds(c, [end]) and not holds(c, [scene]))
+    return "; ".join(islice(needed, dice.randint(1, 3))) or "near(hall)"
+
+
+def cases(count, first=0, make=random_scene):
     """Seeds with their dice and scenes."""
     for seed in range(first, first + count):
         dice = random.Random(seed)
-        yield seed, dice, random_scene(dice)
+        yield seed, dice, make(dice)

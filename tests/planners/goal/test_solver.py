@@ -2,7 +2,7 @@ import math
 from itertools import permutations
 
 import pytest
-from goal_worlds import cases, random_goal, reachable_goal
+from goal_worlds import cases, crowded_scene, quantified_goal, random_goal, reachable_goal
 from support import flat
 
 from lookplangraph.bench.validator import judge, replay
@@ -120,6 +120,13 @@ def test_no_plan(goal):
 def test_whatever_a_random_walk_achieves_is_solved():
     for seed, dice, scene in cases(60):
         goal = reachable_goal(scene, dice)
+        _, verdict = solved(scene, goal)
+        assert verdict and verdict.success, (seed, goal)
+
+
+def test_nested_counts_and_matchings_that_can_hold_are_solved():
+    for seed, dice, scene in cases(30, first=75, make=crowded_scene):
+        goal = quantified_goal(scene, dice)
         _, verdict = solved(scene, goal)
         assert verdict and verdict.success, (seed, goal)
 

@@ -94,6 +94,8 @@ class Estimator:
         if condition.predicate is Predicate.NEAR:
             there = act(Verb.GOTO, self._means.site(item))
             return self._perform(draft, there) if condition.positive else draft
+        if not condition.positive and item in draft.moved:
+            return draft
         draft = self._fetch(draft, item)
         if condition.predicate is Predicate.HOLDING and condition.positive:
             return draft

@@ -20,7 +20,7 @@ from lookplangraph.scene.node import Kind
 
 SHORTLIST = 12
 """How many of a name's nodes are compared at a time, nearest first."""
-MAX_BACKTRACKS = 2_000
+MAX_BACKTRACKS = 1_000
 UNSEEN, UNREACHABLE, LOST, IMAGINED = 0.2, 300.0, 500.0, 1000.0
 """The cost of relying on an object that is only mapped, out of bounds, mislaid or unheard of."""
 
@@ -32,16 +32,22 @@ class Grounder:
     """A lazy backtracking search. Each method yields the ways to extend a draft.
 
     With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.
+    `turn` rotates the parts of each conjunction, for a new start when early choices block later.
     """
 
     def __init__(
-        self, means: Means, candidates: Candidates, progress: Progress | None, imagine: bool
+        self,
+        means: Means,
+        candidates: Candidates,
+        progress: Progress | None,
+        imagine: bool,
+        turn: int,
     ) -> None:
         self._means, self._scene = means, means.scene
         self._candidates, self._progress, self._imagine = candidates, progress, imagine
         self._estimator = Estimator(means)
         self._judge = Judge([means.scene], candidates)
-        self._backtracks = 0
+        self._turn, self._backtracks = turn, 0
         self.reason = ""
         """Why the first choice that failed did."""
 
@@ -236,15 +242,16 @@ class Grounder:
     def _together(
         self, cases: Sequence[tuple[Formula, Binding]], stage: Hashable, draft: Draft
     ) -> Drafts:
-        """What already holds goes first, so that the rest do not take its objects away."""
+        """Alternatives go last. What already holds goes early, so that it keeps its objects."""
 
         def order(case: tuple[Formula, Binding]) -> int:
             if isinstance(case[0], logic.Literal | logic.Differ | logic.Once):
                 return 0
-            return 1 if self._judge.holds(*case) else 2
+            return (1 if self._judge.holds(*case) else 2) + 2 * _has_alternatives(case[0])
 
         choices = [partial(self._expand, *case, stage) for case in sorted(cases, key=order)]
-        return self._in_turn(choices, draft)
+        first = self._turn % max(len(choices), 1)
+        return self._in_turn(choices[first:] + choices[:first], draft)
 
     def _in_turn(self, choices: Sequence[Choice], draft: Draft) -> Drafts:
         """Make each choice after the one before, going back when one has no way left."""
@@ -264,6 +271,10 @@ class Grounder:
 
 def _cheapest(streams: Iterable[Drafts]) -> Drafts:
     return iter(heapq.merge(*streams, key=attrgetter("cost")))
+
+
+def _has_alternatives(formula: Formula) -> bool:
+    return isinstance(formula, logic.OneOf) or any(map(_has_alternatives, logic.inner(formula)))
 
 
 def _universal(formula: Formula) -> Iterator[Selector]:

@@ -1,7 +1,7 @@
 """What the building offers a plan: ways, appliances and surfaces, and what they cost."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from lookplangraph.planners.goal.travel import Travel
@@ -81,19 +81,26 @@ class Means:
                 yield 1 + 2 * (Ability.OPEN in node.can) + self._misuse(item, node), node_id
 
     def surface(self, item: str, near: str, allowed: Callable[[Action], bool]) -> Action:
-        """The best way to put an item down, in the place of `near` if anything there will do."""
-        scene = self.scene
-        room = [asset.id for asset in scene.children(scene[near].parent or near)]
-        assets: Sequence[str]
-        for assets in (room, scene.assets):
-            ranked = sorted(assets, key=lambda a: self.travel.cost(near, a) + _clutter(scene[a]))
-            for asset in ranked:
-                plain_first = sorted(
-                    self.puts(item, asset), key=lambda a: a.verb is not Verb.PUT_ON
-                )
-                if put := next(filter(allowed, plain_first), None):
+        """The best way to put an item down: in the place of `near`, or elsewhere, or on a thing."""
+
+        def cost(node: Node) -> float:
+            return self.travel.cost(near, self.site(node.id)) + _clutter(node)
+
+        for carriers in self._carriers(item, self.scene[near].parent or near):
+            for carrier in sorted(carriers, key=cost):
+                puts = sorted(self.puts(item, carrier.id), key=lambda a: a.verb is not Verb.PUT_ON)
+                if put := next(filter(allowed, puts), None):
                     return put
         raise StuckError(f"There is nowhere suitable to put {item} down.")
+
+    def _carriers(self, item: str, place: str) -> Iterator[list[Node]]:
+        scene = self.scene
+        yield scene.children(place)
+        yield [scene[asset] for asset in scene.assets]
+        own = {item, *(node.id for node in scene.contents(item))}
+        yield [
+            node for asset in scene.assets for node in scene.contents(asset) if node.id not in own
+        ]
 
     @cached_property
     def _appliances(self) -> list[str]:

@@ -171,9 +171,11 @@ class Search:
 
     def _likeliest(self, script: Script, chances: dict[str, float]) -> str:
         scene, metres = self._scene, script.means.travel.metres
-        sites = {None: scene.agent_at, **{spot: script.means.site(spot) for spot in chances}}
+        here, sites = scene.agent_at, {spot: script.means.site(spot) for spot in chances}
         effort = {spot: LOOK + OPENING * scene[spot].closed for spot in chances}
-        return best_first_look(chances, lambda a, b: metres(sites[a], sites[b]) + effort[b])
+        return best_first_look(
+            chances, lambda a, b: metres(sites[a] if a else here, sites[b]) + effort[b]
+        )
 
     def _look(self, script: Script, spot: str) -> None:
         self._visits[spot] += 1

@@ -19,8 +19,10 @@ from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import State
 
-MAX_DRAFTS = 40
+MAX_DRAFTS = 20
 """How many choices of instances are tried when the work for each turns out to be impossible."""
+TURNS = (0, -1, 1, 2)
+"""Which part of each conjunction is chosen for first, in each new start of the search."""
 
 
 class TooHardError(StuckError):
@@ -60,16 +62,19 @@ def make_plan(
 ) -> Plan:
     """The plan for the cheapest choice of instances that works, or `StuckError`."""
     scene = scene.copy() if imagine else scene
-    grounder = Grounder(Means(scene, travel), Candidates(scene, progress), progress, imagine)
-    reason = ""
-    for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
-        try:
-            if imagine:
-                _rehearse(Script(scene, travel, resting), draft.stages())
-            return _schedule(Script(scene, travel, resting), draft.stages(), progress is None)
-        except StuckError as error:
-            reason = reason or str(error)
-    reason = reason or grounder.reason or "The goal contradicts itself."
+    means, candidates, reason = Means(scene, travel), Candidates(scene, progress), ""
+    for turn in TURNS:
+        grounder, tried = Grounder(means, candidates, progress, imagine, turn), 0
+        for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
+            try:
+                if imagine:
+                    _rehearse(Script(scene, travel, resting), draft.stages())
+                return _schedule(Script(scene, travel, resting), draft.stages(), progress is None)
+            except StuckError as error:
+                reason, tried = reason or str(error), tried + 1
+        reason = reason or grounder.reason or "The goal contradicts itself."
+        if not grounder.cut_short and tried < MAX_DRAFTS:
+            break
     reason = re.sub(r"\?\d+", "", reason)  # A stand-in goes by its plain name.
     raise (TooHardError if grounder.cut_short else StuckError)(reason)
 
