@@ -1,11 +1,11 @@
 """From an instruction to a goal. See docs/language.md."""
 
-from lookplangraph.language.choosing import Ask
 from lookplangraph.language.draft import NotUnderstoodError
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.meaning import similarities
 from lookplangraph.language.prompted import draft_with_model
 from lookplangraph.language.reader import draft_with_reader
+from lookplangraph.language.referents import Ask
 from lookplangraph.models.base import Model
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene

@@ -1,29 +1,25 @@
-"""Chooses the nodes that one name of a draft means, by its words, its role and its context."""
+"""Scores the nodes that one name of a draft may mean, by its words and its context."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from lookplangraph.language.draft import SURFACE, Except, Near
-from lookplangraph.language.lexicon import COLOURS
-from lookplangraph.language.naming import COVERS, EXACT, LOOSE, Fit, fits
-from lookplangraph.scene.classes import canonical, is_furniture, kinds
+from lookplangraph.language.lexicon import ANYTHING, COLOURS, EVERYWHERE
+from lookplangraph.language.naming import COVERS, EXACT, LOOSE, PART, WEAK, Fit, fits
+from lookplangraph.scene.classes import is_furniture, kinds
 from lookplangraph.scene.goals import From, Like, Selector, Was
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import singular, slug
 from lookplangraph.scene.node import Ability, Kind, Node
-
-Ask = Callable[[str, Sequence[str]], str | None]
-"""Puts a question to the user, and returns the option that they chose, if any."""
 
 Scores = dict[str, float]
 
 # What each piece of evidence adds to the score of a name, which is at most 1.
 _OWN_WORD, _WORD_OF_PLACE = 0.3, 0.2
 _SOURCE, _STATE, _LANDMARK = 0.3, 0.12, 0.14
-_TIE = 0.004
+_TIE, _CLOSE = 0.004, 0.11
+_PORTABLE_HOLDERS = {"dish", "cookware", "box", "bag", "basket"}
 _FAR = 3.0
 """Metres at which a landmark says nothing."""
 
@@ -37,6 +33,7 @@ class Role:
     needs: set[Ability] = field(default_factory=set)
     group: bool = False
     """It stands for all that it fits."""
+    count: int = 1
 
     def suits(self, node: Node) -> bool:
         if self.moved and node.kind is not Kind.OBJECT:
@@ -81,7 +78,9 @@ class Chooser:
     def meant(self, selector: Selector) -> Scores:
         """How likely each node is to be a source or a landmark, from 0 to 1."""
         if selector not in self._meant:
-            found = self.candidates(selector, Role())
+            name = selector.names[0]
+            narrows = name in self._classes or name.rpartition("_")[2] not in EVERYWHERE
+            found = self.candidates(selector, Role()) if narrows else []
             excess = max([EXACT, *(c.score for c in found)]) - EXACT
             self._meant[selector] = {c.node.id: c.score - excess for c in found}
         return self._meant[selector]
@@ -89,45 +88,37 @@ class Chooser:
     def best(self, selector: Selector) -> list[str]:
         scores = self.meant(selector)
         top = max(scores.values(), default=0)
-        return [node_id for node_id, score in scores.items() if score > top - 0.11]
+        return [node_id for node_id, score in scores.items() if score > top - _CLOSE]
 
     def _named(self, name: str, role: Role) -> list[Candidate]:
-        nodes: list[Node] = []
-        if name in self.scene and name not in self._classes:
-            nodes = [self.scene[name]]
-        elif (
-            singular(name) in (ANY_OBJECT, "thing", "item", "everything")
-            and name not in self._classes
-        ):
-            nodes = self.scene.objects()
-        elif name == SURFACE:
-            nodes = [node for node in self.scene if node.kind is Kind.ASSET]
-        if nodes:
+        if name not in self._classes and (nodes := self._named_outright(name)):
             return [Candidate(node, Fit(EXACT), EXACT) for node in nodes if role.suits(node)]
-        suitable = {cls for cls, same in self._classes.items() if any(map(role.suits, same))}
-        listed = not role.moved and (role.destination or is_furniture(name))
+        suitable = [cls for cls, same in self._classes.items() if any(map(role.suits, same))]
+        listed = is_furniture(name) or (role.destination and not kinds(name) & _PORTABLE_HOLDERS)
         found = [
             Candidate(node, fit, fit.score)
-            for cls, fit in fits(name, sorted(suitable), listed and self._unlisted(name)).items()
+            for cls, fit in fits(name, suitable, listed and not role.moved).items()
             for node in self._classes[cls]
-            if role.suits(node)
+            if role.suits(node) and (fit.score > WEAK or not _is_place_to_put(node, role))
         ]
-        if any(c.score >= LOOSE - 0.15 for c in found):
+        if any(c.fit.score >= PART and not c.fit.left_over for c in found):
             return found
         return self._by_attributes(name, role) or found
 
-    def _unlisted(self, name: str) -> bool:
-        """A map lists all furniture, but may lack a box or a bowl."""
-        return is_furniture(name) or not kinds(name) & {"dish", "cookware", "box", "bag", "basket"}
+    def _named_outright(self, name: str) -> list[Node]:
+        if name in self.scene:
+            return [self.scene[name]]
+        if name == SURFACE:
+            return [self.scene[asset] for asset in self.scene.assets]
+        return self.scene.objects() if singular(name) in ANYTHING else []
 
     def _by_attributes(self, name: str, role: Role) -> list[Candidate]:
         """For "Peter" or "the leftovers". A person is reached at their desk."""
-        said = _words(name)
-        fit = Fit(LOOSE, tuple(name.split("_")))
+        said, fit = _words(name), Fit(COVERS, tuple(name.split("_")))
         return [
             Candidate(node, fit, LOOSE + 0.05 * (role.destination and Ability.SUPPORT in node.can))
             for node in self.scene
-            if node.attributes and said <= attribute_words(node) and role.suits(node)
+            if said and node.attributes and said <= attribute_words(node) and role.suits(node)
         ]
 
     def _by_words(self, node: Node, said: set[str]) -> float:
@@ -135,31 +126,28 @@ class Chooser:
         if not said:
             return 0
         own = attribute_words(node) | _words(node.id) | set(node.states)
-        around = {
-            w for a in self.scene.ancestors(node.id) for w in attribute_words(a) | _words(a.id)
-        }
         if said & COLOURS and own & COLOURS and not said & own & COLOURS:
             return -_OWN_WORD
-        return (_OWN_WORD * len(said & own) + _WORD_OF_PLACE * len(said & around - own)) / len(
-            said
-        ) ** 0.5
+        ancestors = self.scene.ancestors(node.id)
+        around = {word for a in ancestors for word in attribute_words(a) | _words(a.id)}
+        total = _OWN_WORD * len(said & own) + _WORD_OF_PLACE * len(said & around - own)
+        return total / math.sqrt(len(said))
 
     def _by_filter(self, node: Node, test: object) -> float:
         match test:
             case Except():
                 return 0
+            case Near(source) if _words(source.names[0]) <= attribute_words(node):
+                return _OWN_WORD
             case Near(source):
-                said = _words(source.names[0])
-                return (
-                    _OWN_WORD if said <= attribute_words(node) else self._by_landmark(node, source)
-                )
+                return self._by_landmark(node, source)
             case From(source, negated):
-                return _SOURCE * self.source_fit(node, source) * (-1 if negated else 1)
+                return _SOURCE * self._source_fit(node, source) * (-1 if negated else 1)
             case Was(state, negated):
                 return _STATE * ((state in node.states) != negated)
         return 0
 
-    def source_fit(self, node: Node, source: Selector) -> float:
+    def _source_fit(self, node: Node, source: Selector) -> float:
         scores = self.meant(source)
         return max((scores.get(i, 0) for i in self.scene.origin(node.id)), default=0)
 
@@ -183,18 +171,21 @@ class Chooser:
         return 0.3
 
 
+def _is_place_to_put(node: Node, role: Role) -> bool:
+    return role.destination and node.kind is Kind.PLACE
+
+
 def leaders(found: list[Candidate], role: Role) -> list[Candidate]:
     """The candidates that tie for first place; for a group, all that the name plainly covers."""
     top = max(found, key=lambda c: c.score)
-    if not role.group:
-        return [c for c in found if c.score > top.score - _TIE]
-    evidence = max(
-        c.score - c.fit.score for c in found if c.fit.score > top.fit.score - _TIE or c is top
-    )
-    least = min(top.fit.score, COVERS - 0.05) - 0.03
-    if canonical(top.node.cls) == "light":
-        least = top.fit.score - 0.03
-    return [c for c in found if c.fit.score >= least and c.score - c.fit.score > evidence - 0.1]
+    if role.group:
+        least, evidence = min(top.fit.score, COVERS) - 0.08, top.score - top.fit.score
+        covered = [c for c in found if c.fit.score >= least]
+        return [c for c in covered if c.score - c.fit.score > evidence - _CLOSE]
+    tied = [c for c in found if c.score > top.score - _TIE]
+    same = [c for c in found if c.node.cls == top.node.cls]
+    alike = [c for c in found if c.fit.score > top.fit.score - 0.16]
+    return next((some for some in (tied, same) if len(some) >= role.count), alike)
 
 
 def qualities(selector: Selector, fit: Fit) -> set[str]:

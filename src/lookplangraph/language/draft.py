@@ -50,7 +50,8 @@ class Draft:
 
 
 def all_of(parts: list[Goal]) -> Goal:
-    unique = tuple(dict.fromkeys(parts))
+    flat = (p for part in parts for p in (part.parts if isinstance(part, And) else [part]))
+    unique = tuple(dict.fromkeys(flat))
     return unique[0] if len(unique) == 1 else And(unique)
 
 

@@ -1,6 +1,9 @@
 """What people mean by words, beyond the classes' own table. All of it is model-written."""
 
+import difflib
+
 from lookplangraph.scene.classes import canonical, kinds
+from lookplangraph.scene.names import singular
 
 NUMBERS = {
     word: number
@@ -12,9 +15,15 @@ NUMBERS = {
 
 PLURAL_IN_FORM = frozenset(
     "keys glasses sunglasses spectacles scissors shears headphones earphones pants trousers jeans "
-    "shorts tongs pliers binoculars leftovers noodles chips".split()
+    "shorts tongs pliers binoculars leftovers noodles chips clothes".split()
 )
-"""Words that name one thing although they look plural."""
+"""Words that have no singular, or name one thing although they look plural."""
+
+COLLECTIVE = frozenset("clothes dishes groceries items things".split())
+"""In an account of a chore these mean some that are at hand, not all that the house has."""
+
+ANYTHING = frozenset("object thing item everything anything stuff".split())
+EVERYWHERE = frozenset("apartment building flat home house place".split())
 
 COLOURS = frozenset(
     "black blue brown gold gray green grey orange pink purple red silver white yellow".split()
@@ -23,7 +32,7 @@ COLOURS = frozenset(
 _LOOSELY = """
     table: dining_table coffee_table side_table desk counter dresser nightstand tv_stand ottoman
       shelf cart
-    | desk: table dresser counter nightstand | counter: table dresser desk cabinet
+    | desk: table dresser counter nightstand | counter: table dresser desk cabinet checkout
     | island: counter dining_table | kitchen_table: dining_table counter
     | bench: counter table ottoman
     | nightstand: side_table dresser drawer | side_table: nightstand table dresser
@@ -44,7 +53,8 @@ _LOOSELY = """
     | radio: stereo speaker | stereo: radio speaker | computer: laptop | laptop: computer
     | cup: glass | mug: cup | glass: cup glass_bottle | pot: pan kettle | pan: pot
     | dish: pan | kettle: teapot pot | teapot: kettle
-    | container: box bowl jar tupperware pot cup | box: carton crate case | carton: box
+    | container: box bowl jar tupperware bottle pot cup
+    | case: box | cleaner: spray_bottle detergent | box: carton crate case | carton: box
     | bag: sack backpack | jar: bottle vase | bottle: vase | vase: bottle
     | towel: cloth rag | cloth: rag towel napkin | rag: cloth towel | napkin: cloth
     | sponge: scrub_brush | brush: sponge | scrubber: sponge scrub_brush
@@ -95,5 +105,16 @@ def homes(cls: str) -> tuple[str, ...]:
 
 def number_in(words: list[str]) -> int | None:
     """The last number among some words."""
-    numbers = [int(w) if w.isdecimal() and len(w) < 7 else NUMBERS.get(w) for w in words]
-    return next((number for number in reversed(numbers) if number is not None), None)
+    for word in reversed(words):
+        if word.isdecimal():
+            return int(word[:9])
+        if spelt := difflib.get_close_matches(word, NUMBERS, n=1, cutoff=0.75):
+            return NUMBERS[spelt[0]]
+    return None
+
+
+def class_name(name: str) -> str:
+    """A name in the singular, where it has one."""
+    last = name.rpartition("_")[2]
+    is_plural = len(last) > 3 and last.endswith("s") and not last.endswith(("us", "is"))
+    return singular(name) if is_plural and last not in PLURAL_IN_FORM else name

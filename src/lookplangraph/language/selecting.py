@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lookplangraph.language.choosing import Candidate, Chooser, Role, attribute_words, qualities
 from lookplangraph.language.draft import Except
-from lookplangraph.language.lexicon import COLOURS
+from lookplangraph.language.lexicon import COLOURS, class_name
 from lookplangraph.language.naming import COVERS, Fit, readings
 from lookplangraph.scene.classes import is_known
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
@@ -17,9 +17,7 @@ from lookplangraph.scene.names import singular
 from lookplangraph.scene.node import Kind, Node
 
 
-def selector_for(
-    said: Selector, chosen: list[Candidate], role: Role, chooser: Chooser
-) -> Selector:
+def selector_for(said: Selector, chosen: list[Candidate], role: Role, chooser: Chooser) -> Selector:
     nodes = [candidate.node for candidate in chosen]
     ids = {node.id for node in nodes}
     classes = tuple(dict.fromkeys(node.cls for node in nodes))
@@ -46,7 +44,7 @@ def selector_for(
                 unmet.append(source)
     if unmet:
         return Selector(classes, (*filters, *unmet), said.tag)
-    plain = [singular(name) for name in said.names] if role.group or len(said.names) > 1 else []
+    plain = [class_name(name) for name in said.names] if role.group or len(said.names) > 1 else []
     for names in (tuple(plain), classes):
         selector = Selector(names, tuple(filters), said.tag)
         if names and {node.id for node in matching(selector, chooser.scene)} == ids:
@@ -74,7 +72,7 @@ def _split(phrase: str) -> tuple[str, tuple[str, ...]]:
     endings = [(name, rest) for name, rest, _ in readings(phrase) if phrase.endswith(name)]
     bare = [(n, rest) for n, rest in endings if not {"s", *COLOURS} & set(n.split("_")[:-1])]
     name, rest = next((pair for pair in bare if is_known(pair[0], whole=True)), bare[0])
-    return (singular(name) if is_known(name) or len(singular(name)) > 3 else name), rest
+    return class_name(name), rest
 
 
 def _owners(said: Selector) -> set[str]:
@@ -118,7 +116,7 @@ def _source(test: From, chooser: Chooser) -> From | None:
 def _exception(test: Except, chooser: Chooser) -> list[Filter]:
     excepted = chooser.best(test.source)
     names = (
-        _plainly(excepted, chooser).names if excepted else tuple(map(singular, test.source.names))
+        _plainly(excepted, chooser).names if excepted else tuple(map(class_name, test.source.names))
     )
     return [Like(names, negated=True)]
 

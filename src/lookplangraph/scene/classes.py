@@ -15,12 +15,13 @@ _SYNONYMS = """
     | trash_can garbage_can bin trash garbage dustbin wastebasket trashcan garbagecan ashcan
       waste_bin trash_bin rubbish_bin
     | sink sink_basin basin washbasin | stove hob cooktop stove_burner | wardrobe closet armoire
-    | washing_machine washer | bookshelf bookcase | nightstand bedside_table night_stand
+    | washing_machine washer wash_machine laundry_machine
+    | bookshelf bookcase | nightstand bedside_table night_stand
     | bathtub tub bathtub_basin | coffee_machine coffee_maker | faucet tap | rug carpet
     | remote remote_control | phone cell_phone cellphone mobile_phone smartphone
     | key key_chain keychain | teddy_bear teddy | donut doughnut | hot_dog hotdog
     | hamburger burger | potted_plant houseplant house_plant | pan frying_pan skillet
-    | milk milk_carton carton_of_milk milk_bottle | bread loaf loaf_of_bread
+    | milk milk_carton carton_of_milk milk_bottle | bread loaf loaves loaf_of_bread
     | computer pc desktop | spectacles eyeglasses | soap soap_bar bar_of_soap | pillow cushion
     | armchair arm_chair recliner easy_chair | dresser bureau chest_of_drawers | cart trolley
     | ottoman footstool footrest pouf | dining_table dinner_table | side_table end_table
@@ -30,7 +31,7 @@ _SYNONYMS = """
     | spray_bottle atomizer sprayer | watch wristwatch wrist_watch | disc disk
     | flashlight torch | package parcel | vacuum vacuum_cleaner | cutting_board chopping_board
     | cutlery silverware flatware | clothes clothing garment | drink beverage | vegetable veggie
-    | bathroom restroom washroom | hall hallway | living_room sitting_room
+    | leaf leaves | bathroom restroom washroom | hall hallway | living_room sitting_room
 """
 
 _KINDS = {

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from lookplangraph.errors import require
 from lookplangraph.language.draft import Draft, NotUnderstoodError
 from lookplangraph.language.encoder import LOCK
+from lookplangraph.language.reader.lists import spread_over_lists
 from lookplangraph.language.reader.markup import Markup, split_words
 from lookplangraph.language.reader.steps import draft_from
 
@@ -17,7 +18,9 @@ MAX_WORDS = 125
 
 
 def draft_with_reader(instruction: str, it: str | None = None) -> Draft:
-    return draft_from(mark_up(instruction), it)
+    markup = mark_up(instruction)
+    spread_over_lists(markup)
+    return draft_from(markup, it)
 
 
 def mark_up(instruction: str) -> Markup:

@@ -72,6 +72,9 @@ class Flag(StrEnum):
     """The step is part of an account of how a person does a chore."""
 
 
+WANTS = frozenset(list(Flag)[: list(Flag).index(Flag.LEAVE) + 1])
+
+
 class Link(StrEnum):
     """How one mention stands to another."""
 
@@ -88,6 +91,8 @@ class Link(StrEnum):
     """Its owner, its look, or what it carries."""
     USING = auto()
     SAME = auto()
+    AND = auto()
+    """The next in a list."""
     OR = auto()
     EXCEPT = auto()
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from lookplangraph.errors import SetupError
 from lookplangraph.language.encoder import load_encoder
-from lookplangraph.language.reader.markup import Flag, Link, Markup, Mention, Need, Tag
+from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Need, Tag
 
 ADAPTER = Path(__file__).with_name("adapter.safetensors")
 LABELS = " ".join(label.name for labels in (Tag, Flag, Link, Need) for label in labels)
@@ -19,6 +19,7 @@ LABELS = " ".join(label.name for labels in (Tag, Flag, Link, Need) for label in 
 _PIECES_PER_WORD = 4
 _FARTHEST = 8
 _PAIR_WIDTH = 192
+_LIKELY, _FAR_BEHIND = 0.4, 0.3
 
 
 class Heads(nn.Module):
@@ -53,7 +54,7 @@ class Network(nn.Module):
             if name in weights:
                 parameter.copy_(weights[name])
             elif f"{name}.up" in weights:
-                parameter += weights[f"{name}.up"] @ weights[f"{name}.down"]
+                parameter.add_(weights[f"{name}.up"] @ weights[f"{name}.down"])
         return network
 
     def word_vectors(self, sentences: Sequence[Sequence[str]]) -> Tensor:
@@ -111,12 +112,18 @@ def _mentions(tags: list[Tag]) -> list[Mention]:
 
 
 def _links(mention: Mention, others: list[Mention], chances: Tensor) -> list[tuple[Link, Mention]]:
-    """The likeliest link to each mention, where the links to it are likely when taken together."""
-    return [
-        (list(Link)[int(row.argmax())], other)
+    """The likeliest link to each mention, unless a rival of the same sort is far likelier."""
+    found = [
+        (list(Link)[int(row.argmax())], other, min(1.0, float(row.sum())))
         for other, row in zip(others, chances, strict=True)
-        if other is not mention and row.sum() > 0.5
+        if other is not mention
     ]
+
+    def best(link: Link) -> float:
+        rivals = PLACINGS if link in PLACINGS else (link,)
+        return max(chance for kind, _, chance in found if kind in rivals)
+
+    return [(link, other) for link, other, p in found if p > max(_LIKELY, best(link) - _FAR_BEHIND)]
 
 
 def _mean(chosen: Tensor, vectors: Tensor) -> Tensor:

@@ -83,8 +83,11 @@ def draft_from(markup: Markup, it: str | None = None) -> Draft:
     things = Things(markup, it)
     steps = [step for m, stage in _in_order(markup) for step in _steps(m, stage, markup, things)]
     _spare(markup, things, steps)
-    _place_by_company(steps, told)
-    steps = _without_means(_without_waypoints(steps, told), told)
+    _place_by_company(steps)
+    steps = _without_waypoints(steps, told)
+    if told:
+        steps = list(_by_appliance(steps))
+    steps = [s for at, s in enumerate(steps) if not _is_means(at, steps, told)] or steps[-1:]
     if not steps:
         raise NotUnderstoodError(
             "That asks for nothing that the robot understands. Say what to fetch, move, open, "
@@ -136,42 +139,62 @@ def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
         thing.related += [(Except, other) for other in spared if other is not thing]
 
 
-def _place_by_company(steps: list[Step], told: bool) -> None:
+def _place_by_company(steps: list[Step]) -> None:
     """Where one has just gone, or taken a thing, tells which lamp or table is meant next."""
-    here: Thing | None = None
+    visited: list[Thing] = []
     for at, step in enumerate(steps):
         if step.want is Predicate.NEAR:
-            here = step.thing
-        elif here and step.thing is not here:
+            goes_on = at > 0 and steps[at - 1].want is Predicate.NEAR
+            visited = [*visited, step.thing] if goes_on else [step.thing]
+        elif not (step.thing.many and step.moves):
             for thing in (step.thing, *step.targets):
-                if thing is not here and not thing.many:
-                    thing.related.append((Near, here))
-            here = here if told else None
+                thing.related += [(Near, place) for place in visited if place is not thing]
         for earlier in steps[:at]:
             if earlier.want is Predicate.AT and step.undoes(earlier):
-                for target in set(step.targets) - set(earlier.targets):
+                for target in step.targets:
                     target.related.append((Near, earlier.targets[0]))
 
 
 def _without_waypoints(steps: list[Step], told: bool) -> list[Step]:
     """Drop what a later step undoes, unless it was asked for its own sake."""
     kept: list[Step] = []
+    emptied: set[Thing] = set()
     for at, step in enumerate(steps):
-        undone = next((later for later in steps[at + 1 :] if later.undoes(step)), None)
-        if undone is None or (step.targets and undone.negated):
+        undoing = [later for later in steps[at + 1 :] if later.undoes(step)]
+        if not undoing or (step.targets and undoing[0].negated):
             kept.append(step)
+        elif step.targets and step.targets == undoing[-1].targets:
+            continue
         elif step.targets and (treatments := _treatments(step.targets[0])):
-            if step.want is not Predicate.AT or step.targets != undone.targets:
-                kept += [Step(step.thing, state, step.stage) for state in treatments]
-        elif (
-            not told
-            and undone.stage > step.stage
-            and step.want in (Predicate.INSIDE, Predicate.ONTOP)
-        ) or (not told and isinstance(step.want, State) and not _is_used(step.thing, steps)):
+            kept += [Step(step.thing, state, step.stage) for state in treatments]
+            emptied.add(step.targets[0])
+        elif not told and _is_an_end(step, undoing[0], steps):
             kept.append(step)
-    emptied = {t for s in steps if s not in kept for t in s.targets if _treatments(t)}
+    if told:
+        kept = [step for step in kept if not _switches_back(step, steps)]
     emptied -= {target for step in kept for target in step.targets}
-    return [s for s in kept if s.thing not in emptied or s.want is not State.TURNED_ON]
+    return [step for step in kept if step.thing not in emptied or step.want is not State.TURNED_ON]
+
+
+def _switches_back(step: Step, steps: list[Step]) -> bool:
+    return step.want is State.TURNED_OFF and any(map(step.undoes, steps[: steps.index(step)]))
+
+
+def _is_an_end(step: Step, undoing: Step, steps: list[Step]) -> bool:
+    if isinstance(step.want, State):
+        return not _is_used(step.thing, steps)
+    return step.want in (Predicate.INSIDE, Predicate.ONTOP) and undoing.stage > step.stage
+
+
+def _by_appliance(steps: list[Step]) -> Iterator[Step]:
+    """An account that says to wash something, and loads a washer, asks that the washer be run."""
+    loaded = [target for step in steps for target in step.targets]
+    for step in steps:
+        appliance = next((thing for thing in loaded if step.want in _treatments(thing)), None)
+        if appliance is None:
+            yield step
+        elif step.want is not State.COLD:
+            yield Step(appliance, State.TURNED_ON, step.stage)
 
 
 def _treatments(appliance: Thing) -> list[State]:
@@ -184,29 +207,22 @@ def _is_used(holder: Thing, steps: list[Step]) -> bool:
     return any(holder in s.targets or (From, holder) in s.thing.related for s in steps if s.moves)
 
 
-def _without_means(steps: list[Step], told: bool) -> list[Step]:
-    """Drop the going, opening and picking up that only serve another step."""
-    kept = []
-    for at, step in enumerate(steps):
-        others = [s for s in steps if s is not step and s.want is not Predicate.NEAR]
-        later = [s for s in steps[at + 1 :] if s in others]
-        if step.want is Predicate.NEAR:
-            serves = bool(steps[at + 1 :]) or (told and bool(others))
-        elif step.want is State.OPEN:
-            serves = _is_used(step.thing, later) or (told and bool(others))
-        elif step.want is Predicate.HOLDING and step.negated:
-            serves = told and bool(others)
-        elif step.want is Predicate.HOLDING and not _removal(step):
-            rivals = [s for s in (others if told else later) if s.thing is not step.thing]
-            rivals = [s for s in rivals if s.want is not Predicate.HOLDING or (told and s in later)]
-            serves = any(
-                not _is_lighting(s) and s.want not in (State.OPEN, State.CLOSED) for s in rivals
-            )
-        else:
-            serves = False
-        if not serves:
-            kept.append(step)
-    return kept or steps[-1:]
+def _is_means(at: int, steps: list[Step], told: bool) -> bool:
+    """Whether a step is a going, an opening or a picking up that only serves another."""
+    step, after = steps[at], steps[at + 1 :]
+    others = [s for s in steps if s is not step and s.want is not Predicate.NEAR]
+    if step.want is Predicate.NEAR:
+        return bool(after or (told and others))
+    if step.want is State.OPEN:
+        return _is_used(step.thing, after) or (told and bool(others))
+    if step.want is not Predicate.HOLDING or _removal(step):
+        return False
+    if not told:
+        return any(s.targets and s.thing is not step.thing for s in after)
+    minor = (State.OPEN, State.CLOSED, Predicate.HOLDING)
+    ends = [s for s in others if s.want not in minor and not _is_lighting(s)]
+    rivals = [s for s in (*ends, *after) if s in ends or s.want is Predicate.HOLDING]
+    return step.negated or any(s.thing is not step.thing for s in rivals)
 
 
 def _is_lighting(step: Step) -> bool:

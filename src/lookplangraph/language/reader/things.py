@@ -3,7 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from lookplangraph.language.draft import Except, Near, NotUnderstoodError, Rest, Several
-from lookplangraph.language.lexicon import NUMBERS, PLURAL_IN_FORM, number_in
+from lookplangraph.language.lexicon import (
+    COLLECTIVE,
+    NUMBERS,
+    PLURAL_IN_FORM,
+    class_name,
+    number_in,
+)
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Tag
 from lookplangraph.scene.classes import canonical
 from lookplangraph.scene.goals import Amount, From, Selector, Term, Was
@@ -15,6 +21,7 @@ from lookplangraph.scene.node import State
 _DESCRIBED = {flag: State(flag[3:]) for flag in Flag if flag.startswith("is_")}
 _FILTERS = {Link.FROM: From, Link.NEAR: Near, Link.WITH: Near, Link.EXCEPT: Except}
 _STAND_INS = ("one", "ones")
+_PLURAL_PRONOUNS = ("them", "they", "both", "these", "those", "each", "everything")
 
 
 @dataclass(eq=False)
@@ -87,6 +94,7 @@ class Things:
         if same and mention.flags & {Flag.ANOTHER, Flag.REST}:
             return [self._another(same, new)]
         if same and self._is_repeat(mention, same, new):
+            same.flags |= new.flags & {Flag.ALL}
             return [same]
         if same and names == same.names and not (same.many or new.many or _is_described(mention)):
             return [self._another(same, new)]
@@ -103,6 +111,8 @@ class Things:
         if self._markup.mentions_with(Link.EXCEPT, to=mention):
             return [Thing((ANY_OBJECT,))]
         meant = meant or self._last_handled(mention)
+        if self._markup.text(mention) not in _PLURAL_PRONOUNS:
+            meant = meant[-1:]
         if not meant:
             if self._it is None:
                 word = self._markup.text(mention)
@@ -125,14 +135,16 @@ class Things:
 
     def _new(self, mention: Mention, names: tuple[str, ...]) -> Thing:
         thing = Thing(names, set(mention.flags), self._count(mention))
-        head = names[0].split("_of_")[0].split("_")[-1]
-        said_all = {"all", "every", "both"} & set(self._before(mention, 3))
-        if head in PLURAL_IN_FORM and not said_all:
+        head, before = names[0].split("_of_")[0].split("_")[-1], set(self._before(mention, 3))
+        if before & {"all", "every", "both"} or mention.pronoun:
+            return thing
+        if Flag.TOLD in mention.flags and head in COLLECTIVE:
             thing.flags.discard(Flag.ALL)
-        elif singular(head) != head and not (thing.many or thing.count or mention.pronoun):
-            bare = head.endswith("s") and not head.endswith(("us", "is"))
-            if bare and Flag.TOLD not in mention.flags:
+        elif head in COLLECTIVE or class_name(head) != head:
+            if not (thing.many or thing.count or "of" in before):
                 thing.flags.add(Flag.ALL)
+        elif head in PLURAL_IN_FORM:
+            thing.flags.discard(Flag.ALL)
         return thing
 
     def _before(self, mention: Mention, span: int) -> list[str]:
