@@ -25,7 +25,7 @@ def make_stale(task: Task, seed: int, kind: Staleness | None = None) -> Task:
 
     The kind is drawn from those that the task allows. If it allows none, it comes back as it is.
     """
-    if task.goal is None:
+    if task.goal is None or "stale" in task.tags:
         return task
     needed = {node.id for node in goal_objects(parse_goal(task.goal), task.world)}
     mapped = task.map
@@ -50,12 +50,12 @@ def _stale_map(
             scene.move(name, *dice.choice(spots))
         else:
             return None
-    if kind is Staleness.MISSING and not _keeps_its_meaning(task, objects, scene):
+    if kind is Staleness.MISSING and not keeps_its_meaning(task, objects, scene):
         return None
     return scene
 
 
-def _keeps_its_meaning(task: Task, removed: list[str], scene: Scene) -> bool:
+def keeps_its_meaning(task: Task, removed: list[str], scene: Scene) -> bool:
     """On a map that lacks its object, an id means nothing, and `food` comes to mean any food."""
     goal = parse_goal(task.goal or "")
     ids = {name for name in removed if name != task.map[name].cls}

@@ -1,13 +1,16 @@
-"""GraSIF, rebuilt from its sources. See docs/grasif.md."""
+"""GraSIF and the dynamic suites, built from their sources. See docs/grasif.md and dynamic.md."""
 
 import hashlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lookplangraph.bench.suites import behavior, office, robothow
+from lookplangraph.bench.paper import DYNAMIC_SUITES
+from lookplangraph.bench.suites import behavior, dynamic_behavior, dynamic_home, office, robothow
+from lookplangraph.bench.suites.changes import change_half
+from lookplangraph.bench.suites.placements import Placements
 from lookplangraph.bench.suites.sources import BDDL, EAI_EVAL, Source, identify
 from lookplangraph.bench.suites.store import cached
 from lookplangraph.errors import InputError, suggestion
@@ -19,7 +22,7 @@ from lookplangraph.scene.goals import parse_goal
 __all__ = ["SUITES", "load_suite"]
 
 _PARTS = ("behavior", "robothow", "office")
-SUITES = (*_PARTS, "grasif")
+SUITES = (*_PARTS, "grasif", *DYNAMIC_SUITES)
 
 
 def load_suite(name: str, archives: Sequence[Path] = ()) -> list[Task]:
@@ -34,12 +37,7 @@ def load_suite(name: str, archives: Sequence[Path] = ()) -> list[Task]:
 
 def _build(name: str, given: dict[Source, Path]) -> list[Task]:
     print(f"Building the {name} suite. This is done once.", file=sys.stderr)
-    if name == "behavior":
-        drafts = list(behavior.build(BDDL.fetch(given)))
-    elif name == "robothow":
-        drafts = list(robothow.build(EAI_EVAL.fetch(given)))
-    else:
-        drafts = list(office.build())
+    drafts = list(_drafts(name, given))
     shuffled = sorted(
         (task.id for task in drafts), key=lambda i: hashlib.sha256(i.encode()).digest()
     )
@@ -53,6 +51,20 @@ def _build(name: str, given: dict[Source, Path]) -> list[Task]:
         )
         for task in drafts
     ]
+
+
+def _drafts(name: str, given: dict[Source, Path]) -> Iterable[Task]:
+    if name == "office":
+        return office.build()
+    if name == "behavior":
+        return behavior.build(BDDL.fetch(given))
+    virtualhome = EAI_EVAL.fetch(given)
+    if name == "robothow":
+        return robothow.build(virtualhome)
+    placements = Placements(virtualhome)
+    if name == "dynamic-home":
+        return change_half(list(dynamic_home.build(virtualhome, placements)), placements)
+    return change_half(list(dynamic_behavior.build(BDDL.fetch(given))), placements)
 
 
 def _search(task: Task) -> tuple[Action, ...]:

@@ -17,9 +17,19 @@ from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 
+_BUILDERS = (
+    "bench/suites/**/*.py",
+    "bench/suites/data/*.yaml",
+    "bench/stale.py",
+    "bench/validator.py",
+    "formats/*.py",
+    "planners/goal/*.py",
+    "scene/**/*.py",
+)
+
 
 class _StoredTask(BaseModel):
-    """A task whose map is true and whose agent starts empty-handed, as in every static suite."""
+    """A task whose agent starts empty-handed, and whose map can be wrong only about objects."""
 
     id: str
     instruction: str
@@ -27,6 +37,8 @@ class _StoredTask(BaseModel):
     reference: tuple[Action, ...]
     tags: tuple[str, ...]
     nodes: list[int]
+    mapped: list[int] | None = None
+    """The map's nodes, where they are not the world's."""
     connections: tuple[tuple[str, str], ...]
     agent_at: str
     user_at: str | None
@@ -41,15 +53,15 @@ class _StoredSuite(BaseModel):
 
 def cached(name: str, build: Callable[[], list[Task]]) -> list[Task]:
     """A suite from the cache. One that is missing or damaged is built, by one process only."""
-    path = cache_folder() / "suites" / f"{name}-{_edition()}.json"
+    path = cache_folder() / "suites" / f"{name}-{edition()}.json"
     if tasks := _read(path):
         return tasks
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(f"{name}.lock")):
             if not (tasks := _read(path)):
-                tasks = build()
-                _write(tasks, path)
+                _write(build(), path)
+                tasks = _read(path)  # so that the first use is just like any later one
     except OSError as error:
         raise SetupError(
             f"The {name} suite cannot be built in {cache_folder()}: {error.strerror}. "
@@ -58,10 +70,9 @@ def cached(name: str, build: Callable[[], list[Task]]) -> list[Task]:
     return tasks
 
 
-def _edition() -> str:
-    """The release, and a digest of the code and data that define the suites."""
-    folder = Path(__file__).parent
-    files = sorted([*folder.glob("*.py"), *folder.glob("data/*.yaml")])
+def edition(package: Path = Path(__file__).parents[2]) -> str:
+    """The release, and a digest of the code and data that build the suites."""
+    files = sorted(file for pattern in _BUILDERS for file in package.glob(pattern))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
     return f"{version('lookplangraph')}-{digest.hexdigest()[:12]}"
 
@@ -75,13 +86,21 @@ def _read(path: Path) -> list[Task]:
 
 
 def _restore(task: _StoredTask, nodes: list[Node]) -> Task:
-    own = (nodes[index] for index in task.nodes)
-    scene = Scene(own, task.agent_at, connections=task.connections, user_at=task.user_at)
-    return Task(task.id, task.instruction, scene, scene, task.goal, task.reference, task.tags)
+    def scene(indexes: list[int]) -> Scene:
+        own = (nodes[index] for index in indexes)
+        return Scene(own, task.agent_at, connections=task.connections, user_at=task.user_at)
+
+    world = scene(task.nodes)
+    mapped = world if task.mapped is None else scene(task.mapped)
+    return Task(task.id, task.instruction, mapped, world, task.goal, task.reference, task.tags)
 
 
 def _write(tasks: list[Task], path: Path) -> None:
     indexes: dict[Node, int] = {}
+
+    def numbered(scene: Scene) -> list[int]:
+        return [indexes.setdefault(node, len(indexes)) for node in scene]
+
     stored = [
         _StoredTask(
             id=task.id,
@@ -89,7 +108,8 @@ def _write(tasks: list[Task], path: Path) -> None:
             goal=task.goal,
             reference=task.reference,
             tags=task.tags,
-            nodes=[indexes.setdefault(node, len(indexes)) for node in task.world],
+            nodes=numbered(task.world),
+            mapped=None if task.map is task.world else numbered(task.map),
             connections=task.world.floor.connections,
             agent_at=task.world.agent_at,
             user_at=task.world.user_at,

@@ -1,0 +1,27 @@
+# Model-written: for each class in VirtualHome's placement list, the classes that it lacks and that
+# take its places.
+format: 1
+listed_as:
+  apple: [pear]
+  beer: [beer_bottle, bottle]
+  cake: [cupcake]
+  cell_phone: [camera]
+  centerpiece: [cactus, flowers, potted_plant, vase]
+  cleaning_bottle: [spray_bottle]
+  coffee_pot: [jug, teapot]
+  blender: [toaster]
+  alarm_clock: [lamp]
+  hamburger: [french_fries, hot_dog]
+  hat: [cap, helmet]
+  keys: [key]
+  laptop: [tablet]
+  milk: [baby_bottle]
+  purse: [briefcase, handbag]
+  remote_control: [remote]
+  scissors: [drill, flashlight, hammer, screwdriver, stapler]
+  spectacles: [sunglasses]
+  toy: [basketball, doll, soccer_ball, teddy_bear, toy_train]
+  vegetable: [salad]
+  video_game_controller: [game_controller]
+  wine: [wine_bottle]
+  wooden_spoon: [spatula]
