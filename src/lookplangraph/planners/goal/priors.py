@@ -18,8 +18,8 @@ OUT_OF_PLACE = 0.1
 """The share of belief that ignores the table."""
 WITH_OWNER = 0.4
 """The share for furniture with which a thing has a word in common, as Peter's mug and desk do."""
-COMPANY = 0.5
-"""What a piece of furniture gains for carrying things of the same group."""
+IN_COMPANY = 0.3
+"""The share of belief for where this building keeps other things of the same group."""
 SAME_ROOM = 0.25
 """The share of belief that a mislaid object is still in the room where the map had it."""
 STAYS_PUT = 0.3
@@ -40,7 +40,7 @@ class Priors:
 
     def __init__(self, memory: Memory, guess: Callable[[str], str | None]) -> None:
         self._memory, self._scene, self._guess = memory, memory.scene, guess
-        self._common_sense: dict[str, Belief] = {}
+        self._common_sense: dict[str, tuple[str | None, Belief]] = {}
 
     def belief(self, cls: str, mislaid: list[str], marks: list[str]) -> Belief:
         """Common sense, shifted by owner, by habit and by where the map had the mislaid objects.
@@ -48,8 +48,10 @@ class Priors:
         `marks` are attributes that the object has, its owner's name perhaps among them.
         """
         if cls not in self._common_sense:
-            self._common_sense[cls] = self._from_table(group_of(cls) or self._guess(cls))
-        belief, mapped = self._common_sense[cls], self._memory.map
+            group = group_of(cls) or self._guess(cls)
+            self._common_sense[cls] = group, self._from_table(group)
+        (group, belief), mapped = self._common_sense[cls], self._memory.map
+        belief = _mix(belief, self._company(group, mislaid, belief), IN_COMPANY)
         marks = [*marks, *(text for node_id in mislaid for text in self._scene[node_id].attributes)]
         owned = set[str]().union(*(self._marked.get(word, ()) for word in _words(marks)))
         belief = _mix(belief, {a: p for a, p in belief.items() if a in owned}, WITH_OWNER)
@@ -77,6 +79,19 @@ class Priors:
         seen = self._memory.seen
         return [n.id for n in self._scene.objects() if n.id not in seen and doubtful(n)]
 
+    def _company(self, group: str | None, mislaid: list[str], belief: Belief) -> Belief:
+        """One vote for each thing of a group: half to its asset, half spread over its room."""
+        scene, votes = self._scene, defaultdict[str, float](float)
+        kin = (n.id for n in scene.objects() if group and group_of(n.cls) == group)
+        sites = Counter(scene.root(node_id).id for node_id in kin if node_id not in mislaid)
+        for site, count in sites.items():
+            if place := scene[site].parent:
+                room = [asset.id for asset in scene.children(place)]
+                total = sum(belief[asset] for asset in room)
+                for asset in room:
+                    votes[asset] += count * ((asset == site) + belief[asset] / total) / 2
+        return votes
+
     def _habits(self, cls: str) -> Counter[str]:
         known = self._memory.habits
         counts = [known[cls]] if cls in known else [c for k, c in known.items() if alike(k, cls)]
@@ -91,8 +106,6 @@ class Priors:
             weight, room = _default_weight(asset), 1.0
             if haunts:
                 weight = haunts.at(asset.cls) or weight / 12
-                if any(group_of(node.cls) == group for node in scene.contents(asset.id)):
-                    weight *= 1 + COMPANY
                 types = self._room_types[asset.parent or ""]
                 room = max((haunts.rooms.get(t, UNUSUAL_ROOM) for t in types), default=UNKNOWN_ROOM)
             weights[asset.id] = weight * room / crowd[like[asset.id]] ** CROWDING

@@ -1,0 +1,32 @@
+import pytest
+
+from lookplangraph.planners.goal.common_sense import group_of, room_types
+from lookplangraph.planners.goal.guessing import nearest_group
+
+
+@pytest.mark.parametrize(
+    ("cls", "group"),
+    [
+        ("mango", "fruit"),
+        ("wine_glasses", "cups and glasses"),
+        ("cellphone", "phones and gadgets"),
+        ("toiletpaper", "toilet paper"),
+        ("apple_slice", "fruit"),
+        ("pen_3", "stationery"),
+        ("zorb", None),
+    ],
+)
+def test_classes_are_found_by_kind_synonym_and_word(cls, group):
+    assert group_of(cls) == group
+
+
+def test_a_room_is_known_by_its_name_or_else_its_furniture():
+    assert room_types("guest_bedroom", {"desk"}) == {"bedroom"}
+    assert room_types("room_7", {"refrigerator", "table"}) == {"kitchen"}
+
+
+def test_embeddings_place_a_class_that_the_table_lacks():
+    pytest.importorskip("transformers")
+    assert group_of("sweatshirt") is None
+    assert nearest_group("sweatshirt") in ("clothes", "outdoor wear")
+    assert nearest_group("qzxv") is None
