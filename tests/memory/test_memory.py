@@ -128,3 +128,10 @@ def test_the_text_view_holds_what_is_near_and_what_was_discovered():
     ]
     assert "pen_1" not in View.of(memory, priors=False).text()
     assert "cd_1 on counter_1 in kitchen" in View.of(memory, full=True).text()
+
+
+def test_the_same_old_photo_is_no_second_opinion():
+    memory = Memory(flat(MUG))
+    for seen in (["mug"], [], []):
+        assert memory.observe("table_1", camera(*seen, live=False)).retracted == []
+    assert ("table_1", "ontop") in memory.exhausted

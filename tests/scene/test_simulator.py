@@ -119,3 +119,9 @@ def test_repairs_are_legal_and_no_object_is_lost_doubled_or_made_to_carry_itself
             roots = [*scene.assets, *filter(None, [scene.holding])]
             found = [node.id for root in roots for node in scene.contents(root)]
             assert sorted([*found, *roots[len(scene.assets) :]]) == objects
+
+
+def test_what_is_held_at_the_start_came_from_nowhere():
+    scene = flat()
+    scene.holding = "keys_1"
+    assert play(scene, "goto(desk_1); put_on(keys_1, desk_1)").origin("keys_1") == ()

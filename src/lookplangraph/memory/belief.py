@@ -30,6 +30,8 @@ class Memory:
         """The nodes that the agent has moved, opened, closed or switched."""
         self.looks: dict[tuple[str, Relation], list[float]] = {}
         """For the top and the inside of each node, the miss rate of each look that showed it."""
+        self.exhausted: set[tuple[str, Relation]] = set()
+        """The tops and insides at which another look would only show the same old picture."""
         self.habits: dict[str, Counter[str]] = {}
         """For each class, how often it turned up at each asset in earlier episodes."""
         self.learned_at: dict[str, datetime] = {}
@@ -40,12 +42,13 @@ class Memory:
     def observe(self, asset: str, observation: Observation) -> Changes:
         """Take in one look at an asset."""
         imagined = {cls for site, cls in self._imagined if site == asset and not observation.exact}
+        same_picture = not observation.live and (asset, Relation.ONTOP) in self.exhausted
         merge = Merge(self.scene, self.seen, asset, observation, imagined)
         changes = merge.run()
         for node_id in changes.seen:
             self._confirm(node_id)
         for node_id in merge.overlooked():
-            if self._is_gone(node_id, observation.miss_rate):
+            if not same_picture and self._is_gone(node_id, observation.miss_rate):
                 self._retract(node_id)
                 changes.retracted.append(node_id)
         self._stamp(asset)
@@ -53,6 +56,8 @@ class Memory:
             for relation in Relation:
                 if relation is Relation.ONTOP or not self.scene[node_id].closed:
                     self.looks.setdefault((node_id, relation), []).append(observation.miss_rate)
+                    if not observation.live:
+                        self.exhausted.add((node_id, relation))
         return changes
 
     def record(self, action: Action) -> None:

@@ -20,10 +20,11 @@ def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values).strip()
 
 
-def dialogue(template: str) -> list[Message]:
+def dialogue(template: str, **values: object) -> list[Message]:
     """A fixed opening: the system's text, then turns that follow `# user` and `# assistant`."""
-    system, *turns = re.split(r"^# (?:user|assistant)\n", render(template), flags=re.MULTILINE)
+    text = render(template, **values)
+    system, *turns = re.split(r"^# (?:user|assistant)\n", text, flags=re.MULTILINE)
     return [
         Message("system", system.strip()),
-        *(Message("assistant" if i % 2 else "user", text.strip()) for i, text in enumerate(turns)),
+        *(Message("assistant" if i % 2 else "user", turn.strip()) for i, turn in enumerate(turns)),
     ]

@@ -76,11 +76,12 @@ def check(scene: Scene, action: Action) -> Refusal | None:
 def apply(scene: Scene, action: Action) -> None:
     """Make the effect of an action that was found legal, or that the world has carried out."""
     verb, args = action.verb, action.args
+    if verb is Verb.PICK_UP or verb in RELATION_OF:
+        for node in (scene[args[0]], *scene.contents(args[0])):
+            scene.origins.setdefault(node.id, scene.origin(node.id))
     if verb is Verb.GOTO:
         scene.agent_at = args[0]
     elif verb is Verb.PICK_UP:
-        for node in (scene[args[0]], *scene.contents(args[0])):
-            scene.origins.setdefault(node.id, scene.origin(node.id))
         scene.move(args[0], None)
         scene.holding = args[0]
     elif verb in RELATION_OF:

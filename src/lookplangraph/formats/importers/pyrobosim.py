@@ -37,6 +37,8 @@ def convert(data: Any) -> Draft:
     for entry in data.get("locations") or []:
         draft.things.append(asset := add(entry, entry["category"]))
         asset.fixed, asset.room = True, parts[entry["parent"]]
+        if not abilities(asset.cls) and abilities(named := class_of(slug(str(asset.name)))):
+            asset.cls = named  # The category `storage` says less than the name `fridge`.
         _equip(asset, entry)
         draft.guessed("abilities from class, is_open and is_locked", asset)
     assets = list(draft.things)

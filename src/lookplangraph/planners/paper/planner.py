@@ -1,7 +1,7 @@
 """LookPlanGraph: a language model reads a short view of memory and picks one action."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from lookplangraph.errors import InputError
 from lookplangraph.memory.view import View
@@ -17,6 +17,8 @@ from lookplangraph.scene.names import singular, slug
 GIVE_UP = "give_up"
 MAX_UNUSABLE = 4
 """Unusable or repeated replies in a row that end the episode."""
+MAX_REPEATS = 2
+"""How often one action may be chosen in one state of memory; once, if it changed nothing."""
 HISTORY = 8
 """How many of the latest actions the prompt recalls."""
 
@@ -44,10 +46,14 @@ class PaperPlanner(Planner):
         said = {singular(word) for word in slug(self.instruction).split("_")}
         classes = dict.fromkeys(node.cls for node in self.memory.scene.objects())
         self.wanted = [cls for cls in classes if kinds(cls) & said]
-        self.opening = dialogue("paper/opening.jinja")
+        self.opening = dialogue(
+            "paper/opening.jinja", repaired=self.correction is Correction.REPAIR
+        )
         self.history: list[Action] = []
-        self.tried: dict[str, set[Action]] = defaultdict(set)
-        """What was already chosen in each state of memory."""
+        self.visited: list[str | None] = []
+        self.chosen: dict[str, Counter[Action]] = defaultdict(Counter)
+        """How often each action was chosen in each state of memory."""
+        self.last_view = ""
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
         complaint = self._hear(feedback)
@@ -55,7 +61,11 @@ class PaperPlanner(Planner):
             self.memory, full=self.option("graph") == "full", priors=self.option("priors") == "on"
         )
         memory = view.json() if self.option("memory") == "json" else view.text()
-        tried = self.tried[memory]
+        chosen = self.chosen[memory]
+        if feedback and memory == self.last_view:
+            chosen[feedback.action] = MAX_REPEATS
+        self.last_view = memory
+        tried = {action for action, times in chosen.items() if times >= MAX_REPEATS}
         valid = valid_actions(view, repaired=self.correction is Correction.REPAIR)
         choices = [*(str(action) for action in valid if action not in tried), Verb.DONE, GIVE_UP]
         for _ in range(MAX_UNUSABLE):
@@ -67,7 +77,7 @@ class PaperPlanner(Planner):
                 if isinstance(decision, Stop):
                     return decision
                 if decision not in tried:
-                    tried.add(decision)
+                    chosen[decision] += 1
                     return decision
                 complaint = (
                     f"You are repeating {decision}, and it did not help. Try another action."
@@ -76,6 +86,9 @@ class PaperPlanner(Planner):
         return Stop(Outcome.GAVE_UP, f"{MAX_UNUSABLE} replies in a row were of no use. {complaint}")
 
     def _hear(self, feedback: Feedback | None) -> str:
+        scene = self.memory.scene
+        if (place := scene.place_of(scene.agent_at)) not in self.visited:
+            self.visited.append(place)
         if feedback is None:
             return ""
         if feedback.refusal:
@@ -88,6 +101,7 @@ class PaperPlanner(Planner):
             "paper/step.jinja",
             memory=memory,
             history=self.history[-HISTORY:],
+            visited=self.visited,
             complaint=complaint,
             instruction=self.instruction,
         )
