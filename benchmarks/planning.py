@@ -140,11 +140,10 @@ def optimal(suites: Suites = None, sample: int = 10, seed: int = 0, seconds: int
                 length = untidied_length(task.world, goal)
                 total.update(finished=1, equal=int(length == len(best)))
                 total.update(our_length=length, optimal_length=len(best))
-                total.update(our_ms=round(1000 * ours, 1), fast_downward_ms=round(1000 * theirs))
+                total.update(our_ms=1000 * ours, fast_downward_ms=1000 * theirs)
                 ratios.append(theirs / ours)
-        print(
-            name, dict(total), f"median speed-up {statistics.median(ratios or [0]):.0f}", flush=True
-        )
+        total["median_speed_up"] = statistics.median(ratios or [0])
+        print(name, {key: round(value) for key, value in total.items()}, flush=True)
 
 
 def untidied_length(scene, goal):

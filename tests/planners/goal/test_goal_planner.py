@@ -187,6 +187,22 @@ def test_a_miss_lowers_belief_and_does_not_erase_it():
     assert sum(episode.success for episode in episodes) >= 28
 
 
+def test_an_old_picture_is_read_only_once():
+    class Album(GraphWorld):
+        def look(self, asset):
+            return replace(super().look(asset), miss_rate=0.4, exact=False, live=False)
+
+    episode, world = play("holding(banana)", flat(), environment=Album)
+    assert sorted(looks(episode)) == sorted(world.scene.assets)
+
+
+def test_what_is_held_at_the_start_is_from_nowhere():
+    scene = flat("{id: book_1}")
+    scene.holding = "book_1"
+    episode, _ = play("ontop(book, table) then holding(book[from table])", scene)
+    assert episode.outcome == "not_found"
+
+
 def test_a_failing_grasp_is_planned_around_or_reported():
     slippery = failing(lambda action, _: str(action) == "pick_up(mug_1)")
     two = flat("{id: mug_1, ontop: table_1}, {id: mug_2, ontop: desk_1}")

@@ -93,6 +93,14 @@ def test_what_an_appliance_would_spoil_is_taken_out_and_put_back(more):
     assert "fridge" not in plan
 
 
+def test_one_move_can_serve_several_alternatives():
+    eggs = ", ".join(f"{{id: egg_{n}, inside: bowl_1}}" for n in range(3))
+    goal = "for each egg (inside(egg, fridge) or (inside(egg, bowl); inside(bowl, fridge)))"
+    plan, verdict = solved(flat(f"{{id: bowl_1, ontop: table_1}}, {eggs}"), goal)
+    assert verdict.strict
+    assert plan.count("pick_up") == 1
+
+
 def test_a_matching_keeps_the_pairs_that_already_hold():
     baskets = ", ".join(f"{{id: basket_{n}, ontop: table_1}}" for n in (1, 2))
     scene = flat(f"{baskets}, {{id: egg_1, inside: basket_2}}, {{id: egg_2, ontop: desk_1}}")

@@ -4,7 +4,9 @@ import heapq
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from operator import attrgetter
+from typing import NamedTuple
 
 from lookplangraph.planners.goal.candidates import Candidates, Progress
 from lookplangraph.planners.goal.conditions import Condition, Sweep
@@ -28,11 +30,19 @@ Drafts = Iterator[Draft]
 Choice = Callable[[Draft], Drafts]
 
 
+class Start(NamedTuple):
+    """What makes one start of the search differ from another."""
+
+    turn: int = 0
+    """Rotates the parts of each conjunction, for when early choices block later ones."""
+    last_first: bool = False
+    """Takes alternatives from the last, cheapest or not: a dear one may serve several parts."""
+
+
 class Grounder:
     """A lazy backtracking search. Each method yields the ways to extend a draft.
 
     With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.
-    `turn` rotates the parts of each conjunction, for a new start when early choices block later.
     """
 
     def __init__(
@@ -41,13 +51,13 @@ class Grounder:
         candidates: Candidates,
         progress: Progress | None,
         imagine: bool,
-        turn: int,
+        start: Start,
     ) -> None:
         self._means, self._scene = means, means.scene
         self._candidates, self._progress, self._imagine = candidates, progress, imagine
         self._estimator = Estimator(means)
         self._judge = Judge([means.scene], candidates)
-        self._turn, self._backtracks = turn, 0
+        self._start, self._backtracks = start, 0
         self.reason = ""
         """Why the first choice that failed did."""
 
@@ -67,7 +77,8 @@ class Grounder:
             case logic.AllOf(parts):
                 return self._together([(part, binding) for part in parts], stage, draft)
             case logic.OneOf(parts):
-                return _cheapest(self._expand(part, binding, stage, draft) for part in parts)
+                ways = [self._expand(part, binding, stage, draft) for part in parts]
+                return chain(*ways[::-1]) if self._start.last_first else _cheapest(ways)
             case logic.Once():
                 return self._once(formula, binding, draft)
             case logic.Some():
@@ -247,10 +258,10 @@ class Grounder:
         def order(case: tuple[Formula, Binding]) -> int:
             if isinstance(case[0], logic.Literal | logic.Differ | logic.Once):
                 return 0
-            return (1 if self._judge.holds(*case) else 2) + 2 * _has_alternatives(case[0])
+            return (1 if self._judge.holds(*case) else 2) + 2 * logic.has_alternatives(case[0])
 
         choices = [partial(self._expand, *case, stage) for case in sorted(cases, key=order)]
-        first = self._turn % max(len(choices), 1)
+        first = self._start.turn % max(len(choices), 1)
         return self._in_turn(choices[first:] + choices[:first], draft)
 
     def _in_turn(self, choices: Sequence[Choice], draft: Draft) -> Drafts:
@@ -271,10 +282,6 @@ class Grounder:
 
 def _cheapest(streams: Iterable[Drafts]) -> Drafts:
     return iter(heapq.merge(*streams, key=attrgetter("cost")))
-
-
-def _has_alternatives(formula: Formula) -> bool:
-    return isinstance(formula, logic.OneOf) or any(map(_has_alternatives, logic.inner(formula)))
 
 
 def _universal(formula: Formula) -> Iterator[Selector]:

@@ -157,7 +157,8 @@ class Search:
         if spot.closed and _hides(spot) and script.means.obstacle(act(Verb.OPEN, spot.id)):
             self._skipped[spot.id] = None
             return float((spot.id, Relation.ONTOP) not in self._memory.looks)
-        return math.prod(rates) if len(rates) < MAX_LOOKS else 0.0
+        spent = len(rates) >= MAX_LOOKS or (spot.id, side) in self._memory.exhausted
+        return 0.0 if spent else math.prod(rates)
 
     def _can_look(self, spot: Node, script: Script) -> bool:
         means = script.means

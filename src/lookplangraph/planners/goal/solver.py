@@ -1,20 +1,22 @@
 """From a goal and a scene to a plan: choose the instances, then order the work."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from lookplangraph.planners.goal.candidates import Candidates, Progress
 from lookplangraph.planners.goal.conditions import Condition, Stage
-from lookplangraph.planners.goal.grounding import Grounder
+from lookplangraph.planners.goal.grounding import Grounder, Start
 from lookplangraph.planners.goal.means import Means, StuckError
 from lookplangraph.planners.goal.schedule import achieve
 from lookplangraph.planners.goal.script import Control, Script, Step
 from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import RELATION_OF, Action
 from lookplangraph.scene.goals import Goal, Predicate
-from lookplangraph.scene.goals.logic import Formula
+from lookplangraph.scene.goals.logic import Formula, has_alternatives
 from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import State
@@ -41,6 +43,8 @@ class Plan:
     """The rest of the stage. After the last, that includes tidying."""
     steps: list[Step]
     """The steps of every stage."""
+    complete: bool
+    """Whether every stage's nodes have a place that the robot can get to."""
 
 
 def solve(scene: Scene, goal: Goal) -> list[Action] | None:
@@ -62,20 +66,31 @@ def make_plan(
 ) -> Plan:
     """The plan for the cheapest choice of instances that works, or `StuckError`."""
     scene = scene.copy() if imagine else scene
-    means, candidates, reason = Means(scene, travel), Candidates(scene, progress), ""
-    for turn in TURNS:
-        grounder, tried = Grounder(means, candidates, progress, imagine, turn), 0
+    means, candidates = Means(scene, travel), Candidates(scene, progress)
+    reasons: list[str] = []
+
+    def first_workable(grounder: Grounder) -> Plan | None:
         for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
             try:
                 if imagine:
                     _rehearse(Script(scene, travel, resting), draft.stages())
                 return _schedule(Script(scene, travel, resting), draft.stages(), progress is None)
             except StuckError as error:
-                reason, tried = reason or str(error), tried + 1
-        reason = reason or grounder.reason or "The goal contradicts itself."
-        if not grounder.cut_short and tried < MAX_DRAFTS:
+                reasons.append(str(error))
+        reasons.append(grounder.reason or "The goal contradicts itself.")
+        return None
+
+    start = partial(Grounder, means, candidates, progress, imagine)
+    for turn in TURNS:
+        if plan := first_workable(grounder := start(Start(turn))):
+            if has_alternatives(formula) and plan.steps and plan.complete:
+                other = first_workable(start(Start(turn, last_first=True)))
+                if other and other.complete and len(other.steps) < len(plan.steps):
+                    return other
+            return plan
+        if not grounder.cut_short and len(reasons) <= MAX_DRAFTS:
             break
-    reason = re.sub(r"\?\d+", "", reason)  # A stand-in goes by its plain name.
+    reason = re.sub(r"\?\d+", "", reasons[0])  # A stand-in goes by its plain name.
     raise (TooHardError if grounder.cut_short else StuckError)(reason)
 
 
@@ -100,6 +115,9 @@ def _schedule(script: Script, stages: list[Stage], known_in_full: bool) -> Plan:
     for later in stages[1:]:  # A name that stages share is chosen in the last of them.
         first.chosen |= {n: selector for n, selector in later.chosen.items() if n in used}
     lost = [node_id for node_id in first.chosen if scene.site(node_id) is None]
+    sites = {scene.site(node_id) for stage in stages for node_id in stage.chosen}
+    metres = partial(script.means.travel.metres, scene.agent_at)
+    complete = all(site and math.isfinite(metres(site)) for site in sites)
     ends = []
     for stage in stages:
         stage.conditions = list(filter(located, stage.conditions))
@@ -110,4 +128,4 @@ def _schedule(script: Script, stages: list[Stage], known_in_full: bool) -> Plan:
         achieve(script, stage.conditions)
         ends.append(len(script.steps))
     steps = script.steps
-    return Plan(first, lost, steps[: ends[0]], steps[ends[0] : ends[1]], steps)
+    return Plan(first, lost, steps[: ends[0]], steps[ends[0] : ends[1]], steps, complete)

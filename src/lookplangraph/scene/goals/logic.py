@@ -114,6 +114,10 @@ def mentioned(formula: Formula) -> set[Variable]:
     return set().union(*map(mentioned, inner(formula)))
 
 
+def has_alternatives(formula: Formula) -> bool:
+    return isinstance(formula, OneOf) or any(map(has_alternatives, inner(formula)))
+
+
 def negate(formula: Formula) -> Formula:
     match formula:
         case Literal() | Differ():
