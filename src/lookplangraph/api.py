@@ -8,12 +8,11 @@ from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import ContextOverflowError, InputError, SetupError
-from lookplangraph.events import Listener, Noted
+from lookplangraph.events import Began, Listener, Noted
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, DEFAULT_VISION, load_model
 from lookplangraph.models.base import Model
 from lookplangraph.models.usage import Metered, Usage
-from lookplangraph.perception import vision_for
 from lookplangraph.perception.base import Vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
@@ -21,6 +20,7 @@ from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.graph import Scene
+from lookplangraph.tracing.taps import TappedModel, TappedVision
 
 PERFECT = "perfect"
 """The vision that reads the true graph."""
@@ -60,7 +60,10 @@ class Agent:
             model = DEFAULT_MODEL
         self._model = self._load(model) if isinstance(model, str) else model
         self._vision_asked = vision not in (None, PERFECT)
-        self._vision = self._load_vision(vision or DEFAULT_VISION)
+        vision = vision or DEFAULT_VISION
+        self._vision = None if isinstance(vision, str) else vision
+        named = isinstance(vision, str) and vision != PERFECT
+        self._vision_model = self._load(str(vision)) if named else None
 
     def run(
         self,
@@ -98,12 +101,13 @@ class Agent:
         if isinstance(environment, RobotWorld):
             environment.begin(memory)
         notify, usage = on_event or (lambda event: None), Usage()
+        notify(Began(memory, getattr(environment, "history", None) or ()))
         started = time.perf_counter()
         planner = self._planner(
             Briefing(
                 instruction,
                 memory,
-                self._model and Metered(self._model, usage),
+                self._model and TappedModel(Metered(self._model, usage), notify),
                 gold,
                 self._options,
                 note=lambda text: notify(Noted(text)),
@@ -111,7 +115,7 @@ class Agent:
                 ask=ask,
             )
         )
-        loop = Loop(planner, memory, environment, self._vision, usage, notify, confirm)
+        loop = Loop(planner, memory, environment, self._eyes(notify), usage, notify, confirm)
         stop = _run_to_an_end(loop, self._max_steps, on_crash)
         interrupted = stop is None
         stop = stop or Stop(Outcome.GAVE_UP, f"Interrupted. {_halt(loop)}".strip())
@@ -135,10 +139,10 @@ class Agent:
     def _load(self, spec: str) -> Model:
         return load_model(spec, base_url=self._base_url, cache=self._cache)
 
-    def _load_vision(self, vision: str | Vision) -> Vision | None:
-        if not isinstance(vision, str):
-            return vision
-        return None if vision == PERFECT else vision_for(self._load(vision))
+    def _eyes(self, notify: Listener) -> Vision | None:
+        if self._vision_model:
+            return TappedVision.of_model(self._vision_model, notify)
+        return self._vision and TappedVision(self._vision, notify)
 
 
 def _run_to_an_end(

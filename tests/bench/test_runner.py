@@ -13,6 +13,7 @@ from lookplangraph.bench.player import play
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import sample
+from lookplangraph.bench.traces import read_trace
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.errors import ContextOverflowError, InputError, SetupError
@@ -259,7 +260,8 @@ def test_no_key_is_stored(tmp_path, monkeypatch):
     url = "http://me:secret-two@127.0.0.1:9/v1?key=secret-three"
     unused = SETTINGS.model_copy(update={"model": "openai:any", "base_url": url})
     assert run_benchmark([task()], tmp_path, unused).settings["base_url"] == "http://127.0.0.1:9/v1"
-    assert not any("secret" in file.read_text() for file in tmp_path.iterdir())
+    assert not any("secret" in file.read_text() for file in tmp_path.glob("*.json*"))
+    assert "secret" not in read_trace(tmp_path, task().id).model_dump_json()
 
 
 def test_samples_are_seeded_and_nested():

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lookplangraph.api import Agent
-from lookplangraph.bench.player import make_agent, make_world, play
-from lookplangraph.bench.records import ScoredEpisode, Settings
+from lookplangraph.bench.player import Played, make_agent, play_recorded
+from lookplangraph.bench.records import Settings
 from lookplangraph.errors import LookPlanGraphError, SetupError, require
 from lookplangraph.formats import Task
 
@@ -19,7 +19,7 @@ from lookplangraph.formats import Task
 @contextmanager
 def on_cluster(
     address: str, settings: Settings, *, cache: bool
-) -> Iterator[Callable[[Task], Future[ScoredEpisode]]]:
+) -> Iterator[Callable[[Task], Future[Played]]]:
     """Join a running cluster, and give a way to play one task on it."""
     ray = require("ray", "ray")
     try:
@@ -55,10 +55,8 @@ def _portable(settings: Settings) -> Settings:
     return settings.model_copy(update={"planner": f"{Path(file).resolve()}:{name}"})
 
 
-def _play(task: Task, asked: str, cache: bool) -> ScoredEpisode:
-    settings = Settings.model_validate_json(asked)
-    world = make_world(task, settings)
-    return play(task, _agent(asked, cache), world, gold_goals=settings.gold_goals)
+def _play(task: Task, asked: str, cache: bool) -> Played:
+    return play_recorded(task, _agent(asked, cache), Settings.model_validate_json(asked))
 
 
 @lru_cache(maxsize=1)

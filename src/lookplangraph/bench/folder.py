@@ -4,15 +4,17 @@ import codecs
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.bench.traces import write_trace
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import Task, scene_to_data
 from lookplangraph.formats.documents import read_text, write_text
@@ -20,8 +22,10 @@ from lookplangraph.formats.documents import read_text, write_text
 EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
 _ELSEWHERE = "Give --out another folder."
 
+Record = TypeVar("Record", ScoredEpisode, ScoredLook)
 
-class _Manifest(BaseModel):
+
+class Manifest(BaseModel):
     """What the folder's episodes were made from."""
 
     format: Literal[1] = 1
@@ -30,14 +34,15 @@ class _Manifest(BaseModel):
     """A digest of each task, by id."""
 
 
-class Journal:
+class Journal(Generic[Record]):
     """The episodes of a folder that this process has locked."""
 
-    def __init__(self, path: Path, episodes: Sequence[ScoredEpisode]) -> None:
+    def __init__(self, path: Path, episodes: Sequence[Record]) -> None:
         self._path = path
-        self.episodes = list(episodes)
+        self.episodes: list[Record] = list(episodes)
 
-    def add(self, episode: ScoredEpisode) -> None:
+    def add(self, episode: Record, trace: bytes | None) -> None:
+        write_trace(self._path.parent, episode.id, trace)
         try:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(_line(episode))
@@ -47,15 +52,22 @@ class Journal:
             raise SetupError(f"{self._path}: cannot be written: {error.strerror}.") from None
         self.episodes.append(episode)
 
-    def rewrite(self, tasks: Sequence[Task]) -> None:
+    def rewrite(self, ids: Iterable[str]) -> None:
         """Leave whole lines alone in the file, in the tasks' order."""
-        rank = {task.id: number for number, task in enumerate(tasks)}
+        rank = {name: number for number, name in enumerate(ids)}
         self.episodes.sort(key=lambda episode: rank[episode.id])
         write_text(self._path, "".join(map(_line, self.episodes)))
 
 
+def open_run(
+    folder: Path, settings: Mapping[str, Any], tasks: Sequence[Task]
+) -> AbstractContextManager[Journal[ScoredEpisode]]:
+    wanted = Manifest(settings=dict(settings), tasks=_digests(tasks))
+    return open_journal(folder, wanted, ScoredEpisode)
+
+
 @contextmanager
-def open_run(folder: Path, settings: Mapping[str, Any], tasks: Sequence[Task]) -> Iterator[Journal]:
+def open_journal(folder: Path, wanted: Manifest, kind: type[Record]) -> Iterator[Journal[Record]]:
     """Lock a folder and take up its run. One with no episode yet accepts any settings."""
     lock = FileLock(folder / ".lock", timeout=0)
     try:
@@ -66,21 +78,24 @@ def open_run(folder: Path, settings: Mapping[str, Any], tasks: Sequence[Task]) -
     except OSError as error:
         raise InputError(f"{folder}: cannot hold a run: {error.strerror}.") from None
     try:
-        wanted = _Manifest(settings=dict(settings), tasks=_digests(tasks))
-        episodes = read_episodes(folder)
+        episodes = read_records(folder, kind)
         if episodes:
             _check_same(folder, wanted, episodes)
         else:
             write_text(folder / MANIFEST, wanted.model_dump_json(indent=1) + "\n")
         (folder / SUMMARY).unlink(missing_ok=True)
         journal = Journal(folder / EPISODES, episodes)
-        journal.rewrite(tasks)
+        journal.rewrite(wanted.tasks)
         yield journal
     finally:
         lock.release()
 
 
 def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
+    return read_records(folder, ScoredEpisode)
+
+
+def read_records(folder: str | Path, kind: type[Record]) -> list[Record]:
     """The episodes that have ended. A last line that a kill cut short is passed over."""
     path = Path(folder, EPISODES)
     try:
@@ -89,12 +104,14 @@ def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
         return []
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    episodes: dict[str, ScoredEpisode] = {}
+    episodes: dict[str, Record] = {}
     for number, line in enumerate(lines, start=1):
         try:
-            episode = ScoredEpisode.model_validate(json.loads(line))
+            episode = kind.model_validate(json.loads(line))
         except ValueError:
             if line.strip() and number < len(lines):
+                if (b'"tallies":' if kind is ScoredEpisode else b'"outcome":') in line:
+                    raise InputError(f"{folder} holds another kind of run.") from None
                 advice = "Delete the line to play its task again."
                 raise InputError(f"{path}, line {number}: not an episode. {advice}") from None
         else:
@@ -102,15 +119,20 @@ def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
     return list(episodes.values())
 
 
-def _line(episode: ScoredEpisode) -> str:
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        return Manifest.model_validate_json(read_text(folder / MANIFEST))
+    except (InputError, ValidationError):
+        return None
+
+
+def _line(episode: Record) -> str:
     return json.dumps(episode.model_dump()) + "\n"
 
 
-def _check_same(folder: Path, wanted: _Manifest, episodes: Sequence[ScoredEpisode]) -> None:
-    try:
-        stored = _Manifest.model_validate_json(read_text(folder / MANIFEST))
-    except (InputError, ValidationError):
-        raise InputError(f"{folder} has episodes but no usable {MANIFEST}. {_ELSEWHERE}") from None
+def _check_same(folder: Path, wanted: Manifest, episodes: Sequence[Record]) -> None:
+    if (stored := read_manifest(folder)) is None:
+        raise InputError(f"{folder} has episodes but no usable {MANIFEST}. {_ELSEWHERE}")
     if names := _differing(stored.settings, wanted.settings):
         changes = "; ".join(
             f"{name} was {json.dumps(stored.settings.get(name))} "
@@ -132,9 +154,9 @@ def _differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]
 
 def _digests(tasks: Sequence[Task]) -> dict[str, str]:
     scenes = {id(scene): scene for task in tasks for scene in (task.map, task.world)}
-    hashed = {key: _digest(scene_to_data(scene)) for key, scene in scenes.items()}
+    hashed = {key: digest(scene_to_data(scene)) for key, scene in scenes.items()}
     return {
-        task.id: _digest(
+        task.id: digest(
             [task.instruction, task.goal, list(map(str, task.reference)), task.tags]
             + [hashed[id(scene)] for scene in (task.map, task.world)]
         )
@@ -142,5 +164,5 @@ def _digests(tasks: Sequence[Task]) -> dict[str, str]:
     }
 
 
-def _digest(data: Any) -> str:
+def digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]

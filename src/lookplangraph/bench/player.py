@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lookplangraph.api import PERFECT, Agent
 from lookplangraph.bench.failures import diagnose
@@ -19,6 +20,13 @@ from lookplangraph.planners.base import Outcome
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import parse_goal
+from lookplangraph.tracing.recorder import Recorder
+
+
+class Played(NamedTuple):
+    episode: ScoredEpisode
+    trace: bytes | None
+    """Packed, as the folder stores it."""
 
 
 def make_agent(settings: Settings, *, cache: bool = True) -> Agent:
@@ -40,6 +48,15 @@ def make_world(task: Task, settings: Settings) -> GraphWorld:
     from lookplangraph.environments.rendered import RenderedWorld  # slow to import
 
     return RenderedWorld(task.world, seed=settings.seed)
+
+
+def play_recorded(
+    task: Task, agent: Agent, settings: Settings, on_event: Listener | None = None
+) -> Played:
+    world, recorder = make_world(task, settings), Recorder(on_event)
+    episode = play(task, agent, world, gold_goals=settings.gold_goals, on_event=recorder)
+    trace = recorder.finish(episode, task.goal)
+    return Played(episode, trace.packed() if trace else None)
 
 
 def play(

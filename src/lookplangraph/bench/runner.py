@@ -11,7 +11,7 @@ from lookplangraph.api import Agent
 from lookplangraph.bench.cluster import on_cluster
 from lookplangraph.bench.folder import SUMMARY, Journal, open_run
 from lookplangraph.bench.paper import DYNAMIC_SUITES
-from lookplangraph.bench.player import make_agent, make_world, play
+from lookplangraph.bench.player import Played, make_agent, play_recorded
 from lookplangraph.bench.provenance import describe_settings, versions, with_defaults
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.bench.selection import check_tasks
@@ -22,7 +22,7 @@ from lookplangraph.formats import Task
 from lookplangraph.formats.documents import write_text
 from lookplangraph.models import DEFAULT_VISION
 
-Submit = Callable[[Task], Future[ScoredEpisode]]
+Submit = Callable[[Task], Future[Played]]
 Episodes = Sequence[ScoredEpisode]
 
 
@@ -72,7 +72,7 @@ def run_benchmark(
             with pool as submit:
                 _drain(pending, submit, workers, journal, on_progress, should_stop)
         finally:
-            journal.rewrite(tasks)
+            journal.rewrite(task.id for task in tasks)
             summary = summarise(journal.episodes, len(tasks), recorded | context, versions())
             if journal.episodes:
                 write_text(folder / SUMMARY, summary.model_dump_json(indent=1) + "\n")
@@ -83,12 +83,12 @@ def _drain(
     tasks: Sequence[Task],
     submit: Submit,
     workers: int,
-    journal: Journal,
+    journal: Journal[ScoredEpisode],
     on_progress: Callable[[Episodes], None],
     should_stop: Callable[[Episodes], bool],
 ) -> None:
     waiting = list(reversed(tasks))
-    running: set[Future[ScoredEpisode]] = set()
+    running: set[Future[Played]] = set()
     failure: BaseException | None = None
     while True:
         while waiting and len(running) < workers and not (failure or should_stop(journal.episodes)):
@@ -100,7 +100,7 @@ def _drain(
             if error := future.exception():
                 failure = failure or error
             else:
-                journal.add(future.result())
+                journal.add(*future.result())
                 on_progress(journal.episodes)
     if failure:
         raise failure
@@ -117,11 +117,8 @@ def _on_threads(
         if left.is_set():
             raise SetupError("The run was interrupted.")
 
-    def run(task: Task) -> ScoredEpisode:
-        world = make_world(task, settings)
-        return play(
-            task, agent_for(task), world, gold_goals=settings.gold_goals, on_event=check_wanted
-        )
+    def run(task: Task) -> Played:
+        return play_recorded(task, agent_for(task), settings, check_wanted)
 
     threads = ThreadPoolExecutor(workers, thread_name_prefix="episode")
     try:

@@ -15,6 +15,7 @@ from lookplangraph.cli.demo import demo
 from lookplangraph.cli.look import look
 from lookplangraph.cli.maps import import_
 from lookplangraph.cli.pddl import pddl
+from lookplangraph.cli.report import report
 from lookplangraph.cli.robot import robot
 from lookplangraph.cli.run import run
 from lookplangraph.cli.terminal import complain
@@ -26,6 +27,7 @@ app.command()(run)
 app.command()(chat)
 app.command()(bench)
 app.command()(compare)
+app.command()(report)
 app.command()(look)
 app.command()(check)
 app.command("import")(import_)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from lookplangraph.cli import options
+from lookplangraph.cli.report import ReportPath
 from lookplangraph.cli.run import run
 from lookplangraph.cli.terminal import say
 
@@ -22,6 +23,7 @@ def demo(
     base_url: options.BaseUrl = None,
     no_cache: options.NoCache = False,
     as_json: options.AsJson = False,
+    report: ReportPath = None,
 ) -> None:
     """Follow an instruction in a small flat where someone has moved the milk."""
     if not as_json:
@@ -38,4 +40,5 @@ def demo(
         base_url=base_url,
         no_cache=no_cache,
         as_json=as_json,
+        report=report,
     )

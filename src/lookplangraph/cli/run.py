@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -11,6 +12,7 @@ import typer
 from lookplangraph.api import PERFECT, Agent, Interrupted
 from lookplangraph.cli import acting, options
 from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.report import ReportPath
 from lookplangraph.cli.terminal import say, show_episode, show_event, show_plan
 from lookplangraph.conversation import Conversation
 from lookplangraph.environments.base import Environment
@@ -18,10 +20,12 @@ from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.environments.photos import PhotoWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
-from lookplangraph.events import Event, Noted, Understood
+from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.memory.store import LastingMemory
 from lookplangraph.planners.base import Outcome
+from lookplangraph.report import check_destination, write_replay
 from lookplangraph.scene.graph import Scene
+from lookplangraph.tracing.recorder import Recorder
 
 
 def run(
@@ -50,9 +54,12 @@ def run(
     option: options.PlannerOptions = None,
     no_cache: options.NoCache = False,
     as_json: options.AsJson = False,
+    report: ReportPath = None,
 ) -> None:
     """Follow an instruction in a scene."""
     acting.check_sources(robot, skill_timeout, world, photos)
+    if report:
+        check_destination(report)
     scene_map = open_map(scene)
     truth = open_map(world) if world else None
     environment = _environment(scene_map, truth, photos, vision)
@@ -70,20 +77,22 @@ def run(
     )
     for sentence in rule or ():
         conversation.add_rule(sentence)
+    output = _Output(as_json, report)
     if dry_run:
-        episode = conversation.rehearse(instruction, goal, None if as_json else _show_intent)
-        _finish(episode, as_json, _show_rehearsal)
+        listener = output.recording(None if as_json else _show_intent, imagined=True)
+        output.finish(conversation.rehearse(instruction, goal, listener), _show_rehearsal)
     if robot is not None:
         conversation.environment = acting.connect(robot, skill_timeout)
     conversation.on_event = None if as_json else show_event
     if confirm:
         acting.Confirmation(conversation)
+    conversation.on_event = output.recording(conversation.on_event)
     try:
         with acting.stopping_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
             episode = conversation.follow(instruction, goal)
     except Interrupted as interruption:
-        _finish(interruption.episode, as_json, show_episode, acting.INTERRUPTED)
-    _finish(episode, as_json, show_episode)
+        output.finish(interruption.episode, show_episode, acting.INTERRUPTED)
+    output.finish(episode, show_episode)
 
 
 def _show_intent(event: Event) -> None:
@@ -96,14 +105,27 @@ def _show_rehearsal(episode: Episode) -> None:
     say("dry run", episode.message, "bold")
 
 
-def _finish(
-    episode: Episode, as_json: bool, show: Callable[[Episode], None], failure: int = 1
-) -> NoReturn:
-    if as_json:
-        print(episode.model_dump_json())
-    else:
-        show(episode)
-    raise typer.Exit(0 if episode.outcome is Outcome.DONE else failure)
+@dataclass
+class _Output:
+    as_json: bool
+    report: Path | None
+    recorder: Recorder | None = None
+
+    def recording(self, listener: Listener | None, *, imagined: bool = False) -> Listener | None:
+        self.recorder = Recorder(listener, imagined=imagined) if self.report else None
+        return self.recorder or listener
+
+    def finish(
+        self, episode: Episode, show: Callable[[Episode], None], failure: int = 1
+    ) -> NoReturn:
+        if self.as_json:
+            print(episode.model_dump_json())
+        else:
+            show(episode)
+        if self.report and self.recorder:
+            write_replay(episode, self.recorder.finish(episode), self.report)
+            say("replay", str(self.report), "dim", stderr=self.as_json)
+        raise typer.Exit(0 if episode.outcome is Outcome.DONE else failure)
 
 
 def _environment(

@@ -1,0 +1,105 @@
+"""A summary's figures as text, for the terminal and for reports."""
+
+from collections.abc import Iterable
+
+from lookplangraph.bench.intervals import Estimate
+from lookplangraph.bench.paper import DYNAMIC, DYNAMIC_SUITES, STATIC, STATIC_SUITES
+from lookplangraph.bench.summary import SPLITS, Scores, Summary
+
+MAX_TAG_ROWS = 12
+
+
+def score_table(summary: Summary) -> list[list[str]]:
+    """The heading, then a row for each suite and, indented, for each of its parts."""
+    paper = _paper(summary)
+    table = [["tasks", "n", "success", "strict", *["paper"] * bool(paper)]]
+    for name, scores, suite in _rows(summary):
+        figure = [paper.get(suite or "", "")] * bool(paper)
+        cells = str(scores.episodes), percent(scores.success), percent(scores.strict)
+        table.append([name, *cells, *figure])
+    return table
+
+
+def table_notes(summary: Summary) -> list[str]:
+    notes = ["Brackets are 95% intervals. Strict: nothing else was moved or left changed."]
+    method, compared = _method(summary), set(_paper(summary))
+    if compared.intersection(DYNAMIC_SUITES):
+        notes.append(
+            f"Paper: the authors' {method} with Llama 3.2 90B Vision / with GPT-4o, on their "
+            f"tasks and pictures. Vision here: {summary.settings.get('vision')}."
+        )
+    if compared.intersection(STATIC_SUITES):
+        notes.append(
+            f"Paper: the authors' {method} with Llama 3.3, on their tasks; ours are rebuilt."
+        )
+    if summary.settings.get("gold_goals"):
+        notes.append("Gold goals were given, so understanding was not tested.")
+    return notes
+
+
+def measures(scores: Scores) -> dict[str, str]:
+    cached = f" ({scores.cached} cached left out)" if scores.cached else ""
+    return {
+        "Goal facts met": percent(scores.facts_met),
+        "Claimed done falsely": percent(scores.false_done),
+        "Plan length over reference": interval(scores.length_ratio),
+        "Travel (m)": interval(scores.travel),
+        "Looks": interval(scores.looks),
+        "Repairs": interval(scores.repairs),
+        "Language calls": interval(scores.lm_calls),
+        "Vision calls": interval(scores.vlm_calls),
+        "Tokens per action": interval(scores.tokens_per_action),
+        "Tokens per task": interval(scores.tokens_per_task),
+        "Seconds": interval(scores.seconds) + cached,
+        "Outcomes": _counts(scores.outcomes.items()),
+        "Failures": _counts(scores.failures.items()),
+    }
+
+
+def percent(share: Estimate | None) -> str:
+    if share is None:
+        return "-"
+    if share.low is None or share.high is None:
+        return f"{share.mean:.1%}"
+    return f"{share.mean:.1%} [{100 * share.low:.1f}, {100 * share.high:.1f}]"
+
+
+def interval(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "-"
+    form = ",.0f" if estimate.mean >= 100 else ".2f"
+    ends = "" if estimate.low is None else f" [{estimate.low:{form}}, {estimate.high:{form}}]"
+    return f"{estimate.mean:{form}}{ends}"
+
+
+def _method(summary: Summary) -> str:
+    planner = str(summary.settings.get("planner")).lower()
+    return planner if planner in STATIC else "lookplangraph"
+
+
+def _paper(summary: Summary) -> dict[str, str]:
+    """The paper's figures for the suites that were run as it ran them."""
+    method = _method(summary)
+    rates = {suite: (rate,) for suite, rate in STATIC[method].items()} | DYNAMIC[method]
+    suites = () if summary.settings.get("stale") else summary.suites
+    return {suite: " / ".join(f"{rate:.0%}" for rate in rates[suite]) for suite in suites}
+
+
+def _rows(summary: Summary) -> list[tuple[str, Scores, str]]:
+    """Each row's name and scores, and the suite whose figure in the paper stands beside it."""
+    rows: list[tuple[str, Scores, str]] = []
+    for suite, parts in summary.suites.items():
+        for part, scores in parts.items():
+            rows.append((suite, scores, suite) if part == "all" else (f"  {part}", scores, ""))
+    if len(summary.suites) == 1 and rows[0][1].episodes == summary.overall.episodes:
+        return rows
+    tags = [
+        (f"  {tag}", scores, "")
+        for tag, scores in summary.tags.items()
+        if (tag in SPLITS or not summary.suites) and scores.episodes < summary.overall.episodes
+    ]
+    return [*rows, ("overall", summary.overall, ""), *tags[:MAX_TAG_ROWS]]
+
+
+def _counts(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{kind} {n:,}" for kind, n in counts if n) or "none"

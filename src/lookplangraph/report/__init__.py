@@ -1,0 +1,5 @@
+"""Episode replays and benchmark pages, each one HTML file. See docs/replays.md."""
+
+from lookplangraph.report.document import check_destination, write_replay, write_report
+
+__all__ = ["check_destination", "write_replay", "write_report"]

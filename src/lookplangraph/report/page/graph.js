@@ -1,0 +1,123 @@
+// The believed graph, asset by asset, beside the true one.
+
+const MARKS = { unseen: "?", confirmed: "✓", new: "+", retracted: "×" };
+const ASSETS_SHOWN_WHOLE = 14;
+
+function legend(truthKnown) {
+  const kinds = Object.entries(MARKS).map(([status, mark]) =>
+    h(`span.thing.${status}`, h("b", mark), h("span.name", status)),
+  );
+  const differs = truthKnown && h("span.thing.true.differs", h("b", "≠"), "not believed");
+  return h("p.legend", kinds, differs, h("span.thing.true.wanted", h("span.name", "goal")));
+}
+
+/** `shown` is the set of assets to list, or null for all. */
+function graphTable(line, moment, step, shown) {
+  const belief = side(line, moment.belief, step.kind === "start" ? null : step.belief);
+  const truth =
+    line.truthKnown && side(line, moment.truth, step.kind === "start" ? null : step.truth);
+  const [here] = moment.belief.agent;
+  const row = (label, pick, current) =>
+    h(
+      "tr",
+      { class: current && "here" },
+      h("th", { scope: "row" }, label),
+      h(
+        "td.believed",
+        pick(belief).map((id) => chip(belief, id)),
+      ),
+      truth && h("td.truth", truthChips(truth, pick(truth), belief, pick(belief))),
+    );
+  const heading = (text) => h("tr.group", h("th", { colspan: truth ? 3 : 2 }, text));
+  const rows = [row("hand", (scene) => (scene.held ? [scene.held] : []))];
+  for (const room of line.rooms.keys()) {
+    const assets = [...line.roomOf].filter(
+      ([id, place]) => place === room && (!shown || shown.has(id)),
+    );
+    if (assets.length) rows.push(heading(words(line.name(room))));
+    for (const [id] of assets) {
+      rows.push(
+        row(assetLabel(line, id, belief, truth), (scene) => scene.carried(id), id === here),
+      );
+    }
+  }
+  if (belief.loose.length || truth.loose?.length)
+    rows.push(
+      heading("place unknown"),
+      row("", (scene) => scene.loose),
+    );
+  const head = h("tr", h("th"), h("th", "Believed"), truth && h("th", "True"));
+  return h("table.graph", h("thead", head), h("tbody", rows));
+}
+
+function side(line, { things, agent: [, held] }, delta) {
+  const children = new Map();
+  for (const [id, thing] of things) {
+    if (line.roomOf.has(id) || id === held || line.rooms.has(thing.parent)) continue;
+    const parent = things.has(thing.parent) ? thing.parent : null;
+    children.set(parent, [...(children.get(parent) ?? []), id]);
+  }
+  const carried = (id) => children.get(id) ?? [];
+  return {
+    things,
+    held,
+    carried,
+    loose: carried(null),
+    wanted: line.wanted,
+    changed: toMap(delta?.things),
+  };
+}
+
+function assetLabel(line, id, belief, truth) {
+  const [believed, real] = [belief, truth].map((scene) => statesOf(scene.things?.get(id)));
+  const wrong =
+    truth &&
+    (truth.things.has(id) ? real !== believed && `≠ ${real || "no state"}` : "≠ not there");
+  return [
+    h("span.name", { class: line.wanted.has(id) && "wanted" }, line.name(id)),
+    h("small", believed),
+    wrong && h("small.differs", wrong),
+  ];
+}
+
+const statesOf = (thing) =>
+  (thing?.states ?? []).map((state) => state.replace("turned_", "")).join(", ");
+
+/** The robot's ids need not be the world's, so a true object may be matched by its class. */
+function truthChips(truth, ids, belief, believedIds) {
+  const spare = believedIds.filter((id) => belief.things.get(id).status !== "retracted");
+  const take = (fits) => {
+    const index = spare.findIndex(fits);
+    return index < 0 ? null : spare.splice(index, 1)[0];
+  };
+  const sameId = ids.map((id) => take((other) => other === id));
+  return ids.map((id, n) => {
+    const twin =
+      sameId[n] ?? take((other) => belief.things.get(other).cls === truth.things.get(id).cls);
+    const contents = truthChips(truth, truth.carried(id), belief, twin ? belief.carried(twin) : []);
+    return chip(truth, id, { classes: ["true", !twin && "differs"], mark: !twin && "≠", contents });
+  });
+}
+
+function chip(scene, id, asTrue) {
+  const thing = scene.things.get(id);
+  const status = thing.status ?? "unseen";
+  const { classes, mark, contents } = asTrue ?? {
+    classes: [status],
+    mark: MARKS[status],
+    contents: scene.carried(id).map((child) => chip(scene, child)),
+  };
+  const title = [!asTrue && status, ...(thing.attributes ?? [])].filter(Boolean).join(", ");
+  return h(
+    "span.thing",
+    {
+      class: [...classes, scene.wanted.has(id) && "wanted", scene.changed.has(id) && "changed"],
+      title,
+    },
+    mark && h("b", mark),
+    thing.relation === "inside" && h("small", "in"),
+    h("span.name", thing.name ?? id),
+    thing.states && h("small", statesOf(thing)),
+    contents.length > 0 && h("span.contents", contents),
+  );
+}

@@ -1,0 +1,173 @@
+// An episode's page. Each view has an `element`, and may have a `key` handler.
+
+function episodeView(episode, line, { trail, before, after, up }, firstStep, onStep) {
+  const body = line ? player(line, firstStep, onStep) : { element: untraced(episode) };
+  const go = (where) => where && (() => (location.hash = where));
+  const keys = { "[": go(before), "]": go(after), Escape: go(up), ...body.keys };
+  const turn = (where, text) => where && h("a", { href: where }, text);
+  const { usage } = episode;
+  const used = [
+    usage.lm_calls &&
+      `${count(usage.lm_calls, "language call")}, ${count(tokensOf(episode), "token")}`,
+    usage.vlm_calls && count(usage.vlm_calls, "vision call"),
+    episode.travel && `${number(episode.travel)} m`,
+    !episode.cached && `${episode.seconds.toFixed(1)} s`,
+  ];
+  const header = h(
+    "header",
+    h("nav", trail, h("span.turn", turn(before, "‹ previous"), turn(after, "next ›"))),
+    h(
+      "div.title",
+      h("h1", episode.instruction.trim() || episode.goal),
+      verdict(episode),
+      h("small", used.filter(Boolean).join(" · ")),
+    ),
+    facts([
+      ["Goal", episode.goal && h("code", episode.goal)],
+      [
+        "Scored against",
+        episode.gold_goal !== episode.goal && episode.gold_goal && h("code", episode.gold_goal),
+      ],
+      [
+        "Outcome",
+        episode.outcome === "done"
+          ? episode.message || "done"
+          : `${words(episode.outcome)}: ${episode.message}`,
+      ],
+      ["Left changed", episode.stray?.join("; ")],
+      ["Crash", episode.traceback && passage("traceback", episode.traceback, false)],
+    ]),
+  );
+  return { element: h("div.episode", header, body.element), keys, shown: body.shown };
+}
+
+function untraced({ actions }) {
+  const rows = actions.map((action, n) => [
+    n + 1,
+    h("code", `${action.do}(${action.args.join(", ")})`),
+    [action.repair && "repair", !action.ok && `failed: ${action.message ?? ""}`]
+      .filter(Boolean)
+      .join(", "),
+  ]);
+  const note = h("p.note", "This episode has no readable trace, so only its actions are shown.");
+  return h("div.page", card("Actions", note, table(["", "action", ""], rows)));
+}
+
+function player(line, firstStep, onStep) {
+  const { steps } = line;
+  const last = steps.length - 1;
+  const involved = line.roomOf.size > ASSETS_SHOWN_WHOLE ? line.involved() : null;
+  const state = { index: 0, all: false, zoomed: false };
+  const items = steps.map((step, n) => h("li", { onclick: () => show(n) }, stepLine(step)));
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: last,
+    "aria-label": "Step",
+    oninput: () => show(slider.valueAsNumber),
+  });
+  const [now, position] = [h("div.now", { "aria-live": "polite" }), h("small")];
+  const [plan, detail, graph] = [h("div"), h("div.stack"), h("div")];
+  const toggle = (name) => () => {
+    state[name] = !state[name];
+    switches[name]?.setAttribute("aria-pressed", state[name]);
+    show(state.index);
+  };
+  const button = (name, text) =>
+    h("button", { "aria-pressed": "false", onclick: toggle(name) }, text);
+  const switches = {
+    zoomed: line.rooms.size > ROOMS_WITHOUT_ZOOM ? button("zoomed", "Zoom to the robot (z)") : null,
+    all: involved && button("all", `All ${line.roomOf.size} assets (a)`),
+  };
+
+  function show(wanted) {
+    const index = (state.index = Math.max(0, Math.min(last, wanted)));
+    const [step, moment] = [steps[index], line.at(index)];
+    items.forEach((item, n) => item.setAttribute("aria-current", n === index && "step"));
+    slider.value = index;
+    position.replaceChildren(`${index} of ${last}`);
+    const label = stepLabel(step);
+    now.replaceChildren(
+      h("span.label", { class: `is-${label}` }, label),
+      h("b", stepText(step)),
+      h("span", stepNote(steps, index)),
+    );
+    plan.replaceChildren(floorPlan(line, moment, state.zoomed && switches.zoomed));
+    const [look, calls] = [
+      lookCard(line, index),
+      (step.calls ?? []).map((call) => callCard(line, call)),
+    ];
+    detail.replaceChildren(...(step.look ? [look, ...calls] : [...calls, look]).filter(Boolean));
+    graph.replaceChildren(graphTable(line, moment, step, state.all ? null : involved));
+    reveal(items[index]);
+    reveal(graph.querySelector(".here"));
+    onStep(index);
+  }
+
+  const jump = (fits) => () => {
+    const next = steps.findIndex((step, n) => n > state.index && fits(step));
+    const found = next < 0 ? steps.findIndex(fits) : next;
+    if (found >= 0) show(found);
+  };
+  const [forward, back] = [() => show(state.index + 1), () => show(state.index - 1)];
+  const keys = {
+    ArrowRight: forward,
+    j: forward,
+    ArrowLeft: back,
+    k: back,
+    Home: () => show(0),
+    End: () => show(last),
+    l: jump((step) => step.look),
+    r: jump((step) => step.kind === "repair"),
+    p: jump((step) => step.calls),
+    f: jump((step) => step.failure),
+    a: toggle("all"),
+    z: toggle("zoomed"),
+  };
+  const help = [
+    ["← →", "step"],
+    ["l", "look"],
+    ["r", "repair"],
+    ["p", "prompt"],
+    ["f", "failure"],
+  ];
+  const element = h(
+    "main.player",
+    h(
+      "section.card.steps",
+      h("h2", "Steps", position),
+      slider,
+      h("ol.pane", items),
+      h(
+        "p.keys",
+        help.map(([key, does]) => h("span", h("kbd", key), does)),
+      ),
+    ),
+    h(
+      "div.pane.stack",
+      card(
+        ["Floor plan", !line.positioned && h("small", "not to scale"), switches.zoomed],
+        plan,
+        now,
+      ),
+      detail,
+    ),
+    h(
+      "section.card.memory",
+      h("h2", "Scene graph", switches.all),
+      h("div.pane", graph),
+      legend(line.truthKnown),
+    ),
+  );
+  return { element, keys, shown: () => show(firstStep) };
+}
+
+/** Scrolls an element's pane, and never the page, so that the element is in view. */
+function reveal(element) {
+  const pane = element?.closest(".pane");
+  if (!pane) return;
+  const [inner, outer] = [element, pane].map((each) => each.getBoundingClientRect());
+  if (inner.top < outer.top + 32 || inner.bottom > outer.bottom) {
+    pane.scrollTop += inner.top - outer.top - outer.height / 3;
+  }
+}

@@ -1,0 +1,107 @@
+// One step: its line in the list, the camera's frames, and each prompt and reply.
+
+const CHANGES = {
+  confirmed: ["confirmed", "confirmed"],
+  moved: ["confirmed", "moved here"],
+  added: ["new", "new"],
+  retracted: ["retracted", "not here"],
+};
+const LINES_SHOWN_OPEN = 60;
+
+function stepLabel(step) {
+  if (step.failure) return step.kind === "refused" ? "refused" : "failed";
+  return step.look && step.kind === "acted" ? "look" : ({ acted: "did" }[step.kind] ?? step.kind);
+}
+
+const stepText = (step) => (step.kind === "start" ? "the map as given" : (step.text ?? ""));
+
+function stepLine(step) {
+  const asked = step.calls?.filter((call) => !call.vision).length;
+  const label = stepLabel(step);
+  return [
+    h("span.label", { class: `is-${label}` }, label),
+    h("span.text", clip(stepText(step), 90), asked > 0 && h("small", count(asked, "prompt"))),
+  ];
+}
+
+/** Why the simulator added a repair: the choice that it serves. */
+function stepNote(steps, index) {
+  const step = steps[index];
+  if (step.failure) return step.failure;
+  if (step.kind === "chose") return "The planner's choice. Something else is needed first.";
+  if (step.kind !== "repair") return "";
+  const choice = steps
+    .slice(0, index)
+    .findLast((earlier) => ["chose", "acted"].includes(earlier.kind));
+  return `Added to make ${choice?.text ?? "the next action"} possible.`;
+}
+
+/** The latest look stays in view until the next. */
+function lookCard(line, index) {
+  const at = line.steps.findLastIndex((step, n) => n <= index && step.look);
+  if (at < 0) return null;
+  const { asset, pictures = [], read = [], changes, blind } = line.steps[at].look;
+  const name = line.name(asset);
+  const sightings = read.map(([cls, n, confidence]) =>
+    h(
+      "span.sighting",
+      n > 1 && `${n} × `,
+      words(cls),
+      confidence < 1 && h("small", `${Math.round(100 * confidence)}%`),
+    ),
+  );
+  const effects = Object.entries(changes ?? {}).map(([change, ids]) => {
+    const [status, label] = CHANGES[change];
+    return [
+      label,
+      ids.map((id) =>
+        h(`span.thing.${status}`, h("b", MARKS[status]), h("span.name", line.name(id))),
+      ),
+    ];
+  });
+  const nothing = blind ? "nothing: there was no picture, or no usable reply" : "nothing";
+  const reading =
+    pictures.length || !effects.length ? [["read", sightings.length ? sightings : nothing]] : [];
+  const frames = pictures.map((n) =>
+    h("img", { src: line.picture(n), alt: `The camera's view of ${name}` }),
+  );
+  return card(
+    [`Look at ${name}`, at < index && h("small", `step ${at}`)],
+    h("div.look", frames.length > 0 && h("div.frames", frames), facts([...reading, ...effects])),
+  );
+}
+
+function callCard(line, call) {
+  const [prompt, reply] = call.tokens;
+  const remarks = [
+    `${number(prompt)} + ${number(reply)} tokens`,
+    call.cached && "cached",
+    call.truncated && "cut short",
+  ];
+  const messages = call.messages.map(([role, spans], n) => {
+    const text = line.text(spans);
+    const last = n === call.messages.length - 1;
+    return passage(role, text, last && !call.vision && text.split("\n").length <= LINES_SHOWN_OPEN);
+  });
+  const earlier = messages.length > 3 ? messages.splice(0, messages.length - 1) : [];
+  return card(
+    [
+      call.vision ? "Vision model" : "Language model",
+      h("small", remarks.filter(Boolean).join(" · ")),
+    ],
+    h("pre.reply", call.reply || "(an empty reply)"),
+    earlier.length > 0 &&
+      h("details", h("summary", h("b", count(earlier.length, "earlier message"))), earlier),
+    messages,
+    call.choices.length > 0 && passage("allowed replies", line.text(call.choices), false),
+  );
+}
+
+function passage(title, text, open) {
+  return h(
+    "details",
+    { open },
+    h("summary", h("b", title), h("span", clip(text, 120))),
+    h("pre", text),
+  );
+}

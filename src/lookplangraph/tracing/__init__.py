@@ -1,0 +1,1 @@
+"""Records an episode step by step, so that it can be replayed."""

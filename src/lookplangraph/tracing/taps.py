@@ -1,0 +1,56 @@
+"""Wrappers that report each call to a model, and what a vision system read, as events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL.Image import Image
+
+from lookplangraph.events import Asked, Examined, Listener, Read
+from lookplangraph.models.base import YES_OR_NO, Answers, Examiner, Model, Reply, Request
+from lookplangraph.models.usage import Usage
+from lookplangraph.perception import Query, Vision, vision_for
+from lookplangraph.scene.observation import Observation
+
+
+@dataclass
+class TappedModel:
+    model: Model
+    notify: Listener
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def complete(self, request: Request) -> Reply:
+        reply = self.model.complete(request)
+        self.notify(Asked(request, reply))
+        return reply
+
+
+@dataclass
+class _TappedExaminer(TappedModel):
+    model: Examiner
+
+    def probabilities(
+        self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
+    ) -> Answers:
+        answers = self.model.probabilities(image, questions, options)
+        self.notify(Examined(questions, options, answers))
+        return answers
+
+
+@dataclass
+class TappedVision:
+    vision: Vision
+    notify: Listener
+
+    @classmethod
+    def of_model(cls, model: Model, notify: Listener) -> "TappedVision":
+        if isinstance(model, Examiner):
+            return cls(vision_for(_TappedExaminer(model, notify)), notify)
+        return cls(vision_for(TappedModel(model, notify)), notify)
+
+    def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
+        observation = self.vision.see(pictures, query, usage)
+        self.notify(Read(observation))
+        return observation

@@ -1,0 +1,116 @@
+"""The stored form of a replay: the scene at the start, and what each step changed."""
+
+import gzip
+import json
+import zlib
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from lookplangraph.scene.node import Relation
+from lookplangraph.tracing.pool import Spans
+
+Point = tuple[float, float]
+Status = Literal["unseen", "confirmed", "new", "retracted"]
+StepKind = Literal["start", "goal", "note", "chose", "refused", "acted", "repair", "end"]
+
+
+class Floor(BaseModel):
+    """What does not move. Points are in metres."""
+
+    places: dict[str, Point | None]
+    assets: dict[str, tuple[str, Point | None]]
+    """Each asset's place, and its position."""
+    connections: list[tuple[str, str]]
+    spellings: dict[str, str] = {}
+    """The names of the places whose ids the map spells another way."""
+
+
+class Thing(BaseModel):
+    """An asset or an object."""
+
+    cls: str
+    name: str | None = None
+    """Where it is not the id."""
+    parent: str | None = None
+    """For a retracted object, the carrier at which it was missed."""
+    relation: Relation | None = None
+    states: list[str] = []
+    attributes: list[str] = []
+    status: Status = "unseen"
+    """It means something only for a believed object."""
+
+
+class Delta(BaseModel):
+    """How a scene differs from the one before it. What is left out is unchanged."""
+
+    things: dict[str, Thing | None] = {}
+    """None for one that is gone."""
+    agent: tuple[str, str | None] | None = None
+    """Where the robot is, and what it holds."""
+
+
+class Call(BaseModel):
+    """One call to a model."""
+
+    messages: list[tuple[str, Spans]]
+    """Each message's role, and its text in the trace's `pieces`."""
+    reply: str
+    choices: Spans = []
+    """The replies that were allowed, one a line."""
+    tokens: tuple[int, int]
+    """The prompt's and the reply's."""
+    vision: bool = False
+    cached: bool = False
+    truncated: bool = False
+
+
+class Look(BaseModel):
+    asset: str
+    pictures: list[int] = []
+    """Indices of the trace's `pictures`."""
+    read: list[tuple[str, int, float]] = []
+    """Each class that was read from the pictures, with its count and the least confidence."""
+    changes: dict[str, list[str]] = {}
+    """The ids that were `confirmed`, `moved`, `added` and `retracted`."""
+    blind: bool = False
+
+
+class Step(BaseModel):
+    kind: StepKind
+    text: str = ""
+    failure: str | None = None
+    """Why the action was refused, or failed."""
+    calls: list[Call] = []
+    look: Look | None = None
+    via: list[str] = []
+    """The places that the robot passed through."""
+    belief: Delta = Delta()
+    truth: Delta = Delta()
+    """The first step's is the difference from the belief."""
+
+
+class Trace(BaseModel):
+    format: Literal[1]
+    id: str
+    floor: Floor
+    steps: list[Step]
+    """The first holds the whole believed scene."""
+    truth_known: bool = False
+    wanted: list[str] = []
+    """The ids that the goal could mean."""
+    pieces: list[str] = []
+    pictures: list[str] = []
+    """WebP files, in base 64."""
+
+    def packed(self) -> bytes:
+        text = json.dumps(self.model_dump(exclude_defaults=True), separators=(",", ":"))
+        return gzip.compress(text.encode(), compresslevel=6, mtime=0)
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> Self:
+        """Raises `ValueError` for anything but a whole trace of this format."""
+        try:
+            return cls.model_validate(json.loads(gzip.decompress(data)))
+        except (OSError, EOFError, zlib.error) as error:
+            raise ValueError(str(error)) from error
