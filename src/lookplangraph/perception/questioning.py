@@ -18,7 +18,7 @@ from lookplangraph.scene.classes import alike, is_a
 from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
 
-MISS_RATE = 0.3
+MISS_RATE = 0.25
 """The share of present classes that are missed when asked for. See docs/results/vision.md."""
 WORTH_COUNTING = 0.25
 """A probability of "yes" under this is beyond the help of any other evidence."""
