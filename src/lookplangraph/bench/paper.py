@@ -30,7 +30,6 @@ DYNAMIC = {
 """Success with Llama 3.2 90B Vision, and with GPT-4o."""
 
 AUGMENTATION_SUITE = "augmentation"
-AUGMENTATION_MEASURES = ("node_f1", "edge_f1", "all_right")
 
 AUGMENTATION = {
     "Llama 3.2 90B Vision, VirtualHome": (0.78, 0.73, 0.26),
@@ -38,6 +37,7 @@ AUGMENTATION = {
     "GPT-4o, VirtualHome": (0.87, 0.84, 0.44),
     "GPT-4o, OmniGibson": (0.85, 0.88, 0.59),
 }
+"""Node F1, edge F1, and the share of images with everything right."""
 
 ABLATION_SUITE = "office"
 

@@ -1,10 +1,20 @@
 """What a run is asked to do, and what it stores about each episode."""
 
 from enum import StrEnum
+from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
 
 from lookplangraph.episode import Episode
+
+
+class Item(Protocol):
+    """What a run scores: a task or a picture."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def tags(self) -> tuple[str, ...]: ...
 
 
 class Settings(BaseModel):

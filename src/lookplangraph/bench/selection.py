@@ -4,31 +4,37 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from lookplangraph.api import MAX_INSTRUCTION_LENGTH
-from lookplangraph.bench.records import Settings
+from lookplangraph.bench.paper import AUGMENTATION_SUITE
+from lookplangraph.bench.records import Item, Settings
 from lookplangraph.bench.stale import make_stale
 from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.bench.validator import validate_plan
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task, load_tasks
 
+Chosen = TypeVar("Chosen", bound=Item)
+
 
 def select_tasks(settings: Settings, archives: Sequence[Path] = ()) -> list[Task]:
     """The tasks of a suite or a file that have every tag: sampled, then made stale."""
-    tasks = _load(settings.source, archives)
+    tasks = choose(_load(settings.source, archives), settings)
+    return [make_stale(task, settings.seed) for task in tasks] if settings.stale else tasks
+
+
+def choose(tasks: list[Chosen], settings: Settings) -> list[Chosen]:
     for tag in settings.tags:
         known = sorted({name for task in tasks for name in task.tags})
         tasks = [task for task in tasks if tag.casefold() in map(str.casefold, task.tags)]
         if not tasks:
             listed = ", ".join(known[:20]) or "none"
             raise InputError(f"No task is left with the tag {tag}. The tags are: {listed}.")
-    if settings.sample is not None:
-        tasks = sample(tasks, settings.sample, settings.seed)
-    return [make_stale(task, settings.seed) for task in tasks] if settings.stale else tasks
+    return tasks if settings.sample is None else sample(tasks, settings.sample, settings.seed)
 
 
-def sample(tasks: Sequence[Task], size: int, seed: int) -> list[Task]:
+def sample(tasks: Sequence[Chosen], size: int, seed: int) -> list[Chosen]:
     """A draw that is the same everywhere, and is part of any larger draw with its seed."""
     if size < 1:
         raise InputError("A sample has at least one task.")
@@ -65,6 +71,7 @@ def _load(source: str, archives: Sequence[Path]) -> list[Task]:
         if source.lower() in SUITES:
             return load_suite(source.lower(), archives)
         if not path.is_file():
-            hint = suggestion(source, SUITES) or f" The suites are {', '.join(SUITES)}."
+            names = (*SUITES, AUGMENTATION_SUITE)
+            hint = suggestion(source, names) or f" The suites are {', '.join(names)}."
             raise InputError(f"There is no suite or task file {source}.{hint}")
     return load_tasks(path)

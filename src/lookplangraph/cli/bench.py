@@ -8,10 +8,16 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
+from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from typer import Argument, Option
+from rich.table import Table
+from typer import Argument, Exit, Option
 
+from lookplangraph.bench.augmentation.runner import run_augmentation, select_pictures
+from lookplangraph.bench.augmentation.scoring import ScoredLook
+from lookplangraph.bench.augmentation.wording import look_table
+from lookplangraph.bench.paper import AUGMENTATION_SUITE
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import select_tasks
@@ -31,7 +37,11 @@ INTERRUPTED = 130
 def bench(
     source: Annotated[
         str,
-        Argument(metavar="SUITE|TASKS", help="grasif, office, behavior, robothow or a task file."),
+        Argument(
+            metavar="SUITE|TASKS",
+            help="grasif, office, behavior, robothow, dynamic-home, dynamic-behavior, "
+            "augmentation or a task file.",
+        ),
     ],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where results go. The same command resumes.")
@@ -50,6 +60,10 @@ def bench(
     stale: Annotated[
         bool, Option("--stale", help="Make each map wrong about the goal's objects.")
     ] = False,
+    photos: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="For augmentation: labelled photos in place of renderings."),
+    ] = None,
     archive: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="A suite's source, in place of a download. May be repeated."),
@@ -94,6 +108,21 @@ def bench(
         max_steps=max_steps,
         gold_goals=gold_goals,
     )
+    if source.lower() == AUGMENTATION_SUITE:
+        unused: dict[str, object] = {
+            "export": export,
+            "gold-goals": gold_goals,
+            "stale": stale,
+            "model": model,
+        }
+        unused |= {"planner": planner != "goal", "option": option, "max-steps": max_steps}
+        unused |= {"archive": archive, "workers": workers, "ray": ray}
+        if (flag := next((name for name, given in unused.items() if given), None)) or out is None:
+            raise InputError(f"--{flag} is for tasks, and augmentation scores single looks.")
+        _augmentation(settings, photos, out, cache=not no_cache, as_json=as_json)
+        return
+    if photos:
+        raise InputError("--photos goes with: lookplangraph bench augmentation")
     tasks = select_tasks(settings, archive or ())
     if export:
         save_tasks(tasks, export)
@@ -117,8 +146,30 @@ def bench(
         print(plain(f"The episodes and the summary are in {out}."))
 
 
+def _augmentation(
+    settings: Settings, photos: Path | None, out: Path, *, cache: bool, as_json: bool
+) -> None:
+    pictures = select_pictures(settings, photos)
+    try:
+        with redirect_stdout(sys.stderr), progress(len(pictures)) as show:
+            summary = run_augmentation(pictures, out, settings, cache=cache, on_progress=show)
+    except KeyboardInterrupt:
+        say("stopped", "Scored looks are saved. The same command resumes.", "yellow", stderr=True)
+        raise Exit(INTERRUPTED) from None
+    if as_json:
+        print(summary.model_dump_json())
+        return
+    heading, *rows = look_table(summary)
+    table = Table(*heading, box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, highlight=False).print(table)
+    print(plain(f"Vision: {summary.settings['vision']}. Brackets are 95% intervals."))
+    print(plain(f"The looks and the summary are in {out}."))
+
+
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode]], None]]:
+def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode | ScoredLook]], None]]:
     """A bar on a terminal; in a log, a line now and then."""
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -128,7 +179,7 @@ def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode]], None]]:
     ) as bar:
         row = bar.add_task("starting", total=total)
 
-        def show(episodes: Sequence[ScoredEpisode]) -> None:
+        def show(episodes: Sequence[ScoredEpisode | ScoredLook]) -> None:
             nonlocal last_line
             status = f"{sum(bool(episode.success) for episode in episodes):,} succeeded"
             bar.update(row, completed=len(episodes), description=status)

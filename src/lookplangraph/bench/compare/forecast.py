@@ -1,6 +1,6 @@
 """What the unplayed part of a comparison is likely to cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lookplangraph.bench.compare.grid import Cell
 from lookplangraph.bench.compare.standins import SPEAKERS
@@ -21,16 +21,18 @@ class Forecast:
 def forecast(cell: Cell) -> Forecast | None:
     """Scales up a few of the cell's own episodes, or failing those, the stand-in's.
 
-    There is none for a planner that has neither. It calls no model.
+    There is none for a planner that has neither. It calls no model, and its trials have
+    perfect vision. Only the language model is counted.
     """
     trials = cell.episodes()
     ended = {episode.id for episode in trials}
     pending = [task for task in cell.tasks if task.id not in ended]
     if not pending:
         return Forecast(0, 0, 0)
-    if len(trials) < TRIALS and cell.method.planner in SPEAKERS and not cell.settings.vision:
+    if len(trials) < TRIALS and cell.method.planner in SPEAKERS:
+        blind = replace(cell, settings=cell.settings.model_copy(update={"vision": None}))
         trials = [
-            play(task, cell.agent(cell.stand_in(task, rough_count)), gold_goals=False)
+            play(task, blind.agent(cell.stand_in(task, rough_count)), gold_goals=False)
             for task in sample(pending, TRIALS, cell.settings.seed)
         ]
     if not trials:

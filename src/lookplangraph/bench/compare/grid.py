@@ -7,11 +7,13 @@ from pathlib import Path
 
 from lookplangraph.api import Agent
 from lookplangraph.bench import suites
+from lookplangraph.bench.augmentation.runner import Picture, run_augmentation, select_pictures
+from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.compare.meter import Meter, Watched
 from lookplangraph.bench.compare.methods import ABLATIONS, OURS, Method, find_method, limited
 from lookplangraph.bench.compare.standins import SPEAKERS, STAND_IN, StandIn
 from lookplangraph.bench.compare.standins.tokens import Counter, exact_counter
-from lookplangraph.bench.folder import read_episodes
+from lookplangraph.bench.folder import read_episodes, read_records
 from lookplangraph.bench.paper import (
     ABLATION_SUITE,
     AUGMENTATION_SUITE,
@@ -23,7 +25,7 @@ from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import select_tasks
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
-from lookplangraph.models import load_model
+from lookplangraph.models import DEFAULT_VISION, load_model
 from lookplangraph.models.base import Model
 from lookplangraph.planners import find_planner
 from lookplangraph.scene.goals import parse_goal
@@ -41,12 +43,17 @@ class Cell:
     settings: Settings
     tasks: Sequence[Task]
     folder: Path
+    pictures: Sequence[Picture] = ()
+    """The augmentation suite has these in place of tasks."""
 
     def __str__(self) -> str:
         return f"{self.method.name} on {self.suite}{' (stale)' * self.stale} with {self.model}"
 
     def episodes(self) -> list[ScoredEpisode]:
-        return read_episodes(self.folder)
+        return [] if self.pictures else read_episodes(self.folder)
+
+    def looks(self) -> list[ScoredLook]:
+        return read_records(self.folder, ScoredLook) if self.pictures else []
 
     def agent(self, model: Model) -> Agent:
         settings = self.settings
@@ -66,8 +73,7 @@ class Cell:
 
 
 def paper_suites() -> list[str]:
-    """Those of the paper's suites that exist."""
-    return [name for name in (*STATIC_SUITES, *PICTURED_SUITES) if name in suites.SUITES]
+    return [*STATIC_SUITES, *PICTURED_SUITES]
 
 
 def lay_out(
@@ -84,14 +90,16 @@ def lay_out(
         load_model(model, base_url=shared.base_url)
     cells = []
     for settings in _variants(sources, shared):
-        suite, tasks = Path(settings.source).name, select_tasks(settings, archives)
+        suite = Path(settings.source).name
+        pictures = select_pictures(settings) if settings.source == AUGMENTATION_SUITE else []
+        tasks = [] if pictures else select_tasks(settings, archives)
         tasks = [task for task in tasks if not settings.stale or "stale" in task.tags]
-        for model in dict.fromkeys(models) if tasks else ():
+        for model in dict.fromkeys(models) if tasks or pictures else ():
             for method in (m for m in chosen if _belongs(m, suite, settings.stale)):
                 own = {"model": model, "planner": method.planner, "options": dict(method.options)}
                 names = model, suite + "-stale" * settings.stale, method.name
                 folder = out.joinpath(*map(_folder_name, names))
-                cell = Cell(model, suite, settings.stale, method, settings, tasks, folder)
+                cell = Cell(model, suite, settings.stale, method, settings, tasks, folder, pictures)
                 cells.append(replace(cell, settings=settings.model_copy(update=own)))
     _check(cells)
     return cells
@@ -103,9 +111,13 @@ def run_cell(
     *,
     workers: int,
     cache: bool,
-    on_progress: Callable[[Sequence[ScoredEpisode]], None] = lambda episodes: None,
+    on_progress: Callable[[Sequence[ScoredEpisode | ScoredLook]], None] = lambda episodes: None,
 ) -> None:
     """Play what the cell's folder lacks. `BudgetSpentError` leaves it ready to resume."""
+    if cell.pictures:
+        pictures, settings = cell.pictures, cell.settings
+        run_augmentation(pictures, cell.folder, settings, cache=cache, on_progress=on_progress)
+        return
     real = None if cell.model == STAND_IN else _model(cell.model, cell.settings.base_url, cache)
     count = None if real else exact_counter()
 
@@ -132,7 +144,8 @@ def _model(spec: str, base_url: str | None, cache: bool) -> Model:
 
 
 def _variants(sources: Sequence[str], shared: Settings) -> Iterator[Settings]:
-    named = [name.lower() if name.lower() in suites.SUITES else name for name in sources]
+    known = *suites.SUITES, AUGMENTATION_SUITE
+    named = [name.lower() if name.lower() in known else name for name in sources]
     parts = (part for name in named for part in (STATIC_SUITES if name == "grasif" else [name]))
     listed = list(dict.fromkeys(parts))
     if shared.vision and not set(listed) & set(PICTURED_SUITES):
@@ -140,14 +153,14 @@ def _variants(sources: Sequence[str], shared: Settings) -> Iterator[Settings]:
     for source in listed:
         pictured = source in PICTURED_SUITES
         for stale in (False, True) if shared.stale and not pictured else (False,):
-            vision = shared.vision if pictured else None
+            vision = (shared.vision or DEFAULT_VISION) if pictured else None
             yield shared.model_copy(update={"source": source, "stale": stale, "vision": vision})
 
 
 def _belongs(method: Method, suite: str, stale: bool) -> bool:
     """Of the paper's suites, the ablations run on one, and augmentation has one method."""
     if method.name in ABLATIONS:
-        return not stale and (suite == ABLATION_SUITE or suite not in suites.SUITES)
+        return not stale and (suite == ABLATION_SUITE or suite not in paper_suites())
     return suite != AUGMENTATION_SUITE or method.name == OURS
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lookplangraph.bench import paper
+from lookplangraph.bench.augmentation.runner import score_looks
 from lookplangraph.bench.compare.grid import PICTURED_SUITES, Cell
 from lookplangraph.bench.compare.meter import largest_prompt
 from lookplangraph.bench.compare.methods import ABLATIONS, OURS
 from lookplangraph.bench.compare.paired import paired_difference
 from lookplangraph.bench.compare.standins import STAND_IN
 from lookplangraph.bench.compare.standins.tokens import TOKENIZER
-from lookplangraph.bench.intervals import Estimate, average
+from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.records import Failure, ScoredEpisode
 from lookplangraph.bench.summary import score
 from lookplangraph.planners.base import Outcome
@@ -61,7 +62,9 @@ class _Tables:
         if any(stale for _, stale, _ in self._cells):
             yield _table("Stale maps", (*head, *_MEASURES), self._stale())
         theirs = "Paper, Llama 90B", "Paper, GPT-4o"
-        yield _table("Dynamic", (*head, *theirs, *_MEASURES), self._dynamic())
+        yield _table("Dynamic", (*head, *theirs, *_MEASURES, "Strict, stale half"), self._dynamic())
+        dynamic = (cell for cell in self._cells.values() if cell.suite in paper.DYNAMIC_SUITES)
+        yield from {f"Vision in the dynamic suites: {cell.settings.vision}." for cell in dynamic}
         measures = "Node F1", "Edge F1", "All right"
         yield _table("Graph augmentation", ("Vision", *measures), self._augmentation())
         tokens = "Paper, tokens an action", "Tokens an action"
@@ -83,17 +86,22 @@ class _Tables:
         for suite in paper.DYNAMIC_SUITES:
             for method in self._methods:
                 theirs = paper.DYNAMIC.get(method, {}).get(suite, (None, None))
-                yield suite, method, *map(_share, theirs), *self._measures(suite, False, method)
+                episodes = self._episodes.get((suite, False, method), [])
+                stale = _interval(score([e for e in episodes if "stale" in e.tags]).strict)
+                measures = self._measures(suite, False, method)
+                yield suite, method, *map(_share, theirs), *measures, stale
 
     def _augmentation(self) -> Iterator[Row]:
         for name, theirs in paper.AUGMENTATION.items():
             yield f"Paper: {name}", *map(_share, theirs)
-        episodes = self._episodes.get((paper.AUGMENTATION_SUITE, False, OURS), [])
-        means = (
-            average((getattr(episode, measure, None) for episode in episodes), ceiling=1.0)
-            for measure in paper.AUGMENTATION_MEASURES
-        )
-        yield "Ours", *(f"{_interval(m)}, n={m.n}" if m else NOT_MEASURED for m in means)
+        cell = self._cells.get((paper.AUGMENTATION_SUITE, False, OURS))
+        if cell and (looks := cell.looks()):
+            scores = score_looks(looks)
+            f1 = _share(scores.f1["node"]), _share(scores.f1["edge"])
+            name = f"Ours: {cell.settings.vision}, {len(looks)} views"
+            yield name, *f1, _interval(scores.all_right)
+        else:
+            yield "Ours", *[NOT_MEASURED] * 3
 
     def _ablations(self) -> Iterator[Row]:
         ablated = (suite for suite, _, method in self._cells if method in ABLATIONS)
