@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from robot_support import TOY_MAP, ToyRobot, toy
 from support import command
@@ -78,3 +80,15 @@ def test_a_trial_keeps_the_rules(scene):
     robot.status = lambda: visited.add(robot.at) or Status()
     assert wrongs(Trial(robot, scene).run()) == ""
     assert visited == {"hall", "desk"}
+
+
+def test_a_trial_finds_a_drive_that_ignores_stop(scene):
+    release = threading.Event()
+
+    def deaf(skill, *args):
+        return release.wait() if "close" in robot.calls else skill(*args)
+
+    robot = toy(goto=deaf)
+    robot.stopping_time = 0.3
+    assert "ran on for 0.3 s after stop" in wrongs(Trial(robot, scene).run())
+    release.set()

@@ -6,6 +6,7 @@ import pytest
 from lookplangraph import Agent, RobotWorld
 from lookplangraph.formats.importers import import_map
 from lookplangraph.robots.conformance import Trial
+from lookplangraph.robots.driver import Driver
 from lookplangraph.robots.pyrobosim import PyRoboSim
 
 WORLD = files("pyrobosim") / "data" / "roscon_2024_workshop_world.yaml"
@@ -61,3 +62,11 @@ def test_paths_keep_out_of_a_forbidden_room_past_shut_and_locked_doors(sim):
     assert episode.success
     assert "office" in visited
     assert "trash" not in visited
+
+
+def test_a_drive_that_overruns_is_cancelled_in_pyrobosim():
+    sim, scene = PyRoboSim(WORLD, realtime_factor=0.2), import_map(WORLD).scene
+    answer = Driver(sim, timeout=1).call("goto", scene["desk"], [scene["dining"], scene["office"]])
+    assert "was stopped" in answer.message
+    assert not sim.robot.is_moving()
+    assert sim.status().at != "desk"
