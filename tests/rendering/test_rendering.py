@@ -118,6 +118,13 @@ def test_a_bowl_shows_its_contents_and_a_closed_box_does_not(meshes):
     assert at["cup_1"][:2] == at["bowl_1"][:2] and at["cup_1"][2] > at["bowl_1"][2]
 
 
+def test_an_open_box_buries_nothing(meshes):
+    box = {"id": "box_1", "ontop": "table", "states": ["open"]}
+    scene = scene_of([{"id": "table"}], [box, {"id": "cup_1", "inside": "box_1"}])
+    box, cup = arrange(scene, "table", meshes.mesh, 0).props
+    assert cup.position[2] == pytest.approx(box.position[2] + box.mesh.size[2])
+
+
 @needs_gl
 def test_the_world_says_what_it_cannot_draw(meshes, tmp_path):
     scene = scene_of([{"id": "table"}], [{"id": n, "ontop": "table"} for n in ("mug", "zither")])

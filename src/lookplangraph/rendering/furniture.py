@@ -105,7 +105,6 @@ def _bed(needs: Needs) -> Furniture:
     x = bed.width / 2 + 0.4
     bed.add((0.05, 0.3), WOOD, x=(-x, x))
     bed.add((0.3, 0.5), CLOTH, x=(-x, x))
-    bed.add((0.5, 0.58), WHITE, x=(-x + 0.03, -x + 0.38), y=(-0.28, 0.28))
     bed.add((0, 0.95), WOOD, x=(-x - 0.04, -x))
     return bed
 
@@ -165,5 +164,5 @@ _PIECES: dict[str, Callable[[Needs], Furniture]] = {
     "shelf bookshelf rack": _shelves,
     "sofa armchair chair bench": _seat,
     "bed": _bed,
-    "floor rug mat": _floor,
+    "floor rug mat lawn driveway": _floor,
 }

@@ -10,7 +10,7 @@ import numpy as np
 from lookplangraph.rendering.furniture import Furniture, Needs, build
 from lookplangraph.rendering.mesh import Mesh
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Node, Position, Relation
+from lookplangraph.scene.node import Ability, Node, Position, Relation
 
 TRIES = 60
 """Spots tried for an object before the furniture is made larger."""
@@ -77,6 +77,8 @@ def _with_contents(prop: Prop, scene: Scene, mesh_of: Callable[[str], Mesh]) -> 
         ring = min(mesh.radius / math.sin(math.pi / max(len(children), 2)), prop.mesh.radius * 0.6)
         angle = prop.yaw + math.tau * index / len(children)
         dx, dy = np.array([math.cos(angle), math.sin(angle)]) * ring * (len(children) > 1)
-        sunk = min(0.8 * rim, 0.5 * float(mesh.size[2])) if child.relation is Relation.INSIDE else 0
+        # A model's lid never opens, so what an open box holds is drawn on top of it.
+        sinks = child.relation is Relation.INSIDE and Ability.OPEN not in prop.node.can
+        sunk = min(0.8 * rim, 0.5 * float(mesh.size[2])) if sinks else 0
         carried = Prop(child, mesh, (x + dx, y + dy, z + rim - sunk), prop.yaw)
         yield from _with_contents(carried, scene, mesh_of)
