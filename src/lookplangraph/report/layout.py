@@ -6,7 +6,7 @@ they fill a grid, each next to those that it connects to.
 
 import math
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 
 import networkx as nx
 
@@ -35,8 +35,11 @@ def lay_out(floor: Floor) -> Plan:
     for asset, (place, point) in floor.assets.items():
         furniture[place][asset] = point
     true_centres = _true_centres(floor, furniture)
-    centres = true_centres or _grid_centres(floor)
-    rooms = {place: (*centre, *_reach(centre, centres)) for place, centre in centres.items()}
+    if true_centres:
+        rooms = {place: (*at, *_reach(at, true_centres)) for place, at in true_centres.items()}
+    else:
+        size = round(CELL[0] * FILL, 1), round(CELL[1] * FILL, 1)
+        rooms = {place: (*at, *size) for place, at in _grid_centres(floor).items()}
     # The top of a room is for its name, which takes more of a room that is drawn small.
     middle, depth = (0.12, 0.48) if len(rooms) <= FEW_ROOMS else (0.42, 0.34)
     assets = {
@@ -72,8 +75,8 @@ def _grid_centres(floor: Floor) -> dict[str, Point]:
     graph.add_nodes_from(floor.places)
     graph.add_edges_from(floor.connections)
     columns = math.ceil(math.sqrt(len(graph) * (1.5 if len(graph) > 4 else 1)))
-    rows = math.ceil(len(graph) / columns)
-    free = [(x * CELL[0], y * CELL[1]) for y, x in product(range(rows), range(columns))]
+    rows = [min(columns, len(graph) - first) for first in range(0, len(graph), columns)]
+    free = [((x - n / 2) * CELL[0], y * CELL[1]) for y, n in enumerate(rows) for x in range(n)]
     hub = max(graph, key=lambda place: len(graph[place]))
     centres: dict[str, Point] = {}
     for place in dict.fromkeys([*nx.bfs_tree(graph, hub), *graph]):
@@ -88,8 +91,6 @@ def _grid_centres(floor: Floor) -> dict[str, Point]:
 def _reach(centre: Point, centres: dict[str, Point]) -> Point:
     """Of any two rooms, both keep to their own half of the wider gap between them."""
     width, height = CELL[0] * 1.3, CELL[1] * 1.3
-    if len(centres) == 1:
-        return width * FILL, height * FILL
     for across, down in (_apart(centre, other) for other in centres.values() if other != centre):
         if across > down:
             width = min(width, across)

@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 
 from PIL.Image import Image
 
@@ -87,7 +88,7 @@ class Recorder:
         self._at = memory.scene.agent_at
         start = Step(kind="start", belief=self._belief.delta(memory.scene, memory))
         if self._history:
-            self._truth = self._belief.twin()
+            self._truth = copy(self._belief)
             start.truth = self._truth.delta(self._history[-1])
         self._steps.append(start)
 
@@ -121,7 +122,7 @@ class Recorder:
         scene = self._memory.scene
         step.calls, self._calls = step.calls + self._calls, []
         deltas = [(step.belief, self._belief.delta(scene, self._memory))]
-        if self._history:
+        if self._history and step.kind in ("acted", "repair", "end"):
             deltas.append((step.truth, self._truth.delta(self._history[-1])))
         for stored, new in deltas:
             stored.things, stored.agent = stored.things | new.things, new.agent or stored.agent
@@ -167,7 +168,7 @@ def _meant(goals: Sequence[Goal], scenes: Sequence[Scene]) -> list[str]:
 
 
 def _small(picture: Image) -> str:
-    copy, file = picture.convert("RGB"), io.BytesIO()
-    copy.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
-    copy.save(file, "WEBP", quality=PICTURE_QUALITY, method=2)
+    small, file = picture.convert("RGB"), io.BytesIO()
+    small.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
+    small.save(file, "WEBP", quality=PICTURE_QUALITY, method=2)
     return base64.b64encode(file.getvalue()).decode()

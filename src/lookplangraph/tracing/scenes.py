@@ -5,28 +5,31 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.tracing.trace import Delta, Floor, Point, Status, Thing
 
+Standing = tuple[Status, str | None]
+"""An object's status, and the carrier at which it was missed."""
+
 
 class Watcher:
     """Remembers a scene as it last saw it. Nodes are immutable, so comparing them is cheap."""
 
     def __init__(self) -> None:
-        self._marks: dict[str, tuple[Node, Status, str | None]] = {}
+        self._nodes: dict[str, Node] = {}
+        self._standing: dict[str, Standing] = {}
         self._agent: tuple[str, str | None] | None = None
 
     def delta(self, scene: Scene, memory: Memory | None = None) -> Delta:
         """What has changed since the last call. A `memory` gives its objects their status."""
-        before, agent = self._marks, (scene.agent_at, scene.holding)
-        self._marks = {n.id: _mark(n, memory) for n in scene if n.kind is not Kind.PLACE}
-        things: dict[str, Thing | None] = {i: None for i in before if i not in self._marks}
-        things |= {i: _thing(*mark) for i, mark in self._marks.items() if mark != before.get(i)}
-        moved, self._agent = agent != self._agent, agent
+        nodes, standing = {node.id: node for node in scene}, _standing(memory) if memory else {}
+        restated = {i for i, _ in standing.items() ^ self._standing.items()}
+        things: dict[str, Thing | None] = dict.fromkeys(sorted(self._nodes.keys() - nodes.keys()))
+        for i, node in nodes.items():
+            same = node is (old := self._nodes.get(i)) or node == old
+            if (not same or i in restated) and node.kind is not Kind.PLACE:
+                things[i] = _thing(node, *standing.get(i, ("unseen", None)))
+        agent = scene.agent_at, scene.holding
+        moved = agent != self._agent
+        self._nodes, self._standing, self._agent = nodes, standing, agent
         return Delta(things=things, agent=agent if moved else None)
-
-    def twin(self) -> "Watcher":
-        """Another watcher, which starts from what this one has seen."""
-        twin = Watcher()
-        twin._marks, twin._agent = self._marks, self._agent
-        return twin
 
 
 def floor_of(scene: Scene) -> Floor:
@@ -39,19 +42,17 @@ def floor_of(scene: Scene) -> Floor:
     )
 
 
-def _mark(node: Node, memory: Memory | None) -> tuple[Node, Status, str | None]:
-    if memory and node.id in memory.seen:
-        return node, "confirmed" if node.id in memory.map else "new", node.parent
-    if memory and node.id in memory.missing:
-        return node, "retracted", memory.missing[node.id]
-    return node, "unseen", node.parent
+def _standing(memory: Memory) -> dict[str, Standing]:
+    """Of every object that is not unseen."""
+    missed: dict[str, Standing] = {i: ("retracted", at) for i, at in memory.missing.items()}
+    return missed | {i: ("confirmed" if i in memory.map else "new", None) for i in memory.seen}
 
 
-def _thing(node: Node, status: Status, parent: str | None) -> Thing:
+def _thing(node: Node, status: Status, missed_at: str | None) -> Thing:
     return Thing(
         cls=node.cls,
         name=node.spelling,
-        parent=parent,
+        parent=missed_at or node.parent,
         relation=node.relation,
         states=sorted(node.states),
         attributes=list(node.attributes),

@@ -5,7 +5,7 @@ import json
 import zlib
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from lookplangraph.scene.node import Relation
 from lookplangraph.tracing.pool import Spans
@@ -85,8 +85,8 @@ class Step(BaseModel):
     look: Look | None = None
     via: list[str] = []
     """The places that the robot passed through."""
-    belief: Delta = Delta()
-    truth: Delta = Delta()
+    belief: Delta = Field(default_factory=Delta)
+    truth: Delta = Field(default_factory=Delta)
     """The first step's is the difference from the belief."""
 
 

@@ -11,7 +11,7 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep, onS
       `${count(usage.lm_calls, "language call")}, ${count(tokensOf(episode), "token")}`,
     usage.vlm_calls && count(usage.vlm_calls, "vision call"),
     episode.travel && `${number(episode.travel)} m`,
-    !episode.cached && `${episode.seconds.toFixed(1)} s`,
+    !episode.cached && `${episode.seconds.toFixed(episode.seconds < 1 ? 2 : 1)} s`,
   ];
   const header = h(
     "header",

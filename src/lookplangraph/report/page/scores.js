@@ -75,17 +75,20 @@ function runView(run, trail, up, cause) {
     ),
     h(
       "div.pair",
-      card(
-        "Scores",
-        h("div.figures", table(heading, rows)),
-        run.notes.map((note) => h("p.note", note)),
+      h(
+        "div.stack",
+        card(
+          "Scores",
+          h("div.figures", table(heading, rows)),
+          run.notes.map((note) => h("p.note", note)),
+        ),
+        card("Measures", h("div.figures", facts(Object.entries(run.measures)))),
       ),
-      card("Success against tokens", successPlot(series)),
-    ),
-    h(
-      "div.pair",
-      card("Failures by cause", failures(run, cause)),
-      card("Measures", h("div.figures", facts(Object.entries(run.measures)))),
+      h(
+        "div.stack",
+        card("Success against tokens", successPlot(series)),
+        card("Failures by cause", failures(run, cause)),
+      ),
     ),
     list.element,
   );
