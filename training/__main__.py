@@ -12,7 +12,8 @@ from training.trainer import train
 
 
 def main(
-    count: Annotated[int, typer.Option(min=1, help="Sentences to generate.")] = 120_000,
+    count: Annotated[int, typer.Option(min=1, help="Sentences to generate.")] = 72_000,
+    steps: Annotated[int, typer.Option(min=1, help="Batches of them to learn from.")] = 3000,
     out: Annotated[Path, typer.Option(help="Where to write the adapter.")] = ADAPTER,
     checkpoint: Path = Path("build/reader-checkpoint.pt"),
     show: Annotated[bool, typer.Option(help="Print the sentences and do not train.")] = False,
@@ -20,7 +21,7 @@ def main(
     if show:
         print(*islice(sentences(0, ["gadget", "marble"]), count), sep="\n")
     else:
-        train(count, out, checkpoint)
+        train(count, steps, out, checkpoint)
 
 
 typer.run(main)

@@ -4,7 +4,7 @@ The options of a mention `{x:NAME; options}` are:
 
     a flag, `need=light`       its labels (see `markup`)
     inside>y  inside<y         a link to, or from, the latest mention of y
-    join>z                     from here on, x stands for z too
+    join>z  also>z             from here on, x stands for z too; `join` links them as a list
     one  many  the  ...        the form of noun phrase that introduces it (rules/nouns.txt)
     bare                       its name alone
     name  twin                 within a form: its name, or another from the same list, which may
@@ -35,6 +35,7 @@ _STATE_WORDS = {
     Flag.IS_TURNED_OFF: "off_word",
 }
 _TAGS = {"%": Tag.UNDOABLE, ">": Tag.THEN, "#": Tag.NUMBER}
+_PARTICLES = ("on", "off", "up")
 _FLAGS = {flag.value: flag for flag in Flag}
 _LINK = re.compile(r"(\w+)([<>])(\w)")
 
@@ -118,9 +119,9 @@ class Writer:
             self.append(word, _TAGS.get(self.marker, Tag.OTHER))
 
     def append(self, word: str, tag: Tag) -> None:
-        self.after_verb = self.marker == "~"
+        self.after_verb = self.marker == "~" or (self.after_verb and word in _PARTICLES)
         if self.marker in ("~", "^"):
-            word = inflect(word, self.style if self.after_verb else "gerund")
+            word = inflect(word, self.style if self.marker == "~" else "gerund")
         self.marker = ""
         if len(word) > 3 and self.chance(self.typo_rate):
             word = misspell(word, self.rng)
@@ -164,7 +165,9 @@ class Writer:
             thing.latest[0].need = Need[option.removeprefix("need=").upper()]
         elif found := _LINK.fullmatch(option):
             link, direction, other = found[1], found[2], scope[found[3]]
-            if link == "join":
+            if link in ("join", "also"):
+                if link == "join":
+                    thing.latest[-1].links.append((Link.AND, other.latest[0]))
                 thing.latest, thing.named = thing.latest + other.latest, thing.named + other.named
                 thing.plural = True
                 return
@@ -207,7 +210,7 @@ class Writer:
         word = _word(options)
         by_name = "noun" in options or "again" in options
         if not (word or by_name):
-            if self.after_verb and self.chance(0.1):
+            if self.after_verb and self.chance(0.14):
                 return
             newest = self.out.mentions[-1]
             near = newest in thing.latest or len(self.out.words) - thing.latest[-1].end < 12

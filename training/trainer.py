@@ -18,15 +18,19 @@ from lookplangraph.language.reader.markup import Flag, Link, Markup, Need
 from lookplangraph.language.reader.network import LABELS, Network
 from training.sentences import sentences
 
-RANK = 24
-BATCH_WORDS = 400
-ENCODER_RATE, HEADS_RATE = 1e-3, 2e-3
-WARM_UP = 0.03
+RANK = 32
+ADAPTED_LAYERS = (2, 3, 4, 5)
+BATCH_WORDS = 320
+ENCODER_RATE, HEADS_RATE = 1.3e-3, 2.5e-3
+WARM_UP = 0.02
 CHECKPOINT_EVERY = 200
 
 
-def train(count: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
-    """One pass over `count` sentences. A run that was stopped goes on from its checkpoint."""
+def train(count: int, steps: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
+    """Generate `count` sentences and learn from the first `steps` batches of them, once each.
+
+    A run that was stopped goes on from its checkpoint.
+    """
     torch.manual_seed(seed)
     network = _trainable()
     data = list(islice(sentences(seed, _odd_words(network)), count))
@@ -38,15 +42,15 @@ def train(count: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     run = hashlib.sha256("\n".join(map(str, data)).encode()).hexdigest()
-    done, losses = 0, []
+    done, losses, steps = 0, [], min(steps, len(batches))
     if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
         network.load_state_dict(saved["weights"], strict=False)
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["step"]
-    for step, batch in enumerate(batches[done:], start=done + 1):
-        progress = step / len(batches)
+    for step, batch in enumerate(batches[done:steps], start=done + 1):
+        progress, warmth = step / steps, step / len(batches) / WARM_UP
         for group, rate in zip(optimizer.param_groups, (ENCODER_RATE, HEADS_RATE), strict=True):
-            group["lr"] = rate * min(progress / WARM_UP, 1, 1.5 * (1 - progress))
+            group["lr"] = rate * min(warmth, 1, 1.8 * (1 - progress))
         loss = _loss(network, batch)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(learnt.values(), 1)
@@ -63,16 +67,24 @@ def train(count: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
             losses.clear()
     weights = {_stored_name(name): p.detach().half() for name, p in learnt.items()}
     save_file(weights, adapter, metadata={"format": "1", "labels": LABELS})
+    adapter.chmod(0o644)
     checkpoint.unlink(missing_ok=True)
 
 
 def _trainable() -> Network:
     """Dropout stays off: no sentence is seen twice."""
     network = Network()
-    lora = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=["query", "key", "value", "dense"])
+    lora = LoraConfig(
+        r=RANK,
+        lora_alpha=RANK,
+        target_modules=["query", "key", "value", "dense"],
+        layers_to_transform=list(ADAPTED_LAYERS),
+        layers_pattern="layer",
+    )
     inject_adapter_in_model(lora, network.encoder)
-    for name, parameter in network.encoder.encoder.named_parameters():
-        parameter.requires_grad |= "LayerNorm" in name
+    for layer in ADAPTED_LAYERS:
+        for name, parameter in network.encoder.encoder.layer[layer].named_parameters():
+            parameter.requires_grad |= "LayerNorm" in name
     for head in (network.heads.flags, network.heads.links):
         torch.nn.init.constant_(head.bias, -4)
     return network.eval()

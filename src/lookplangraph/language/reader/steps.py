@@ -110,6 +110,9 @@ def _steps(mention: Mention, stage: int, markup: Markup, things: Things) -> Iter
         for flag, want in _WANTS.items():
             if flag in mention.flags:
                 yield Step(thing, want, stage)
+        for appliance in (t for other in mention.linked(Link.USING) for t in things[other]):
+            if mention.flags & set(_treatments(appliance)):
+                yield Step(thing, Predicate.INSIDE, stage, (appliance,))
         if Flag.EMPTY in mention.flags:
             holder, thing = thing, Thing((ANY_OBJECT,), {Flag.ALL}, related=[(From, thing)])
             yield Step(thing, Predicate.AT, stage, (holder,), negated=True)
@@ -218,7 +221,8 @@ def _is_means(at: int, steps: list[Step], told: bool) -> bool:
     if step.want is not Predicate.HOLDING or _removal(step):
         return False
     if not told:
-        return any(s.targets and s.thing is not step.thing for s in after)
+        own = step.thing.many and any(s.thing is step.thing for s in after)
+        return own or any(s.targets and s.thing is not step.thing for s in after)
     minor = (State.OPEN, State.CLOSED, Predicate.HOLDING)
     ends = [s for s in others if s.want not in minor and not _is_lighting(s)]
     rivals = [s for s in (*ends, *after) if s in ends or s.want is Predicate.HOLDING]
