@@ -109,7 +109,7 @@ def _run(cells: Sequence[Cell], meter: Meter, workers: int, *, cache: bool) -> b
     try:
         for cell in cells:
             say("running", str(cell), "bold", stderr=True)
-            with redirect_stdout(sys.stderr), progress(len(cell.tasks)) as show:
+            with redirect_stdout(sys.stderr), progress(len(cell.tasks or cell.pictures)) as show:
                 run_cell(cell, meter, workers=workers, cache=cache, on_progress=show)
     except BudgetSpentError as error:
         say("stopped", f"{error} The same command resumes.", "yellow", stderr=True)
