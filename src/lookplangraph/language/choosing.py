@@ -73,7 +73,16 @@ class Chooser:
         for found in named.values():
             found.score += self._by_words(found.node, qualities(selector, found.fit))
             found.score += sum(self._by_filter(found.node, test) for test in selector.filters)
-        return [found for found in named.values() if found.node.id not in excepted]
+        allowed = [found for found in named.values() if found.node.id not in excepted]
+        return self._from_their_source(allowed, selector) if role.group else allowed
+
+    def _from_their_source(self, group: list[Candidate], selector: Selector) -> list[Candidate]:
+        """A source is only evidence for one thing, but it is the limit of a group."""
+        for test in selector.filters:
+            if type(test) is From and not test.negated:
+                sources = set(self.best(test.source))
+                group = [c for c in group if sources & set(self.scene.origin(c.node.id))] or group
+        return group
 
     def meant(self, selector: Selector) -> Scores:
         """How likely each node is to be a source or a landmark, from 0 to 1."""
@@ -180,7 +189,11 @@ def leaders(found: list[Candidate], role: Role) -> list[Candidate]:
     top = max(found, key=lambda c: c.score)
     if role.group:
         least, evidence = min(top.fit.score, COVERS) - 0.08, top.score - top.fit.score
-        covered = [c for c in found if c.fit.score >= least]
+        covered = [
+            c
+            for c in found
+            if c.fit.score >= least and set(c.fit.left_over) <= set(top.fit.left_over)
+        ]
         return [c for c in covered if c.score - c.fit.score > evidence - _CLOSE]
     tied = [c for c in found if c.score > top.score - _TIE]
     same = [c for c in found if c.node.cls == top.node.cls]

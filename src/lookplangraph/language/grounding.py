@@ -8,7 +8,7 @@ from lookplangraph.language.choosing import Chooser
 from lookplangraph.language.draft import STORAGE, Draft, NotUnderstoodError, Rest, Several, all_of
 from lookplangraph.language.lexicon import homes
 from lookplangraph.language.referents import Ask, Referents, facts_of
-from lookplangraph.scene.classes import is_a
+from lookplangraph.scene.classes import abilities, is_a
 from lookplangraph.scene.goals import (
     Amount,
     And,
@@ -27,7 +27,7 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Relation, State
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import TREATMENTS
 
 _TREATED = {state for _, state in TREATMENTS.values()}
@@ -70,6 +70,12 @@ def _without(goal: Goal, unwanted: Callable[[Fact], bool]) -> Goal | None:
     return body and replace(goal, body=body)
 
 
+def _is_vessel(node: Node) -> bool:
+    """What goes to a bag goes in it, even where the map would let it lie on top."""
+    either = node.can >= {Ability.CONTAIN, Ability.SUPPORT}
+    return node.kind is Kind.OBJECT and either and Ability.SUPPORT not in abilities(node.cls)
+
+
 class _Grounding:
     def __init__(self, draft: Goal, chooser: Chooser, ask: Ask | None, told: bool) -> None:
         self._scene = chooser.scene
@@ -100,7 +106,9 @@ class _Grounding:
             yield from self._put_away(subject)
         else:
             target = self._term(fact.terms[1])
-            yield Fact(self._way(fact.predicate, target.selector), (subject, target))
+            wanted = fact in self._referents.wanted
+            way = self._way(fact.predicate, target.selector) if wanted else fact.predicate
+            yield Fact(way, (subject, target))
 
     def _term(self, term: Term) -> Term:
         selector, count = self._referents[term.selector], term.count
@@ -121,10 +129,10 @@ class _Grounding:
 
     def _way(self, predicate: Predicate | State, target: Selector) -> Predicate | State:
         """People say "in the armchair" and "on the bookcase", whatever the map allows."""
-        if predicate not in (Predicate.INSIDE, Predicate.ONTOP):
-            return predicate
-        ability = ABILITY_FOR[Relation(predicate)]
-        able = any(ability in node.can for node in matching(target, self._scene))
+        nodes = matching(target, self._scene)
+        if predicate is Predicate.AT:
+            return Predicate.INSIDE if nodes and all(map(_is_vessel, nodes)) else predicate
+        able = any(ABILITY_FOR[Relation(predicate)] in node.can for node in nodes)
         return predicate if able else Predicate.AT
 
     def _put_away(self, subject: Term) -> Iterator[Goal]:

@@ -117,4 +117,6 @@ def class_name(name: str) -> str:
     """A name in the singular, where it has one."""
     last = name.rpartition("_")[2]
     is_plural = len(last) > 3 and last.endswith("s") and not last.endswith(("us", "is"))
+    if last.endswith("aves"):
+        return canonical(name)
     return singular(name) if is_plural and last not in PLURAL_IN_FORM else name

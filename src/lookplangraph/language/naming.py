@@ -83,7 +83,8 @@ def _by_words(phrase: str, classes: Collection[str]) -> dict[str, Fit]:
 def _has_word(cls: str, word: str) -> bool:
     """Whether a class's name has a word, or a form of it: `canned_food` has "can"."""
     stem = singular(word)
-    return any(own == word or (len(stem) > 2 and own.startswith(stem)) for own in cls.split("_"))
+    forms = {word, stem, f"{stem}s", f"{stem}ed", f"{stem}{stem[-1:]}ed", f"{stem}ing"}
+    return not forms.isdisjoint(cls.split("_"))
 
 
 def _is_other_sort(name: str, others: tuple[str, ...], cls: str) -> bool:
@@ -110,7 +111,7 @@ def _score(name: str, cls: str) -> float:
         return PART
     if rank is not None:
         return LOOSE - 0.01 * rank - 0.005 * (cls not in loosely(name))
-    if len(name) > 3 and not is_known(name) and singular(name) in own:
+    if not is_known(name) and _has_word(cls, name):
         return GUESS
     if len(name) > 3 and not is_known(cls) and _joined(cls).endswith(_joined(name)):
         return GUESS

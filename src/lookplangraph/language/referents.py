@@ -97,7 +97,9 @@ class Referents:
         if self._ask and not role.group and role.count == 1 and len(said.names) == 1:
             close = [c for c in found if c.score > chosen[0].score - _SLIGHTLY]
             picked = self._asked(said, close, self._ask)
-            chosen = chosen if picked is None else picked
+            if picked:
+                return Selector(tuple(candidate.node.id for candidate in picked))
+            chosen = chosen if picked is None else []
         if not chosen:
             return selector_to_search_for(said, self._chooser)
         self._check_room(said, chosen[0].node)

@@ -8,10 +8,11 @@ from itertools import pairwise
 
 from lookplangraph.language.choosing import Candidate, Chooser, Role, attribute_words, qualities
 from lookplangraph.language.draft import Except
-from lookplangraph.language.lexicon import COLOURS, class_name
-from lookplangraph.language.naming import COVERS, Fit, readings
+from lookplangraph.language.lexicon import ANYTHING, COLOURS, class_name
+from lookplangraph.language.naming import COVERS, WEAK, Fit, readings
 from lookplangraph.scene.classes import is_known
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
+from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.goals.tree import Filter
 from lookplangraph.scene.names import singular
 from lookplangraph.scene.node import Kind, Node
@@ -35,13 +36,15 @@ def selector_for(said: Selector, chosen: list[Candidate], role: Role, chooser: C
         elif isinstance(test, Except):
             filters += _exception(test, chooser)
         elif type(test) is From:
-            carriers = _carriers(test, nodes, chooser)
+            carriers = _carriers(test, nodes, role.group, chooser)
             if carriers and not test.negated:
                 filters.append(From(_plainly(carriers, chooser)))
             elif (test.negated or _map_may_be_stale(nodes, role)) and (
-                source := _source(test, chooser)
+                source := _source(test, said, chooser)
             ):
                 unmet.append(source)
+    if singular(said.names[0]) in ANYTHING and said.names[0] not in classes:
+        classes = (ANY_OBJECT,)
     if unmet:
         return Selector(classes, (*filters, *unmet), said.tag)
     plain = [class_name(name) for name in said.names] if role.group or len(said.names) > 1 else []
@@ -49,7 +52,18 @@ def selector_for(said: Selector, chosen: list[Candidate], role: Role, chooser: C
         selector = Selector(names, tuple(filters), said.tag)
         if names and {node.id for node in matching(selector, chooser.scene)} == ids:
             return selector
+    others = [node for node in matching(selector, chooser.scene) if node.id not in ids]
+    if role.moved and said.names[0] not in ids and (away := _not_where(others, chooser)):
+        selector = replace(selector, filters=(*filters, away))
+        if {node.id for node in matching(selector, chooser.scene)} == ids:
+            return selector
     return Selector(tuple(node.id for node in nodes), (), said.tag)
+
+
+def _not_where(others: list[Node], chooser: Chooser) -> From | None:
+    """A filter against some objects, if they are all on one sort of furniture."""
+    carriers = {chooser.scene[node.parent].cls for node in others if node.parent}
+    return From(Selector(tuple(carriers)), negated=True) if len(carriers) == 1 else None
 
 
 def selector_to_search_for(said: Selector, chooser: Chooser) -> Selector:
@@ -62,7 +76,7 @@ def selector_to_search_for(said: Selector, chooser: Chooser) -> Selector:
     for test in said.filters:
         if isinstance(test, Except):
             filters += _exception(test, chooser)
-        elif type(test) is From and (source := _source(test, chooser)):
+        elif type(test) is From and (source := _source(test, said, chooser)):
             filters.append(source)
     return Selector(tuple(name for name, _ in splits), tuple(filters), said.tag)
 
@@ -91,13 +105,15 @@ def _contradicted(said: Selector, described: set[str], nodes: list[Node]) -> lis
     )
 
 
-def _carriers(test: From, nodes: list[Node], chooser: Chooser) -> list[str]:
+def _carriers(test: From, nodes: list[Node], group: bool, chooser: Chooser) -> list[str]:
     """For each node, the ancestor that the source means; nothing, unless all have one."""
     scores = chooser.meant(test.source)
     best = [
         max(chooser.scene.origin(n.id), key=lambda i: scores.get(i, 0), default="") for n in nodes
     ]
-    return list(dict.fromkeys(best)) if all(scores.get(i, 0) > 0.4 for i in best) else []
+    sure = chooser.best(test.source)
+    found = all(i in sure if group else scores.get(i, 0) > WEAK for i in best)
+    return list(dict.fromkeys(best)) if found else []
 
 
 def _map_may_be_stale(nodes: list[Node], role: Role) -> bool:
@@ -105,10 +121,11 @@ def _map_may_be_stale(nodes: list[Node], role: Role) -> bool:
     return nodes[0].kind is Kind.OBJECT and (role.group or len(nodes) > 1)
 
 
-def _source(test: From, chooser: Chooser) -> From | None:
-    """A source, if the map has something that is plainly it."""
+def _source(test: From, said: Selector, chooser: Chooser) -> From | None:
+    """A source, if the map has something that is plainly it, or the name needs one."""
     best = chooser.best(test.source)
-    if not best or chooser.meant(test.source)[best[0]] < COVERS:
+    least = 0 if singular(said.names[0]) in ANYTHING else COVERS
+    if not best or max(chooser.meant(test.source).values()) < least:
         return None
     return replace(test, source=_plainly(best, chooser))
 

@@ -31,7 +31,8 @@ def mark_up(instruction: str) -> Markup:
             "Split the instruction, or give a --model."
         )
     with LOCK:
-        return _network().mark(words) if words else Markup()
+        network = _network()
+        return network.mark(words) if any(map(network.knows, words)) else Markup()
 
 
 @cache

@@ -160,6 +160,11 @@ class Markup:
     tags: list[Tag] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
 
+    @property
+    def told(self) -> bool:
+        """Whether it is an account of a chore, by the vote of its mentions."""
+        return 2 * sum(Flag.TOLD in m.flags for m in self.mentions) >= max(1, len(self.mentions))
+
     def text(self, mention: Mention) -> str:
         return " ".join(self.words[mention.start : mention.end])
 

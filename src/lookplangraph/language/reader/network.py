@@ -57,6 +57,10 @@ class Network(nn.Module):
                 parameter.add_(weights[f"{name}.up"] @ weights[f"{name}.down"])
         return network
 
+    def knows(self, word: str) -> bool:
+        """Whether a word is in the encoder's vocabulary. Gibberish has no such word."""
+        return word.isalpha() and self.tokenizer.tokenize(word) == [word]
+
     def word_vectors(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """A vector for each word of sentences that are all equally long."""
         flat = [word for words in sentences for word in words]

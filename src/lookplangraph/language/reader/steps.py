@@ -1,8 +1,6 @@
 """From the steps that an instruction names to what must hold at the end."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
 
 from lookplangraph.language.draft import (
     STORAGE,
@@ -11,22 +9,14 @@ from lookplangraph.language.draft import (
     Except,
     Near,
     NotUnderstoodError,
-    all_of,
-    in_turn,
 )
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Tag
+from lookplangraph.language.reader.staging import Step, removal, staged_goal
 from lookplangraph.language.reader.things import Thing, Things
 from lookplangraph.scene.classes import abilities, is_a
 from lookplangraph.scene.goals import (
-    Amount,
-    Fact,
-    ForPairs,
     From,
-    Goal,
-    Not,
-    Or,
     Predicate,
-    Term,
 )
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import State
@@ -47,32 +37,11 @@ _WANTS: dict[Flag, Predicate | State] = {
 }
 """In the order in which they are done, where one mention has several."""
 _IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.DISCARD: "trash_can"}
-_EASILY_UNDONE = (State.OPEN, State.TURNED_ON, Predicate.HOLDING)
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    thing: Thing
-    want: Predicate | State
-    stage: int
-    targets: tuple[Thing, ...] = ()
-    """Alternatives."""
-    negated: bool = False
-
-    @property
-    def moves(self) -> bool:
-        return isinstance(self.want, Predicate) and self.want is not Predicate.NEAR
-
-    def undoes(self, earlier: "Step") -> bool:
-        if self.thing is not earlier.thing or earlier.negated:
-            return False
-        if isinstance(self.want, State):
-            return earlier.want is self.want.opposite
-        return self.moves and earlier.moves and (not self.negated or not earlier.targets)
+_ASKING = ("is", "are", "was", "were", "did", "does")
 
 
 def draft_from(markup: Markup, it: str | None = None) -> Draft:
-    told = 2 * sum(Flag.TOLD in m.flags for m in markup.mentions) > len(markup.mentions)
+    told = markup.told
     if Tag.UNDOABLE in markup.tags and not told:
         verb = markup.words[markup.tags.index(Tag.UNDOABLE)]
         raise NotUnderstoodError(
@@ -80,10 +49,16 @@ def draft_from(markup: Markup, it: str | None = None) -> Draft:
             "close and switch them, and heat, cool or wash them in an appliance.",
             impossible=True,
         )
+    words = markup.words
+    if words[-1:] == ["?"] and words[0] in _ASKING and words[1] != "there" and "." not in words:
+        raise NotUnderstoodError("That is a question, not something to do.")
     things = Things(markup, it)
     steps = [step for m, stage in _in_order(markup) for step in _steps(m, stage, markup, things)]
     _spare(markup, things, steps)
     _place_by_company(steps)
+    if told:
+        placed = {step.thing for step in steps if step.targets}
+        steps = [s for s in steps if s.want is not Predicate.HOLDING or s.thing not in placed]
     steps = _without_waypoints(steps, told)
     if told:
         steps = list(_by_appliance(steps))
@@ -93,7 +68,7 @@ def draft_from(markup: Markup, it: str | None = None) -> Draft:
             "That asks for nothing that the robot understands. Say what to fetch, move, open, "
             "close, switch, heat, cool or wash."
         )
-    return Draft(_staged(steps, told), told)
+    return Draft(staged_goal(steps, told), told)
 
 
 def _in_order(markup: Markup) -> list[tuple[Mention, int]]:
@@ -131,8 +106,8 @@ def _steps(mention: Mention, stage: int, markup: Markup, things: Things) -> Iter
         else:
             for flag in _IMPLIED_PLACES.keys() & mention.flags:
                 yield Step(thing, Predicate.AT, stage, (Thing((_IMPLIED_PLACES[flag],)),))
-        for other in mention.linked(Link.NOT_AT):
-            yield Step(thing, Predicate.AT, stage, tuple(things[other]), negated=True)
+        for place in (t for other in mention.linked(Link.NOT_AT) for t in things[other]):
+            yield Step(thing, Predicate.AT, stage, (place,), negated=True)
 
 
 def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
@@ -218,7 +193,7 @@ def _is_means(at: int, steps: list[Step], told: bool) -> bool:
         return bool(after or (told and others))
     if step.want is State.OPEN:
         return _is_used(step.thing, after) or (told and bool(others))
-    if step.want is not Predicate.HOLDING or _removal(step):
+    if step.want is not Predicate.HOLDING or removal(step):
         return False
     if not told:
         own = step.thing.many and any(s.thing is step.thing for s in after)
@@ -231,71 +206,3 @@ def _is_means(at: int, steps: list[Step], told: bool) -> bool:
 
 def _is_lighting(step: Step) -> bool:
     return step.want is State.TURNED_ON and is_a(step.thing.names[0], "light")
-
-
-def _removal(step: Step) -> list[Thing]:
-    """One hand cannot hold several things, so to take them from somewhere is to clear them off."""
-    return [t for kind, t in step.thing.related if kind is From] if step.thing.many else []
-
-
-def _staged(steps: list[Step], told: bool) -> Goal:
-    """A "then" is kept between steps about different things, and where one undoes another."""
-    stages: list[list[Step]] = [[]]
-    for _, group in groupby(steps, key=lambda step: step.stage):
-        new = list(group)
-        if stages[-1] and not told and not _involved(new) & _involved(stages[-1]):
-            stages.append([])
-        for step in new:
-            if any(step.undoes(earlier) for earlier in stages[-1]):
-                stages.append([])
-            stages[-1].append(step)
-    lasting = [
-        step
-        for at, step in enumerate(steps)
-        if step.want in _EASILY_UNDONE and not any(s.undoes(step) for s in steps[at + 1 :])
-    ]
-    stages[-1] = [*(step for step in lasting if step not in stages[-1]), *stages[-1]]
-    held = {s.thing for s in stages[-1] if s.want is Predicate.HOLDING and not s.negated}
-    return in_turn([all_of([_goal(step, len(held) > 1) for step in stage]) for stage in stages])
-
-
-def _involved(steps: list[Step]) -> set[Thing]:
-    return {thing for step in steps for thing in (step.thing, *step.targets)}
-
-
-def _goal(step: Step, hand_is_short: bool) -> Goal:
-    subject = step.thing.term()
-    if step.want is Predicate.HOLDING and not step.negated:
-        if sources := _removal(step):
-            return _goal(
-                replace(step, want=Predicate.AT, targets=(sources[0],), negated=True), False
-            )
-        if hand_is_short or step.thing.many:
-            return Fact(Predicate.DELIVERED, (subject,))
-    if step.want is Predicate.NEAR:
-        subject = Term(subject.selector)
-    if not step.targets:
-        fact = Fact(step.want, (subject,))
-        return Not(fact) if step.negated else fact
-    options = [_placement(step, subject, target) for target in step.targets]
-    if step.negated:
-        return all_of([Not(option) for option in options])
-    return options[0] if len(options) == 1 else Or(tuple(options))
-
-
-def _placement(step: Step, subject: Term, target: Thing) -> Goal:
-    place = target.selector()
-    if step.negated:
-        return Fact(step.want, (subject, Term(place, Amount.ANY)))
-    if Flag.APART in target.flags:
-        fact = Fact(step.want, (Term(subject.selector), Term(place)))
-        return ForPairs(subject.selector, place, fact)
-    if Flag.EACH in target.flags:
-        if subject.amount in (Amount.THE, Amount.ALL):
-            subject = Term(subject.selector, Amount.AT_LEAST)
-        return Fact(step.want, (subject, Term(place, Amount.EACH)))
-    if Flag.STACK in step.thing.flags and 1 < subject.count <= 12:
-        pile = [Term(replace(subject.selector, tag=n + 1)) for n in range(subject.count)]
-        below = [Term(place), *pile]
-        return all_of([Fact(Predicate.ONTOP, pair) for pair in zip(pile, below, strict=False)])
-    return Fact(step.want, (subject, Term(place, Amount.ANY if target.many else Amount.THE)))

@@ -109,11 +109,14 @@ class Things:
 
     def _pronoun(self, mention: Mention, meant: list[Thing]) -> list[Thing]:
         if self._markup.mentions_with(Link.EXCEPT, to=mention):
-            return [Thing((ANY_OBJECT,))]
+            model = self._stood_for(mention, [])
+            return [Thing(model.names if model else (ANY_OBJECT,))]
         meant = meant or self._last_handled(mention)
         if self._markup.text(mention) not in _PLURAL_PRONOUNS:
             meant = meant[-1:]
         if not meant:
+            if any(other.start == mention.end for other in self._markup.mentions):
+                return []  # a misspelt article
             if self._it is None:
                 word = self._markup.text(mention)
                 raise NotUnderstoodError(f'It is not clear what "{word}" refers to.')
@@ -124,6 +127,8 @@ class Things:
             return [self._another(meant[0], new)]
         if Flag.EACH in mention.flags:
             return [replace(thing, flags={Flag.EACH}) for thing in meant]
+        for thing in meant:
+            thing.flags |= mention.flags & {Flag.ALL, Flag.STACK}
         return meant
 
     def _last_handled(self, mention: Mention) -> list[Thing]:
@@ -138,7 +143,7 @@ class Things:
         head, before = names[0].split("_of_")[0].split("_")[-1], set(self._before(mention, 3))
         if before & {"all", "every", "both"} or mention.pronoun:
             return thing
-        if Flag.TOLD in mention.flags and head in COLLECTIVE:
+        if self._markup.told and head in COLLECTIVE:
             thing.flags.discard(Flag.ALL)
         elif head in COLLECTIVE or class_name(head) != head:
             if not (thing.many or thing.count or "of" in before):
@@ -161,7 +166,7 @@ class Things:
 
     def _is_repeat(self, mention: Mention, same: Thing, new: Thing) -> bool:
         """Whether a name that was used before means the same thing again."""
-        if Flag.TOLD in mention.flags:
+        if self._markup.told:
             return True
         if new.count and new.count != same.count:
             return False
@@ -186,7 +191,10 @@ class Things:
         return new
 
     def _describe(self, thing: Thing, mention: Mention) -> None:
-        thing.states += [state for flag, state in _DESCRIBED.items() if flag in mention.flags]
+        said = self._before(mention, 2) if "the" in self._before(mention, 2) else []
+        for flag, state in _DESCRIBED.items():
+            if (flag in mention.flags or said[-1:] == [state]) and state not in mention.flags:
+                thing.states.append(state)
         for link, other in mention.links:
             moved_there = any(self._of[m] == [thing] for m in self._placed_in(other, mention))
             if link in _FILTERS and not moved_there:

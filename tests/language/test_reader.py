@@ -1,0 +1,122 @@
+"""The embedded reader, with its committed adapter."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lookplangraph.language import NotUnderstoodError, understand
+from lookplangraph.language.reader.network import ADAPTER
+from lookplangraph.scene.goals import parse_goal
+
+CASES = {
+    "Put the milk away.": "inside(milk, fridge)",
+    "Could you pop a banana in the refrigerator, please?": "inside(banana, fridge)",
+    "put teh bannana on the cofee table": "ontop(banana, coffee_table)",
+    "Put two apples in the fridge.": "inside(2 apple, fridge)",
+    "Put exactly two apples in the fridge.": "inside(exactly 2 apple, fridge)",
+    "Move all the books to the bookshelf.": "at(all book, bookshelf)",
+    "Put one apple in each bowl.": "inside(1 apple, each bowl)",
+    "Put each spoon in its own bowl.": "for pairs spoon, bowl (at(spoon, bowl))",
+    "Put two apples in the fridge and the rest in the sink.": (
+        "inside(2 apple#1, fridge); inside(1 apple#2, sink)"
+    ),
+    "Put all the fruit except the banana in the fridge.": "inside(all fruit[not banana], fridge)",
+    "Make sure no mug is left in the sink.": "not at(all mug, any sink)",
+    "Bring me an apple or a banana.": "delivered(apple|banana)",
+    "Put the vase in the cabinet or the sink.": "inside(vase, cabinet) or inside(vase, sink)",
+    "Put the red mug on Peter's desk.": "ontop(mug[red], desk[peter])",
+    "Bring me the cup from the sink.": "delivered(mug[from sink])",
+    "Turn off every light in the kitchen.": "turned_off(all light[from kitchen])",
+    "Put the dirty plate in the sink.": "inside(plate[is dirty], sink)",
+    "Put a warm potato on the dining table.": "hot(potato); ontop(potato, dining_table)",
+    "Wash the vase, then put it in the cabinet.": "clean(vase); inside(vase, cabinet)",
+    "Open the fridge, then turn on the TV.": "open(fridge) then open(fridge); turned_on(tv)",
+    "Open the cabinet and then close it.": "open(cabinet) then closed(cabinet)",
+    "Inspect the vase by the light of the desk lamp": "holding(vase); turned_on(desk_lamp)",
+    "Carry a bowl with a spoon in it to the sink.": "at(bowl, sink); at(spoon, bowl)",
+    "Bring me something to wipe that up with.": (
+        "delivered(paper_towel|cloth|sponge|towel|napkin)"
+    ),
+    "Throw the banana away.": "at(banana, trash_can)",
+    "Fetch me the stapler": "delivered(stapler)",
+    "I walk to the living room, grab the remote, switch on the TV and sit down.": "turned_on(tv)",
+    "Put everything on the dining table in the sink.": (
+        "inside(all object[from dining_table], sink)"
+    ),
+    "Switch off all the lamps except the one in the living room.": (
+        "turned_off(all lamp[not floor_lamp])"
+    ),
+    "Put a mug on the counter.": "ontop(mug[not from counter], counter)",
+    "Cook the potato in the microwave.": "hot(potato); inside(potato, microwave)",
+    "Go to the kitchen.": "near(kitchen)",
+}
+
+
+@pytest.mark.parametrize(("instruction", "goal"), CASES.items())
+def test_it_reads_each_part_of_the_goal_language(house, instruction, goal):
+    assert str(understand(instruction, house)) == goal
+
+
+@pytest.mark.parametrize(
+    ("instruction", "impossible", "reason"),
+    [
+        ("Slice the banana and put it in the fridge.", True, "slice"),
+        ("Paint the kitchen.", True, "paint"),
+        ("Put the fridge on the sofa.", True, "cannot be moved"),
+        ("blorf snark wibble", False, "nothing"),
+        ("What is the capital of France?", False, "nothing"),
+        ("Is the milk in the fridge?", False, "question"),
+        ("?!", False, "no words"),
+        ("Put it on the sofa.", False, '"it"'),
+        ("Put the milk away. " * 30, False, "at most 125"),
+    ],
+)
+def test_nonsense_and_the_undoable_are_refused(house, instruction, impossible, reason):
+    with pytest.raises(NotUnderstoodError, match=reason) as refusal:
+        understand(instruction, house)
+    assert refusal.value.impossible == impossible
+
+
+def test_a_bare_it_means_what_the_caller_says(house):
+    assert str(understand("Put it on the sofa.", house, it="mug_2")) == "ontop(mug_2, sofa)"
+
+
+def test_case_quotes_and_line_ends_do_not_matter(house):
+    typed = "\ufeffPUT THE RED MUG ON PETER\u2019S DESK\r\n"
+    assert understand(typed, house) == understand("Put the red mug on Peter's desk", house)
+
+
+def test_threads_get_the_same_goals(house):
+    with ThreadPoolExecutor(4) as pool:
+        goals = pool.map(lambda text: str(understand(text, house)), list(CASES)[:8])
+    assert list(goals) == list(CASES.values())[:8]
+
+
+def test_any_words_give_a_well_formed_goal_or_a_refusal(house):
+    words = sorted({word for text in CASES for word in text.split()} | {"0", "not", "all", "日本"})
+
+    @settings(max_examples=60)
+    @given(st.lists(st.sampled_from(words), min_size=1, max_size=14))
+    def check(chosen):
+        try:
+            goal = understand(" ".join(chosen), house)
+        except NotUnderstoodError:
+            return
+        assert parse_goal(str(goal)) == goal
+
+    check()
+
+
+def test_the_adapter_is_small():
+    assert ADAPTER.stat().st_size <= 5_000_000
+
+
+def test_the_manuals_examples_are_among_these_cases():
+    manual = (Path(__file__).parents[2] / "docs" / "language.md").read_text()
+    rows = re.findall(r"^\| (.+\.) \| `(.+)` \|$", manual.replace("\\|", "|"), re.MULTILINE)
+    assert len(rows) >= 10
+    assert dict(rows).items() <= CASES.items()
