@@ -1,6 +1,7 @@
 """The paper's text view of memory: places, the agent, what is near, and what was discovered."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from lookplangraph.scene.names import class_of, slug, words
 from lookplangraph.scene.node import Kind, Node, Relation, State
 
 _MAX_ATTRIBUTE_LENGTH = 60
+_POSSESSIVE = re.compile(r"['\u2019]s\b")
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def _label(node: Node, *, states: bool = True) -> str:
 
 def _attributes(node: Node) -> list[str]:
     """Free text reduced to words, so that it cannot pose as a line or an action of the prompt."""
-    return [words(slug(text))[:_MAX_ATTRIBUTE_LENGTH] for text in node.attributes]
+    bare = (slug(_POSSESSIVE.sub("", text)) for text in node.attributes)
+    return [words(text)[:_MAX_ATTRIBUTE_LENGTH] for text in bare]
 
 
 def _notable(asset: Node, handled: bool) -> list[str]:

@@ -19,7 +19,7 @@ MAX_UNUSABLE = 4
 """Unusable or repeated replies in a row that end the episode."""
 MAX_REPEATS = 2
 """How often one action may be chosen in one state of memory; once, if it changed nothing."""
-HISTORY = 8
+HISTORY = 6
 """How many of the latest actions the prompt recalls."""
 
 _DECORATION = re.compile(r"^\W*(?:(?:next )?action\W*:)?\W*|[^\w)]*$", re.IGNORECASE)
