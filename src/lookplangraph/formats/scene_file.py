@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,8 @@ class _Builder:
     def __init__(self, file: SceneFile, source: str) -> None:
         self.file, self.source = file, source
         self.entries: dict[str, tuple[Kind, NodeEntry]] = {}
-        for kind, entries in zip(Kind, (file.places, file.assets, file.objects), strict=True):
+        sections: list[Sequence[NodeEntry]] = [file.places, file.assets, file.objects]
+        for kind, entries in zip(Kind, sections, strict=True):
             for entry in entries:
                 if twin := self.entries.get(node_id := slug(entry.id)):
                     raise self.error(entry.id, f"the {twin[0]} {twin[1].id} has this id already.")

@@ -193,7 +193,7 @@ class Things:
     def _describe(self, thing: Thing, mention: Mention) -> None:
         said = self._before(mention, 2) if "the" in self._before(mention, 2) else []
         for flag, state in _DESCRIBED.items():
-            if (flag in mention.flags or said[-1:] == [state]) and state not in mention.flags:
+            if (flag in mention.flags or said[-1:] == [state]) and str(state) not in mention.flags:
                 thing.states.append(state)
         for link, other in mention.links:
             moved_there = any(self._of[m] == [thing] for m in self._placed_in(other, mention))
