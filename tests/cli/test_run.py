@@ -79,7 +79,7 @@ def test_a_real_model_chooses_valid_actions_and_is_replayed_from_the_cache(scene
 
 
 def test_check_sums_up_a_scene_and_prints_names_as_text(scene):
-    scene.write_text(FLAT + '  - {id: "[bold]\\e[2Jpen"}\n')
-    result = command("check", scene)
+    scene.write_text(FLAT + '  - {id: "[bold]\\e[2Jpen \\xe9"}\n')
+    result = command("check", scene, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert "3 places, 7 assets, 6 objects" in result.stdout
     assert "[bold] [2Jpen" in result.stdout

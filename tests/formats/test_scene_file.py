@@ -75,6 +75,8 @@ def test_names_may_have_spaces_accents_or_only_digits(tmp_path):
         (FLAT.replace("[turned_on]", "[on, off]"), "lamp_1: it cannot be both"),
         (FLAT.replace("keys_1}", "keys_1, inside: hall}"), "keys_1: .*listed under places"),
         (FLAT.replace("desk_1, place: study", "desk_1"), "desk_1: place is missing"),
+        (FLAT.replace("2.0, 1.5", "null, 1.5"), "table_1: position .*number"),
+        (f"```yaml\n{FLAT}```", "Remove the Markdown fence"),
         (FLAT.replace("2.0, 1.5", "nan, 1.5"), "table_1: position .*finite"),
         (FLAT.replace("{at: hall}", "{at: hall, holding: mug_1}"), "mug_1: it is held"),
         (FLAT.replace("format: 1", "format: 2"), "format is not 1"),
@@ -89,7 +91,7 @@ def test_names_may_have_spaces_accents_or_only_digits(tmp_path):
         ("[1, 2]", "should be a mapping"),
         (b"\x89PNG\0\0", "not a text file"),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_a_broken_scene_is_refused_with_file_node_and_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=rf"home\.yaml.*{message}"):

@@ -18,7 +18,10 @@ def tasks_from(tmp_path, *lines):
 
 def test_scenes_are_paths_or_inline_and_survive_export(tmp_path):
     stale = GOOD | {"id": "b", "world": scene_to_data(flat("{id: mug_1, ontop: desk_1}"))}
-    save_tasks(tasks_from(tmp_path, GOOD, "", stale), tmp_path / "out" / "all.jsonl")
+    save_tasks(
+        tasks_from(tmp_path, GOOD | {"annotator": "x"}, "", "# moved", stale),
+        tmp_path / "out" / "all.jsonl",
+    )
     first, second = load_tasks(tmp_path / "out" / "all.jsonl")
     assert first.id == "1"
     assert first.world is first.map
@@ -29,6 +32,7 @@ def test_scenes_are_paths_or_inline_and_survive_export(tmp_path):
     ("line", "cause"),
     [
         ('{"id": "b", ', "not YAML or JSON"),
+        ([GOOD], "not a JSON array"),
         (GOOD, "an earlier task has the id 1"),
         (GOOD | {"id": "b", "goal": "chilled(mug"}, ""),
         (GOOD | {"id": "b", "map": "gone.yaml"}, "no such file"),

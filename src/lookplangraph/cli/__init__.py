@@ -1,5 +1,6 @@
 """The `lookplangraph` command. Each file here is one command: it parses, calls and prints."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -53,6 +54,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a letter is no crash
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lookplangraph")
     except LookPlanGraphError as error:

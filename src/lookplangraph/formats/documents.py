@@ -17,6 +17,7 @@ MAX_NESTING = 64
 MAX_ALIASED_VALUES = 1_000_000
 
 _TOO_DEEP = f"brackets or indents are nested more than {MAX_NESTING} deep"
+_ADVICE = {"\t": "Indent with spaces, not tabs.", "```": "Remove the Markdown fence."}
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -72,10 +73,10 @@ def parse_document(text: str, source: str) -> Any:
     except RecursionError:
         raise InputError(f"{source}: {_TOO_DEEP}.") from None
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        where = f", line {mark.line + 1}" if mark else ""
-        tab = mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1])
-        hint = " Indent with spaces, not tabs." if tab else ""
+        mark, lines = error.problem_mark, text.split("\n")
+        where = f", line {mark.line + 1}" if mark and len(lines) > 1 else ""
+        line = "".join(lines[mark.line : mark.line + 1]) if mark else ""
+        hint = next((f" {advice}" for sign, advice in _ADVICE.items() if sign in line), "")
         raise InputError(f"{source}{where}: not YAML or JSON: {error.problem}.{hint}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}.") from None

@@ -64,6 +64,8 @@ class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
     short_key: ClassVar[str | None] = None
     """The key that a bare name stands for, where one may replace the mapping."""
+    takes_extras: ClassVar[bool] = False
+    """Whether to pass over unknown keys, other than likely misspellings."""
 
     @classmethod
     @cache
@@ -84,8 +86,10 @@ class Entry(BaseModel):
             key = keys.get(slug(str(typed)).replace("_", ""))
             if key is None and not str(typed).startswith(("$", "x-")):
                 known = keys.values()
-                hint = suggestion(slug(str(typed)), known) or f" The keys are {', '.join(known)}."
-                raise ValueError(f"has the unknown key {str(typed)[:60]}.{hint}")
+                hint = suggestion(slug(str(typed)), known)
+                if hint or not cls.takes_extras:
+                    hint = hint or f" The keys are {', '.join(known)}."
+                    raise ValueError(f"has the unknown key {str(typed)[:60]}.{hint}")
             if key in tidy:
                 raise ValueError(f"has the key {key} twice")
             if key and value is not None and value != "":

@@ -20,7 +20,7 @@ _STATE_WORDS = {
 
 
 def _position(value: Any) -> Any:
-    value = listed(value)
+    value = value.split(",") if isinstance(value, str) else value
     if not isinstance(value, list | tuple) or len(value) not in (2, 3):
         raise ValueError("should be [x, y] or [x, y, z], in metres, with decimal points")
     return (*value, 0.0)[:3]

@@ -11,6 +11,7 @@ from lookplangraph.formats.documents import parse_document, read_text, write_tex
 from lookplangraph.formats.fields import Entry, Name, Names, Version
 from lookplangraph.formats.scene_file import load_scene, scene_from_data, scene_to_data
 from lookplangraph.scene.actions import Action
+from lookplangraph.scene.goals import parse_goal
 from lookplangraph.scene.graph import Scene
 
 MAX_BYTES = 1024 * 2**20
@@ -31,6 +32,8 @@ class Task:
 
 
 class _TaskLine(Entry):
+    takes_extras = True
+
     format: Version = 1
     id: Name
     instruction: str
@@ -43,8 +46,6 @@ class _TaskLine(Entry):
 
 def load_tasks(path: str | Path) -> list[Task]:
     """Read and check a whole task file. An error names its line."""
-    from lookplangraph.scene.goals import parse_goal
-
     path = Path(path)
     scenes: dict[str, Scene] = {}
 
@@ -57,9 +58,11 @@ def load_tasks(path: str | Path) -> list[Task]:
 
     tasks: dict[str, Task] = {}
     for number, text in enumerate(read_text(path, MAX_BYTES).split("\n"), start=1):
-        if not text.strip():
+        if not text.strip() or text.lstrip().startswith(("#", "//")):
             continue
         source = f"{path}, line {number}"
+        if text.lstrip().startswith("["):
+            raise InputError(f"{source}: write one task a line, not a JSON array.")
         line = _TaskLine.read(parse_document(text, source), source)
         try:
             if line.id in tasks:
