@@ -43,7 +43,8 @@ def suites(alfred: Path) -> dict[str, list[Task]]:
 
 
 def play(tasks: list[Task], folder: Path, model: Model | None = None) -> list[ScoredEpisode]:
-    agent, settings = Agent(model=model), Settings(source=folder.name, model=model and model.name)
+    agent = Agent(model=model)
+    settings = Settings(source=folder.name, model=model.name if model else None)
     run_benchmark(tasks, folder, settings, agent_for=lambda task: agent)
     return read_episodes(folder)
 
@@ -95,7 +96,7 @@ def model(
     out: Path,
     spec: str = DEFAULT_MODEL,
     base_url: str | None = None,
-    size: int = 12,
+    size: int = 8,
     seed: int = 0,
     alfred: Path = ALFRED,
 ) -> None:
