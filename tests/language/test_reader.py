@@ -52,6 +52,8 @@ CASES = {
     ),
     "Put a mug on the counter.": "ontop(mug[not from counter], counter)",
     "Cook the potato in the microwave.": "hot(potato); inside(potato, microwave)",
+    "put the fruit in the fridge, but not the banana": "inside(all fruit[not banana], fridge)",
+    "Turn on the telly": "turned_on(tv)",
     "Go to the kitchen.": "near(kitchen)",
 }
 

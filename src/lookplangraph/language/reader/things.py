@@ -11,7 +11,7 @@ from lookplangraph.language.lexicon import (
     number_in,
 )
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Tag
-from lookplangraph.scene.classes import canonical
+from lookplangraph.scene.classes import canonical, is_a
 from lookplangraph.scene.goals import Amount, From, Selector, Term, Was
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.goals.tree import Filter
@@ -191,6 +191,13 @@ class Things:
         return new
 
     def _describe(self, thing: Thing, mention: Mention) -> None:
+        for other in mention.linked(Link.NOT_AT):
+            if any(is_a(class_name(t.names[0]), thing.names[0]) for t in self._of[other]):
+                # "The fruit, but not the banana" names an exception, not a place.
+                mention.links.remove((Link.NOT_AT, other))
+                mention.links.append((Link.EXCEPT, other))
+        if mention.linked(Link.EXCEPT) and not thing.count and "the" in self._before(mention, 1):
+            thing.flags.add(Flag.ALL)
         said = self._before(mention, 2) if "the" in self._before(mention, 2) else []
         for flag, state in _DESCRIBED.items():
             if (flag in mention.flags or said[-1:] == [state]) and str(state) not in mention.flags:
