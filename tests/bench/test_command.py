@@ -92,7 +92,6 @@ def test_a_run_resumes_after_a_signal(bench_args, tmp_path, blow, status):
     args = bench_args(*[f"sign {log}; {RIGHT}"] * 2, f"await {gate}; {RIGHT}", RIGHT)
     run = subprocess.Popen(
         [sys.executable, "-m", "lookplangraph", *map(str, args)],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     try:
         while len(read_episodes(out)) < 2:
