@@ -1,4 +1,4 @@
-"""Each format is imported from a real or faithful sample, and a task is carried out in it."""
+"""Each format is imported from a real or faithful sample, and an instruction is followed in it."""
 
 import json
 import math
@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from support import command
 
-from lookplangraph import Agent, InputError, load_scene
+from lookplangraph import Agent, GraphWorld, InputError, load_scene
 from lookplangraph.formats.importers import import_map
 from lookplangraph.formats.importers.labels import read_labels
+from lookplangraph.scene.goals import holds, parse_goal
 
 KITCHEN = [
     ("floor", [3, 2, 0], [12, 8, 0.02]),
@@ -34,8 +35,11 @@ def write(path, data):
     return path
 
 
-def succeeds(scene, goal):
-    return Agent().run("", scene, goal=goal).success
+def succeeds(scene, instruction, goal):
+    """Whether the embedded reader and the goal planner bring the goal about."""
+    world = GraphWorld(scene)
+    Agent().run(instruction, scene, world)
+    return holds(parse_goal(goal), world.history) and not holds(parse_goal(goal), [scene])
 
 
 def conceptgraphs(folder, up=1, rows=KITCHEN, edges=((11, "on top of", 10), (3, "next to", 9))):
@@ -77,7 +81,7 @@ def test_conceptgraphs_gets_rooms_relations_and_no_duplicates(tmp_path, up):
     assert (scene["book_1"].source_id, scene["book_1"].position) == ("11", (9.2, 2, 0.65))
     assert imported.report.dropped["duplicates"] == ["table (4) of 3"]
     assert len(imported.report.dropped["parts of the building and people"]) == 3
-    assert succeeds(scene, "cold(apple); at(apple, bed)")
+    assert succeeds(scene, "Chill the apple and put it on the bed", "cold(apple); at(apple, bed)")
 
 
 def test_z_down_is_noticed_with_no_floor_and_no_edges(tmp_path):
@@ -100,7 +104,7 @@ def test_an_old_spark_dsg_keeps_numeric_labels_until_they_are_named(shared_data,
     named = import_map(path, labels=tmp_path / "labels.yaml")
     assert not named.report.warnings
     assert {named.scene[f"lamp_{n}"].source_id for n in (1, 2)} == {"O(11)", "O(84)"}
-    assert succeeds(named.scene, "turned_on(all lamp)")
+    assert succeeds(named.scene, "Turn on all the lamps", "turned_on(all lamp)")
 
 
 def test_a_new_spark_dsg_brings_its_labels_and_rooms_meet_through_waypoints(tmp_path):
@@ -128,7 +132,7 @@ def test_a_new_spark_dsg_brings_its_labels_and_rooms_meet_through_waypoints(tmp_
     scene = import_map(write(tmp_path / "dsg.json", graph)).scene
     assert (scene.agent_at, scene.floor.connections) == ("lab", (("lab", "room"),))
     assert [node.id for node in scene.ancestors("cup_1")] == ["desk_2", "lab"]
-    assert succeeds(scene, "ontop(cup, desk_1)")
+    assert succeeds(scene, "Bring me the cup", "holding(cup)")
 
 
 @pytest.mark.parametrize(
@@ -154,6 +158,7 @@ def test_a_procthor_house_is_imported_saved_and_run(shared_data, tmp_path):
     assert (scene["pen_1"].relation, scene["toilet_paper_1"].relation) == ("inside", "ontop")
     assert scene["dresser_1"].source_id == "Dresser|2|0"
     assert scene["dresser_1"].position == pytest.approx((4.232, 2.930, 0.447), abs=1e-3)
+    assert succeeds(scene, "Put the book in the bin", "inside(book, bin)")
     assert json.loads(command("run", house, "--goal", "at(pen, bin)", "--json").stdout)["success"]
 
 
@@ -170,7 +175,8 @@ def test_a_pyrobosim_world_gets_the_names_and_poses_that_pyrobosim_gives_it(name
     for location in world.locations:
         pose = location.pose
         assert by_source[location.name].position[:2] == pytest.approx((pose.x, pose.y), abs=1e-3)
-    assert succeeds(scene, f"holding({scene.objects()[0].cls})")
+    thing = scene.objects()[0].cls
+    assert succeeds(scene, f"Fetch the {thing}", f"holding({thing})")
 
 
 def test_a_virtualhome_graph_is_recognised(tmp_path):
@@ -196,8 +202,10 @@ def test_a_virtualhome_graph_is_recognised(tmp_path):
         ],
     }
     imported = import_map(write(tmp_path / "graph.json", graph))
+    both = write(tmp_path / "program.json", {"init_graph": graph, "final_graph": {}})
+    assert list(import_map(both).scene) == list(imported.scene)
     assert list(imported.report.dropped.values()) == [["wall"]]
-    assert succeeds(imported.scene, "holding(mug)")
+    assert succeeds(imported.scene, "Pick up the mug", "holding(mug)")
 
 
 @pytest.mark.parametrize(

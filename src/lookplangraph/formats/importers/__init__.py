@@ -46,6 +46,8 @@ def import_map(
             f"{path}: pickled, packed and binary maps are never opened. Save it as one of: {KNOWN}."
         )
     data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
+    if isinstance(data, dict):
+        data = data.get("init_graph", data)  # RobotHow keeps a start and an end graph in one file.
     kind = _recognise(data)
     if kind is None:
         raise InputError(f"{path}: the format is not recognised. The known ones are: {KNOWN}.")
