@@ -5,7 +5,7 @@ import pytest
 from support import ScriptedModel, flat
 from typer.testing import CliRunner
 
-from lookplangraph.bench import selection, suites
+from lookplangraph.bench import selection
 from lookplangraph.bench.compare import grid
 from lookplangraph.bench.compare.paired import paired_difference
 from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
@@ -87,12 +87,10 @@ def test_prompts_over_the_context_are_counted(compare, served, monkeypatch):
     assert row(tables, "Cost", "mugs.jsonl", "react")[-2:] == ["4", "0"]
 
 
-def test_a_dynamic_table_fills_in_once_its_suite_exists(compare, monkeypatch):
-    monkeypatch.setattr(suites, "SUITES", (*suites.SUITES, "dynamic-home"))
-    monkeypatch.setattr(selection, "SUITES", suites.SUITES)
+def test_a_dynamic_suite_fills_its_table(compare, monkeypatch):
     monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
     assert "dynamic-home" in grid.paper_suites()
-    tables = compare("--model stand-in --method react", suite="dynamic-home").stdout
+    tables = compare("--model stand-in --method react --vision perfect", "dynamic-home").stdout
     assert row(tables, "Dynamic", "dynamic-home", "react")[2:5] == [
         "1.00 [0.51, 1.00]",
         "1.00",
