@@ -105,3 +105,19 @@ def test_the_goal_planner_says_that_a_rule_is_in_the_way():
     episode = Agent().run("", flat(), goal="holding(milk)", rules="never open the fridge")
     assert episode.outcome != "done"
     assert "rule" in episode.message
+
+
+@pytest.mark.parametrize(
+    ("rule", "allowed", "barred"),
+    [
+        ("never put anything on the plate", "ontop(plate, desk)", "ontop(mug, plate)"),
+        ("never put anything in the bowl", "inside(bowl, cupboard)", "inside(mug, bowl)"),
+    ],
+)
+def test_what_must_stay_empty_may_itself_be_put_down(rule, allowed, barred):
+    scene = flat(
+        ", ".join(f"{{id: {name}_1, ontop: table_1}}" for name in ("plate", "bowl", "mug"))
+    )
+    assert Agent().run("", scene, goal=allowed, rules=[rule]).success
+    refused = Agent().run("", scene, goal=barred, rules=[rule])
+    assert not refused.success and "rule" in refused.message

@@ -47,6 +47,9 @@ SETS = {
 }
 """For each door and switch action, the ability that it needs and the state that it gives."""
 
+VERB_FOR = {state: verb for verb, (_, state) in SETS.items()}
+"""The states that one action on the node itself brings about."""
+
 TREATMENTS = {
     Ability.COOL: (Verb.CLOSE, State.COLD),
     Ability.HEAT: (Verb.TURN_ON, State.HOT),
@@ -124,13 +127,11 @@ def forbidden(scene: Scene, action: Action) -> Refusal | None:
     rules, verb = scene.rules, action.verb
     if not action.args or not (rules.banned or rules.off_limits):
         return None
-    touched = [scene[name] for name in action.args]
-    if verb is Verb.PICK_UP:
-        touched += scene.contents(action.args[0])
+    target = action.args[-1]  # A ban on putting is about where things go, not what is put.
+    touched = [scene[target], *(scene.contents(target) if verb is Verb.PICK_UP else ())]
     for node in touched:
         if rules.bans(verb, node):
             return Refusal(Cause.FORBIDDEN, f"A rule forbids {verb} with {node.id}.", node.id)
-    target = action.args[-1]
     if (place := scene.place_of(target)) in rules.off_limits:
         return Refusal(Cause.FORBIDDEN, f"A rule keeps the robot out of {place}.", place)
     if verb is Verb.GOTO and scene.route(scene.agent_at, target) is None:
