@@ -255,13 +255,17 @@ def test_cached_episodes_keep_their_tokens_but_are_not_timed(tmp_path):
     assert (scores.overall.seconds.n, scores.overall.tokens_per_task.mean) == (1, 20)
 
 
-def test_no_key_is_stored(tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret-one")
-    url = "http://me:secret-two@127.0.0.1:9/v1?key=secret-three"
+@pytest.mark.parametrize(
+    ("path", "stored"), [("v1", "v1"), ("hush-four-0123456789ab/v1", "[secret]/v1")]
+)
+def test_no_key_is_stored(tmp_path, monkeypatch, path, stored):
+    monkeypatch.setenv("OPENAI_API_KEY", "hush-hush-one")
+    url = f"http://me:hush-two@127.0.0.1:9/{path}?key=hush-three"
     unused = SETTINGS.model_copy(update={"model": "openai:any", "base_url": url})
-    assert run_benchmark([task()], tmp_path, unused).settings["base_url"] == "http://127.0.0.1:9/v1"
-    assert not any("secret" in file.read_text() for file in tmp_path.glob("*.json*"))
-    assert "secret" not in read_trace(tmp_path, task().id).model_dump_json()
+    settings = run_benchmark([task()], tmp_path, unused).settings
+    assert settings["base_url"] == f"http://127.0.0.1:9/{stored}"
+    assert not any("hush" in file.read_text() for file in tmp_path.glob("*.json*"))
+    assert "hush" not in read_trace(tmp_path, task().id).model_dump_json()
 
 
 def test_samples_are_seeded_and_nested():

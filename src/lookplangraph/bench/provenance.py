@@ -6,13 +6,12 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from lookplangraph.bench.records import Settings
 from lookplangraph.models import DEFAULT_MODEL
 from lookplangraph.planners import find_planner
 
-_PACKAGES = "lookplangraph networkx openai peft pydantic ray torch transformers unified-planning"
+_PACKAGES = "lookplangraph networkx openai pydantic ray torch transformers unified-planning"
 
 
 def describe_settings(settings: Settings) -> dict[str, Any]:
@@ -44,11 +43,16 @@ def versions() -> dict[str, str]:
     return found
 
 
+def is_served(spec: str | None) -> bool:
+    """Whether a model is behind a server, which may charge for it."""
+    return (spec or "").partition(":")[0].strip().lower() == "openai"
+
+
 def _server(settings: Settings) -> str | None:
-    """The server's address, less the password or query that may hold a key."""
+    """The server's address, less any key in its password, path or query."""
     url = settings.base_url or os.environ.get("OPENAI_BASE_URL")
-    specs = (settings.model or "", settings.vision or "")
-    if not url or not any(spec.strip().lower().startswith("openai:") for spec in specs):
+    if not url or not (is_served(settings.model) or is_served(settings.vision)):
         return None
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+    from lookplangraph.models.server.endpoint import Endpoint, redact  # the SDK is slow to import
+
+    return redact(Endpoint(url).url)
