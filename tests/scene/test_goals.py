@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from goal_worlds import cases, random_goal
@@ -14,7 +15,7 @@ from lookplangraph.scene.goals import (
     matching,
     names,
     parse_goal,
-    rename,
+    rewrite,
     selectors,
     share_met,
 )
@@ -186,7 +187,8 @@ def test_random_goals_print_back_and_obey_negation():
 def test_names_are_listed_and_rewritten():
     goal = parse_goal("ontop(all cup[red, from sink], table); not hot(cup)")
     assert names(goal) == ["sink", "cup", "table"]
-    renamed = rename(goal, {"cup": ("mug", "glass"), "sink": "basin"})
+    new = {("cup",): ("mug", "glass"), ("sink",): ("basin",)}
+    renamed = rewrite(goal, lambda old: replace(old, names=new.get(old.names, old.names)))
     assert str(renamed) == "ontop(all mug|glass[red, from basin], table); not hot(mug|glass)"
 
 

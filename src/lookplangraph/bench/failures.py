@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from lookplangraph.bench.records import Failure
-from lookplangraph.bench.validator import goal_objects
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.goals import Goal, holds, parse_goal
+from lookplangraph.scene.goals import Goal, goal_objects, holds, parse_goal
 from lookplangraph.scene.graph import Scene
 
 

@@ -4,9 +4,9 @@ import random
 from dataclasses import replace
 from enum import StrEnum
 
-from lookplangraph.bench.validator import goal_objects
+from lookplangraph.bench.tags import STALE
 from lookplangraph.formats import Task
-from lookplangraph.scene.goals import names, parse_goal
+from lookplangraph.scene.goals import goal_objects, names, parse_goal
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Relation
 
@@ -25,7 +25,7 @@ def make_stale(task: Task, seed: int, kind: Staleness | None = None) -> Task:
 
     The kind is drawn from those that the task allows. If it allows none, it comes back as it is.
     """
-    if task.goal is None or "stale" in task.tags:
+    if task.goal is None or STALE in task.tags:
         return task
     needed = {node.id for node in goal_objects(parse_goal(task.goal), task.world)}
     mapped = task.map
@@ -33,7 +33,7 @@ def make_stale(task: Task, seed: int, kind: Staleness | None = None) -> Task:
     dice = random.Random(f"{seed} {task.id}")
     for wrong in [kind] if kind else dice.sample(list(Staleness), len(Staleness)):
         if objects and (stale := _stale_map(task, objects, wrong, dice)):
-            return replace(task, map=stale, tags=(*task.tags, "stale", wrong.value))
+            return replace(task, map=stale, tags=(*task.tags, STALE, wrong.value))
     return task
 
 

@@ -9,11 +9,8 @@ from pydantic import BaseModel
 from lookplangraph.bench.intervals import Estimate, average, rate
 from lookplangraph.bench.paper import DYNAMIC_SUITES, STATIC_SUITES
 from lookplangraph.bench.records import Failure, ScoredEpisode
+from lookplangraph.bench.tags import SPLITS, STALE, UNIMPLIED
 from lookplangraph.planners.base import Outcome
-
-SPLITS = ("dev", "test")
-UNIMPLIED = "unimplied"
-"""The tag of a task whose words do not imply its goal."""
 
 
 class Scores(BaseModel):
@@ -103,6 +100,6 @@ def _parts(suite: Sequence[ScoredEpisode]) -> dict[str, Scores]:
     if _tagged(suite, UNIMPLIED):
         for name, part in list(parts.items()):
             parts[f"{name} implied"] = [e for e in part if UNIMPLIED not in e.tags]
-    if 0 < len(stale := _tagged(suite, "stale")) < len(suite):
-        parts |= {"stale": stale, "fresh": [e for e in suite if "stale" not in e.tags]}
+    if 0 < len(stale := _tagged(suite, STALE)) < len(suite):
+        parts |= {"stale": stale, "fresh": [e for e in suite if STALE not in e.tags]}
     return {name: score(part) for name, part in parts.items() if part}

@@ -11,18 +11,15 @@ from lookplangraph.scene.goals import (
     Goal,
     Then,
     holds,
-    matching,
     parse_goal,
-    selectors,
     share_met,
     walk,
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node, State
-from lookplangraph.scene.simulator import SETS, apply, check
+from lookplangraph.scene.simulator import VERB_FOR, apply, check
 
-_VERB_FOR = {state: verb for verb, (_, state) in SETS.items()}
-_DOORS_AND_SWITCHES = frozenset(_VERB_FOR)
+_DOORS_AND_SWITCHES = frozenset(VERB_FOR)
 
 
 @dataclass(frozen=True)
@@ -85,12 +82,6 @@ def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
     return Verdict(True, 1.0, tuple(map(str, stray)), travel)
 
 
-def goal_objects(goal: Goal, scene: Scene) -> list[Node]:
-    """The objects that some name in a goal could stand for."""
-    named = {node.id for selector in selectors(goal) for node in matching(selector, scene)}
-    return [node for node in scene.objects() if node.id in named]
-
-
 @dataclass(frozen=True)
 class _Move:
     before: Node
@@ -125,7 +116,7 @@ class _Toggle:
     def undo(self, scene: Scene, start: Scene) -> None:
         """Work the door or switch, effects included: shutting a fridge cools what is in it."""
         if self.state in scene[self.after.id].states:
-            apply(scene, act(_VERB_FOR[self.state.opposite], self.after.id))
+            apply(scene, act(VERB_FOR[self.state.opposite], self.after.id))
 
 
 _Change = _Move | _Toggle

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.paper import DYNAMIC, DYNAMIC_SUITES, STATIC, STATIC_SUITES
-from lookplangraph.bench.summary import SPLITS, Scores, Summary
+from lookplangraph.bench.summary import Scores, Summary
+from lookplangraph.bench.tags import SPLITS
 
 MAX_TAG_ROWS = 12
 

@@ -11,7 +11,7 @@ from lookplangraph.scene.node import Ability
 
 _SYNONYMS = """
     fridge refrigerator electric_refrigerator icebox | microwave microwave_oven | sofa couch settee
-    | cabinet cupboard | counter countertop counter_top worktop | tv television tv_set telly telly
+    | cabinet cupboard | counter countertop counter_top worktop | tv television tv_set telly
     | trash_can garbage_can bin trash garbage dustbin wastebasket trashcan garbagecan ashcan
       waste_bin trash_bin rubbish_bin
     | sink sink_basin basin washbasin | stove hob cooktop stove_burner | wardrobe closet armoire

@@ -15,11 +15,11 @@ from lookplangraph.bench.suites.changes import Change
 from lookplangraph.bench.suites.placements import Placements
 from lookplangraph.bench.suites.sources import EAI_EVAL
 from lookplangraph.bench.suites.store import edition
-from lookplangraph.bench.validator import goal_objects, validate_plan
+from lookplangraph.bench.validator import validate_plan
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
 from lookplangraph.formats.documents import read_document
 from lookplangraph.rendering.catalogue import CATALOGUE
-from lookplangraph.scene.goals import parse_goal
+from lookplangraph.scene.goals import goal_objects, parse_goal
 
 PACKAGE = Path(lookplangraph.__file__).parent
 WITHOUT_GRAPHICS = """

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from lookplangraph.bench.suites import SUITES, load_suite
-from lookplangraph.bench.suites.robothow import UNIMPLIED
+from lookplangraph.bench.suites.robothow import UNIMPLIED_LABELS
 from lookplangraph.bench.validator import replay, validate_plan
 from lookplangraph.errors import InputError
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
@@ -74,7 +74,9 @@ def test_the_office_is_on_sayplans_scale():
 
 
 def test_every_unimplied_label_names_a_task(tasks):
-    labelled = [name for names in read_document(UNIMPLIED)["unimplied"].values() for name in names]
+    labelled = [
+        name for names in read_document(UNIMPLIED_LABELS)["unimplied"].values() for name in names
+    ]
     tagged = [name for name, task in tasks.items() if "unimplied" in task.tags]
     assert sorted(f"robothow_{name}" for name in labelled) == sorted(tagged)
 

@@ -20,9 +20,11 @@ from lookplangraph.bench.paper import (
     DYNAMIC_SUITES,
     STATIC_SUITES,
 )
+from lookplangraph.bench.provenance import is_served
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import select_tasks
+from lookplangraph.bench.tags import STALE
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
 from lookplangraph.models import DEFAULT_VISION, load_model
@@ -48,6 +50,11 @@ class Cell:
 
     def __str__(self) -> str:
         return f"{self.method.name} on {self.suite}{' (stale)' * self.stale} with {self.model}"
+
+    @property
+    def served(self) -> bool:
+        """Whether a server answers for the language model or the vision model."""
+        return is_served(self.model) or is_served(self.settings.vision)
 
     def episodes(self) -> list[ScoredEpisode]:
         return [] if self.pictures else read_episodes(self.folder)
@@ -93,7 +100,7 @@ def lay_out(
         suite = Path(settings.source).name
         pictures = select_pictures(settings) if settings.source == AUGMENTATION_SUITE else []
         tasks = [] if pictures else select_tasks(settings, archives)
-        tasks = [task for task in tasks if not settings.stale or "stale" in task.tags]
+        tasks = [task for task in tasks if not settings.stale or STALE in task.tags]
         for model in dict.fromkeys(models) if tasks or pictures else ():
             for method in (m for m in chosen if _belongs(m, suite, settings.stale)):
                 own = {"model": model, "planner": method.planner, "options": dict(method.options)}

@@ -13,6 +13,7 @@ from lookplangraph.bench.compare.standins.tokens import TOKENIZER
 from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.records import Failure, ScoredEpisode
 from lookplangraph.bench.summary import score
+from lookplangraph.bench.tags import STALE
 from lookplangraph.planners.base import Outcome
 
 NOT_MEASURED = "not measured"
@@ -87,7 +88,7 @@ class _Tables:
             for method in self._methods:
                 theirs = paper.DYNAMIC.get(method, {}).get(suite, (None, None))
                 episodes = self._episodes.get((suite, False, method), [])
-                stale = _interval(score([e for e in episodes if "stale" in e.tags]).strict)
+                stale = _interval(score([e for e in episodes if STALE in e.tags]).strict)
                 measures = self._measures(suite, False, method)
                 yield suite, method, *map(_share, theirs), *measures, stale
 

@@ -13,6 +13,7 @@ from lookplangraph.bench.suites.changes import change_half
 from lookplangraph.bench.suites.placements import Placements
 from lookplangraph.bench.suites.sources import BDDL, EAI_EVAL, Source, identify
 from lookplangraph.bench.suites.store import cached
+from lookplangraph.bench.tags import DEV, TEST
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task
 from lookplangraph.planners.goal import solve
@@ -47,7 +48,7 @@ def _build(name: str, given: dict[Source, Path]) -> list[Task]:
             task,
             id=f"{name}_{task.id}",
             reference=task.reference or _search(task),
-            tags=(name, "dev" if task.id in dev else "test", *task.tags),
+            tags=(name, DEV if task.id in dev else TEST, *task.tags),
         )
         for task in drafts
     ]

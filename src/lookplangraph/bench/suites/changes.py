@@ -7,9 +7,9 @@ from random import Random
 
 from lookplangraph.bench.stale import keeps_its_meaning
 from lookplangraph.bench.suites.placements import Placements, Spot
-from lookplangraph.bench.validator import goal_objects
+from lookplangraph.bench.tags import STALE
 from lookplangraph.formats import Task
-from lookplangraph.scene.goals import matching, parse_goal, selectors
+from lookplangraph.scene.goals import goal_objects, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node, Relation
 
@@ -33,7 +33,7 @@ def change_half(tasks: Sequence[Task], placements: Placements) -> list[Task]:
         stale = next(filter(None, attempts), None)
         if stale is None:
             raise RuntimeError(f"Too few tasks allow the change {change}.")
-        changed[stale.id] = replace(stale, tags=(*stale.tags, "stale", change.value))
+        changed[stale.id] = replace(stale, tags=(*stale.tags, STALE, change.value))
         waiting = [task for task in waiting if task.id != stale.id]
     return [changed.get(task.id, task) for task in tasks]
 

@@ -12,13 +12,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lookplangraph.bench.tags import UNIMPLIED
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.virtualhome import scene_from_virtualhome
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Relation, State
 
-UNIMPLIED = Path(__file__).with_name("data") / "robothow_unimplied.yaml"
+UNIMPLIED_LABELS = Path(__file__).with_name("data") / "robothow_unimplied.yaml"
 
 Graph = dict[str, list[dict[str, Any]]]
 
@@ -42,13 +43,13 @@ class Program:
 
 
 def build(archive: Path) -> Iterator[Task]:
-    labels = read_document(UNIMPLIED)["unimplied"]
+    labels = read_document(UNIMPLIED_LABELS)["unimplied"]
     unimplied = {name for names in labels.values() for name in names}
     for program in read_programs(archive):
         if _placed(program) or _changed(program, _SWITCHES | _DOORS):
             scene = start_scene(program.start)
             instruction = f"{program.title}. {program.description}"
-            tags = ("people-written", *["unimplied"] * (program.name in unimplied))
+            tags = ("people-written", *[UNIMPLIED] * (program.name in unimplied))
             yield Task(program.name, instruction, scene, scene, _goal(program, scene), tags=tags)
 
 

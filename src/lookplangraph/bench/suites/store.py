@@ -21,7 +21,7 @@ _BUILDERS = (
     "bench/suites/**/*.py",
     "bench/suites/data/*.yaml",
     "bench/stale.py",
-    "bench/validator.py",
+    "bench/tags.py",
     "formats/*.py",
     "planners/goal/*.py",
     "scene/**/*.py",

@@ -2,7 +2,7 @@
 
 from lookplangraph.scene.goals.judge import holds, share_met
 from lookplangraph.scene.goals.parser import parse_goal
-from lookplangraph.scene.goals.selection import matching
+from lookplangraph.scene.goals.selection import goal_objects, matching
 from lookplangraph.scene.goals.tree import (
     Amount,
     And,
@@ -20,7 +20,6 @@ from lookplangraph.scene.goals.tree import (
     Then,
     Was,
     names,
-    rename,
     rewrite,
     selectors,
     walk,
@@ -44,11 +43,11 @@ __all__ = [
     "Then",
     "Was",
     "describe",
+    "goal_objects",
     "holds",
     "matching",
     "names",
     "parse_goal",
-    "rename",
     "rewrite",
     "selectors",
     "share_met",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from lookplangraph.scene.classes import is_a
-from lookplangraph.scene.goals.tree import Filter, From, Like, Selector, Was
+from lookplangraph.scene.goals.tree import Filter, From, Goal, Like, Selector, Was, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import singular, slug
 from lookplangraph.scene.node import Kind, Node, State
@@ -14,6 +14,12 @@ ANY_OBJECT = "object"
 def matching(selector: Selector, scene: Scene) -> list[Node]:
     """The nodes that a selector means, if this scene is the start."""
     return [scene[node_id] for node_id in Selection(scene).ids(selector)]
+
+
+def goal_objects(goal: Goal, scene: Scene) -> list[Node]:
+    """The objects that some name in a goal could stand for."""
+    named = {node.id for selector in selectors(goal) for node in matching(selector, scene)}
+    return [node for node in scene.objects() if node.id in named]
 
 
 class Selection:

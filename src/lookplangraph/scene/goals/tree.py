@@ -1,6 +1,6 @@
 """A goal as it is written: an immutable tree whose `str` parses back to it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -213,14 +213,3 @@ def selectors(goal: Goal) -> list[Selector]:
 def names(goal: Goal) -> list[str]:
     """Each id, class and kind that a goal's selectors use, once."""
     return list(dict.fromkeys(name for selector in selectors(goal) for name in selector.names))
-
-
-def rename(goal: Goal, new: Mapping[str, str | tuple[str, ...]]) -> Goal:
-    """The goal with some names replaced, each by one slug or by a tuple of alternatives."""
-    choices = {old: (to,) if isinstance(to, str) else to for old, to in new.items()}
-
-    def change(selector: Selector) -> Selector:
-        renamed = (to for name in selector.names for to in choices.get(name, (name,)))
-        return replace(selector, names=tuple(dict.fromkeys(renamed)))
-
-    return rewrite(goal, change)

@@ -1,4 +1,4 @@
-# Model-written reference plans, for the activities where search finds none or a wasteful one.
+# Model-written reference plans, for three activities. The search's plan is longer for the last two.
 format: 1
 references:
   packing_recreational_vehicle_for_trip: >
