@@ -1,6 +1,3 @@
-import gzip
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +8,7 @@ from lookplangraph import Agent, GraphWorld, SetupError
 from lookplangraph.bench import folder
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.traces import read_trace, trace_path
+from lookplangraph.bench.traces import read_trace
 from lookplangraph.environments.base import Pictures
 from lookplangraph.formats import Task
 from lookplangraph.memory import Memory
@@ -115,12 +112,3 @@ def test_a_run_cut_short_around_a_trace_resumes_with_one_each(tmp_path, monkeypa
     run_benchmark(tasks, tmp_path, GOLD)
     assert [read_trace(tmp_path, task.id).id for task in tasks] == ["a", "../b", "A"]
     assert len(list((tmp_path / "traces").iterdir())) == 3
-
-
-def test_a_trace_of_another_format_is_not_read(tmp_path):
-    run_benchmark([Task("a", "Move it.", flat(), flat(), GOAL)], tmp_path, GOLD)
-    path = trace_path(tmp_path, "a")
-    stored = json.loads(gzip.decompress(path.read_bytes()))
-    assert stored["format"] == 1
-    path.write_bytes(gzip.compress(json.dumps(stored | {"format": 2}).encode()))
-    assert read_trace(tmp_path, "a") is None

@@ -10,19 +10,21 @@ from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.records import ScoredEpisode
 from lookplangraph.bench.traces import write_trace
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import Task, scene_to_data
-from lookplangraph.formats.documents import read_text, write_text
+from lookplangraph.formats.documents import write_text
+from lookplangraph.versioning import refuse_newer
 
 EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
 _ELSEWHERE = "Give --out another folder."
 
 Record = TypeVar("Record", ScoredEpisode, ScoredLook)
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class Manifest(BaseModel):
@@ -78,9 +80,9 @@ def open_journal(folder: Path, wanted: Manifest, kind: type[Record]) -> Iterator
     except OSError as error:
         raise InputError(f"{folder}: cannot hold a run: {error.strerror}.") from None
     try:
-        episodes = read_records(folder, kind)
+        stored, episodes = read_manifest(folder), read_records(folder, kind)
         if episodes:
-            _check_same(folder, wanted, episodes)
+            _check_same(folder, stored, wanted, episodes)
         else:
             write_text(folder / MANIFEST, wanted.model_dump_json(indent=1) + "\n")
         (folder / SUMMARY).unlink(missing_ok=True)
@@ -107,7 +109,8 @@ def read_records(folder: str | Path, kind: type[Record]) -> list[Record]:
     episodes: dict[str, Record] = {}
     for number, line in enumerate(lines, start=1):
         try:
-            episode = kind.model_validate(json.loads(line))
+            refuse_newer(data := json.loads(line), path)
+            episode = kind.model_validate(data)
         except ValueError:
             if line.strip() and number < len(lines):
                 if (b'"tallies":' if kind is ScoredEpisode else b'"outcome":') in line:
@@ -120,9 +123,15 @@ def read_records(folder: str | Path, kind: type[Record]) -> list[Record]:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    return read_file(folder / MANIFEST, Manifest)
+
+
+def read_file(path: Path, shape: type[Stored]) -> Stored | None:
+    """One of a folder's JSON files; none if it is missing or damaged. A newer one is refused."""
     try:
-        return Manifest.model_validate_json(read_text(folder / MANIFEST))
-    except (InputError, ValidationError):
+        refuse_newer(data := json.loads(path.read_bytes()), path)
+        return shape.model_validate(data)
+    except (OSError, ValueError):
         return None
 
 
@@ -130,8 +139,10 @@ def _line(episode: Record) -> str:
     return json.dumps(episode.model_dump()) + "\n"
 
 
-def _check_same(folder: Path, wanted: Manifest, episodes: Sequence[Record]) -> None:
-    if (stored := read_manifest(folder)) is None:
+def _check_same(
+    folder: Path, stored: Manifest | None, wanted: Manifest, episodes: Sequence[Record]
+) -> None:
+    if stored is None:
         raise InputError(f"{folder} has episodes but no usable {MANIFEST}. {_ELSEWHERE}")
     if names := _differing(stored.settings, wanted.settings):
         changes = "; ".join(

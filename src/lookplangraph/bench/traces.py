@@ -30,9 +30,10 @@ def write_trace(folder: Path, episode_id: str, packed: bytes | None) -> None:
 
 
 def read_trace(folder: Path, episode_id: str) -> Trace | None:
-    """None if the file is missing, damaged or of a later format."""
+    """None if the file is missing or damaged. A newer one is refused."""
+    path = trace_path(folder, episode_id)
     try:
-        return Trace.unpacked(trace_path(folder, episode_id).read_bytes())
+        return Trace.unpacked(path.read_bytes(), path)
     except (OSError, ValueError):
         return None
 

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from lookplangraph.bench import wording
 from lookplangraph.bench.augmentation.runner import LookSummary
 from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.augmentation.wording import look_table
-from lookplangraph.bench.folder import EPISODES, SUMMARY, read_episodes, read_manifest, read_records
+from lookplangraph.bench.folder import (
+    EPISODES,
+    SUMMARY,
+    read_episodes,
+    read_file,
+    read_manifest,
+    read_records,
+)
 from lookplangraph.bench.summary import Scores, summarise
 from lookplangraph.bench.traces import read_trace
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
-from lookplangraph.formats.documents import read_text
 from lookplangraph.report.replays import Replays
 from lookplangraph.tracing.trace import Trace
 
@@ -84,9 +88,7 @@ def _scores_pictures(folder: Path) -> bool:
 
 
 def _picture_run(folder: Path, name: str) -> dict[str, Any]:
-    try:
-        summary = LookSummary.model_validate_json(read_text(folder / SUMMARY))
-    except (InputError, ValidationError):
+    if (summary := read_file(folder / SUMMARY, LookSummary)) is None:
         return {"name": name, "table": [[]], "note": "There is no summary until the run stops."}
     note = f"Vision: {summary.settings.get('vision')}. Brackets are 95% intervals."
     return {"name": name, "table": look_table(summary), "note": note}

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from lookplangraph.scene.node import Relation
 from lookplangraph.tracing.pool import Spans
+from lookplangraph.versioning import refuse_newer
 
 Point = tuple[float, float]
 Status = Literal["unseen", "confirmed", "new", "retracted"]
@@ -108,9 +109,10 @@ class Trace(BaseModel):
         return gzip.compress(text.encode(), compresslevel=6, mtime=0)
 
     @classmethod
-    def unpacked(cls, data: bytes) -> Self:
-        """Raises `ValueError` for anything but a whole trace of this format."""
+    def unpacked(cls, data: bytes, source: object = "The trace") -> Self:
+        """Raises `InputError` for a newer trace, and `ValueError` for anything but a whole one."""
         try:
-            return cls.model_validate(json.loads(gzip.decompress(data)))
+            refuse_newer(content := json.loads(gzip.decompress(data)), source)
+            return cls.model_validate(content)
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(str(error)) from error

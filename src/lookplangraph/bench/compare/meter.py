@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from lookplangraph.bench.folder import read_file
 from lookplangraph.errors import SetupError
 from lookplangraph.formats.documents import write_text
 from lookplangraph.models.base import Model, Reply, Request
@@ -25,10 +26,7 @@ class _Prompts(BaseModel):
 
 def largest_prompt(folder: Path) -> int:
     """The tokens of the longest prompt that a cell's model has answered, or 0."""
-    try:
-        return _Prompts.model_validate_json((folder / PROMPTS).read_bytes()).largest
-    except (OSError, ValueError):
-        return 0
+    return (read_file(folder / PROMPTS, _Prompts) or _Prompts()).largest
 
 
 @dataclass
