@@ -5,34 +5,27 @@ from collections.abc import Generator, Iterable
 
 from lookplangraph.errors import InputError
 from lookplangraph.models.base import Message
-from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Stop
+from lookplangraph.planners.prompted import PromptedPlanner
 from lookplangraph.planners.prompts import dialogue, render
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import describe
 
 Script = Generator[Action, Feedback, Stop]
 """A whole episode: it yields each action, is told what came of it, and returns the ending."""
 
-MAX_UNUSABLE = 4
-"""Useless replies in a row that end a dialogue."""
 PLAN_TOKENS = 1536
 """Room for a plan as long as the step limit."""
-MODEL_GAVE_UP = Stop(Outcome.GAVE_UP, "The model gave up.")
 
 
-class Baseline(Planner):
+class Baseline(PromptedPlanner):
     """A method written as a script. Nothing repairs its actions."""
 
-    needs_model = True
     correction = Correction.NONE
     max_steps = 160
     """Four times the paper planner's, since here each walk and each door is a decision."""
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
-        assert briefing.model is not None
-        self.model = briefing.model
-        self.instruction = describe(briefing.goal) if briefing.goal else briefing.instruction
         self._script = self.script()
 
     @abstractmethod

@@ -5,9 +5,10 @@ import re
 from lookplangraph.errors import InputError
 from lookplangraph.models.base import Message, Reply, Request
 from lookplangraph.planners.base import Feedback, Outcome, Stop
-from lookplangraph.planners.baselines.base import MAX_UNUSABLE, MODEL_GAVE_UP, Baseline, Script
+from lookplangraph.planners.baselines.base import Baseline, Script
 from lookplangraph.planners.baselines.graph_text import graph_text, node_text
-from lookplangraph.planners.baselines.replies import GIVE_UP, steps_in
+from lookplangraph.planners.baselines.replies import steps_in
+from lookplangraph.planners.prompted import GIVE_UP, MAX_UNUSABLE, MODEL_GAVE_UP
 from lookplangraph.scene.actions import Action, Verb
 
 OBSERVATION = "Observation:"

@@ -4,9 +4,8 @@ import re
 
 from lookplangraph.errors import InputError
 from lookplangraph.models.base import Reply
+from lookplangraph.planners.prompted import GIVE_UP
 from lookplangraph.scene.actions import Verb
-
-GIVE_UP = "give_up"
 
 _MAX_LINE_LENGTH = 10_000
 _HEADING = re.compile(r"^[#*\s]{0,9}(?:final )?plan[*\s]{0,9}:", re.IGNORECASE | re.MULTILINE)

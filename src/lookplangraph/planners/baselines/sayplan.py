@@ -8,15 +8,10 @@ from typing import Any
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.models.base import Request
 from lookplangraph.planners.base import Briefing, Outcome, Stop
-from lookplangraph.planners.baselines.base import (
-    MAX_UNUSABLE,
-    MODEL_GAVE_UP,
-    PLAN_TOKENS,
-    Baseline,
-    Script,
-)
+from lookplangraph.planners.baselines.base import PLAN_TOKENS, Baseline, Script
 from lookplangraph.planners.baselines.graph_text import graph_text
-from lookplangraph.planners.baselines.replies import GIVE_UP, plan_of, read_plan, steps_in
+from lookplangraph.planners.baselines.replies import plan_of, read_plan, steps_in
+from lookplangraph.planners.prompted import GIVE_UP, MAX_UNUSABLE, MODEL_GAVE_UP
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.simulator import Cause, apply, check

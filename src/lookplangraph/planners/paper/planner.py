@@ -6,17 +6,14 @@ from collections import Counter, defaultdict
 from lookplangraph.errors import InputError
 from lookplangraph.memory.view import View
 from lookplangraph.models.base import Message, Reply, Request
-from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Stop
 from lookplangraph.planners.paper.options import valid_actions
+from lookplangraph.planners.prompted import GIVE_UP, MAX_UNUSABLE, MODEL_GAVE_UP, PromptedPlanner
 from lookplangraph.planners.prompts import dialogue, render
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.classes import kinds
-from lookplangraph.scene.goals import describe
 from lookplangraph.scene.names import singular, slug
 
-GIVE_UP = "give_up"
-MAX_UNUSABLE = 4
-"""Unusable or repeated replies in a row that end the episode."""
 MAX_REPEATS = 2
 """How often one action may be chosen in one state of memory; once, if it changed nothing."""
 HISTORY = 6
@@ -25,10 +22,9 @@ HISTORY = 6
 _DECORATION = re.compile(r"^\W*(?:(?:next )?action\W*:)?\W*|[^\w)]*$", re.IGNORECASE)
 
 
-class PaperPlanner(Planner):
+class PaperPlanner(PromptedPlanner):
     """The options are the paper's ablations."""
 
-    needs_model = True
     choices = {
         "memory": ("text", "json"),
         "graph": ("near", "full"),
@@ -38,9 +34,6 @@ class PaperPlanner(Planner):
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
-        assert briefing.model is not None
-        self.model = briefing.model
-        self.instruction = describe(briefing.goal) if briefing.goal else briefing.instruction
         if self.option("correction") == "off":
             self.correction = Correction.CHECK
         said = {singular(word) for word in slug(self.instruction).split("_")}
@@ -118,9 +111,7 @@ def _read(reply: Reply) -> Action | Stop:
     for line in reply.text.splitlines():
         text = _DECORATION.sub("", line[:500])
         try:
-            gives_up = slug(text) == GIVE_UP
-            stop = Stop(Outcome.GAVE_UP, "The model gave up.")
-            decisions.append(stop if gives_up else Action.parse(text))
+            decisions.append(MODEL_GAVE_UP if slug(text) == GIVE_UP else Action.parse(text))
         except InputError as error:
             problem = error if "(" in text else problem
     if not decisions:

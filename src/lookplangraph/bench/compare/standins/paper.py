@@ -6,7 +6,7 @@ from dataclasses import replace
 from lookplangraph.bench.compare.standins.explorer import Explorer
 from lookplangraph.bench.compare.standins.paper_view import read_view
 from lookplangraph.models.base import Request
-from lookplangraph.planners.baselines.replies import GIVE_UP
+from lookplangraph.planners.prompted import GIVE_UP
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.classes import abilities
 from lookplangraph.scene.goals import Goal, names
