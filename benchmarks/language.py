@@ -1,4 +1,4 @@
-"""How well, and how fast, instructions are understood: the tables of docs/results/language.md.
+"""How well, and how fast, instructions are understood. See docs/results.md.
 
     python benchmarks/language.py reader OUT      the embedded reader, on every task
     python benchmarks/language.py model OUT       a language model and the reader, on a sample

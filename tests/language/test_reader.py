@@ -118,7 +118,7 @@ def test_the_adapter_is_small():
 
 
 def test_the_manuals_examples_are_among_these_cases():
-    manual = (Path(__file__).parents[2] / "docs" / "language.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "goals.md").read_text()
     rows = re.findall(r"^\| (.+\.) \| `(.+)` \|$", manual.replace("\\|", "|"), re.MULTILINE)
     assert len(rows) >= 10
     assert dict(rows).items() <= CASES.items()

@@ -1,4 +1,4 @@
-"""From an instruction to a goal. See docs/language.md."""
+"""From an instruction to a goal. See docs/reference/goal-planner.md."""
 
 from lookplangraph.language.draft import NotUnderstoodError
 from lookplangraph.language.grounding import ground

@@ -1,4 +1,4 @@
-"""Memory that lasts from one episode to the next. See docs/memory.md."""
+"""Memory that lasts from one episode to the next. See docs/reference/robots.md."""
 
 import shutil
 from collections import Counter

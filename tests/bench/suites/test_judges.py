@@ -1,4 +1,4 @@
-"""Our verdicts beside those of two outside judges. docs/grasif.md explains each way they differ.
+"""Our verdicts beside two outside judges. docs/results/harness.md explains each difference.
 
 Run with `-s` to see the counts.
 """

@@ -1,4 +1,4 @@
-"""GraSIF and the dynamic suites, built from their sources. See docs/grasif.md and dynamic.md."""
+"""GraSIF and the dynamic suites, built from their sources. See docs/benchmark.md."""
 
 import hashlib
 import sys

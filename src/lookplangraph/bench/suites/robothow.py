@@ -1,6 +1,6 @@
 """The VirtualHome RobotHow programs that change a placement, a door or a switch.
 
-docs/grasif.md gives the rules by which a program's end graph becomes a goal.
+docs/reference/grasif.md gives the rules by which a program's end graph becomes a goal.
 """
 
 import json

@@ -1,1 +1,1 @@
-"""The five methods that the paper compares itself with. See docs/baselines.md."""
+"""The five methods that the paper compares itself with. See docs/reference/paper-methods.md."""

@@ -1,1 +1,1 @@
-"""A robot in another process or on another computer. See docs/robot-protocol.md."""
+"""A robot in another process or on another computer. See docs/reference/robots.md."""
