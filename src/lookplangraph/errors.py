@@ -2,6 +2,8 @@
 
 import difflib
 import importlib
+import shlex
+import sys
 from collections.abc import Iterable
 from types import ModuleType
 
@@ -27,9 +29,10 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
+        # This interpreter's pip finds lookplangraph installed, so it fetches only the extra.
         raise SetupError(
-            f"This needs the package {error.name}. "
-            f'In the lookplangraph checkout, run: pip install ".[{extra}]"'
+            f"This needs the package {error.name}. To add it, run: "
+            f'{shlex.quote(sys.executable)} -m pip install "lookplangraph[{extra}]"'
         ) from error
 
 
