@@ -2,15 +2,20 @@ import random
 import re
 
 import pytest
+from PIL import Image
 from support import ScriptedModel, flat
 from typer.testing import CliRunner
 
-from lookplangraph.bench import selection
+from lookplangraph import GraphWorld
+from lookplangraph.bench import player, selection
+from lookplangraph.bench.augmentation.views import View
 from lookplangraph.bench.compare import grid
+from lookplangraph.bench.compare.forecast import LOOK_TOKENS
 from lookplangraph.bench.compare.paired import paired_difference
 from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
 from lookplangraph.bench.folder import read_episodes
 from lookplangraph.cli import app
+from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import ContextOverflowError, InputError
 from lookplangraph.formats import Task, save_tasks
 from lookplangraph.models import load_model
@@ -37,6 +42,27 @@ def served(monkeypatch):
     model = ScriptedModel("goto(table_1)\npick_up(mug_1)")
     monkeypatch.setattr(grid, "_model", lambda *args: model)
     monkeypatch.setattr(grid, "load_model", lambda *args, **options: model)
+    return model
+
+
+class Photographed(GraphWorld):
+    def look(self, asset):
+        return Pictures([Image.new("RGB", (8, 8))])
+
+
+@pytest.fixture
+def eyes(monkeypatch):
+    """A vision server that sees a mug for 12 tokens, in a dynamic suite of the four tasks."""
+    model = ScriptedModel('{"objects": [{"name": "mug"}]}')
+    model.loads = []
+
+    def load(spec, base_url, cache):
+        model.loads.append(cache)
+        return model
+
+    monkeypatch.setattr("lookplangraph.perception.load_model", load)
+    monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
+    monkeypatch.setattr(player, "make_world", lambda task, settings: Photographed(task.world))
     return model
 
 
@@ -78,6 +104,34 @@ def test_a_budget_stops_the_run_and_the_same_command_resumes(compare, served, tm
         compare(f"{line} --max-steps 9")
 
 
+def test_a_vision_server_is_in_the_forecast(compare, eyes):
+    def expected(vision):
+        line = f"--model stand-in --method lookplangraph --vision {vision} --dry-run"
+        total = re.search(r"about (\S+) calls and (\S+)", compare(line, "dynamic-home").stderr)
+        return [int(number.replace(",", "")) for number in total.groups()]
+
+    calls, tokens = expected("perfect")
+    assert expected("openai:eyes") == [calls + 4, tokens + 4 * LOOK_TOKENS]
+    assert not eyes.requests
+
+
+def test_a_vision_server_spends_the_budget_and_is_loaded_once(compare, served, eyes):
+    served.replies = ["pick_up(mug_1)", "done"] * 4
+    line = "--model openai:big --method lookplangraph --vision openai:eyes --workers 1 --no-cache"
+    stopped = compare(f"{line} --budget 45", "dynamic-home")
+    assert stopped.exit_code == 1 and "48 tokens are spent" in stopped.stderr
+    assert (len(served.requests), len(eyes.requests)) == (3, 1)
+    assert eyes.loads == [False, False], "one to check its name, and one for all the episodes"
+
+
+def test_scoring_pictures_is_forecast_and_stops_at_the_budget(compare, eyes, monkeypatch):
+    monkeypatch.setattr(View, "_rendered", lambda view, seed: Photographed(view.scene))
+    line = "--method lookplangraph --vision openai:eyes --sample 3 --budget 24"
+    assert compare(line, "augmentation").exit_code == 1 and len(eyes.requests) == 2
+    assert f"1 calls and {LOOK_TOKENS:,}" in compare(f"{line} --dry-run", "augmentation").stderr
+    assert compare(line, "augmentation").exit_code == 0 and len(eyes.requests) == 3
+
+
 def test_prompts_over_the_context_are_counted(compare, served, monkeypatch):
     def overflow(request):
         raise ContextOverflowError("Too long.")
@@ -106,6 +160,7 @@ def test_a_dynamic_suite_fills_its_table(compare, monkeypatch):
         ("--model stand-in --method goal", "no stand-in"),
         ("--model local:a/b --model local:a_b", "share a folder"),
         ("--vision local:eyes", "no pictures"),
+        ("--suite dynamic-home --vision opnai:eyes", "names no model"),
     ],
 )
 def test_bad_options_are_refused_before_anything_runs(compare, tmp_path, line, complaint):

@@ -1,14 +1,19 @@
 """What the unplayed part of a comparison is likely to cost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lookplangraph.bench.compare.grid import Cell
 from lookplangraph.bench.compare.standins import SPEAKERS
 from lookplangraph.bench.compare.standins.tokens import rough_count
 from lookplangraph.bench.player import play
+from lookplangraph.bench.provenance import is_served
+from lookplangraph.bench.records import ScoredEpisode
 from lookplangraph.bench.selection import sample
+from lookplangraph.scene.actions import Verb
 
 TRIALS = 3
+LOOK_TOKENS = 1500
+"""Assumed for one look through a server: the picture, the prompt and the reply."""
 
 
 @dataclass(frozen=True)
@@ -22,22 +27,33 @@ def forecast(cell: Cell) -> Forecast | None:
     """Scales up a few of the cell's own episodes, or failing those, the stand-in's.
 
     There is none for a planner that has neither. It calls no model, and its trials have
-    perfect vision. Only the language model is counted.
+    perfect vision. A vision model is counted only if it is a server's.
     """
+    pays_to_look = is_served(cell.settings.vision)
+    if cell.pictures:
+        looks = (len(cell.pictures) - len(cell.looks())) * pays_to_look
+        return Forecast(looks, looks, looks * LOOK_TOKENS)
     trials = cell.episodes()
     ended = {episode.id for episode in trials}
     pending = [task for task in cell.tasks if task.id not in ended]
     if not pending:
         return Forecast(0, 0, 0)
     if len(trials) < TRIALS and cell.method.planner in SPEAKERS:
-        blind = replace(cell, settings=cell.settings.model_copy(update={"vision": None}))
         trials = [
-            play(task, blind.agent(cell.stand_in(task, rough_count)), gold_goals=False)
+            play(task, cell.agent(cell.stand_in(task, rough_count)), gold_goals=False)
             for task in sample(pending, TRIALS, cell.settings.seed)
         ]
     if not trials:
         return None
-    scale = len(pending) / len(trials)
-    calls = sum(episode.usage.lm_calls for episode in trials)
-    tokens = sum(episode.tokens for episode in trials)
-    return Forecast(len(pending), round(scale * calls), round(scale * tokens))
+    costs = [(episode.usage.lm_calls, episode.tokens) for episode in trials]
+    costs += map(_looking, trials if pays_to_look else ())
+    calls, tokens = (round(sum(c) * len(pending) / len(trials)) for c in zip(*costs, strict=True))
+    return Forecast(len(pending), calls, tokens)
+
+
+def _looking(episode: ScoredEpisode) -> tuple[int, int]:
+    """The vision calls and tokens of an episode; with perfect vision, those that it was spared."""
+    if episode.usage.vlm_calls:
+        return episode.usage.vlm_calls, episode.usage.vlm_tokens
+    looks = sum(action.do == Verb.DISCOVER and action.ok for action in episode.actions)
+    return looks, looks * LOOK_TOKENS

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from lookplangraph.api import Agent
+from lookplangraph.api import PERFECT, Agent
 from lookplangraph.bench import suites
 from lookplangraph.bench.augmentation.runner import Picture, run_augmentation, select_pictures
 from lookplangraph.bench.augmentation.scoring import ScoredLook
@@ -27,8 +27,9 @@ from lookplangraph.bench.selection import select_tasks
 from lookplangraph.bench.tags import STALE
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
-from lookplangraph.models import DEFAULT_VISION, load_model
+from lookplangraph.models import load_model
 from lookplangraph.models.base import Model
+from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import find_planner
 from lookplangraph.scene.goals import parse_goal
 
@@ -62,14 +63,14 @@ class Cell:
     def looks(self) -> list[ScoredLook]:
         return read_records(self.folder, ScoredLook) if self.pictures else []
 
-    def agent(self, model: Model) -> Agent:
+    def agent(self, model: Model, vision: Vision | None = None) -> Agent:
+        """Without a `vision`, it reads the true graph."""
         settings = self.settings
         assert settings.max_steps is not None
         return Agent(
             limited(find_planner(settings.planner), settings.max_steps),
             model=model,
-            vision=settings.vision,
-            base_url=settings.base_url,
+            vision=vision or PERFECT,
             max_steps=settings.max_steps + 1,
             options=settings.options,
         )
@@ -95,6 +96,7 @@ def lay_out(
     chosen = list({method.name: method for method in map(find_method, methods)}.values())
     for model in set(models) - {STAND_IN}:
         load_model(model, base_url=shared.base_url)
+    _vision(shared, Meter(), cache=False)  # A misspelt one is refused before any run.
     cells = []
     for settings in _variants(sources, shared):
         suite = Path(settings.source).name
@@ -121,9 +123,10 @@ def run_cell(
     on_progress: Callable[[Sequence[ScoredEpisode | ScoredLook]], None] = lambda episodes: None,
 ) -> None:
     """Play what the cell's folder lacks. `BudgetSpentError` leaves it ready to resume."""
+    vision = _vision(cell.settings, meter, cache)
     if cell.pictures:
         pictures, settings = cell.pictures, cell.settings
-        run_augmentation(pictures, cell.folder, settings, cache=cache, on_progress=on_progress)
+        run_augmentation(pictures, cell.folder, settings, vision=vision, on_progress=on_progress)
         return
     real = None if cell.model == STAND_IN else _model(cell.model, cell.settings.base_url, cache)
     count = None if real else exact_counter()
@@ -131,7 +134,7 @@ def run_cell(
     def agent_for(task: Task) -> Agent:
         model = cell.stand_in(task, count) if count else real
         assert model is not None
-        return cell.agent(Watched(model, meter, cell.folder))
+        return cell.agent(Watched(model, meter, cell.folder), vision)
 
     run_benchmark(
         cell.tasks,
@@ -143,6 +146,14 @@ def run_cell(
         notes={"steps": "the robot's actions, repairs included"},
         on_progress=on_progress,
     )
+
+
+def _vision(settings: Settings, meter: Meter, cache: bool) -> Vision | None:
+    """One for all of a cell's episodes. A server's tokens are charged to the budget."""
+    if settings.vision is None or settings.vision == PERFECT:
+        return None
+    vision = load_vision(settings.vision, base_url=settings.base_url, cache=cache)
+    return vision.through(lambda m: Watched(m, meter)) if is_served(settings.vision) else vision
 
 
 @cache

@@ -43,9 +43,11 @@ class Meter:
                 f"{self.spent:,} tokens are spent; the budget is {self.budget:,}."
             )
 
-    def record(self, reply: Reply, folder: Path) -> None:
+    def record(self, reply: Reply, folder: Path | None) -> None:
         with self._lock:
             self.spent += 0 if reply.cached else reply.prompt_tokens + reply.completion_tokens
+            if folder is None:
+                return
             if folder not in self._largest:
                 self._largest[folder] = largest_prompt(folder)
             if reply.prompt_tokens > self._largest[folder]:
@@ -61,7 +63,8 @@ class Watched:
 
     model: Model
     meter: Meter
-    folder: Path
+    folder: Path | None = None
+    """Where its largest prompt is noted."""
 
     @property
     def name(self) -> str:
