@@ -79,7 +79,7 @@ def test_names_may_have_spaces_accents_or_only_digits(tmp_path):
         (f"```yaml\n{FLAT}```", "Remove the Markdown fence"),
         (FLAT.replace("2.0, 1.5", "nan, 1.5"), "table_1: position .*finite"),
         (FLAT.replace("{at: hall}", "{at: hall, holding: mug_1}"), "mug_1: it is held"),
-        (FLAT.replace("format: 1", "format: 2"), "format is not 1"),
+        (FLAT.replace("format: 1", "format: 2"), "Upgrade lookplangraph"),
         (FLAT + "objects: []", "objects is given twice"),
         (FLAT.replace("  - {id: study}", "\t- {id: study}"), "line 7.*not tabs"),
         (FLAT + "  - {id: box_0}\n" + TOWER, "limit of 50"),

@@ -5,6 +5,7 @@ from support import FLAT, flat
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
+from lookplangraph.formats.importers import import_map
 
 GOOD = {"id": 1, "instruction": "Chill the mug", "map": "flat.yaml", "goal": "cold(mug)"}
 
@@ -43,3 +44,10 @@ def test_scenes_are_paths_or_inline_and_survive_export(tmp_path):
 def test_a_bad_line_is_named(tmp_path, line, cause):
     with pytest.raises(InputError, match=f"line 2.*{cause}"):
         tasks_from(tmp_path, GOOD, line)
+
+
+def test_a_map_and_a_task_file_that_are_mixed_up_are_named(tmp_path):
+    with pytest.raises(InputError, match="Is this a map"):
+        load_tasks(tmp_path / "home.yaml")
+    with pytest.raises(InputError, match="task file, not a map"):
+        import_map(tmp_path / "tasks.jsonl")

@@ -16,7 +16,7 @@ from robot_support import TOY, TOY_MAP, at_first, pursue, toy
 
 from lookplangraph import InputError, Result, SetupError, load_robot, load_scene
 from lookplangraph.robots.http import client
-from lookplangraph.robots.http.messages import MAX_REQUEST_BYTES, TOKEN_VARIABLE
+from lookplangraph.robots.http.messages import MAX_REQUEST_BYTES, TOKEN_VARIABLE, Greeting
 from lookplangraph.robots.http.server import REMEMBERED_CALLS, RobotServer, check_exposure
 
 TIDY = "inside(mug, cupboard)"
@@ -159,3 +159,8 @@ def test_a_robot_that_does_not_answer_is_one_clear_error(monkeypatch):
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(SetupError, match="does not answer"):
             load_robot(f"http://127.0.0.1:{ours.getsockname()[1]}")
+
+
+def test_a_robot_with_a_later_protocol_asks_for_an_upgrade():
+    with pytest.raises(InputError, match="Upgrade lookplangraph"):
+        Greeting.model_validate_json('{"format": 2}')

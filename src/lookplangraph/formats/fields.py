@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.scene.names import slug
+from lookplangraph.versioning import refuse_newer
 
 MAX_NAME_LENGTH = 200
 
@@ -49,7 +50,7 @@ def one_of(words: type[Word], aliases: Mapping[str, Word]) -> Callable[[Any], Wo
 
 def _version(value: Any) -> int:
     if str(value).strip() not in ("1", "1.0"):
-        raise ValueError("is not 1, the only format that this release reads. Is there a newer one?")
+        raise ValueError("is not 1, the only format that this release reads")
     return 1
 
 
@@ -99,6 +100,7 @@ class Entry(BaseModel):
     @classmethod
     def read(cls, data: Any, source: str) -> Self:
         """Validate the data, or name the file, the entry and the cause."""
+        refuse_newer(data, source)
         try:
             return cls.model_validate(data)
         except ValidationError as failure:

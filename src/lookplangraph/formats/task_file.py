@@ -47,6 +47,8 @@ class _TaskLine(Entry):
 def load_tasks(path: str | Path) -> list[Task]:
     """Read and check a whole task file. An error names its line."""
     path = Path(path)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"{path}: a task file has one JSON object a line. Is this a map?")
     scenes: dict[str, Scene] = {}
 
     def scene(value: Any, key: str) -> Scene:

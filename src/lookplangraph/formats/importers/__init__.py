@@ -13,6 +13,7 @@ from lookplangraph.formats.scene_file import scene_from_data
 from lookplangraph.formats.virtualhome import scene_from_virtualhome
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
+from lookplangraph.versioning import refuse_newer
 
 NATIVE = "lookplangraph scene"
 SPARK_DSG = "Spark-DSG (Hydra) JSON"
@@ -45,11 +46,14 @@ def import_map(
         raise InputError(
             f"{path}: pickled, packed and binary maps are never opened. Save it as one of: {KNOWN}."
         )
+    if path.suffix.lower() == ".jsonl":
+        raise InputError(f"{path}: this is a task file, not a map. Give it to: lookplangraph bench")
     data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
     if isinstance(data, dict):
         data = data.get("init_graph", data)  # RobotHow keeps a start and an end graph in one file.
     kind = _recognise(data)
     if kind is None:
+        refuse_newer(data, path)
         raise InputError(f"{path}: the format is not recognised. The known ones are: {KNOWN}.")
     for option, given, owner in ("labels", labels, SPARK_DSG), ("edges", edges, CONCEPTGRAPHS):
         if given and kind != owner:

@@ -7,16 +7,19 @@ import tempfile
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from PIL.Image import Image
 from pydantic import BaseModel, Field, model_validator
 
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import InputError
+from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.images import LONGEST_SIDE, load_image
 from lookplangraph.robots.base import SKILLS, Result, RobotError, View
 from lookplangraph.robots.driver import Answer
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
+from lookplangraph.versioning import refuse_newer
 
 TOKEN_VARIABLE = "LOOKPLANGRAPH_ROBOT_TOKEN"
 MAX_REQUEST_BYTES = 2**20
@@ -37,6 +40,12 @@ class Greeting(BaseModel):
     format: Literal[1]
     timeout: Seconds
     stopping_time: Seconds
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_newer(cls, data: object) -> object:
+        refuse_newer(data, "The robot's protocol")
+        return data
 
 
 class Ticket(BaseModel):
@@ -63,11 +72,30 @@ class Call(BaseModel):
         return [getattr(self, name) for name in SKILLS[self.skill]]
 
 
+class DepthImage(BaseModel):
+    width: int = Field(gt=0)
+    metres: str
+    """Base64 of little-endian 32-bit floats, row by row."""
+    field_of_view: float
+    pitch: float
+
+    @staticmethod
+    def of(depth: Depth) -> "DepthImage":
+        metres = base64.b64encode(depth.metres.astype("<f4").tobytes()).decode()
+        angles = {"field_of_view": depth.field_of_view, "pitch": depth.pitch}
+        return DepthImage(width=depth.metres.shape[1], metres=metres, **angles)
+
+    def depth(self) -> Depth:
+        metres = np.frombuffer(base64.b64decode(self.metres), "<f4").reshape(-1, self.width)
+        return Depth(metres, self.field_of_view, self.pitch)
+
+
 class Reply(BaseModel):
     state: Literal["running", "done", "fault"]
     result: Result | None = None
     observation: Observation | None = None
     pictures: list[str] | None = Field(default=None, max_length=MAX_PICTURES)
+    depths: list[DepthImage] | None = Field(default=None, max_length=MAX_PICTURES)
     message: str | None = None
 
     @staticmethod
@@ -75,7 +103,8 @@ class Reply(BaseModel):
         if isinstance(answer, Pictures):
             if len(answer.images) > MAX_PICTURES:
                 raise RobotError(f"look returned more than {MAX_PICTURES} pictures.")
-            return Reply(state="done", pictures=list(map(_encoded, answer.images)))
+            depths = list(map(DepthImage.of, answer.depths)) or None
+            return Reply(state="done", pictures=list(map(_encoded, answer.images)), depths=depths)
         if isinstance(answer, Observation):
             return Reply(state="done", observation=answer)
         return Reply(state="done", result=answer)
@@ -84,10 +113,18 @@ class Reply(BaseModel):
         if self.state == "fault":
             raise RobotError((self.message or "The robot reports a fault.")[:500])
         if self.pictures:
-            return list(map(_decoded, self.pictures))
+            images = list(map(_decoded, self.pictures))
+            return _with_depth(images, self.depths) if self.depths else images
         if answer := self.observation or self.result:
             return answer
         raise RobotError("The robot ended a call with no result, observation or pictures.")
+
+
+def _with_depth(images: list[Image], depths: list[DepthImage]) -> Pictures:
+    try:
+        return Pictures(images, [sent.depth() for sent in depths])
+    except (ValueError, InputError) as error:
+        raise RobotError(f"The robot sent a depth image that cannot be used: {error}") from None
 
 
 def _encoded(image: Image) -> str:
