@@ -15,6 +15,7 @@ from lookplangraph.cli.compare import compare
 from lookplangraph.cli.demo import demo
 from lookplangraph.cli.look import look
 from lookplangraph.cli.maps import import_
+from lookplangraph.cli.options import ungrouped
 from lookplangraph.cli.pddl import pddl
 from lookplangraph.cli.report import report
 from lookplangraph.cli.robot import robot
@@ -23,11 +24,11 @@ from lookplangraph.cli.terminal import complain
 from lookplangraph.errors import LookPlanGraphError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(demo)
-app.command()(run)
-app.command()(chat)
-app.command()(bench)
-app.command()(compare)
+app.command()(ungrouped(demo))
+app.command()(ungrouped(run))
+app.command()(ungrouped(chat))
+app.command()(ungrouped(bench))
+app.command()(ungrouped(compare))
 app.command()(report)
 app.command()(look)
 app.command()(check)

@@ -4,30 +4,65 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from lookplangraph.api import Agent
+from lookplangraph.cli import options
 from lookplangraph.cli.terminal import plain, say, show_event, show_plan
 from lookplangraph.conversation import Conversation
+from lookplangraph.environments.base import Environment
 from lookplangraph.errors import InputError
 from lookplangraph.events import Event, Understood
+from lookplangraph.memory.store import LastingMemory
 from lookplangraph.robots import RobotWorld, load_robot
+from lookplangraph.robots.loading import ROBOT_FORMS
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Goal
-
-INTERRUPTED = 130
-"""The exit status after Ctrl-C."""
+from lookplangraph.scene.graph import Scene
 
 
-def connect(spec: str, timeout: float | None) -> RobotWorld:
-    with redirect_stdout(sys.stderr):
-        return RobotWorld(load_robot(spec), timeout=timeout)
+@dataclass(frozen=True)
+class Acting:
+    """Where the agent acts, and within what bounds."""
 
+    world: Annotated[
+        Path | None, Option(metavar="SCENE", help="The true world. By default, the map.")
+    ] = None
+    robot: Annotated[str | None, Option("--robot", metavar="ROBOT", help=ROBOT_FORMS)] = None
+    memory: Annotated[
+        Path | None, Option(metavar="FILE", help="Keeps what is learned between runs.")
+    ] = None
+    rule: options.RuleTexts = None
+    confirm: Annotated[bool, Option("--confirm", help="Show the plan, and ask before acting.")] = (
+        False
+    )
+    skill_timeout: options.SkillTimeout = None
 
-def check_sources(robot: str | None, timeout: float | None, *others: object) -> None:
-    if robot is not None and any(others):
-        raise InputError("A robot acts in its own world: drop --world and --photos, or --robot.")
-    if robot is None and timeout is not None:
-        raise InputError("--skill-timeout is for a robot: add --robot.")
+    def check(self, photos: Path | None = None) -> None:
+        if self.robot is not None and (self.world or photos):
+            raise InputError(
+                "A robot acts in its own world: drop --world and --photos, or --robot."
+            )
+        if self.robot is None and self.skill_timeout is not None:
+            raise InputError("--skill-timeout is for a robot: add --robot.")
+
+    def converse(self, agent: Agent, scene_map: Scene, simulated: Environment) -> Conversation:
+        """A conversation with its memory and rules. No robot is loaded until `connect`."""
+        memory, resume = LastingMemory(self.memory), self.robot is not None
+        conversation = Conversation(agent, scene_map, simulated, memory, resume)
+        for sentence in self.rule or ():
+            conversation.add_rule(sentence)
+        return conversation
+
+    def connect(self, conversation: Conversation) -> None:
+        if self.robot is not None:
+            with redirect_stdout(sys.stderr):
+                robot = load_robot(self.robot)
+                conversation.environment = RobotWorld(robot, timeout=self.skill_timeout)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ def check(
     scene: Annotated[Path, typer.Argument(help="A scene file, in YAML or JSON.")],
     as_json: options.AsJson = False,
 ) -> None:
-    """Check a scene file. With --json, print it as understood, with every default filled in."""
+    """Check a scene file. With --json, print it as understood, with what was inferred."""
     loaded = open_map(scene)
     if as_json:
         print(json.dumps(scene_to_data(loaded)))

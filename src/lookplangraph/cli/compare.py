@@ -1,9 +1,6 @@
 """`lookplangraph compare`"""
 
-import os
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +13,7 @@ from lookplangraph.bench.compare.methods import PAPER_METHODS
 from lookplangraph.bench.compare.tables import report
 from lookplangraph.bench.records import Settings
 from lookplangraph.cli import options
-from lookplangraph.cli.bench import INTERRUPTED, MODEL_WORKERS, progress
+from lookplangraph.cli.progress import MODEL_WORKERS, progress, resumable
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.formats.documents import write_text
 from lookplangraph.models import DEFAULT_MODEL
@@ -38,15 +35,10 @@ def compare(
         list[str] | None,
         Option(metavar="NAME", help=f"May be repeated. Default: {', '.join(PAPER_METHODS)}."),
     ] = None,
-    tag: Annotated[
-        list[str] | None, Option(help="Only tasks with this tag, such as dev. May be repeated.")
-    ] = None,
-    sample: Annotated[
-        int | None, Option(min=1, metavar="N", help="Draw this many tasks from each suite.")
-    ] = None,
-    seed: Annotated[int, Option(help="Decides the sample and the stale maps.")] = 0,
+    *,
+    drawing: options.Drawing,
     stale: Annotated[bool, Option("--stale", help="Run on stale maps as well.")] = False,
-    max_steps: Annotated[
+    max_actions: Annotated[
         int, Option(min=1, help="The most robot actions in an episode, repairs included.")
     ] = 160,
     budget: Annotated[
@@ -55,10 +47,6 @@ def compare(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the expected calls and tokens, and call no model.")
     ] = False,
-    archive: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A suite's source, in place of a download. May be repeated."),
-    ] = None,
     workers: Annotated[
         int, Option(min=1, max=1024, metavar="N", help="Episodes at once.")
     ] = MODEL_WORKERS,
@@ -68,17 +56,11 @@ def compare(
 ) -> None:
     """Run the paper's methods with your model, and print its tables."""
     shared = Settings(
-        tags=tuple(tag or ()),
-        sample=sample,
-        seed=seed,
-        stale=stale,
-        vision=vision,
-        base_url=base_url,
-        max_steps=max_steps,
+        **drawing.settings(), stale=stale, vision=vision, base_url=base_url, max_steps=max_actions
     )
     models, sources = model or [DEFAULT_MODEL], suite or paper_suites()
-    cells = lay_out(out, models, sources, method or PAPER_METHODS, shared, archive or ())
-    served = [cell for cell in cells if cell.model.strip().lower().startswith("openai:")]
+    cells = lay_out(out, models, sources, method or PAPER_METHODS, shared, drawing.archive or ())
+    served = [cell for cell in cells if cell.served]
     if dry_run or served:
         _show_forecast(cells if dry_run else served)
     if dry_run:
@@ -109,12 +91,9 @@ def _run(cells: Sequence[Cell], meter: Meter, workers: int, *, cache: bool) -> b
     try:
         for cell in cells:
             say("running", str(cell), "bold", stderr=True)
-            with redirect_stdout(sys.stderr), progress(len(cell.tasks or cell.pictures)) as show:
+            with resumable(), progress(len(cell.tasks or cell.pictures)) as show:
                 run_cell(cell, meter, workers=workers, cache=cache, on_progress=show)
     except BudgetSpentError as error:
         say("stopped", f"{error} The same command resumes.", "yellow", stderr=True)
         return False
-    except KeyboardInterrupt:
-        say("stopped", "Ended episodes are saved. The same command resumes.", "yellow", stderr=True)
-        os._exit(INTERRUPTED)  # a normal exit would wait for the model calls under way
     return True

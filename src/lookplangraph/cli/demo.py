@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lookplangraph.cli import options
-from lookplangraph.cli.report import ReportPath
+from lookplangraph.cli.acting import Acting
 from lookplangraph.cli.run import run
 from lookplangraph.cli.terminal import say
 
@@ -17,13 +17,10 @@ def demo(
     instruction: Annotated[
         str, typer.Argument(help="What to do in the flat.")
     ] = "Put the milk in the fridge.",
-    planner: options.PlannerName = "goal",
-    model: options.ModelSpec = None,
-    vision: options.VisionSpec = None,
-    base_url: options.BaseUrl = None,
-    no_cache: options.NoCache = False,
+    *,
+    thinking: options.Thinking,
     as_json: options.AsJson = False,
-    report: ReportPath = None,
+    report: options.ReportPath = None,
 ) -> None:
     """Follow an instruction in a small flat where someone has moved the milk."""
     if not as_json:
@@ -32,13 +29,9 @@ def demo(
     run(
         FLAT / "map.yaml",
         instruction,
-        world=FLAT / "world.yaml",
         photos=FLAT / "pictures",
-        planner=planner,
-        model=model,
-        vision=vision,
-        base_url=base_url,
-        no_cache=no_cache,
+        acting=Acting(world=FLAT / "world.yaml"),
+        thinking=thinking,
         as_json=as_json,
         report=report,
     )

@@ -1,22 +1,18 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from lookplangraph.api import Agent
 from lookplangraph.errors import InputError
 from lookplangraph.planners import PLANNERS
 
-PlannerName = Annotated[
-    str, Option("--planner", metavar="NAME", help=f"{', '.join(PLANNERS)}, or your module:Class.")
-]
-ModelSpec = Annotated[
-    str | None,
-    Option(
-        "--model", metavar="SPEC", help="Language model: local:HUB_ID_OR_FOLDER or openai:NAME."
-    ),
-]
+MapPath = Annotated[Path, Argument(help="The map, which may be out of date.")]
 VisionSpec = Annotated[
     str | None,
     Option("--vision", metavar="SPEC", help="Vision model, or `perfect` to read the true graph."),
@@ -24,16 +20,6 @@ VisionSpec = Annotated[
 BaseUrl = Annotated[
     str | None, Option("--base-url", metavar="URL", help="The server of the openai: models.")
 ]
-MaxSteps = Annotated[
-    int | None, Option("--max-steps", min=1, help="The most decisions in an episode.")
-]
-PlannerOptions = Annotated[
-    list[str] | None,
-    Option("--option", metavar="NAME=VALUE", help="A planner's own option. May be repeated."),
-]
-World = Annotated[Path | None, Option(metavar="SCENE", help="The true world. By default, the map.")]
-ROBOT_FORMS = "module:Class, file.py:Class, http://HOST:PORT or pyrobosim:WORLD.yaml."
-RobotSpec = Annotated[str | None, Option("--robot", metavar="ROBOT", help=ROBOT_FORMS)]
 SkillTimeout = Annotated[
     float | None,
     Option("--skill-timeout", metavar="SECONDS", help="In place of the robot's own limit."),
@@ -42,19 +28,85 @@ RuleTexts = Annotated[
     list[str] | None,
     Option("--rule", metavar="TEXT", help='Such as "stay out of the bedroom". May be repeated.'),
 ]
-MemoryPath = Annotated[
-    Path | None, Option("--memory", metavar="FILE", help="Keeps what is learned between runs.")
-]
-Confirm = Annotated[bool, Option("--confirm", help="Show the plan, and ask before acting.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither reuse nor store models' replies.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON alone on standard output.")]
+ReportPath = Annotated[
+    Path | None, Option("--report", metavar="FILE", help="Write a replay of the run, as HTML.")
+]
 
 
-def parse_options(options: list[str] | None) -> dict[str, str]:
-    parsed = {}
-    for option in options or ():
-        name, equals, value = option.lower().partition("=")
-        if not equals:
-            raise InputError(f"Write --option {option} as NAME=VALUE.")
-        parsed[name.strip()] = value.strip()
-    return parsed
+@dataclass(frozen=True)
+class Thinking:
+    """The planner and its models."""
+
+    planner: Annotated[
+        str, Option(metavar="NAME", help=f"{', '.join(PLANNERS)}, or your module:Class.")
+    ] = "goal"
+    model: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="Language model: local:HUB_ID_OR_FOLDER or openai:NAME."),
+    ] = None
+    vision: VisionSpec = None
+    base_url: BaseUrl = None
+    max_steps: Annotated[int | None, Option(min=1, help="The most decisions in an episode.")] = None
+    option: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A planner's own option. May be repeated."),
+    ] = None
+    no_cache: NoCache = False
+
+    def settings(self) -> dict[str, Any]:
+        """The arguments that `Agent` and a benchmark's `Settings` both take."""
+        options = {}
+        for option in self.option or ():
+            name, equals, value = option.lower().partition("=")
+            if not equals:
+                raise InputError(f"Write --option {option} as NAME=VALUE.")
+            options[name.strip()] = value.strip()
+        as_given = ("planner", "model", "vision", "base_url", "max_steps")
+        return {name: getattr(self, name) for name in as_given} | {"options": options}
+
+    def agent(self) -> Agent:
+        return Agent(**self.settings(), cache=not self.no_cache)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Which of a suite's tasks to play."""
+
+    tag: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Only tasks with this tag, such as dev. May be repeated."),
+    ] = None
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Draw this many tasks from a suite.")
+    ] = None
+    seed: Annotated[int, Option(help="Decides the sample and the stale maps.")] = 0
+    archive: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A suite's source, in place of a download. May be repeated."),
+    ] = None
+
+    def settings(self) -> dict[str, Any]:
+        return {"tags": tuple(self.tag or ()), "sample": self.sample, "seed": self.seed}
+
+
+def ungrouped(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it: each field of a dataclass parameter is an option."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: inspect.signature(parameter.annotation).parameters
+        for name, parameter in own.items()
+        if is_dataclass(parameter.annotation)
+    }
+
+    def call(**given: Any) -> None:
+        for name, fields in groups.items():
+            given[name] = own[name].annotation(**{field: given.pop(field) for field in fields})
+        command(**given)
+
+    flat = [p for name in own for p in groups.get(name, {name: own[name]}).values()]
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
+    vars(call)["__signature__"] = signature
+    call.__name__, call.__doc__ = command.__name__, command.__doc__
+    return call

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.formats import load_scene
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.baselines.pddl import export, solve_problem
 from lookplangraph.scene.goals import Selector, matching, names, parse_goal
@@ -31,7 +31,7 @@ def pddl(
     """Export a scene and a goal as PDDL, or solve them with Fast Downward."""
     if out is None and not (solve or optimal):
         raise InputError("Give --out DIR to write the files, or --solve to print a plan.")
-    loaded, parsed = load_scene(scene), parse_goal(goal)
+    loaded, parsed = open_map(scene), parse_goal(goal)
     for name in names(parsed):
         if not matching(Selector((name,)), loaded):
             hint = suggestion(name, {word for node in loaded for word in (node.id, node.cls)})

@@ -8,10 +8,6 @@ from typer import Argument, Option
 from lookplangraph.cli.terminal import say
 from lookplangraph.report import write_report
 
-ReportPath = Annotated[
-    Path | None, Option("--report", metavar="FILE", help="Write a replay of the run, as HTML.")
-]
-
 
 def report(
     folders: Annotated[

@@ -13,11 +13,11 @@ from lookplangraph.robots import Robot, load_robot
 from lookplangraph.robots.conformance import Finding, Trial, inspect_class, needs_arguments
 from lookplangraph.robots.http.messages import token_from_environment
 from lookplangraph.robots.http.server import RobotServer, check_exposure
-from lookplangraph.robots.loading import find_robot, make_robot
+from lookplangraph.robots.loading import ROBOT_FORMS, find_robot, make_robot
 
 robot = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Check or serve your robot.")
 
-_Spec = Annotated[str, typer.Argument(metavar="ROBOT", help=options.ROBOT_FORMS)]
+_Spec = Annotated[str, typer.Argument(metavar="ROBOT", help=ROBOT_FORMS)]
 
 
 @robot.command()

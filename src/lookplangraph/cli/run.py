@@ -9,19 +9,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookplangraph.api import PERFECT, Agent, Interrupted
-from lookplangraph.cli import acting, options
+from lookplangraph.api import PERFECT, Interrupted
+from lookplangraph.cli import options
+from lookplangraph.cli.acting import Acting, Confirmation, stopping_on_signals
 from lookplangraph.cli.maps import open_map
-from lookplangraph.cli.report import ReportPath
-from lookplangraph.cli.terminal import say, show_episode, show_event, show_plan
-from lookplangraph.conversation import Conversation
+from lookplangraph.cli.terminal import INTERRUPTED, say, show_episode, show_event, show_plan
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.environments.photos import PhotoWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Event, Listener, Noted, Understood
-from lookplangraph.memory.store import LastingMemory
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
 from lookplangraph.scene.graph import Scene
@@ -29,69 +27,45 @@ from lookplangraph.tracing.recorder import Recorder
 
 
 def run(
-    scene: Annotated[Path, typer.Argument(help="The map, which may be out of date.")],
+    scene: options.MapPath,
     instruction: Annotated[str, typer.Argument(help="What to do, in everyday words.")] = "",
-    world: options.World = None,
+    *,
     photos: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Pictures named after the map's assets.")
     ] = None,
     goal: Annotated[
         str | None, typer.Option(help="A goal to plan for, in place of an instruction.")
     ] = None,
-    robot: options.RobotSpec = None,
-    memory: options.MemoryPath = None,
-    rule: options.RuleTexts = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the goal and the plan, and do nothing.")
     ] = False,
-    confirm: options.Confirm = False,
-    skill_timeout: options.SkillTimeout = None,
-    planner: options.PlannerName = "goal",
-    model: options.ModelSpec = None,
-    vision: options.VisionSpec = None,
-    base_url: options.BaseUrl = None,
-    max_steps: options.MaxSteps = None,
-    option: options.PlannerOptions = None,
-    no_cache: options.NoCache = False,
+    acting: Acting,
+    thinking: options.Thinking,
     as_json: options.AsJson = False,
-    report: ReportPath = None,
+    report: options.ReportPath = None,
 ) -> None:
     """Follow an instruction in a scene."""
-    acting.check_sources(robot, skill_timeout, world, photos)
+    acting.check(photos)
     if report:
         check_destination(report)
     scene_map = open_map(scene)
-    truth = open_map(world) if world else None
-    environment = _environment(scene_map, truth, photos, vision)
-    agent = Agent(
-        planner,
-        model=model,
-        vision=vision,
-        base_url=base_url,
-        max_steps=max_steps,
-        options=options.parse_options(option),
-        cache=not no_cache,
-    )
-    conversation = Conversation(
-        agent, scene_map, environment, LastingMemory(memory), resume=robot is not None
-    )
-    for sentence in rule or ():
-        conversation.add_rule(sentence)
+    truth = open_map(acting.world) if acting.world else None
+    environment = _environment(scene_map, truth, photos, thinking.vision)
+    conversation = acting.converse(thinking.agent(), scene_map, environment)
     output = _Output(as_json, report)
     if dry_run:
         listener = output.recording(None if as_json else _show_intent, imagined=True)
         output.finish(conversation.rehearse(instruction, goal, listener), _show_rehearsal)
-    if robot is not None:
-        conversation.environment = acting.connect(robot, skill_timeout)
+    acting.connect(conversation)
     conversation.on_event = None if as_json else show_event
-    if confirm:
-        acting.Confirmation(conversation)
+    if acting.confirm:
+        Confirmation(conversation)
     conversation.on_event = output.recording(conversation.on_event)
     try:
-        with acting.stopping_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+        with stopping_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
             episode = conversation.follow(instruction, goal)
     except Interrupted as interruption:
-        output.finish(interruption.episode, show_episode, acting.INTERRUPTED)
+        output.finish(interruption.episode, show_episode, INTERRUPTED)
     output.finish(episode, show_episode)
 
 

@@ -1,12 +1,19 @@
 """Shows a run step by step. Whatever a user or a model wrote is printed as plain text."""
 
+from collections.abc import Sequence
+
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from lookplangraph.episode import Episode
 from lookplangraph.events import Acted, Chose, Event, Looked, Noted, Refused, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.goals import describe
+
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
 
 
 def plain(text: str) -> str:
@@ -24,6 +31,14 @@ def complain(error: Exception | str) -> None:
     message = " ".join([str(error), *getattr(error, "__notes__", ())])
     line = Text.assemble(("Error: ", "bold red"), plain(message))
     Console(stderr=True).print(line, soft_wrap=True)
+
+
+def show_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the heading."""
+    table = Table(*rows[0], box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows[1:]:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console(markup=False, highlight=False).print(table)
 
 
 def show_event(event: Event) -> None:

@@ -7,6 +7,8 @@ from lookplangraph.imports import import_named
 from lookplangraph.robots.base import Robot
 from lookplangraph.robots.driver import explain
 
+ROBOT_FORMS = "module:Class, file.py:Class, http://HOST:PORT or pyrobosim:WORLD.yaml."
+
 
 def load_robot(spec: str) -> Robot:
     """The robot at `module:Class`, `file.py:Class`, an HTTP address, or `pyrobosim:WORLD.yaml`."""
@@ -41,6 +43,5 @@ def find_robot(spec: str) -> Any:
 
         return PyRoboSim(rest)
     if not rest or rest.isdigit():
-        forms = "module:Class, file.py:Class, http://HOST:PORT or pyrobosim:WORLD.yaml"
-        raise InputError(f"Write the robot {spec} as {forms}.")
+        raise InputError(f"Write the robot {spec} as {ROBOT_FORMS}")
     return import_named(spec.strip())
