@@ -1,6 +1,5 @@
 """One instruction after another, with the same models, robot, rules and memory."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,21 +8,16 @@ from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.events import Acted, Event, Listener, Looked
+from lookplangraph.language.questions import Question, Topic, read_question
 from lookplangraph.memory import Memory
 from lookplangraph.memory.store import LastingMemory
-from lookplangraph.memory.whereabouts import whereabouts
+from lookplangraph.memory.whereabouts import MAX_LISTED, whereabouts
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Like, Selector, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import slug, words
+from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
-
-_WHERE = re.compile(
-    r"(?:(?:do you know |tell me )?where (?:is |are |s |was |were |did (?:you|i) "
-    r"(?:last )?(?:see|put|leave) )?|wheres |have you seen )"
-    r"(?:(?:the|my|our|an?|all|any) )*(.+?)(?: (?:is|are|now|right now|last|please))*"
-)
 
 
 class _Imagined(GraphWorld):
@@ -88,22 +82,26 @@ class Conversation:
     def add_rule(self, sentence: str) -> None:
         self.scene_map.rules = self.scene_map.rules.extended([sentence], self._recall().scene)
 
-    def answer(self, question: str) -> str | None:
-        """The reply to a question of where something is; nothing if the text is not one."""
-        asked = _WHERE.fullmatch(words(slug(question)))
-        if asked is None:
+    def answer(self, text: str) -> str | None:
+        """The reply to a question about what is believed; nothing if the text is not one."""
+        question = read_question(text)
+        if question is None:
             return None
-        name = slug(asked[1])
-        if name in ("it", "that", "they", "them"):
-            if self.it is None:
-                return "I do not know what you mean by that."
-            name = self.it
+        name = self.it if question.name in ("it", "that", "they", "them") else question.name
+        if name is None:
+            return "I do not know what you mean by that."
         memory = self._recall()
+        scene = memory.scene
+        if question.topic is Topic.HAND:
+            return f"I am holding {scene[scene.holding].name if scene.holding else 'nothing'}."
         if name == "you":
-            return f"I am at {memory.scene[memory.scene.agent_at].name}."
-        nodes = _named(name, memory.scene)
+            return f"I am at {scene[scene.agent_at].name}."
+        nodes = _named(name, scene)
         self.it = nodes[0].id if len(nodes) == 1 else name
-        return whereabouts(name, nodes, memory, self.lasting.content, self.scene_map)
+        if question.topic is Topic.PLACE or not nodes:
+            return whereabouts(name, nodes, memory, self.lasting.content, self.scene_map)
+        facts = (_fact(node, question, scene) for node in nodes[:MAX_LISTED])
+        return "\n".join(f"As far as I know, {fact}." for fact in facts)
 
     def _recall(self) -> Memory:
         return self.lasting.recall(self.scene_map, resume=self.resume)
@@ -123,6 +121,14 @@ def _named(name: str, scene: Scene) -> list[Node]:
         if nodes := matching(Selector(("_".join(parts[cut:]),), filters), scene):
             return nodes
     return []
+
+
+def _fact(node: Node, question: Question, scene: Scene) -> str:
+    if question.state is None:
+        carried = [other.name for other in scene.objects() if node in scene.ancestors(other.id)]
+        return f"{node.name} has {', '.join(carried) or 'nothing'}"
+    known = node.states & {question.state, question.state.opposite}
+    return f"{node.name} is {words(next(iter(known), f'not {question.state}'))}"
 
 
 def _topic(episode: Episode, memory: Memory) -> str | None:
