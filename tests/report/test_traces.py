@@ -13,6 +13,7 @@ from lookplangraph.environments.base import Pictures
 from lookplangraph.formats import Task
 from lookplangraph.memory import Memory
 from lookplangraph.models.base import Answers
+from lookplangraph.perception import vision_for
 from lookplangraph.report.replays import Replays
 from lookplangraph.tracing.pool import Pool, spanned
 from lookplangraph.tracing.recorder import Recorder
@@ -69,7 +70,7 @@ def test_every_prompt_is_kept_and_its_lines_once():
     assert "goto(table_1)" in [step.text for step in trace.steps if step.kind == "repair"]
 
 
-def test_a_look_keeps_its_frame_and_the_questions_about_it(monkeypatch):
+def test_a_look_keeps_its_frame_and_the_questions_about_it():
     class Agreeable(ScriptedModel):
         def probabilities(self, image, questions, options):
             return Answers([[0.9, 0.1] if "Yes" in options else [0, 1] for _ in questions])
@@ -78,9 +79,8 @@ def test_a_look_keeps_its_frame_and_the_questions_about_it(monkeypatch):
         def look(self, asset):
             return Pictures([Image.new("RGB", (2000, 1000))])
 
-    monkeypatch.setattr("lookplangraph.api.load_model", lambda *_, **__: Agreeable("mug"))
     scene = flat("{id: mug_1, ontop: table_1}")
-    episode, trace = record(Agent(vision="local:any"), scene, Photographed(scene))
+    episode, trace = record(Agent(vision=vision_for(Agreeable("mug"))), scene, Photographed(scene))
     step = next(step for step in trace.steps if step.look)
     assert step.look.pictures == [0] and [read[:2] for read in step.look.read] == [("mug", 1)]
     assert any(call.reply.endswith("Yes (90%)") for call in step.calls)

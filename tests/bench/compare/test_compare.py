@@ -101,7 +101,7 @@ def test_a_budget_stops_the_run_and_the_same_command_resumes(compare, served, tm
     episodes = read_episodes(tmp_path / "out/openai_big/mugs.jsonl/llm-as-planner")
     assert [episode.success for episode in episodes] == [True] * 4 and len(served.requests) == 4
     with pytest.raises(InputError, match="max_steps was 160"):
-        compare(f"{line} --max-steps 9")
+        compare(f"{line} --max-actions 9")
 
 
 def test_a_vision_server_is_in_the_forecast(compare, eyes):

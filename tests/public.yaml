@@ -1,0 +1,30 @@
+# What later releases must keep. A name or a flag may be added, and never taken away.
+names:
+  lookplangraph: Action Agent Briefing Depth Episode Feedback GraphWorld InputError Interrupted
+    LastingMemory LookPlanGraphError Node Observation Outcome PhotoWorld Pictures Planner Result
+    Robot RobotWorld Scene SetupError Sighting Status Stop load_robot load_scene save_scene
+  lookplangraph.bench: ScoredEpisode Settings Summary Task Verdict load_suite load_tasks
+    read_episodes run_benchmark save_tasks validate_plan
+  lookplangraph.models: Message Model Reply Request load_model
+  lookplangraph.scene.goals: describe holds parse_goal share_met
+  lookplangraph.planners.goal: solve
+  lookplangraph.language: NotUnderstoodError understand
+  lookplangraph.environments.rendered: RenderedWorld
+commands:
+  demo: --planner --model --vision --base-url --no-cache --json --report
+  run: --world --photos --goal --robot --memory --rule --dry-run --confirm --skill-timeout --planner
+    --model --vision --base-url --max-steps --option --no-cache --json --report
+  chat: --world --robot --memory --rule --confirm --skill-timeout --planner --model --vision
+    --base-url --max-steps --option --no-cache
+  bench: --out --export --gold-goals --tag --sample --seed --stale --photos --archive --workers
+    --ray --planner --model --vision --base-url --max-steps --option --no-cache --json
+  compare: --out --model --suite --method --tag --sample --seed --stale --max-actions --budget
+    --dry-run --archive --workers --vision --base-url --no-cache
+  report: --out -o
+  look: --classes --vision --base-url --no-cache --json
+  check: --json
+  import: --output -o --labels --edges
+  pddl: --goal --out --relevant-only --solve --optimal --seconds
+  robot check: --move --rule --skill-timeout
+  robot serve: --host --port --skill-timeout
+  meshes install: ""
