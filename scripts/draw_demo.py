@@ -37,7 +37,7 @@ def main() -> None:
         for asset in world.assets:
             if world[asset].closed:  # The photo world shows a picture only once the door is open.
                 world.gain(asset, State.OPEN)
-            draw(world, asset, meshes).save(DEMO / "pictures" / f"{asset}.jpg", quality=88)
+            draw(world, asset, meshes)[0].save(DEMO / "pictures" / f"{asset}.jpg", quality=88)
         credits = {cls: meshes.credit(cls) for cls in classes}
     rows = [f"| {cls} | {c.title} | {c.creator} | {c.licence} |\n" for cls, c in credits.items()]
     (DEMO / "CREDITS.md").write_text(PREAMBLE + "".join(rows), encoding="utf-8")

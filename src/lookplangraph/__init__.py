@@ -4,12 +4,14 @@ The names here are the public API. Modules below the package are free to change.
 """
 
 from lookplangraph.api import Agent, Interrupted
+from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph import GraphWorld
 from lookplangraph.environments.photos import PhotoWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
 from lookplangraph.formats import load_scene, save_scene
 from lookplangraph.memory.store import LastingMemory
+from lookplangraph.perception.depth import Depth
 from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Stop
 from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
 from lookplangraph.scene.actions import Action
@@ -21,6 +23,7 @@ __all__ = [
     "Action",
     "Agent",
     "Briefing",
+    "Depth",
     "Episode",
     "Feedback",
     "GraphWorld",
@@ -32,6 +35,7 @@ __all__ = [
     "Observation",
     "Outcome",
     "PhotoWorld",
+    "Pictures",
     "Planner",
     "Result",
     "Robot",

@@ -1,15 +1,18 @@
 """The one loop that every planner runs in: decide, check, act, look."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+
+from PIL.Image import Image
 
 from lookplangraph.environments.base import Environment, Pictures
 from lookplangraph.episode import ActionRecord
 from lookplangraph.errors import SetupError
-from lookplangraph.events import Acted, Chose, Listener, Looked, Refused, Understood
+from lookplangraph.events import Acted, Chose, Listener, Looked, Read, Refused, Understood
 from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.base import Query, Vision
+from lookplangraph.perception.doubt import in_doubt, settled
 from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
 from lookplangraph.recovery import Recovery
 from lookplangraph.scene.actions import Action, Verb, act
@@ -114,19 +117,26 @@ class Loop:
         return refusal
 
     def _look(self, asset: str) -> list[str]:
-        view = self.environment.look(self.memory.scene[asset])
-        observation = self._read(view, asset) if isinstance(view, Pictures) else view
-        changes = self.memory.observe(asset, observation)
-        pictures = view.images if isinstance(view, Pictures) else ()
-        self.notify(Looked(asset, changes, pictures, blind=observation.miss_rate >= 1))
-        return changes.seen
-
-    def _read(self, pictures: Pictures, asset: str) -> Observation:
-        if not pictures.images:
-            return Observation(miss_rate=1.0)
-        if self.vision is None:
-            raise SetupError("This environment gives pictures, so it needs a vision model.")
         scene = self.memory.scene
         expected = [node.cls for node in scene.contents(asset) if scene.in_reach(node.id)]
         query = Query(scene[asset], self.planner.wanted, list(dict.fromkeys(expected)))
-        return replace(self.vision.see(pictures.images, query, self.usage), live=pictures.live)
+        observation, pictures = self._view(asset, query)
+        again = act(Verb.DISCOVER, asset)
+        if pictures and in_doubt(observation, query) and not self._attempt(again, is_repair=True):
+            second, more = self._view(asset, query)
+            observation, pictures = settled(observation, second, query), [*pictures, *more]
+            self.notify(Read(observation))
+        changes = self.memory.observe(asset, observation)
+        self.notify(Looked(asset, changes, pictures, blind=observation.miss_rate >= 1))
+        return changes.seen
+
+    def _view(self, asset: str, query: Query) -> tuple[Observation, Sequence[Image]]:
+        view = self.environment.look(self.memory.scene[asset])
+        if not isinstance(view, Pictures):
+            return view, ()
+        if not view.images:
+            return Observation(miss_rate=1.0), ()
+        if self.vision is None:
+            raise SetupError("This environment gives pictures, so it needs a vision model.")
+        observation = self.vision.see(view.images, replace(query, depths=view.depths), self.usage)
+        return replace(observation, live=view.live), view.images

@@ -10,10 +10,10 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import ContextOverflowError, InputError, SetupError
 from lookplangraph.events import Began, Listener, Noted
 from lookplangraph.memory import Memory
-from lookplangraph.models import DEFAULT_MODEL, DEFAULT_VISION, load_model
+from lookplangraph.models import DEFAULT_MODEL, load_model
 from lookplangraph.models.base import Model
 from lookplangraph.models.usage import Metered, Usage
-from lookplangraph.perception.base import Vision
+from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
 from lookplangraph.robots import RobotError, RobotWorld
@@ -55,15 +55,17 @@ class Agent:
         self._max_steps = self._planner.max_steps if max_steps is None else max_steps
         if self._max_steps < 1:
             raise InputError("The step limit must be at least 1.")
-        self._base_url, self._cache = base_url, cache
         if model is None and self._planner.needs_model:
             model = DEFAULT_MODEL
-        self._model = self._load(model) if isinstance(model, str) else model
+        if isinstance(model, str):
+            model = load_model(model, base_url=base_url, cache=cache)
+        self._model = model
         self._vision_asked = vision not in (None, PERFECT)
         vision = vision or DEFAULT_VISION
-        self._vision = None if isinstance(vision, str) else vision
-        named = isinstance(vision, str) and vision != PERFECT
-        self._vision_model = self._load(str(vision)) if named else None
+        if isinstance(vision, str):
+            perfect = vision == PERFECT
+            vision = None if perfect else load_vision(vision, base_url=base_url, cache=cache)
+        self._vision = vision
 
     def run(
         self,
@@ -115,7 +117,8 @@ class Agent:
                 ask=ask,
             )
         )
-        loop = Loop(planner, memory, environment, self._eyes(notify), usage, notify, confirm)
+        eyes = self._vision and TappedVision.of(self._vision, notify)
+        loop = Loop(planner, memory, environment, eyes, usage, notify, confirm)
         stop = _run_to_an_end(loop, self._max_steps, on_crash)
         interrupted = stop is None
         stop = stop or Stop(Outcome.GAVE_UP, f"Interrupted. {_halt(loop)}".strip())
@@ -135,14 +138,6 @@ class Agent:
         if interrupted:
             raise Interrupted(episode)
         return episode
-
-    def _load(self, spec: str) -> Model:
-        return load_model(spec, base_url=self._base_url, cache=self._cache)
-
-    def _eyes(self, notify: Listener) -> Vision | None:
-        if self._vision_model:
-            return TappedVision.of_model(self._vision_model, notify)
-        return self._vision and TappedVision(self._vision, notify)
 
 
 def _run_to_an_end(

@@ -108,7 +108,7 @@ def photos(tmp_path):
 
 def test_photos_resume_and_each_split_stands_apart(photos, monkeypatch):
     vision = OneCup()
-    monkeypatch.setattr(runner, "vision_for", lambda model: vision)
+    monkeypatch.setattr(runner, "load_vision", lambda spec, **options: vision)
     args = "bench augmentation --json --photos", photos, "--out", photos / "out"
     with pytest.raises(SetupError):
         command(*args)

@@ -10,11 +10,12 @@ import transformers
 from PIL import Image
 
 from lookplangraph.errors import ContextOverflowError, SetupError
-from lookplangraph.models import DEFAULT_VISION, Examiner, Message, Request, load_model
+from lookplangraph.models import Examiner, Message, Request, load_model
 from lookplangraph.models.download import fetch
 from lookplangraph.models.local import loading, packed
 from lookplangraph.models.local.numbers import Int8Linear, has_int8
 from lookplangraph.models.local.prompts import Prompter
+from lookplangraph.perception.embedded import CHAT_MODEL
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -197,9 +198,9 @@ def test_folders_that_hold_no_chat_model(tmp_path):
 @pytest.mark.parametrize("engine", ["packed", "serial"])
 def test_an_image_is_read_once_for_questions_and_text(engine, passes, monkeypatch, capfd):
     monkeypatch.setattr(loading, "can_pack", lambda _: engine == "packed")
-    fetch(DEFAULT_VISION.removeprefix("local:"))
+    fetch(CHAT_MODEL.removeprefix("local:"))
     capfd.readouterr()
-    model = load_model(DEFAULT_VISION)
+    model = load_model(CHAT_MODEL)
     assert isinstance(model, Examiner)
     red = Image.new("RGB", (64, 48), "red")
     questions = [f"Is this image {colour}? Answer yes or no." for colour in ("red", "blue")]

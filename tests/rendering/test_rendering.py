@@ -82,7 +82,7 @@ def test_an_object_is_in_view_on_every_kind_of_furniture(meshes, asset, relation
     doors = {"can": ["support", "contain", "open"], "states": ["open"]}
     fields = doors if asset in ("cabinet", "microwave") else {"can": ["support", "contain"]}
     scene = scene_of([{"id": asset, **fields}], [{"id": "cup_1", relation: asset}])
-    assert magenta(draw(scene, asset, meshes)) > 500
+    assert magenta(draw(scene, asset, meshes)[0]) > 500
 
 
 @needs_gl

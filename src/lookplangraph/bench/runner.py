@@ -20,7 +20,7 @@ from lookplangraph.errors import InputError, SetupError
 from lookplangraph.events import Event
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import write_text
-from lookplangraph.models import DEFAULT_VISION
+from lookplangraph.perception import DEFAULT_VISION
 
 Submit = Callable[[Task], Future[Played]]
 Episodes = Sequence[ScoredEpisode]

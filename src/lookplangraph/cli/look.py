@@ -10,9 +10,8 @@ from lookplangraph.api import PERFECT
 from lookplangraph.cli import options
 from lookplangraph.cli.terminal import complain, plain
 from lookplangraph.errors import InputError
-from lookplangraph.models import DEFAULT_VISION, load_model
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception import Query, vision_for
+from lookplangraph.perception import DEFAULT_VISION, Query, load_vision
 from lookplangraph.perception.images import load_image
 from lookplangraph.perception.naming import MAX_LETTERS, MAX_WORDS, bounded
 from lookplangraph.scene.names import words
@@ -26,7 +25,7 @@ def look(
         str | None, typer.Option(metavar="a,b,c", help="Look for these classes and no others.")
     ] = None,
     vision: Annotated[
-        str, typer.Option(metavar="SPEC", help="local:HUB_ID_OR_FOLDER or openai:NAME.")
+        str, typer.Option(metavar="SPEC", help="embedded, local:HUB_ID_OR_FOLDER or openai:NAME.")
     ] = DEFAULT_VISION,
     base_url: options.BaseUrl = None,
     no_cache: options.NoCache = False,
@@ -37,7 +36,7 @@ def look(
         raise InputError("--vision perfect reads a true graph, and a picture has none.")
     spellings = {} if classes is None else _spellings(classes)
     query = Query(wanted=list(spellings), only=bool(spellings))
-    eyes = vision_for(load_model(vision, base_url=base_url, cache=not no_cache))
+    eyes = load_vision(vision, base_url=base_url, cache=not no_cache)
     status = 0
     for path in images:
         try:

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from PIL.Image import Image
 
+from lookplangraph.errors import InputError
+from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
@@ -26,8 +28,21 @@ class Pictures:
     """Camera images of one asset. With none, the look shows nothing either way."""
 
     images: Sequence[Image] = ()
+    depths: Sequence[Depth] = ()
+    """One for each image, or none."""
     live: bool = True
     """False for pictures taken before the run."""
+
+    def __post_init__(self) -> None:
+        if self.depths and len(self.depths) != len(self.images):
+            raise InputError("Give a depth image for every picture, or for none.")
+        for image, depth in zip(self.images, self.depths, strict=False):
+            rows, columns = depth.metres.shape
+            if abs(image.width / image.height - columns / rows) > 0.02:
+                raise InputError(
+                    f"A depth image of {columns}x{rows} cannot be aligned with a picture of "
+                    f"{image.width}x{image.height}."
+                )
 
 
 class Environment(Protocol):

@@ -33,4 +33,5 @@ class RenderedWorld(GraphWorld):
     def look(self, asset: Node) -> Pictures:
         view = self._views[asset.id]
         self._views[asset.id] += 1
-        return Pictures([draw(self.scene, asset.id, self._meshes, seed=self._seed, view=view)])
+        image, depth = draw(self.scene, asset.id, self._meshes, seed=self._seed, view=view)
+        return Pictures([image], [depth])

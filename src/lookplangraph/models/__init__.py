@@ -1,24 +1,23 @@
 """Language and vision models, in this process or behind an OpenAI-compatible server."""
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.models.base import Answers, Examiner, Message, Model, Reply, Request
-from lookplangraph.models.cache import CachedExaminer, CachedModel
-from lookplangraph.models.local import LocalModel
+from lookplangraph.models.base import Answers, Examiner, Matcher, Message, Model, Reply, Request
+from lookplangraph.models.cache import CachedExaminer, CachedMatcher, CachedModel
+from lookplangraph.models.local import LocalMatcher, LocalModel
 
 __all__ = [
     "DEFAULT_MODEL",
-    "DEFAULT_VISION",
     "Answers",
     "Examiner",
     "Message",
     "Model",
     "Reply",
     "Request",
+    "load_matcher",
     "load_model",
 ]
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
-DEFAULT_VISION = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
 
 
 def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) -> Model:
@@ -38,3 +37,9 @@ def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) ->
         return CachedModel(remote, remote.identity) if cache else remote
     hint = suggestion(spec, [f"local:{name}", f"openai:{name}"]) if name else ""
     raise InputError(f"{spec!r} names no model: write local:HUB_ID_OR_FOLDER or openai:NAME.{hint}")
+
+
+def load_matcher(source: str, *, cache: bool = True) -> Matcher:
+    """The SigLIP model of a hub id or folder. It is loaded when a call misses the cache."""
+    local = LocalMatcher(source)
+    return CachedMatcher(local, local.identity) if cache else local

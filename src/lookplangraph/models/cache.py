@@ -17,7 +17,9 @@ from pydantic import BaseModel
 from lookplangraph.models.base import (
     YES_OR_NO,
     Answers,
+    Embedding,
     Examiner,
+    Matcher,
     Model,
     Reply,
     Request,
@@ -25,8 +27,9 @@ from lookplangraph.models.base import (
 )
 from lookplangraph.paths import cache_folder
 
-Result = TypeVar("Result", Reply, Answers)
-Wrapped = TypeVar("Wrapped", bound=Model)
+Result = TypeVar("Result", Reply, Answers, Embedding)
+Wrapped = TypeVar("Wrapped")
+Chat = TypeVar("Chat", bound=Model)
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +39,7 @@ class Entry(BaseModel, Generic[Result]):
     result: Result
 
 
-class CachedModel(Generic[Wrapped]):
+class _Cached(Generic[Wrapped]):
     """A model that answers a repeated request from disk.
 
     `identity` holds all that decides a reply besides the request.
@@ -48,23 +51,6 @@ class CachedModel(Generic[Wrapped]):
         chosen = os.environ.get("LOOKPLANGRAPH_REPLY_CACHE")
         self._folder = Path(chosen).expanduser() if chosen else cache_folder() / "replies"
         self._warned = False
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    def complete(self, request: Request) -> Reply:
-        key = {
-            "messages": [
-                [message.role, message.text, [image_digest(image) for image in message.images]]
-                for message in request.messages
-            ],
-            "max_tokens": request.max_tokens,
-            "choices": list(request.choices),
-            "schema": request.schema,
-            "stop": list(request.stop),
-        }
-        return self._recall(key, Entry[Reply], lambda: self._model.complete(request))
 
     def _recall(self, key: Any, entry: type[Entry[Result]], ask: Callable[[], Result]) -> Result:
         digest = hashlib.sha256(json.dumps([self._identity, key]).encode()).hexdigest()
@@ -89,6 +75,25 @@ class CachedModel(Generic[Wrapped]):
                 log.warning("Replies are not being cached in %s: %s.", self._folder, error.strerror)
 
 
+class CachedModel(_Cached[Chat]):
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    def complete(self, request: Request) -> Reply:
+        key = {
+            "messages": [
+                [message.role, message.text, [image_digest(image) for image in message.images]]
+                for message in request.messages
+            ],
+            "max_tokens": request.max_tokens,
+            "choices": list(request.choices),
+            "schema": request.schema,
+            "stop": list(request.stop),
+        }
+        return self._recall(key, Entry[Reply], lambda: self._model.complete(request))
+
+
 class CachedExaminer(CachedModel[Examiner]):
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
@@ -97,3 +102,9 @@ class CachedExaminer(CachedModel[Examiner]):
         return self._recall(
             key, Entry[Answers], lambda: self._model.probabilities(image, questions, options)
         )
+
+
+class CachedMatcher(_Cached[Matcher]):
+    def embed(self, content: str | Image) -> Embedding:
+        key = {"text": content} if isinstance(content, str) else {"image": image_digest(content)}
+        return self._recall(key, Entry[Embedding], lambda: self._model.embed(content))

@@ -1,12 +1,14 @@
 """What a vision system offers: pictures in, an observation out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
 
 from PIL.Image import Image
 
+from lookplangraph.models.base import Model
 from lookplangraph.models.usage import Usage
+from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
 
@@ -22,9 +24,22 @@ class Query:
     """What memory has at this asset."""
     only: bool = False
     """Report the wanted classes and no others."""
+    depths: Sequence[Depth] = ()
+    """A depth image for each picture, or none."""
 
 
 class Vision(Protocol):
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """Read pictures of one asset, counting the model's calls in `usage`."""
         ...
+
+
+@dataclass(frozen=True)
+class ModelVision(Vision):
+    """Vision that talks to a chat model."""
+
+    model: Model
+
+    def through(self, wrap: Callable[[Model], Model]) -> Self:
+        """The same vision, with its model wrapped so that calls can be counted or recorded."""
+        return replace(self, model=wrap(self.model))

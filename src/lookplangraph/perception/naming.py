@@ -3,7 +3,7 @@
 import re
 
 from lookplangraph.scene.classes import abilities, canonical, kinds
-from lookplangraph.scene.names import singular, slug
+from lookplangraph.scene.names import singular, slug, words
 from lookplangraph.scene.node import Ability
 
 MAX_WORDS = 4
@@ -54,6 +54,11 @@ def classes_listed(text: str) -> list[str]:
     """The classes in a free-form list, once each."""
     items = re.split(r"[,.;:\n()]|\b(?:and|with|on|in)\b", text, flags=re.IGNORECASE)
     return list(dict.fromkeys(filter(None, map(class_named, items))))
+
+
+def with_article(cls: str) -> str:
+    article = "" if cls.endswith("s") else "an " if cls[0] in "aeiou" else "a "
+    return article + words(cls)
 
 
 def portable(cls: str) -> bool:

@@ -12,8 +12,8 @@ from PIL.Image import Image
 
 from lookplangraph.models.base import Examiner, Message, Request
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception.base import Query
-from lookplangraph.perception.naming import classes_listed, portable
+from lookplangraph.perception.base import ModelVision, Query
+from lookplangraph.perception.naming import classes_listed, portable, with_article
 from lookplangraph.scene.classes import alike, is_a
 from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
@@ -30,7 +30,7 @@ NAMING_TOKENS = 24
 
 
 @dataclass(frozen=True)
-class QuestioningVision:
+class QuestioningVision(ModelVision):
     model: Examiner
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
@@ -54,7 +54,9 @@ class QuestioningVision:
         named = self._name_things(picture, usage)
         unasked = [n for n in named if portable(n) and not any(alike(n, cls) for cls in asked)]
         classes = asked if query.only else asked + unasked
-        presence = ask([f"Is there {_one(cls)} in the image?" for cls in classes], ("Yes", "No"))
+        presence = ask(
+            [f"Is there {with_article(cls)} in the image?" for cls in classes], ("Yes", "No")
+        )
         likely = {c: p for c, (p, _) in zip(classes, presence, strict=True) if p >= WORTH_COUNTING}
         counts = ask([_how_many(cls) for cls in likely], list("0123456789"))
         found = {}
@@ -80,11 +82,6 @@ def _count(shares: Sequence[float]) -> int:
     """How many there are, given the shares of the digits and that there is at least one."""
     totals = list(accumulate(shares[1:]))
     return 1 + sum(total < COUNT_QUANTILE * totals[-1] for total in totals)
-
-
-def _one(cls: str) -> str:
-    article = "" if cls.endswith("s") else "an " if cls[0] in "aeiou" else "a "
-    return article + words(cls)
 
 
 def _how_many(cls: str) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from PIL.Image import Image
 from pydantic import BaseModel, Field, ValidationError
 
-from lookplangraph.models.base import Message, Model, Request
+from lookplangraph.models.base import Message, Request
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception.base import Query
+from lookplangraph.perception.base import ModelVision, Query
 from lookplangraph.perception.naming import bounded, class_named, portable
 from lookplangraph.scene.classes import canonical, is_a
 from lookplangraph.scene.names import slug, words
@@ -56,9 +56,7 @@ class _Entry(BaseModel):
 
 
 @dataclass(frozen=True)
-class StructuredVision:
-    model: Model
-
+class StructuredVision(ModelVision):
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """An unusable reply is asked for once more; after that the look shows nothing."""
         prompt = _prompt(query)

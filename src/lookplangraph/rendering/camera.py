@@ -9,10 +9,12 @@ import numpy as np
 from PIL import Image
 
 from lookplangraph.errors import SetupError
+from lookplangraph.perception.depth import Depth
 from lookplangraph.rendering.furniture import WOOD, Box
 from lookplangraph.rendering.graphics import NO_GL, load_mujoco
 from lookplangraph.rendering.mesh import Array, Mesh
 from lookplangraph.rendering.stage import Stage
+from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.node import Relation
 
 SIZE = (640, 480)
@@ -21,10 +23,22 @@ FIELD_OF_VIEW = 40
 
 _WALLS = ((0.86, 0.83, 0.76), (0.72, 0.79, 0.82), (0.76, 0.82, 0.72), (0.84, 0.76, 0.72))
 _WOODS = ((176, 128, 82), (140, 96, 62), (200, 164, 116))
+_PAINTS = {
+    "black": (0.1, 0.1, 0.1),
+    "blue": (0.12, 0.25, 0.8),
+    "brown": (0.45, 0.28, 0.14),
+    "green": (0.2, 0.62, 0.2),
+    "orange": (0.95, 0.5, 0.1),
+    "pink": (0.95, 0.6, 0.7),
+    "purple": (0.5, 0.2, 0.65),
+    "red": (0.8, 0.1, 0.1),
+    "white": (0.95, 0.95, 0.95),
+    "yellow": (0.95, 0.85, 0.15),
+}
 _drawing = threading.Lock()
 
 
-def photograph(stage: Stage, room: Random, view: Random) -> Image.Image:
+def photograph(stage: Stage, room: Random, view: Random) -> tuple[Image.Image, Depth]:
     """`room` picks the colours and the light; `view` picks where the robot stands."""
     studio = _Studio(room)
     back = max(box.y[1] for box in stage.furniture.boxes)
@@ -33,7 +47,8 @@ def photograph(stage: Stage, room: Random, view: Random) -> Image.Image:
     for box in stage.furniture.boxes:
         studio.add_box(box)
     for prop in stage.props:
-        studio.add_mesh(prop.mesh, prop.position, prop.yaw)
+        paint = _PAINTS.get(min(colours(prop.node.attributes), default=""))
+        studio.add_mesh(prop.mesh.painted(paint) if paint else prop.mesh, prop.position, prop.yaw)
     return studio.draw(_subject(stage), stage.furniture.pitch, view)
 
 
@@ -96,7 +111,7 @@ class _Studio:
                 **look,
             )
 
-    def draw(self, subject: Array, pitch: float, view: Random) -> Image.Image:
+    def draw(self, subject: Array, pitch: float, view: Random) -> tuple[Image.Image, Depth]:
         mujoco = self.mujoco
         camera = mujoco.MjvCamera()
         camera.lookat[:] = subject.mean(axis=0)
@@ -115,7 +130,10 @@ class _Studio:
             with renderer:
                 renderer.update_scene(data, camera)
                 renderer.scene.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = False
-                return Image.fromarray(renderer.render())
+                colour = Image.fromarray(renderer.render())
+                renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = False
+                renderer.enable_depth_rendering()
+                return colour, Depth(renderer.render(), FIELD_OF_VIEW, -camera.elevation)
 
     def _upload(self, mesh: Mesh) -> list[dict[str, Any]]:
         looks = []

@@ -72,6 +72,9 @@ class Mesh:
         about_z = trimesh.transformations.rotation_matrix(np.radians(degrees), (0, 0, 1))
         return self.transformed(about_z[:3, :3])
 
+    def painted(self, colour: Colour) -> "Mesh":
+        return Mesh(tuple(replace(p, rgba=(*colour, p.rgba[3]), texture=None) for p in self.parts))
+
     def _points(self) -> Array:
         return np.concatenate([part.vertices for part in self.parts])
 

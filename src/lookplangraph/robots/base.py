@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from PIL.Image import Image
 
+from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import SetupError
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
@@ -76,7 +77,7 @@ class Status:
     """Whether anything is in its hand."""
 
 
-View = Image | Sequence[Image] | Sequence[Sighting] | Observation
+View = Image | Sequence[Image] | Pictures | Sequence[Sighting] | Observation
 
 
 class Robot(ABC):

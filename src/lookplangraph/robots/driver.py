@@ -146,6 +146,9 @@ def _result(skill: str, value: object) -> Result:
 def _view(value: Any) -> Answer:
     if isinstance(value, Result) and not value.ok:
         return _result("look", value)
+    depths = value.depths if isinstance(value, Pictures) else ()
+    if isinstance(value, Pictures):
+        value = list(value.images) or Observation(miss_rate=1.0)
     items = list(value) if isinstance(value, list | tuple) else [value]
     if all(isinstance(item, Sighting) for item in items):
         value = Observation(tuple(items))
@@ -155,7 +158,7 @@ def _view(value: Any) -> Answer:
             return replace(seen, sightings=tuple(map(_slugged, seen.sightings)))
         if all(hasattr(item, "__array_interface__") for item in items):
             images = (i if isinstance(i, Image.Image) else Image.fromarray(i) for i in items)
-            return Pictures([image.convert("RGB") for image in images])
+            return Pictures([image.convert("RGB") for image in images], depths)
     except ValidationError as failure:
         error = failure.errors()[0]
         where = ".".join(map(str, error["loc"]))

@@ -35,8 +35,12 @@ def could_be(sighting: Sighting, node: Node, *, exact: bool = False) -> bool:
         return sighting.cls == node.cls and _words(node.attributes) <= _words(sighting.attributes)
     if not alike(sighting.cls, node.cls):
         return False
-    seen, known = _words(sighting.attributes) & _COLOURS, _words(node.attributes) & _COLOURS
+    seen, known = colours(sighting.attributes), colours(node.attributes)
     return not seen or not known or bool(seen & known)
+
+
+def colours(attributes: Iterable[str]) -> set[str]:
+    return _words(attributes) & _COLOURS
 
 
 def agreement(first: Sighting, second: Sighting) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from PIL.Image import Image
 from lookplangraph.events import Asked, Examined, Listener, Read
 from lookplangraph.models.base import YES_OR_NO, Answers, Examiner, Model, Reply, Request
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception import Query, Vision, vision_for
+from lookplangraph.perception import ModelVision, Query, Vision
 from lookplangraph.scene.observation import Observation
 
 
@@ -45,10 +45,13 @@ class TappedVision:
     notify: Listener
 
     @classmethod
-    def of_model(cls, model: Model, notify: Listener) -> "TappedVision":
-        if isinstance(model, Examiner):
-            return cls(vision_for(_TappedExaminer(model, notify)), notify)
-        return cls(vision_for(TappedModel(model, notify)), notify)
+    def of(cls, vision: Vision, notify: Listener) -> "TappedVision":
+        def tapped(model: Model) -> Model:
+            if isinstance(model, Examiner):
+                return _TappedExaminer(model, notify)
+            return TappedModel(model, notify)
+
+        return cls(vision.through(tapped) if isinstance(vision, ModelVision) else vision, notify)
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         observation = self.vision.see(pictures, query, usage)

@@ -16,9 +16,8 @@ from lookplangraph.bench.provenance import describe_settings, versions
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.selection import choose
 from lookplangraph.formats.documents import write_text
-from lookplangraph.models import DEFAULT_VISION, load_model
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception import vision_for
+from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 
 Picture = View | Photo
 
@@ -58,13 +57,17 @@ def run_augmentation(
     settings: Settings | None = None,
     *,
     cache: bool = True,
+    vision: Vision | None = None,
     on_progress: Callable[[Sequence[ScoredLook]], None] = lambda looks: None,
 ) -> LookSummary:
-    """Score the pictures that `out` lacks, and write and return the summary."""
+    """Score the pictures that `out` lacks, and write and return the summary.
+
+    `vision` is that of the settings, if it is already loaded.
+    """
     settings, folder = settings or Settings(), Path(out)
-    spec, vision = settings.vision or DEFAULT_VISION, None
-    if spec != PERFECT:
-        vision = vision_for(load_model(spec, base_url=settings.base_url, cache=cache))
+    spec = settings.vision or DEFAULT_VISION
+    if vision is None and spec != PERFECT:
+        vision = load_vision(spec, base_url=settings.base_url, cache=cache)
     described = describe_settings(settings) | {"vision": spec}
     recorded = {name: described[name] for name in _SETTINGS}
     manifest = Manifest(settings=recorded, tasks={p.id: digest(p.content()) for p in pictures})

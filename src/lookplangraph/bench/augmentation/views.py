@@ -1,7 +1,7 @@
 """Seeded views of one piece of furniture, each with its true graph."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -52,7 +52,7 @@ class View:
         look = world.look(self.scene[asset])
         if isinstance(look, Pictures):
             assert vision is not None
-            look = vision.see(look.images, self.query, usage)
+            look = vision.see(look.images, replace(self.query, depths=look.depths), usage)
         memory = Memory(bare)
         memory.observe(asset, look)
         return score_graph(memory.scene, self.scene, asset)

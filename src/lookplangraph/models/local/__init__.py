@@ -2,25 +2,29 @@
 
 import os
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from PIL.Image import Image
 
 from lookplangraph.errors import InputError, require
-from lookplangraph.models.base import YES_OR_NO, Answers, Reply, Request
+from lookplangraph.models.base import YES_OR_NO, Answers, Embedding, Reply, Request
 from lookplangraph.models.download import fetch
 
 if TYPE_CHECKING:
     from lookplangraph.models.local.decoder import Decoder
+    from lookplangraph.models.local.matching import Towers
+
+Runner = TypeVar("Runner")
 
 NUMBER_FORMATS = ("auto", "float32", "bfloat16", "float16", "int8")
 
 _loading = threading.Lock()  # transformers changes global state while it builds a model
 
 
-class LocalModel:
+class _Lazy(ABC, Generic[Runner]):
     """A model that is loaded by its first call."""
 
     def __init__(self, source: str) -> None:
@@ -31,7 +35,7 @@ class LocalModel:
                 f"LOOKPLANGRAPH_NUMBER_FORMAT is {self._numbers!r}; "
                 f"it must be one of {', '.join(NUMBER_FORMATS)}."
             )
-        self._decoder: Decoder | None = None
+        self._runner: Runner | None = None
 
     @property
     def name(self) -> str:
@@ -45,6 +49,23 @@ class LocalModel:
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         return repr((self.name, self._numbers, stamps))
 
+    def _loaded(self) -> Runner:
+        if self._runner is None:
+            with _loading:
+                if self._runner is None:
+                    folder = fetch(self._source)
+                    require("torch", "local")
+                    require("transformers", "local")
+                    self._runner = self._load(folder)
+        return self._runner
+
+    @abstractmethod
+    def _load(self, folder: Path) -> Runner: ...
+
+
+class LocalModel(_Lazy["Decoder"]):
+    """A chat model, which may also read pictures."""
+
     def complete(self, request: Request) -> Reply:
         return self._loaded().complete(request)
 
@@ -53,14 +74,19 @@ class LocalModel:
     ) -> Answers:
         return self._loaded().probabilities(image, questions, options) if questions else Answers([])
 
-    def _loaded(self) -> "Decoder":
-        if self._decoder is None:
-            with _loading:
-                if self._decoder is None:
-                    folder = fetch(self._source)
-                    require("torch", "local")
-                    require("transformers", "local")
-                    from lookplangraph.models.local.loading import load
+    def _load(self, folder: Path) -> "Decoder":
+        from lookplangraph.models.local.loading import load
 
-                    self._decoder = load(self._source, folder, self._numbers)
-        return self._decoder
+        return load(self._source, folder, self._numbers)
+
+
+class LocalMatcher(_Lazy["Towers"]):
+    """A model that matches pictures with captions."""
+
+    def embed(self, content: str | Image) -> Embedding:
+        return self._loaded().embed(content)
+
+    def _load(self, folder: Path) -> "Towers":
+        from lookplangraph.models.local.matching import Towers
+
+        return Towers(self._source, folder, self._numbers)

@@ -1,5 +1,7 @@
-"""Builds a decoder from a model's folder."""
+"""Builds a network, and a decoder for it, from a model's folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +16,21 @@ from lookplangraph.models.local.engine import Engine, SerialEngine
 from lookplangraph.models.local.packed import PackedEngine, can_pack
 from lookplangraph.models.local.prompts import Prompter
 
-_SAFELY = {"trust_remote_code": False, "local_files_only": True}
+SAFELY = {"trust_remote_code": False, "local_files_only": True}
 
 
 def load(name: str, folder: Path, number_format: str) -> Decoder:
-    silence_libraries()
-    if not (folder / "config.json").is_file():
-        raise SetupError(f"The folder {name} holds no model: it has no config.json.")
-    try:
-        config = transformers.AutoConfig.from_pretrained(folder, **_SAFELY)
+    with loading(name, folder):
+        config = transformers.AutoConfig.from_pretrained(folder, **SAFELY)
         sees = config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
         reader = transformers.AutoProcessor if sees else transformers.AutoTokenizer
-        processor = reader.from_pretrained(folder, **_SAFELY)
+        processor = reader.from_pretrained(folder, **SAFELY)
         if not processor.chat_template:
             raise ValueError("it has no chat template, so it is not a chat model")
-        network = _network(folder, sees)
+        kind = "AutoModelForImageTextToText" if sees else "AutoModelForCausalLM"
+        network = network_in(folder, getattr(transformers, kind))
         prompter = Prompter(name, processor)
         numbers.convert(network, number_format)
-    except Exception as error:  # a damaged or unsupported model fails in many ways
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise SetupError(f"Could not load the model {name}: {cause}") from error
     engine: Engine = PackedEngine(network) if can_pack(network) else SerialEngine(network)
     context = getattr(config.get_text_config(), "max_position_embeddings", None)
     ends = network.generation_config.eos_token_id
@@ -41,9 +38,21 @@ def load(name: str, folder: Path, number_format: str) -> Decoder:
     return Decoder(prompter, engine, ends - {None}, context or prompter.tokenizer.model_max_length)
 
 
-def _network(folder: Path, sees: bool) -> Any:
-    kind = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-    network, report = kind.from_pretrained(folder, output_loading_info=True, **_SAFELY)
+@contextmanager
+def loading(name: str, folder: Path) -> Iterator[None]:
+    """Turns any failure to load into an error that names the model."""
+    silence_libraries()
+    if not (folder / "config.json").is_file():
+        raise SetupError(f"The folder {name} holds no model: it has no config.json.")
+    try:
+        yield
+    except Exception as error:  # a damaged or unsupported model fails in many ways
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SetupError(f"Could not load the model {name}: {cause}") from error
+
+
+def network_in(folder: Path, kind: Any) -> Any:
+    network, report = kind.from_pretrained(folder, output_loading_info=True, **SAFELY)
     if report["missing_keys"]:
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     return network.eval().requires_grad_(False)

@@ -1,0 +1,127 @@
+"""With depth, the objects are found first, and then each is named from its close-up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PIL.Image import Image
+
+from lookplangraph.models.usage import Usage
+from lookplangraph.perception.base import Query
+from lookplangraph.perception.closeups import close_up, colour_of
+from lookplangraph.perception.depth import Depth
+from lookplangraph.perception.labelling import Guess, Labeller
+from lookplangraph.perception.loads import unload
+from lookplangraph.perception.regions import Region, find_regions
+from lookplangraph.perception.surfaces import door_state, under_a_roof
+from lookplangraph.perception.vocabulary import WITH_THEIR_VESSEL
+from lookplangraph.scene.classes import abilities, is_a
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation
+from lookplangraph.scene.observation import Observation, Sighting
+
+MISS_RATE = 0.04
+"""The share of present classes that are missed when asked for. See docs/results/vision.md."""
+MAX_OBJECTS, MAX_LOAD = 40, 6
+"""No more are named in a picture, and in a carrier."""
+LEAST_CONFIDENCE = 0.15
+ONE_THING = 0.2
+"""A region that is this likely to be a potted plant or the like is not taken apart."""
+MIGHT_CARRY = 0.01
+"""Nor is one that is less likely than this to be a carrier, unless it is food."""
+CARRIER = 0.5
+"""How sure it must be that the lower part of a region is a carrier, to tell it from its load."""
+PAIR_GAP = 0.05
+"""Metres. Two `shoes` this close are one pair."""
+
+
+@dataclass(frozen=True)
+class InspectingVision:
+    labeller: Labeller
+
+    def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
+        """Pictures of one asset show the same things, so the one that shows most is believed."""
+        views = (
+            _Inspection(
+                self.labeller, picture.resize(depth.metres.shape[::-1]), depth, query, usage
+            ).observe()
+            for picture, depth in zip(pictures, query.depths, strict=True)
+        )
+        return max(views, key=lambda view: sum(sighting.confidence for sighting in view))
+
+
+@dataclass(frozen=True)
+class _Inspection:
+    labeller: Labeller
+    picture: Image
+    depth: Depth
+    query: Query
+    usage: Usage
+
+    def observe(self) -> Observation:
+        asset = self.query.asset
+        has_door = asset is not None and asset.can >= {Ability.OPEN, Ability.CONTAIN}
+        found: list[tuple[Region, Sighting]] = []
+        for region in find_regions(self.depth)[:MAX_OBJECTS]:
+            sighting = self._identify(region)
+            if has_door:
+                inside = under_a_roof(region.scene, region.mask)
+                sighting = replace(sighting, relation=Relation.INSIDE if inside else Relation.ONTOP)
+            if not any(_same_thing(region, sighting, *other) for other in found):
+                found.append((region, sighting))
+        state = door_state(self.depth.points()) if has_door else None
+        sightings = tuple(seen for _, seen in found if self._worth_reporting(seen))
+        return Observation(sightings, frozenset([state] if state else []), MISS_RATE)
+
+    def _identify(self, region: Region) -> Sighting:
+        whole = self._guess(region)
+        return self._loaded(region, whole) or self._sighting(region, whole)
+
+    def _loaded(self, region: Region, whole: Guess) -> Sighting | None:
+        """A carrier with its contents, if that is what the region is."""
+        served = is_a(whole.best(), "food")
+        if whole.chance(WITH_THEIR_VESSEL.__contains__) > ONE_THING:
+            return None
+        if not served and whole.chance(_carries) < MIGHT_CARRY:
+            return None
+        carrier, loads = unload(region, self.picture)
+        if not loads:
+            return None
+        lower, flat = self._guess(carrier), carrier.size[2] < 0.2 * carrier.length
+        if served and flat and carrier.length > 0.9 * region.length:
+            lower = whole.given(_is_flatware)  # Food hides too much of a plate to name it alone.
+        elif lower.chance(_carries) < CARRIER:
+            return None
+        sighting = self._sighting(carrier, lower.given(_carries))
+        holds = Ability.CONTAIN in abilities(sighting.cls) and not flat
+        relation = Relation.INSIDE if holds else Relation.ONTOP
+        named = (self._sighting(load, self._guess(load)) for load in loads[:MAX_LOAD])
+        contents = tuple(replace(s, relation=relation) for s in named if self._worth_reporting(s))
+        return replace(sighting, contents=contents) if contents else None
+
+    def _guess(self, region: Region) -> Guess:
+        hints = [*self.query.wanted, *self.query.expected]
+        image = close_up(self.picture, region.mask)
+        return self.labeller.guess(image, region.length, hints, self.usage)
+
+    def _sighting(self, region: Region, guess: Guess) -> Sighting:
+        cls, colour = guess.best(), colour_of(self.picture, region.mask)
+        attributes = (colour,) if colour else ()
+        return Sighting(cls, attributes=attributes, confidence=guess.confidence(cls))
+
+    def _worth_reporting(self, sighting: Sighting) -> bool:
+        asked = not self.query.only or any(is_a(sighting.cls, cls) for cls in self.query.wanted)
+        return asked and sighting.confidence >= LEAST_CONFIDENCE
+
+
+def _carries(cls: str) -> bool:
+    return not abilities(cls).isdisjoint(ABILITY_FOR.values())
+
+
+def _is_flatware(cls: str) -> bool:
+    return Ability.SUPPORT in abilities(cls)
+
+
+def _same_thing(region: Region, sighting: Sighting, larger: Region, other: Sighting) -> bool:
+    """The second of a pair, or a part that depth showed apart from its whole."""
+    if sighting.cls != other.cls or region.gap(larger) > PAIR_GAP:
+        return False
+    return sighting.cls.endswith("s") or len(region.points) < 0.3 * len(larger.points)
