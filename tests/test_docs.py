@@ -141,7 +141,7 @@ def flags_of(command):
 def test_the_flags_in_the_text_exist(page):
     spans = [span for span in re.findall(r"`([^`]+)`", prose(page)) if not span.startswith("py")]
     named = set(re.findall(r"--[a-z][a-z-]+", " ".join(spans)))
-    assert named <= flags_of(typer.main.get_command(app))
+    assert named <= {"--help", *flags_of(typer.main.get_command(app))}
 
 
 def links(page):
