@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from PIL.Image import Image
 
@@ -22,7 +24,7 @@ MISS_RATE = 0.04
 """The share of present classes that are missed when asked for. See docs/results/vision.md."""
 MAX_OBJECTS, MAX_LOAD = 40, 6
 """No more are named in a picture, and in a carrier."""
-LEAST_CONFIDENCE = 0.15
+LEAST_CONFIDENCE = 0.22
 ONE_THING = 0.2
 """A region that is this likely to be a potted plant or the like is not taken apart."""
 MIGHT_CARRY = 0.01
@@ -85,13 +87,15 @@ class _Inspection:
         carrier, loads = unload(region, self.picture)
         if not loads:
             return None
-        lower, flat = self._guess(carrier), carrier.size[2] < 0.2 * carrier.length
-        if served and flat and carrier.length > 0.9 * region.length:
-            lower = whole.given(_is_flatware)  # Food hides too much of a plate to name it alone.
-        elif lower.chance(_carries) < CARRIER:
+        sticks_out = carrier.size[0] > 1.05 * reduce(or_, loads).size[0]
+        if served and carrier.flat and sticks_out:
+            sighting = Sighting("plate", confidence=CARRIER)  # Food hides too much to name it.
+        elif (lower := self._guess(carrier)).chance(_carries) >= CARRIER:
+            sighting = self._sighting(carrier, lower.given(_carries))
+        else:
             return None
-        sighting = self._sighting(carrier, lower.given(_carries))
-        holds = Ability.CONTAIN in abilities(sighting.cls) and not flat
+        can = abilities(sighting.cls)
+        holds = Ability.CONTAIN in can and Ability.SUPPORT not in can
         relation = Relation.INSIDE if holds else Relation.ONTOP
         named = (self._sighting(load, self._guess(load)) for load in loads[:MAX_LOAD])
         contents = tuple(replace(s, relation=relation) for s in named if self._worth_reporting(s))
@@ -100,7 +104,8 @@ class _Inspection:
     def _guess(self, region: Region) -> Guess:
         hints = [*self.query.wanted, *self.query.expected]
         image = close_up(self.picture, region.mask)
-        return self.labeller.guess(image, region.length, hints, self.usage)
+        guess = self.labeller.guess(image, region.length, hints, self.usage)
+        return guess.given(_can_be_flat) if region.flat else guess
 
     def _sighting(self, region: Region, guess: Guess) -> Sighting:
         cls, colour = guess.best(), colour_of(self.picture, region.mask)
@@ -116,8 +121,8 @@ def _carries(cls: str) -> bool:
     return not abilities(cls).isdisjoint(ABILITY_FOR.values())
 
 
-def _is_flatware(cls: str) -> bool:
-    return Ability.SUPPORT in abilities(cls)
+def _can_be_flat(cls: str) -> bool:
+    return abilities(cls) != {Ability.CONTAIN}
 
 
 def _same_thing(region: Region, sighting: Sighting, larger: Region, other: Sighting) -> bool:

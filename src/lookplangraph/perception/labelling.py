@@ -13,7 +13,8 @@ from lookplangraph.perception.naming import with_article
 from lookplangraph.perception.vocabulary import USUAL_LENGTH
 from lookplangraph.scene.classes import alike, is_a
 
-SHARPNESS = 1.0
+SHARPNESS = 0.7
+"""Scales the model's scores, which are too sure."""
 HINT = 3.0
 """The log odds that a class gains by being wanted or expected."""
 SIZE_SPREAD = 0.45

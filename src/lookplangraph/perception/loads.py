@@ -32,7 +32,8 @@ def unload(region: Region, picture: Image) -> tuple[Region, list[Region]]:
     carrier = Region(ndimage.binary_opening(region.mask & ~load.mask), region.scene)
     if min(len(load.points), len(carrier.points)) < 3 * LEAST_PIXELS:
         return region, []
-    if carrier.size[0] < NARROWEST or np.quantile(load.points[:, 2], 0.9) < rim:
+    by_colour = np.mean(~same[load.mask[region.mask]]) > 0.3
+    if not by_colour or carrier.size[0] < NARROWEST or np.quantile(load.points[:, 2], 0.9) < rim:
         return region, []
     return carrier, _apart(load)
 

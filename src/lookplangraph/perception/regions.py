@@ -45,6 +45,10 @@ class Region:
         plan = self.points[:, :2] - self.centre[:2]
         return float(max(self.size[2], 2 * np.linalg.norm(plan, axis=1).max()))
 
+    @cached_property
+    def flat(self) -> bool:
+        return bool(np.ptp(np.quantile(self.points[:, 2], [0, 0.9])) < 0.15 * self.length)
+
     def gap(self, other: "Region") -> float:
         """Between the boxes around the two."""
         return float(np.max(np.abs(self.centre - other.centre) - (self.size + other.size) / 2))
