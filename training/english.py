@@ -13,7 +13,7 @@ _PAST = dict(
 )
 _DOUBLING = frozenset(
     "put set get sit run shut drop pop grab stop flip slip scrub let wet spot step plug hit bin "
-    "top swap log transfer".split()
+    "top swap log transfer zap plop prop cut fit".split()
 )
 _PLURALS = {"knife": "knives", "shelf": "shelves", "loaf": "loaves", "scarf": "scarves"}
 

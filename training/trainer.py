@@ -15,30 +15,44 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from lookplangraph.language.reader.markup import Flag, Link, Markup, Need
-from lookplangraph.language.reader.network import LABELS, Network
+from lookplangraph.language.reader.network import LABELS, Network, read_adapter
 from training.sentences import sentences
 
 RANK = 32
 ADAPTED_LAYERS = (2, 3, 4, 5)
 BATCH_WORDS = 320
 ENCODER_RATE, HEADS_RATE = 1.3e-3, 2.5e-3
+GOING_ON = 0.5
+"""The share of those rates at which an adapter is trained further."""
 WARM_UP = 0.02
 CHECKPOINT_EVERY = 200
 
 
-def train(count: int, steps: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
+def train(
+    count: int,
+    steps: int,
+    adapter: Path,
+    checkpoint: Path,
+    seed: int = 0,
+    start: Path | None = None,
+) -> None:
     """Generate `count` sentences and learn from the first `steps` batches of them, once each.
 
-    A run that was stopped goes on from its checkpoint.
+    Learning begins from the adapter `start`, if given. A stopped run goes on from its checkpoint.
     """
     torch.manual_seed(seed)
     network = _trainable()
     data = list(islice(sentences(seed, _odd_words(network)), count))
     batches = _batches(data, random.Random(seed))
     learnt = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    rates = [ENCODER_RATE, HEADS_RATE]
+    if start:
+        stored = read_adapter(start)
+        network.load_state_dict({name: stored[_stored_name(name)] for name in learnt}, strict=False)
+        rates = [rate * GOING_ON for rate in rates]
     groups = [
-        {"params": [p for name, p in learnt.items() if name.startswith(part)], "lr": rate}
-        for part, rate in (("encoder", ENCODER_RATE), ("heads", HEADS_RATE))
+        {"params": [p for name, p in learnt.items() if name.startswith(part)]}
+        for part in ("encoder", "heads")
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     run = hashlib.sha256("\n".join(map(str, data)).encode()).hexdigest()
@@ -49,7 +63,7 @@ def train(count: int, steps: int, adapter: Path, checkpoint: Path, seed: int = 0
         done = saved["step"]
     for step, batch in enumerate(batches[done:steps], start=done + 1):
         progress, warmth = step / steps, step / len(batches) / WARM_UP
-        for group, rate in zip(optimizer.param_groups, (ENCODER_RATE, HEADS_RATE), strict=True):
+        for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * min(warmth, 1, 1.8 * (1 - progress))
         loss = _loss(network, batch)
         torch.autograd.backward(loss)

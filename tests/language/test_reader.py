@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lookplangraph.language import NotUnderstoodError, understand
 from lookplangraph.language.reader.network import ADAPTER
-from lookplangraph.scene.goals import parse_goal
+from lookplangraph.scene.goals import matching, parse_goal, selectors
 
 CASES = {
     "Put the milk away.": "inside(milk, fridge)",
@@ -55,6 +55,29 @@ CASES = {
     "put the fruit in the fridge, but not the banana": "inside(all fruit[not banana], fridge)",
     "Turn on the telly": "turned_on(tv)",
     "Go to the kitchen.": "near(kitchen)",
+    "Find the banana and hold on to it.": "holding(banana)",
+    "pass the remote": "delivered(remote_control)",
+    "I'm hungry, get me a banana": "delivered(banana)",
+    "Why don't you put the milk in the fridge?": "inside(milk, fridge)",
+    "Do me a favour and stick the milk in the fridge": "inside(milk, fridge)",
+    "The milk has been left out.": "inside(milk, fridge)",
+    "Microwave the potato.": "hot(potato); inside(potato, microwave)",
+    "Heat the potato. Use the microwave.": "hot(potato); inside(potato, microwave)",
+    "Give the potato a minute in the microwave.": "hot(potato); inside(potato, microwave)",
+    "Put the milk in the fridge. Do the same with the banana.": (
+        "inside(milk, fridge); inside(banana, fridge)"
+    ),
+    "Put these things in the fridge: the milk and the banana.": (
+        "inside(milk, fridge); inside(banana, fridge)"
+    ),
+    "Put the vase in the sink, no wait, in the cabinet.": "inside(vase, cabinet)",
+    "Swap the vase and the milk.": "at(vase, counter); at(milk, coffee_table)",
+    "1. grab the vase 2. put it in the cabinet": "inside(vase, cabinet)",
+    "Get the milk out.": "holding(milk)",
+    "Take out the milk.": "holding(milk)",
+    "Put these in the fridge: milk and the banana": "inside(milk, fridge); inside(banana, fridge)",
+    "I'm thirsty, get me a milk": "delivered(milk)",
+    "milk -> fridge": "at(milk, fridge)",
 }
 
 
@@ -70,8 +93,12 @@ def test_it_reads_each_part_of_the_goal_language(house, instruction, goal):
         ("Paint the kitchen.", True, "paint"),
         ("Put the fridge on the sofa.", True, "cannot be moved"),
         ("blorf snark wibble", False, "nothing"),
-        ("What is the capital of France?", False, "nothing"),
+        ("What is the capital of France?", False, "question"),
         ("Is the milk in the fridge?", False, "question"),
+        ("is the tv on", False, "question"),
+        ("Which lamps are on?", False, "question"),
+        ("Check whether the milk is in the fridge.", False, "question"),
+        ("Turn on the TV and put the vase.", False, "where to put"),
         ("?!", False, "no words"),
         ("Put it on the sofa.", False, '"it"'),
         ("Put the milk away. " * 30, False, "at most 125"),
@@ -81,6 +108,12 @@ def test_nonsense_and_the_undoable_are_refused(house, instruction, impossible, r
     with pytest.raises(NotUnderstoodError, match=reason) as refusal:
         understand(instruction, house)
     assert refusal.value.impossible == impossible
+
+
+def test_everything_that_is_switched_includes_furniture(house):
+    goal = understand("Turn everything off.", house)
+    switched = {node.id for s in selectors(goal) for node in matching(s, house)}
+    assert {"ceiling_lamp_1", "floor_lamp_1", "tv_1"} <= switched
 
 
 def test_a_bare_it_means_what_the_caller_says(house):

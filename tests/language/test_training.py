@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from lookplangraph.language import NotUnderstoodError
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.reader.markup import Flag, Link, Tag, split_words
-from lookplangraph.language.reader.network import Network
+from lookplangraph.language.reader.network import ADAPTER, Network, read_adapter
 from lookplangraph.language.reader.steps import draft_from
 from lookplangraph.scene.goals import parse_goal
 from training.sentences import sentences
@@ -56,3 +56,9 @@ def test_training_writes_an_adapter_that_changes_the_encoder(tmp_path):
     trained, fresh = Network.load(tmp_path / "adapter.safetensors"), Network()
     last = [net.encoder.encoder.layer[-1].output.dense.weight for net in (trained, fresh)]
     assert not last[0].equal(last[1])
+
+
+def test_training_can_go_on_from_an_adapter(tmp_path):
+    train(4, 2, tmp_path / "next.safetensors", tmp_path / "checkpoint.pt", seed=2, start=ADAPTER)
+    before, after = read_adapter(ADAPTER), read_adapter(tmp_path / "next.safetensors")
+    assert 0 < max((after[name] - before[name]).abs().max() for name in before) < 0.01

@@ -100,7 +100,7 @@ class Chooser:
         return [node_id for node_id, score in scores.items() if score > top - _CLOSE]
 
     def _named(self, name: str, role: Role) -> list[Candidate]:
-        if name not in self._classes and (nodes := self._named_outright(name)):
+        if name not in self._classes and (nodes := self._named_outright(name, role)):
             return [Candidate(node, Fit(EXACT), EXACT) for node in nodes if role.suits(node)]
         suitable = [cls for cls, same in self._classes.items() if any(map(role.suits, same))]
         listed = is_furniture(name) or (role.destination and not kinds(name) & _PORTABLE_HOLDERS)
@@ -114,12 +114,14 @@ class Chooser:
             return found
         return self._by_attributes(name, role) or found
 
-    def _named_outright(self, name: str) -> list[Node]:
+    def _named_outright(self, name: str, role: Role) -> list[Node]:
         if name in self.scene:
             return [self.scene[name]]
         if name == SURFACE:
             return [self.scene[asset] for asset in self.scene.assets]
-        return self.scene.objects() if singular(name) in ANYTHING else []
+        if singular(name) not in ANYTHING:
+            return []
+        return list(self.scene) if role.needs else self.scene.objects()
 
     def _by_attributes(self, name: str, role: Role) -> list[Candidate]:
         """For "Peter" or "the leftovers". A person is reached at their desk."""

@@ -2,8 +2,10 @@
 
 import difflib
 
-from lookplangraph.scene.classes import canonical, kinds
+from lookplangraph.scene.classes import abilities, canonical, kinds
 from lookplangraph.scene.names import singular
+from lookplangraph.scene.node import State
+from lookplangraph.scene.simulator import TREATMENTS
 
 NUMBERS = {
     word: number
@@ -23,6 +25,7 @@ COLLECTIVE = frozenset("clothes dishes groceries items things".split())
 """In an account of a chore these mean some that are at hand, not all that the house has."""
 
 ANYTHING = frozenset("object thing item everything anything stuff".split())
+WASTE = frozenset("garbage recycling rubbish trash waste".split())
 EVERYWHERE = frozenset("apartment building flat home house place".split())
 
 COLOURS = frozenset(
@@ -64,7 +67,7 @@ _LOOSELY = """
     | magazine: newspaper | controller: remote | cabbage: lettuce | lettuce: cabbage
     | disc: cd dvd | cd: dvd disc | dvd: cd disc | statue: trophy | trophy: statue
     | lunch: food | dinner: food | breakfast: food | meal: food | leftovers: food
-    | groceries: food | snack: fruit | laundry: clothes
+    | groceries: food | snack: fruit | laundry: clothes | wash: washing_machine hamper
     | kitchen: dining_room cafeteria | lunch_room: cafeteria kitchen dining_room
     | break_room: lounge kitchen | living_room: lounge | lounge: living_room | study: office
     | hall: corridor | corridor: hall | garden: yard | yard: garden
@@ -101,6 +104,11 @@ def homes(cls: str) -> tuple[str, ...]:
     """Where things of a class are put away, the best first."""
     covered = kinds(cls).union(*(kinds(part) for part in cls.split("_of_")))
     return (*next((row for key, row in _HOMES.items() if key in covered), ()), *_KEPT_ELSE)
+
+
+def treatments(appliance: str) -> list[State]:
+    """The states that an appliance of this name gives to what is in it."""
+    return [state for ability, (_, state) in TREATMENTS.items() if ability in abilities(appliance)]
 
 
 def number_in(words: list[str]) -> int | None:

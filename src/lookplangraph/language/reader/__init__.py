@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lookplangraph.errors import require
 from lookplangraph.language.draft import Draft, NotUnderstoodError
 from lookplangraph.language.encoder import LOCK
-from lookplangraph.language.reader.lists import spread_over_lists
+from lookplangraph.language.reader.implied import add_implied
 from lookplangraph.language.reader.markup import Markup, split_words
 from lookplangraph.language.reader.steps import draft_from
 
@@ -19,7 +19,7 @@ MAX_WORDS = 125
 
 def draft_with_reader(instruction: str, it: str | None = None) -> Draft:
     markup = mark_up(instruction)
-    spread_over_lists(markup)
+    add_implied(markup)
     return draft_from(markup, it)
 
 

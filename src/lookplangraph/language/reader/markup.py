@@ -98,6 +98,7 @@ class Link(StrEnum):
 
 
 PLACINGS = (Link.INSIDE, Link.ONTOP, Link.AT)
+GOINGS = (*PLACINGS, Link.BESIDE, Link.NOT_AT)
 
 
 class Need(StrEnum):
@@ -185,13 +186,17 @@ class Markup:
 
 
 _WORD = re.compile(r"'s\b|n't\b|\w+?(?=n't\b)|\w+|[.,;:?!&]")
+_NUMBERED_LIST = re.compile(r"(?:^|[:\n]) *1[.)]\s")
+_BULLET = re.compile(r"(?:^|(?<=\s))\d{1,2}[.)](?=\s+[^\W\d])")
+_ARROW = re.compile(r"[-=]+>|\N{RIGHTWARDS ARROW}")
 
 
 def split_words(text: str) -> list[str]:
-    """Lower-case words and punctuation. A line break counts as a full stop."""
-    text = (
-        unicodedata.normalize("NFKC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    )
+    """Lower-case words and punctuation. A line break or a list's number counts as a full stop."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = _ARROW.sub(" to ", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    if _NUMBERED_LIST.search(text):
+        text = _BULLET.sub("\n", text)
     lines = [
         words for line in text.replace("_", " ").splitlines() if (words := _WORD.findall(line))
     ]

@@ -10,7 +10,17 @@ from torch import Tensor, nn
 
 from lookplangraph.errors import SetupError
 from lookplangraph.language.encoder import load_encoder
-from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Need, Tag
+from lookplangraph.language.reader.markup import (
+    GOINGS,
+    PLACINGS,
+    WANTS,
+    Flag,
+    Link,
+    Markup,
+    Mention,
+    Need,
+    Tag,
+)
 
 ADAPTER = Path(__file__).with_name("adapter.safetensors")
 LABELS = " ".join(label.name for labels in (Tag, Flag, Link, Need) for label in labels)
@@ -19,7 +29,7 @@ LABELS = " ".join(label.name for labels in (Tag, Flag, Link, Need) for label in 
 _PIECES_PER_WORD = 4
 _FARTHEST = 8
 _PAIR_WIDTH = 192
-_LIKELY, _FAR_BEHIND = 0.4, 0.3
+_LIKELY, _POSSIBLE, _FAR_BEHIND = 0.4, 0.15, 0.3
 
 
 class Heads(nn.Module):
@@ -46,10 +56,7 @@ class Network(nn.Module):
     def load(adapter: Path = ADAPTER) -> "Network":
         """The trained network, with the adapter's low-rank updates merged into the encoder."""
         network = Network().eval().requires_grad_(False)
-        stored: Any = safe_open(adapter, "pt")
-        if stored.metadata() != {"format": "1", "labels": LABELS}:
-            raise SetupError(f"{adapter} was trained for other labels. Run: make train")
-        weights = {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
+        weights = read_adapter(adapter)
         for name, parameter in network.named_parameters():
             if name in weights:
                 parameter.copy_(weights[name])
@@ -94,8 +101,21 @@ class Network(nn.Module):
 
     @torch.inference_mode()
     def mark(self, words: list[str]) -> Markup:
+        """Where the likeliest names give nothing to do, less likely ones are tried as well."""
         vectors = self.word_vectors([words])
-        tags = [Tag(index) for index in self.heads.tags(vectors)[0].argmax(-1).tolist()]
+        chances = self.heads.tags(vectors)[0].softmax(-1)
+        tags = [Tag(index) for index in chances.argmax(-1).tolist()]
+        markup = self._labelled(words, tags, vectors)
+        if any(m.flags & WANTS or m.linked(*GOINGS) for m in markup.mentions):
+            return markup
+        naming = chances[:, [Tag.NAME, Tag.NAME_REST]].sum(-1).tolist()
+        tags = [
+            Tag.NAME_REST if tag is Tag.OTHER and chance > _POSSIBLE else tag
+            for tag, chance in zip(tags, naming, strict=True)
+        ]
+        return self._labelled(words, tags, vectors)
+
+    def _labelled(self, words: list[str], tags: list[Tag], vectors: Tensor) -> Markup:
         mentions = _mentions(tags)
         flags, needs, links = (logits[0] for logits in self.label(vectors, [mentions]))
         for at, mention in enumerate(mentions):
@@ -103,6 +123,13 @@ class Network(nn.Module):
             mention.need = list(Need)[int(needs[at].argmax())]
             mention.links = _links(mention, mentions, links[at].sigmoid())
         return Markup(words, tags, mentions)
+
+
+def read_adapter(adapter: Path) -> dict[str, Tensor]:
+    stored: Any = safe_open(adapter, "pt")
+    if stored.metadata() != {"format": "1", "labels": LABELS}:
+        raise SetupError(f"{adapter} was trained for other labels. Run: make train")
+    return {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
 
 
 def _mentions(tags: list[Tag]) -> list[Mention]:

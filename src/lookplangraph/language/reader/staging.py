@@ -3,10 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from lookplangraph.language.draft import (
-    all_of,
-    in_turn,
-)
+from lookplangraph.language.draft import all_of, in_turn
 from lookplangraph.language.reader.markup import Flag
 from lookplangraph.language.reader.things import Thing
 from lookplangraph.scene.goals import (

@@ -1,5 +1,6 @@
 """From the steps that an instruction names to what must hold at the end."""
 
+import re
 from collections.abc import Iterator
 
 from lookplangraph.language.draft import (
@@ -10,17 +11,14 @@ from lookplangraph.language.draft import (
     Near,
     NotUnderstoodError,
 )
-from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mention, Tag
+from lookplangraph.language.lexicon import treatments
+from lookplangraph.language.reader.markup import PLACINGS, WANTS, Flag, Link, Markup, Mention, Tag
 from lookplangraph.language.reader.staging import Step, removal, staged_goal
-from lookplangraph.language.reader.things import Thing, Things
-from lookplangraph.scene.classes import abilities, is_a
-from lookplangraph.scene.goals import (
-    From,
-    Predicate,
-)
+from lookplangraph.language.reader.things import Thing, Things, is_kind_of
+from lookplangraph.scene.classes import is_a
+from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import TREATMENTS
 
 _WANTS: dict[Flag, Predicate | State] = {
     Flag.VISIT: Predicate.NEAR,
@@ -37,7 +35,12 @@ _WANTS: dict[Flag, Predicate | State] = {
 }
 """In the order in which they are done, where one mention has several."""
 _IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.DISCARD: "trash_can"}
-_ASKING = ("is", "are", "was", "were", "did", "does")
+_QUESTION = re.compile(
+    r"(?!is there|is it (?:possible|ok)|are you able|(?:how|what) about|see if you)"
+    r"(?:is|are|was|were|did|does|which|what|who|how|(?:check|see|tell me) (?:if|whether))"
+    r" [^.,;:?!]+[.?]?"
+)
+"""One clause that asks for an answer. Read as a request, "is the oven on" would turn it on."""
 
 
 def draft_from(markup: Markup, it: str | None = None) -> Draft:
@@ -49,11 +52,12 @@ def draft_from(markup: Markup, it: str | None = None) -> Draft:
             "close and switch them, and heat, cool or wash them in an appliance.",
             impossible=True,
         )
-    words = markup.words
-    if words[-1:] == ["?"] and words[0] in _ASKING and words[1] != "there" and "." not in words:
+    if _QUESTION.fullmatch(" ".join(markup.words)):
         raise NotUnderstoodError("That is a question, not something to do.")
     things = Things(markup, it)
     steps = [step for m, stage in _in_order(markup) for step in _steps(m, stage, markup, things)]
+    if not told:
+        _check_placed(markup, things, steps)
     _spare(markup, things, steps)
     _place_by_company(steps)
     if told:
@@ -113,8 +117,22 @@ def _steps(mention: Mention, stage: int, markup: Markup, things: Things) -> Iter
 def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
     """What is to be left alone is no part of any group that is handled."""
     spared = [t for m in markup.mentions if Flag.LEAVE in m.flags for t in things[m]]
-    for thing in {step.thing for step in steps if step.thing.many}:
-        thing.related += [(Except, other) for other in spared if other is not thing]
+    for thing in {step.thing for step in steps}:
+        others = [other for other in spared if other is not thing]
+        if not thing.count and any(is_kind_of(other, thing) for other in others):
+            thing.flags.add(Flag.ALL)
+        if thing.many:
+            thing.related += [(Except, other) for other in others]
+
+
+def _check_placed(markup: Markup, things: Things, steps: list[Step]) -> None:
+    """To do the rest and leave out "put the book…" would be to claim more than was done."""
+    involved = {thing for step in steps for thing in (step.thing, *step.targets)}
+    for mention in markup.mentions:
+        verb = markup.words[max(0, mention.start - 2) : mention.start][:1]
+        unused = things[mention] and involved.isdisjoint(things[mention])
+        if verb == ["put"] and unused and not mention.flags & WANTS:
+            raise NotUnderstoodError(f'It is not clear where to put "{markup.text(mention)[:60]}".')
 
 
 def _place_by_company(steps: list[Step]) -> None:
@@ -143,8 +161,8 @@ def _without_waypoints(steps: list[Step], told: bool) -> list[Step]:
             kept.append(step)
         elif step.targets and step.targets == undoing[-1].targets:
             continue
-        elif step.targets and (treatments := _treatments(step.targets[0])):
-            kept += [Step(step.thing, state, step.stage) for state in treatments]
+        elif step.targets and (states := _treatments(step.targets[0])):
+            kept += [Step(step.thing, state, step.stage) for state in states]
             emptied.add(step.targets[0])
         elif not told and _is_an_end(step, undoing[0], steps):
             kept.append(step)
@@ -176,8 +194,7 @@ def _by_appliance(steps: list[Step]) -> Iterator[Step]:
 
 
 def _treatments(appliance: Thing) -> list[State]:
-    can = abilities(appliance.names[0])
-    return [state for ability, (_, state) in TREATMENTS.items() if ability in can]
+    return treatments(appliance.names[0])
 
 
 def _is_used(holder: Thing, steps: list[Step]) -> bool:

@@ -113,7 +113,7 @@ class Things:
             return [Thing(model.names if model else (ANY_OBJECT,))]
         meant = meant or self._last_handled(mention)
         if self._markup.text(mention) not in _PLURAL_PRONOUNS:
-            meant = meant[-1:]
+            meant = ([thing for thing in meant if Flag.HOLD in thing.flags] or meant)[-1:]
         if not meant:
             if any(other.start == mention.end for other in self._markup.mentions):
                 return []  # a misspelt article
@@ -134,7 +134,9 @@ class Things:
     def _last_handled(self, mention: Mention) -> list[Thing]:
         """A pronoun that the network left unlinked: the last thing that is not a mere place."""
         before = [m for m in self._markup.mentions if m.end <= mention.start]
-        places = {other for m in before for link, other in m.links if link is not Link.SAME}
+        places = {
+            other for m in (*before, mention) for kind, other in m.links if kind is not Link.SAME
+        }
         handled = [m for m in before if m not in places] or before
         return self._of[handled[-1]] if handled else []
 
@@ -192,7 +194,7 @@ class Things:
 
     def _describe(self, thing: Thing, mention: Mention) -> None:
         for other in mention.linked(Link.NOT_AT):
-            if any(is_a(class_name(t.names[0]), thing.names[0]) for t in self._of[other]):
+            if any(is_kind_of(t, thing) for t in self._of[other]):
                 # "The fruit, but not the banana" names an exception, not a place.
                 mention.links.remove((Link.NOT_AT, other))
                 mention.links.append((Link.EXCEPT, other))
@@ -216,6 +218,11 @@ class Things:
             for target in mention.linked(*PLACINGS)
             if self._of[target] == self._of[place]
         ]
+
+
+def is_kind_of(member: Thing, kind: Thing) -> bool:
+    """As a banana is of fruit."""
+    return member.names != kind.names and is_a(class_name(member.names[0]), kind.names[0])
 
 
 def _same_name(later: tuple[str, ...], earlier: tuple[str, ...]) -> bool:
