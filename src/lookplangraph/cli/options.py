@@ -15,7 +15,11 @@ from lookplangraph.planners import PLANNERS
 MapPath = Annotated[Path, Argument(help="The map, which may be out of date.")]
 VisionSpec = Annotated[
     str | None,
-    Option("--vision", metavar="SPEC", help="Vision model, or `perfect` to read the true graph."),
+    Option(
+        "--vision",
+        metavar="SPEC",
+        help="`embedded`, a model as for --model, or `perfect` to read the true graph.",
+    ),
 ]
 BaseUrl = Annotated[
     str | None, Option("--base-url", metavar="URL", help="The server of the openai: models.")
@@ -94,15 +98,13 @@ class Drawing:
 def ungrouped(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer needs it: each field of a dataclass parameter is an option."""
     own = inspect.signature(command).parameters
-    groups = {
-        name: inspect.signature(parameter.annotation).parameters
-        for name, parameter in own.items()
-        if is_dataclass(parameter.annotation)
-    }
+    kinds = {name: parameter.annotation for name, parameter in own.items()}
+    grouping = [name for name in own if is_dataclass(kinds[name])]
+    groups = {name: inspect.signature(kinds[name]).parameters for name in grouping}
 
     def call(**given: Any) -> None:
         for name, fields in groups.items():
-            given[name] = own[name].annotation(**{field: given.pop(field) for field in fields})
+            given[name] = kinds[name](**{field: given.pop(field) for field in fields})
         command(**given)
 
     flat = [p for name in own for p in groups.get(name, {name: own[name]}).values()]
