@@ -10,11 +10,12 @@ import sys
 import threading
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from PIL import Image
 from robot_support import TOY, TOY_MAP, at_first, pursue, toy
 
-from lookplangraph import InputError, Result, SetupError, load_robot, load_scene
+from lookplangraph import Depth, InputError, Pictures, Result, SetupError, load_robot, load_scene
 from lookplangraph.robots.http import client
 from lookplangraph.robots.http.messages import MAX_REQUEST_BYTES, TOKEN_VARIABLE, Greeting
 from lookplangraph.robots.http.server import REMEMBERED_CALLS, RobotServer, check_exposure
@@ -116,6 +117,15 @@ def test_nodes_and_pictures_cross_unchanged():
     assert given == [table]
     assert picture.size == (40, 30)
     assert picture.getpixel((5, 5)) == pytest.approx((255, 0, 0), abs=3)
+
+
+def test_depth_crosses_with_its_picture():
+    metres = np.linspace(0, 2, 24 * 32, dtype=np.float32).reshape(24, 32)
+    view = Pictures([Image.new("RGB", (64, 48))], [Depth(metres, 40, 25)])
+    with serving(toy(look=lambda skill, asset: view)) as server:
+        [depth] = load_robot(server.url).look(load_scene(TOY_MAP)["table"]).depths
+    assert (depth.field_of_view, depth.pitch) == (40, 25)
+    np.testing.assert_array_equal(depth.metres, view.depths[0].metres)
 
 
 def test_a_token_is_demanded_once_set_and_is_needed_off_loopback(monkeypatch):

@@ -10,6 +10,7 @@ from PIL.Image import Image
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.base import Query
 from lookplangraph.perception.closeups import close_up, colour_of
+from lookplangraph.perception.denoising import denoised
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.labelling import Guess, Labeller
 from lookplangraph.perception.loads import unload
@@ -43,7 +44,11 @@ class InspectingVision:
         """Pictures of one asset show the same things, so the one that shows most is believed."""
         views = (
             _Inspection(
-                self.labeller, picture.resize(depth.metres.shape[::-1]), depth, query, usage
+                self.labeller,
+                picture.resize(depth.metres.shape[::-1]),
+                denoised(depth),
+                query,
+                usage,
             ).observe()
             for picture, depth in zip(pictures, query.depths, strict=True)
         )

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse, spatial
 
 from lookplangraph.perception.depth import Depth, Mask, Points
-from lookplangraph.perception.surfaces import bend, standing_out, thickness
+from lookplangraph.perception.surfaces import standing_out, thickness
 
 SMALLEST, LARGEST = 0.025, 1.0
 """The bounds of an object's longest side."""
@@ -66,7 +66,7 @@ class Region:
 def find_regions(depth: Depth) -> list[Region]:
     """The largest comes first."""
     points = depth.points()
-    rest = standing_out(points, bend(depth.metres))
+    rest = standing_out(points, depth)
     pieces = [piece for piece in clusters(Region(rest, points)) if not _is_furniture(piece)]
     wholes = _largest_first(_joined(pieces))
     return [r for r in wholes if r.length >= SMALLEST and len(r.points) >= 2 * LEAST_PIXELS]

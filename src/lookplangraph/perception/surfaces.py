@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.perception.depth import Depth, Mask, Points
 from lookplangraph.scene.node import State
 
 FURNITURE_SPAN = 0.52
@@ -20,7 +20,9 @@ PANEL_SPAN = 0.12
 RECESS = 0.15
 """A cupboard is at least this deep."""
 FLAT = 0.0003
-"""A flat face bends less than this from one pixel to the next, in an image without noise."""
+"""A flat face bends less than this from one pixel to the next."""
+SKIN = 0.0015
+"""A point this near to a face is part of it."""
 _LEAST_PIXELS = 30
 _EDGE_PIXELS = 4
 
@@ -48,7 +50,7 @@ class _Face:
         return float(self.sample[:, 2].mean())
 
 
-def bend(metres: NDArray[np.floating]) -> NDArray[np.floating]:
+def _bend(metres: NDArray[np.floating]) -> NDArray[np.floating]:
     """How far each pixel lies off the plane of its neighbours. On a plane, 1/depth is linear."""
     inverse = np.pad(1 / metres, 1, mode="reflect", reflect_type="odd")
     middle = 2 * inverse[1:-1, 1:-1]
@@ -58,21 +60,19 @@ def bend(metres: NDArray[np.floating]) -> NDArray[np.floating]:
     return bent
 
 
-def standing_out(points: Points, bent: NDArray[np.floating]) -> Mask:
+def standing_out(points: Points, depth: Depth) -> Mask:
     """The pixels that are neither furniture nor under it."""
-    noise = float(np.nanmedian(bent))
-    flat, skin = bent < max(FLAT, 2.5 * noise), max(5 * FLAT, 1.5 * noise)
-    faces = list(_faces(points, flat, skin))
+    faces = list(_faces(points, _bend(depth.metres) < FLAT))
     large = [face for face in faces if face.span >= FURNITURE_SPAN]
     panels = [face for face in faces if any(_in_corner(face, wall) for wall in large)]
     rest: Mask = np.isfinite(points[..., 2])
     furniture = [*large, *panels]
     for face in faces:  # objects in front may cut a large face into small ones
-        if any(other.distance(face.sample).max() < skin for other in furniture):
-            near = face.distance(points[face.window]) < skin
+        if any(other.distance(face.sample).max() < SKIN for other in furniture):
+            near = face.distance(points[face.window]) < SKIN
             rest[face.window] &= ~ndimage.binary_dilation(face.mask, None, _EDGE_PIXELS, near)
     left = points[rest]
-    on_face = np.any([face.distance(left) < skin / 2 for face in furniture], axis=0)
+    on_face = np.any([face.distance(left) < SKIN / 2 for face in furniture], axis=0)
     rest[rest] = ~on_face & (left[:, 2] > _lowest_surface(large))
     return rest
 
@@ -83,7 +83,7 @@ def _lowest_surface(faces: list[_Face]) -> float:
     return min((face.height for face in level if face.aimed_at), default=-np.inf)
 
 
-def _faces(points: Points, flat: Mask, skin: float) -> Iterator[_Face]:
+def _faces(points: Points, flat: Mask) -> Iterator[_Face]:
     labels, _ = ndimage.label(flat)
     sizes = np.bincount(labels.ravel())
     for label, box in enumerate(ndimage.find_objects(labels), 1):
@@ -94,7 +94,7 @@ def _faces(points: Points, flat: Mask, skin: float) -> Iterator[_Face]:
         sample = points[window][mask][:: 1 + sizes[label] // 1000].astype(np.float64)
         axes = np.linalg.svd(sample - sample.mean(0), full_matrices=False)[2]
         length, _, warp = np.ptp(sample @ axes.T, axis=0)
-        if warp < 2 * skin:
+        if warp < 2 * SKIN:
             yield _Face(window, mask, sample, axes[2], length, box[0].stop < len(flat) - 2)
 
 
