@@ -154,3 +154,11 @@ def test_travel_agrees_with_the_scene_routes(rules):
     for start, end in permutations((*scene.places, *scene.assets), 2):
         route = scene.route(start, end)
         assert travel.metres(start, end) == pytest.approx(route.length if route else math.inf)
+
+
+def test_a_contradiction_among_many_named_objects_ends_the_search():
+    logs = ", ".join(f"{{id: log_{n}, ontop: table_1, can: [support]}}" for n in range(6))
+    stack = "; ".join(f"ontop(log#{n + 1}, log#{n})" for n in range(1, 6))
+    scene = flat(logs)
+    assert solved(scene, stack)[1].strict
+    assert solved(scene, f"{stack}; ontop(2 log#4, any log#5)") == (None, None)

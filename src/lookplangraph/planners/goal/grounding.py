@@ -220,6 +220,8 @@ class Grounder:
             site = self._scene.site(node_id)
             return not met, self._means.travel.metres(draft.site, site) if site else math.inf
 
+        if self.cut_short:
+            return
         known = self._candidates.existing(role.selector)
         free = [node_id for node_id in known if (token, node_id) not in draft.claims]
         if len(free) > SHORTLIST:
