@@ -16,7 +16,7 @@ lint: .venv/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-train: .venv/.local
+train: .venv/.all
 	$(BIN)/python -m training
 
 $(BIN)/python:

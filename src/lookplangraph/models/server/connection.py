@@ -137,7 +137,8 @@ class Connection:
             return SetupError(f"{self._server} refuses access; check OPENAI_API_KEY {detail}")
         if status == 404:
             return SetupError(
-                f"{self._server} has no model {self._model}, or the base URL is wrong {detail}"
+                f"{self._server} has no model {self._model}, or the base URL is wrong; "
+                f"most end in /v1 {detail}"
             )
         if status == 429:
             return SetupError(f"{self._server} is rate-limiting, after {TRIES} tries {detail}")
