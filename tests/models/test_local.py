@@ -14,7 +14,7 @@ from lookplangraph.models import Examiner, Message, Request, load_model
 from lookplangraph.models.download import fetch
 from lookplangraph.models.local import loading, packed
 from lookplangraph.models.local.numbers import Int8Linear, has_int8
-from lookplangraph.models.local.prompts import Prompter
+from lookplangraph.models.local.prompts import Prompt, Prompter
 from lookplangraph.perception.embedded import CHAT_MODEL
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -69,6 +69,21 @@ def test_threads_and_reused_prefixes_change_no_reply(model, tokenizer):
     with ThreadPoolExecutor(5) as pool:
         assert [reply.text for reply in pool.map(model.complete, requests)] == expected
     assert model.complete(requests[1]).text == expected[1]
+
+
+def test_copied_text_takes_few_passes_and_is_the_same(model, tokenizer, passes):
+    network = transformers.AutoModelForCausalLM.from_pretrained(fetch(SMALL), dtype=torch.float32)
+    steps = "".join(f"goto(table_{n}); pick_up(mug_{n}); put_on(mug_{n}, tray)\n" for n in range(4))
+    request = Request([Message("user", f"{steps}Repeat the lines above.")], max_tokens=60)
+    reply = model.complete(request)
+    assert reply.text == generated(network, tokenizer, request).strip()
+    assert len(passes) < 0.7 * reply.completion_tokens
+
+
+def test_a_start_that_prompts_share_is_read_once(passes):
+    engine = packed.PackedEngine(transformers.AutoModelForCausalLM.from_pretrained(fetch(SMALL)))
+    engine.logits([Prompt([*range(100, 200), last]) for last in (7, 8, 9)])
+    assert passes == [100, 3]
 
 
 def test_stops_and_limits(model):

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from PIL.Image import Image
 
 from lookplangraph.errors import ContextOverflowError
 from lookplangraph.models.base import Answers, Message, Reply, Request, before_stop
+from lookplangraph.models.local.drafting import draft
 from lookplangraph.models.local.engine import Engine
 from lookplangraph.models.local.prompts import Prompt, Prompter
 
@@ -56,9 +57,11 @@ class Decoder:
     def _write(self, prompt: Prompt, request: Request) -> Reply:
         self._check_room(prompt, 1)
         written: list[int] = []
+        ahead: list[int] = []
         text, finished = "", False
         while not finished and len(written) < min(request.max_tokens, self._room(prompt)):
-            written.append(int(self.engine.logits([prompt.followed_by(written)])[0].argmax()))
+            ahead = ahead or self._next_tokens(prompt.followed_by(written))
+            written.append(ahead.pop(0))
             if written[-1] in self.end_tokens:
                 finished = True
             else:
@@ -66,6 +69,11 @@ class Decoder:
                 text = before_stop(whole, request.stop)
                 finished = text != whole
         return Reply(text.strip(), len(prompt.tokens), len(written), truncated=not finished)
+
+    def _next_tokens(self, prompt: Prompt) -> list[int]:
+        guess = draft(prompt.tokens)[: self._room(prompt)]
+        [logits] = self.engine.logits([replace(prompt, draft=guess)])
+        return [int(row.argmax()) for row in torch.atleast_2d(logits)]  # type: ignore[no-untyped-call]
 
     def _choose(self, prompt: Prompt, choices: Sequence[str]) -> Reply:
         """Walk down the trie of the choices' tokens, asking the model only where it forks."""

@@ -18,7 +18,10 @@ class Engine(Protocol):
         ...
 
     def logits(self, prompts: Sequence[Prompt]) -> list[torch.Tensor]:
-        """For each prompt, the scores of the next token."""
+        """For each prompt, the scores of the next token.
+
+        If a draft is checked, there is a further row for each of its tokens that proved right.
+        """
         ...
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -25,7 +26,9 @@ REQUESTS_AT_ONCE = 4
 PROMPTS_A_PASS = 32
 PREFIXES_KEPT = 32
 PREFIX_BYTES = 2 * 2**30
-SPARE_TOKENS = 64
+SPARE_TOKENS = 128
+WORTH_SHARING = 64
+"""Unread tokens that two prompts must start with, for those to get a pass of their own."""
 
 
 def can_pack(network: Any) -> bool:
@@ -109,12 +112,22 @@ class PackedEngine:
         with torch.inference_mode():
             for start in range(0, len(prompts), PROMPTS_A_PASS):
                 group = prompts[start : start + PROMPTS_A_PASS]
+                self._read_common_start(group)
                 prefixes: list[Prefix] = []
                 for prompt in group:
                     prefixes.append(self._longest_prefix(prompt, taken=prefixes))
                 logits += self._read(list(zip(prefixes, group, strict=True)))
                 self._remember(prefixes)
         return logits
+
+    def _read_common_start(self, group: Sequence[Prompt]) -> None:
+        """Prompts that arrive together often hold the same map. It is read once."""
+        texts = [prompt for prompt in group if not prompt.visual]
+        for index, prompt in enumerate(texts[:-1]):
+            shared = max(map(prompt.shared_with, texts[index + 1 :]))
+            known = max((prompt.shared_with(p.prompt) for p in self._recent), default=0)
+            if shared - known >= WORTH_SHARING:
+                self._score([Prompt(prompt.tokens[:shared])])
 
     def _longest_prefix(self, prompt: Prompt, taken: Sequence[Prefix]) -> Prefix:
         """What is known of the prompt, short of its last token. Images are read here."""
@@ -134,23 +147,26 @@ class PackedEngine:
 
     def _read(self, work: Sequence[tuple[Prefix, Prompt]], **inputs: Any) -> list[Tensor]:
         """Extend each prefix to its prompt in one pass, and score what follows each."""
-        spans = [range(len(prefix.prompt.tokens), len(prompt.tokens)) for prefix, prompt in work]
-        tokens = [p.tokens[at] for (_, p), span in zip(work, spans, strict=True) for at in span]
-        row = _row.set([(prefix, len(span)) for (prefix, _), span in zip(work, spans, strict=True)])
+        rows = [(prefix, [*p.tokens, *p.draft][len(prefix.prompt.tokens) :]) for prefix, p in work]
+        places = [len(prefix.prompt.tokens) + at for prefix, new in rows for at in range(len(new))]
+        ends = accumulate(len(new) for _, new in rows)
+        scored = [
+            range(end - 1 - len(p.draft), end) for (_, p), end in zip(work, ends, strict=True)
+        ]
+        row = _row.set([(prefix, len(new)) for prefix, new in rows])
         try:
             output = forward(
                 self._network,
-                tokens,
-                position_ids=torch.tensor([[at for span in spans for at in span]]),
-                logits_to_keep=torch.tensor([len(span) for span in spans]).cumsum(0) - 1,
+                [token for _, new in rows for token in new],
+                position_ids=torch.tensor([places]),
+                logits_to_keep=torch.tensor([at for span in scored for at in span]),
                 use_cache=False,
                 **inputs,
             )
         finally:
             _row.reset(row)
-        for prefix, prompt in work:
-            prefix.prompt = prompt
-        return list(output.logits[0].float().cpu())
+        scores = output.logits[0].float().cpu().split(list(map(len, scored)))
+        return [_settle(*pair, logits) for pair, logits in zip(work, scores, strict=True)]
 
     def _remember(self, prefixes: Sequence[Prefix]) -> None:
         """Keep the latest prefixes within the limits, but never fewer than may be in use."""
@@ -161,3 +177,10 @@ class PackedEngine:
         ):
             del recent[0]
         self._recent = recent
+
+
+def _settle(prefix: Prefix, prompt: Prompt, logits: Tensor) -> Tensor:
+    """Let a prefix stand for its prompt and the right part of its draft, and score that part."""
+    right = Prompt(logits.argmax(1).tolist()).shared_with(Prompt(list(prompt.draft)))
+    prefix.prompt = Prompt([*prompt.tokens, *prompt.draft[:right]], prompt.visual)
+    return logits[: right + 1] if prompt.draft else logits[0]

@@ -32,6 +32,8 @@ class Prompt:
     visual: Visual | None = None
     reply_lead: str = ""
     """What the template puts between the prompt and a reply's first word."""
+    draft: Sequence[int] = ()
+    """A guess at the tokens that follow, which an engine may check in the same pass."""
 
     def followed_by(self, tokens: Sequence[int]) -> "Prompt":
         return replace(self, tokens=[*self.tokens, *tokens])

@@ -1,0 +1,27 @@
+"""Guesses how a text goes on, where it has begun to repeat an earlier part.
+
+A pass checks many guessed tokens in little more time than it takes to write one, and small models
+often copy from their prompt or from themselves. A wrong guess changes nothing that is written.
+"""
+
+from collections.abc import Sequence
+
+SHORTEST_ECHO = 6
+LONGEST_DRAFT = 32
+
+
+def draft(tokens: Sequence[int]) -> list[int]:
+    """What followed the longest earlier match of the text's end: as many tokens as matched."""
+    length, end = max(((_echo(tokens, end), end) for end in range(1, len(tokens))), default=(0, 0))
+    if length < SHORTEST_ECHO:
+        return []
+    period = tokens[end:]
+    return [period[at % len(period)] for at in range(length)]
+
+
+def _echo(tokens: Sequence[int], end: int) -> int:
+    """How many tokens before `end` are the same as the last ones."""
+    length = 0
+    while length < min(end, LONGEST_DRAFT) and tokens[end - 1 - length] == tokens[-1 - length]:
+        length += 1
+    return length
