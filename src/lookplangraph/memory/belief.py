@@ -115,7 +115,8 @@ class Memory:
         """A fallible look outweighs the map, two outweigh a sighting, none the agent's own hand."""
         if miss_rate == 0:
             return True
-        if miss_rate >= 1 or node_id in self.scene.origins:
+        carried = (node.id for node in self.scene.contents(node_id))
+        if miss_rate >= 1 or not self.scene.origins.keys().isdisjoint((node_id, *carried)):
             return False
         self._misses[node_id] += 1
         return self._misses[node_id] > (node_id in self.seen)

@@ -16,13 +16,13 @@ from lookplangraph.perception.labelling import Guess, Labeller
 from lookplangraph.perception.loads import unload
 from lookplangraph.perception.regions import Region, find_regions
 from lookplangraph.perception.surfaces import door_state, under_a_roof
-from lookplangraph.perception.vocabulary import WITH_THEIR_VESSEL
+from lookplangraph.perception.vocabulary import PAIRS, WITH_THEIR_VESSEL
 from lookplangraph.scene.classes import abilities, is_a
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation
 from lookplangraph.scene.observation import Observation, Sighting
 
-MISS_RATE = 0.04
-"""The share of present classes that are missed when asked for. See docs/results/vision.md."""
+MISS_RATE, CROWDED_MISS_RATE, CROWD = 0.04, 0.15, 3
+"""The share of things that a look misses. In a crowd, they hide each other."""
 MAX_OBJECTS, MAX_LOAD = 40, 6
 """No more are named in a picture, and in a carrier."""
 LEAST_CONFIDENCE = 0.22
@@ -43,16 +43,11 @@ class InspectingVision:
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """Pictures of one asset show the same things, so the one that shows most is believed."""
         views = (
-            _Inspection(
-                self.labeller,
-                picture.resize(depth.metres.shape[::-1]),
-                denoised(depth),
-                query,
-                usage,
-            ).observe()
+            _Inspection(self.labeller, _fitted(picture, depth), denoised(depth), query, usage)
             for picture, depth in zip(pictures, query.depths, strict=True)
         )
-        return max(views, key=lambda view: sum(sighting.confidence for sighting in view))
+        seen = (view.observe() for view in views)
+        return max(seen, key=lambda view: sum(sighting.confidence for sighting in view))
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,8 @@ class _Inspection:
                 found.append((region, sighting))
         state = door_state(self.depth.points()) if has_door else None
         sightings = tuple(seen for _, seen in found if self._worth_reporting(seen))
-        return Observation(sightings, frozenset([state] if state else []), MISS_RATE)
+        miss_rate = MISS_RATE if len(found) < CROWD else CROWDED_MISS_RATE
+        return Observation(sightings, frozenset([state] if state else []), miss_rate)
 
     def _identify(self, region: Region) -> Sighting:
         whole = self._guess(region)
@@ -107,7 +103,7 @@ class _Inspection:
         return replace(sighting, contents=contents) if contents else None
 
     def _guess(self, region: Region) -> Guess:
-        hints = [*self.query.wanted, *self.query.expected]
+        hints = self.query.wanted, self.query.expected
         image = close_up(self.picture, region.mask)
         guess = self.labeller.guess(image, region.length, hints, self.usage)
         return guess.given(_can_be_flat) if region.flat else guess
@@ -122,6 +118,11 @@ class _Inspection:
         return asked and sighting.confidence >= LEAST_CONFIDENCE
 
 
+def _fitted(picture: Image, depth: Depth) -> Image:
+    rows, columns = depth.metres.shape
+    return picture.convert("RGB").resize((columns, rows))
+
+
 def _carries(cls: str) -> bool:
     return not abilities(cls).isdisjoint(ABILITY_FOR.values())
 
@@ -134,4 +135,4 @@ def _same_thing(region: Region, sighting: Sighting, larger: Region, other: Sight
     """The second of a pair, or a part that depth showed apart from its whole."""
     if sighting.cls != other.cls or region.gap(larger) > PAIR_GAP:
         return False
-    return sighting.cls.endswith("s") or len(region.points) < 0.3 * len(larger.points)
+    return sighting.cls in PAIRS or len(region.points) < 0.3 * len(larger.points)

@@ -16,7 +16,7 @@ from lookplangraph.scene.classes import alike, is_a
 SHARPNESS = 0.7
 """Scales the model's scores, which are too sure."""
 HINT = 3.0
-"""The log odds that a class gains by being wanted or expected."""
+"""The log odds that a class gains by being wanted, and again by being expected."""
 SIZE_SPREAD = 0.45
 """The standard deviation of the logarithm of a class's length."""
 SIZE_LIMIT = 4.0
@@ -48,13 +48,16 @@ class Labeller:
     matcher: Matcher
     _captions: dict[str, NDArray[np.floating]] = field(default_factory=dict)
 
-    def guess(self, image: Image, length: float, hints: Sequence[str], usage: Usage) -> Guess:
-        """A hint that is a kind, such as `fruit`, favours its members."""
-        unlisted = [hint for hint in hints if not any(is_a(name, hint) for name in USUAL_LENGTH)]
+    def guess(
+        self, image: Image, length: float, hints: Sequence[Sequence[str]], usage: Usage
+    ) -> Guess:
+        """Each list of hints counts once. A kind, such as `fruit`, favours its members."""
+        unlisted = [h for each in hints for h in each if not any(is_a(n, h) for n in USUAL_LENGTH)]
         names = list(dict.fromkeys([*USUAL_LENGTH, *unlisted]))
         usage.count_vision(embedding := self.matcher.embed(image))
         scores = SHARPNESS * np.stack(list(map(self._caption, names))) @ embedding.vector
-        scores += [HINT * any(is_a(name, hint) for hint in hints) for name in names]
+        for each in hints:
+            scores += [HINT * any(is_a(name, hint) for hint in each) for name in names]
         oddness = np.log([length / USUAL_LENGTH.get(name, length) for name in names]) / SIZE_SPREAD
         scores -= np.minimum(oddness**2 / 2, SIZE_LIMIT)
         odds = np.exp(scores - scores.max())

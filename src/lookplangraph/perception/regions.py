@@ -46,6 +46,10 @@ class Region:
         return float(max(self.size[2], 2 * np.linalg.norm(plan, axis=1).max()))
 
     @cached_property
+    def base(self) -> float:
+        return float(self.points[:, 2].min())
+
+    @cached_property
     def flat(self) -> bool:
         return bool(np.ptp(np.quantile(self.points[:, 2], [0, 0.9])) < 0.15 * self.length)
 
@@ -108,7 +112,8 @@ def _largest_first(regions: list[Region]) -> list[Region]:
 def _within(piece: Region, whole: Region) -> bool:
     """A thing is taken to be as deep as it is wide, though its back does not show."""
     beside, behind, above = np.abs(piece.centre - whole.centre) - whole.size / 2
-    scrap = len(piece.points) < 0.15 * len(whole.points)
+    stands = piece.base < whole.base + NEAR and min(piece.size[0], piece.size[2]) > 2 * NEAR
+    scrap = not stands and len(piece.points) < 0.15 * len(whole.points)
     if piece.centre[1] > whole.centre[1]:
         behind -= np.clip(whole.size[0] - whole.size[1], 0, 0.15) * (1 if scrap else 0.4)
     reach = NEAR if scrap else NEAR / 2

@@ -31,5 +31,7 @@ _BY_LENGTH = {
 USUAL_LENGTH = {name: metres for metres, names in _BY_LENGTH.items() for name in names.split()}
 """Everyday things, each with about how many metres its longest side is."""
 
+PAIRS = frozenset("boots gloves shoes slippers socks".split())
+"""Two of these are one thing."""
 WITH_THEIR_VESSEL = frozenset("cactus candle flowers pasta potted_plant salad".split())
 """These are one thing together with the pot or dish that they are in."""

@@ -3,7 +3,7 @@
 import math
 import threading
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -38,8 +38,16 @@ _PAINTS = {
 _drawing = threading.Lock()
 
 
-def photograph(stage: Stage, room: Random, view: Random) -> tuple[Image.Image, Depth]:
-    """`room` picks the colours and the light; `view` picks where the robot stands."""
+class Stance(NamedTuple):
+    """Where the robot stands. Each is 0 to 1, across the range that the camera allows."""
+
+    side: float
+    height: float
+    back: float
+
+
+def photograph(stage: Stage, room: Random, stance: Stance) -> tuple[Image.Image, Depth]:
+    """`room` picks the colours and the light."""
     studio = _Studio(room)
     back = max(box.y[1] for box in stage.furniture.boxes)
     studio.add_box(Box((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
@@ -49,7 +57,7 @@ def photograph(stage: Stage, room: Random, view: Random) -> tuple[Image.Image, D
     for prop in stage.props:
         paint = _PAINTS.get(min(colours(prop.node.attributes), default=""))
         studio.add_mesh(prop.mesh.painted(paint) if paint else prop.mesh, prop.position, prop.yaw)
-    return studio.draw(_subject(stage), stage.furniture.pitch, view)
+    return studio.draw(_subject(stage), stage.furniture.pitch, stance)
 
 
 def _subject(stage: Stage) -> Array:
@@ -111,13 +119,13 @@ class _Studio:
                 **look,
             )
 
-    def draw(self, subject: Array, pitch: float, view: Random) -> tuple[Image.Image, Depth]:
+    def draw(self, subject: Array, pitch: float, stance: Stance) -> tuple[Image.Image, Depth]:
         mujoco = self.mujoco
         camera = mujoco.MjvCamera()
         camera.lookat[:] = subject.mean(axis=0)
-        camera.azimuth = 90 + view.uniform(-15, 15)
-        camera.elevation = -pitch + view.uniform(-5, 5)
-        corners = (subject - camera.lookat) * view.uniform(1, 1.15)
+        camera.azimuth = 90 + (-15 + 30 * stance.side)
+        camera.elevation = -pitch + (-5 + 10 * stance.height)
+        corners = (subject - camera.lookat) * (1 + 0.15 * stance.back)
         camera.distance = _distance(corners, camera.azimuth, camera.elevation)
         with _drawing:
             model = self.spec.compile()
