@@ -76,6 +76,12 @@ def test_one_missed_look_does_not_retract_what_was_seen():
     assert memory.observe("table_1", camera()).retracted == ["mug_1"]
 
 
+def test_missed_looks_do_not_retract_a_carrier_that_the_agent_has_filled():
+    memory = Memory(flat(f"{MUG}, {{id: bowl_1, ontop: table_1}}"))
+    record(memory, "goto(table_1); pick_up(mug_1); put_inside(mug_1, bowl_1)")
+    assert [memory.observe("table_1", camera()).retracted for _ in range(3)] == [[]] * 3
+
+
 def test_an_imagined_object_costs_one_grasp_and_the_map_is_trusted_again():
     memory = Memory(flat(MUG))
     record(memory, "goto(desk_1)")

@@ -28,6 +28,12 @@ def test_look_names_things_unasked_and_a_bad_file_costs_no_other(tmp_path):
     assert json.loads(result.stdout) == {"image": str(desk), "objects": objects}
 
 
+def test_given_classes_are_told_from_their_look_alikes():
+    desk = FLAT / "pictures" / "desk.jpg"
+    result = command("look", desk, "--classes", "laptop, tv, camera, Cell Phone, banana")
+    assert result.stdout == f"{desk}: laptop, camera\n"
+
+
 def test_a_run_over_real_photos_finds_what_the_map_lacks(shared_data, tmp_path):
     (tmp_path / "map.yaml").write_text(EMPTY_ROOM)
     shutil.copy(shared_data / "photos" / "000000196608.jpg", tmp_path / "desk.jpg")

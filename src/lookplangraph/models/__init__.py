@@ -1,9 +1,18 @@
 """Language and vision models, in this process or behind an OpenAI-compatible server."""
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.models.base import Answers, Examiner, Matcher, Message, Model, Reply, Request
-from lookplangraph.models.cache import CachedExaminer, CachedMatcher, CachedModel
-from lookplangraph.models.local import LocalMatcher, LocalModel
+from lookplangraph.models.base import (
+    Answers,
+    Detector,
+    Examiner,
+    Matcher,
+    Message,
+    Model,
+    Reply,
+    Request,
+)
+from lookplangraph.models.cache import CachedDetector, CachedExaminer, CachedMatcher, CachedModel
+from lookplangraph.models.local import LocalDetector, LocalMatcher, LocalModel
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -13,6 +22,7 @@ __all__ = [
     "Model",
     "Reply",
     "Request",
+    "load_detector",
     "load_matcher",
     "load_model",
 ]
@@ -43,3 +53,9 @@ def load_matcher(source: str, *, cache: bool = True) -> Matcher:
     """The SigLIP model of a hub id or folder. It is loaded when a call misses the cache."""
     local = LocalMatcher(source)
     return CachedMatcher(local, local.identity) if cache else local
+
+
+def load_detector(source: str, *, cache: bool = True) -> Detector:
+    """The OWL-ViT model of a hub id or folder. It is loaded when a call misses the cache."""
+    local = LocalDetector(source)
+    return CachedDetector(local, local.identity) if cache else local

@@ -103,6 +103,12 @@ class Matcher(Protocol):
     def embed(self, content: str | Image) -> Embedding: ...
 
 
+class Detector(Protocol):
+    def detect(self, image: Image, captions: Sequence[str]) -> Answers:
+        """For each caption, yes and no: whether some part of the image fits it best."""
+        ...
+
+
 def image_digest(image: Image) -> str:
     """Equal for two images that a model cannot tell apart."""
     return hashlib.sha256(repr(image.size).encode() + image.convert("RGB").tobytes()).hexdigest()

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from lookplangraph.models.base import (
     YES_OR_NO,
     Answers,
+    Detector,
     Embedding,
     Examiner,
     Matcher,
@@ -108,3 +109,9 @@ class CachedMatcher(_Cached[Matcher]):
     def embed(self, content: str | Image) -> Embedding:
         key = {"text": content} if isinstance(content, str) else {"image": image_digest(content)}
         return self._recall(key, Entry[Embedding], lambda: self._model.embed(content))
+
+
+class CachedDetector(_Cached[Detector]):
+    def detect(self, image: Image, captions: Sequence[str]) -> Answers:
+        key = {"image": image_digest(image), "captions": list(captions)}
+        return self._recall(key, Entry[Answers], lambda: self._model.detect(image, captions))

@@ -2,10 +2,10 @@
 
 from typing import cast
 
-from lookplangraph.models import load_matcher, load_model
+from lookplangraph.models import load_detector, load_matcher, load_model
 from lookplangraph.models.base import Examiner, Model
 from lookplangraph.perception.base import ModelVision, Query, Vision
-from lookplangraph.perception.embedded import CHAT_MODEL, MATCHER, EmbeddedVision
+from lookplangraph.perception.embedded import CHAT_MODEL, DETECTOR, MATCHER, EmbeddedVision
 from lookplangraph.perception.labelling import Labeller
 from lookplangraph.perception.questioning import QuestioningVision
 from lookplangraph.perception.structured import StructuredVision
@@ -20,7 +20,8 @@ def load_vision(spec: str, *, base_url: str | None = None, cache: bool = True) -
     if spec != DEFAULT_VISION:
         return vision_for(load_model(spec, base_url=base_url, cache=cache))
     labeller = Labeller(load_matcher(MATCHER, cache=cache))
-    return EmbeddedVision(cast(Examiner, load_model(CHAT_MODEL, cache=cache)), labeller)
+    model = cast(Examiner, load_model(CHAT_MODEL, cache=cache))
+    return EmbeddedVision(model, labeller, load_detector(DETECTOR, cache=cache))
 
 
 def vision_for(model: Model) -> ModelVision:

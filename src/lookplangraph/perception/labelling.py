@@ -9,7 +9,7 @@ from PIL.Image import Image
 
 from lookplangraph.models.base import Matcher
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception.naming import with_article
+from lookplangraph.perception.naming import caption
 from lookplangraph.perception.vocabulary import USUAL_LENGTH
 from lookplangraph.scene.classes import alike, is_a
 
@@ -65,6 +65,5 @@ class Labeller:
 
     def _caption(self, name: str) -> NDArray[np.floating]:
         if name not in self._captions:
-            caption = f"a photo of {with_article(name)}."
-            self._captions[name] = np.array(self.matcher.embed(caption).vector)
+            self._captions[name] = np.array(self.matcher.embed(f"{caption(name)}.").vector)
         return self._captions[name]

@@ -61,6 +61,10 @@ def with_article(cls: str) -> str:
     return article + words(cls)
 
 
+def caption(cls: str) -> str:
+    return f"a photo of {with_article(cls)}"
+
+
 def portable(cls: str) -> bool:
     """Whether a class names something to pick up: not furniture, a room, a creature or a shape."""
     if canonical(cls) in _NOT_PORTABLE:

@@ -20,8 +20,6 @@ from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
 """The share of present classes that are missed when asked for. See docs/results/vision.md."""
-WORTH_COUNTING = 0.25
-"""A probability of "yes" under this is beyond the help of any other evidence."""
 COUNT_QUANTILE = 0.4
 """Under the median, since an imagined twin costs the robot a failed grasp."""
 
@@ -57,15 +55,19 @@ class QuestioningVision(ModelVision):
         presence = ask(
             [f"Is there {with_article(cls)} in the image?" for cls in classes], ("Yes", "No")
         )
-        likely = {c: p for c, (p, _) in zip(classes, presence, strict=True) if p >= WORTH_COUNTING}
-        counts = ask([_how_many(cls) for cls in likely], list("0123456789"))
-        found = {}
-        for (cls, yes), shares in zip(likely.items(), counts, strict=True):
+        support = self._support(picture, query, usage)
+        likely = {}
+        for cls, (yes, _) in zip(classes, presence, strict=True):
             volunteered = cls in asked and any(alike(name, cls) for name in named)
-            confidence = _confidence(yes, clues=volunteered + (cls in query.expected))
-            if confidence >= 0.5:
-                found[cls] = [Sighting(cls, confidence=confidence)] * _count(shares)
-        return found
+            clues = volunteered + (cls in query.expected) + support.get(cls, 0.0)
+            if (confidence := _confidence(yes, clues)) >= 0.5:
+                likely[cls] = Sighting(cls, confidence=confidence)
+        counts = ask([_how_many(cls) for cls in likely], list("0123456789"))
+        return {cls: [likely[cls]] * _count(n) for cls, n in zip(likely, counts, strict=True)}
+
+    def _support(self, picture: Image, query: Query, usage: Usage) -> dict[str, float]:
+        """The log odds that other evidence adds to each class. Here there is none."""
+        return {}
 
     def _name_things(self, picture: Image, usage: Usage) -> list[str]:
         request = Request([Message("user", NAMING_PROMPT, [picture])], NAMING_TOKENS)
@@ -73,7 +75,7 @@ class QuestioningVision(ModelVision):
         return classes_listed(reply.text.rpartition(",")[0] if reply.truncated else reply.text)
 
 
-def _confidence(yes: float, clues: int) -> float:
+def _confidence(yes: float, clues: float) -> float:
     """The model says yes too readily by about one unit of log odds. Each clue gives one back."""
     return yes / (yes + (1 - yes) * math.exp(1 - clues))
 

@@ -125,7 +125,7 @@ def test_a_vision_server_spends_the_budget_and_is_loaded_once(compare, served, e
 
 
 def test_scoring_pictures_is_forecast_and_stops_at_the_budget(compare, eyes, monkeypatch):
-    monkeypatch.setattr(View, "_rendered", lambda view, seed: Photographed(view.scene))
+    monkeypatch.setattr(View, "pictures", lambda view, seed: Photographed(view.scene).look(None))
     line = "--method lookplangraph --vision openai:eyes --sample 3 --budget 24"
     assert compare(line, "augmentation").exit_code == 1 and len(eyes.requests) == 2
     assert f"1 calls and {LOOK_TOKENS:,}" in compare(f"{line} --dry-run", "augmentation").stderr

@@ -48,8 +48,7 @@ class View:
         asset, bare = self.scene.agent_at, self.scene.copy()
         for node in self.scene.objects():
             bare.remove(node.id)
-        world = self._rendered(seed) if vision else GraphWorld(self.scene)
-        look = world.look(self.scene[asset])
+        look = self.pictures(seed) if vision else GraphWorld(self.scene).look(self.scene[asset])
         if isinstance(look, Pictures):
             assert vision is not None
             look = vision.see(look.images, replace(self.query, depths=look.depths), usage)
@@ -57,13 +56,13 @@ class View:
         memory.observe(asset, look)
         return score_graph(memory.scene, self.scene, asset)
 
-    def _rendered(self, seed: int) -> GraphWorld:
+    def pictures(self, seed: int) -> Pictures:
         from lookplangraph.environments.rendered import RenderedWorld  # slow to import
 
         world = RenderedWorld(self.scene, seed=Random(f"{seed} {self.id}").getrandbits(32))
         if lacking := ", ".join(world.unmodelled):
             raise SetupError(f"No 3D model shows {lacking}. Run: lookplangraph meshes install")
-        return world
+        return world.look(self.scene[self.scene.agent_at])
 
 
 def views(split: str) -> list[View]:

@@ -15,6 +15,7 @@ from lookplangraph.models.download import fetch
 
 if TYPE_CHECKING:
     from lookplangraph.models.local.decoder import Decoder
+    from lookplangraph.models.local.detecting import Boxes
     from lookplangraph.models.local.matching import Towers
 
 Runner = TypeVar("Runner")
@@ -90,3 +91,15 @@ class LocalMatcher(_Lazy["Towers"]):
         from lookplangraph.models.local.matching import Towers
 
         return Towers(self._source, folder, self._numbers)
+
+
+class LocalDetector(_Lazy["Boxes"]):
+    """A model that finds what captions describe in a picture."""
+
+    def detect(self, image: Image, captions: Sequence[str]) -> Answers:
+        return self._loaded().detect(image, captions)
+
+    def _load(self, folder: Path) -> "Boxes":
+        from lookplangraph.models.local.detecting import Boxes
+
+        return Boxes(self._source, folder, self._numbers)
