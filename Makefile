@@ -8,7 +8,7 @@ demo: .venv/.local
 	$(BIN)/lookplangraph demo
 
 test: .venv/.all
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.all
 	$(BIN)/ruff check .
