@@ -72,12 +72,24 @@ def readers_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
 
+@pytest.fixture
+def installed_meshes(tmp_path, monkeypatch):
+    from lookplangraph.rendering.library import MeshLibrary
+    from lookplangraph.rendering.sweethome import DEBIAN_FOLDER
+
+    if not DEBIAN_FOLDER.is_dir():
+        pytest.skip("needs Debian's sweethome3d-furniture")
+    monkeypatch.setenv("LOOKPLANGRAPH_CACHE", str(tmp_path / "cache"))
+    assert list(MeshLibrary().install(only=["milk"])) == ["milk"]
+
+
 @pytest.mark.usefixtures("readers_folder")
 @pytest.mark.parametrize("code", each(lambda page: blocks(page, "python")))
-def test_python_runs_and_prints_what_its_comments_say(code, server, capsys):  # noqa: F811
+def test_python_runs_and_prints_what_its_comments_say(code, server, capsys, request):  # noqa: F811
     server.script = ["fridge"]
     code = re.sub(r'"https?://[^"]*"', repr(server.url), code)  # a scripted server stands in
     if "RenderedWorld" in code:  # one real look, where a whole search would take minutes
+        request.getfixturevalue("installed_meshes")
         code = code.replace("Agent()", "Agent(max_steps=2)")
     exec(code, {"__name__": "__main__"})
     promised = re.findall(r"^print\(.*\)  # (.*)", code, re.MULTILINE)
