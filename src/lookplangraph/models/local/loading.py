@@ -28,7 +28,7 @@ def load(name: str, folder: Path, number_format: str) -> Decoder:
         if not processor.chat_template:
             raise ValueError("it has no chat template, so it is not a chat model")
         kind = "AutoModelForImageTextToText" if sees else "AutoModelForCausalLM"
-        network = network_in(folder, getattr(transformers, kind))
+        network = network_in(folder, kind)
         prompter = Prompter(name, processor)
         numbers.convert(network, number_format)
     engine: Engine = PackedEngine(network) if can_pack(network) else SerialEngine(network)
@@ -51,7 +51,8 @@ def loading(name: str, folder: Path) -> Iterator[None]:
         raise SetupError(f"Could not load the model {name}: {cause}") from error
 
 
-def network_in(folder: Path, kind: Any) -> Any:
+def network_in(folder: Path, architecture: str) -> Any:
+    kind = getattr(transformers, architecture)
     network, report = kind.from_pretrained(folder, output_loading_info=True, **SAFELY)
     if report["missing_keys"]:
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
