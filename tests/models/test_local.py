@@ -12,7 +12,7 @@ from PIL import Image
 from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.models import Examiner, Message, Request, load_model
 from lookplangraph.models.download import fetch
-from lookplangraph.models.local import loading, packed
+from lookplangraph.models.local import loading, numbers, packed
 from lookplangraph.models.local.numbers import Int8Linear, has_int8
 from lookplangraph.models.local.prompts import Prompt, Prompter
 from lookplangraph.perception.embedded import CHAT_MODEL
@@ -173,6 +173,16 @@ def test_int8_is_close_despite_outliers_and_blind_to_other_rows():
     rounded, exact = Int8Linear(linear), linear(inputs)
     assert ((rounded(inputs) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.05
     assert torch.equal(rounded(inputs)[3:], rounded(inputs[3:]))
+
+
+@pytest.mark.skipif(not numbers.has_onednn(), reason="needs an x86 processor with AVX2")
+def test_float32_on_onednn_scores_as_torch_does():
+    network = loading.network_in(fetch(SMALL), "AutoModelForCausalLM").float()
+    tokens = torch.arange(100, 112).reshape(2, 6)
+    plain = network(tokens).logits
+    numbers.convert(network, "float32")
+    assert torch.allclose(network(tokens.to(network.device)).logits.cpu(), plain, atol=1e-3)
+    assert isinstance(network.lm_head, numbers.OneDnnLinear) == (network.device.type == "cpu")
 
 
 @needs_int8

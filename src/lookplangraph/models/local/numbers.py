@@ -1,7 +1,8 @@
-"""The number format that suits the processor, and int8 arithmetic for those without bfloat16."""
+"""The number format that suits the processor, and quick arithmetic for those without bfloat16."""
 
 import math
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,10 +16,12 @@ def convert(network: Any, number_format: str) -> None:
     """Move the network to the GPU if there is one. int8 runs on the processor."""
     if number_format == "int8":
         _quantise(network)
-        return
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    chosen = _best_format(device) if number_format == "auto" else number_format
-    network.to(device, getattr(torch, chosen))
+    else:
+        device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        chosen = _best_format(device) if number_format == "auto" else number_format
+        network.to(device, getattr(torch, chosen))
+    if network.device.type == "cpu" and network.dtype == torch.float32 and has_onednn():
+        _replace_linear_layers(network, OneDnnLinear)
 
 
 def _best_format(device: torch.device) -> str:
@@ -33,21 +36,46 @@ def _quantise(network: Any) -> None:
     """Put the decoder's linear layers into int8, and the rest into float32."""
     if not has_int8():
         raise SetupError("the number format int8 needs an x86 processor with AVX2")
+    _replace_linear_layers(network.get_decoder(), Int8Linear)
+    network.float()  # last, so that the network is never whole in float32
+
+
+def _replace_linear_layers(root: nn.Module, kind: Callable[[nn.Linear], nn.Module]) -> None:
+    """One at a time, so that each old layer can be freed before the next is made."""
     layers = [
         (parent, name)
-        for parent in network.get_decoder().modules()
+        for parent in root.modules()
         for name, child in parent.named_children()
         if type(child) is nn.Linear
     ]
-    for parent, name in layers:  # one at a time: the network is never whole in float32
-        setattr(parent, name, Int8Linear(getattr(parent, name)))
-    network.float()
+    for parent, name in layers:
+        setattr(parent, name, kind(getattr(parent, name)))
 
 
 def has_int8() -> bool:
-    return torch.backends.quantized.engine in ("x86", "fbgemm") and (
-        torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    )
+    return _has_avx2() and torch.backends.quantized.engine in ("x86", "fbgemm")
+
+
+def has_onednn() -> bool:
+    return _has_avx2() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+def _has_avx2() -> bool:
+    return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+class OneDnnLinear(nn.Linear):
+    """The same float32 layer on oneDNN. MKL, which torch would use, is slow on AMD processors."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear.in_features, linear.out_features, device="meta")
+        self.weight, self.bias = linear.weight, linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
+            inputs, self.weight, self.bias, "none", [], ""
+        )
+        return outputs
 
 
 class Int8Linear(nn.Module):
