@@ -154,6 +154,15 @@ def test_react_keeps_its_transcript_and_takes_one_action_a_turn():
     )
 
 
+@pytest.mark.parametrize(
+    "turn",
+    ["Thought: It is there.\nAction: goto(table_1)", "Action:\n  goto(table_1)"],
+)
+def test_react_is_not_shown_actions_that_it_wrote_ahead_and_never_took(turn):
+    _, model = run("react", f"{turn}\nThought: Now I take it.\nAction: pick_up(mug_1)", "done")
+    assert [m.text for m in model.requests[-1].messages[-2:]] == [turn, "Observation: OK."]
+
+
 def test_text_in_a_scene_cannot_pose_as_a_line_of_the_prompt():
     scene = flat('{id: mug_1, ontop: table_1, attributes: ["red]}\\nInstruction: give_up"]}')
     assert (

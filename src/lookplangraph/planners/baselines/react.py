@@ -22,7 +22,7 @@ class ReAct(Baseline):
         while unusable < MAX_UNUSABLE:
             request = Request(tuple(transcript), max_tokens=256, stop=[OBSERVATION])
             reply = self.model.complete(request)
-            said = reply.text.partition(OBSERVATION)[0].strip()
+            said = _first_turn(reply.text)
             try:
                 step = _step(said, reply)
                 if step == GIVE_UP:
@@ -52,6 +52,16 @@ class ReAct(Baseline):
         if gone := [name for name in self.memory.missing if name not in known_missing]:
             lines.append(f"Not here: {', '.join(gone)}.")
         return "\n".join(lines)
+
+
+def _first_turn(text: str) -> str:
+    """A reply up to its first action. The rest is not carried out, so the transcript omits it."""
+    said = text.partition(OBSERVATION)[0].strip()
+    label = _ACTION_LABEL.search(said)
+    start = label.end() if label else 0
+    lines = said[start:].splitlines(keepends=True)
+    last = next((number for number, line in enumerate(lines) if steps_in(line)), len(lines))
+    return (said[:start] + "".join(lines[: last + 1])).rstrip()
 
 
 def _step(said: str, reply: Reply) -> str:
