@@ -80,6 +80,14 @@ def test_copied_text_takes_few_passes_and_is_the_same(model, tokenizer, passes):
     assert len(passes) < 0.7 * reply.completion_tokens
 
 
+def test_a_reply_that_was_written_before_takes_few_passes(model, passes):
+    request = asking("Describe a lighthouse.", max_tokens=20)
+    first = model.complete(request)
+    passes.clear()
+    assert model.complete(request) == first
+    assert len(passes) <= 2 < first.completion_tokens
+
+
 def test_a_start_that_prompts_share_is_read_once(passes):
     engine = packed.PackedEngine(transformers.AutoModelForCausalLM.from_pretrained(fetch(SMALL)))
     engine.logits([Prompt([*range(100, 200), last]) for last in (7, 8, 9)])

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import torch
 from PIL.Image import Image
 
 from lookplangraph.errors import ContextOverflowError
 from lookplangraph.models.base import Answers, Message, Reply, Request, before_stop
-from lookplangraph.models.local.drafting import draft
+from lookplangraph.models.local.drafting import Drafter
 from lookplangraph.models.local.engine import Engine
 from lookplangraph.models.local.prompts import Prompt, Prompter
 
@@ -20,6 +21,7 @@ class Decoder:
     engine: Engine
     end_tokens: Collection[int]
     context: int
+    drafter: Drafter = field(default_factory=Drafter)
 
     def complete(self, request: Request) -> Reply:
         prompt = self.prompter.prompt(request.messages_with_format())
@@ -68,10 +70,12 @@ class Decoder:
                 whole = self.prompter.decode(written).lstrip()
                 text = before_stop(whole, request.stop)
                 finished = text != whole
+        self.drafter.remember(prompt.tokens, written)
         return Reply(text.strip(), len(prompt.tokens), len(written), truncated=not finished)
 
     def _next_tokens(self, prompt: Prompt) -> list[int]:
-        guess = draft(prompt.tokens)[: self._room(prompt)]
+        guess = self.drafter.draft(prompt.tokens)[: self._room(prompt)]
+        guess = list(takewhile(lambda token: token not in self.end_tokens, guess))
         [logits] = self.engine.logits([replace(prompt, draft=guess)])
         return [int(row.argmax()) for row in torch.atleast_2d(logits)]  # type: ignore[no-untyped-call]
 

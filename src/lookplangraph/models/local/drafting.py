@@ -1,13 +1,28 @@
 """Guesses how a text goes on, where it has begun to repeat an earlier part.
 
 A pass checks many guessed tokens in little more time than it takes to write one, and small models
-often copy from their prompt or from themselves. A wrong guess changes nothing that is written.
+often copy from their prompt or repeat a reply. A wrong guess changes nothing that is written.
 """
 
+from collections import deque
 from collections.abc import Sequence
 
 SHORTEST_ECHO = 6
 LONGEST_DRAFT = 32
+TOKENS_KEPT = 4096
+
+
+class Drafter:
+    """Drafts from the latest replies too, since a model that is asked to replan changes little."""
+
+    def __init__(self) -> None:
+        self._written: deque[int] = deque(maxlen=TOKENS_KEPT)
+
+    def remember(self, prompt: Sequence[int], reply: Sequence[int]) -> None:
+        self._written.extend([*prompt[-LONGEST_DRAFT:], *reply])
+
+    def draft(self, tokens: Sequence[int]) -> list[int]:
+        return draft([*self._written.copy(), *tokens])
 
 
 def draft(tokens: Sequence[int]) -> list[int]:
