@@ -10,7 +10,7 @@ from PIL.Image import Image
 
 from lookplangraph.errors import ContextOverflowError
 from lookplangraph.models.base import Answers, Message, Reply, Request, before_stop
-from lookplangraph.models.local.drafting import Drafter
+from lookplangraph.models.local.drafting import Drafter, is_stuck
 from lookplangraph.models.local.engine import Engine
 from lookplangraph.models.local.prompts import Prompt, Prompter
 
@@ -61,7 +61,8 @@ class Decoder:
         written: list[int] = []
         ahead: list[int] = []
         text, finished = "", False
-        while not finished and len(written) < min(request.max_tokens, self._room(prompt)):
+        limit = min(request.max_tokens, self._room(prompt))
+        while not finished and len(written) < limit and not is_stuck(written):
             ahead = ahead or self._next_tokens(prompt.followed_by(written))
             written.append(ahead.pop(0))
             if written[-1] in self.end_tokens:

@@ -1,4 +1,4 @@
-"""Guesses how a text goes on, where it has begun to repeat an earlier part.
+"""Notices that a text repeats an earlier part: to guess how it goes on, or to end a loop.
 
 A pass checks many guessed tokens in little more time than it takes to write one, and small models
 often copy from their prompt or repeat a reply. A wrong guess changes nothing that is written.
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 SHORTEST_ECHO = 6
 LONGEST_DRAFT = 32
 TOKENS_KEPT = 4096
+LOOP_TOKENS, LOOP_ROUNDS = 128, 4
 
 
 class Drafter:
@@ -32,6 +33,17 @@ def draft(tokens: Sequence[int]) -> list[int]:
         return []
     period = tokens[end:]
     return [period[at % len(period)] for at in range(length)]
+
+
+def is_stuck(reply: Sequence[int]) -> bool:
+    """Whether it ends with one passage over and over. Greedy decoding seldom leaves such a loop."""
+    for period in range(1, len(reply) // LOOP_ROUNDS + 1):
+        span = max(LOOP_TOKENS, LOOP_ROUNDS * period)
+        if span <= len(reply) and all(
+            reply[at] == reply[at + period] for at in range(-span, -period)
+        ):
+            return True
+    return False
 
 
 def _echo(tokens: Sequence[int], end: int) -> int:
