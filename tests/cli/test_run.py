@@ -52,6 +52,14 @@ def test_a_mistake_gets_one_message_and_exits_with_2(scene, args, message):
     assert "Traceback" not in result.stderr
 
 
+def test_a_server_that_no_model_uses_is_pointed_out(scene):
+    task = "run", scene, "--goal", "holding(mug)", "--json"
+    result = command(*task, "--base-url", "http://unused.invalid/v1")
+    assert json.loads(result.stdout)["success"]
+    assert "--base-url is not used" in result.stderr
+    assert "--base-url" not in command(*task).stderr
+
+
 def test_an_unreachable_server_exits_with_2(scene):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -63,7 +71,7 @@ def test_an_unreachable_server_exits_with_2(scene):
         ]
         result = command("run", scene, "tidy", "--planner", "lookplangraph", *server)
     assert result.returncode == 2
-    assert "127.0.0.1" in result.stderr
+    assert "127.0.0.1" in result.stderr and "is not used" not in result.stderr
     assert "Traceback" not in result.stderr
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.bench.records import Settings
-from lookplangraph.models import DEFAULT_MODEL
+from lookplangraph.models import DEFAULT_MODEL, is_served
 from lookplangraph.planners import find_planner
 
 _PACKAGES = "lookplangraph networkx openai pydantic ray torch transformers unified-planning"
@@ -41,11 +41,6 @@ def versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found
-
-
-def is_served(spec: str | None) -> bool:
-    """Whether a model is behind a server, which may charge for it."""
-    return (spec or "").partition(":")[0].strip().lower() == "openai"
 
 
 def _server(settings: Settings) -> str | None:

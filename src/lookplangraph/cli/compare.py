@@ -59,6 +59,7 @@ def compare(
         **drawing.settings(), stale=stale, vision=vision, base_url=base_url, max_steps=max_actions
     )
     models, sources = model or [DEFAULT_MODEL], suite or paper_suites()
+    options.warn_of_unused_server(base_url, *models, vision)
     cells = lay_out(out, models, sources, method or PAPER_METHODS, shared, drawing.archive or ())
     served = [cell for cell in cells if cell.served]
     if dry_run or served:

@@ -36,6 +36,7 @@ def look(
         raise InputError("--vision perfect reads a true graph, and a picture has none.")
     spellings = {} if classes is None else _spellings(classes)
     query = Query(wanted=list(spellings), only=bool(spellings))
+    options.warn_of_unused_server(base_url, vision)
     eyes = load_vision(vision, base_url=base_url, cache=not no_cache)
     status = 0
     for path in images:

@@ -9,7 +9,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from lookplangraph.api import Agent
+from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
+from lookplangraph.models import is_served
 from lookplangraph.planners import PLANNERS
 
 MapPath = Annotated[Path, Argument(help="The map, which may be out of date.")]
@@ -39,6 +41,13 @@ ReportPath = Annotated[
 ]
 
 
+def warn_of_unused_server(base_url: str | None, *specs: str | None) -> None:
+    """Else an embedded model could run for hours in place of the server that was meant."""
+    if base_url and not any(map(is_served, specs)):
+        text = "--base-url is not used, since no model is named as openai:NAME."
+        say("warning", text, "yellow", stderr=True)
+
+
 @dataclass(frozen=True)
 class Thinking:
     """The planner and its models."""
@@ -58,6 +67,9 @@ class Thinking:
         Option(metavar="NAME=VALUE", help="A planner's own option. May be repeated."),
     ] = None
     no_cache: NoCache = False
+
+    def __post_init__(self) -> None:
+        warn_of_unused_server(self.base_url, self.model, self.vision)
 
     def settings(self) -> dict[str, Any]:
         """The arguments that `Agent` and a benchmark's `Settings` both take."""

@@ -35,8 +35,7 @@ def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) ->
 
     Nothing is loaded or contacted until a call misses the reply cache.
     """
-    kind, _, name = spec.partition(":")
-    kind, name = kind.strip().lower(), name.strip()
+    kind, name = _parts(spec)
     if kind == "local" and name:
         local = LocalModel(name)
         return CachedExaminer(local, local.identity) if cache else local
@@ -59,3 +58,13 @@ def load_detector(source: str, *, cache: bool = True) -> Detector:
     """The OWL-ViT model of a hub id or folder. It is loaded when a call misses the cache."""
     local = LocalDetector(source)
     return CachedDetector(local, local.identity) if cache else local
+
+
+def is_served(spec: str | None) -> bool:
+    """Whether a model is behind a server, which may charge for it."""
+    return _parts(spec or "")[0] == "openai"
+
+
+def _parts(spec: str) -> tuple[str, str]:
+    kind, _, name = spec.partition(":")
+    return kind.strip().lower(), name.strip()

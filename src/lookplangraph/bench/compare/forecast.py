@@ -6,9 +6,9 @@ from lookplangraph.bench.compare.grid import Cell
 from lookplangraph.bench.compare.standins import SPEAKERS
 from lookplangraph.bench.compare.standins.tokens import rough_count
 from lookplangraph.bench.player import play
-from lookplangraph.bench.provenance import is_served
 from lookplangraph.bench.records import ScoredEpisode
 from lookplangraph.bench.selection import sample
+from lookplangraph.models import is_served
 from lookplangraph.scene.actions import Verb
 
 TRIALS = 3

@@ -20,14 +20,13 @@ from lookplangraph.bench.paper import (
     DYNAMIC_SUITES,
     STATIC_SUITES,
 )
-from lookplangraph.bench.provenance import is_served
 from lookplangraph.bench.records import ScoredEpisode, Settings
 from lookplangraph.bench.runner import run_benchmark
 from lookplangraph.bench.selection import select_tasks
 from lookplangraph.bench.tags import STALE
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
-from lookplangraph.models import load_model
+from lookplangraph.models import is_served, load_model
 from lookplangraph.models.base import Model
 from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import find_planner
