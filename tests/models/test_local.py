@@ -15,6 +15,7 @@ from lookplangraph.models.download import fetch
 from lookplangraph.models.local import loading, numbers, packed
 from lookplangraph.models.local.numbers import Int8Linear, has_int8
 from lookplangraph.models.local.prompts import Prompt, Prompter
+from lookplangraph.models.local.repeats import is_stuck
 from lookplangraph.perception.embedded import CHAT_MODEL
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -86,6 +87,28 @@ def test_a_reply_that_was_written_before_takes_few_passes(model, passes):
     passes.clear()
     assert model.complete(request) == first
     assert len(passes) <= 2 < first.completion_tokens
+
+
+@pytest.mark.parametrize(
+    ("reply", "stuck"),
+    [
+        ([], False),
+        ([7] * 127, False),
+        ([1, 2, 3] + [7, 8] * 64, True),
+        (list(range(50)) * 3, False),
+        (list(range(50)) * 4, True),
+        ([7] * 200 + [8], False),
+        ([token for item in range(100) for token in (1, 2, 3, 1000 + item)], False),
+    ],
+)
+def test_a_loop_is_one_passage_many_times_and_not_a_long_list(reply, stuck):
+    assert is_stuck(reply) == stuck
+
+
+def test_a_reply_that_is_stuck_ends_early(model):
+    turn = [Message("user", "List."), Message("assistant", "item - " * 100)]
+    reply = model.complete(Request([*turn, *turn, turn[0]], max_tokens=2000))
+    assert reply.truncated and 128 <= reply.completion_tokens < 200
 
 
 def test_a_start_that_prompts_share_is_read_once(passes):

@@ -10,9 +10,9 @@ from PIL.Image import Image
 
 from lookplangraph.errors import ContextOverflowError
 from lookplangraph.models.base import Answers, Message, Reply, Request, before_stop
-from lookplangraph.models.local.drafting import Drafter, is_stuck
 from lookplangraph.models.local.engine import Engine
 from lookplangraph.models.local.prompts import Prompt, Prompter
+from lookplangraph.models.local.repeats import Drafter, is_stuck
 
 
 @dataclass
