@@ -31,13 +31,19 @@ class Request:
     stop: Sequence[str] = ()
 
     def messages_with_format(self) -> list[Message]:
-        """The messages, ending with the reply's format: no server shows a schema to its model."""
+        """The messages, with the reply's format: no server shows a schema to its model.
+
+        It goes before any worked examples. A small model that reads it after them writes it back.
+        """
+        messages = list(self.messages)
         if self.schema is None:
-            return list(self.messages)
-        *earlier, last = self.messages
+            return messages
+        has_examples = any(message.role == "assistant" for message in messages)
+        at = 0 if has_examples and messages[0].role == "system" else -1
         schema = json.dumps(self.schema, ensure_ascii=False)
         wish = f"Reply with JSON alone, of this schema: {schema}"
-        return [*earlier, replace(last, text=f"{last.text}\n\n{wish}")]
+        messages[at] = replace(messages[at], text=f"{messages[at].text}\n\n{wish}")
+        return messages
 
 
 @dataclass(frozen=True)
