@@ -52,6 +52,15 @@ def test_choices_are_a_strict_enum_and_come_back_bare(server, model, said, text)
     assert '{"choice"' in body["messages"][0]["content"]
 
 
+def test_a_schema_is_shown_before_worked_examples_and_else_last(server, model):
+    rules, task = Message("system", "Plan."), Message("user", "Fetch the mug.")
+    example = [Message("user", "Fetch the saw."), Message("assistant", "{}")]
+    for chat in ([rules, *example, task], [rules, task]):
+        model.complete(Request(chat, schema={"type": "object"}))
+    shown = [["of this schema" in m["content"] for m in body["messages"]] for body in server.bodies]
+    assert shown == [[True, False, False, False], [False, True]]
+
+
 def test_too_many_choices_for_a_schema_are_not_sent(server, model):
     model.complete(hello(choices=[str(n) for n in range(1001)]))
     assert "response_format" not in server.bodies[0]

@@ -53,7 +53,7 @@ class Reply:
     completion_tokens: int = 0
     cached: bool = False
     truncated: bool = False
-    """The reply was still unfinished at the token limit."""
+    """The reply was still unfinished at the token limit, or a local model was stuck in a loop."""
 
 
 class Model(Protocol):
