@@ -24,8 +24,10 @@ def test_look_names_things_unasked_and_a_bad_file_costs_no_other(tmp_path):
     desk = FLAT / "pictures" / "desk.jpg"
     result = command("look", tmp_path / "broken.jpg", desk, "--json")
     assert result.returncode == 2 and "broken.jpg: not a picture" in result.stderr
-    objects = [{"class": "laptop", "count": 1}, {"class": "camera", "count": 1}]
-    assert json.loads(result.stdout) == {"image": str(desk), "objects": objects}
+    seen = json.loads(result.stdout)
+    seen["objects"].sort(key=lambda found: found["class"])  # the order varies with number format
+    objects = [{"class": "camera", "count": 1}, {"class": "laptop", "count": 1}]
+    assert seen == {"image": str(desk), "objects": objects}
 
 
 def test_given_classes_are_told_from_their_look_alikes():
