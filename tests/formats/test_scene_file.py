@@ -134,3 +134,35 @@ def test_a_saved_scene_opens_whole(tmp_path, name):
     )
     save_scene(scene, tmp_path / name)
     assert list(load_scene(tmp_path / name)) == list(scene)
+
+
+MEASURED = """
+agent: hall
+places: [{id: hall, outline: [[0, 0], [4, 0], [4, 3]]}]
+assets: [{id: table, place: hall, size: [1.2, 0.8, 0.7]}]
+objects: [{id: box_1, ontop: table, marker: 0}, {id: box_2, marker: 17}]
+site: {markers: DICT_APRILTAG_36h11}
+"""
+
+
+def test_outlines_sizes_and_markers_survive_saving(tmp_path):
+    save_scene(load(tmp_path, MEASURED), tmp_path / "saved.json")
+    scene = load_scene(tmp_path / "saved.json")
+    assert scene["hall"].outline == ((0, 0), (4, 0), (4, 3))
+    assert scene["table"].size == (1.2, 0.8, 0.7)
+    assert (scene["box_1"].marker, scene["box_2"].marker) == (0, 17)
+    assert scene.domain.site["markers"] == "apriltag_36h11"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        ("marker: 0", "marker: 17", "box_1 has the marker 17 already"),
+        (", [4, 3]]", "]", "three or more corners"),
+        ("0.8, 0.7", "0.8", r"size should be \[x, y, z\]"),
+        ("DICT_APRILTAG_36h11", "qr", "should name a dictionary"),
+    ],
+)
+def test_a_wrong_measure_or_marker_is_named(tmp_path, right, wrong, cause):
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path, MEASURED.replace(right, wrong))

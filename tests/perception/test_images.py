@@ -22,6 +22,7 @@ def assert_same(loaded, expected):
     ("mode", "name"),
     [
         ("RGB", "a.webp"),
+        ("RGB", "a.HEIC"),
         ("RGB", "a.JPG"),
         ("L", "a.jpg"),
         ("CMYK", "a.jpg"),

@@ -14,8 +14,6 @@ from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.simulator import check
 
-_PHOTO_SUFFIXES = SUFFIXES | {".heic"}
-"""An iPhone's HEIC cannot be read, and is refused by name, not passed over."""
 _VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
 
 
@@ -54,7 +52,7 @@ def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:
     photos: dict[str, list[Path]] = {}
     for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
         hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        if hidden or path.suffix.lower() not in _PHOTO_SUFFIXES:
+        if hidden or path.suffix.lower() not in SUFFIXES:
             continue
         name = slug(path.stem if path.parent == folder else path.parent.name)
         asset = _asset_named(name, scene) or _asset_named(_VIEW_NUMBER.sub("", name), scene)

@@ -105,6 +105,9 @@ def scene_to_data(scene: Scene) -> dict[str, Any]:
             "position": node.position and list(node.position),
             "yaw": node.yaw,
             "approach": node.approach and list(node.approach),
+            "size": node.size and list(node.size),
+            "outline": node.outline and list(map(list, node.outline)),
+            "marker": node.marker,
             "source_id": node.source_id,
         }
         return {key: value for key, value in fields.items() if value is not None}
@@ -144,6 +147,7 @@ class _Builder:
         agent, user = self.file.agent, self.file.user
         nodes = {node_id: self.node(node_id, *entry) for node_id, entry in self.entries.items()}
         self.check_nesting(nodes)
+        self.check_markers(nodes)
         self.infer_carrying(nodes)
         holding = agent.holding and self.resolve("agent", "holding", agent.holding, Kind.OBJECT)
         if holding and nodes[holding].parent:
@@ -202,6 +206,7 @@ class _Builder:
             position=entry.position,
             yaw=entry.yaw,
             source_id=entry.source_id,
+            marker=entry.marker,
             spelling=None if entry.id == node_id else entry.id,
         )
         if isinstance(entry, SpotEntry) and entry.approach:
@@ -211,7 +216,7 @@ class _Builder:
         if isinstance(entry, PersonEntry) and entry.at:
             node = replace(node, at=self.resolve(entry.id, "at", entry.at, *_SPOTS))
         if isinstance(entry, PlaceEntry):
-            return replace(node, states=self.stated(entry))
+            return replace(node, states=self.stated(entry), outline=entry.outline)
         return self.equip(node, entry) if isinstance(entry, ThingEntry) else node
 
     def parent(self, entry: NodeEntry) -> tuple[str | None, Relation | None]:
@@ -269,7 +274,7 @@ class _Builder:
             can = can - {Ability.SUPPORT, Ability.CONTAIN} | {Ability.OPEN}
             states = states if State.LOCKED in states else states | {State.UNLOCKED}
         states = with_resting_states(can, states)
-        return replace(node, can=can, states=states, seconds=entry.seconds)
+        return replace(node, can=can, states=states, seconds=entry.seconds, size=entry.size)
 
     def infer_carrying(self, nodes: dict[str, Node]) -> None:
         """Where abilities are left out, what is shown carrying something can carry."""
@@ -290,6 +295,13 @@ class _Builder:
                 if len(chain) >= MAX_DEPTH:
                     raise self.error(node.name, f"nested deeper than the limit of {MAX_DEPTH}.")
                 chain.append(parent)
+
+    def check_markers(self, nodes: dict[str, Node]) -> None:
+        bearers: dict[int, Node] = {}
+        for node in nodes.values():
+            if node.marker is not None and bearers.setdefault(node.marker, node) is not node:
+                first = bearers[node.marker].name
+                raise self.error(node.name, f"{first} has the marker {node.marker} already.")
 
     def check_reachable(self, scene: Scene) -> None:
         start = scene[scene.agent_at].parent or scene.agent_at

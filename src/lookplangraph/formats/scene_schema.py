@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from lookplangraph.formats.fields import Entry, Name, Names, Seconds, Version, listed
 from lookplangraph.formats.scene_site import SITE_KEYS, SiteEntry, Word
@@ -32,6 +32,20 @@ def _approach(value: Any) -> Any:
     return value
 
 
+def _size(value: Any) -> Any:
+    value = value.split(",") if isinstance(value, str) else value
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("should be [x, y, z], in metres")
+    return value
+
+
+def _outline(value: Any) -> Any:
+    corners = value if isinstance(value, list | tuple) else []
+    if len(corners) < 3 or not all(isinstance(c, list | tuple) and len(c) == 2 for c in corners):
+        raise ValueError("should be three or more corners, like [[0, 0], [4, 0], [4, 3], [0, 3]]")
+    return value
+
+
 def _two_places(value: Any) -> Any:
     value = listed(value)
     if not isinstance(value, list | tuple) or len(value) != 2:
@@ -45,6 +59,10 @@ def _word(value: Any) -> Any:
 
 
 _Words = Annotated[list[Annotated[Word, BeforeValidator(_word)]], BeforeValidator(listed)]
+_Size = Annotated[
+    tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat], BeforeValidator(_size)
+]
+_Outline = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_outline)]
 _Way = Annotated[tuple[Name, Name], BeforeValidator(_two_places)]
 
 
@@ -59,6 +77,7 @@ class NodeEntry(Entry):
     )
     yaw: float | None = Field(None, description="Radians.")
     source_id: str | None = Field(None, description="Its name in the map that it came from.")
+    marker: NonNegativeInt | None = Field(None, description="Of its ArUco or AprilTag marker.")
 
 
 class SpotEntry(NodeEntry):
@@ -70,12 +89,14 @@ class SpotEntry(NodeEntry):
 class PlaceEntry(SpotEntry):
     connects: Names = Field([], description="Both ways. With none in the file, all places connect.")
     states: _Words = []
+    outline: _Outline | None = Field(None, description="The corners of its floor, in metres.")
 
 
 class ThingEntry(NodeEntry):
     can: _Words | None = Field(None, description="Left out, it is inferred from the class.")
     states: _Words = []
     seconds: Seconds | None = Field(None, description="How long it runs on a robot.")
+    size: _Size | None = Field(None, description="Metres along its own x, y and z.")
 
 
 class AssetEntry(SpotEntry, ThingEntry):

@@ -18,7 +18,13 @@ from lookplangraph.versioning import refuse_newer
 MAX_DECLARED = 1_000
 """The most states, classes or skills that a site may have, of each."""
 _MAX_SITE_BYTES = 2**20
-SITE_KEYS = ("states", "classes", "skills")
+SITE_KEYS = ("states", "classes", "skills", "markers")
+MARKER_DICTIONARIES = (
+    *(f"{side}x{side}_{count}" for side in (4, 5, 6, 7) for count in (50, 100, 250, 1000)),
+    *(f"apriltag_{family}" for family in ("16h5", "25h9", "36h10", "36h11")),
+    "aruco_original",
+)
+"""OpenCV's names for the sets of markers. The first is the default."""
 _MAP_KEYS = {"agent", "places", "assets", "nodes", "rooms"}
 
 SiteSource = str | Path | Mapping[str, Any]
@@ -58,6 +64,14 @@ def _one_class(value: Any) -> Any:
     if isinstance(value, list) or any(sign in str(value) for sign in "|,"):
         raise ValueError("should be one class. To allow several, give them a `kind` or a `can`")
     return value
+
+
+def _dictionary(value: Any) -> str:
+    """OpenCV writes `DICT_4X4_50` and `DICT_APRILTAG_36h11`, and AprilTag itself `tag36h11`."""
+    name = re.sub(r"^tag_?", "apriltag_", slug(str(value)).removeprefix("dict_"))
+    if name not in MARKER_DICTIONARIES:
+        raise ValueError("should name a dictionary, such as 4x4_50, 6x6_250 or apriltag_36h11")
+    return name
 
 
 def _facts(value: Any) -> Any:
@@ -109,6 +123,9 @@ class SiteEntry(Entry):
     )
     classes: Annotated[dict[str, ClassEntry], BeforeValidator(_by_slug)] = {}
     skills: Annotated[dict[str, SkillEntry], BeforeValidator(_by_slug)] = {}
+    markers: Annotated[str, BeforeValidator(_dictionary)] | None = Field(
+        None, description="The dictionary of its markers, such as 4x4_50 or apriltag_36h11."
+    )
 
     def data(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
@@ -139,6 +156,7 @@ def domain_of(own: SiteEntry | None, source: str, site: SiteSource | None) -> Do
         "states": [pair for entry in entries for pair in entry.get("states", [])],
         "classes": {k: v for entry in entries for k, v in entry.get("classes", {}).items()},
         "skills": {k: v for entry in entries for k, v in entry.get("skills", {}).items()},
+        "markers": next((entry["markers"] for entry in entries[::-1] if "markers" in entry), None),
     }
     merged = {key: section for key, section in sections.items() if section}
     try:

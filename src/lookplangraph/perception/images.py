@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from lookplangraph.errors import InputError
 from lookplangraph.perception.depth import Depth, Intrinsics
 
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"})
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF")
+SUFFIXES = frozenset(".jpg .jpeg .png .webp .tif .tiff .bmp .gif .heic .heif".split())
 MAX_MEGABYTES = 200
 MAX_MEGAPIXELS = 120
 LONGEST_SIDE = 1280
@@ -21,6 +22,8 @@ LONGEST_SIDE = 1280
 MILLIMETRE = 0.001
 
 _DEEP_GREY = ("I", "I;16", "I;16B", "I;16L", "I;16N", "F")
+
+register_heif_opener()
 
 
 def load_image(path: Path | str, longest_side: int | None = LONGEST_SIDE) -> Image.Image:

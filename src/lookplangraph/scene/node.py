@@ -68,6 +68,12 @@ class Node:
     """How long this appliance runs on a robot, where its class does not say."""
     approach: tuple[float, float, float] | None = None
     """Where a robot's base stands to work here: x and y in metres, and yaw in radians."""
+    outline: tuple[tuple[float, float], ...] | None = None
+    """The corners of a place's floor, in order: x and y in metres."""
+    size: tuple[float, float, float] | None = None
+    """Metres along its own x, y and z. `yaw` turns its x from the map's."""
+    marker: int | None = None
+    """The number of the ArUco or AprilTag marker that is stuck on it."""
     seen: Seen | None = field(default=None, compare=False, repr=False)
     """An object's latest sighting, with its picture."""
 
