@@ -1,7 +1,7 @@
 """The first step of a run: from what was said to the planner that deals with it."""
 
 from lookplangraph.agent.responding import Responder
-from lookplangraph.language import read
+from lookplangraph.language import Context, read
 from lookplangraph.language.readings import Prohibition, Reading
 from lookplangraph.language.stock import read_stock
 from lookplangraph.planners.base import Briefing, Planner
@@ -20,7 +20,10 @@ def begin(planner: type[Planner], briefing: Briefing) -> Planner:
     reading: Reading | None = None
     if planner is GoalPlanner:
         reading = read_stock(sentence, scene, it)
-        reading = reading or read(sentence, scene, briefing.model, it=it, ask=briefing.ask)
+        context = Context(it)
+        reading = reading or read(
+            sentence, scene, briefing.model, context=context, ask=briefing.ask
+        )
     elif briefing.talk and briefing.talk.chatting and is_rule(sentence):
         reading = Prohibition(rules=(Rule.read(sentence, scene),))
     elif briefing.talk and briefing.talk.chatting:

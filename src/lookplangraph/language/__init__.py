@@ -6,13 +6,16 @@ matches to the scene. See docs/requests.md.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from lookplangraph.language.confirming import DECLINED
+from lookplangraph.language.confirming import DECLINED, offer
 from lookplangraph.language.embeddings import similarities
 from lookplangraph.language.model_reader import ModelReader
 from lookplangraph.language.reader import EmbeddedReader
 from lookplangraph.language.readings import (
+    NO_CONTEXT,
     Conditional,
+    Context,
     Doubt,
     Inquiry,
     NotUnderstoodError,
@@ -27,7 +30,7 @@ from lookplangraph.models.base import Model
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 
-__all__ = ["Ask", "NotUnderstoodError", "read", "similarities", "understand"]
+__all__ = ["Ask", "Context", "NotUnderstoodError", "read", "similarities", "understand"]
 
 Ask = Callable[[str, Sequence[str]], str | None]
 """Puts a question to the user, and returns the option that they chose, if any."""
@@ -38,14 +41,31 @@ def read(
     scene: Scene,
     model: Model | None = None,
     *,
-    it: str | None = None,
+    context: Context = NO_CONTEXT,
     ask: Ask | None = None,
+    partial: bool = False,
 ) -> Reading:
-    """What a sentence amounts to. A doubt is put to the user for as long as they answer."""
+    """What a sentence amounts to. A doubt is put to the user for as long as they answer.
+
+    Where the robot can do only part of a request, it offers that part. `partial` accepts unasked.
+    """
     if not any(character.isalnum() for character in sentence):
         return Doubt("The instruction has no words.")
     reader: Reader = EmbeddedReader() if model is None else ModelReader(model)
-    reading = reader.read(sentence, scene, it)
+    reading = reader.read(sentence, scene, context)
+    reading = _settled(reading, ask)
+    if isinstance(reading, Request) and reading.beyond:
+        reading = reading if partial else _settled(_offer_the_rest(reading), ask)
+    return reading
+
+
+def _offer_the_rest(request: Request) -> Doubt:
+    quoted = " or ".join(f'"{part}"' for part in request.beyond)
+    message = f"I cannot do {quoted}. Shall I do the rest?"
+    return replace(offer([request]), message=message, impossible=True)
+
+
+def _settled(reading: Reading, ask: Ask | None) -> Reading:
     while ask and isinstance(reading, Doubt) and reading.settle:
         answer = ask(reading.message, reading.options)
         if answer is not None:
@@ -70,7 +90,7 @@ def understand(
     Without a `model`, the embedded reader reads it. `it` is the id or class that a bare "it"
     means. `ask(question, options)` is called in doubt. Whatever one goal cannot say is refused.
     """
-    reading = read(instruction, scene, model, it=it, ask=ask)
+    reading = read(instruction, scene, model, context=Context(it), ask=ask)
     if isinstance(reading, Doubt):
         options = f" ({'; '.join(reading.options)})" if reading.options else ""
         raise NotUnderstoodError(reading.message + options, reading.impossible)

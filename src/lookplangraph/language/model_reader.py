@@ -9,7 +9,7 @@ from lookplangraph.language.confirming import offer
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.model_reply import Reply
-from lookplangraph.language.readings import Doubt, Reading, Request
+from lookplangraph.language.readings import Context, Doubt, Reading, Request
 from lookplangraph.language.scene_slice import scene_slice
 from lookplangraph.models import base
 from lookplangraph.models.base import Message, Model
@@ -23,8 +23,8 @@ class ModelReader:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def read(self, sentence: str, scene: Scene, it: str | None = None) -> Reading:
-        messages = first_messages(sentence, scene, it)
+    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
+        messages = first_messages(sentence, scene, context.it)
         for _ in range(2):
             reply = self._model.complete(
                 base.Request(tuple(messages), max_tokens=_MAX_REPLY_TOKENS)
@@ -32,7 +32,7 @@ class ModelReader:
             try:
                 if reply.truncated:
                     raise InputError("It is too long.")
-                return _grounded(Reply(reply.text, scene), Chooser(scene))
+                return _grounded(Reply(reply.text, scene), Chooser(scene, context))
             except InputError as error:
                 fault = " ".join(str(error).split())[:200]
             messages.append(Message("assistant", reply.text[:300]))

@@ -1,6 +1,6 @@
 """What a sentence can amount to. A reader returns one of these, in a scene's names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Protocol
@@ -10,6 +10,23 @@ from lookplangraph.scene.goals import Goal, Selector
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.rules import Rule
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a sentence is read against, besides the map."""
+
+    it: str | None = None
+    """The id or class that a bare "it" means."""
+    speaker: str | None = None
+    """The id of the person whom "me", "my" and "here" follow, if not the map's user."""
+    words: Mapping[str, str] = field(default_factory=dict)
+    """The phrases that the site was taught, each with the id or class that it means."""
+    earlier: tuple[str, ...] = ()
+    """The last few things that were said, the latest last."""
+
+
+NO_CONTEXT = Context()
 
 
 @dataclass(frozen=True)
@@ -32,7 +49,11 @@ class Request:
     sure: bool = field(default=True, compare=False)
     """If not, the user is asked first."""
     remarks: tuple[str, ...] = field(default=(), compare=False)
-    """What was assumed or skipped, as sentences."""
+    """What was passed over or skipped, as sentences."""
+    beyond: tuple[str, ...] = field(default=(), compare=False)
+    """The parts of the request that the robot cannot do, in the speaker's words."""
+    learned: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The phrases whose meaning an answer settled, each with the id or class that it means."""
 
 
 @dataclass(frozen=True)
@@ -125,8 +146,8 @@ Reading = Request | Conditional | Inquiry | Statement | Prohibition | Undo | Rem
 
 
 class Reader(Protocol):
-    def read(self, sentence: str, scene: Scene, it: str | None = None) -> Reading:
-        """`it` is the id or class that a bare "it" means. Threads may call this at once."""
+    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
+        """Threads may call this at once."""
         ...
 
 

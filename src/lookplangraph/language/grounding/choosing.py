@@ -26,6 +26,7 @@ from lookplangraph.language.grounding.qualifiers import (
     take_apart,
 )
 from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
+from lookplangraph.language.readings import NO_CONTEXT, Context
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
@@ -98,8 +99,8 @@ class Candidate:
 
 
 class Chooser:
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, context: Context = NO_CONTEXT) -> None:
+        self.scene, self.context = scene, context
         self._names: dict[str, list[Node]] = defaultdict(list)
         for node in scene:
             for name in dict.fromkeys(map(_bare, (node.cls, class_of(node.id)))):
@@ -180,7 +181,11 @@ class Chooser:
         if EXACT_NAME in said.filters:
             return matching(Selector((name,)), scene)
         if name == SPEAKER:
-            return [scene[spot] for spot in [scene.user or scene.user_at] if spot]
+            return [
+                scene[spot]
+                for spot in [self.context.speaker or scene.user or scene.user_at]
+                if spot
+            ]
         if name == SURFACE:
             return [scene[asset] for asset in scene.assets]
         if singular(name) in ANYTHING and name not in self._names:

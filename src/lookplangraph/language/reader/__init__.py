@@ -13,7 +13,7 @@ from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Markup
 from lookplangraph.language.reader.phrases import Phrases
 from lookplangraph.language.reader.voting import Votes
-from lookplangraph.language.readings import Doubt, NotUnderstoodError, Reading
+from lookplangraph.language.readings import NO_CONTEXT, Context, Doubt, NotUnderstoodError, Reading
 from lookplangraph.language.text import split_words
 from lookplangraph.scene.graph import Scene
 
@@ -30,21 +30,21 @@ class EmbeddedReader:
     def __init__(self, bar: float = BAR) -> None:
         self._bar = bar
 
-    def read(self, sentence: str, scene: Scene, it: str | None = None) -> Reading:
+    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
         if len(split_words(sentence)) > MAX_WORDS:
             return Doubt(
                 f"The embedded reader reads at most {MAX_WORDS} words and punctuation marks. "
                 "Split the instruction, or give a --model."
             )
-        return vote(sentence, scene, it).verdict(self._bar)
+        return vote(sentence, scene, context).verdict(self._bar)
 
 
-def vote(sentence: str, scene: Scene, it: str | None = None) -> Votes:
-    phrases, chooser, votes = Phrases(scene), Chooser(scene), Votes(scene)
+def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
+    phrases, chooser, votes = Phrases(scene), Chooser(scene, context), Votes(scene)
     grounded: dict[Reading, Reading] = {}
     for markup, times in mark_up(sentence, scene):
         try:
-            draft = draft_from(markup, phrases, chooser, it)
+            draft = draft_from(markup, phrases, chooser, context.it)
         except IncoherentError as error:
             votes.spoil(str(error), times)
             continue
