@@ -4,6 +4,7 @@ from support import flat, flats, play
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import scene_to_data
 from lookplangraph.memory import Changes, Memory
+from lookplangraph.memory.records import Aspect
 from lookplangraph.memory.text_view import View
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.likeness import sightings_at
@@ -39,6 +40,40 @@ def test_a_look_confirms_moves_adds_and_retracts():
     assert memory.scene["milk_1"].parent == "bowl_1"
     assert memory.scene["bowl_1"].states == {"dirty"}
     assert memory.missing == {"mug_1": "table_1", "apple_1": "bowl_1"}
+
+
+def test_a_fact_has_one_record_and_the_latest_word_replaces_it():
+    memory, trail = Memory(flat(MUG)), []
+
+    def note():
+        spot, source, time = memory.belief("mug_1", Aspect.PLACE)
+        trail.append((spot and spot.at, source, time is not None, "mug_1" in memory.seen))
+
+    note()
+    memory.tell_place("mug_1", "counter_1")
+    note()
+    look(memory, flat("{id: mug_1, ontop: desk_1}"), "desk_1")
+    note()
+    record(memory, "goto(desk_1); pick_up(mug_1); goto(table_1); put_on(mug_1, table_1)")
+    note()
+    look(memory, flat(""), "table_1")
+    note()
+    assert trail == [
+        ("table_1", "map", False, False),
+        ("counter_1", "told", True, False),
+        ("desk_1", "seen", True, True),
+        ("table_1", "done", True, True),
+        (None, "seen", True, False),
+    ]
+
+
+def test_being_told_of_a_state_replaces_the_evidence_for_it():
+    memory = Memory(flat())
+    record(memory, "goto(lamp_1); turn_off(lamp_1)")
+    assert memory.belief("lamp_1", State.TURNED_ON)[:2] == ("turned_off", "done")
+    memory.tell_state("lamp_1", State.TURNED_ON)
+    assert memory.belief("lamp_1", State.TURNED_OFF)[:2] == ("turned_on", "told")
+    assert not memory.evident(State.TURNED_ON, "lamp_1")
 
 
 def test_two_mugs_stay_two_mugs():

@@ -22,7 +22,7 @@ class Loop:
     def __init__(self, actor: Actor, eyes: Eyes) -> None:
         self._actor, self._eyes = actor, eyes
         self._memory, self._notify = actor.memory, actor.notify
-        self._recovery = Recovery(actor.memory.scene, actor.attempt)
+        self._recovery = Recovery(actor.memory, actor.attempt)
         self._plan: Sequence[Action] = ()
         self.goal: Goal | None = None
         """As the planner last understood it."""

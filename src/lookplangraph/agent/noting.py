@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lookplangraph.errors import InputError
 from lookplangraph.language.readings import Ban, Prohibition, Report
-from lookplangraph.memory import Memory, hearsay
+from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Briefing, Outcome, Stop
 from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.wording import noun
@@ -63,9 +63,7 @@ def _keep(report: Report, memory: Memory) -> list[str]:
     where = _one(report.where, scene) if report.where else None
     if where and not (nodes or report.negated):
         described = [words(t.names[0]) for t in report.subject.filters if isinstance(t, Like)]
-        nodes = [
-            scene[hearsay.tell_new(memory, report.subject.names[0], where.id, None, described)]
-        ]
+        nodes = [scene[memory.tell_new(report.subject.names[0], where.id, None, described)]]
     node = nodes[0] if nodes else _one(report.subject, scene)
     passable = report.passable
     if node.kind is Kind.PLACE and state in (State.OPEN, State.CLOSED):
@@ -73,12 +71,12 @@ def _keep(report: Report, memory: Memory) -> list[str]:
     if passable is not None:
         return _keep_way(node, where, passable, memory)
     if state:
-        return [hearsay.tell_state(memory, node.id, state.opposite if report.negated else state)]
+        return [memory.tell_state(node.id, state.opposite if report.negated else state)]
     if where and not report.negated:
-        return [hearsay.tell_place(memory, node.id, where.id, report.relation)]
+        return [memory.tell_place(node.id, where.id, report.relation)]
     if where and where not in scene.ancestors(node.id):
         return [f"{node.name} is not at {where.name}."]
-    return [hearsay.tell_gone(memory, node.id)]
+    return [memory.tell_gone(node.id)]
 
 
 def _keep_way(node: Node, other: Node | None, passable: bool, memory: Memory) -> list[str]:
@@ -93,7 +91,7 @@ def _keep_way(node: Node, other: Node | None, passable: bool, memory: Memory) ->
         ways = blocked if passable else [(node.id, other) for other in floor.neighbours(node.id)]
     else:
         raise InputError(f"{node.name} is no way to go.")
-    told = [hearsay.tell_way(memory, a, b, passable) for a, b in ways]
+    told = [memory.tell_way(a, b, passable) for a, b in ways]
     return told or [f"{node.name} is as it was thought to be."]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
+from lookplangraph.memory import Memory
 from lookplangraph.memory.stranded import Stranded
 from lookplangraph.planners.base import Feedback, GivenUp
 from lookplangraph.scene.actions import Action, Verb, act
@@ -31,12 +32,18 @@ _MAY_BE_BLOCKED = (Cause.FAILED, Cause.NO_PATH)
 
 @dataclass
 class Recovery:
-    scene: Scene
-    """What is believed. `attempt` keeps it up to date."""
+    """Tries a skill until it works, or until it is clear that it will not."""
+
+    memory: Memory
+    """`attempt` keeps it up to date."""
     attempt: Callable[[Action, bool], Refusal | None]
     """Asks the environment once. The flag marks a step that the planner did not choose."""
     _strikes: dict[Action, Counter[Hashable]] = field(default_factory=lambda: defaultdict(Counter))
     _drops: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def scene(self) -> Scene:
+        return self.memory.scene
 
     def perform(self, action: Action, is_repair: bool) -> Refusal | None:
         refusal = self._persist(action, is_repair)
@@ -115,7 +122,7 @@ class Recovery:
             may_go_on = refusal.cause in _MAY_BE_BLOCKED and blocks <= OTHER_WAYS
             if not (may_go_on and self._can_go_round(leg, target)):
                 return False
-            scene.floor = scene.floor.without(*leg)
+            self.memory.avoid(*leg)
         return route is not None
 
     def _can_go_round(self, leg: tuple[str, str], target: str) -> bool:

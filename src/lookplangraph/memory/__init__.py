@@ -1,10 +1,11 @@
-"""What the agent believes, during an episode and from one to the next.
+"""What the robot believes, during a run and from one run to the next.
 
-Start at `belief.py`. It learns from looks, actions, refusals, the `building` and `hearsay`,
-and `evidence` says which beliefs are first-hand. `lasting.py` keeps it all in a file.
+Start at `memory.py`. Each fact has one record (`records.py`), and the `from_*` files say what
+looks, surveys, actions and hearsay teach. `ledger.py` holds what must still be put right.
+`news.py` and `recalling.py` save and restore beliefs.
 """
 
-from lookplangraph.memory.belief import Memory
+from lookplangraph.memory.memory import Memory
 from lookplangraph.memory.merging import Changes
 
 __all__ = ["Changes", "Memory"]

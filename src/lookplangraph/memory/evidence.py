@@ -1,47 +1,42 @@
-"""Which of memory's beliefs rest on a look or on the agent's own action, fact by fact."""
+"""Which of memory's answers rest on a look or on the robot's own action in this run."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from lookplangraph.memory.beliefs import Beliefs
+from lookplangraph.memory.records import Detail
+from lookplangraph.scene.goals import Predicate
+from lookplangraph.scene.goals.facts import is_true
+from lookplangraph.scene.goals.tree import PLACEMENTS
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Relation, State
 
-from lookplangraph.scene.node import State
+
+def is_evident(beliefs: Beliefs, predicate: Predicate | State, *ids: str) -> bool:
+    """Whether the answer on a fact, be it yes or no, is known at first hand."""
+    scene, subject = beliefs.scene, ids[0]
+    if not all(node_id in scene for node_id in ids):
+        return False
+    if isinstance(predicate, State):
+        return beliefs.records.is_first_hand(subject, predicate)
+    if predicate is Predicate.HOLDING or scene[subject].kind in (Kind.PLACE, Kind.DOOR):
+        return True
+    detail = beliefs.detail(subject)
+    if scene[subject].kind is not Kind.OBJECT:
+        return detail is not None or subject == scene.agent_at
+    if detail is None:
+        return predicate in PLACEMENTS and _was_seen_without(beliefs, predicate, *ids)
+    if subject == scene.holding or predicate is Predicate.NEAR:
+        return True
+    if predicate is Predicate.DELIVERED:
+        return detail >= Detail.CARRIER or not is_true(scene, predicate, subject)
+    if scene[ids[1]].kind is Kind.PLACE or scene.site(ids[1]) != scene.site(subject):
+        return True
+    carrier_decides = predicate is Predicate.AT or scene[subject].parent != ids[1]
+    return detail >= (Detail.CARRIER if carrier_decides else Detail.RELATION)
 
 
-@dataclass
-class Evidence:
-    """It lasts for one episode. The map, the memory file and what people say are never in it."""
-
-    carriers: set[str] = field(default_factory=set)
-    """The objects whose direct carrier is known."""
-    relations: set[str] = field(default_factory=set)
-    """Those of which it is also known whether they are on it or in it."""
-    met: set[str] = field(default_factory=set)
-    """The assets and people that were found where memory has them."""
-    _states: dict[str, set[State]] = field(default_factory=lambda: defaultdict(set))
-    _seen_in_full: set[str] = field(default_factory=set)
-
-    def knows(self, node_id: str, state: State) -> bool:
-        """Whether it is known if the node has this state, its opposite, or neither."""
-        return node_id in self._seen_in_full or state in self._states.get(node_id, ())
-
-    def settle(self, node_id: str, *states: State) -> None:
-        for state in states:
-            self._states[node_id] |= {state, state.opposite}
-
-    def settle_all(self, node_id: str) -> None:
-        self._seen_in_full.add(node_id)
-
-    def unsettle(self, node_id: str, state: State, others: list[State]) -> None:
-        """Doubt one pair of states. `others` are all that the scene's nodes may have."""
-        if node_id in self._seen_in_full:
-            self._seen_in_full.remove(node_id)
-            self.settle(node_id, *others)
-        self._states[node_id] -= {state, state.opposite}
-
-    def place(self, node_id: str, *, carrier: bool, relation: bool) -> None:
-        """Say what is known of where an object is."""
-        self.carriers.discard(node_id)
-        self.relations.discard(node_id)
-        if carrier:
-            self.carriers.add(node_id)
-        if carrier and relation:
-            self.relations.add(node_id)
+def _was_seen_without(beliefs: Beliefs, predicate: Predicate, item: str, target: str) -> bool:
+    """Whether a carrier lacks an item, and was looked at on each side that the fact is about."""
+    scene = beliefs.scene
+    if scene[target].kind is Kind.PLACE or is_true(scene, Predicate.AT, item, target):
+        return False
+    sides = [relation for relation in Relation if ABILITY_FOR[relation] in scene[target].can]
+    asked = [relation for relation in sides if predicate in (Predicate.AT, relation)]
+    return all(min(beliefs.coverage.looks.get((target, side), [1.0])) < 1 for side in asked)

@@ -1,38 +1,78 @@
-"""What an action that worked teaches memory."""
+"""What the robot's own actions teach, whether they worked or were refused."""
 
-from __future__ import annotations
+from dataclasses import replace
+from itertools import pairwise
 
-from typing import TYPE_CHECKING
-
-from lookplangraph.memory import building
+from lookplangraph.memory.beliefs import Beliefs
+from lookplangraph.memory.records import Detail, Source
+from lookplangraph.memory.stranded import Stranded
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import Predicate
+from lookplangraph.scene.goals.tree import PLACEMENTS
 from lookplangraph.scene.node import Ability, Kind, Relation, State
-from lookplangraph.scene.simulator import SETS, apply, effects, treatments
+from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, effects, treatments
 from lookplangraph.scene.skills import Atom
 
-if TYPE_CHECKING:
-    from lookplangraph.memory.belief import Memory
 
-
-def record(memory: Memory, action: Action) -> None:
+def record(beliefs: Beliefs, action: Action) -> None:
     """Take in an action that the environment carried out."""
-    scene, skill = memory.scene, memory.scene.domain.skills.get(action.verb)
+    scene = beliefs.scene
+    skill = scene.domain.skills.get(action.verb)
     if action.verb is Verb.GOTO:
-        building.arrive(memory, action.args[0])
+        _arrive(beliefs, action.args[0])
     if skill and not skill.declared:
-        _touch(memory, action)
+        _touch(beliefs, action)
     apply(scene, action)
     for atom in effects(scene, action):
-        _note_effect(memory, atom)
+        _note_effect(beliefs, atom)
     if action.verb in SETS:
-        _note_treatments(memory, action)
+        _note_treatments(beliefs, action)
 
 
-def _touch(memory: Memory, action: Action) -> None:
-    """The agent's hand has reached a node, wherever and however memory had it."""
-    scene, target = memory.scene, action.args[-1]
-    kind = scene[target].kind
+def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
+    """Take in why the environment refused an action."""
+    scene, node_id = beliefs.scene, refusal.node
+    if isinstance(refusal, Stranded):
+        _strand(beliefs, refusal)
+    if node_id is None or node_id not in scene:
+        return
+    node = scene[node_id]
+    acts_from_afar = any(skill.verb == action.verb for skill in scene.domain.declared)
+    if refusal.cause is Cause.CLOSED:
+        beliefs.believe(node_id, State.CLOSED, Source.DONE)
+    elif refusal.cause is Cause.LOCKED:
+        beliefs.believe(node_id, State.LOCKED, Source.DONE)
+    elif refusal.cause is Cause.AWAY and node_id == scene.agent_at:
+        scene.agent_at = node.parent or node_id
+    elif refusal.cause is Cause.NOT_HELD and node_id == scene.holding:
+        beliefs.lose_grip()
+    elif refusal.cause is Cause.UNABLE:
+        _find_unable(beliefs, action, node_id)
+    elif refusal.cause is Cause.UNMET and refusal.need:
+        _find_false(beliefs, refusal.need)
+    elif refusal.cause is Cause.ABSENT and node.kind is not Kind.OBJECT:
+        beliefs.miss(node_id, Source.DONE)
+    elif refusal.cause is Cause.ABSENT and (scene.in_reach(node_id) or acts_from_afar):
+        _disprove_sighting(beliefs, node_id)
+
+
+def _arrive(beliefs: Beliefs, target: str) -> None:
+    """A drive has succeeded, so its target is there and the doors on its route were open."""
+    scene = beliefs.scene
+    if scene[target].kind is Kind.ASSET:
+        scene.locate(target, scene[target].parent or scene.here)
+        beliefs.confirm(target, Source.SEEN)
+    route = scene.route(scene.agent_at, target) if scene.doors else None
+    for ends in pairwise(route.places if route else ()):
+        doors = scene.doors_between(*ends)
+        if len(doors) == 1:
+            beliefs.believe(doors[0].id, State.OPEN, Source.DONE)
+
+
+def _touch(beliefs: Beliefs, action: Action) -> None:
+    """The robot's hand has reached a node, wherever and however memory had it."""
+    scene, target = beliefs.scene, action.args[-1]
+    kind, detail = scene[target].kind, None
     if scene.site(target) != scene.agent_at:
         if kind is Kind.PERSON:
             scene.locate(target, scene.agent_at)
@@ -41,43 +81,86 @@ def _touch(memory: Memory, action: Action) -> None:
             scene.agent_at = target
         elif kind is Kind.OBJECT and scene[scene.agent_at].kind is Kind.ASSET:
             scene.move(target, scene.agent_at, Relation.ONTOP)
-            memory.evidence.place(target, carrier=False, relation=False)
+            detail = Detail.SITE
     if scene.site(target) == scene.agent_at:
         for container in scene.closed_around(target):
-            memory.find_state(container.id, State.OPEN)
+            beliefs.believe(container.id, State.OPEN, Source.DONE)
     if action.verb is Verb.PUT_INSIDE and Ability.OPEN in scene[target].can:
-        memory.find_state(target, State.OPEN)
-    if kind is Kind.OBJECT:
-        memory.confirm(target)
-    elif kind is not Kind.DOOR:
-        building.meet(memory, target)
+        beliefs.believe(target, State.OPEN, Source.DONE)
+    if kind is not Kind.DOOR:
+        beliefs.confirm(target, Source.DONE, detail)
 
 
-def _note_effect(memory: Memory, atom: Atom) -> None:
+def _note_effect(beliefs: Beliefs, atom: Atom) -> None:
     node_id = atom.names[0]
     if atom.predicate is Predicate.NEAR:
         return
-    memory.handled.add(node_id)
+    beliefs.handled.add(node_id)
     if not isinstance(atom.predicate, State):
-        memory.evidence.place(node_id, carrier=True, relation=True)
-        memory.confirm(node_id)
+        beliefs.confirm(node_id, Source.DONE, Detail.RELATION)
     elif atom.positive:
-        memory.find_state(node_id, atom.predicate)
+        beliefs.believe(node_id, atom.predicate, Source.DONE)
     else:
-        memory.evidence.settle(node_id, atom.predicate)
-        memory.restated.add(node_id)
-        memory.stamp(node_id)
+        beliefs.note_states(node_id, Source.DONE, atom.predicate)
 
 
-def _note_treatments(memory: Memory, action: Action) -> None:
+def _note_treatments(beliefs: Beliefs, action: Action) -> None:
     """An appliance is known to have worked only on what was seen in it, with its door shut."""
-    scene, appliance = memory.scene, memory.scene[action.args[0]]
-    door_known = memory.evidence.knows(appliance.id, State.CLOSED)
+    scene, appliance = beliefs.scene, beliefs.scene[action.args[0]]
+    door_known = beliefs.records.is_first_hand(appliance.id, State.CLOSED)
     is_sure = door_known or Ability.OPEN not in appliance.can
     shut = appliance if is_sure else appliance.gaining(State.CLOSED)
     for state in treatments(shut, action.verb):
         for node in scene.contents(appliance.id):
-            if is_sure and node.id in memory.seen:
-                memory.evidence.settle(node.id, state)
+            if is_sure and node.id in beliefs.records.seen:
+                beliefs.note_states(node.id, Source.DONE, state)
             else:
-                memory.doubt(node.id, state)
+                beliefs.records.erase(node.id, state)
+
+
+def _strand(beliefs: Beliefs, refusal: Stranded) -> None:
+    """A drive has gone wrong."""
+    beliefs.scene.agent_at = refusal.at
+    if door := refusal.unmapped_door:
+        beliefs.scene.put(door)
+        beliefs.note_states(door.id, Source.DONE, State.CLOSED)
+    if refusal.blocked:
+        beliefs.set_way(*refusal.blocked, Source.DONE, is_open=False)
+
+
+def _find_unable(beliefs: Beliefs, action: Action, node_id: str) -> None:
+    skill, node = beliefs.scene.domain.skills.get(action.verb), beliefs.scene[node_id]
+    for parameter, name in zip(skill.takes if skill else (), action.args, strict=False):
+        if name == node_id:
+            beliefs.scene.put(replace(node, can=node.can - parameter.can))
+
+
+def _find_false(beliefs: Beliefs, need: Atom) -> None:
+    """A need that memory took to be met is not."""
+    node, state = beliefs.scene[need.names[0]], need.predicate
+    if not isinstance(state, State):
+        if state in PLACEMENTS and node.kind is Kind.OBJECT and need.positive:
+            beliefs.retract(node.id, Source.DONE)
+    elif not need.positive:
+        beliefs.believe(node.id, state, Source.DONE)
+    elif state in node.states:
+        beliefs.believe(node.id, state.opposite, Source.DONE)
+
+
+def _disprove_sighting(beliefs: Beliefs, node_id: str) -> None:
+    """Forget a sighting that a grasp disproved, and go back to what the map said."""
+    scene, scene_map = beliefs.scene, beliefs.map
+    site = scene.site(node_id) or scene.agent_at
+    if node_id == scene.holding:
+        scene.holding = None
+    beliefs.coverage.imagined.add((site, scene[node_id].cls))
+    beliefs.retract(node_id, Source.DONE)
+    if node_id not in scene_map:
+        scene.remove(node_id)
+        beliefs.records.forget(node_id)
+        return
+    mapped = scene_map[node_id]
+    unchecked = (mapped.parent, mapped.relation) not in beliefs.coverage.looks
+    if unchecked and mapped.parent in scene_map.assets and mapped.parent != site:
+        scene.put(mapped)
+        beliefs.records.forget(node_id)

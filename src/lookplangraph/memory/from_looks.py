@@ -1,81 +1,103 @@
-"""What a look teaches memory."""
+"""What a close look at one asset teaches."""
 
-from __future__ import annotations
+from dataclasses import replace
 
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING
-
-from lookplangraph.memory import building
+from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.merging import Changes, Merge
-from lookplangraph.scene.node import Ability, Relation, State
+from lookplangraph.memory.records import Detail, Source
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Ability, Node, Relation, State
 from lookplangraph.scene.observation import Observation, Sighting
 
-if TYPE_CHECKING:
-    from lookplangraph.memory.belief import Memory
 
-
-def observe(memory: Memory, asset: str, observation: Observation) -> Changes:
+def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     """Take in one look at an asset, or at what a person has."""
-    observation = building.without_people(memory, asset, observation)
-    imagined = {cls for site, cls in memory.imagined if site == asset and not observation.exact}
-    same_picture = not observation.live and (asset, Relation.ONTOP) in memory.exhausted
-    merge = Merge(memory.scene, memory.seen, asset, observation, imagined)
+    coverage, seen, exact = beliefs.coverage, beliefs.records.seen, observation.exact
+    observation = _without_people(beliefs, asset, observation)
+    imagined = {cls for site, cls in coverage.imagined if site == asset and not exact}
+    same_picture = not observation.live and (asset, Relation.ONTOP) in coverage.exhausted
+    merge = Merge(beliefs.scene, seen, asset, observation, imagined)
     changes = merge.run()
+    beliefs.confirm(asset, Source.SEEN)
     if observation.live:
-        _note_states(memory, asset, observation.states, observation.sightings, observation.exact)
+        _note_states(beliefs, asset, observation.states, observation.sightings, exact)
     for node_id, sighting in changes.matched.items():
-        if observation.live or node_id not in memory.seen:
-            _note_states(memory, node_id, sighting.states, sighting.contents, observation.exact)
-        _note_place(memory, node_id, sighting, is_direct=node_id not in merge.merely_nearby)
-        memory.confirm(node_id)
+        if observation.live or node_id not in seen:
+            _note_states(beliefs, node_id, sighting.states, sighting.contents, exact)
+        detail = _detail(beliefs, node_id, sighting, is_direct=node_id not in merge.merely_nearby)
+        beliefs.confirm(node_id, Source.SEEN, detail)
     for node_id in merge.overlooked():
-        if not same_picture and _is_gone(memory, node_id, observation.miss_rate):
-            memory.retract(node_id)
+        if not same_picture and _is_gone(beliefs, node_id, observation.miss_rate):
+            beliefs.retract(node_id, Source.SEEN)
             changes.retracted.append(node_id)
-    memory.stamp(asset)
     for node_id in (asset, *changes.seen):
-        _count_look(memory, node_id, observation)
+        _count_look(beliefs, node_id, observation)
     return changes
 
 
-def _count_look(memory: Memory, node_id: str, observation: Observation) -> None:
-    sides = [Relation.ONTOP] if memory.scene[node_id].closed else list(Relation)
+def _without_people(beliefs: Beliefs, asset: str, observation: Observation) -> Observation:
+    """Place the people whom a robot's own detector has named, and leave the objects."""
+    scene, objects = beliefs.scene, []
+    if observation.exact:
+        return observation
+    for sighting in observation.sightings:
+        named = [person for person in scene.people if _is_of(sighting, scene[person])]
+        if len(named) == 1 and observation.live:
+            scene.locate(named[0], asset)
+            beliefs.confirm(named[0], Source.SEEN)
+        if not named and scene.domain.classes.canonical(slug(sighting.cls)) != "person":
+            objects.append(sighting)
+    return replace(observation, sightings=tuple(objects))
+
+
+def _is_of(sighting: Sighting, person: Node) -> bool:
+    """`Sighting("noor")` names her, and so does `Sighting("person", attributes=["Noor"])`."""
+    said = sighting.attributes if slug(sighting.cls) == "person" else (sighting.cls,)
+    return not {person.id, slug(person.source_id or person.id)}.isdisjoint(map(slug, said))
+
+
+def _count_look(beliefs: Beliefs, node_id: str, observation: Observation) -> None:
+    sides = [Relation.ONTOP] if beliefs.scene[node_id].closed else list(Relation)
     for side in sides:
-        memory.looks.setdefault((node_id, side), []).append(observation.miss_rate)
+        beliefs.coverage.looks.setdefault((node_id, side), []).append(observation.miss_rate)
         if not observation.live:
-            memory.exhausted.add((node_id, side))
+            beliefs.coverage.exhausted.add((node_id, side))
 
 
 def _note_states(
-    memory: Memory, node_id: str, states: frozenset[State], load: tuple[Sighting, ...], exact: bool
+    beliefs: Beliefs,
+    node_id: str,
+    states: frozenset[State],
+    load: tuple[Sighting, ...],
+    exact: bool,
 ) -> None:
-    if exact:
-        memory.evidence.settle_all(node_id)
-    else:
-        memory.evidence.settle(node_id, *states)
-        if any(sighting.relation is Relation.INSIDE for sighting in load):
-            memory.evidence.settle(node_id, State.OPEN)
-    if State.LOCKED in states or State.UNLOCKED in states:
-        memory.locks_at[node_id] = datetime.now(UTC)
+    """An exact look settles every pair of states. Any other settles only those that it shows."""
+    shown = beliefs.pairs if exact else list(states)
+    if not exact and any(sighting.relation is Relation.INSIDE for sighting in load):
+        shown.append(State.OPEN)
+    beliefs.note_states(node_id, Source.SEEN, *shown)
 
 
-def _note_place(memory: Memory, node_id: str, sighting: Sighting, is_direct: bool) -> None:
+def _detail(beliefs: Beliefs, node_id: str, sighting: Sighting, is_direct: bool) -> Detail:
     """A detector that tells no relation leaves it open, unless only one is possible."""
-    if sighting.relation is None and node_id in memory.evidence.relations:
-        return
-    carrier = memory.scene[memory.scene[node_id].parent or node_id]
-    two_ways = {Ability.SUPPORT, Ability.CONTAIN} <= carrier.can
-    is_shut = carrier.closed and memory.evidence.knows(carrier.id, State.CLOSED)
-    relation = sighting.relation is not None or not two_ways or is_shut
-    memory.evidence.place(node_id, carrier=is_direct, relation=relation)
+    if sighting.relation is None and beliefs.detail(node_id) is Detail.RELATION:
+        return Detail.RELATION
+    if not is_direct:
+        return Detail.SITE
+    carrier = beliefs.scene[beliefs.scene[node_id].parent or node_id]
+    has_two_sides = {Ability.SUPPORT, Ability.CONTAIN} <= carrier.can
+    is_shut = carrier.closed and beliefs.records.is_first_hand(carrier.id, State.CLOSED)
+    if sighting.relation is None and has_two_sides and not is_shut:
+        return Detail.CARRIER
+    return Detail.RELATION
 
 
-def _is_gone(memory: Memory, node_id: str, miss_rate: float) -> bool:
-    """A fallible look outweighs the map, two outweigh a sighting, none the agent's own hand."""
+def _is_gone(beliefs: Beliefs, node_id: str, miss_rate: float) -> bool:
+    """A fallible look outweighs the map, two outweigh a sighting, none the robot's own hand."""
     if miss_rate == 0:
         return True
-    carried = (node.id for node in memory.scene.contents(node_id))
-    if miss_rate >= 1 or not memory.scene.origins.keys().isdisjoint((node_id, *carried)):
+    carried = (node.id for node in beliefs.scene.contents(node_id))
+    if miss_rate >= 1 or not beliefs.scene.origins.keys().isdisjoint((node_id, *carried)):
         return False
-    memory.misses[node_id] += 1
-    return memory.misses[node_id] >= (2 if node_id in memory.seen else 1)
+    beliefs.coverage.misses[node_id] += 1
+    return beliefs.coverage.misses[node_id] >= (2 if node_id in beliefs.records.seen else 1)

@@ -1,7 +1,6 @@
 """Memory that lasts from one episode to the next. See docs/planning.md."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +9,12 @@ from filelock import FileLock, Timeout
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import parse_document, read_text, write_text
-from lookplangraph.memory.belief import Memory
 from lookplangraph.memory.file_format import MemoryFile
+from lookplangraph.memory.ledger import Ledger
+from lookplangraph.memory.memory import Memory
 from lookplangraph.memory.news import News
-from lookplangraph.memory.recalling import current, recalled
+from lookplangraph.memory.recalling import recall
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind
 
 LOCK_SECONDS = 30
 """A save takes milliseconds, so a lock that is held this long is stuck."""
@@ -31,21 +30,14 @@ class LastingMemory:
         self.path = None if path is None else Path(path).expanduser().resolve()
         self.content = MemoryFile(format=1)
         """As last read or written."""
+        self.ledger = Ledger()
         self._news: News | None = None
         self._read()
 
     def recall(self, scene_map: Scene, *, resume: bool = False) -> Memory:
         """The map as corrected. With `resume`, the agent is where it stopped and holds the same."""
         self._read()
-        memory = Memory(recalled(scene_map, self.content, resume=resume))
-        for cls, counts in self.content.habits.items():
-            kept = {asset: n for asset, n in counts.items() if asset in scene_map}
-            if kept:
-                memory.habits[cls] = Counter(kept)
-        for record in current(scene_map, self.content):
-            if memory.scene[record.id].kind is Kind.OBJECT and record.place in scene_map.places:
-                memory.rooms_told[record.id] = record.place
-        return memory
+        return recall(scene_map, self.content, resume=resume, ledger=self.ledger)
 
     @contextmanager
     def episode(self, scene_map: Scene, *, resume: bool = False) -> Iterator[Memory]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -52,7 +52,7 @@ class Merge:
     """
 
     def __init__(
-        self, scene: Scene, seen: set[str], asset: str, observation: Observation, imagined: set[str]
+        self, scene: Scene, seen: Set[str], asset: str, observation: Observation, imagined: set[str]
     ) -> None:
         self.scene, self.seen, self.asset = scene, seen, asset
         self.observation = observation

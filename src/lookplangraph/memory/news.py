@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
-from lookplangraph.memory.belief import Memory
 from lookplangraph.memory.file_format import (
     AgentRecord,
     MemoryFile,
@@ -14,15 +13,17 @@ from lookplangraph.memory.file_format import (
     agent_claim,
     claim,
 )
+from lookplangraph.memory.memory import Memory
+from lookplangraph.memory.records import Aspect, Source
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, Relation, State
 
 HABIT_SPAN = 100
 """Past this many sightings of a class its counts are halved, so that old habits fade."""
 
 
 class News:
-    """Merging it a second time adds only what has happened since."""
+    """Writes one run's beliefs into stored content. A second merge adds only what is newer."""
 
     def __init__(self, scene_map: Scene, memory: Memory) -> None:
         self.map, self.memory = scene_map, memory
@@ -32,10 +33,11 @@ class News:
         self.counted: set[str] = {memory.map.holding} if memory.map.holding else set()
 
     def merged_into(self, file: MemoryFile) -> MemoryFile:
+        """The content, with what the run has learned wherever that is the later word."""
         scene, records = self.memory.scene, {record.id: record for record in file.things}
         for node_id in [i for i in self.filed_as if i not in scene]:  # It was imagined.
             records.pop(self.filed_as.pop(node_id), None)
-        news = [scene[i] for i in self.memory.learned_at if i in scene]
+        news = [scene[i] for i in self.memory.learned_at if i in scene and self._is_news(scene[i])]
         for node in news:
             if node.id not in self.filed_as:
                 self.filed_as[node.id] = self._file_id(node, records)
@@ -50,11 +52,22 @@ class News:
             update={"agent": agent, "things": things, "ways": ways, "habits": habits}
         )
 
+    def _is_news(self, node: Node) -> bool:
+        """Furniture that was only noticed in passing, just as it was believed to be, is not."""
+        memory = self.memory
+        if node.kind is Kind.OBJECT or node.id in self.filed_as or node.id not in memory.map:
+            return True
+        if node != memory.map[node.id] or (node.id, Relation.ONTOP) in memory.looks:
+            return True
+        topics = (Aspect.PLACE, *memory.scene.domain.states.values())
+        sources = {memory.belief(node.id, topic).source for topic in topics}
+        return not sources.isdisjoint((Source.TOLD, Source.DONE))
+
     def _ways(self, file: MemoryFile) -> list[WayRecord]:
         """The newest word on each way, where it differs from the map's."""
         news = [
             WayRecord(between=ends, open=is_open, time=time)
-            for ends, (is_open, time) in self.memory.ways.items()
+            for ends, (is_open, _, time) in self.memory.ways.items()
         ]
         latest = {way.between: way for way in sorted([*file.ways, *news], key=lambda w: w.time)}
         ours = self.memory.ways.keys()
@@ -94,6 +107,7 @@ class News:
             return None
         has_own_pose = node.id not in self.map or node.position != self.map[node.id].position
         pose = {"position": node.position, "yaw": node.yaw, "approach": node.approach}
+        lock = memory.belief(node.id, State.LOCKED)
         fields = {
             "id": self.filed_as[node.id],
             "class": node.cls,
@@ -102,7 +116,7 @@ class News:
             "can": [] if node.id in self.map else sorted(map(str, node.can)),
             "states": sorted(map(str, node.states)),
             "attributes": node.attributes,
-            "lock_tried": memory.locks_at.get(node.id, old and old.lock_tried),
+            "lock_tried": (lock.value and lock.time) or (old and old.lock_tried),
             "mapped": claim(self.map, node.id),
         }
         return Record.model_validate(fields | (pose if has_own_pose else {}) | where)
@@ -110,10 +124,11 @@ class News:
     def _fixture(self, node: Node) -> dict[str, Any]:
         """Where a node that is not an object is, and how that is known."""
         memory, time = self.memory, self.memory.learned_at[node.id]
-        spot = None if node.id in memory.supposed else node.at or node.parent
-        if spot is None and node.kind in (Kind.ASSET, Kind.PERSON):
+        place = memory.belief(node.id, Aspect.PLACE)
+        if place.value is None and node.kind in (Kind.ASSET, Kind.PERSON):
             return {"missed": time}
-        if node.id in memory.told:
+        spot = node.at or node.parent
+        if place.source is Source.TOLD:
             return {"place": spot, "told": time, "restated": time}
         return {"place": spot, "seen": time}
 
@@ -122,9 +137,10 @@ class News:
         memory, time = self.memory, self.memory.learned_at[node.id]
         parent = node.parent and self.filed_as.get(node.parent, node.parent)
         spot = {"parent": parent, "relation": node.relation, "moved": node.position is None}
-        restated = {"restated": time} if node.id in memory.restated else {}
-        if node.id in memory.told:
-            return spot | restated | {"place": memory.rooms_told.get(node.id), "told": time}
+        restated, place = self._restated(node), memory.belief(node.id, Aspect.PLACE)
+        if place.source is Source.TOLD and place.value:
+            room = None if parent else place.value.at
+            return spot | restated | {"place": room, "told": place.time}
         has_a_place = parent or node.id == memory.scene.holding
         if has_a_place and node.id in memory.seen:
             return spot | {"seen": time}
@@ -136,11 +152,19 @@ class News:
         last = old.model_dump(include={"parent", "relation", "seen"}) if old else {}
         return last | restated | {"moved": True, "missed": time}
 
+    def _restated(self, node: Node) -> dict[str, datetime]:
+        """When a state of a node was last learned without a look, if ever in this run."""
+        states = self.memory.scene.domain.states.values()
+        beliefs = [self.memory.belief(node.id, state) for state in states]
+        times = [each.time for each in beliefs if each.time and each.source is not Source.SEEN]
+        return {"restated": max(times)} if times else {}
+
     def _was_seen_elsewhere_meanwhile(self, node_id: str, old: Record | None) -> bool:
         """By another writer, whose word a miss at some other spot does not contradict."""
         if old is None or old.time <= self.began:
             return False
-        return self.memory.missing.get(node_id) not in (None, old.parent)
+        missed_at = self.memory.belief(node_id, Aspect.ABSENCE).value
+        return bool(missed_at) and old.parent not in missed_at
 
     def _habits(self, file: MemoryFile) -> dict[str, dict[str, int]]:
         """Each object counts once an episode, where it was found and not where it was put."""

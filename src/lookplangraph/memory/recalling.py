@@ -1,5 +1,6 @@
 """The map, as a memory file corrects it."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,6 +12,9 @@ from lookplangraph.memory.file_format import (
     agent_claim,
     is_older,
 )
+from lookplangraph.memory.ledger import Ledger
+from lookplangraph.memory.memory import Memory
+from lookplangraph.memory.records import Belief, Source, Spot
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
 from lookplangraph.scene.node import Kind, Node, State
 
@@ -19,6 +23,27 @@ TEMPERATURE_LASTS = timedelta(minutes=30)
 PERSON_STAYS = timedelta(hours=1)
 """After this long, the map's usual place for a person is the better guess."""
 _LOCKS = frozenset({State.LOCKED, State.UNLOCKED})
+
+
+def recall(
+    scene_map: Scene, file: MemoryFile, *, resume: bool = False, ledger: Ledger | None = None
+) -> Memory:
+    """The memory with which a run starts. Nothing in it counts as seen.
+
+    With `resume`, the robot is where it stopped and holds the same.
+    """
+    scene = recalled(scene_map, file, resume=resume)
+    habits = {}
+    for cls, counts in file.habits.items():
+        if kept := {asset: n for asset, n in counts.items() if asset in scene_map}:
+            habits[cls] = Counter(kept)
+    rooms_told = {
+        record.id: Belief(Spot(record.place), Source.TOLD, record.told)
+        for record in current(scene_map, file)
+        if scene[record.id].kind is Kind.OBJECT and record.place in scene_map.places
+        if record.id != scene.holding
+    }
+    return Memory(scene, ledger=ledger, habits=habits, recalled=rooms_told)
 
 
 def current(scene_map: Scene, file: MemoryFile) -> list[Record]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from lookplangraph.memory.belief import Memory
+from lookplangraph.memory.memory import Memory
 from lookplangraph.scene.names import class_of, slug, words
 from lookplangraph.scene.node import Kind, Node, Relation, State
 

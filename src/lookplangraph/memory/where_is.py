@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from lookplangraph.knowledge.words import plural
-from lookplangraph.memory.belief import Memory
 from lookplangraph.memory.file_format import MemoryFile, Record, claim
+from lookplangraph.memory.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, Relation

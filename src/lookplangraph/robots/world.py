@@ -77,10 +77,8 @@ class RobotWorld:
             )
         if status.holding is False:
             memory.lose_grip()
-        scene.unable = lacking_skills(self._driver.robot, scene.domain)
-        scene.agent_at = located(status, scene) or scene.agent_at
-        memory.map.unable = scene.unable
-        memory.map.agent_at, memory.map.holding = scene.agent_at, scene.holding
+        memory.locate_robot(located(status, scene) or scene.agent_at)
+        memory.start_from_here(lacking_skills(self._driver.robot, scene.domain))
         self._doubtful, self._timing, self.history = None, None, []
         self._record_truth()
 
@@ -107,7 +105,7 @@ class RobotWorld:
         if status.holding is False:
             memory.lose_grip()
         if action and action.verb is Verb.GOTO:
-            scene.agent_at = located(status, scene) or scene.here
+            memory.locate_robot(located(status, scene) or scene.here)
         return f"The robot was stopped. {doubt}".strip()
 
     def execute(self, action: Action, belief: Scene) -> Execution:

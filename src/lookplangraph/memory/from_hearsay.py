@@ -3,14 +3,12 @@
 Each function returns what was kept, as a sentence.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.memory import building
+from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.merging import new_id, usual_relation
+from lookplangraph.memory.records import Aspect, Source, Spot
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import (
@@ -23,101 +21,93 @@ from lookplangraph.scene.node import (
     with_resting_states,
 )
 
-if TYPE_CHECKING:
-    from lookplangraph.memory.belief import Memory
-
 _PREPOSITIONS = {Relation.ONTOP: "on", Relation.INSIDE: "in", None: "with"}
 
 
-def tell_place(memory: Memory, node_id: str, where: str, relation: Relation | None = None) -> str:
+def tell_place(beliefs: Beliefs, node_id: str, where: str, relation: Relation | None = None) -> str:
     """An object, an asset or a person is at a carrier, an asset or a place."""
-    scene = memory.scene
+    scene = beliefs.scene
     node, target = _known(scene, node_id), _known(scene, where)
     if node.kind is Kind.OBJECT:
-        return _tell_object(memory, node, target, relation)
+        return _tell_object(beliefs, node, target, relation)
     if node.kind not in (Kind.ASSET, Kind.PERSON):
         raise InputError(f"{node.name} is a {node.kind}, which does not move.")
     spot = scene.place_of(where) if node.kind is Kind.ASSET else _spot(scene, target)
     if spot is None:
         raise InputError(f"It is not known where {target.name} is.")
     if spot != (node.at or node.parent):
-        building.relocate(memory, node_id, spot)
-    memory.not_at.pop(node_id, None)
-    memory.supposed.discard(node_id)
-    memory.told.add(node_id)
-    memory.stamp(node_id)
+        beliefs.relocate(node_id, spot, Source.TOLD)
+    beliefs.confirm(node_id, Source.TOLD)
     return f"{node.name} is {'in' if spot in scene.places else 'at'} {scene[spot].name}."
 
 
 def tell_new(
-    memory: Memory,
+    beliefs: Beliefs,
     cls: str,
     where: str,
     relation: Relation | None = None,
     attributes: Iterable[str] = (),
 ) -> str:
     """There is an object that memory lacks. Unlike the others, this returns its new id."""
-    scene, cls = memory.scene, slug(cls) or "object"
+    scene, cls = beliefs.scene, slug(cls) or "object"
     can = scene.domain.classes.abilities(cls)
     states = with_resting_states(can, frozenset())
     node = Node(new_id(cls, scene), Kind.OBJECT, cls, None, None, can, states, tuple(attributes))
     scene.put(node)
     try:
-        tell_place(memory, node.id, where, relation)
+        tell_place(beliefs, node.id, where, relation)
     except InputError:
         scene.remove(node.id)
         raise
     return node.id
 
 
-def tell_gone(memory: Memory, node_id: str) -> str:
+def tell_gone(beliefs: Beliefs, node_id: str) -> str:
     """An object, an asset or a person is no longer where memory has it."""
-    node = _known(memory.scene, node_id)
+    node = _known(beliefs.scene, node_id)
     if node.kind in (Kind.ASSET, Kind.PERSON):
-        building.miss(memory, node_id)
+        beliefs.miss(node_id, Source.TOLD)
     elif node.kind is Kind.OBJECT:
-        _unplace(memory, node)
+        _unplace(beliefs, node)
         if node.parent:
-            memory.missing[node_id] = node.parent
+            beliefs.rule_out(node_id, [node.parent], Source.TOLD)
     else:
         raise InputError(f"{node.name} is a {node.kind}, which does not move.")
     return f"It is no longer known where {node.name} is."
 
 
-def tell_state(memory: Memory, node_id: str, state: State) -> str:
-    node, states = _known(memory.scene, node_id), memory.scene.domain.states
+def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
+    node, states = _known(beliefs.scene, node_id), beliefs.scene.domain.states
     if state not in states:
         raise InputError(f"There is no state {state[:40]}.{suggestion(state, states)}")
     state = states[state]
     for ability, resting in RESTING_STATE.items():
         if state in (resting, resting.opposite) and ability not in node.can:
             raise InputError(f"{node.name} cannot be {words(state)}.")
-    for believed in memory.believe(node_id, state):
-        memory.doubt(node_id, believed)
+    beliefs.believe(node_id, state, Source.TOLD)
     return f"{node.name} is {words(state)}."
 
 
-def tell_way(memory: Memory, a: str, b: str, open: bool) -> str:
+def tell_way(beliefs: Beliefs, a: str, b: str, open: bool) -> str:
     """The way between two places is open, be it new or cleared, or else blocked."""
-    scene = memory.scene
+    scene = beliefs.scene
     first, second = _known(scene, a), _known(scene, b)
     if a == b or {first.kind, second.kind} != {Kind.PLACE}:
         raise InputError("A way leads between two different places.")
     was_a_way = scene.floor.connects(a, b) or not scene.floor.blocked.isdisjoint({(a, b), (b, a)})
     if not open and not was_a_way:
         raise InputError(f"The map has no way between {first.name} and {second.name}.")
-    building.set_way(memory, a, b, is_open=open)
+    beliefs.set_way(a, b, Source.TOLD, is_open=open)
     return f"The way between {first.name} and {second.name} is {'open' if open else 'blocked'}."
 
 
-def _tell_object(memory: Memory, node: Node, target: Node, relation: Relation | None) -> str:
-    scene = memory.scene
+def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation | None) -> str:
+    scene = beliefs.scene
     if target.kind is Kind.PLACE:
         if scene.place_of(node.id) != target.id:
-            _unplace(memory, node)
-            memory.rooms_told[node.id] = target.id
-            memory.told.add(node.id)
-            _look_again(memory, scene.contents(target.id))
+            _unplace(beliefs, node)
+            beliefs.records.write(node, Aspect.PLACE, Spot(target.id), Source.TOLD)
+            _look_again(beliefs, scene.contents(target.id))
         return f"{node.name} is in {target.name}."
     chain = [target, *scene.ancestors(target.id)]
     height = max((len(scene.ancestors(n.id)) for n in scene.contents(node.id)), default=0)
@@ -127,28 +117,23 @@ def _tell_object(memory: Memory, node: Node, target: Node, relation: Relation | 
         relation = None
     elif relation is None or ABILITY_FOR[relation] not in target.can:
         relation = usual_relation(target.gaining(State.OPEN))
-    _unplace(memory, node)
+    _unplace(beliefs, node)
     scene.move(node.id, target.id, relation)
-    memory.told.add(node.id)
-    _look_again(memory, chain)
+    beliefs.confirm(node.id, Source.TOLD)
+    _look_again(beliefs, chain)
     return f"{node.name} is {_PREPOSITIONS[relation]} {target.name}."
 
 
-def _unplace(memory: Memory, node: Node) -> None:
-    if node.id == memory.scene.holding:
+def _unplace(beliefs: Beliefs, node: Node) -> None:
+    if node.id == beliefs.scene.holding:
         raise InputError(f"{node.name} is in the robot's hand.")
-    memory.unsee(node.id)
-    memory.scene.move(node.id, None)
-    memory.missing.pop(node.id, None)
-    memory.rooms_told.pop(node.id, None)
-    memory.told.discard(node.id)
-    memory.stamp(node.id)
+    beliefs.unplace(node.id, Source.TOLD)
+    beliefs.records.erase(node.id, Aspect.ABSENCE)
 
 
-def _look_again(memory: Memory, carriers: Iterable[Node]) -> None:
+def _look_again(beliefs: Beliefs, carriers: Iterable[Node]) -> None:
     for carrier in carriers:
-        for relation in Relation:
-            memory.looks.pop((carrier.id, relation), None)
+        beliefs.coverage.forget(carrier.id)
 
 
 def _spot(scene: Scene, node: Node) -> str | None:

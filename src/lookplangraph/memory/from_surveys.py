@@ -1,0 +1,94 @@
+"""What passing through a room teaches of its furniture, people, doors and ways."""
+
+from dataclasses import replace
+
+from lookplangraph.memory.beliefs import Beliefs
+from lookplangraph.memory.from_looks import observe
+from lookplangraph.memory.records import Source
+from lookplangraph.scene.node import Ability, Kind, Node, State
+from lookplangraph.scene.survey import Survey
+
+
+def take_in(beliefs: Beliefs, survey: Survey) -> None:
+    """Take in each part of a survey that the robot could tell."""
+    scene, place = beliefs.scene, survey.place
+    if place not in scene or scene[place].kind is not Kind.PLACE:
+        return
+    if survey.assets is not None:
+        _furniture(beliefs, place, survey.assets)
+    if survey.people is not None:
+        _people(beliefs, place, survey.people)
+    for other in survey.ways or ():
+        if other in scene.places and not scene.floor.connects(place, other):
+            beliefs.set_way(place, other, Source.SEEN, is_open=True)
+    if survey.doors is not None:
+        _doors(beliefs, place, survey.doors)
+    for person, observation in survey.looks.items():
+        if person in scene.people:
+            observe(beliefs, person, observation)
+    if survey.states is not None:
+        if scene[place].states != survey.states:
+            scene.put(replace(scene[place], states=survey.states))
+        beliefs.note_states(place, Source.SEEN, *beliefs.pairs)
+
+
+def _furniture(beliefs: Beliefs, place: str, assets: tuple[Node, ...]) -> None:
+    scene, standing = beliefs.scene, {asset.id for asset in assets}
+    for asset in assets:
+        if asset.id not in scene:
+            scene.put(replace(asset, parent=place))
+        elif scene[asset.id].kind is not Kind.ASSET:
+            continue
+        elif scene[asset.id].parent != place:
+            _follow(beliefs, asset, place)
+        if beliefs.detail(asset.id) is None:
+            beliefs.confirm(asset.id, Source.SEEN)
+    for asset in scene.children(place):
+        if asset.id not in standing:
+            beliefs.miss(asset.id, Source.SEEN)
+    beliefs.coverage.surveyed.add(place)
+
+
+def _follow(beliefs: Beliefs, asset: Node, place: str) -> None:
+    """An asset has turned up in another place, with a new pose."""
+    scene = beliefs.scene
+    is_at_it = scene.agent_at == asset.id
+    beliefs.relocate(asset.id, place, Source.SEEN)
+    moved = replace(scene[asset.id], position=asset.position, yaw=asset.yaw)
+    scene.put(replace(moved, approach=asset.approach))
+    beliefs.confirm(asset.id, Source.SEEN)
+    if is_at_it:
+        scene.agent_at = asset.id
+
+
+def _people(beliefs: Beliefs, place: str, people: tuple[Node, ...]) -> None:
+    scene, present = beliefs.scene, {person.id for person in people}
+    for person in people:
+        spot = person.at if person.at in scene else place
+        if person.id not in scene:
+            scene.put(replace(person, at=spot))
+        elif scene[person.id].kind is not Kind.PERSON:
+            continue
+        scene.locate(person.id, spot)
+        beliefs.confirm(person.id, Source.SEEN)
+    for absent in (person for person in scene.people if person not in present):
+        if scene.place_of(absent) == place:
+            beliefs.miss(absent, Source.SEEN)
+        spots = [place, *(asset.id for asset in scene.children(place))]
+        beliefs.rule_out(absent, spots, Source.SEEN)
+
+
+def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
+    scene, hung = beliefs.scene, {door.id for door in doors}
+    for door in doors:
+        if door.id not in scene and all(end in scene.places for end in door.between or ("",)):
+            scene.put(door.gaining(State.UNLOCKED))
+        if door.id in scene.doors:
+            state = State.CLOSED if door.closed else State.OPEN
+            if state in scene[door.id].states:
+                beliefs.note_states(door.id, Source.SEEN, state)
+            else:
+                beliefs.believe(door.id, state, Source.SEEN)
+    for mapped in (scene[door] for door in scene.doors if door not in hung):
+        if place in (mapped.between or ()) and Ability.OPEN in mapped.can:
+            beliefs.miss(mapped.id, Source.SEEN)

@@ -1,0 +1,125 @@
+"""What the robot must put right, and the alarms for what it could not."""
+
+import secrets
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Literal, Protocol
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from lookplangraph.errors import InputError
+from lookplangraph.scene.actions import Action, Verb, act
+
+
+class Duty(BaseModel, frozen=True):
+    """An appliance that the robot must switch off again, or a door that it must shut."""
+
+    kind: Literal["duty"] = "duty"
+    node: str
+    do: Literal["turn_off", "close"]
+    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def id(self) -> str:
+        """The same for every duty to do the same thing."""
+        return str(self.action)
+
+    @property
+    def action(self) -> Action:
+        return act(Verb(self.do), self.node)
+
+
+class Alarm(BaseModel, frozen=True):
+    """A duty that the robot could not carry out. It stands until a person acknowledges it."""
+
+    kind: Literal["alarm"] = "alarm"
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
+    text: str
+    """What is wrong, and what a person should do."""
+    duty: str
+    """The id of the duty."""
+    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class LedgerStore(Protocol):
+    """Keeps a ledger's entries through a kill or a loss of power."""
+
+    def read(self) -> Iterable[Duty | Alarm]:
+        """Every entry, the oldest first."""
+        ...
+
+    def write(self, entry: Duty | Alarm) -> None:
+        """Add an entry, or replace the one with its id. It is on disk by the time this returns."""
+        ...
+
+    def erase(self, entry: Duty | Alarm) -> None:
+        """Remove the entry with this one's id, if there is any."""
+        ...
+
+
+class Ledger:
+    """The open duties and alarms of one site. Threads may share it.
+
+    Without a `store` they last as long as this object.
+    """
+
+    def __init__(self, store: LedgerStore | None = None) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self._entries = {entry.id: entry for entry in (store.read() if store else ())}
+
+    @property
+    def duties(self) -> list[Duty]:
+        """What must still be put right, the oldest first."""
+        with self._lock:
+            return [entry for entry in self._entries.values() if isinstance(entry, Duty)]
+
+    @property
+    def alarms(self) -> list[Alarm]:
+        """Those that no one has acknowledged, the oldest first."""
+        with self._lock:
+            return [entry for entry in self._entries.values() if isinstance(entry, Alarm)]
+
+    def undertake(self, duty: Duty) -> None:
+        """Write a duty down. If that fails it raises, and the act must not be done."""
+        with self._lock:
+            if duty.id not in self._entries:
+                if self._store:
+                    self._store.write(duty)
+                self._entries[duty.id] = duty
+
+    def discharge(self, duty_id: str) -> None:
+        """Strike a duty off. If the store keeps it by mistake, it is merely done once more."""
+        with self._lock:
+            duty = self._entries.pop(duty_id, None)
+            if duty and self._store:
+                with suppress(Exception):
+                    self._store.erase(duty)
+
+    def raise_alarm(self, duty: Duty, text: str) -> Alarm:
+        """Say that a duty could not be done. Each duty has at most one alarm.
+
+        A failed write loses nothing: the store still has the duty, which raises the alarm again.
+        """
+        with self._lock:
+            earlier = next((alarm for alarm in self.alarms if alarm.duty == duty.id), None)
+            alarm = earlier or Alarm(text=text, duty=duty.id)
+            self._entries[alarm.id] = alarm = alarm.model_copy(update={"text": text})
+            if self._store:
+                with suppress(Exception):
+                    self._store.write(alarm)
+            return alarm
+
+    def acknowledge(self, alarm_id: str) -> Alarm:
+        """A person has taken charge of an alarm, so the robot is rid of its duty too."""
+        with self._lock:
+            alarm = self._entries.get(alarm_id)
+            if not isinstance(alarm, Alarm):
+                raise InputError(f"There is no open alarm {alarm_id[:40]}.")
+            self.discharge(alarm.duty)
+            if self._store:
+                self._store.erase(alarm)
+            del self._entries[alarm_id]
+            return alarm

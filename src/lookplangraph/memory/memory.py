@@ -1,0 +1,188 @@
+"""The scene memory: a copy of the map that looks, actions and people's words keep up to date."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from datetime import datetime
+
+from lookplangraph.memory import from_actions, from_hearsay, from_looks, from_surveys
+from lookplangraph.memory.beliefs import Beliefs, Side, state_of
+from lookplangraph.memory.evidence import is_evident
+from lookplangraph.memory.ledger import Ledger
+from lookplangraph.memory.merging import Changes
+from lookplangraph.memory.records import Aspect, Belief, Source, Spot, Topic
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.floor import Way
+from lookplangraph.scene.goals import Predicate
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Kind, Relation, State
+from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.simulator import Refusal
+from lookplangraph.scene.survey import Survey
+
+
+class Memory:
+    """What the robot believes during one run, and why. Every object starts unseen.
+
+    Each fact has one record, which `belief` gives. The other members that tell what is known are
+    read-only views of those records. They change only through the methods that take something in.
+    """
+
+    def __init__(
+        self,
+        scene_map: Scene,
+        *,
+        ledger: Ledger | None = None,
+        habits: Mapping[str, Counter[str]] | None = None,
+        recalled: Mapping[str, Belief] | None = None,
+    ) -> None:
+        """`habits` and `recalled` come from earlier runs. The latter are records of places."""
+        self._beliefs = Beliefs(scene_map)
+        self._records = self._beliefs.records
+        self._records.about(Aspect.PLACE).update(recalled or {})
+        self.map = self._beliefs.map
+        """What was believed at the start."""
+        self.scene = self._beliefs.scene
+        """What is believed now. An object or an asset whose place is unknown has no parent."""
+        self.habits = dict(habits or {})
+        """For each class, how often it turned up at each asset in earlier runs."""
+        self.ledger = ledger or Ledger()
+        """What the robot must still put right, and the alarms for what it could not."""
+
+    # What is known
+
+    def belief(self, node_id: str, topic: Topic) -> Belief:
+        """The record of one fact about a node: an `Aspect`, or the pair that a state belongs to."""
+        if record := self._records.get(node_id, topic):
+            return record
+        node = self.scene[node_id]
+        if isinstance(topic, State):
+            return Belief(state_of(node, topic), Source.MAP)
+        if topic is Aspect.ABSENCE:
+            return Belief((), Source.MAP)
+        spot = node.at or node.parent
+        return Belief(spot and Spot(spot, node.relation), Source.MAP)
+
+    def evident(self, predicate: Predicate | State, *ids: str) -> bool:
+        """Whether memory's answer on a fact, be it yes or no, rests on this run's evidence."""
+        return is_evident(self._beliefs, predicate, *ids)
+
+    @property
+    def seen(self) -> Set[str]:
+        """The objects that were seen or touched where `scene` has them. The view is live."""
+        return self._records.seen
+
+    @property
+    def handled(self) -> Set[str]:
+        """The nodes that the robot has moved, opened, closed, switched or otherwise changed."""
+        return self._beliefs.handled
+
+    @property
+    def missing(self) -> Mapping[str, str]:
+        """Each object that was not found, with the carrier at which it was expected."""
+        absences = self._records.about(Aspect.ABSENCE).items()
+        return {i: record.value[0] for i, record in absences if self.scene[i].kind is Kind.OBJECT}
+
+    @property
+    def not_at(self) -> Mapping[str, Sequence[str]]:
+        """For each node that was sought in vain, the spots at which it was not found."""
+        return {i: record.value for i, record in self._records.about(Aspect.ABSENCE).items()}
+
+    @property
+    def rooms_told(self) -> Mapping[str, str]:
+        """The place that each object is said to be in, where its carrier is not known."""
+        rooms = {}
+        for node_id, (spot, source, _) in self._records.about(Aspect.PLACE).items():
+            is_told_of = source is Source.TOLD and self.scene[node_id].kind is Kind.OBJECT
+            if is_told_of and spot and self.scene[spot.at].kind is Kind.PLACE:
+                rooms[node_id] = spot.at
+        return rooms
+
+    @property
+    def ways(self) -> Mapping[Way, Belief]:
+        """Whether each way is open, where that was found otherwise than believed."""
+        return self._beliefs.ways
+
+    @property
+    def learned_at(self) -> Mapping[str, datetime]:
+        """When each node was last seen, handled, told of or found missing in this run."""
+        return self._records.learned_at
+
+    @property
+    def looks(self) -> Mapping[Side, Sequence[float]]:
+        """For the top and the inside of each node, the miss rate of each look that showed it."""
+        return self._beliefs.coverage.looks
+
+    @property
+    def exhausted(self) -> Set[Side]:
+        """The tops and insides at which another look would only show the same old picture."""
+        return self._beliefs.coverage.exhausted
+
+    @property
+    def surveyed(self) -> Set[str]:
+        """The places whose furniture has been seen."""
+        return self._beliefs.coverage.surveyed
+
+    # What the robot finds
+
+    def observe(self, asset: str, observation: Observation) -> Changes:
+        """Take in one look at an asset, or at what a person has."""
+        return from_looks.observe(self._beliefs, asset, observation)
+
+    def take_in(self, surveys: Iterable[Survey]) -> None:
+        """Take in what was noticed of rooms: their furniture, people, doors and ways."""
+        for survey in surveys:
+            from_surveys.take_in(self._beliefs, survey)
+
+    def record(self, action: Action) -> None:
+        """Take in an action that the environment carried out."""
+        from_actions.record(self._beliefs, action)
+
+    def learn(self, action: Action, refusal: Refusal) -> None:
+        """Take in why the environment refused an action."""
+        from_actions.learn(self._beliefs, action, refusal)
+
+    def lose_grip(self) -> None:
+        """Take in that the hand is empty. Whatever it held may be anywhere."""
+        self._beliefs.lose_grip()
+
+    def locate_robot(self, site: str) -> None:
+        """Take in where the robot says that it is."""
+        self.scene.agent_at = site
+
+    def start_from_here(self, unable: frozenset[str]) -> None:
+        """Make the robot's place and hand part of the start, with the skills that it lacks."""
+        self.map.agent_at, self.map.holding = self.scene.agent_at, self.scene.holding
+        self.map.unable = self.scene.unable = unable
+
+    def suppose(self, node_id: str, spot: str) -> None:
+        """Show an asset or a person at a spot, so as to go and try. A guess gets no record."""
+        self._records.about(Aspect.PLACE).setdefault(node_id, Belief(None, Source.MAP))
+        self.scene.locate(node_id, spot)
+
+    def avoid(self, a: str, b: str) -> None:
+        """Route round a way on which a drive failed. That is a guess too, and gets no record."""
+        self.scene.floor = self.scene.floor.without(a, b)
+
+    # What people say. It is never evidence. But for `tell_new`, each gives a sentence back.
+
+    def tell_place(self, node_id: str, where: str, relation: Relation | None = None) -> str:
+        """An object, an asset or a person is at a carrier, an asset or a place."""
+        return from_hearsay.tell_place(self._beliefs, node_id, where, relation)
+
+    def tell_new(
+        self, cls: str, where: str, relation: Relation | None = None, attributes: Iterable[str] = ()
+    ) -> str:
+        """There is an object that memory lacks. This returns its new id."""
+        return from_hearsay.tell_new(self._beliefs, cls, where, relation, attributes)
+
+    def tell_gone(self, node_id: str) -> str:
+        """An object, an asset or a person is no longer where memory has it."""
+        return from_hearsay.tell_gone(self._beliefs, node_id)
+
+    def tell_state(self, node_id: str, state: State) -> str:
+        """A node has a state."""
+        return from_hearsay.tell_state(self._beliefs, node_id, state)
+
+    def tell_way(self, a: str, b: str, open: bool) -> str:
+        """The way between two places is open, be it new or cleared, or else blocked."""
+        return from_hearsay.tell_way(self._beliefs, a, b, open)

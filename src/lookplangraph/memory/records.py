@@ -1,0 +1,116 @@
+"""The table of what is believed: one record for each fact, with its value, source and time."""
+
+from collections.abc import Set
+from datetime import UTC, datetime
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import Any, NamedTuple
+
+from lookplangraph.scene.node import Kind, Node, Relation, State
+
+
+class Source(StrEnum):
+    """How a fact came to be believed."""
+
+    MAP = "map"
+    """The run started with it, or it follows from what the run started with."""
+    TOLD = "told"
+    SEEN = "seen"
+    DONE = "done"
+    """The robot's own action brought it about, or showed it by working or failing."""
+
+    @property
+    def is_first_hand(self) -> bool:
+        """Whether it is evidence. Only a look or an action of this run is."""
+        return self is Source.SEEN or self is Source.DONE
+
+
+class Aspect(Enum):
+    """What a fact says of a node, unless it is about a pair of states."""
+
+    PLACE = auto()
+    """Where it is. The value is a `Spot`, or none if its place is unknown."""
+    ABSENCE = auto()
+    """Where it was expected or sought in vain. The value is a tuple of ids."""
+
+
+class Detail(IntEnum):
+    """How closely an object's place is known. Each level includes those before it."""
+
+    SITE = auto()
+    """It is somewhere at that asset, as when a detector tells no relations."""
+    CARRIER = auto()
+    """What carries it directly is known."""
+    RELATION = auto()
+    """So is whether it is on that or in it."""
+
+
+class Spot(NamedTuple):
+    """Where a node is."""
+
+    at: str | None
+    """Its carrier, or the place or asset where it stands. None if it is in the hand."""
+    relation: Relation | None = None
+    detail: Detail = Detail.SITE
+
+
+class Belief(NamedTuple):
+    """The record of one fact. For a pair of states, the value is the one that holds, if any."""
+
+    value: Any
+    source: Source
+    time: datetime | None = None
+    """When it was learned. The map's word has no time."""
+
+
+Topic = Aspect | State
+"""Which fact about a node is meant. A state stands for its pair."""
+
+
+class Records:
+    """The facts that have been learned. A fact with no record is as the map has it."""
+
+    def __init__(self) -> None:
+        self._table: dict[Topic, dict[str, Belief]] = {}
+        self._seen: dict[str, None] = {}
+        self.learned_at: dict[str, datetime] = {}
+        """When anything was last learned of each node in this run."""
+
+    @property
+    def seen(self) -> Set[str]:
+        """A live view of the objects whose place is known at first hand."""
+        return self._seen.keys()
+
+    def about(self, topic: Topic) -> dict[str, Belief]:
+        """Every node's record on one topic."""
+        if topic not in self._table:
+            records = self._table[topic] = {}
+            if isinstance(topic, State):
+                self._table[topic.opposite] = records
+        return self._table[topic]
+
+    def get(self, node_id: str, topic: Topic) -> Belief | None:
+        return self.about(topic).get(node_id)
+
+    def is_first_hand(self, node_id: str, topic: Topic) -> bool:
+        record = self.get(node_id, topic)
+        return record is not None and record.source.is_first_hand
+
+    def write(self, node: Node, topic: Topic, value: Any, source: Source) -> None:
+        """Record what has just been learned, in place of whatever was believed of that fact."""
+        now = self.learned_at[node.id] = datetime.now(UTC)
+        self.about(topic)[node.id] = Belief(value, source, now)
+        if topic is Aspect.PLACE and node.kind is Kind.OBJECT:
+            if value is not None and source.is_first_hand:
+                self._seen[node.id] = None
+            else:
+                self._seen.pop(node.id, None)
+
+    def erase(self, node_id: str, topic: Topic) -> None:
+        self.about(topic).pop(node_id, None)
+        if topic is Aspect.PLACE:
+            self._seen.pop(node_id, None)
+
+    def forget(self, node_id: str) -> None:
+        """Erase every record of a node."""
+        for topic in list(self._table):
+            self.erase(node_id, topic)
