@@ -14,7 +14,7 @@ from lookplangraph.memory.file_format import (
     claim,
 )
 from lookplangraph.memory.memory import Memory
-from lookplangraph.memory.records import Aspect, Source
+from lookplangraph.memory.records import Aspect, Source, Topic
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, Relation, State
 
@@ -59,14 +59,14 @@ class News:
             return True
         if node != memory.map[node.id] or (node.id, Relation.ONTOP) in memory.looks:
             return True
-        topics = (Aspect.PLACE, *memory.scene.domain.states.values())
+        topics: list[Topic] = [Aspect.PLACE, *memory.scene.domain.states.values()]
         sources = {memory.belief(node.id, topic).source for topic in topics}
         return not sources.isdisjoint((Source.TOLD, Source.DONE))
 
     def _ways(self, file: MemoryFile) -> list[WayRecord]:
         """The newest word on each way, where it differs from the map's."""
         news = [
-            WayRecord(between=ends, open=is_open, time=time)
+            WayRecord(between=ends, open=is_open, time=time or self.began)
             for ends, (is_open, _, time) in self.memory.ways.items()
         ]
         latest = {way.between: way for way in sorted([*file.ways, *news], key=lambda w: w.time)}
