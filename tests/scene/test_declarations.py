@@ -136,7 +136,8 @@ def test_a_sign_for_not_is_never_dropped(goal):
 
 
 def test_no_skill_can_hide_a_member_of_robot():
-    assert {name for name in vars(Robot) if not name.startswith("_")} <= {*ROBOT_MEMBERS, *Verb}
+    members = {name for name in vars(Robot) if not name.startswith("_")}
+    assert members <= {*ROBOT_MEMBERS, *Verb, "charge"}  # A site may declare its own charge.
 
 
 def test_a_site_is_checked_alone_and_with_a_map(tmp_path, monkeypatch):

@@ -49,6 +49,7 @@ class Ability(Word):
     HEAT = "heat"
     COOL = "cool"
     WASH = "wash"
+    CHARGE = "charge"
 
 
 class State(Word):

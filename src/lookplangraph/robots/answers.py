@@ -1,6 +1,8 @@
 """Checks what a robot's methods return, and gives it one form."""
 
+import math
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from PIL import Image
@@ -14,6 +16,7 @@ from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import finite_numbers
 
 Answer = Result | Observation | Pictures
+_FULLEST_READING = 1.1
 
 
 def as_result(skill: str, value: object) -> Result:
@@ -31,6 +34,7 @@ def as_status(value: object) -> Status:
         None if value.at is None else str(value.at),
         None if value.holding is None else bool(value.holding),
         None if value.pose is None else _floor_pose(value.pose),
+        None if value.battery is None else _battery(value.battery),
     )
 
 
@@ -74,6 +78,13 @@ def _picture(given: Any) -> Image.Image:
         return image.convert("RGB")
     except (TypeError, ValueError, OSError) as error:
         raise RobotError(f"look returned a picture that cannot be read: {error}.") from None
+
+
+def _battery(given: Any) -> float | None:
+    """A gauge that has no reading gives NaN, and a full one may read a little over 1."""
+    if not isinstance(given, Real) or float(given) < 0 or float(given) > _FULLEST_READING:
+        raise RobotError(f"status gives the battery as a number from 0 to 1, not {given!r:.40}.")
+    return None if math.isnan(given) else min(float(given), 1.0)
 
 
 def _floor_pose(given: object) -> FloorPose:

@@ -32,6 +32,8 @@ SKILLS = {
     "hand_over": ("item", "person"),
 }
 """Each built-in skill with its parameters."""
+CHARGE = "charge"
+"""The optional skill for docking. No plan uses it: the robot charges between tasks."""
 MAX_MESSAGE = 500
 """The characters kept of a robot's own words, which reach terminals and prompts."""
 
@@ -87,6 +89,8 @@ class Status:
     """Whether anything is in its hand."""
     pose: FloorPose | None = None
     """Its base in the map. Without `at`, it is taken to be in the nearest place."""
+    battery: float | None = None
+    """The charge that is left, from 0 for flat to 1 for full."""
 
 
 View = Image | Sequence[Image] | Pictures | Sequence[Sighting] | Observation
@@ -140,6 +144,10 @@ class Robot(ABC):
 
     def hand_over(self, item: Node, person: Node) -> Result:
         return Result.unmet("unable", "This robot cannot hand things over.")
+
+    def charge(self, dock: Node) -> Result:
+        """Plug in at the dock, where it stands. It may return at once. The next `goto` unplugs."""
+        return Result.unmet("unable", "This robot cannot plug itself in.")
 
     def status(self) -> Status:
         """With this, a missed grasp, a dropped object and a drive cut short are noticed."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lookplangraph.robots.base import SKILLS, Result, Robot
+from lookplangraph.robots.base import CHARGE, SKILLS, Result, Robot
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.node import Node
 
@@ -47,6 +47,9 @@ class Relay(Robot):
 
     def hand_over(self, item: Node, person: Node) -> Result:
         return self.perform("hand_over", item, person)
+
+    def charge(self, dock: Node) -> Result:
+        return self.perform(CHARGE, dock)
 
 
 def has_skill(robot: Robot, skill: str) -> bool:

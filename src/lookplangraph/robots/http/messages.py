@@ -18,7 +18,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.perception.depth import Depth, Intrinsics
 from lookplangraph.perception.images import load_image
 from lookplangraph.robots.answers import Answer
-from lookplangraph.robots.base import MAX_MESSAGE, SKILLS, Result, RobotError, View
+from lookplangraph.robots.base import CHARGE, MAX_MESSAGE, SKILLS, Result, RobotError, View
 from lookplangraph.robots.plain_data import PlainNode, PlainObservation, as_data, checked, node_of
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.node import Node
@@ -98,6 +98,8 @@ class Call(BaseModel):
         elif self.skill in domain.skills:
             names = tuple(parameter.name for parameter in domain.skills[self.skill].takes)
             given = self.arguments or []
+        elif self.skill == CHARGE:
+            names, given = ("dock",), self.arguments or []
         else:
             raise InputError(f"The skills are {', '.join({**SKILLS, **domain.skills})}.")
         if None in given or len(given) != len(names):

@@ -18,7 +18,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from lookplangraph.errors import InputError, SetupError
-from lookplangraph.robots.base import SKILLS, Result, Robot, RobotError
+from lookplangraph.robots.base import CHARGE, SKILLS, Result, Robot, RobotError
 from lookplangraph.robots.driver import Driver
 from lookplangraph.robots.http.messages import (
     MAX_REQUEST_BYTES,
@@ -136,7 +136,8 @@ class RobotServer(socketserver.ThreadingTCPServer):
     ) -> None:
         check_exposure(host, token)
         self.driver, self.token = Driver(robot, timeout, domain), token
-        self.skills = [name for name in {**SKILLS, **domain.skills} if has_skill(robot, name)]
+        known = dict.fromkeys([*SKILLS, CHARGE, *domain.skills])
+        self.skills = [name for name in known if has_skill(robot, name)]
         self.calls = Calls(self.driver)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:

@@ -1,0 +1,45 @@
+"""The time of day, for memory, rules and schedules. A test or a simulation can set it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from dateutil import tz
+
+
+@dataclass
+class SetClock:
+    """A clock that stands still until it is moved."""
+
+    time: datetime
+
+    def advance(self, span: timedelta) -> None:
+        """Let real time pass, so that an hour is an hour across a change of the clocks."""
+        self.time = (self.time.astimezone(UTC) + span).astimezone(self.time.tzinfo)
+
+
+_set_clock: SetClock | None = None
+
+
+def zone() -> tzinfo:
+    """The site's time zone: this computer's, unless the variable `TZ` names another."""
+    if _set_clock and _set_clock.time.tzinfo:
+        return _set_clock.time.tzinfo
+    return tz.gettz() or tz.tzlocal()
+
+
+def now() -> datetime:
+    """The present moment, in the site's time zone."""
+    return _set_clock.time if _set_clock else datetime.now(zone())
+
+
+@contextmanager
+def set_to(time: datetime) -> Iterator[SetClock]:
+    """Set the clock of the whole program while the block lasts, to a time that has a zone."""
+    global _set_clock
+    earlier, _set_clock = _set_clock, SetClock(time)
+    try:
+        yield _set_clock
+    finally:
+        _set_clock = earlier
