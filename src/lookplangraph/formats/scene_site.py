@@ -114,6 +114,7 @@ class SkillEntry(Entry):
     needs: Facts | None = Field(None, description="Goal facts over what it takes.")
     gives: Facts = Field(description="Plain facts over what it takes.")
     seconds: Seconds | None = Field(None, description="Its cost in a plan.")
+    confirm: bool = Field(False, description="Whether a spoken request is confirmed first.")
 
 
 class SiteEntry(Entry):

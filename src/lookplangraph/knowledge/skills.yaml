@@ -51,9 +51,24 @@ skills:
     needs: holding(item)
     gives: at(item, person)
 
-# What has one of these abilities gives its contents a state after a skill, unless it is open.
-# It runs for `seconds` on a robot, where neither it nor its class has a time.
-treatments:
-  cool: {after: close, gives: cold, seconds: 0}
-  heat: {after: turn_on, gives: hot, seconds: 120}
-  wash: {after: turn_on, gives: clean, seconds: 120}
+  # A treatment is a skill of an appliance. The robot starts it `by` another skill, and it then acts
+  # on all that the appliance holds, at any depth. It runs for `seconds` on a robot, unless the
+  # appliance or its class has a time of its own.
+  cool:
+    takes: {item: {kind: object}, appliance: {can: [cool, open]}}
+    needs: at(item, appliance)
+    gives: cold(item)
+    by: close
+    seconds: 0
+  heat:
+    takes: {item: {kind: object}, appliance: {can: [heat, switch]}}
+    needs: at(item, appliance); not open(appliance)
+    gives: hot(item)
+    by: turn_on
+    seconds: 120
+  wash:
+    takes: {item: {kind: object}, appliance: {can: [wash, switch]}}
+    needs: at(item, appliance); not open(appliance)
+    gives: clean(item)
+    by: turn_on
+    seconds: 120

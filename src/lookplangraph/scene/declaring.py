@@ -50,6 +50,8 @@ def declare(name: str, entry: Mapping[str, Any], states: Mapping[str, State]) ->
         tuple(gives),
         tuple(entry.get("says", ())),
         entry.get("seconds"),
+        entry.get("confirm", False),
+        Verb(entry["by"]) if "by" in entry else None,
     )
 
 

@@ -39,11 +39,20 @@ def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
         yield from _bringing_about(scene, effect)
 
 
-def reaches_inside(scene: Scene, action: Action) -> list[str]:
-    """What an action does to the contents of its nodes, as verbs that a rule may ban.
+def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
+    """Whether some object that is hidden in an action's nodes could make it break a rule.
 
-    Where a rule bans one of them, the goal planner first looks into containers not yet searched.
+    If so, the robot looks into those nodes first.
     """
+    if not scene.rules.banned or not action.verb.manipulates:
+        return False
+    verbs = reaches_inside(scene, action)
+    protected = (name for verb, name in scene.rules.banned if verb in verbs)
+    return not all(name in scene.assets or name in scene.doors for name in protected)
+
+
+def reaches_inside(scene: Scene, action: Action) -> list[str]:
+    """What an action does to the contents of its nodes, as verbs that a rule may ban."""
     if action.verb in SETS:
         can = scene[action.args[0]].can
         return [a for a, (verb, _) in TREATMENTS.items() if verb is action.verb and a in can]

@@ -14,12 +14,6 @@ from lookplangraph.scene.goals.tree import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.skills import Parameter, Skill
 
-TREATMENTS = {
-    Ability(ability): (Verb(entry["after"]), State(entry["gives"]))
-    for ability, entry in table("skills")["treatments"].items()
-}
-"""For each kind of appliance, the action that sets it going and the state its contents gain."""
-
 ROBOT_MEMBERS = frozenset(
     {"look", "stop", "status", "truth", "timeout", "stopping_time", "runs_whole_cycle"}
 )
@@ -38,21 +32,34 @@ STATE_WORDS = {
 _KEYWORDS = frozenset("all and any each every exactly for from is not or pairs then".split())
 _KIND_WORDS = {"object": Kind.OBJECT, "door": Kind.DOOR, "person": Kind.PERSON, "place": Kind.PLACE}
 _STATES = {state.value: state for state in State}
-_SKILLS = {
-    name: replace(declare(name, entry, _STATES), declared=False)
+_BUILT_IN_SKILLS = [
+    replace(declare(name, entry, _STATES), declared=False)
     for name, entry in table("skills")["skills"].items()
+]
+
+TREATMENTS = {
+    Ability(skill.verb): (skill.by, State(skill.gives[0].predicate))
+    for skill in _BUILT_IN_SKILLS
+    if skill.by
 }
+"""For each kind of appliance, the action that sets it going and the state its contents gain."""
 
 
 class Domain:
-    """`site` has the shape of a scene file's `site`, with every name a slug."""
+    """The states, classes and skills of one site, the built-in ones included.
+
+    `site` has the shape of a scene file's `site`, with every name a slug.
+    """
 
     def __init__(self, site: Mapping[str, Any] | None = None) -> None:
         self.site = dict(site or {})
         self.states = _with_pairs(self.site.get("states", ()))
         classes = {name: _site_class(entry) for name, entry in self.site.get("classes", {}).items()}
         self.classes = Classes(classes) if classes else COMMON
-        self.skills: dict[str, Skill] = dict(_SKILLS)
+        self.skills: dict[str, Skill] = {s.verb: s for s in _BUILT_IN_SKILLS if not s.by}
+        """What the robot does itself, by name."""
+        self.treatments = tuple(skill for skill in _BUILT_IN_SKILLS if skill.by)
+        """What appliances do to their contents: heating, cooling and washing."""
         for name, entry in self.site.get("skills", {}).items():
             try:
                 self._check_name(name)
@@ -86,8 +93,7 @@ class Domain:
         """How long an appliance runs on a robot once it is on; 0 for what has no cycle."""
         if node.seconds is not None:
             return node.seconds
-        treatments = table("skills")["treatments"]
-        usual = [treatments[ability]["seconds"] for ability in node.can if ability in treatments]
+        usual = [skill.seconds or 0 for skill in self.treatments if skill.verb in node.can]
         of_class = self.classes.seconds(node.cls)
         is_built_in = of_class == COMMON.seconds(node.cls)
         if of_class is None or (is_built_in and not usual):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, Domain
-from lookplangraph.scene.floor import FloorPlan, Route, Way, way
+from lookplangraph.scene.floor import FloorPlan, Route, Way, hop, way
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.skills import Parameter
@@ -212,6 +212,23 @@ class Scene:
             return None
         ways = (way(a, b) for a, b in pairwise(route.places))
         return replace(route, doors=tuple(closed[each] for each in ways if each in closed))
+
+    def metres_between(self, first: str, last: str, *, opening: bool = False) -> float:
+        """The length of the shortest allowed route between two places; infinite if there is none.
+
+        It leads through closed doors only with `opening`.
+        """
+        floor, avoid = self.floor, self.rules.off_limits
+        if last in avoid:
+            return math.inf
+        if first == last:
+            return 0.0
+        if not floor.connections:
+            return hop(self[first], self[last]) if floor.connects(first, last) else math.inf
+        barred = frozenset[Way]()
+        if self.doors:
+            barred = self.doorways().barred if opening else self.doorways().shut
+        return floor.distances(first, avoid, barred).get(last, math.inf)
 
     def doors_between(self, a: str, b: str) -> list[Node]:
         return [self[door] for door in self.doors if self[door].between in ((a, b), (b, a))]

@@ -84,6 +84,10 @@ class Rules:
     """The owner's rules, in the order given."""
     domain: Domain = field(default=BUILT_IN, compare=False, repr=False)
 
+    def __bool__(self) -> bool:
+        """Whether anything is forbidden."""
+        return bool(self.banned or self.off_limits)
+
     def bans(self, verb: str, node: Node) -> bool:
         return any(covers(name, node, self.domain) for name in self._names.get(verb, ()))
 

@@ -40,6 +40,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Skill:
+    """An action schema: the parameters that it takes, its preconditions and its effects."""
+
     verb: Verb
     takes: tuple[Parameter, ...]
     needs: Goal | None
@@ -50,6 +52,10 @@ class Skill:
     gives: tuple[Atom, ...]
     says: tuple[str, ...] = ()
     seconds: float | None = None
+    confirm: bool = False
+    """Whether a spoken request that needs this skill is read back and confirmed first."""
+    by: Verb | None = None
+    """For a treatment, the skill that starts it when it is used on the appliance."""
     declared: bool = True
     """False for a built-in skill. That is done by hand, so its last argument must be in reach."""
 

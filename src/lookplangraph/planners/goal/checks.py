@@ -12,7 +12,7 @@ from lookplangraph.planners.goal.script import Script, Step
 from lookplangraph.planners.goal.stuck import StuckError
 from lookplangraph.planners.goal.verdict import Doubt, doubts
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.deeds import reaches_inside
+from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Ability, Kind, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
@@ -49,11 +49,7 @@ class Checks:
     def unsearched(self, step: Step) -> str | None:
         """A container that a step would carry or run, and that may hide what a rule protects."""
         scene, action = self._scene, step.action
-        if not scene.rules.banned or not action.verb.manipulates:
-            return None
-        deeds = reaches_inside(scene, action)
-        protected = (name for verb, name in scene.rules.banned if verb in deeds)
-        if all(name in scene.assets or name in scene.doors for name in protected):
+        if not may_break_a_rule_unseen(scene, action):
             return None
         for target in action.args:
             for node in (scene[target], *scene.contents(target)):

@@ -102,8 +102,8 @@ class Facilities:
 
     def no_appliance(self, item: str, state: State) -> StuckError:
         """Why `appliances` has none."""
-        rules, unable = self.scene.rules, self.scene.unable
-        usable = " that the robot may use" if rules.banned or rules.off_limits else ""
+        unable = self.scene.unable
+        usable = " that the robot may use" if self.scene.rules else ""
         reason = f"Nothing on the map{usable} can make {item} {words(state)}."
         unfit = next(self._able_appliances(item, state), None)
         lacking = [verb for verb in Verb if verb in unable]

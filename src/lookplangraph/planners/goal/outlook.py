@@ -67,7 +67,7 @@ class Outlook:
     def out_of_bounds(self, scene: Scene) -> list[str]:
         """The unseen objects that the map has at furniture to which there is no way."""
         rules, reachable = scene.rules, Facilities(scene).reachable
-        if not (rules.banned or rules.off_limits or scene.doors or scene.floor.blocked):
+        if not (rules or scene.doors or scene.floor.blocked):
             return []
         barred = (asset for asset in scene.assets if not reachable(asset))
         mapped = (node.id for asset in barred for node in scene.contents(asset))
@@ -82,7 +82,7 @@ class Outlook:
         return scene
 
     def _only_rules_forbid(self, scene: Scene, formula: Formula) -> bool:
-        if scene.rules == Rules():
+        if not scene.rules:
             return False
         free = scene.copy()
         free.rules = Rules()

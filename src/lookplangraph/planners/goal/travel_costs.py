@@ -22,14 +22,14 @@ class Travel:
         """Between two places or assets. Infinite where there is no way that the rules allow."""
         if start == end:
             return 0.0
-        scene, rules = self._scene, self._scene.rules
+        scene = self._scene
         here, there = scene[start], scene[end]
         first, last = here.parent or start, there.parent or end
-        if last in rules.off_limits or (rules.banned and rules.bans(Verb.GOTO, there)):
+        between = min(self._between(first, last))
+        if math.isinf(between) or scene.rules.bans(Verb.GOTO, there):
             return math.inf
         if first == last:
             return hop(here, there)
-        between = min(self._between(first, last))
         return hop(here, scene[first]) + between + hop(scene[last], there)
 
     def cost(self, start: str, end: str) -> float:
@@ -43,13 +43,8 @@ class Travel:
 
     def _between(self, first: str, last: str) -> tuple[float, float]:
         """From one place to another by open ways alone, and by opening doors."""
-        scene, floor, avoid = self._scene, self._scene.floor, self._scene.rules.off_limits
-        if not floor.connections:  # All places connect.
-            direct = hop(scene[first], scene[last]) if floor.connects(first, last) else math.inf
-            return direct, math.inf
+        scene = self._scene
+        round_doors = scene.metres_between(first, last)
         if not scene.doors:
-            return floor.distances(first, avoid).get(last, math.inf), math.inf
-        doorways = scene.doorways()
-        round_doors = floor.distances(first, avoid, doorways.shut).get(last, math.inf)
-        through_doors = floor.distances(first, avoid, doorways.barred).get(last, math.inf)
-        return round_doors, through_doors + DOORWAY
+            return round_doors, math.inf
+        return round_doors, scene.metres_between(first, last, opening=True) + DOORWAY
