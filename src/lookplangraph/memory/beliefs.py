@@ -5,7 +5,6 @@ This is private to the package. The other files turn looks, actions and words in
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 
 from lookplangraph.memory.records import Aspect, Belief, Detail, Records, Source, Spot
 from lookplangraph.scene.floor import Way, way
@@ -49,6 +48,8 @@ class Beliefs:
         self.ways: dict[Way, Belief] = {}
         """Whether each way is open, where that was found otherwise than believed."""
         self.handled: set[str] = set()
+        self.dropped: dict[str, str] = {}
+        """Each object that fell from the hand, with where the robot was when it noticed."""
         states = self.scene.domain.states.values()
         self.pairs = sorted({min(state, state.opposite) for state in states})
         """One state from each pair that this site knows."""
@@ -105,6 +106,7 @@ class Beliefs:
         """The hand turns out to be empty. Its object may be anywhere, whatever looks have shown."""
         held = self.scene.holding
         if held:
+            self.dropped[held] = self.scene.agent_at
             self.coverage.looks.clear()
             self.scene.holding = None
             self.unplace(held, Source.DONE)
@@ -136,7 +138,7 @@ class Beliefs:
     def set_way(self, a: str, b: str, source: Source, *, is_open: bool) -> None:
         floor = self.scene.floor
         self.scene.floor = floor.with_way(a, b) if is_open else floor.without(a, b)
-        self.ways[way(a, b)] = Belief(is_open, source, datetime.now(UTC))
+        self.ways[way(a, b)] = Belief(is_open, source, self.records.now)
 
     def _unsee(self, node_id: str) -> None:
         for item in self.scene.contents(node_id):

@@ -152,7 +152,7 @@ def _disprove_sighting(beliefs: Beliefs, node_id: str) -> None:
     scene, scene_map = beliefs.scene, beliefs.map
     site = scene.site(node_id) or scene.agent_at
     if node_id == scene.holding:
-        scene.holding = None
+        beliefs.lose_grip()
     beliefs.coverage.imagined.add((site, scene[node_id].cls))
     beliefs.retract(node_id, Source.DONE)
     if node_id not in scene_map:

@@ -4,11 +4,11 @@ import secrets
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Literal, Protocol
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from lookplangraph import clock
 from lookplangraph.errors import InputError
 from lookplangraph.scene.actions import Action, Verb, act
 
@@ -19,7 +19,7 @@ class Duty(BaseModel, frozen=True):
     kind: Literal["duty"] = "duty"
     node: str
     do: Literal["turn_off", "close"]
-    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    time: AwareDatetime = Field(default_factory=clock.now)
 
     @property
     def id(self) -> str:
@@ -32,15 +32,15 @@ class Duty(BaseModel, frozen=True):
 
 
 class Alarm(BaseModel, frozen=True):
-    """A duty that the robot could not carry out. It stands until a person acknowledges it."""
+    """Something that the robot could not put right. It stands until a person acknowledges it."""
 
     kind: Literal["alarm"] = "alarm"
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
     text: str
     """What is wrong, and what a person should do."""
-    duty: str
-    """The id of the duty."""
-    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    duty: str | None = None
+    """The id of the duty that was not done, unless the fault is in the robot itself."""
+    time: AwareDatetime = Field(default_factory=clock.now)
 
 
 class LedgerStore(Protocol):
@@ -98,15 +98,17 @@ class Ledger:
                 with suppress(Exception):
                     self._store.erase(duty)
 
-    def raise_alarm(self, duty: Duty, text: str) -> Alarm:
-        """Say that a duty could not be done. Each duty has at most one alarm.
+    def raise_alarm(self, text: str, duty: Duty | None = None) -> Alarm:
+        """Call for a person. The same trouble has one alarm, however often it is met.
 
         A failed write loses nothing: the store still has the duty, which raises the alarm again.
         """
         with self._lock:
-            earlier = next((alarm for alarm in self.alarms if alarm.duty == duty.id), None)
-            alarm = earlier or Alarm(text=text, duty=duty.id)
-            self._entries[alarm.id] = alarm = alarm.model_copy(update={"text": text})
+            alarm = Alarm(text=text, duty=duty.id if duty else None)
+            for earlier in self.alarms:
+                if (earlier.duty or earlier.text) == (alarm.duty or alarm.text):
+                    alarm = earlier.model_copy(update={"text": text})
+            self._entries[alarm.id] = alarm
             if self._store:
                 with suppress(Exception):
                     self._store.write(alarm)
@@ -118,7 +120,8 @@ class Ledger:
             alarm = self._entries.get(alarm_id)
             if not isinstance(alarm, Alarm):
                 raise InputError(f"There is no open alarm {alarm_id[:40]}.")
-            self.discharge(alarm.duty)
+            if alarm.duty:
+                self.discharge(alarm.duty)
             if self._store:
                 self._store.erase(alarm)
             del self._entries[alarm_id]

@@ -77,6 +77,11 @@ class Memory:
         return self._beliefs.handled
 
     @property
+    def dropped(self) -> Mapping[str, str]:
+        """Each object that fell from the hand in this run, with where that was noticed."""
+        return self._beliefs.dropped
+
+    @property
     def missing(self) -> Mapping[str, str]:
         """Each object that was not found, with the carrier at which it was expected."""
         absences = self._records.about(Aspect.ABSENCE).items()
@@ -126,24 +131,24 @@ class Memory:
 
     def observe(self, asset: str, observation: Observation) -> Changes:
         """Take in one look at an asset, or at what a person has."""
-        return from_looks.observe(self._beliefs, asset, observation)
+        return from_looks.observe(self._as_of_now(), asset, observation)
 
     def take_in(self, surveys: Iterable[Survey]) -> None:
         """Take in what was noticed of rooms: their furniture, people, doors and ways."""
         for survey in surveys:
-            from_surveys.take_in(self._beliefs, survey)
+            from_surveys.take_in(self._as_of_now(), survey)
 
     def record(self, action: Action) -> None:
         """Take in an action that the environment carried out."""
-        from_actions.record(self._beliefs, action)
+        from_actions.record(self._as_of_now(), action)
 
     def learn(self, action: Action, refusal: Refusal) -> None:
         """Take in why the environment refused an action."""
-        from_actions.learn(self._beliefs, action, refusal)
+        from_actions.learn(self._as_of_now(), action, refusal)
 
     def lose_grip(self) -> None:
         """Take in that the hand is empty. Whatever it held may be anywhere."""
-        self._beliefs.lose_grip()
+        self._as_of_now().lose_grip()
 
     def locate_robot(self, site: str) -> None:
         """Take in where the robot says that it is."""
@@ -153,6 +158,7 @@ class Memory:
         """Make the robot's place and hand part of the start, with the skills that it lacks."""
         self.map.agent_at, self.map.holding = self.scene.agent_at, self.scene.holding
         self.map.unable = self.scene.unable = unable
+        self._beliefs.dropped.clear()
 
     def suppose(self, node_id: str, spot: str) -> None:
         """Show an asset or a person at a spot, so as to go and try. A guess gets no record."""
@@ -167,22 +173,26 @@ class Memory:
 
     def tell_place(self, node_id: str, where: str, relation: Relation | None = None) -> str:
         """An object, an asset or a person is at a carrier, an asset or a place."""
-        return from_hearsay.tell_place(self._beliefs, node_id, where, relation)
+        return from_hearsay.tell_place(self._as_of_now(), node_id, where, relation)
 
     def tell_new(
         self, cls: str, where: str, relation: Relation | None = None, attributes: Iterable[str] = ()
     ) -> str:
         """There is an object that memory lacks. This returns its new id."""
-        return from_hearsay.tell_new(self._beliefs, cls, where, relation, attributes)
+        return from_hearsay.tell_new(self._as_of_now(), cls, where, relation, attributes)
 
     def tell_gone(self, node_id: str) -> str:
         """An object, an asset or a person is no longer where memory has it."""
-        return from_hearsay.tell_gone(self._beliefs, node_id)
+        return from_hearsay.tell_gone(self._as_of_now(), node_id)
 
     def tell_state(self, node_id: str, state: State) -> str:
         """A node has a state."""
-        return from_hearsay.tell_state(self._beliefs, node_id, state)
+        return from_hearsay.tell_state(self._as_of_now(), node_id, state)
 
     def tell_way(self, a: str, b: str, open: bool) -> str:
         """The way between two places is open, be it new or cleared, or else blocked."""
-        return from_hearsay.tell_way(self._beliefs, a, b, open)
+        return from_hearsay.tell_way(self._as_of_now(), a, b, open)
+
+    def _as_of_now(self) -> Beliefs:
+        self._records.read_clock()
+        return self._beliefs

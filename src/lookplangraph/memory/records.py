@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
+from lookplangraph import clock
 from lookplangraph.scene.node import Kind, Node, Relation, State
 
 
@@ -74,6 +75,11 @@ class Records:
         self._seen: dict[str, None] = {}
         self.learned_at: dict[str, datetime] = {}
         """When anything was last learned of each node in this run."""
+        self.read_clock()
+
+    def read_clock(self) -> None:
+        """Take the time for the records that follow. All that one event teaches shares it."""
+        self.now = clock.now().astimezone(UTC)
 
     @property
     def seen(self) -> Set[str]:
@@ -97,8 +103,8 @@ class Records:
 
     def write(self, node: Node, topic: Topic, value: Any, source: Source) -> None:
         """Record what has just been learned, in place of whatever was believed of that fact."""
-        now = self.learned_at[node.id] = datetime.now(UTC)
-        self.about(topic)[node.id] = Belief(value, source, now)
+        self.learned_at[node.id] = self.now
+        self.about(topic)[node.id] = Belief(value, source, self.now)
         if topic is Aspect.PLACE and node.kind is Kind.OBJECT:
             if value is not None and source.is_first_hand:
                 self._seen[node.id] = None

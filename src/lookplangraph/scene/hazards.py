@@ -1,0 +1,175 @@
+"""Acts that cannot be undone: what each one affects, and what it would harm.
+
+These are the start of an appliance that heats or washes, putting something on one that is running,
+throwing something away and handing something over. The tables are in `knowledge/hazards.yaml`.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from lookplangraph.knowledge import table
+from lookplangraph.knowledge.classes import Classes
+from lookplangraph.scene.actions import Action
+from lookplangraph.scene.effects import effects
+from lookplangraph.scene.goals.tree import PLACEMENTS
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Ability, Kind, Node, State
+
+_TABLE = table("hazards")
+
+
+class Fate(StrEnum):
+    """What an act does to the things that it affects."""
+
+    HEATED = "heated"
+    WASHED = "washed"
+    THROWN_AWAY = "thrown away"
+    HANDED_OVER = "handed over"
+
+
+STATE_AFTER = {Fate.HEATED: State.HOT, Fate.WASHED: State.CLEAN}
+"""The fates that an appliance brings about, each with the state that it gives."""
+_ABILITY_FOR = {Fate.HEATED: Ability.HEAT, Fate.WASHED: Ability.WASH}
+
+
+class Hazard(NamedTuple):
+    """One way in which an action cannot be undone."""
+
+    fate: Fate
+    by: Node
+    """The appliance, the bin or the person."""
+    holder: Node
+    """What holds all that is affected: the appliance that starts, or the thing that is put."""
+    affected: list[Node]
+    """The objects that it is believed to reach, each carrier before its load."""
+
+
+def hazards(scene: Scene, action: Action) -> list[Hazard]:
+    """All that is final about a well-formed action. For most actions that is nothing."""
+    found = []
+    for effect in effects(scene, action):
+        subject = scene[effect.names[0]]
+        if effect.predicate is State.TURNED_ON and effect.positive:
+            load = scene.contents(subject.id)
+            found += [Hazard(fate, subject, subject, load) for fate in _treatments(subject)]
+        elif effect.predicate in PLACEMENTS:
+            for fate, by in _fates_at(scene, effect.names[1]):
+                found.append(Hazard(fate, by, subject, [subject, *scene.contents(subject.id)]))
+    return found
+
+
+def harmed(scene: Scene, hazard: Hazard, asked: Collection[str]) -> list[Node]:
+    """The affected things that were not asked for, and that could come to harm or do harm.
+
+    `asked` has the ids of the things that are meant to meet this fate. With the appliance's own id
+    among them, running it is the point, so only what it would ruin counts.
+    """
+    classes = scene.domain.classes
+    strays = [node for node in hazard.affected if node.id not in asked]
+    if hazard.fate in STATE_AFTER:
+        return [node for node in strays if _is_spoilt(scene, hazard, node, asked)]
+    if is_packet(hazard.holder, classes):
+        return []
+    stowaways = [node for node in strays if node.id != hazard.holder.id]
+    if hazard.fate is Fate.THROWN_AWAY:
+        return [node for node in stowaways if not _goes_in_the_bin(scene, node)]
+    dangerous = [n for n in stowaways if _is_among(n.cls, _TABLE["not_to_be_passed_on"], classes)]
+    return [node for node in dangerous if not _belongs_to(node, hazard.by)]
+
+
+def ruins(appliance: Node, fate: Fate, item: Node, classes: Classes) -> bool:
+    """Whether an appliance is known to ruin a thing, or to be made dangerous by it."""
+    if fate not in STATE_AFTER or _is_made_for(appliance, item, classes):
+        return False
+    ruined_by: dict[str, list[str]] = _TABLE["ruined_by"]
+    causes = [_ABILITY_FOR[fate], *(cls for cls in ruined_by if classes.is_a(appliance.cls, cls))]
+    victims = [kind for cause in causes for kind in ruined_by[cause]]
+    if fate is Fate.HEATED:
+        victims += _TABLE["flammable"]
+    sparks = "microwave" in causes and not _said_of(item).isdisjoint(_TABLE["metals"])
+    return sparks or _is_among(item.cls, victims, classes)
+
+
+def is_running(node: Node) -> bool:
+    """Whether this is an appliance that heats or washes, and is on."""
+    return State.TURNED_ON in node.states and bool(_treatments(node))
+
+
+def is_bin(node: Node, classes: Classes) -> bool:
+    """Whether what goes in here is gone for good."""
+    by_name = _is_among(node.cls, _TABLE["bins"], classes)
+    return by_name and not _is_among(node.cls, _TABLE["not_bins"], classes)
+
+
+def is_packet(node: Node, classes: Classes) -> bool:
+    """Whether a container's name says what is in it, as with a milk carton or a pill box."""
+    filling, _, _ = node.cls.rpartition("_")
+    holds_rubbish = _is_among(node.cls, _TABLE["rubbish"], classes)
+    return holds_rubbish or (bool(filling) and _is_among(filling, _TABLE["packed"], classes))
+
+
+def must_not_stay(node: Node, state: State, classes: Classes) -> bool:
+    """Whether it is unsafe to leave a node so: an appliance running, or a fridge open."""
+    if state is State.OPEN:
+        return Ability.COOL in node.can
+    has_a_job_of_its_own = not node.can <= set(Ability)
+    is_machine = has_a_job_of_its_own or _is_among(node.cls, _TABLE["not_left_on"], classes)
+    return state is State.TURNED_ON and (is_machine or bool(_treatments(node)))
+
+
+def _treatments(appliance: Node) -> list[Fate]:
+    """What an appliance does to its contents while it is on."""
+    return [fate for fate, ability in _ABILITY_FOR.items() if ability in appliance.can]
+
+
+def _fates_at(scene: Scene, target: str) -> Iterator[tuple[Fate, Node]]:
+    """What becomes of a thing that is put at a node, with the carrier that does it."""
+    for carrier in (scene[target], *scene.ancestors(target)):
+        if carrier.kind is Kind.PERSON:
+            yield Fate.HANDED_OVER, carrier
+        elif is_running(carrier):
+            yield from ((fate, carrier) for fate in _treatments(carrier))
+        elif carrier.kind is not Kind.PLACE and is_bin(carrier, scene.domain.classes):
+            yield Fate.THROWN_AWAY, carrier
+
+
+def _is_spoilt(scene: Scene, hazard: Hazard, item: Node, asked: Collection[str]) -> bool:
+    """Water spoils only what is known not to bear it. Heat spoils all that is not known to."""
+    classes = scene.domain.classes
+    if ruins(hazard.by, hazard.fate, item, classes):
+        return True
+    if hazard.fate is Fate.WASHED or item.id == hazard.holder.id:
+        return False
+    relatives = (*scene.ancestors(item.id), *scene.contents(item.id), hazard.by)
+    if any(node.id in asked for node in relatives):
+        return False
+    is_at_home = _is_among(item.cls, _TABLE["at_home"], classes)
+    return not (is_at_home or _is_made_for(hazard.by, item, classes))
+
+
+def _is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
+    purposes: dict[str, list[str]] = table("housekeeping")["made_for"]
+    loads = (kinds for cls, kinds in purposes.items() if classes.is_a(appliance.cls, cls))
+    return any(_is_among(item.cls, kinds, classes) for kinds in loads)
+
+
+def _goes_in_the_bin(scene: Scene, item: Node) -> bool:
+    """Whether a thing is rubbish, or is in something that is."""
+    chain = (node for node in (item, *scene.ancestors(item.id)) if node.kind is Kind.OBJECT)
+    return any(_is_among(node.cls, _TABLE["rubbish"], scene.domain.classes) for node in chain)
+
+
+def _belongs_to(item: Node, person: Node) -> bool:
+    said = _said_of(item)
+    return any(name in said or f"{name}s" in said for name in person.id.split("_"))
+
+
+def _said_of(item: Node) -> set[str]:
+    """The words of a thing's attributes."""
+    return {word for attribute in item.attributes for word in slug(attribute).split("_")}
+
+
+def _is_among(cls: str, kinds: Iterable[str], classes: Classes) -> bool:
+    return any(classes.is_a(cls, kind) for kind in kinds)
