@@ -1,10 +1,11 @@
 """What an episode has learned, as records to merge into a file that others may be writing too."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import count
 from typing import Any
 
+from lookplangraph import clock
 from lookplangraph.memory.file_format import (
     AgentRecord,
     MemoryFile,
@@ -27,7 +28,7 @@ class News:
 
     def __init__(self, scene_map: Scene, memory: Memory) -> None:
         self.map, self.memory = scene_map, memory
-        self.began = datetime.now(UTC)
+        self.began = clock.now()
         self.filed_as: dict[str, str] = {}
         """The id in the file of each node that this episode has written."""
         self.counted: set[str] = {memory.map.holding} if memory.map.holding else set()
@@ -100,7 +101,7 @@ class News:
     def _record(self, node: Node, old: Record | None) -> Record | None:
         """The record to write, or none where the file knows better."""
         memory, time = self.memory, self.memory.learned_at[node.id]
-        if old and time < old.time <= datetime.now(UTC):  # Not so if a clock was wrong.
+        if old and time < old.time <= clock.now():  # Not so if a clock was wrong.
             return None
         where = self._object(node, old) if node.kind is Kind.OBJECT else self._fixture(node)
         if where is None:

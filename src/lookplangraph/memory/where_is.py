@@ -1,7 +1,8 @@
 """Answers "where is the mug?" from memory, without moving."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
+from lookplangraph import clock
 from lookplangraph.knowledge.words import plural
 from lookplangraph.memory.file_format import MemoryFile, Record, claim
 from lookplangraph.memory.memory import Memory
@@ -86,7 +87,7 @@ def spot_of(relation: Relation | None, parent: str, scene: Scene) -> str:
 
 
 def _ago(time: datetime) -> str:
-    seconds = (datetime.now(UTC) - time).total_seconds()
+    seconds = (clock.now() - time).total_seconds()
     for unit, length in _UNITS.items():
         number = int(seconds // length)
         if number > 0:
