@@ -4,8 +4,8 @@ from lookplangraph.models.vision.captions import Captions
 from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
 from lookplangraph.perception.class_names import caption
-from lookplangraph.perception.embedded.visual_vocabulary import BUILT_IN
+from lookplangraph.perception.embedded.visual_vocabulary import FOR_MAPPING
 
 if __name__ == "__main__":
     for model in (Detector(), Matcher()):
-        Captions(model).store([caption(name) for name in BUILT_IN])
+        Captions(model).store([caption(name) for name in FOR_MAPPING])

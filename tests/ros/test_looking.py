@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from lookplangraph import InputError, SetupError
+from lookplangraph.perception.ros_images import depth_of, picture_of
 from lookplangraph.robots.driver import Driver
-from lookplangraph.robots.ros2.image_messages import depth_of, picture_of
 from lookplangraph.robots.ros2.link import interface
 from lookplangraph.space import in_map
 

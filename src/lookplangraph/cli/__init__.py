@@ -14,6 +14,7 @@ from lookplangraph.cli.check import check
 from lookplangraph.cli.compare import compare
 from lookplangraph.cli.demo import demo
 from lookplangraph.cli.look import look
+from lookplangraph.cli.map import map_
 from lookplangraph.cli.maps import import_, remembered
 from lookplangraph.cli.mcp import mcp
 from lookplangraph.cli.options import ungrouped
@@ -40,6 +41,7 @@ app.command()(versus)
 app.command()(report)
 app.command()(look)
 app.command()(check)
+app.command("map")(map_)
 app.command("import")(import_)
 app.command()(remembered)
 app.command()(pddl)

@@ -11,6 +11,7 @@ from lookplangraph.cli.terminal import plain, say
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_scene, scene_to_data
 from lookplangraph.formats.importers import NATIVE, Imported, import_map
+from lookplangraph.formats.importers.draft import Report
 from lookplangraph.formats.scene_file import SECTIONS
 from lookplangraph.memory.differences import differences
 from lookplangraph.memory.lasting import LastingMemory
@@ -98,10 +99,16 @@ def some(names: list[str]) -> str:
 
 
 def _show(imported: Imported, *, stderr: bool) -> None:
-    report = imported.report
     say("read", imported.format, "bold", stderr=stderr)
+    show_report(imported.report, stderr=stderr)
+
+
+def show_report(report: Report, *, stderr: bool = False) -> None:
+    """Tell what was inferred, dropped and left without a place."""
     for label, groups in ("inferred", report.inferred), ("dropped", report.dropped):
         for what, names in groups.items():
             say(label, f"{what}: {some(names)}", "blue", stderr=stderr)
+    for why, names in report.unplaced.items():
+        say("unknown", f"{why} Added with no place: {some(names)}", "yellow", stderr=stderr)
     for warning in report.warnings:
         say("warning", warning, "yellow", stderr=stderr)

@@ -81,12 +81,12 @@ def _parse(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_mapping)
     except json.JSONDecodeError:
-        bare = _without_comments(text)
+        bare = without_comments(text)
         is_commented_json = bare != text and _JSON_START.match(bare)
         return _parse(bare) if is_commented_json else _parse_yaml(text.replace("\xa0", " "))
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Editors allow `//` and `/* */` in JSON. Their line ends stay, so that lines keep numbers."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 

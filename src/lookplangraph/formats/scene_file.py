@@ -70,12 +70,25 @@ def at_site(scene: Scene, site: SiteSource, source: str) -> Scene:
 
 def save_scene(scene: Scene, path: str | Path) -> None:
     """Write a scene as JSON if the name ends in `.json`, and otherwise as YAML."""
-    data, path = scene_to_data(scene), Path(path)
-    if path.suffix.lower() == ".json":
-        text = json.dumps(data, indent=1, ensure_ascii=False) + "\n"
-    else:
-        text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    write_text(path, text)
+    write_text(Path(path), scene_text(scene, Path(path).suffix))
+
+
+def scene_text(scene: Scene, suffix: str) -> str:
+    """What `save_scene` writes to a file with this suffix."""
+    data = scene_to_data(scene)
+    if suffix.lower() == ".json":
+        return json.dumps(data, indent=1, ensure_ascii=False) + "\n"
+    return yaml.dump(
+        data, None, _Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes the corners of an outline side by side, and not each on a line of its own."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        is_nested = all(isinstance(item, list) for item in sequence)
+        return super().represent_sequence(tag, sequence, is_nested or flow_style)
 
 
 def scene_to_data(scene: Scene) -> dict[str, Any]:

@@ -12,6 +12,10 @@ fixed: armchair bathtub bed bench blind bookshelf cabinet chair coffee_machine c
   radiator rug safe shelf shelving_unit shower sideboard sink sofa stand stool stove switch table
   toaster toilet trash_can tv wall_decor_photo wardrobe washing_machine whiteboard window
 
+# What may stand on other furniture, or be set into it.
+built_in: coffee_machine dishwasher fan lamp microwave monitor oven printer sink stove toaster tv
+  washing_machine
+
 portable: backpack bag ball basket bat blanket book bottle bowl box broom clothes cookware cup dish
   drink food keyboard laptop phone pillow remote stationery tool towel toy umbrella utensil vase
 
@@ -21,3 +25,11 @@ rooms:
   bathroom: bathtub shower toilet
   bedroom: bed
   living_room: sofa
+
+# The furniture that only hints at one.
+room_hints:
+  kitchen: coffee_machine counter
+  bedroom: nightstand wardrobe
+  living_room: armchair coffee_table tv
+  office: desk monitor printer
+  laundry: washing_machine

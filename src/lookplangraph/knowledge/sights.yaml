@@ -39,7 +39,51 @@ surroundings: >-
   faucet toilet bathtub tv door door_handle window curtain mirror wall floor rug light_switch
   power_outlet ceiling_light poster cat dog
 
-# Nor are these, even when they are asked for.
+# What a recording is searched for, to map it. Each has the least and the most metres of its longer
+# side on the floor, and of the height of its top above the floor.
+furniture:
+  sofa: [1.1, 4.0, 0.55, 1.2]
+  armchair: [0.6, 1.2, 0.6, 1.3]
+  chair: [0.3, 0.9, 0.6, 1.4]
+  stool: [0.25, 0.6, 0.35, 0.9]
+  bench: [0.9, 3.0, 0.35, 0.6]
+  bed: [1.5, 2.6, 0.35, 1.4]
+  table: [0.5, 6.0, 0.6, 1.15]
+  coffee_table: [0.5, 1.6, 0.25, 0.6]
+  desk: [0.8, 4.0, 0.62, 1.15]
+  kitchen_counter: [0.8, 7.0, 0.8, 1.15]
+  cabinet: [0.35, 5.0, 0.5, 2.6]
+  wardrobe: [0.6, 3.5, 1.6, 2.6]
+  dresser: [0.6, 2.0, 0.65, 1.4]
+  nightstand: [0.3, 0.7, 0.35, 0.75]
+  shelf: [0.4, 5.0, 0.5, 2.6]
+  bookshelf: [0.4, 5.0, 0.7, 2.6]
+  sink: [0.3, 1.3, 0.65, 1.2]
+  fridge: [0.45, 1.2, 0.8, 2.2]
+  oven: [0.45, 1.0, 0.6, 1.9]
+  stove: [0.45, 1.2, 0.8, 1.2]
+  microwave: [0.35, 0.8, 0.8, 2.1]
+  dishwasher: [0.4, 0.9, 0.6, 1.1]
+  coffee_machine: [0.2, 0.9, 0.9, 1.9]
+  washing_machine: [0.5, 0.9, 0.7, 1.1]
+  toilet: [0.35, 0.9, 0.35, 1.0]
+  bathtub: [1.2, 2.1, 0.4, 0.8]
+  tv: [0.6, 2.0, 0.7, 2.4]
+  monitor: [0.3, 1.0, 0.9, 1.6]
+  printer: [0.3, 1.0, 0.3, 1.5]
+  floor_lamp: [0.1, 0.9, 1.0, 2.2]
+  potted_plant: [0.3, 2.0, 0.5, 3.0]
+  trash_can: [0.2, 0.8, 0.25, 1.2]
+  piano: [1.2, 2.6, 0.75, 1.4]
+  foosball_table: [1.0, 1.9, 0.75, 1.1]
+  pool_table: [1.7, 3.0, 0.7, 0.95]
+  trolley: [0.5, 1.3, 0.6, 1.3]
+  wheelchair: [0.6, 1.3, 0.75, 1.3]
+
+# These compete with furniture, and are not mapped.
+fittings: radiator whiteboard pillar staircase kitchen room hallway
+
+# These are never reported, even when they are asked for.
 people: person hand face
 
 # Two of these are one thing.

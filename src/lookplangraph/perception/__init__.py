@@ -6,13 +6,16 @@ model in this process. A new one is a class with `see`, and a name in `load_visi
 """
 
 from lookplangraph.errors import InputError, suggestion
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models import load_model
 from lookplangraph.models.base import Examiner, Model
 from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
 from lookplangraph.perception.base import ModelVision, Query, Vision
+from lookplangraph.perception.detections import RoomVision, VotingVision
 from lookplangraph.perception.embedded import EmbeddedVision
 from lookplangraph.perception.embedded.recognising import Recogniser
+from lookplangraph.perception.embedded.room import EmbeddedRoomVision
 from lookplangraph.perception.questioning import QuestioningVision
 from lookplangraph.perception.structured import StructuredVision
 
@@ -33,3 +36,14 @@ def load_vision(spec: str, *, base_url: str | None = None, cache: bool = True) -
 def vision_for(model: Model) -> ModelVision:
     """Short questions for a model in this process; one structured call for a server's."""
     return QuestioningVision(model) if isinstance(model, Examiner) else StructuredVision(model)
+
+
+def room_vision(vision: Vision, classes: Classes) -> RoomVision:
+    """The same vision, as it is used to map a room."""
+    if isinstance(vision, EmbeddedVision):
+        return EmbeddedRoomVision(vision.recogniser, classes)
+    if isinstance(vision, QuestioningVision):
+        raise InputError(
+            "A local: model gives no boxes, so it cannot map. Use embedded or openai:."
+        )
+    return VotingVision(vision, classes)

@@ -29,6 +29,8 @@ class Query:
     """A depth image for each picture, or none."""
     classes: Classes = COMMON
     """With the site's own names and kinds."""
+    furniture: bool = False
+    """Report furniture and appliances too, as when a room is mapped."""
 
 
 class Vision(Protocol):

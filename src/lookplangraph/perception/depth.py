@@ -18,6 +18,8 @@ UPRIGHT = np.array([0.0, -1.0, 0.0])
 """What is up for a level camera."""
 NEAREST, FARTHEST = 0.03, 30.0
 """Metres. A median reading beyond these means that the unit is wrong."""
+STRAIGHT_DOWN = 0.25
+"""With less of what is up than this in its plane, a picture has no right way up."""
 SAME_SHAPE = 0.02
 """How far the aspect ratios of a picture and its depth image may differ."""
 
@@ -130,6 +132,13 @@ def levelled(points: Points, up: Points) -> Points:
     length = np.linalg.norm(right)
     right = right / length if length > 1e-3 else np.array([1, 0, 0])  # It looks straight down.
     return np.asarray(points @ np.stack([right, np.cross(up, right), up], axis=1), np.float32)
+
+
+def quarter_turns(up: Points | None) -> int:
+    """Anticlockwise, that bring a picture nearest to upright. `up` is in its optical frame."""
+    if up is None or math.hypot(up[0], up[1]) < STRAIGHT_DOWN:
+        return 0
+    return round(math.atan2(up[0], -up[1]) / (math.pi / 2)) % 4
 
 
 def _in_metres(readings: NDArray[Any], scale: float | None) -> NDArray[np.float32]:

@@ -28,7 +28,7 @@ register_heif_opener()
 
 def load_image(path: Path | str, longest_side: int | None = LONGEST_SIDE) -> Image.Image:
     """An upright RGB picture with no metadata. With no `longest_side` it keeps its size."""
-    with _opened(Path(path)) as image:
+    with opened(Path(path)) as image:
         return _plain(image, longest_side or max(image.size))
 
 
@@ -41,7 +41,7 @@ def load_depth(path: Path, intrinsics: Intrinsics, scale: float | None = None) -
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"{path}: cannot be read as an array of numbers ({error}).") from error
     else:
-        with _opened(path) as image:
+        with opened(path) as image:
             if image.mode not in _DEEP_GREY:
                 raise InputError(
                     f"{path}: this is a picture of 8-bit colours or greys, not a depth image. "
@@ -61,20 +61,20 @@ def _check_file(path: Path) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path, formats: tuple[str, ...] = FORMATS) -> Iterator[Image.Image]:
     """Pixels are decoded on first use, so a fault in the block is the file's too."""
     _check_file(path)
     too_large = InputError(f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels.")
     try:
         # Pillow warns of sizes that are within our limit, and of faulty metadata.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 10**6:
                 raise too_large
             yield image
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{path}: not a picture in any of {', '.join(FORMATS)}.") from error
+        raise InputError(f"{path}: not a picture in any of {', '.join(formats)}.") from error
     except PermissionError as error:
         raise InputError(f"{path}: no permission to read it.") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:

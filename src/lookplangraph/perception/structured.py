@@ -82,9 +82,12 @@ class StructuredVision(ModelVision):
 
 def _prompt(query: Query) -> str:
     where = f"on or in the {words(query.asset.cls)}" if query.asset else "in view"
+    others = "leaving out furniture,"
+    if query.furniture:
+        others = "and each piece of furniture and each appliance, leaving out"
     lines = [
         f"You are a robot's eyes. All the pictures show one spot. List the objects {where} that "
-        "could be picked up, leaving out furniture, people and the room.",
+        f"could be picked up, {others} people and the room.",
         "Give each a short singular name, its count, a few attributes such as colour, the states "
         "that you can see, and your confidence from 0 to 1. `carrier` is the name of the listed "
         'object that it is on or in, or "" if it rests on or in the furniture itself.',
@@ -210,7 +213,7 @@ def _class_for(name: str, query: Query) -> str | None:
         return same[0]
     if query.only:
         return max((known for known in query.wanted if is_a(cls, known)), key=len, default=None)
-    return cls if portable(cls) else None
+    return cls if portable(cls) or query.furniture else None
 
 
 def _states(names: Any) -> frozenset[State]:

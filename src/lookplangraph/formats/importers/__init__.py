@@ -30,6 +30,7 @@ IMPORTERS: tuple[Importer, ...] = (spark_dsg, conceptgraphs, virtualhome, procth
 NATIVE = "lookplangraph scene"
 PYROBOSIM = pyrobosim_world.NAME
 _KNOWN = ", ".join([NATIVE, *(importer.NAME for importer in IMPORTERS)])
+_FOR_MAP = {".pgm": "--floor", ".csv": "--inventory", ".mcap": "--recording", ".db3": "--recording"}
 _BINARY = (".pkl", ".pickle", ".gz", ".pt", ".npz", ".sparkdsg", ".bson")
 
 
@@ -54,6 +55,11 @@ def import_map(
     if file.data is None or file.keys & {"places", "assets", "agent"}:
         _check_options(file, NATIVE)
         return Imported(scene_from_data(file.data, str(path), site), NATIVE)
+    if {"image", "resolution"} <= file.keys:
+        raise InputError(
+            f"{path}: this is an occupancy map. To find its rooms, run: "
+            f"lookplangraph map --floor {path} -o site.yaml"
+        )
     importer = next((each for each in IMPORTERS if each.recognises(file)), None)
     if importer is None:
         refuse_newer(file.data, path)
@@ -73,6 +79,8 @@ def _read(path: Path, max_bytes: int) -> object:
     if path.suffix.lower() in _BINARY:
         cause = "pickled, packed and binary maps are never opened"
         raise InputError(f"{path}: {cause}. Save it as one of: {_KNOWN}.")
+    if option := _FOR_MAP.get(path.suffix.lower()):
+        raise InputError(f"{path}: not a scene. To make one of it, use: lookplangraph map {option}")
     if path.suffix.lower() == ".jsonl":
         raise InputError(f"{path}: this is a task file, not a map. Give it to: lookplangraph bench")
     data = documents.parse_document(documents.read_text(path, max_bytes), str(path))

@@ -3,8 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
+from typing import Any
+
+import numpy as np
+import shapely
+import shapely.affinity
+from numpy.typing import NDArray
 
 from lookplangraph.scene.node import Position
 
@@ -48,15 +55,37 @@ def encloses(polygon: Sequence[Position], spot: Position) -> bool:
 
 @dataclass(frozen=True)
 class Box:
-    """An axis-aligned box."""
+    """An upright box. `low` and `high` are its corners before it is turned about its middle."""
 
     low: Position
     high: Position
+    yaw: float = 0.0
 
     @staticmethod
-    def around(centre: Position, size: Position) -> "Box":
+    def around(centre: Position, size: Position, yaw: float = 0.0) -> "Box":
         halves = [(c, max(abs(s), _THINNEST) / 2) for c, s in zip(centre, size, strict=True)]
-        return Box(point(c - half for c, half in halves), point(c + half for c, half in halves))
+        low, high = point(c - half for c, half in halves), point(c + half for c, half in halves)
+        return Box(low, high, yaw)
+
+    @staticmethod
+    def fitting(points: NDArray[Any], stray: float = 0.0) -> "Box":
+        """The box of least area, with its longer side along its own x.
+
+        A share of the points may `stray` beyond each side.
+        """
+        yaws = np.radians(np.arange(-90, 90, 2))
+        along = np.quantile(
+            points[:, :2] @ [np.cos(yaws), np.sin(yaws)], [stray, 1 - stray], axis=0
+        )
+        lengths = along[1] - along[0]
+        widths = np.roll(lengths, len(yaws) // 2)
+        yaw = float(yaws[np.argmin(np.where(lengths >= widths, lengths * widths, np.inf))])
+        low, high = np.quantile(points @ _turn(yaw), [stray, 1 - stray], axis=0)
+        return Box.around(point(_turn(yaw) @ (low + high) / 2), point(high - low), yaw)
+
+    @property
+    def centre(self) -> Position:
+        return middle([self.low, self.high])
 
     @property
     def size(self) -> Position:
@@ -66,15 +95,37 @@ class Box:
     def volume(self) -> float:
         return math.prod(self.size)
 
+    @cached_property
+    def footprint(self) -> shapely.Polygon:
+        unturned = shapely.box(*self.low[:2], *self.high[:2])
+        return shapely.affinity.rotate(unturned, self.yaw, use_radians=True)
+
+    def holds(self, points: NDArray[Any], margin: float) -> NDArray[np.bool_]:
+        """Which of some points are in it, or within a margin of it."""
+        offsets = np.abs((points - self.centre) @ _turn(self.yaw))
+        return np.asarray((offsets <= np.array(self.size) / 2 + margin).all(axis=1))
+
     def share_in(self, other: "Box", axes: int = 3) -> float:
         """How much of this box lies in the other; with two axes, as seen from above."""
+        is_turned = bool(self.yaw or other.yaw)
         share = 1.0
-        for axis in range(axes):
+        for axis in range(2 if is_turned else 0, axes):
             common = min(self.high[axis], other.high[axis]) - max(self.low[axis], other.low[axis])
             if common <= 0:
                 return 0.0
             share *= common / (self.high[axis] - self.low[axis])
+        if is_turned:
+            share *= self.footprint.intersection(other.footprint).area / self.footprint.area
         return share
 
     def joined(self, other: "Box") -> "Box":
+        """The least box around both. Of turned boxes, the first stands for both."""
+        if self.yaw or other.yaw:
+            return self
         return Box(point(map(min, self.low, other.low)), point(map(max, self.high, other.high)))
+
+
+def _turn(yaw: float) -> NDArray[Any]:
+    """The rotation from a box's own axes to the map's."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

@@ -24,6 +24,8 @@ class Report:
 
     inferred: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     dropped: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    unplaced: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Things that were added with no place, by the reason."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -47,6 +49,10 @@ class Part:
     can: list[str] | None = None
     states: list[str] = field(default_factory=list)
     attributes: list[str] = field(default_factory=list)
+    size: Position | None = None
+    outline: list[tuple[float, float]] | None = None
+    approach: tuple[float, float, float] | None = None
+    marker: int | None = None
 
     def distance(self, other: "Part") -> float:
         if self.position is None or other.position is None:
@@ -59,10 +65,13 @@ class Door:
     between: tuple[Part, Part]
     states: list[str]
     source_id: str | None = None
+    position: Position | None = None
 
 
 @dataclass
 class Draft:
+    """Parts that are not yet named or checked."""
+
     rooms: list[Part] = field(default_factory=list)
     things: list[Part] = field(default_factory=list)
     ways: list[tuple[Part, Part]] = field(default_factory=list)
@@ -74,6 +83,14 @@ class Draft:
 
     def guessed(self, what: str, part: Part) -> None:
         self._guesses.append((what, part))
+
+    def drop(self, part: Part, why: str) -> None:
+        """Leave out a thing, with all that it carries."""
+        for load in [thing for thing in self.things if thing.parent is part]:
+            self.drop(load, why)
+        self.things.remove(part)
+        self._guesses = [guess for guess in self._guesses if guess[1] is not part]
+        self.report.dropped[why].append(part.cls)
 
     def nearest_room(self, part: Part) -> Part:
         return min(self.rooms, key=part.distance)
@@ -131,7 +148,7 @@ class Draft:
             numbers[stem] += 1
             name = stem if numbers[stem] == 1 else f"{stem}_{numbers[stem]}"
             entry = {"id": name, "class": "door", "between": between, "states": door.states}
-            yield entry | {"source_id": door.source_id}
+            yield entry | {"source_id": door.source_id, "position": _rounded(door.position)}
 
     def _join_rooms(self) -> None:
         """A scene has no islands, so each is joined to the rest where they are closest."""
@@ -168,11 +185,20 @@ def _within_reach(a: Position | None, b: Position | None) -> bool:
 
 
 def _entry(part: Part) -> dict[str, Any]:
-    return {
+    entry = {
         "id": part.name,
         "class": part.cls,
         "attributes": part.attributes,
-        "position": part.position and [round(value, 4) for value in part.position],
+        "position": _rounded(part.position),
         "yaw": None if part.yaw is None else round(part.yaw, 4),
         "source_id": part.source_id,
+        "size": _rounded(part.size),
+        "outline": part.outline,
+        "approach": _rounded(part.approach),
+        "marker": part.marker,
     }
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _rounded(values: tuple[float, ...] | None) -> list[float] | None:
+    return None if values is None else [round(value, 4) for value in values]

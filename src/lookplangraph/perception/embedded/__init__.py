@@ -4,7 +4,6 @@
 what depth shows, and `several_views.py` merges the pictures of one asset.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from PIL.Image import Image
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Query
-from lookplangraph.perception.depth import Depth
+from lookplangraph.perception.depth import Depth, quarter_turns
 from lookplangraph.perception.embedded.placing import Placing
 from lookplangraph.perception.embedded.recognising import Recogniser
 from lookplangraph.perception.embedded.several_views import merged
@@ -24,8 +23,6 @@ from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
 """The share of wanted classes that a look misses in real pictures. See docs/results.md."""
-STRAIGHT_DOWN = 0.25
-"""With less of what is up than this in its plane, a picture has no right way up."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class EmbeddedVision:
         usage: Usage,
     ) -> Observation:
         """The picture is read the right way up, and its boxes are then turned back."""
-        quarters = _quarter_turns(depth)
+        quarters = quarter_turns(depth.up if depth else None)
         upright = picture.convert("RGB").rotate(90 * quarters, expand=True)
         relief = Relief(depth.aligned_with(picture.size), upright.size, quarters) if depth else None
         things = wholes(self.recogniser.things(upright, relief, vocabulary, usage), upright.size)
@@ -71,14 +68,6 @@ class EmbeddedVision:
             return replace(seen, box=box, size=size, view=number, contents=contents)
 
         return replace(view, sightings=tuple(map(as_given, view.sightings)))
-
-
-def _quarter_turns(depth: Depth | None) -> int:
-    """Anticlockwise, that bring a picture nearest to the right way up."""
-    up = depth.up if depth else None
-    if up is None or math.hypot(up[0], up[1]) < STRAIGHT_DOWN:
-        return 0
-    return round(math.atan2(up[0], -up[1]) / (math.pi / 2)) % 4
 
 
 def _only(sightings: Sequence[Sighting], keep: Callable[[Sighting], bool]) -> tuple[Sighting, ...]:

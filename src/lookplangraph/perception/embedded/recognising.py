@@ -52,22 +52,29 @@ class Recogniser:
         self._detector_captions = Captions(detector)
         self._matcher_captions = Captions(matcher)
 
+    def proposals(self, picture: Image, captions: list[str]) -> tuple[Array, Array]:
+        """The detector's boxes, and for each the log odds of every caption."""
+        proposals = self.detector.propose(picture)
+        return proposals.boxes, proposals.scores(self._detector_captions.vectors(captions))
+
+    def match(self, cutting: Image, captions: list[str]) -> Array:
+        """The matcher's log odds that a close-up shows each caption."""
+        return self._matcher_captions.vectors(captions) @ self.matcher.view(cutting)
+
     def things(
         self, picture: Image, relief: Relief | None, vocabulary: Vocabulary, usage: Usage
     ) -> list[Thing]:
         """Depth only adds each thing's size, as one more clue to its name."""
         captions = [caption(name) for name in vocabulary.names]
-        proposals = self.detector.propose(picture)
-        usage.count_pass(len(proposals.boxes))
-        scores = proposals.scores(self._detector_captions.vectors(captions))
-        spots = find_spots(proposals.boxes, scores, vocabulary, picture.size)
+        proposed, scores = self.proposals(picture, captions)
+        usage.count_pass(len(proposed))
+        spots = find_spots(proposed, scores, vocabulary, picture.size)
         lengths = {spot: relief.span(spot.box) if relief else None for spot in spots}
         spots = [spot for spot in spots if (lengths[spot] or 0) < LARGEST]
 
         matches, carriers = {}, vocabulary.among(CARRIERS)
         for spot in _doubtful(spots, vocabulary):
-            view = self.matcher.view(close_up(picture, spot.box))
-            matches[spot] = self._matcher_captions.vectors(captions) @ view
+            matches[spot] = self.match(close_up(picture, spot.box), captions)
             usage.count_pass(self.matcher.tokens)
             if carriers[spot.likeliest] and _is_laden(spot, spots):  # The load outshines it.
                 matches[spot] = matches[spot].clip(max=matches[spot][carriers].max())

@@ -15,6 +15,9 @@ USUAL_LENGTH = {n: metres for metres, names in _SIGHTS["lengths"].items() for n 
 SURROUNDINGS = tuple(_SIGHTS["surroundings"].split())
 PEOPLE = tuple(_SIGHTS["people"].split())
 BUILT_IN = (*USUAL_LENGTH, *SURROUNDINGS, *PEOPLE)
+FURNITURE: dict[str, list[float]] = _SIGHTS["furniture"]
+"""Each with the least and the most metres of its length, and of its top's height."""
+FOR_MAPPING = tuple(dict.fromkeys([*BUILT_IN, *FURNITURE, *_SIGHTS["fittings"].split()]))
 PAIRS = frozenset(_SIGHTS["pairs"].split())
 WITH_THEIR_VESSEL = frozenset(_SIGHTS["with_their_vessel"].split())
 CARRIERS = {n: Relation(how) for how, names in _SIGHTS["carriers"].items() for n in names.split()}

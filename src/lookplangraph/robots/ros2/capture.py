@@ -8,9 +8,9 @@ from typing import Any
 
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import InputError
+from lookplangraph.perception.ros_images import depth_of, picture_of
 from lookplangraph.robots.base import RobotError
 from lookplangraph.robots.ros2.config import CAMERA_TOPICS, Config
-from lookplangraph.robots.ros2.image_messages import depth_of, picture_of
 from lookplangraph.robots.ros2.link import Link, ros, seconds_of, wait_for
 from lookplangraph.robots.ros2.topics import Stream, published, why_missing
 from lookplangraph.robots.ros2.transforms import Transform

@@ -1,6 +1,7 @@
 """ROS image messages as pictures and depth images."""
 
 import io
+import struct
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from PIL import Image
 
 from lookplangraph.errors import InputError
 from lookplangraph.perception.depth import Depth
-from lookplangraph.robots.ros2.transforms import Transform
 from lookplangraph.space import as_pose
 
 _COLOURS = {
@@ -36,18 +36,39 @@ def picture_of(message: Any) -> Image.Image:
     return Image.fromarray(np.ascontiguousarray(_pixels(message, "u1", channels)[..., order]))
 
 
-def depth_of(message: Any, info: Any, pose: Transform | None) -> Depth:
-    """From a `sensor_msgs/Image`, and the `CameraInfo` of the colour image that it fits."""
-    number, scale = _layout(message, _DEPTHS)
+def depth_of(message: Any, info: Any, pose: NDArray[Any] | None) -> Depth:
+    """From a depth image's message, and the `CameraInfo` of the colour image that it fits."""
+    readings, scale = _readings(message)
+    height, width = readings.shape
     fx, _, cx, _, fy, cy, *_ = map(float, info.k)
     if min(fx, fy) <= 0:
         raise InputError("Its CameraInfo has no focal length: the camera is not calibrated.")
-    across = message.width / (info.width or message.width)
-    down = message.height / (info.height or message.height)
+    across, down = width / (info.width or width), height / (info.height or height)
     intrinsics = fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5
-    readings = _pixels(message, number, 1)[..., 0]
     camera_pose = None if pose is None else as_pose(pose)
     return Depth(readings, intrinsics=intrinsics, camera_pose=camera_pose, scale=scale)
+
+
+def is_depth(message: Any) -> bool:
+    """Whether an image's message holds depth readings."""
+    encoding = message.format.partition(";")[0] if hasattr(message, "format") else message.encoding
+    return encoding in _DEPTHS
+
+
+def _readings(message: Any) -> tuple[NDArray[Any], float]:
+    """With the metres in one unit. `compressedDepth` is a PNG after a short header."""
+    if not hasattr(message, "format"):
+        number, scale = _layout(message, _DEPTHS)
+        return _pixels(message, number, 1)[..., 0], scale
+    header, signature, rest = bytes(message.data).partition(b"\x89PNG")
+    try:
+        readings = np.asarray(Image.open(io.BytesIO(signature + rest), formats=("PNG",)))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"Its {message.format!r} frame is no whole PNG.") from error
+    if not message.format.startswith("32FC1"):
+        return readings, 0.001
+    _, gain, offset = struct.unpack("<iff", header)  # Floats are kept as inverse depth.
+    return np.where(readings > 0, gain / (readings.astype(np.float32) - offset), 0), 1.0
 
 
 def _layout(message: Any, known: dict[str, Any]) -> Any:

@@ -1,0 +1,112 @@
+"""Puts the rooms of a floor and the things of a recording together, as a scene."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL.Image import Image
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats.importers.detections import arrange
+from lookplangraph.formats.importers.draft import Draft, Part, Report
+from lookplangraph.formats.importers.roles import room_suggested
+from lookplangraph.mapping.cloud import Cloud
+from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
+from lookplangraph.mapping.occupancy import Grid
+from lookplangraph.mapping.places import Places, with_obstacles
+from lookplangraph.mapping.recording import Progress, Recording
+from lookplangraph.mapping.segmentation import segment
+from lookplangraph.perception.detections import RoomVision
+from lookplangraph.scene.graph import Scene
+
+ON_THE_MAP = 0.7
+"""The share of a camera's path that must lie in the map's free space."""
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """A draft of a site, with the pictures that help a person to correct it."""
+
+    scene: Scene
+    report: Report
+    floor: Grid | None = None
+    close_ups: dict[str, Image] = field(default_factory=dict)
+    """By the id of the node that each shows."""
+
+
+def from_floor(floor: Grid, source: str) -> Mapped:
+    """Rooms and doorways, with no furniture."""
+    draft = Draft()
+    Places(segment(floor), floor).fill(draft)
+    draft.start = max(
+        draft.rooms, key=lambda room: sum(room in way for way in draft.ways), default=None
+    )
+    return Mapped(*draft.finished(source), floor)
+
+
+def from_recording(
+    recording: Recording, floor: Grid | None, vision: RoomVision, source: str, progress: Progress
+) -> Mapped:
+    """With no `floor`, the rooms are those that the recording's depth shows."""
+    cloud = Cloud(recording.keyframes)
+    if floor:
+        _check_same_frame(cloud, floor, source)
+    found = fuse(recording.keyframes, cloud, vision, progress)
+    labels = segment(floor or cloud.rooms())
+    floor = floor or cloud.grid()
+    if not labels.any():  # It shows too little for a room, as when it is of one table.
+        labels = (cloud.rooms().free | floor.free).astype(np.int32)
+    places = Places(
+        labels, with_obstacles(floor, [each.box for each in found if each.is_furniture])
+    )
+
+    draft = Draft()
+    draft.report.dropped.update(recording.skipped)
+    places.fill(draft)
+    draft.start = places.room_of(cloud.path[0], cloud.path[-1])
+    parts = {_part(each, places): each for each in found}
+    arrange(draft, parts)
+    _drop_floating(draft)
+    for part in draft.things:
+        if part.fixed and part.room and part.position:
+            seen = parts.get(part) or next(parts[p] for p in parts if p.parent is part)
+            part.approach = places.approach(seen.box, part.room, seen.best_view.frame.position)
+    _name_rooms(draft)
+    scene, report = draft.finished(source)
+    close_ups = {str(part.name): parts[part].close_up() for part in draft.things if part in parts}
+    return Mapped(scene, report, floor, close_ups)
+
+
+def _check_same_frame(cloud: Cloud, floor: Grid, source: str) -> None:
+    share = floor.at(floor.free, cloud.path).mean()
+    if share < ON_THE_MAP:
+        raise InputError(
+            f"{source}: its poses are not in the map's frame: only {share:.0%} of the camera's "
+            "path is in free space. Record while localised on this map, or drop --floor."
+        )
+
+
+def _part(found: Found, places: Places) -> Part:
+    box = found.box
+    room = places.room_of(np.array(box.centre), found.best_view.frame.position)
+    return Part(found.cls, position=box.centre, yaw=box.yaw, box=box, size=box.size, room=room)
+
+
+def _drop_floating(draft: Draft) -> None:
+    """A thing that is high up, on something that was not mapped, is not on the floor."""
+    for part in list(draft.things):
+        on_floor = part.parent is not None and part.parent.cls == "floor"
+        if on_floor and part.box and part.box.low[2] > ON_THE_FLOOR:
+            draft.drop(part, "things on something that was not recognised")
+    for part in list(draft.things):
+        if part.cls == "floor" and not any(other.parent is part for other in draft.things):
+            draft.things.remove(part)
+
+
+def _name_rooms(draft: Draft) -> None:
+    for room in draft.rooms:
+        contents = (part.cls for part in draft.things if part.room is room and part.fixed)
+        votes = sum(map(room_suggested, contents), Counter[str]())
+        if votes:
+            room.cls = votes.most_common(1)[0][0]
+            draft.guessed("rooms from their furniture", room)

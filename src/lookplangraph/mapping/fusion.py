@@ -1,0 +1,233 @@
+"""Makes one named box of each real thing that a recording shows.
+
+Level surfaces and tracked detections are the candidates. They are named, and then kept surest
+first, unless what has been kept already explains their points. Lengths are in metres.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from PIL.Image import Image
+from scipy.spatial import KDTree
+
+from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.roles import is_built_in, is_fixed
+from lookplangraph.knowledge.classes import abilities, alike
+from lookplangraph.mapping.cloud import Cloud
+from lookplangraph.mapping.recording import Progress
+from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.tracks import Track, Tracker, View, shown
+from lookplangraph.perception import boxes
+from lookplangraph.perception.depth import Points
+from lookplangraph.perception.detections import Evidence, RoomVision
+from lookplangraph.perception.embedded.closeups import close_up
+from lookplangraph.scene.node import Ability
+
+LEAST_CONFIDENCE = 0.4
+DETECTED_SHARE = 0.3
+"""Of the frames that show a thing, that must have detected it."""
+EXPLAINED = 0.5
+"""A candidate is dropped if this share of its points belongs to what has been kept."""
+TAKEN = 0.4
+"""So is furniture, if other furniture stands on this share of its floor."""
+HEADROOM = 0.25
+"""Furniture that begins this far above another piece hangs on the wall."""
+TOUCHING = 0.07
+"""A point this near a piece of furniture belongs to it."""
+ON_THE_FLOOR = 0.15
+RESTING = 0.09
+"""How far the underside of a thing may be from the level surface that it rests on."""
+LARGEST_THING = 0.7
+"""Anything longer, of a class that may be either, is furniture."""
+
+
+@dataclass(eq=False)
+class Found:
+    """A thing or a piece of furniture."""
+
+    cls: str
+    confidence: float
+    track: Track
+
+    @property
+    def is_furniture(self) -> bool:
+        known = is_fixed(self.cls)
+        is_large = self.track.is_surface or self.track.span > LARGEST_THING
+        return is_large if known is None else known
+
+    @cached_property
+    def box(self) -> Box:
+        """Furniture reaches down to the floor, though its legs may not have shown."""
+        stands = self.is_furniture and not is_built_in(self.cls)
+        box = self.track.box
+        return Box((*box.low[:2], 0.0), box.high, box.yaw) if stands else box
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """A surface's shape is measured, where a detection's is only estimated."""
+        detected = len(self.track.detections) / (len(self.track.views) + 2)
+        return self.track.is_surface, self.confidence * detected
+
+    @property
+    def best_view(self) -> View:
+        return max(self.track.views, key=lambda view: view.quality)
+
+    def close_up(self) -> Image:
+        return close_up(self.best_view.frame.picture(), self.best_view.box)
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.track.points)
+
+    def explains(self, points: Points) -> Points:
+        """Which points are its own. All that is under a table's top is the table's."""
+        box = self.box
+        if not self.is_furniture:
+            return box.holds(points, margin=0.01)
+        near = np.isfinite(self._tree.query(points, distance_upper_bound=TOUCHING)[0])
+        return np.asarray(near | box.holds(points, margin=0))
+
+
+def fuse(
+    keyframes: Sequence[Keyframe], cloud: Cloud, vision: RoomVision, progress: Progress
+) -> list[Found]:
+    """The furniture first, and then the things that rest on something."""
+    detections = {}
+    for done, frame in enumerate(keyframes):
+        progress("finding things", done / len(keyframes))
+        detections[frame] = vision.detect(frame.picture())
+    tracker = Tracker(detections)
+    tracks = [tracker.of_surface(top) for top in cloud.surfaces()]
+    tracks += filter(_is_steady, tracker.of_detections())
+    named: list[Found] = []
+    for done, track in enumerate(tracks):
+        progress("naming them", done / len(tracks))
+        if not _is_seen_again(track, named) and (name := vision.name(_evidence(track))):
+            named += [Found(*name, track)] if name[1] >= LEAST_CONFIDENCE else []
+    named.sort(key=lambda found: found.rank, reverse=True)
+    furniture = _furniture([found for found in named if found.is_furniture])
+    things = [found for found in named if not found.is_furniture and _rests(found, cloud)]
+    return furniture + _things(things, furniture)
+
+
+def _is_steady(track: Track) -> bool:
+    return len(track.detections) >= DETECTED_SHARE * len(track.views)
+
+
+def _is_seen_again(track: Track, named: list[Found]) -> bool:
+    """Whether it is plainly another box around some named furniture. That spares a close-up."""
+    guesses = [detection.cls for detection in track.detections]
+    if track.is_surface or not guesses:
+        return False
+    guess = max(guesses, key=guesses.count)
+    twins = [found for found in named if found.is_furniture and alike(found.cls, guess)]
+    return _share_explained(track.points, twins) > EXPLAINED
+
+
+def _evidence(track: Track) -> Evidence:
+    views = sorted(track.views, key=lambda view: -view.quality)
+    return Evidence(
+        track.detections,
+        shown=len(views),
+        views=((view.frame.picture(), view.box) for view in views),
+        span=track.span,
+        length=track.box.size[0],
+        top=track.box.high[2],
+        is_surface=track.is_surface,
+    )
+
+
+def _share_explained(points: Points, kept: Sequence[Found]) -> float:
+    centre, reach = points.mean(axis=0), np.ptp(points, axis=0).max()
+    near = [found for found in kept if found.box.holds(centre[None], margin=reach).any()]
+    return float(np.any([found.explains(points) for found in near], axis=0).mean())
+
+
+def _furniture(candidates: list[Found]) -> list[Found]:
+    """Two pieces cannot stand on one spot of floor."""
+    kept: list[Found] = []
+    for found in candidates:
+        whole = next((other for other in kept if _is_part(found, other)), None)
+        if whole:
+            joined = Track(
+                np.vstack([whole.track.points, found.track.points]), whole.track.views, True
+            )
+            kept[kept.index(whole)] = Found(whole.cls, whole.confidence, joined)
+            continue
+        rivals = [other for other in kept if _compete(found, other)]
+        taken = shapely.union_all([other.box.footprint for other in rivals])
+        is_taken = found.box.footprint.intersection(taken).area > TAKEN * found.box.footprint.area
+        is_around = any(other.box.share_in(found.box, axes=2) > EXPLAINED for other in rivals)
+        is_known = _share_explained(found.track.points, rivals) > EXPLAINED
+        if not (is_taken or is_known or _is_behind(found, kept)) and (
+            found.track.is_surface or not is_around
+        ):
+            kept.append(found)
+    return kept
+
+
+def _is_part(found: Found, whole: Found) -> bool:
+    """Such as the seat and the arms of a sofa, or the boards of a shelf."""
+    are_surfaces = found.track.is_surface and whole.track.is_surface
+    touch = found.box.footprint.distance(whole.box.footprint) < TOUCHING
+    return are_surfaces and touch and alike(found.cls, whole.cls)
+
+
+def _compete(first: Found, second: Found) -> bool:
+    """A sink lies in its counter, a cupboard hangs over it, and a chair goes under a table."""
+    if is_built_in(first.cls) != is_built_in(second.cls):
+        return False
+    if first.track.box.low[2] > second.box.high[2] + HEADROOM:
+        return False
+    if is_built_in(first.cls):
+        return first.box.high[2] > second.box.low[2]
+    is_seat = any(alike(first.cls, seat) for seat in ("chair", "stool"))
+    return not (is_seat and any(alike(second.cls, top) for top in ("table", "desk", "counter")))
+
+
+def _is_behind(found: Found, kept: list[Found]) -> bool:
+    """Whether it was named after a like piece that lies behind it, in its best picture."""
+    view = found.best_view
+    for other in kept:
+        if alike(other.cls, found.cls) and not found.track.is_surface:
+            _, box = shown(view.frame, other.track.points)
+            if (
+                box
+                and boxes.within(box, view.box) > EXPLAINED
+                and boxes.overlap(box, view.box) > 0.2
+            ):
+                return True
+    return False
+
+
+def _rests(found: Found, cloud: Cloud) -> bool:
+    """A thing that hangs in the air is a picture on a wall, or a part of something else."""
+    box = found.box
+    if box.low[2] < ON_THE_FLOOR:
+        return True
+    level = cloud.points[cloud.is_level & (np.abs(cloud.points[:, 2] - box.low[2]) < RESTING)]
+    return bool(box.holds(level, margin=RESTING).sum() > 1)
+
+
+def _things(candidates: list[Found], furniture: list[Found]) -> list[Found]:
+    """What lies within furniture that carries nothing, as a pot within its plant, is a part."""
+    kept: list[Found] = []
+    solid = [found for found in furniture if not abilities(found.cls) & set(Ability)]
+    for found in candidates:
+        rivals = [
+            other for other in kept if not _may_carry(other, found) and not _may_carry(found, other)
+        ]
+        points = found.track.points
+        is_around_another = any(_share_explained(o.track.points, [found]) > 0.7 for o in rivals)
+        if not is_around_another and _share_explained(points, rivals + solid) < EXPLAINED:
+            kept.append(found)
+    return kept
+
+
+def _may_carry(carrier: Found, load: Found) -> bool:
+    carrying = {Ability.CONTAIN, Ability.SUPPORT}
+    is_smaller = load.track.span < carrier.track.span and not abilities(load.cls) & carrying
+    return is_smaller and bool(abilities(carrier.cls) & carrying)

@@ -1,0 +1,137 @@
+"""An occupancy grid, and the YAML and image in which ROS's map_server keeps one."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import yaml
+from numpy.typing import ArrayLike
+from PIL import Image
+from pydantic import BeforeValidator, Field
+from scipy import ndimage
+
+from lookplangraph.errors import InputError
+from lookplangraph.formats.documents import read_document, write_text
+from lookplangraph.formats.fields import Entry, listed
+from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.perception.images import FORMATS, opened
+
+FREE, UNKNOWN, OCCUPIED = 254, 205, 0
+"""The greys that map_saver writes."""
+FINEST = 0.035
+"""Metres. Smaller cells cost time and show no more of the rooms, so they are pooled."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A floor, cell by cell. Rows run along y and columns along x, from the origin."""
+
+    free: Mask
+    occupied: Mask
+    resolution: float
+    """The metres along a cell's side."""
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The x, y and yaw of the first cell's outer corner."""
+
+    @cached_property
+    def clearance(self) -> Points:
+        """For each cell, the metres to the nearest one that is not free."""
+        return clearance_of(self.free, self.resolution)
+
+    def metres(self, cells: ArrayLike) -> Points:
+        """The x and y of the middles of cells, each given as a row and a column."""
+        along = (np.asarray(cells)[..., ::-1] + 0.5) * self.resolution
+        return np.asarray(along @ self._rotation.T + self.origin[:2])
+
+    def cells(self, metres: ArrayLike) -> Points:
+        """The rows and columns of points, which may lie beyond the grid."""
+        along = (np.asarray(metres)[..., :2] - self.origin[:2]) @ self._rotation
+        return np.asarray(np.floor(along[..., ::-1] / self.resolution), int)
+
+    def at(self, layer: Points, metres: ArrayLike) -> Points:
+        """The values of an array of this grid's shape under points, and zero beyond its edge."""
+        cells = self.cells(metres)
+        within = cells.clip(0, np.array(layer.shape) - 1)
+        values = layer[within[..., 0], within[..., 1]]
+        return np.asarray(values * (cells == within).all(axis=-1))
+
+    def image(self) -> Image.Image:
+        """As map_saver draws it, with y upwards."""
+        greys = np.select([self.free, self.occupied], [FREE, OCCUPIED], UNKNOWN)
+        return Image.fromarray(greys[::-1].astype(np.uint8))
+
+    @property
+    def _rotation(self) -> Points:
+        cos, sin = math.cos(self.origin[2]), math.sin(self.origin[2])
+        return np.array([[cos, -sin], [sin, cos]])
+
+
+def clearance_of(free: Mask, resolution: float) -> Points:
+    """The Euclidean distance transform, in metres. The edge of the array counts as a wall."""
+    distances = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1]
+    return np.asarray(distances * resolution, np.float32)
+
+
+class _MapFile(Entry):
+    """The keys of map_server's YAML file."""
+
+    takes_extras = True
+
+    image: str
+    resolution: float = Field(gt=0)
+    origin: Annotated[tuple[float, float, float], BeforeValidator(listed)] = (0.0, 0.0, 0.0)
+    negate: bool = False
+    occupied_thresh: float = Field(0.65, ge=0, le=1)
+    free_thresh: float = Field(0.196, ge=0, le=1)
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(str.lower)] = "trinary"
+
+
+def read_grid(path: Path) -> Grid:
+    """The map that a map_server YAML file describes."""
+    if path.suffix.lower() in (".pgm", ".png"):
+        raise InputError(f"{path}: give the YAML file beside this image, which has its scale.")
+    file = _MapFile.read(read_document(path), str(path))
+    image_path = path.parent / file.image
+    if not image_path.exists():  # An absolute path may be that of the robot which saved the map.
+        image_path = path.with_name(image_path.name)
+    with opened(image_path, (*FORMATS, "PPM")) as image:
+        free, occupied = _classified(image, file)
+    if not free.any():
+        raise InputError(f"{path}: no cell of {file.image} is free. Check negate and free_thresh.")
+    step = math.ceil(FINEST / file.resolution)
+    free, occupied = ~_any_in_blocks(~free[::-1], step), _any_in_blocks(occupied[::-1], step)
+    return Grid(free, occupied, file.resolution * step, file.origin)
+
+
+def write_grid(grid: Grid, path: Path) -> None:
+    """Write a YAML file that `read_grid` and map_server read, with a PNG image beside it."""
+    image = path.with_suffix(".png")
+    file = _MapFile(image=image.name, resolution=grid.resolution, origin=grid.origin)
+    write_text(path, yaml.safe_dump(file.model_dump(mode="json") | {"negate": 0}))
+    grid.image().save(image)
+
+
+def _classified(image: Image.Image, file: _MapFile) -> tuple[Mask, Mask]:
+    """Which pixels are free, and which are occupied."""
+    greys: Any
+    if image.mode.startswith("I"):  # It has 16 bits.
+        greys, opaque = np.asarray(image) / 257, np.True_
+    else:
+        pixels = np.asarray(image.convert("RGBA"))
+        greys, opaque = pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255
+    if file.mode == "raw":
+        chance, known = greys / 100, greys <= 100
+    else:
+        chance = greys / 255 if file.negate else 1 - greys / 255
+        # Nav2 saves a free_thresh of 0.25, under which its own grey for "unknown" would be free.
+        known = opaque & (greys.round() != UNKNOWN) if file.mode == "trinary" else opaque
+    return known & (chance <= file.free_thresh), known & (chance >= file.occupied_thresh)
+
+
+def _any_in_blocks(cells: Mask, step: int) -> Mask:
+    rows, columns = (side // step for side in cells.shape)
+    blocks = cells[: rows * step, : columns * step].reshape(rows, step, columns, step)
+    return np.asarray(blocks.any(axis=(1, 3)))
