@@ -220,6 +220,15 @@ class Replied(Event):
 
 
 @dataclass(frozen=True)
+class Alarmed(Event):
+    """Something needs a person. It stands in the ledger under this id until it is acknowledged."""
+
+    type = "alarm"
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Ended(Event):
     """The last event of every run."""
 

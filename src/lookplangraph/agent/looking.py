@@ -1,5 +1,6 @@
 """A look: from the environment's pictures, through the vision model, into memory."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,19 +9,30 @@ from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import SetupError
 from lookplangraph.events import Looked, Read
 from lookplangraph.models.usage import Usage
+from lookplangraph.perception import plausibility, quality
 from lookplangraph.perception.base import Query, Vision
-from lookplangraph.perception.doubt import in_doubt, settled
+from lookplangraph.perception.doubt import SURE, in_doubt, settled
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.observation import Observation, Sighting
 
+MAX_NAMED = 5
+"""A message names this many assets, and counts the rest."""
 _BLIND = Observation(miss_rate=1.0)
 
 
 @dataclass
 class Eyes:
+    """Turns each look into an observation for memory, and keeps track of what it cannot trust."""
+
     actor: Actor
     vision: Vision | None = None
     usage: Usage = field(default_factory=Usage)
+    flaws: dict[str, str] = field(default_factory=dict)
+    """Each asset whose latest pictures were of no use, and why, as in "too dark"."""
+    misplaced: dict[str, str] = field(default_factory=dict)
+    """Each object whose latest measured position cannot be right, with the likely mistake."""
+    unrelated: set[str] = field(default_factory=set)
+    """The objects that were last seen with no word on what carries them."""
 
     def look(self, asset: str, wanted: Sequence[str]) -> list[str]:
         """After a `discover`, with an eye out for the `wanted` classes. Gives the ids seen."""
@@ -31,10 +43,35 @@ class Eyes:
         observation = self._observe(asset, query)
         if observation.pictures and in_doubt(observation, query):
             observation = self._with_second_look(asset, query, observation)
+        observation = self._allowing_for_bad_pictures(asset, observation)
         changes = memory.observe(asset, observation)
-        blind = observation.miss_rate >= _BLIND.miss_rate
+        for node_id, sighting in changes.matched.items():
+            self._note_limits(node_id, sighting, observation, asset)
+        blind = observation.miss_rate >= _BLIND.miss_rate and not observation.sightings
         self.actor.notify(Looked(asset, changes, observation.pictures, blind, observation))
         return changes.seen
+
+    def troubles(self) -> list[str]:
+        """A sentence for each way in which pictures were of no use, with where."""
+        scene, assets = self.actor.memory.scene, defaultdict(list)
+        for asset, flaw in self.flaws.items():
+            assets[flaw].append(scene[asset].name)
+        sentences = []
+        for flaw, names in assets.items():
+            more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+            where = ", ".join(names[:MAX_NAMED]) + more
+            sentences.append(f"The pictures of {where} were {flaw}, so they rule nothing out.")
+        return sentences
+
+    def _note_limits(
+        self, node_id: str, sighting: Sighting, observation: Observation, asset: str
+    ) -> None:
+        self.misplaced.pop(node_id, None)
+        if fault := plausibility.fault(sighting, observation, self.actor.memory.scene[asset]):
+            self.misplaced[node_id] = fault
+        self.unrelated.discard(node_id)
+        if sighting.relation is None:
+            self.unrelated.add(node_id)
 
     def _with_second_look(self, asset: str, query: Query, first: Observation) -> Observation:
         refusal = self.actor.attempt(act(Verb.DISCOVER, asset), is_repair=True)
@@ -57,3 +94,24 @@ class Eyes:
         read = actor.control.unless_cancelled(self.vision.see, view.images, query, self.usage)
         poses = [depth.camera_pose for depth in view.depths]
         return replace(read, live=view.live, pictures=tuple(view.images), camera_poses=poses)
+
+    def _allowing_for_bad_pictures(self, asset: str, observation: Observation) -> Observation:
+        """A dark, blown-out or blurred picture rules nothing out, and shows only what is plain."""
+        flaws = {view: quality.flaw(picture) for view, picture in enumerate(observation.pictures)}
+        self.flaws.pop(asset, None)
+        flaw = next(filter(None, flaws.values()), None)
+        if flaw is None:
+            return observation
+        self.flaws[asset] = flaw
+        plain = tuple(
+            sighting
+            for sighting in observation.sightings
+            if sighting.confidence >= SURE or not flaws.get(sighting.view)
+        )
+        return replace(
+            observation,
+            sightings=plain,
+            states=frozenset(),
+            miss_rate=_BLIND.miss_rate,
+            exact=False,
+        )

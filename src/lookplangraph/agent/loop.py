@@ -1,8 +1,9 @@
 """The one loop that every planner runs in: decide, check, act, look."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.guard import Guard
 from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.recovery import Recovery
 from lookplangraph.events import Chose, Planned, Refused, Understood
@@ -19,15 +20,22 @@ _THROUGH_A_DOOR = [Verb.OPEN, Verb.GOTO, Verb.CLOSE]
 
 
 class Loop:
-    def __init__(self, actor: Actor, eyes: Eyes) -> None:
+    """Takes a planner's decisions, one at a time, past the simulator and the guard to the robot."""
+
+    def __init__(self, actor: Actor, eyes: Eyes, ask: Callable[[str], bool] | None = None) -> None:
+        """`ask` lets the guard put a yes-or-no question to the user."""
         self._actor, self._eyes = actor, eyes
         self._memory, self._notify = actor.memory, actor.notify
         self._recovery = Recovery(actor.memory, actor.attempt)
+        self.guard = Guard(actor, eyes, self.do_chore, ask)
+        self._chores: list[Feedback] = []
+        """What was done of the robot's own accord since the planner last heard."""
         self._plan: Sequence[Action] = ()
         self.goal: Goal | None = None
         """As the planner last understood it."""
 
     def run(self, planner: Planner, max_steps: int) -> Stop:
+        """Follow a planner until it stops, or has made too many decisions."""
         feedback = None
         for _ in range(max_steps):
             decision = self._actor.control.unless_cancelled(planner.decide, feedback)
@@ -37,14 +45,32 @@ class Loop:
             if decision.verb is Verb.DONE:
                 return Stop(Outcome.DONE, "The planner says that the task is done.")
             self._notify(Chose(decision))
-            feedback = self.carry_out(decision, planner.correction, planner.wanted)
+            self._chores.clear()
+            feedback = self.carry_out(
+                decision, planner.correction, planner.wanted, screen=self.guard.prepare
+            )
             feedback = self._recovery.reviewed(feedback)
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
 
+    def do_chore(self, action: Action, correction: Correction) -> Feedback:
+        """Carry out an action that no planner chose, to make something safe or to put it right."""
+        feedback = self.carry_out(action, correction, screen=self.guard.veto, is_chore=True)
+        self._chores.append(feedback)
+        return feedback
+
     def carry_out(
-        self, action: Action, correction: Correction, wanted: Sequence[str] = ()
+        self,
+        action: Action,
+        correction: Correction,
+        wanted: Sequence[str] = (),
+        *,
+        screen: Callable[[Action], Refusal | None] = lambda step: None,
+        is_chore: bool = False,
     ) -> Feedback:
-        """Execute an action and its repairs, checking each against what is believed by then."""
+        """Execute an action and its repairs, checking each against what is believed by then.
+
+        `screen` has the last word on each step. It may do chores first.
+        """
         executed: list[Action] = []
         seen: list[str] = []
         while True:
@@ -53,7 +79,15 @@ class Loop:
                 self._notify(Refused(action, steps))
                 return Feedback(action, steps, executed, seen)
             for step in steps:
-                if refusal := self._recovery.perform(step, is_repair=step != action):
+                earlier = len(self._chores)
+                refusal = screen(step)
+                for chore in self._chores[earlier:]:
+                    executed += chore.executed
+                    seen += chore.seen
+                if refusal:
+                    self._notify(Refused(step, refusal))
+                    return Feedback(action, refusal, executed, seen)
+                if refusal := self._recovery.perform(step, is_repair=is_chore or step != action):
                     self._recovery.shut_again(steps, executed)
                     return Feedback(action, refusal, executed, seen)
                 executed.append(step)
@@ -101,8 +135,9 @@ class Loop:
 
     def _report_thoughts(self, planner: Planner) -> None:
         if planner.goal is not None and planner.goal is not self.goal:
-            self.goal = planner.goal
+            self.goal = self._actor.intent.goal = planner.goal
             self._notify(Understood(planner.goal))
         if planner.plan and planner.plan is not self._plan:
             self._plan = planner.plan
             self._notify(Planned(tuple(planner.plan)))
+            self.guard.foresee(planner.plan)

@@ -5,7 +5,7 @@ planner's next try fails in the same way, it is given up. Every step obeys the o
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
@@ -14,6 +14,8 @@ from lookplangraph.memory.stranded import Stranded
 from lookplangraph.planners.base import Feedback, GivenUp
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import hazards, is_running
+from lookplangraph.scene.node import State
 from lookplangraph.scene.repair import repair, ways_to_put_down
 from lookplangraph.scene.simulator import Cause, Refusal, check
 
@@ -136,7 +138,7 @@ class Recovery:
         """For a robot whose one hand also works doors: put down, act, and fetch the thing again."""
         scene = self.scene
         site = action.args[0] if action.verb is Verb.GOTO else scene.agent_at
-        puts = (p for p in ways_to_put_down(scene, held) if isinstance(repair(scene, p), list))
+        puts = safe_ways_to_put_down(scene, held)
         if all(self._reach(put) for put in islice(puts, OTHER_WAYS)):
             return refusal
         failure = self._reach(action, is_repair) or self._reach(act(Verb.PICK_UP, held))
@@ -149,3 +151,11 @@ class Recovery:
             return steps
         failures = (self._persist(step, is_repair or step != action) for step in steps)
         return next(filter(None, failures), None)
+
+
+def safe_ways_to_put_down(scene: Scene, item: str) -> Iterator[Action]:
+    """The ways to free the hand that are allowed, and not at an appliance or a bin."""
+    for put in ways_to_put_down(scene, item):
+        is_appliance = is_running(scene[put.args[1]].gaining(State.TURNED_ON))
+        if not (is_appliance or hazards(scene, put) or isinstance(repair(scene, put), Refusal)):
+            yield put

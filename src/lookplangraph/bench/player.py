@@ -70,6 +70,7 @@ def play(
 ) -> ScoredEpisode:
     """A crash is the episode's `error`. A `SetupError` is not its fault, and passes through."""
     memory, world = Memory(task.map), world or GraphWorld(task.world)
+    world.is_scored_as_left = True
     goal = task.goal if gold_goals else None
     crashes: list[BaseException] = []
     started = time.perf_counter()

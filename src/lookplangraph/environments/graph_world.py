@@ -26,6 +26,8 @@ class GraphWorld:
 
     sees_people = True
     """Whether a survey tells who is in a room. A world that is seen by camera does not."""
+    is_scored_as_left = False
+    """A benchmark sets this, so that nothing is put right after the planner has stopped."""
 
     def __init__(self, truth: Scene) -> None:
         self.scene = truth.copy()

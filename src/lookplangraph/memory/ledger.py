@@ -21,10 +21,14 @@ class Duty(BaseModel, frozen=True):
     do: Literal["turn_off", "close"]
     time: AwareDatetime = Field(default_factory=clock.now)
 
+    @staticmethod
+    def id_of(node: str, do: str) -> str:
+        """The id that every duty to do the same thing has."""
+        return f"{do}({node})"
+
     @property
     def id(self) -> str:
-        """The same for every duty to do the same thing."""
-        return str(self.action)
+        return self.id_of(self.node, self.do)
 
     @property
     def action(self) -> Action:
@@ -82,13 +86,15 @@ class Ledger:
         with self._lock:
             return [entry for entry in self._entries.values() if isinstance(entry, Alarm)]
 
-    def undertake(self, duty: Duty) -> None:
-        """Write a duty down. If that fails it raises, and the act must not be done."""
+    def undertake(self, duty: Duty) -> bool:
+        """Write a duty down, and say if it is new. If the write raises, the act must not follow."""
         with self._lock:
-            if duty.id not in self._entries:
-                if self._store:
-                    self._store.write(duty)
-                self._entries[duty.id] = duty
+            if duty.id in self._entries:
+                return False
+            if self._store:
+                self._store.write(duty)
+            self._entries[duty.id] = duty
+            return True
 
     def discharge(self, duty_id: str) -> None:
         """Strike a duty off. If the store keeps it by mistake, it is merely done once more."""

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from typing import NamedTuple
 
 from lookplangraph.environments.base import Execution, Pictures, StoppedError
 from lookplangraph.memory import Memory
@@ -12,17 +13,28 @@ from lookplangraph.robots.locating import located, route_to
 from lookplangraph.robots.plain_data import in_domain
 from lookplangraph.robots.refusals import not_held, refusal_of, stranded, strayed
 from lookplangraph.robots.relay import lacking_skills
-from lookplangraph.scene.actions import Action, Verb, act, seconds_in
+from lookplangraph.scene.actions import Action, Verb, seconds_in
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
-from lookplangraph.scene.simulator import Cause, Refusal, check, effects
-from lookplangraph.scene.timing import run_seconds
+from lookplangraph.scene.simulator import Refusal, check, effects
 
 _claims: dict[int, "RobotWorld"] = {}
 """For the `id` of each robot that has a run, the world through which it has it."""
 _claiming = threading.Lock()
+_ON_THE_SPOT = (Verb.WAIT, Verb.DISCOVER, Verb.TURN_ON, Verb.TURN_OFF)
+
+
+class Halt(NamedTuple):
+    """How things stand once a robot has been told to stop."""
+
+    doubt: str
+    """What is not certain, in words."""
+    fault: str | None = None
+    """Why the robot cannot be trusted to have stopped. It must then get no other command."""
+    is_steady: bool = False
+    """Whether no drive, grasp or door was cut short, so that it can still work a switch."""
 
 
 class RobotWorld:
@@ -32,15 +44,9 @@ class RobotWorld:
         self._driver = Driver(robot, timeout)
         self.history: list[Scene] = []
         """A simulated robot's true scenes during the last run; none for a real robot."""
-        self.halted_with: list[Execution] = []
-        """What the last `halt` had to do: switch off an appliance that was being timed."""
         self._view: Observation | Pictures = Pictures()
         self._doubtful: Action | None = None
         """An action that was started and has not been heard to succeed or to be refused."""
-        self._timing: str | None = None
-        """What this run last switched on, until it is switched off."""
-        self._waited = False
-        """Whether a wait has passed since then."""
 
     @property
     def timed(self) -> bool:
@@ -59,6 +65,10 @@ class RobotWorld:
         with _claiming:
             if _claims.get(id(self._driver.robot)) is self:
                 self._driver.interrupt()
+
+    def resume(self) -> None:
+        """Allow a skill again after `interrupt`, so that an appliance can be switched off."""
+        self._driver.resume()
 
     def release(self) -> None:
         self._driver.resume()  # This may wait, so it comes before the lock that all robots share.
@@ -79,34 +89,29 @@ class RobotWorld:
             memory.lose_grip()
         memory.locate_robot(located(status, scene) or scene.agent_at)
         memory.start_from_here(lacking_skills(self._driver.robot, scene.domain))
-        self._doubtful, self._timing, self.history = None, None, []
+        self._doubtful, self.history = None, []
         self._record_truth()
 
-    def halt(self, memory: Memory) -> str:
-        """After a run that was cut short: stop the robot, and say what is not certain."""
-        action, scene = self._doubtful, memory.scene
-        self.halted_with = []
-        waiting = action is not None and action.verb is Verb.WAIT
-        doubt = ""
-        if waiting:
+    def halt(self, memory: Memory) -> Halt:
+        """After a run that was cut short: stop the robot, and take in where that leaves it."""
+        action, scene, doubt = self._doubtful, memory.scene, ""
+        if action and action.verb is Verb.WAIT:
             doubt = "The wait was cut short."
         elif action:
             doubt = f"{action} was cut short, and may or may not have happened."
-        unattended = self._timing if waiting or self._cancelled_in_a_cycle(scene) else None
         try:
             self._driver.stop()
-            if unattended:
-                doubt = f"{doubt} {self._switch_off(unattended, memory)}".strip()
             status = self._driver.status()
         except RobotError as error:
-            return f"{doubt} {error}".strip()
+            return Halt(doubt, fault=str(error))
+        self._doubtful = None
         if action and status.holding and _hand_after(action, scene):
             memory.record(action)
         if status.holding is False:
             memory.lose_grip()
         if action and action.verb is Verb.GOTO:
             memory.locate_robot(located(status, scene) or scene.here)
-        return f"The robot was stopped. {doubt}".strip()
+        return Halt(doubt, is_steady=action is None or action.verb in _ON_THE_SPOT)
 
     def execute(self, action: Action, belief: Scene) -> Execution:
         spelt = _spelt(action, belief)
@@ -129,10 +134,6 @@ class RobotWorld:
             refusal = refusal_of(action, result, belief)
         if result.outcome != "failed":
             self._doubtful = None
-        if action.verb is Verb.TURN_ON and result.ok:
-            self._timing, self._waited = action.args[0], False
-        elif action.verb is Verb.TURN_OFF and result.ok and action.args[0] == self._timing:
-            self._timing = None
         return Execution(spelt, refusal)
 
     def look(self, asset: Node) -> Observation | Pictures:
@@ -142,29 +143,7 @@ class RobotWorld:
         self._doubtful = action
         if self.timed:
             self._driver.wait(seconds_in(action.args[0]))
-        self._doubtful, self._waited = None, True
-
-    def _cancelled_in_a_cycle(self, scene: Scene) -> bool:
-        """Whether a cancel fell just before an appliance's wait, or between that and its end."""
-        appliance = self._timing
-        if appliance is None or self._doubtful or not self._driver.interrupted.is_set():
-            return False
-        has_a_cycle = self._waited or run_seconds(scene, appliance) > 0
-        return self.timed and has_a_cycle and scene.in_reach(appliance)
-
-    def _switch_off(self, appliance: str, memory: Memory) -> str:
-        """The one skill that may follow a stop: nothing that is timed is left running."""
-        action, scene = act(Verb.TURN_OFF, appliance), memory.scene
-        refusal = check(scene, action)
-        if refusal is None:
-            self._driver.resume()
-            result = self._perform(action, scene)
-            refusal = None if result.ok else Refusal(Cause.FAILED, result.message, appliance)
-            self.halted_with.append(Execution(_spelt(action, scene), refusal))
-        if refusal:
-            return f"{appliance} could not be switched off. {refusal.message}".strip()
-        memory.record(action)
-        return f"{appliance} was switched off."
+        self._doubtful = None
 
     def _perform(self, action: Action, belief: Scene) -> Result:
         earlier, self._doubtful = self._doubtful, action

@@ -12,6 +12,8 @@ from lookplangraph.space import Box, Pose, as_box, as_pose, as_position, in_map
 
 Picture = InstanceOf[Image]
 _NOT_IN_JSON = Field(exclude=True)
+ORDINARY_MISS_RATE = 0.2
+"""What a detector that does not say is taken to miss."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ class Observation:
     sightings: tuple[Sighting, ...] = ()
     states: frozenset[State] = frozenset()
     """The states of the asset itself."""
-    miss_rate: float = 0.0
-    """How often this detector overlooks an object that is there."""
+    miss_rate: float = ORDINARY_MISS_RATE
+    """How often this detector overlooks an object that is there. An `exact` one never does."""
     exact: bool = False
     """Whether classes, attributes and states are reported in full and as the map spells them."""
     live: bool = True
@@ -80,6 +82,8 @@ class Observation:
     def __post_init__(self) -> None:
         poses = tuple(None if pose is None else as_pose(pose) for pose in self.camera_poses)
         object.__setattr__(self, "camera_poses", poses)
+        if self.exact:
+            object.__setattr__(self, "miss_rate", 0.0)
 
     def __iter__(self) -> Iterator[Sighting]:
         """Every sighting, at any depth."""

@@ -1,0 +1,93 @@
+"""Whether the positions in a look can be right, and if not, which mistake would explain them."""
+
+import math
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookplangraph.knowledge import table
+from lookplangraph.scene.node import Node, Position
+from lookplangraph.scene.observation import Observation, Sighting
+from lookplangraph.space import Pose
+
+USUAL_HALF_WIDTH = 1.5
+"""Metres from the middle of a piece of furniture to its far end, where the map gives no size."""
+MARGIN = 0.5
+"""Metres by which a map and a robot's pose may be off together."""
+LOWEST, HIGHEST = -1.5, 2.3
+"""Metres above an asset's position, which may be that of its foot, its middle or its top."""
+ABSURD_ALONE, ABSURD_TOGETHER = 4.5, 3.0
+"""How many times too large or small one thing must be, or most things, to blame the depth."""
+
+_LENGTHS = {n: metres for metres, row in table("sights")["lengths"].items() for n in row.split()}
+_Matrix = NDArray[np.float64]
+_GRAPHICS_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
+_BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+_Y_UP_WORLD = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+
+
+def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | None:
+    """Why a thing's measured position is not to be grasped at, in words that follow its name."""
+    if sighting.position is None:
+        return None
+    if factor := _scale_error(observation):
+        size = (
+            f"{1 / factor:.0f} times too small" if factor < 1 else f"{factor:.0f} times too large"
+        )
+        return (
+            f"was not grasped: things measure about {size}. The depth scale is probably wrong. "
+            "It is the metres in one unit of the depth image, such as 0.001 for millimetres."
+        )
+    pose = observation.seen(sighting).camera_pose
+    if pose is None or asset.position is None or _fits(sighting.position, np.array(pose), asset):
+        return None
+    point = np.array(pose) @ (*sighting.position, 1)
+    distance = math.dist(point[:3], asset.position)
+    mistakes = (words for words, mended in _mendings(pose) if _explains(sighting, mended, asset))
+    mistake = next(mistakes, "is in another frame than the map, or the map has it elsewhere")
+    return (
+        f"was not grasped: the camera's pose puts it {distance:.1f} m from {asset.name}, where it "
+        f"cannot be. The pose probably {mistake}. The convention is the optical frame "
+        "(x right, y down, z ahead) to the map (z up), in metres."
+    )
+
+
+def _scale_error(observation: Observation) -> float | None:
+    """By what factor things measure wrongly, if that is too much to be their own variety."""
+    sized = [(max(s.size), _LENGTHS[s.cls]) for s in observation if s.size and s.cls in _LENGTHS]
+    ratios = [math.log(measured / usual) for measured, usual in sized if measured > 0]
+    if not ratios:
+        return None
+    limit = ABSURD_ALONE if len(ratios) == 1 else ABSURD_TOGETHER
+    return math.exp(median(ratios)) if abs(median(ratios)) > math.log(limit) else None
+
+
+def _fits(position: Position, pose: _Matrix, asset: Node) -> bool:
+    """Whether a pose puts a point at an asset, with the camera not turned away from it."""
+    assert asset.position is not None
+    offset = (pose @ (*position, 1))[:3] - asset.position
+    half_width = math.hypot(*asset.size[:2]) / 2 if asset.size else USUAL_HALF_WIDTH
+    is_near = math.hypot(*offset[:2]) <= half_width + MARGIN and LOWEST <= offset[2] <= HIGHEST
+    to_asset = asset.position - pose[:3, 3]
+    looks_away = to_asset @ pose[:3, 2] < -MARGIN and to_asset[:2] @ pose[:2, 2] < 0
+    return bool(is_near and not looks_away)
+
+
+def _explains(sighting: Sighting, mended: _Matrix, asset: Node) -> bool:
+    """A mended pose must fit, and have the camera the right way up."""
+    is_upright = mended[2, 1] <= 0 and abs(mended[2, 0]) < 0.5
+    return bool(sighting.position and is_upright and _fits(sighting.position, mended, asset))
+
+
+def _mendings(given: Pose) -> Iterator[tuple[str, _Matrix]]:
+    """The mistakes that people make, each with the pose that was meant."""
+    pose = np.array(given)
+    yield "has the camera's y up and z backwards, as phones and OpenGL do", pose @ _GRAPHICS_AXES
+    yield "is that of the camera's body, with x ahead and z up", pose @ _BODY_AXES
+    yield "is inverted, leading from the map to the camera", np.linalg.inv(pose).astype(float)
+    yield "is in a world whose y is up", _Y_UP_WORLD @ pose
+    in_metres = pose.copy()
+    in_metres[:3, 3] /= 1000
+    yield "is in millimetres", in_metres
