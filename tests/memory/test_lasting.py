@@ -32,11 +32,13 @@ def places(file, mapped=MAPPED):
 
 
 def test_what_was_seen_moved_and_opened_is_recalled_but_not_as_seen(file):
-    world = "{id: mug_1, ontop: desk_1}, {id: bowl_9, inside: fridge_1}, {id: egg, inside: bowl_9}"
-    learn(file, "discover(fridge_1); discover(desk_1); put_on(mug_1, counter_1)", world)
-    assert places(file) == {"mug_1": "counter_1", "bowl_1": "fridge_1", "egg_1": "bowl_1"}
+    world = (
+        "{id: mug_1, ontop: desk_1}, {id: bowl_9, inside: cupboard_1}, {id: egg, inside: bowl_9}"
+    )
+    learn(file, "discover(cupboard_1); discover(desk_1); put_on(mug_1, counter_1)", world)
+    assert places(file) == {"mug_1": "counter_1", "bowl_1": "cupboard_1", "egg_1": "bowl_1"}
     memory = LastingMemory(file).recall(flat(MAPPED))
-    assert not memory.scene["fridge_1"].closed
+    assert not memory.scene["cupboard_1"].closed
     assert (memory.seen, memory.scene.agent_at) == (set(), "hall")
     assert memory.habits["mug"] == {"desk_1": 1}
 

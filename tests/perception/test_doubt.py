@@ -11,7 +11,7 @@ SURE, UNSURE = Sighting("apple", confidence=0.9), Sighting("apple", confidence=0
 
 class Camera(GraphWorld):
     def look(self, asset):
-        return Pictures([Image.new("RGB", (8, 8))])
+        return Pictures([Image.effect_noise((64, 64), 64)])
 
 
 class Views:

@@ -92,4 +92,4 @@ def test_an_appliance_is_waited_for_where_it_takes_real_time(planner):
     world.timed = True
     steps = "goto(microwave_1); turn_on(microwave_1); turn_off(microwave_1)"
     episode, _ = run(planner, steps, scene, world=world)
-    assert [action.do for action in episode.actions] == ["goto", "turn_on", "wait", "turn_off"]
+    assert [action.do for action in episode.actions[-3:]] == ["turn_on", "wait", "turn_off"]

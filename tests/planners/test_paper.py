@@ -38,6 +38,7 @@ def test_a_moved_mug_is_missed_found_and_put_away():
         "goto(fridge_1)",
         "open(fridge_1)",
         "put_inside(Real Mug, fridge_1)",
+        "close(fridge_1)",
     ]
     assert (episode.outcome, episode.success) == ("done", True)
     assert (episode.usage.lm_calls, episode.usage.prompt_tokens) == (4, 40)
@@ -152,6 +153,7 @@ def test_the_simulator_expands_a_rearrangement(reply):
         "pick_up",
         "goto",
         "open",
+        "close",
     ]
 
 

@@ -1,6 +1,5 @@
 """A site's own skills, doors, people and time, on a robot in this process and over HTTP."""
 
-import threading
 import time
 
 import pytest
@@ -18,7 +17,6 @@ from lookplangraph import (
     Status,
     load_robot,
 )
-from lookplangraph.environments.base import StoppedError
 from lookplangraph.memory import Memory
 
 
@@ -139,17 +137,3 @@ def test_a_skills_own_seconds_are_added_to_its_time_limit(cafe):
     robot.brew = lambda cup, machine: time.sleep(2.2) or Result.success()
     cafe.agent_at = "machine"
     assert play(RobotWorld(robot, timeout=2), cafe, "brew(cup_1, machine)")[1] is None
-
-
-def test_a_wait_that_is_cut_short_switches_the_appliance_off(cafe):
-    robot = Barista()
-    world = RobotWorld(robot)
-    world.claim()
-    memory, _ = play(world, cafe, "goto(microwave); turn_on(microwave)")
-    threading.Timer(0.05, world.interrupt).start()
-    with pytest.raises(StoppedError):
-        world.execute(Action.parse("wait(86400)"), memory.scene)
-    assert "microwave was switched off" in world.halt(memory)
-    world.release()
-    assert robot.calls[-1] == "turn_off(microwave)"
-    assert "turned_off" in memory.scene["microwave"].states

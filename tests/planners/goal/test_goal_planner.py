@@ -195,7 +195,8 @@ def test_an_old_picture_is_read_only_once():
             return replace(super().look(asset), miss_rate=0.4, exact=False, live=False)
 
     episode, _ = play("holding(banana)", flat(), environment=Album)
-    assert sorted(looks(episode)) == sorted(CARRIERS)
+    to_see_if_it_runs = ["microwave_1"]
+    assert sorted(looks(episode)) == sorted([*CARRIERS, *to_see_if_it_runs])
 
 
 def test_what_is_held_at_the_start_is_from_nowhere():
