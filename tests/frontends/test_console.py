@@ -230,7 +230,7 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
     assert robot.calls == []
     page.click("#question >> text=yes to all")
     shows(page, "#account .verdict", "done")
-    shows(page, "#log", "put mug 1 in cupboard")
+    shows(page, "#log", "put the mug in the cupboard")
     assert "at cupboard" in page.get_attribute(".floor", "aria-label")
     page.locator("#picture img").evaluate("image => image.decode()")
     picture, box = (page.locator(part).first.bounding_box() for part in ("#picture img", ".box"))

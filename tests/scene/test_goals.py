@@ -201,6 +201,5 @@ def test_an_exact_class_is_not_widened():
 def test_plain_words():
     goal = parse_goal("clean(mug[red, from desk]) then ontop(2 knife, table); not open(any box)")
     assert describe(goal) == (
-        "first the red mug from the desk is clean, "
-        "then 2 knives are on the table and no box is open"
+        "the red mug from the desk is clean, then two knives are on the table and no box is open"
     )

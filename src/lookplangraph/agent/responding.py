@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from lookplangraph.agent import answering, noting, undoing
 from lookplangraph.errors import InputError
-from lookplangraph.language.confirming import claim_in_words
 from lookplangraph.language.readings import (
     Conditional,
     Doubt,
@@ -17,6 +16,7 @@ from lookplangraph.language.readings import (
     Statement,
     Undo,
 )
+from lookplangraph.language.wording import claim_in_words
 from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Question, Stop
 from lookplangraph.planners.goal import GoalPlanner, Lookout
 from lookplangraph.scene.actions import Action

@@ -8,6 +8,7 @@ _PLURALS: dict[str, str] = table("words")["irregular"]
 _SINGULARS = {many: one for one, many in _PLURALS.items()}
 _KEEP_THEIR_E = frozenset(table("words")["keep_their_e"].split())
 PLURAL_IN_FORM = frozenset(table("words")["plural_in_form"].split())
+UNCOUNTED = frozenset(table("words")["uncounted"].split())
 TWO_SENSES: dict[str, str] = table("words")["two_senses"]
 """For a plural such as "glasses", the other thing that it names."""
 

@@ -35,3 +35,9 @@ two_senses:
   glasses: spectacles
   shades: sunglasses
   trunks: swimming_trunks
+
+# They are not counted, so one says "some milk" and not "a milk".
+uncounted: bleach bread butter cereal cheese coffee cream cutlery detergent equipment flour food
+  fruit furniture glue insulin jam jewellery juice ketchup knitting laundry mail meat medication
+  medicine metal milk money oil paint paper pasta rice rubbish salt sandpaper shampoo soap solder
+  soup sugar tape tea toothpaste trash water wine

@@ -4,54 +4,27 @@ from collections.abc import Sequence
 
 from lookplangraph.language.lexicon import DISPOSALS
 from lookplangraph.language.readings import (
-    Claim,
     Conditional,
     Doubt,
     Reading,
     Request,
-    Undo,
 )
-from lookplangraph.scene.goals import Fact, describe, matching, walk
-from lookplangraph.scene.goals.wording import noun
+from lookplangraph.language.wording import in_words
+from lookplangraph.scene.goals import Fact, matching, walk
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import words
 from lookplangraph.scene.node import State
 
 NONE_OF_THESE = "none of these"
 DECLINED = Doubt("Nothing was done. Say it another way.")
 
 
-def offer(readings: Sequence[Reading]) -> Doubt:
+def offer(readings: Sequence[Reading], scene: Scene | None = None) -> Doubt:
     options: dict[str, Reading] = {}
     for reading in readings:
-        options.setdefault(in_words(reading), reading)
+        options.setdefault(in_words(reading, scene), reading)
     question = "Is this what you want?" if len(options) == 1 else "Which do you want?"
     options[NONE_OF_THESE] = DECLINED
     return Doubt(question, options=tuple(options), settle=options.__getitem__)
-
-
-def in_words(reading: Reading | None) -> str:
-    match reading:
-        case Request(goal):
-            return describe(goal)
-        case Conditional(claims, then, otherwise):
-            condition = " and ".join(map(claim_in_words, claims))
-            return f"if {condition}, {in_words(then)}; if not, {in_words(otherwise)}"
-        case Undo():
-            return "the last task is undone"
-    return "nothing is done"
-
-
-def claim_in_words(claim: Claim) -> str:
-    many = claim.at_least > 1
-    if many:
-        subject = f"at least {claim.at_least} {noun(claim.subject, many)} are"
-    else:
-        subject = f"{'every' if claim.every else 'a'} {noun(claim.subject)} is"
-    how = [words(claim.state)] if claim.state else []
-    where = [f"at the {noun(claim.within)}"] if claim.within else []
-    text = " ".join([subject, *(how + where or ["there"])])
-    return f"it is not so that {text}" if claim.negated else text
 
 
 def requests_in(reading: Reading) -> list[Request]:

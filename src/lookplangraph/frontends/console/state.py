@@ -8,7 +8,6 @@ from functools import lru_cache
 from PIL.Image import Image
 
 from lookplangraph import events
-from lookplangraph.agent.spoken_actions import in_words
 from lookplangraph.events import Json
 from lookplangraph.frontends.desk import Desk, Turn
 from lookplangraph.report.layout import lay_out
@@ -16,6 +15,7 @@ from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind
+from lookplangraph.scene.wording import in_words
 from lookplangraph.tracing.deltas import floor_of, thing_of
 from lookplangraph.tracing.recorder import boxes_in
 from lookplangraph.tracing.trace import Floor
