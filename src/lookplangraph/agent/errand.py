@@ -5,13 +5,13 @@ However it ends, the robot is not left moving, and nothing is left running witho
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 
 from lookplangraph.agent import intake
-from lookplangraph.agent.actor import Actor, DeclinedError
-from lookplangraph.agent.control import NO, YES, YES_TO_ALL, CancelledError, Control
+from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.control import NO, YES, YES_TO_ALL, Control
+from lookplangraph.agent.ending import Ending
 from lookplangraph.agent.intent import Intent
 from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.loop import Loop
@@ -20,12 +20,12 @@ from lookplangraph.agent.putting_right import Caretaker
 from lookplangraph.agent.spoken_actions import in_words
 from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
-from lookplangraph.errors import ContextOverflowError, LookPlanGraphError, SetupError
+from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Asked, Began, Ended, Event, Listener, Noted
 from lookplangraph.models.usage import Metered, Usage
 from lookplangraph.perception import Vision
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
-from lookplangraph.robots import RobotError, RobotWorld
+from lookplangraph.robots import RobotWorld
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import holds
 from lookplangraph.scene.graph import Scene
@@ -37,16 +37,6 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, episode: Episode) -> None:
         super().__init__(episode.message)
         self.episode = episode
-
-
-class Freedom(IntEnum):
-    """What the robot may still do to put things right, once its task has ended."""
-
-    NONE = 0
-    """It is broken, was stopped from outside, or was halted in the middle of a motion."""
-    TO_SWITCH_OFF = 1
-    """It was told to stop. It may only switch off what it started and stands at."""
-    TO_MOVE = 2
 
 
 @dataclass
@@ -73,15 +63,8 @@ class Errand:
         self._usage = Usage()
         self._started = time.perf_counter()
         self._telling = threading.RLock()
-        self._interrupted = False
         self._all_confirmed = False
         self._declined: Action | None = None
-        self._was_cut_short = self._is_winding_up = False
-        self._freedom = Freedom.TO_MOVE
-        self._puts_right = not getattr(self.environment, "is_scored_as_left", False)
-        self._crash: BaseException | None = None
-        self._moving = threading.RLock()
-        """Held while a planner's thread moves the robot, as it does before a question."""
         self._latest_reply: str | None = None
         self._reading_reply: str | None = None
         confirm = self._confirmed if self.confirm else None
@@ -96,6 +79,9 @@ class Errand:
         self._loop = Loop(self._actor, self._eyes, self._ask_leave if self._can_ask else None)
         self._caretaker = Caretaker(self._actor, self._loop.do_chore)
         self._robot = self.environment if isinstance(self.environment, RobotWorld) else None
+        self._ending = Ending(
+            self._actor, self._eyes, self._loop.guard, self._caretaker, self._robot, self.on_crash
+        )
         if self._robot:
             self._robot.claim()
             self.control.attach(self._robot.interrupt)
@@ -103,30 +89,17 @@ class Errand:
     def play(self) -> Episode:
         """Run the task to its end. An error in our code or a caller's is raised after that."""
         try:
-            episode = self._episode(self._to_an_end())
+            self._begin()
+            episode = self._episode(self._ending.after(self._work))
         except BaseException as error:
-            self._is_winding_up = True
-            self._caretaker.raise_alarms()
+            self._ending.raise_alarms()
             message = " ".join([_explained(error), *getattr(error, "__notes__", ())])
             self._end(self._episode(Stop(Outcome.ERROR, message), scored=False))
             raise
         self._end(episode)
-        if self._interrupted:
+        if self._ending.was_interrupted:
             raise Interrupted(episode)
         return episode
-
-    def _to_an_end(self) -> Stop:
-        self._begin()
-        try:
-            stop = self._work()
-        except BaseException as error:
-            stop = self._broken_off(error)
-        stop = self._with_the_state_of_things(self._wound_up(stop))
-        if self._crash:
-            if stop.message and (self._robot or self._memory.ledger.alarms):
-                self._crash.add_note(stop.message)
-            raise self._crash
-        return stop
 
     def _work(self) -> Stop:
         self._caretaker.before_the_task()
@@ -134,60 +107,6 @@ class Errand:
         self._reading_reply = self._latest_reply
         stop = self._loop.run(planner, self.max_steps)
         self.control.check()
-        return stop
-
-    def _broken_off(self, error: BaseException) -> Stop:
-        """The ending that an exception makes. One that is a bug is kept, to be raised last."""
-        self._was_cut_short = True
-        match error:
-            case DeclinedError():
-                return Stop(error.outcome, str(error))
-            case StoppedError(outside=True):
-                return self._halted(Outcome.CANCELLED, str(error), Freedom.NONE)
-            case CancelledError() | StoppedError():
-                return self._halted(Outcome.CANCELLED, "Cancelled.", Freedom.TO_SWITCH_OFF)
-            case KeyboardInterrupt():
-                self._interrupted = True
-                return self._halted(Outcome.GAVE_UP, "Interrupted.", Freedom.TO_SWITCH_OFF)
-            case ContextOverflowError() | RobotError():
-                return self._halted(Outcome.ERROR, str(error), Freedom.TO_MOVE)
-            case Exception() if self.on_crash and not isinstance(error, SetupError):
-                stop = self._halted(Outcome.ERROR, _explained_crash(error), Freedom.TO_MOVE)
-                self.on_crash(error)
-                return stop
-        self._crash = self._crash or error
-        freedom = Freedom.TO_MOVE if isinstance(error, Exception) else Freedom.TO_SWITCH_OFF
-        return self._halted(Outcome.ERROR, "", freedom)
-
-    def _wound_up(self, stop: Stop) -> Stop:
-        """Put things right, as far as the way that the task ended allows."""
-        self._is_winding_up = True
-        for freedom in (Freedom.TO_MOVE, Freedom.TO_SWITCH_OFF):
-            if self._freedom is not freedom or not (
-                self._puts_right and self._memory.ledger.duties
-            ):
-                continue
-            try:
-                stop = self._put_right(stop)
-            except BaseException as error:
-                later = self._broken_off(error)
-                outcome = later.outcome if stop.outcome is Outcome.DONE else stop.outcome
-                stop = Stop(outcome, _joined(stop.message, later.message))
-        return stop
-
-    def _put_right(self, stop: Stop) -> Stop:
-        if stop.outcome is not Outcome.DONE:
-            self._actor.stop_waiting()
-        if self._freedom is Freedom.TO_SWITCH_OFF:
-            self._actor.control, self._actor.confirm = Control(cancellable=False), None
-            if self._robot:
-                self._robot.resume()
-            self._caretaker.switch_off_within_reach()
-        elif stop.outcome is not Outcome.DONE:
-            self._caretaker.put_right()
-        elif not self._caretaker.after_success():
-            why = "The task was carried out, but after putting things right the robot could not"
-            return Stop(Outcome.GAVE_UP, f"{why} return to how it had ended.")
         return stop
 
     def _begin(self) -> None:
@@ -211,7 +130,7 @@ class Errand:
 
     def _ask(self, text: str, options: Sequence[str], *, confirmation: bool = False) -> str | None:
         """Put a question to the user. No fridge stands open while the robot waits."""
-        with self._moving:
+        with self._ending.moving:
             self.control.check()
             self._caretaker.shut_doors()
         notify, user = self._notify_unless_cancelled, self.briefing.ask
@@ -223,7 +142,7 @@ class Errand:
     def _confirmed(self, action: Action) -> bool:
         """With `confirm`, only a last switching off or shutting goes unasked, unless declined."""
         is_owed = any(duty.action == action for duty in self._memory.ledger.duties)
-        if self._is_winding_up and (is_owed or action == self._declined):
+        if self._ending.has_begun and (is_owed or action == self._declined):
             return action != self._declined
         if not self._has_leave(action):
             self._declined = action
@@ -239,43 +158,6 @@ class Errand:
         reply = self.control.ask(self._notify, text, (YES, YES_TO_ALL, NO), confirmation=True)
         self._all_confirmed = reply == YES_TO_ALL
         return reply != NO
-
-    def _halted(self, outcome: Outcome, why: str, freedom: Freedom) -> Stop:
-        """Stop the robot, and say what is not certain."""
-        self._is_winding_up = True
-        self._freedom = min(self._freedom, freedom)
-        with self._moving:
-            if self._robot is None:
-                return Stop(outcome, why)
-            halt = self._robot.halt(self._memory)
-        if halt.fault or (freedom is Freedom.TO_SWITCH_OFF and not halt.is_steady):
-            self._freedom = Freedom.NONE
-        if halt.fault:
-            self._caretaker.raise_alarm(halt.fault)
-            return Stop(outcome, _joined(why, halt.doubt, halt.fault))
-        return Stop(outcome, _joined(why, "The robot was stopped.", halt.doubt))
-
-    def _with_the_state_of_things(self, stop: Stop) -> Stop:
-        """Add what a person must know: what was moved aside, dropped, left on or is still held."""
-        scene, guard = self._memory.scene, self._loop.guard
-        news = [*guard.moves, *self._caretaker.report, *self._drops()]
-        if stop.outcome is not Outcome.DONE:
-            news = [guard.objection or "", *self._eyes.troubles(), *news]
-        if self._was_cut_short or stop.outcome is Outcome.STEP_LIMIT:
-            news += self._actor.left_behind()
-        if self._puts_right:
-            news += self._caretaker.raise_alarms()
-        if scene.holding:
-            still = "" if stop.outcome is Outcome.DONE else "still "
-            news.append(f"The robot is {still}holding {scene.holding}.")
-        return replace(stop, message=_joined(stop.message, *news))
-
-    def _drops(self) -> Iterator[str]:
-        scene = self._memory.scene
-        for item, site in self._memory.dropped.items():
-            name = scene[item].name if item in scene else item
-            fate = "found it again" if item in self._memory.seen else "has not found it"
-            yield f"The robot dropped {name} at or on the way to {scene[site].name}, and {fate}."
 
     def _episode(self, stop: Stop, *, scored: bool = True) -> Episode:
         gold, history = self.briefing.goal, self._history()
@@ -319,9 +201,9 @@ class Errand:
             try:
                 self.on_event(event)
             except Exception as error:
-                if isinstance(event, Ended) or not self._is_winding_up:
+                if isinstance(event, Ended) or not self._ending.has_begun:
                     raise
-                self._crash = self._crash or error
+                self._ending.crash = self._ending.crash or error
 
     def _notify_unless_cancelled(self, event: Event) -> None:
         """For calls that a cancel abandons: they end at their next word, which no one hears."""
@@ -333,17 +215,5 @@ class Errand:
 
 
 def _explained(error: BaseException) -> str:
-    return str(error) if isinstance(error, LookPlanGraphError) else _explained_crash(error)
-
-
-def _explained_crash(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
-
-
-def _joined(*sentences: str) -> str:
-    """One message, without what it has said already."""
-    message = ""
-    for sentence in sentences:
-        if sentence not in message:
-            message = f"{message} {sentence}".strip()
-    return message
+    for_the_user = isinstance(error, LookPlanGraphError)
+    return str(error) if for_the_user else f"{type(error).__name__}: {error}"

@@ -14,6 +14,7 @@ from lookplangraph.agent.recovery import safe_ways_to_put_down
 from lookplangraph.events import Noted
 from lookplangraph.planners.base import Correction, Feedback, Outcome
 from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import (
     STATE_AFTER,
     Fate,
@@ -27,9 +28,9 @@ from lookplangraph.scene.hazards import (
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check, forbidden, malformed
 
-ACCEPTED_RISK = 0.01
+ACCEPTED_RISK = 0.001
 """Looks go on until the chance that they all missed a thing is no more than this."""
-MAX_LOOKS = 8
+MAX_LOOKS = 10
 """How often the guard looks for one act, not counting a look for each door that it opens."""
 WORST_RISK = 0.1
 """If that many looks leave a greater chance than this, the guard could not see."""
@@ -50,11 +51,11 @@ class Guard:
         self._actor, self._eyes, self._carry_out, self._ask = actor, eyes, do, ask
         self._memory, self._scene, self._intent = actor.memory, actor.memory.scene, actor.intent
         self._plan: Sequence[Action] = ()
-        self._foreseen: dict[str, Hazard] | None = None
+        self._foreseen: dict[str, Action] | None = None
         self._answers: dict[str, bool] = {}
         self._opened: list[str] = []
-        self._unplaced: set[str] = set()
-        """What came into view when a lid was opened, with no word on what carries it."""
+        self._suspects: dict[str, str] = {}
+        """What came into view with no word on what carries it, by the lid that had been opened."""
         self.moves: list[str] = []
         """A sentence for each thing that was moved aside."""
         self.objection: str | None = None
@@ -63,7 +64,10 @@ class Guard:
     def foresee(self, plan: Sequence[Action]) -> None:
         """Take in a new plan. If it ruins what a request names, that is confirmed at once."""
         self._plan, self._foreseen = plan, None
-        if self._intent.is_given or not any(h.fate in STATE_AFTER for h in self._ahead().values()):
+        if self._intent.is_given:
+            return
+        ahead = (h for action in self._ahead().values() for h in hazards(self._scene, action))
+        if not any(hazard.fate in STATE_AFTER for hazard in ahead):
             return
         future = self._scene.copy()
         for action in plan:
@@ -94,16 +98,15 @@ class Guard:
         if action.verb is Verb.OPEN:
             return self._before_opening(action.args[0])
         if action.verb in (Verb.PICK_UP, Verb.CLOSE):
-            return self._blind_grasp(action) or self._look_while_it_is_easy(action)
+            return self._blind_grasp(action) or self._prepare_early(action)
         for hazard in hazards(self._scene, action):
             if not self._inspect(hazard):
                 holder = hazard.holder.name
                 trouble = f"The robot could not see all that {holder} holds"
                 if refusal := self._ask_or_refuse(f"{trouble}, which would be {hazard.fate}."):
                     return refusal
-        while (stray := next(self._strays(action), None)) and self._move_aside(*stray):
-            pass
-        return forbidden(self._scene, action) or self._settle_what_is_left(action)
+        self._clear_the_way(action)
+        return forbidden(self._as_feared(), action) or self._settle_what_is_left(action)
 
     # Doors and grasps
 
@@ -136,26 +139,31 @@ class Guard:
 
     # Looking
 
-    def _ahead(self) -> dict[str, Hazard]:
-        """The hazards that the plan leads to, by what holds the things that they affect."""
+    def _ahead(self) -> dict[str, Action]:
+        """The final acts that the plan leads to, by what holds the things that each affects."""
         if self._foreseen is None:
             scene = self._scene
             acts = (action for action in self._plan if action.verb.manipulates)
             known = (action for action in acts if not malformed(scene, action))
-            self._foreseen = {h.holder.id: h for action in known for h in hazards(scene, action)}
+            self._foreseen = {h.holder.id: each for each in known for h in hazards(scene, each)}
         return self._foreseen
 
-    def _look_while_it_is_easy(self, action: Action) -> None:
-        """Into a box before it is picked up, and into an appliance before its door is shut."""
+    def _prepare_early(self, action: Action) -> None:
+        """It is easiest before a box is picked up, and before an appliance's door is shut."""
         node = self._scene[action.args[0]]
         if node.can.isdisjoint(ABILITY_FOR.values()):
             return
-        hazard = self._ahead().get(node.id)
+        start = act(Verb.TURN_ON, node.id)
+        planned = self._ahead().get(node.id)
+        leads_there = (planned == start) == (action.verb is Verb.CLOSE)
+        if planned and (not leads_there or malformed(self._scene, planned)):
+            planned = None
         is_loaded = any(item.id in self._memory.handled for item in self._scene.children(node.id))
-        if hazard is None and is_loaded:
-            hazard = next(iter(hazards(self._scene, act(Verb.TURN_ON, node.id))), None)
-        if hazard and (action.verb is Verb.PICK_UP or hazard.by.id == node.id):
-            self._inspect(hazard)
+        likely = start if action.verb is Verb.CLOSE and is_loaded else None
+        if final := planned or likely:
+            was_seen = all(map(self._inspect, hazards(self._scene, final)))
+            if was_seen and planned:
+                self._clear_the_way(planned)
 
     def _inspect(self, hazard: Hazard) -> bool:
         """Look until all that a hazard affects has been seen. False if that cannot be done."""
@@ -221,7 +229,8 @@ class Guard:
         if self._look(door):
             return False
         if self._scene[door].kind is Kind.OBJECT:
-            self._unplaced |= (self._memory.seen - seen_before) & self._eyes.unrelated
+            revealed = (self._memory.seen - seen_before) & self._eyes.unrelated
+            self._suspects |= dict.fromkeys(sorted(revealed), door)
         return True
 
     def _look(self, node_id: str) -> Refusal | None:
@@ -234,31 +243,46 @@ class Guard:
 
     # Moving aside
 
+    def _clear_the_way(self, action: Action) -> None:
+        while (stray := next(self._strays(action), None)) and self._move_aside(*stray):
+            pass
+
     def _strays(self, action: Action) -> Iterator[tuple[Node, Hazard]]:
         """What must not be there when an action is done, and was not asked to be."""
-        scene = self._scene
+        scene = self._as_feared()
         breach = forbidden(scene, action)
         for hazard in hazards(scene, action):
             asked = self._intent.asked(hazard)
-            protected = [n for n in hazard.affected if breach and n.id == breach.node]
+            protected = [node for node in hazard.affected if breach and node.id == breach.node]
             for node in (*protected, *harmed(scene, hazard, asked)):
                 load = (item.id for item in scene.contents(node.id))
                 if node.id != hazard.holder.id and asked.isdisjoint((node.id, *load)):
                     yield node, hazard
-            if hazard.fate is Fate.THROWN_AWAY:
-                suspects = sorted(self._unplaced - asked - {hazard.holder.id})
-                yield from ((scene[node_id], hazard) for node_id in suspects if node_id in scene)
+
+    def _as_feared(self) -> Scene:
+        """Memory, with each thing that may be under a lid taken to be there."""
+        if not self._suspects:
+            return self._scene
+        scene, memory = self._scene.copy(), self._memory
+        for item, lid in self._suspects.items():
+            is_untouched = item in memory.seen and item not in memory.handled
+            if is_untouched and lid in scene and scene[item] not in scene.ancestors(lid):
+                scene.move(item, lid, Relation.INSIDE)
+        return scene
 
     def _move_aside(self, stray: Node, hazard: Hazard) -> bool:
         """False if it is still in harm's way."""
         scene = self._scene
-        self._unplaced.discard(stray.id)
         if scene.holding and not self._set_down(scene.holding):
+            return False
+        lid = self._suspects.get(stray.id)
+        if lid and scene[lid].closed and self._do(act(Verb.OPEN, lid)):
             return False
         if is_running(hazard.holder) and scene.closed_around(stray.id):
             self._before_opening(hazard.holder.id, may_stop_it=True)
         if self._do(act(Verb.PICK_UP, stray.id)):
             return stray.id not in scene or scene.site(stray.id) is None
+        self._suspects.pop(stray.id, None)
         if not self._set_down(stray.id):
             return False
         surface = scene[scene[stray.id].parent or stray.id].name
@@ -280,9 +304,10 @@ class Guard:
     # Asking
 
     def _settle_what_is_left(self, action: Action) -> Refusal | None:
-        for hazard in hazards(self._scene, action):
+        scene = self._as_feared()
+        for hazard in hazards(scene, action):
             self._confirm_named_harm(hazard)
-            for node in harmed(self._scene, hazard, self._intent.asked(hazard)):
+            for node in harmed(scene, hazard, self._intent.asked(hazard)):
                 trouble = f"{node.name} would be {hazard.fate} too, which was not asked for."
                 if node.id == hazard.holder.id:
                     trouble = f"{hazard.by.name} is running, and could ruin {node.name}."

@@ -72,7 +72,7 @@ class Ledger:
     def __init__(self, store: LedgerStore | None = None) -> None:
         self._store = store
         self._lock = threading.RLock()
-        self._entries = {entry.id: entry for entry in (store.read() if store else ())}
+        self._entries = {entry.id: entry for entry in (() if store is None else store.read())}
 
     @property
     def duties(self) -> list[Duty]:
@@ -91,7 +91,7 @@ class Ledger:
         with self._lock:
             if duty.id in self._entries:
                 return False
-            if self._store:
+            if self._store is not None:
                 self._store.write(duty)
             self._entries[duty.id] = duty
             return True
@@ -100,7 +100,7 @@ class Ledger:
         """Strike a duty off. If the store keeps it by mistake, it is merely done once more."""
         with self._lock:
             duty = self._entries.pop(duty_id, None)
-            if duty and self._store:
+            if duty and self._store is not None:
                 with suppress(Exception):
                     self._store.erase(duty)
 
@@ -115,7 +115,7 @@ class Ledger:
                 if (earlier.duty or earlier.text) == (alarm.duty or alarm.text):
                     alarm = earlier.model_copy(update={"text": text})
             self._entries[alarm.id] = alarm
-            if self._store:
+            if self._store is not None:
                 with suppress(Exception):
                     self._store.write(alarm)
             return alarm
@@ -128,7 +128,7 @@ class Ledger:
                 raise InputError(f"There is no open alarm {alarm_id[:40]}.")
             if alarm.duty:
                 self.discharge(alarm.duty)
-            if self._store:
+            if self._store is not None:
                 self._store.erase(alarm)
             del self._entries[alarm_id]
             return alarm
