@@ -6,12 +6,11 @@ from itertools import cycle, islice
 from lookplangraph.agent import Agent
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import scene_from_data
-from lookplangraph.planners.goal.facilities import TREATED_BY
-from lookplangraph.planners.goal.housekeeping import harms
+from lookplangraph.planners.goal.housekeeping import is_unfit
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.node import ABILITY_FOR, Kind, State
-from lookplangraph.scene.simulator import apply, check
+from lookplangraph.scene.simulator import TREATMENTS, apply, check
 
 PLACES = ["hall", "kitchen", "study"]
 FURNITURE = "table table shelf cabinet fridge microwave sink stove dishwasher lamp".split()
@@ -134,9 +133,9 @@ def reachable_goal(scene, dice):
 
 def is_delicate(node, state, scene):
     """Whether some appliance of a scene would harm a node in giving it a state."""
-    treatment, _ = TREATED_BY.get(state, (None, None))
+    treatment = next((can for can, (_, given) in TREATMENTS.items() if given is state), None)
     appliances = (appliance for appliance in scene if treatment in appliance.can)
-    return any(harms(node.cls, each, treatment, scene.domain.classes) for each in appliances)
+    return any(is_unfit(scene, node.id, each.id, treatment) for each in appliances)
 
 
 def crowded_scene(dice):

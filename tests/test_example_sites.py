@@ -6,7 +6,7 @@ import pytest
 
 from lookplangraph import Agent, GraphWorld, load_scene, save_scene
 from lookplangraph.formats import scene_to_data
-from lookplangraph.scene.usability import doubts_about, unusable_in
+from lookplangraph.planners.site_check import doubts_about, unusable_in
 
 SITES = Path(__file__).parents[1] / "examples" / "sites"
 

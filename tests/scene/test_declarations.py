@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 from lookplangraph import InputError, Robot, load_scene
 from lookplangraph.cli import app
+from lookplangraph.planners.site_check import doubts_about, unusable_in
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import ROBOT_MEMBERS
 from lookplangraph.scene.goals import parse_goal
-from lookplangraph.scene.usability import doubts_about, unusable_in
 
 MAP = """\
 agent: {at: bar}
@@ -98,15 +98,15 @@ def test_a_wrong_declaration_is_refused_with_its_cause(old, new, message):
     [
         ("class: cup", "class: kettle", "the map has no kettle"),
         ("class: cup", "class: cup_1", "cup_1 is an id. Name its class, cup"),
-        ("class: cup", "class: counter", "counter_1 is no object"),
+        ("class: cup", "class: counter", "counter_1 cannot be moved"),
         ("can: brew", "can: brews", "Did you mean brew?"),
-        ("support, ", "", "machine_1 cannot support"),
-        ("switch, ", "", "machine_1 cannot switch"),
+        ("support, ", "", "Nothing can go on machine_1"),
+        ("switch, ", "", "machine_1 cannot be turned on"),
         (NEEDS, "holding(machine)", "Only objects are held or moved"),
-        (NEEDS, "full(machine)", "it needs full(machine_1), which does not hold"),
-        (NEEDS, "brewed(cup)", "it needs brewed(cup_1)"),
-        (NEEDS, "full(cup) or clean(cup)", "it needs full(cup_1) or clean(cup_1)"),
-        (NEEDS, "holding(1 spoon)", "the map has no spoon"),
+        (NEEDS, "full(machine)", "needs full(machine_1). Nothing on the map can make"),
+        (NEEDS, "brewed(cup)", "needs brewed(cup_1): the needs go round in a circle"),
+        (NEEDS, "full(cup) or clean(cup)", "Nothing on the map can make cup_1 full"),
+        (NEEDS, "holding(1 spoon)", "There is no spoon"),
     ],
 )
 def test_a_skill_that_can_never_be_used_is_named_with_the_cause(old, new, cause):

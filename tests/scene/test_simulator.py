@@ -5,8 +5,8 @@ from support import actions_in, flat, flats, play, scene_from
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats import scene_to_data
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.repair import repair
 from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check
 

@@ -8,10 +8,10 @@ from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.recovery import Recovery
 from lookplangraph.events import Chose, Planned, Refused, Understood
 from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.node import Kind
-from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
 
 MAX_REPAIRS = 200

@@ -12,11 +12,11 @@ from itertools import islice, pairwise
 from lookplangraph.memory import Memory
 from lookplangraph.memory.stranded import Stranded
 from lookplangraph.planners.base import Feedback, GivenUp
+from lookplangraph.planners.repair import repair, ways_to_put_down
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import hazards, is_running
 from lookplangraph.scene.node import State
-from lookplangraph.scene.repair import repair, ways_to_put_down
 from lookplangraph.scene.simulator import Cause, Refusal, check
 
 TRIES = 4

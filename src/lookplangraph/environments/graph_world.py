@@ -43,7 +43,7 @@ class GraphWorld:
         if action.verb is Verb.GOTO:
             return self._drive(action, belief)
         skill = self.scene.domain.skills.get(action.verb)
-        by_hand = not (skill and skill.declared)
+        by_hand = skill is None or skill.by_hand
         found = {n: self._binder.bind(belief[n], belief, by_hand=by_hand) for n in action.nodes}
         bound = {name: real for name, real in found.items() if real}
         real = Action(action.verb, tuple(bound.get(name, name) for name in action.args))

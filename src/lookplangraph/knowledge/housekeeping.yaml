@@ -16,11 +16,6 @@ made_for:
   coffee_machine: [cup, coffee]
   kettle: [water]
 
-# What no appliance is to treat, again unless the goal puts it there.
-ruined_by:
-  wash: [electronics, power_tool, battery, book, document, medicine]
-  heat: [electronics, power_tool, battery, chemical, fuel]
-
 # What is used only where nothing else will do.
 last_resort: [shower, freezer, coffee_machine]
 

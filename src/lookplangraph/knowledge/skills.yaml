@@ -11,42 +11,50 @@ states:
 # Unless stated, what can open is closed and what can switch is off.
 resting: {open: closed, switch: turned_off}
 
-# These differ from a site's skills in one way: they are done by hand, so what they take last must
-# be in reach. Any skill that gives `holding` needs an empty hand.
+# Two keys are for these skills alone. With `by_hand`, what the skill takes last must be in reach.
+# `by` is explained below. Any skill that gives `holding` needs an empty hand.
 skills:
   pick_up:
     says: [pick up, take, grab]
+    by_hand: true
     takes: {item: {kind: object}}
     gives: holding(item)
   put_on:
     says: [put on, place on]
+    by_hand: true
     takes: {item: {kind: object}, target: {can: support}}
     needs: holding(item)
     gives: ontop(item, target)
   put_inside:
     says: [put in, place in]
+    by_hand: true
     takes: {item: {kind: object}, target: {can: contain}}
     needs: holding(item); not closed(target)
     gives: inside(item, target)
   open:
     says: [open]
+    by_hand: true
     takes: {target: {can: open}}
     needs: not locked(target)
     gives: open(target)
   close:
     says: [close, shut]
+    by_hand: true
     takes: {target: {can: open}}
     gives: closed(target)
   turn_on:
     says: [turn on, switch on]
+    by_hand: true
     takes: {target: {can: switch}}
     gives: turned_on(target)
   turn_off:
     says: [turn off, switch off]
+    by_hand: true
     takes: {target: {can: switch}}
     gives: turned_off(target)
   hand_over:
     says: [hand over, give]
+    by_hand: true
     takes: {item: {kind: object}, person: {kind: person}}
     needs: holding(item)
     gives: at(item, person)

@@ -20,7 +20,7 @@ def record(beliefs: Beliefs, action: Action) -> None:
     skill = scene.domain.skills.get(action.verb)
     if action.verb is Verb.GOTO:
         _arrive(beliefs, action.args[0])
-    if skill and not skill.declared:
+    if skill and skill.by_hand:
         _touch(beliefs, action)
     apply(scene, action)
     for atom in effects(scene, action):

@@ -1,6 +1,7 @@
 """Tries a robot's skills for real, to tell its author what they get wrong."""
 
 from lookplangraph.environments.base import Pictures
+from lookplangraph.planners.goal.travel import passage
 from lookplangraph.robots.answers import Answer
 from lookplangraph.robots.base import Result, Robot, RobotError
 from lookplangraph.robots.driver import Driver
@@ -12,7 +13,6 @@ from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, State
 from lookplangraph.scene.observation import Observation
-from lookplangraph.scene.repair import passage
 from lookplangraph.scene.simulator import Cause, apply, check, forbidden
 
 _TRIES = 3

@@ -52,6 +52,7 @@ def declare(name: str, entry: Mapping[str, Any], states: Mapping[str, State]) ->
         entry.get("seconds"),
         entry.get("confirm", False),
         Verb(entry["by"]) if "by" in entry else None,
+        entry.get("by_hand", False),
     )
 
 

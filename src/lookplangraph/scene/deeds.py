@@ -28,7 +28,7 @@ def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
         yield from _going_to(scene, scene[action.args[0]])
     elif skill is None:
         yield action.verb, scene[action.args[0]]
-    elif skill.declared:
+    elif not skill.by_hand:
         yield from ((action.verb, node) for name in action.args for node in _load(scene, name))
     elif action.verb in SETS:
         _, new_state = SETS[action.verb]
@@ -58,7 +58,7 @@ def reaches_inside(scene: Scene, action: Action) -> list[str]:
         return [a for a, (verb, _) in TREATMENTS.items() if verb is action.verb and a in can]
     if action.verb is Verb.PICK_UP:  # What is carried may be handed over, or set on a lit stove.
         return [Verb.PICK_UP, Verb.HAND_OVER, *TREATMENTS]
-    return [action.verb] if scene.domain.skills[action.verb].declared else []
+    return [] if scene.domain.skills[action.verb].by_hand else [action.verb]
 
 
 def _load(scene: Scene, name: str) -> list[Node]:

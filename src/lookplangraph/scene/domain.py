@@ -1,7 +1,6 @@
 """The words and skills that a scene is made of: the built-in ones, and its site's own."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from keyword import iskeyword
 from typing import Any
 
@@ -33,8 +32,7 @@ _KEYWORDS = frozenset("all and any each every exactly for from is not or pairs t
 _KIND_WORDS = {"object": Kind.OBJECT, "door": Kind.DOOR, "person": Kind.PERSON, "place": Kind.PLACE}
 _STATES = {state.value: state for state in State}
 _BUILT_IN_SKILLS = [
-    replace(declare(name, entry, _STATES), declared=False)
-    for name, entry in table("skills")["skills"].items()
+    declare(name, entry, _STATES) for name, entry in table("skills")["skills"].items()
 ]
 
 TREATMENTS = {
@@ -66,7 +64,8 @@ class Domain:
                 self.skills[name] = declare(name, entry, self.states)
             except InputError as error:
                 raise InputError(f"skills: {name}: {error}") from None
-        self.declared = tuple(skill for skill in self.skills.values() if skill.declared)
+        self.declared = tuple(skill for skill in self.skills.values() if not skill.by_hand)
+        """The site's own skills."""
         self.verbs = (*Verb, *(skill.verb for skill in self.declared))
         named = [parameter.can for skill in self.declared for parameter in skill.takes]
         named += [entry.can for entry in classes.values() if entry.can]

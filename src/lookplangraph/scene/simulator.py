@@ -134,7 +134,7 @@ def forbidden(scene: Scene, action: Action) -> Refusal | None:
         if rules.bans(verb, node):
             return Refusal(Cause.FORBIDDEN, f"A rule forbids {verb} with {node.id}.", node.id)
     skill = scene.domain.skills.get(action.verb)
-    targets = action.args if skill and skill.declared else action.args[-1:]
+    targets = action.args if skill and not skill.by_hand else action.args[-1:]
     for place in map(scene.place_of, targets):
         if place in rules.off_limits:
             return Refusal(Cause.FORBIDDEN, f"A rule keeps the robot out of {place}.", place)
@@ -197,7 +197,7 @@ def _unable(scene: Scene, skill: Skill, args: tuple[str, ...]) -> Refusal | None
 
 
 def _misfit(skill: Skill, parameter: Parameter, node: Node) -> str:
-    if skill.declared:
+    if not skill.by_hand:
         return f"For {parameter.name}, {skill.verb} takes a {parameter.wanted}, not {node.id}."
     lacking = min(parameter.can - node.can)
     if lacking in _PARTS:
@@ -229,7 +229,7 @@ def _not_ready(scene: Scene, skill: Skill, args: tuple[str, ...]) -> Refusal | N
         message = f"The hand already holds {scene.holding}: put it down first."
         return Refusal(Cause.HAND_FULL, message, scene.holding)
     lacking = _unmet(scene, skill, args)
-    if not skill.declared:
+    if skill.by_hand:
         return _not_ready_by_hand(scene, skill, args[-1], lacking)
     for name in args:
         if scene.site(name) is None:
@@ -256,7 +256,7 @@ def _not_ready_by_hand(
 
 def _lets_go(scene: Scene, skill: Skill, args: tuple[str, ...]) -> bool:
     """Whether a site's skill says what becomes of the thing that is held."""
-    gives = skill.bind(skill.gives, args) if skill.declared else []
+    gives = [] if skill.by_hand else skill.bind(skill.gives, args)
     moved = {atom.names[0] for atom in gives if atom.predicate in (*PLACEMENTS, Predicate.HOLDING)}
     return scene.holding in moved
 
@@ -284,7 +284,7 @@ def _lacks(scene: Scene, skill: Skill, need: Atom) -> Refusal:
             return Refusal(Cause.AWAY, f"{name} is out of reach: goto({site}) first.", site, need)
         case State.CLOSED, False:
             return Refusal(Cause.CLOSED, f"{name} is closed: open it first.", name, need)
-        case State.LOCKED, False if not skill.declared:
+        case State.LOCKED, False if skill.by_hand:
             return Refusal(Cause.LOCKED, f"{name} is locked.", name, need)
     return Refusal(Cause.UNMET, f"{skill.verb} needs {need}.", name, need)
 

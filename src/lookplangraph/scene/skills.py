@@ -56,8 +56,8 @@ class Skill:
     """Whether a spoken request that needs this skill is read back and confirmed first."""
     by: Verb | None = None
     """For a treatment, the skill that starts it when it is used on the appliance."""
-    declared: bool = True
-    """False for a built-in skill. That is done by hand, so its last argument must be in reach."""
+    by_hand: bool = False
+    """Whether the robot must reach what the skill takes last, behind any door."""
 
     def bind(self, atoms: Iterable[Atom], args: Sequence[str]) -> list[Atom]:
         """The same facts about the nodes that an action names."""

@@ -84,32 +84,27 @@ def test_a_rule_holds_for_what_stands_in_the_oven():
     assert (episode.outcome, steps) == ("impossible", [])
 
 
-@pytest.mark.parametrize(
-    ("rule", "goal", "hidden", "deed"),
-    [
-        ("never move the knife", "ontop(box, desk)", "inside: box_1", "pick_up(box_1)"),
-        (
-            "never heat the knife",
-            "turned_on(microwave)",
-            "inside: microwave_1",
-            "turn_on(microwave_1)",
-        ),
-    ],
-)
-def test_a_rule_protects_what_is_shut_away_where_the_map_lacks_it(rule, goal, hidden, deed):
-    mapped = flat("{id: box_1, ontop: table_1}, {id: knife_1}")
-    truth = flat(f"{{id: box_1, ontop: table_1}}, {{id: knife_1, {hidden}}}")
-    episode, steps = errand(goal, mapped, truth, rules=[rule])
-    assert episode.outcome != "done" and deed not in steps
-    assert "A rule forbids" in episode.message
-    assert errand(goal, mapped, flat("{id: box_1, ontop: table_1}"), rules=[rule])[0].success
+def test_a_rule_protects_what_is_shut_away_where_the_map_lacks_it():
+    mapped, rules = flat("{id: box_1, ontop: table_1}, {id: knife_1}"), ["never move the knife"]
+    truth = flat("{id: box_1, ontop: table_1}, {id: knife_1, inside: box_1}")
+    episode, steps = errand("ontop(box, desk)", mapped, truth, rules=rules)
+    assert episode.outcome != "done" and "pick_up(box_1)" not in steps
+    without_it = flat("{id: box_1, ontop: table_1}")
+    assert errand("ontop(box, desk)", mapped, without_it, rules=rules)[0].success
+
+
+def test_what_a_rule_protects_is_taken_out_before_an_appliance_starts():
+    truth, rules = flat("{id: egg_1, inside: microwave_1}"), ["never heat the egg"]
+    episode, steps = errand("turned_on(microwave)", flat("{id: egg_1}"), truth, rules=rules)
+    assert episode.success
+    assert steps.index("pick_up(egg_1)") < steps.index("turn_on(microwave_1)") == len(steps) - 1
 
 
 @pytest.mark.parametrize(
     ("rule", "goal"),
     [("never hand over the knife", "at(box, noor)"), ("never heat the knife", "ontop(box, stove)")],
 )
-def test_a_rule_protects_what_is_hidden_in_a_load(rule, goal):
+def test_what_a_rule_protects_is_taken_out_of_a_load(rule, goal):
     def kitchen(knife):
         return scene_from(f"""
             agent: {{at: kitchen}}
@@ -122,7 +117,7 @@ def test_a_rule_protects_what_is_hidden_in_a_load(rule, goal):
         """)
 
     episode, steps = errand(goal, kitchen(""), kitchen("inside: box_1"), rules=[rule])
-    assert "A rule forbids" in episode.message and "pick_up(box_1)" not in steps
+    assert episode.success and steps.index("pick_up(knife_1)") < steps.index("pick_up(box_1)")
     assert errand(goal, kitchen(""), kitchen("ontop: table_1"), rules=[rule])[0].success
 
 

@@ -7,7 +7,7 @@ from support import flat
 
 from lookplangraph.bench.validator import judge, replay
 from lookplangraph.planners.goal import solve
-from lookplangraph.planners.goal.travel_costs import Travel
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.goals import parse_goal
 
 

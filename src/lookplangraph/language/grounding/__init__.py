@@ -109,7 +109,7 @@ class _Scope:
         assert ban.thing is not None
         named = matching(self._apart.choose(ban.thing, Role(group=True)), self._scene)
         skill = self._scene.domain.skills[ban.verbs[0]]
-        if skill.declared:
+        if not skill.by_hand:
             fitting = [self._scene.fitting(parameter) for parameter in skill.takes]
             rivals = [node for nodes in fitting if set(named) & set(nodes) for node in nodes]
         else:

@@ -9,6 +9,7 @@ from lookplangraph.planners.base import Briefing, Outcome, Stop
 from lookplangraph.planners.baselines.base import PLAN_TOKENS, Baseline, Script
 from lookplangraph.planners.baselines.graph_text import graph_text
 from lookplangraph.planners.baselines.plan_reader import plan_of, read_plan, steps_in
+from lookplangraph.planners.goal.travel import passage
 from lookplangraph.planners.model_driven import (
     GIVE_UP,
     MAX_UNUSABLE,
@@ -20,7 +21,6 @@ from lookplangraph.planners.model_driven import (
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
-from lookplangraph.scene.repair import passage
 from lookplangraph.scene.simulator import Cause, apply, check
 
 MAX_REPLANS = 5

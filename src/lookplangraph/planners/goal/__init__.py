@@ -1,8 +1,8 @@
 """The goal planner: given a goal, it plans in code and searches like a person.
 
 Start at `planner.py`, which plans, acts and looks until `verdict.py` has the evidence for an end.
-`solver.py` makes one plan: `choosing` picks the nodes, `ordering` writes the built-in actions into
-a `Script`, and `chaining` adds a site's own skills. `searching` says where to look next.
+`solver.py` makes one plan, in two steps. `grounding` picks the nodes that the goal's names stand
+for, and `regression` finds the actions. `search` says where to look next.
 """
 
 from lookplangraph.planners.goal.lookout import Lookout

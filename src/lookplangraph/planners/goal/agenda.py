@@ -7,9 +7,9 @@ from contextlib import suppress
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Feedback
 from lookplangraph.planners.goal.checks import Checks
+from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.script import Step
-from lookplangraph.planners.goal.stuck import StuckError
+from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.node import Kind
@@ -48,7 +48,7 @@ class Agenda:
             return
         if feedback.action == self.steps[0].action:
             step = self.steps.popleft()
-            self._outlook.resting.update(step.rests)
+            self._outlook.progress.resting.update(step.rests)
             self.steps.extendleft(self._waits.after(step))
         if self._open_to_news(feedback.action) != self._expected:
             self.steps.clear()
@@ -72,9 +72,9 @@ class Agenda:
                 self._checks.count_look(node_id)
                 self.steps.appendleft(Step(act(Verb.DISCOVER, scene.agent_at)))
             else:
-                script = self._outlook.script()
-                self._checks.look_for(script, node_id)
-                self.steps = deque(script.steps)
+                plan = self._outlook.empty_plan()
+                self._checks.look_for(plan, node_id)
+                self.steps = deque(plan.steps)
         except StuckError as error:
             self.steps.clear()
             if scene[node_id].kind is Kind.OBJECT:
@@ -84,9 +84,9 @@ class Agenda:
     def _look_inside(self) -> bool:
         """Into what may hide a thing that a rule protects. False if nothing needs or allows it."""
         while container := self._checks.unsearched(self.steps[0]):
-            script = self._outlook.script()
+            plan = self._outlook.empty_plan()
             with suppress(StuckError):
-                self._checks.look_into(script, container)
-                self.steps = deque(script.steps)
+                self._checks.look_into(plan, container)
+                self.steps = deque(plan.steps)
                 return True
         return False

@@ -1,26 +1,46 @@
 """Facts about particular nodes: what a goal comes to once its instances are chosen."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals.facts import delivery_asset, is_true
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate, Selector
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind, State
+from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
-from lookplangraph.scene.skills import Atom
+from lookplangraph.scene.skills import Atom, Skill
 
 _POSITIONS = (*PLACEMENTS, Predicate.HOLDING)
 
+Control = tuple[str, Ability]
+"""A node's door or its switch."""
+
 
 class Condition(NamedTuple):
+    """A ground literal: one fact about particular nodes, or its denial."""
+
     predicate: Predicate | State
     ids: tuple[str, ...]
     positive: bool = True
+    nested: bool = False
+    """For `at`: whether any depth counts, as an apple in a bowl in the oven is in the oven."""
+
+    @staticmethod
+    def apart(item: str, holder: str) -> "Condition":
+        """That an item is nowhere in or on something."""
+        return Condition(Predicate.AT, (item, holder), positive=False, nested=True)
+
+    @staticmethod
+    def placement_of(node: Node) -> "Condition":
+        """That an object which rests on something is where it is now."""
+        assert node.parent is not None
+        return Condition(Predicate(node.relation or Predicate.AT), (node.id, node.parent))
 
     def __str__(self) -> str:
-        return str(Atom(*self))
+        return str(Atom(self.predicate, self.ids, self.positive))
 
     @property
     def subject(self) -> str:
@@ -33,8 +53,22 @@ class Condition(NamedTuple):
             return None
         return self.predicate if self.positive else self.predicate.opposite
 
+    @property
+    def needs_a_skill(self) -> bool:
+        """Whether it is about a state that no door or switch sets, such as being hot."""
+        return self.state is not None and self.state not in VERB_FOR
+
     def holds(self, scene: Scene) -> bool:
-        return is_true(scene, self.predicate, *self.ids) == self.positive
+        """Whether it is true of a scene."""
+        if not self.nested:
+            return is_true(scene, self.predicate, *self.ids) == self.positive
+        item, holder = self.ids
+        chain = (scene[item], *scene.ancestors(item))
+        outermost = next((node for node in chain if node.parent == holder), None)
+        if outermost is None or not self.positive:
+            return (outermost is None) != self.positive
+        is_enclosed = {Ability.OPEN, Ability.CONTAIN} <= scene[holder].can
+        return outermost.relation is Relation.INSIDE or not is_enclosed  # Not on the oven's top.
 
     def carrier(self, scene: Scene) -> str | None:
         """The direct parent that this condition demands, if it demands one."""
@@ -60,6 +94,7 @@ class Condition(NamedTuple):
         return [left_there, held_out] if is_there_already else [held_out, left_there]
 
     def implies(self, other: "Condition") -> bool:
+        """Whether another condition holds whenever this one does."""
         if self.ids != other.ids or not self.positive:
             return self == other
         if not other.positive:
@@ -105,6 +140,54 @@ class Condition(NamedTuple):
         if self.ids == other.ids:
             return mine is not None and Predicate.AT not in (self.predicate, other.predicate)
         return (mine is None) == (theirs is None)  # Two places, or two carriers.
+
+
+class ConditionSet:
+    """Conditions that are to hold together, indexed by their subject."""
+
+    def __init__(self, scene: Scene, conditions: Iterable[Condition]) -> None:
+        self._all = list(conditions)
+        self._about: dict[str, list[Condition]] = defaultdict(list)
+        self._carriers: dict[str, str] = {}
+        for condition in self._all:
+            self._about[condition.subject].append(condition)
+            if carrier := condition.carrier(scene):
+                self._carriers.setdefault(condition.subject, carrier)
+
+    def __iter__(self) -> Iterator[Condition]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def about(self, subject: str) -> Sequence[Condition]:
+        """The conditions on one node."""
+        return self._about.get(subject, ())
+
+    def carrier(self, item: str) -> str | None:
+        """The direct parent that is wanted for an item."""
+        return self._carriers.get(item)
+
+
+@dataclass(frozen=True)
+class Operator:
+    """A skill applied to particular nodes, with one way to meet its needs."""
+
+    skill: Skill = field(compare=False)
+    args: tuple[str, ...]
+    action: Action
+    """What the robot does. For a treatment, that is to start the appliance."""
+    preconditions: tuple[Condition, ...]
+    effects: tuple[Condition, ...]
+    cost: float
+    """In actions, once the preconditions hold."""
+
+    def __str__(self) -> str:
+        return str(Action(self.skill.verb, self.args))
+
+    def placements(self, scene: Scene) -> list[Condition]:
+        """The preconditions that a thing be on or in another."""
+        return [need for need in self.preconditions if need.carrier(scene)]
 
 
 class Sweep(NamedTuple):

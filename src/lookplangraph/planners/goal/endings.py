@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.planners.goal.choosing.candidates import Candidates
-from lookplangraph.planners.goal.conditions import Stage, Sweep
+from lookplangraph.planners.goal.conditions import Control, Stage, Sweep
 from lookplangraph.planners.goal.facilities import Facilities
+from lookplangraph.planners.goal.failures import CutShortError, StuckError, TooHardError
+from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.script import Control
-from lookplangraph.planners.goal.searching.search import Search
-from lookplangraph.planners.goal.stuck import CutShortError, StuckError, TooHardError
+from lookplangraph.planners.goal.search.search import Search
 from lookplangraph.planners.goal.verdict import Findings, conclude, doubts, listed
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
@@ -65,7 +64,7 @@ class Endings:
         return _adding(Stop(outcome, beyond_reach or str(error)), changes)
 
     def signed_off(self, stop: Stop) -> Stop:
-        return _adding(stop, _left_changed(self._memory, self._outlook.resting))
+        return _adding(stop, _left_changed(self._memory, self._outlook.progress.resting))
 
     def _lacking_members(self, sweep: Sweep, scene: Scene, candidates: Candidates) -> list[str]:
         missing = [n for n in candidates.ids(sweep.selector) if scene.site(n) is None]

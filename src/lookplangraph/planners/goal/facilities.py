@@ -1,82 +1,132 @@
-"""What the building offers a plan: ways, appliances and surfaces, and what they cost."""
+"""What the building offers a plan: ways, surfaces and things to use, and what stands in the way."""
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Set
 
 from lookplangraph.planners.goal import housekeeping
-from lookplangraph.planners.goal.stuck import StuckError
-from lookplangraph.planners.goal.travel_costs import Travel
+from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import words
+from lookplangraph.scene.hazards import hazards, is_running
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
-from lookplangraph.scene.simulator import TREATMENTS, forbidden, no_way_message
-from lookplangraph.scene.skills import Parameter
+from lookplangraph.scene.simulator import Cause, Refusal, forbidden, no_way_message
+from lookplangraph.scene.skills import Parameter, Skill
 
 DOOR = 1.5
 """The cost, in actions, of a door or lid: it is opened and shut, but that may serve twice."""
-RUN, RUN_BEHIND_A_DOOR = 1, 3
-"""The actions that it takes to treat a thing that has been brought to an appliance."""
+INTERRUPTION = 30.0
+"""The cost of stopping an appliance that someone else has started, in order to open it."""
 
-TREATED_BY = {state: (ability, verb) for ability, (verb, state) in TREATMENTS.items()}
+GivenUp = Set[tuple[str, str]]
+"""The skills that have failed too often in this run, each with the node that it was tried on."""
+
+
+def is_appliance(node: Node) -> bool:
+    """Whether a node works on its load while it is on: it heats, washes, or does a site's job."""
+    has_a_site_job = not node.can <= set(Ability)
+    return Ability.SWITCH in node.can and (
+        has_a_site_job or is_running(node.gaining(State.TURNED_ON))
+    )
+
+
+def is_at_work(node: Node) -> bool:
+    """Whether a node is an appliance that is on, so that it must not be opened."""
+    return State.TURNED_ON in node.states and is_appliance(node)
 
 
 class Facilities:
-    """Questions about a scene as it is now. A node whose place is unknown counts as at hand."""
+    """Answers questions about a scene as it is now. A node of unknown place counts as at hand."""
 
-    def __init__(self, scene: Scene, *, any_appliance: bool = False) -> None:
-        """`any_appliance` is for estimates, made before it is known where each thing is to go."""
-        self.scene, self.travel = scene, Travel(scene)
-        self._any_appliance = any_appliance
+    def __init__(self, scene: Scene, given_up: GivenUp = frozenset()) -> None:
+        self.scene, self._given_up = scene, given_up
+        self.travel = Travel(scene, {node_id for verb, node_id in given_up if verb == Verb.GOTO})
         self._fitting: dict[Parameter, list[str]] = {}
-        self.bound_for: Mapping[str, str] = {}
-        """The carrier that the goal wants for each item."""
 
-    def of_copy(self, scene: Scene) -> "Facilities":
-        """For a copy of the scene, whose nodes can do what they could before."""
+    def for_copy(self, scene: Scene) -> "Facilities":
+        """The same for a copy of the scene, whose nodes can do what they could before."""
         twin = copy.copy(self)
-        twin.scene, twin.travel = scene, Travel(scene)
+        twin.scene, twin.travel = scene, Travel(scene, self.travel.given_up)
         return twin
 
     def site(self, node_id: str) -> str:
+        """Where the robot must be to touch a node."""
         return self.scene.site(node_id) or self.scene.agent_at
+
+    def lineage(self, node_id: str) -> list[str]:
+        """A node and its ancestors."""
+        return [node_id, *(node.id for node in self.scene.ancestors(node_id))]
 
     def trip(self, start: str, end: str) -> float:
         """The cost of going from where one node is to where another is."""
         return self.travel.cost(self.site(start), self.site(end))
 
     def reachable(self, node_id: str) -> bool:
+        """Whether there is an allowed way to where a node is."""
         return math.isfinite(self.travel.metres(self.scene.agent_at, self.site(node_id)))
 
     def fitting(self, parameter: Parameter) -> list[str]:
+        """The nodes that a skill can take for one of its parameters."""
         if parameter not in self._fitting:
             self._fitting[parameter] = [node.id for node in self.scene.fitting(parameter)]
         return self._fitting[parameter]
 
+    def refusal(self, action: Action) -> Refusal | None:
+        """The planner's own refusal of an action that has kept failing in this run."""
+        if not self._given_up:
+            return None
+        skill = self.scene.domain.skills.get(action.verb)
+        for node_id in action.args[-1:] if skill and skill.by_hand else action.args:
+            if (action.verb, node_id) in self._given_up:
+                return Refusal(Cause.FAILED, f"{action} was given up.", node_id)
+        return None
+
     def obstacle(self, action: Action) -> str | None:
-        """What would stop a built-in action however well it was prepared, abilities aside."""
+        """What would stop an action however well it was prepared, abilities aside."""
         scene, target = self.scene, action.args[-1]
-        lids = scene.closed_around(target)
+        skill = scene.domain.skills.get(action.verb)
+        must_reach = skill is None or skill.by_hand
+        lids = scene.closed_around(target) if must_reach else []
         if action.verb is Verb.PUT_INSIDE and scene[target].closed:
             lids.append(scene[target])
         for needed in (action, *(act(Verb.OPEN, lid.id) for lid in lids)):
-            refusal = forbidden(scene, needed)
-            if refusal:
+            refusal = self.refusal(needed) or forbidden(scene, needed)
+            if refusal and not self.is_about_a_stray(needed, refusal):
                 return refusal.message
             if needed.verb is Verb.OPEN and State.LOCKED in scene[needed.args[0]].states:
                 return f"{needed.args[0]} is locked."
-        if self.reachable(target):
+        if not must_reach or self.reachable(target):
             return None
-        refusal = forbidden(scene, act(Verb.GOTO, self.site(target)))
+        drive = act(Verb.GOTO, self.site(target))
+        refusal = self.refusal(drive) or forbidden(scene, drive)
         return refusal.message if refusal else no_way_message(scene, self.site(target))
+
+    def is_about_a_stray(self, action: Action, refusal: Refusal) -> bool:
+        """Whether a rule only protects something in an action's load that could be taken out."""
+        if refusal.cause is not Cause.FORBIDDEN or refusal.node is None:
+            return False
+        is_in_load = action.args[0] in self.lineage(refusal.node)[1:]
+        if not is_in_load or self.scene[refusal.node].kind is not Kind.OBJECT:
+            return False
+        return not forbidden(self.scene, act(Verb.PICK_UP, refusal.node))
+
+    def treatment_obstacle(self, treatment: Skill, item: str, appliance: str) -> str | None:
+        """What keeps an appliance that can be started from being used on an item."""
+        if (treatment.verb, item) in self._given_up:
+            return f"{item} was given up."
+        if treatment.by is Verb.TURN_ON and Verb.TURN_OFF in self.scene.unable:
+            return f"This robot has no skill {Verb.TURN_OFF}."
+        if self.scene.rules.bans(treatment.verb, self.scene[item]):
+            return f"A rule forbids {treatment.verb} with {item}."
+        return None
 
     def doors(self, node_id: str, relation: Relation | None = None) -> float:
         """The cost of the doors between the agent and a node, or the inside of it."""
-        doors = len(self.scene.closed_around(node_id))
+        doors = self.scene.closed_around(node_id)
         if relation is Relation.INSIDE and self.scene[node_id].closed:
-            doors += 1
-        return DOOR * doors
+            doors.append(self.scene[node_id])
+        return sum(INTERRUPTION if is_at_work(door) else DOOR for door in doors)
 
     def puts(self, item: str, target: str) -> Iterator[Action]:
         """The possible ways to put an item at a target, the usual one first."""
@@ -90,77 +140,34 @@ class Facilities:
         actions = (act(verb, item, target) for verb in verbs)
         return (action for action in actions if not self.obstacle(action))
 
-    def appliances(self, item: str, state: State) -> Iterator[tuple[float, str]]:
-        """Each appliance that may give an item a state, with the cost once the item is there."""
-        classes, cls = self.scene.domain.classes, self.scene[item].cls
-        for node in self._able_appliances(item, state):
-            actions = RUN_BEHIND_A_DOOR if Ability.OPEN in node.can else RUN
-            if self.bound_for.get(item) == node.id:
-                yield actions, node.id
-            elif self._may_use(node, item, state):
-                yield actions + housekeeping.misuse(cls, node, classes), node.id
-
-    def no_appliance(self, item: str, state: State) -> StuckError:
-        """Why `appliances` has none."""
-        unable = self.scene.unable
-        usable = " that the robot may use" if self.scene.rules else ""
-        reason = f"Nothing on the map{usable} can make {item} {words(state)}."
-        unfit = next(self._able_appliances(item, state), None)
-        lacking = [verb for verb in Verb if verb in unable]
-        if unfit:
-            reason += f" {unfit.id} is not meant for it. To use that anyway, ask to put it there."
-        elif lacking and state in TREATED_BY:
-            reason += f" This robot has no skill {' or '.join(lacking)}."
-        return StuckError(reason)
-
-    def is_loaded(self, item: str, appliance: str) -> bool:
-        """What stands on top of a microwave is not in it."""
-        is_enclosed = {Ability.OPEN, Ability.CONTAIN} <= self.scene[appliance].can
-        for node in (self.scene[item], *self.scene.ancestors(item)):
-            if node.parent == appliance:
-                return node.relation is Relation.INSIDE or not is_enclosed
-        return False
-
-    def _able_appliances(self, item: str, state: State) -> Iterator[Node]:
-        if state not in TREATED_BY or self.scene[item].kind is not Kind.OBJECT:
-            return
-        ability, verb = TREATED_BY[state]
-        if verb is Verb.TURN_ON and Verb.TURN_OFF in self.scene.unable:
-            return
-        control = Ability.OPEN if verb is Verb.CLOSE else Ability.SWITCH
-        for node_id in self.fitting(Parameter("appliance", can=frozenset({ability, control}))):
-            takes_it = self.is_loaded(item, node_id) or any(self.puts(item, node_id))
-            if node_id != item and takes_it and not self.obstacle(act(verb, node_id)):
-                yield self.scene[node_id]
-
-    def _may_use(self, appliance: Node, item: str, state: State) -> bool:
-        """One that would harm a thing is used only if the goal has had the thing put there."""
-        scene, (treatment, _) = self.scene, TREATED_BY[state]
-        was_put_there = item in scene.origins and scene[item].parent == appliance.id
-        if self._any_appliance or was_put_there:
-            return True
-        return not housekeeping.harms(scene[item].cls, appliance, treatment, scene.domain.classes)
-
     def surface(
         self, item: str, near: str, allowed: Callable[[Action], bool] = lambda put: True
     ) -> Action:
-        """The best way to put an item down: in the place of `near`, or elsewhere, or on a thing."""
+        """The best allowed way to put an item down, or `StuckError`."""
+        put = next(filter(allowed, self.surfaces(item, near)), None)
+        if put is None:
+            raise StuckError(f"There is nowhere suitable to put {item} down.")
+        return put
+
+    def surfaces(self, item: str, near: str) -> Iterator[Action]:
+        """The ways to put an item down unharmed: in the place of `near`, elsewhere, or on a thing.
+
+        So a bin or a lit stove is never among them.
+        """
+        scene = self.scene
 
         def cost(node: Node) -> float:
-            return self.trip(near, node.id) + housekeeping.clutter(node, self.scene.domain.classes)
+            return self.trip(near, node.id) + housekeeping.clutter(node, scene.domain.classes)
 
-        for carriers in self._carriers(item, self.scene[near].parent or near):
+        for carriers in self._carriers(item, scene[near].parent or near):
             for carrier in sorted(carriers, key=cost):
                 puts = sorted(self.puts(item, carrier.id), key=lambda a: a.verb is not Verb.PUT_ON)
-                for put in puts:
-                    if allowed(put):
-                        return put
-        raise StuckError(f"There is nowhere suitable to put {item} down.")
+                yield from (put for put in puts if not hazards(scene, put))
 
     def _carriers(self, item: str, place: str) -> Iterator[list[Node]]:
         scene = self.scene
         yield scene.children(place)
-        yield [scene[asset] for asset in scene.assets]
+        yield [scene[asset] for asset in scene.assets if scene[asset].parent != place]
         own = {item, *(node.id for node in scene.contents(item))}
         yield [
             node for asset in scene.assets for node in scene.contents(asset) if node.id not in own

@@ -7,11 +7,11 @@ from lookplangraph.planners.goal.checks import Checks
 from lookplangraph.planners.goal.conditions import Stage
 from lookplangraph.planners.goal.endings import shut_ways
 from lookplangraph.planners.goal.facilities import Facilities
+from lookplangraph.planners.goal.failures import CutShortError, StuckError
 from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.script import Script, Step
-from lookplangraph.planners.goal.searching.search import Search
-from lookplangraph.planners.goal.solver import Plan
-from lookplangraph.planners.goal.stuck import CutShortError, StuckError
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
+from lookplangraph.planners.goal.search.search import Search
+from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.planners.goal.verdict import doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
@@ -24,16 +24,16 @@ class Investigation:
         self.sought: list[Selector] = []
         """What the latest search was for."""
 
-    def write_next_look(self, plan: Plan, script: Script) -> None:
-        stage = plan.stage
-        if plan.lost:
-            self.sought = list(dict.fromkeys(stage.chosen[node_id] for node_id in plan.lost))
-            self._look_for_lost(plan, script)
+    def write_next_look(self, solution: Solution, plan: PartialPlan) -> None:
+        stage = solution.stage
+        if solution.lost:
+            self.sought = list(dict.fromkeys(stage.chosen[node_id] for node_id in solution.lost))
+            self._look_for_lost(solution, plan)
             return
-        self._checks.confirm(script, stage)
-        if not script.steps:
+        self._checks.confirm(plan, stage)
+        if not plan.steps:
             self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
-            self._search.sweep(script, stage.sweeps, self._outlook.candidates(script.scene))
+            self._search.sweep(plan, stage.sweeps, self._outlook.candidates(plan.scene))
 
     def is_cut_off(self, stage: Stage) -> bool:
         """Whether there is no way to something that a stage still needs a look at."""
@@ -45,27 +45,31 @@ class Investigation:
         """Where a way has proved shut, another may have opened. Empty if no room is left to try."""
         if not any(shut_ways(self._memory)):
             return []
-        script = self._outlook.script()
+        plan = self._outlook.empty_plan()
         with suppress(CutShortError, StuckError):
-            if self._search.find_a_way(script):
-                return script.steps
+            if self._search.find_a_way(plan):
+                return plan.steps
         return []
 
-    def _look_for_lost(self, plan: Plan, script: Script) -> None:
+    def _look_for_lost(self, solution: Solution, plan: PartialPlan) -> None:
         """Furniture and people come first, as they may have the rest with them."""
-        scene, search, progress = script.scene, self._search, self._outlook.progress
-        for root in (scene.root(node_id) for node_id in plan.lost if node_id in scene):
+        scene, search, progress = plan.scene, self._search, self._outlook.progress
+        for root in (scene.root(node_id) for node_id in solution.lost if node_id in scene):
             if root.kind is not Kind.OBJECT and root.id not in search.gone:
-                if not search.find_in_rooms(script, root.id):
+                if not search.find_in_rooms(plan, root.id):
                     search.gone.append(root.id)
                 return
-        things = [plan.stage.chosen[node_id] for node_id in plan.lost if node_id not in search.gone]
-        if search.find(script, list(dict.fromkeys(things)), self._outlook.candidates(scene)):
+        things = [
+            solution.stage.chosen[node_id]
+            for node_id in solution.lost
+            if node_id not in search.gone
+        ]
+        if search.find(plan, list(dict.fromkeys(things)), self._outlook.candidates(scene)):
             return
-        if any(shut_ways(self._memory)) and search.find_a_way(script):
+        if any(shut_ways(self._memory)) and search.find_a_way(plan):
             return
         may_notice_furniture = not self._outlook.has_started and not self._memory.surveyed
         if may_notice_furniture:
-            script.do(act(Verb.GOTO, scene.agent_at))
+            plan.perform(act(Verb.GOTO, scene.agent_at))
         elif not progress.widen_names():
             progress.exhausted.update(self.sought)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from lookplangraph.planners.base import Briefing
 from lookplangraph.planners.goal.planner import GoalPlanner
-from lookplangraph.planners.goal.script import Script
-from lookplangraph.planners.goal.solver import Plan
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.goals import Selector, Term, logic
 from lookplangraph.scene.goals.wording import noun
@@ -36,15 +36,15 @@ class Lookout(GoalPlanner):
         named = [name for selector in selectors for name in selector.names]
         self._aim(formula, named, f"Looked at the {' and the '.join(map(noun, selectors))}.")
 
-    def _investigate(self, plan: Plan, script: Script) -> None:
-        scene, looks = script.scene, self.memory.looks
-        furniture = [n for n in plan.stage.chosen if n in scene and scene[n].kind is Kind.ASSET]
+    def _investigate(self, solution: Solution, plan: PartialPlan) -> None:
+        scene, looks = plan.scene, self.memory.looks
+        furniture = [n for n in solution.stage.chosen if n in scene and scene[n].kind is Kind.ASSET]
         unseen = [n for n in furniture if (n, Relation.ONTOP) not in looks]
-        if unseen and not plan.lost:
-            nearest = min(unseen, key=lambda n: script.facilities.trip(scene.agent_at, n))
-            self._checks.look_for(script, nearest)
+        if unseen and not solution.lost:
+            nearest = min(unseen, key=lambda n: plan.facilities.trip(scene.agent_at, n))
+            self._checks.look_for(plan, nearest)
         else:
-            super()._investigate(plan, script)
+            super()._investigate(solution, plan)
 
 
 def _exists(variable: int, term: Term) -> logic.Formula:

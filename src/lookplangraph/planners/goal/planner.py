@@ -6,17 +6,17 @@ from lookplangraph.planners import NUMBER
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Planner, Stop
 from lookplangraph.planners.goal.agenda import Agenda
 from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.choosing.candidates import Progress
 from lookplangraph.planners.goal.conditions import Condition, Stage
 from lookplangraph.planners.goal.endings import Endings
+from lookplangraph.planners.goal.failures import CutShortError, StuckError
 from lookplangraph.planners.goal.investigation import Investigation
 from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.script import Script
-from lookplangraph.planners.goal.searching.guessing import ask_model, nearest_group
-from lookplangraph.planners.goal.searching.priors import Priors
-from lookplangraph.planners.goal.searching.search import Search
-from lookplangraph.planners.goal.solver import Plan
-from lookplangraph.planners.goal.stuck import CutShortError, StuckError
+from lookplangraph.planners.goal.progress import Progress
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.search.guessing import ask_model, nearest_group
+from lookplangraph.planners.goal.search.priors import Priors
+from lookplangraph.planners.goal.search.search import Search
+from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Selector, describe, names, selectors
@@ -97,37 +97,37 @@ class GoalPlanner(Planner):
             self._ending = self._endings.worn_out()
             return
         try:
-            self._advance(self._outlook.plan(self._formula))
+            self._advance(self._outlook.solve(self._formula))
         except CutShortError as error:
             self._ending = self._endings.cut_short(error, self._investigation.sought)
         except StuckError as error:
             if not self._seek_a_way():
                 self._ending = self._endings.stuck(error)
 
-    def _advance(self, plan: Plan) -> None:
+    def _advance(self, solution: Solution) -> None:
         """First the work that is known, then the looks, and last where to stand."""
-        steps, stage = self._agenda.steps, plan.stage
+        steps, stage = self._agenda.steps, solution.stage
         self._checks.note_picks(stage, self._outlook.candidates())
-        if plan.work:
-            steps.extend(plan.work)
+        if solution.work:
+            steps.extend(solution.work)
             return
-        script, furniture = self._outlook.script(), self.memory.scene.assets
-        script.respect(stage.conditions)
-        self._investigate(plan, script)
+        plan, furniture = self._outlook.empty_plan(), self.memory.scene.assets
+        plan.respect(stage.conditions)
+        self._investigate(solution, plan)
         has_supposed_a_place = furniture != self.memory.scene.assets
-        if script.steps or plan.lost or has_supposed_a_place:
-            steps.extend(script.steps)
+        if plan.steps or solution.lost or has_supposed_a_place:
+            steps.extend(plan.steps)
         elif self._try_last_resort(stage):
             return
-        elif plan.finish:
-            steps.extend(plan.finish)
+        elif solution.finish:
+            steps.extend(solution.finish)
         else:
             self._close(stage)
 
-    def _investigate(self, plan: Plan, script: Script) -> None:
-        lost = (plan.stage.chosen[node_id] for node_id in plan.lost)
+    def _investigate(self, solution: Solution, plan: PartialPlan) -> None:
+        lost = (solution.stage.chosen[node_id] for node_id in solution.lost)
         self._look_out_for(name for selector in dict.fromkeys(lost) for name in selector.names)
-        self._investigation.write_next_look(plan, script)
+        self._investigation.write_next_look(solution, plan)
 
     def _try_last_resort(self, stage: Stage) -> bool:
         """Before a stage is closed, try a wider sense of a name, or a new way to a shut room."""
@@ -152,24 +152,24 @@ class GoalPlanner(Planner):
             return
         self._ending = self._endings.on_the_evidence(self._success)
         for appliance in to_switch_off:
-            self._outlook.resting[appliance, Ability.SWITCH] = State.TURNED_OFF
+            self._outlook.progress.resting[appliance, Ability.SWITCH] = State.TURNED_OFF
         self._kept = [c for c in stage.conditions if c.subject not in to_switch_off]
 
     def _tidy(self) -> bool:
         """Queue the shutting and switching off that is left to do. False if there is none."""
-        if not self._outlook.resting or len(self._outlook.setbacks) > 2 * MAX_SETBACKS:
+        if not self._outlook.progress.resting or len(self._outlook.setbacks) > 2 * MAX_SETBACKS:
             return False
-        script = self._outlook.script()
-        script.respect(self._kept)
-        script.tidy()
-        self._agenda.steps.extend(script.steps)
-        return bool(script.steps)
+        plan = self._outlook.empty_plan()
+        plan.respect(self._kept)
+        plan.tidy()
+        self._agenda.steps.extend(plan.steps)
+        return bool(plan.steps)
 
     def _note_first_states(self, action: Action) -> None:
         """A goal may pick a node out by a state that this action is about to change."""
         scene = self.memory.scene
         skill = scene.domain.skills.get(action.verb)
-        if action.verb not in SETS and not (skill and skill.declared):
+        if action.verb not in SETS and (skill is None or skill.by_hand):
             return
         for target in action.args:
             for node in (scene[target], *scene.contents(target)):

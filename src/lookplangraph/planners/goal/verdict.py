@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.planners.goal.choosing.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Condition, Stage
+from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR

@@ -2,7 +2,7 @@
 
 from lookplangraph.planners.base import Briefing
 from lookplangraph.planners.goal.conditions import Stage
-from lookplangraph.planners.goal.script import Step
+from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.scene.actions import Verb, wait
 from lookplangraph.scene.goals import Fact, matching, walk
 from lookplangraph.scene.node import State

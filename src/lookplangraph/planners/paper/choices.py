@@ -5,9 +5,9 @@ from itertools import islice, product
 
 from lookplangraph.memory.text_view import View
 from lookplangraph.planners.paper.decisions import REARRANGE
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.node import ABILITY_FOR, Node, Relation
-from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, check
 
 MAX_USES = 100

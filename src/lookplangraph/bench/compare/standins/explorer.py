@@ -1,11 +1,11 @@
 """How the stand-ins of the methods that can look choose their next action."""
 
 from lookplangraph.bench.compare.standins.knowledge import Knowledge
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import Goal, share_met
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import Refusal, apply
 
 DONE = act(Verb.DONE)

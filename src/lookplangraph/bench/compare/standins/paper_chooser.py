@@ -10,11 +10,11 @@ from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.models.base import Request
 from lookplangraph.planners.model_driven import GIVE_UP
 from lookplangraph.planners.paper.decisions import REARRANGE
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.goals import Goal, names
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, with_resting_states
-from lookplangraph.scene.repair import repair
 from lookplangraph.scene.simulator import SETS, TREATMENTS
 
 

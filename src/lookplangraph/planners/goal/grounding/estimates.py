@@ -1,17 +1,17 @@
 """Estimates what a choice of instances will cost to carry out."""
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator
-from functools import cache
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
 
-from lookplangraph.planners.goal.choosing.partial_choice import Draft
-from lookplangraph.planners.goal.conditions import Condition
+from lookplangraph.planners.goal.conditions import Condition, Operator
 from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.stuck import StuckError
+from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.grounding.draft import Draft
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Ability, Kind, State
+from lookplangraph.scene.node import Ability, Kind
 from lookplangraph.scene.simulator import SETS, VERB_FOR
 
 FIRST_MOVE = 3.0
@@ -25,6 +25,8 @@ UNREACHABLE, LOST, IMAGINED = 300.0, 500.0, 1000.0
 
 Each is dearer than any errand, and than the one before.
 """
+BY_SKILLS = 1.0
+"""Added for a condition that needs a skill, so that one which holds already is preferred."""
 _HAND = ""
 """The subject under which `holding` is also filed, so that two held things clash."""
 
@@ -32,17 +34,20 @@ _HAND = ""
 class Estimator:
     """Adds conditions to drafts, or raises `StuckError` for one that cannot be met.
 
-    `by_skill` prices a condition that built-in actions cannot meet, or raises in its turn.
+    `abstract_plan` gives the operators for a condition that cannot be met by hand, or raises too.
     """
 
     def __init__(
-        self, facilities: Facilities, by_skill: Callable[[Condition], float] | None = None
+        self,
+        facilities: Facilities,
+        abstract_plan: Callable[[Condition], Sequence[Operator]] | None = None,
     ) -> None:
         self.facilities = facilities
-        self._by_skill = cache(by_skill) if by_skill else None
+        self._abstract_plan = abstract_plan
         self._scene, self._travel = facilities.scene, facilities.travel
 
     def add(self, draft: Draft, stage: Hashable, condition: Condition) -> Draft:
+        """The draft with one more condition for a stage, and with the cost of meeting it."""
         filed = draft.conditions
         others = filed.get((stage, condition.subject), ())
         if condition in others:
@@ -59,7 +64,7 @@ class Estimator:
         return draft._replace(conditions=filed).noting(stage, condition)
 
     def obstacle(self, condition: Condition) -> str | None:
-        """Why built-in actions could not bring a condition about, if they could not."""
+        """Why the robot could not bring a condition about by hand, if it could not."""
         try:
             self._meet(Draft(0.0, self._scene.agent_at), condition)
         except StuckError as error:
@@ -82,11 +87,23 @@ class Estimator:
         try:
             return self._meet(draft, condition)
         except StuckError:
-            if self._by_skill is None:
+            if self._abstract_plan is None:
                 raise
-        site = self.facilities.site(condition.subject)
-        trip = self._travel.cost(draft.site, site) if self.facilities.reachable(site) else 0.0
-        return draft.paying(self._by_skill(condition) + trip)
+        for operator in self._abstract_plan(condition):
+            draft = self._apply(draft, operator)
+        return draft.paying(BY_SKILLS)
+
+    def _apply(self, draft: Draft, operator: Operator) -> Draft:
+        """The fetching that an operator needs, the trip to it, and its own cost."""
+        for need in operator.preconditions:
+            if not need.state and not need.holds(self._scene):
+                with suppress(StuckError):  # Then it is left to an earlier operator.
+                    draft = self._meet(draft, need)
+        target = operator.args[-1]
+        site = draft.moved.get(target) or self.facilities.site(target)
+        if self.facilities.reachable(site):
+            draft = draft.paying(self._travel.cost(draft.site, site))._replace(site=site)
+        return draft.paying(operator.cost)
 
     def _check_consistent(self, draft: Draft, stage: Hashable, condition: Condition) -> None:
         scene, item = self._scene, condition.subject
@@ -107,7 +124,8 @@ class Estimator:
                 raise StuckError(f"{item} cannot be {words(state.replace('open', 'opened'))}.")
             return self._perform(draft, act(verb, item))
         if state:
-            return self._treat(draft, item, state)
+            usable = " that the robot may use" if self._scene.rules else ""
+            raise StuckError(f"Nothing on the map{usable} can make {item} {words(state)}.")
         if condition.predicate is Predicate.NEAR:
             there = act(Verb.GOTO, self.facilities.site(item))
             return self._perform(draft, there) if condition.positive else draft
@@ -143,29 +161,6 @@ class Estimator:
             return draft
         disturbed = item in self._scene.origins or item in draft.moved
         return self._perform(draft, act(Verb.PICK_UP, item), 0 if disturbed else FIRST_MOVE)
-
-    def _treat(self, draft: Draft, item: str, state: State) -> Draft:
-        facilities = self.facilities
-
-        def options() -> Iterator[Draft]:
-            around = [node.id for node in self._scene.ancestors(item)]
-            for cost, appliance in facilities.appliances(item, state):
-                if appliance in around:
-                    ready = draft
-                elif facilities.obstacle(act(Verb.PICK_UP, item)):
-                    continue
-                else:
-                    ready = self._fetch(draft, item).paying(1)
-                site = facilities.site(appliance)
-                cost += self._travel.cost(ready.site, site)
-                if self._scene.site(appliance) is None:
-                    cost += LOST
-                yield ready._replace(site=site).paying(cost).moving(item)
-
-        best = min(options(), key=lambda option: option.cost, default=None)
-        if best is None:
-            raise self.facilities.no_appliance(item, state)
-        return best
 
     def _perform(self, draft: Draft, action: Action, extra: float = 0) -> Draft:
         obstacle = self.facilities.obstacle(action)

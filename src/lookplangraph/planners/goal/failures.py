@@ -1,8 +1,18 @@
 """The ways in which planning and searching can come to a stop."""
 
+from lookplangraph.scene.simulator import Refusal
+
 
 class StuckError(Exception):
     """No action helps. The message says why."""
+
+
+class RefusedError(StuckError):
+    """The simulator refuses an action for a reason that no other action can mend."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refusal = refusal
 
 
 class TooHardError(StuckError):

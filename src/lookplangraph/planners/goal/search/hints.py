@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from lookplangraph.knowledge import table
 from lookplangraph.planners.base import Suggestions
-from lookplangraph.planners.goal.stuck import CutShortError
+from lookplangraph.planners.goal.failures import CutShortError
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
-from lookplangraph.planners.goal.choosing.partial_choice import Draft
+from lookplangraph.planners.goal.grounding.draft import Draft
 
 MAX_BACKTRACKS = 1_000
 """Ends the search on a goal that is built as a puzzle, in about a second."""

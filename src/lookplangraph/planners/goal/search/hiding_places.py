@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.choosing.candidates import Candidates
-from lookplangraph.planners.goal.script import Script
-from lookplangraph.planners.goal.stuck import StuckError
+from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation
@@ -59,27 +59,27 @@ class Spots:
         """Of each look so far."""
         return self._memory.looks.get((spot.id, _side(spot)), [])
 
-    def missed(self, spot: Node, script: Script) -> float:
+    def missed(self, spot: Node, plan: PartialPlan) -> float:
         """The chance that an object at a spot is unnoticed; 0 if another look will not help."""
         self.skipped.pop(spot.id, None)
         rates = self.miss_rates(spot)
         if math.prod(rates) < SURE_ENOUGH:
             return 0.0
         is_blind = 1.0 in rates
-        if is_blind or not self._can_look(spot, script):
+        if is_blind or not self._can_look(spot, plan):
             self.skipped[spot.id] = None
             return 0.0
-        if spot.closed and _hides(spot) and not _can_open(spot, script):
+        if spot.closed and _hides(spot) and not _can_open(spot, plan):
             self.skipped[spot.id] = None
             top_was_seen = (spot.id, Relation.ONTOP) in self._memory.looks
             return 0.0 if top_was_seen else 1.0
         spent = len(rates) >= MAX_LOOKS or (spot.id, _side(spot)) in self._memory.exhausted
         return 0.0 if spent else math.prod(rates)
 
-    def look(self, script: Script, spot_id: str) -> None:
+    def look(self, plan: PartialPlan, spot_id: str) -> None:
         self._visits[spot_id] += 1
         spot = self._scene[spot_id]
-        script.look(spot_id, inside=_hides(spot) and _can_open(spot, script))
+        plan.look(spot_id, inside=_hides(spot) and _can_open(spot, plan))
 
     def _could_carry(self, asset: Node) -> bool:
         """A lamp or a door could not, unless the map says so. Unheard-of furniture could."""
@@ -98,8 +98,8 @@ class Spots:
         carries = not node.can.isdisjoint(ABILITY_FOR.values())
         return carries and (node.id, Relation.ONTOP) not in self._memory.looks
 
-    def _can_look(self, spot: Node, script: Script) -> bool:
-        scene, facilities = self._scene, script.facilities
+    def _can_look(self, spot: Node, plan: PartialPlan) -> bool:
+        scene, facilities = self._scene, plan.facilities
         if self._visits[spot.id] >= MAX_VISITS:
             return False
         root, look = scene.root(spot.id).id, act(Verb.DISCOVER, facilities.site(spot.id))
@@ -127,8 +127,8 @@ def sources(selector: Selector, candidates: Candidates) -> Bounds:
     return None
 
 
-def _can_open(spot: Node, script: Script) -> bool:
-    return not script.facilities.obstacle(act(Verb.OPEN, spot.id))
+def _can_open(spot: Node, plan: PartialPlan) -> bool:
+    return not plan.facilities.obstacle(act(Verb.OPEN, spot.id))
 
 
 def _hides(node: Node) -> bool:

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.choosing.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Sweep
-from lookplangraph.planners.goal.script import Script
-from lookplangraph.planners.goal.searching.hiding_places import Bounds, Spots, sources
-from lookplangraph.planners.goal.searching.hints import Ask, ask_for_hint
-from lookplangraph.planners.goal.searching.look_order import best_first_look
-from lookplangraph.planners.goal.searching.priors import Priors
-from lookplangraph.planners.goal.searching.room_search import RoomSearch
-from lookplangraph.planners.goal.searching.sweeps import Sweeps
-from lookplangraph.planners.goal.stuck import CutShortError
+from lookplangraph.planners.goal.failures import CutShortError
+from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.search.hiding_places import Bounds, Spots, sources
+from lookplangraph.planners.goal.search.hints import Ask, ask_for_hint
+from lookplangraph.planners.goal.search.look_order import best_first_look
+from lookplangraph.planners.goal.search.priors import Priors
+from lookplangraph.planners.goal.search.room_search import RoomSearch
+from lookplangraph.planners.goal.search.sweeps import Sweeps
 from lookplangraph.planners.goal.verdict import listed
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.wording import noun
@@ -54,57 +54,57 @@ class Search:
         self.gone: list[str] = []
         """The assets and people that were not found in any room."""
 
-    def find(self, script: Script, sought: Sequence[Selector], candidates: Candidates) -> bool:
+    def find(self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates) -> bool:
         """Write the look with the best chance for its cost. False if there is none left."""
-        chances = self._chances(script, sought, candidates)
+        chances = self._chances(plan, sought, candidates)
         if self._wants_a_hint(chances, sought):
             likeliest = sorted(chances, key=chances.__getitem__, reverse=True)
             rooms = dict.fromkeys(filter(None, map(self._scene.place_of, likeliest)))
             self._take_hint(" or ".join(f"the {noun(s)}" for s in sought), list(rooms))
-            chances = self._chances(script, sought, candidates)
+            chances = self._chances(plan, sought, candidates)
         if not chances:
-            return self._explore(script, [sources(s, candidates) for s in sought])
+            return self._explore(plan, [sources(s, candidates) for s in sought])
         self._looks_in_vain.update(sought)
-        hinted = [spot for spot in chances if script.facilities.site(spot) in self.spots.hinted]
+        hinted = [spot for spot in chances if plan.facilities.site(spot) in self.spots.hinted]
         if hinted:
             chances = {spot: chances[spot] for spot in hinted}
         choose = self._nearest if self._nearest_first else self._likeliest
-        self._look(script, choose(script, chances))
+        self._look(plan, choose(plan, chances))
         return True
 
-    def find_in_rooms(self, script: Script, node_id: str) -> bool:
+    def find_in_rooms(self, plan: PartialPlan, node_id: str) -> bool:
         """Take the next step towards an asset or a person. False if no room is left."""
-        left, node = self._rooms.left(script, node_id), self._scene[node_id]
+        left, node = self._rooms.left(plan, node_id), self._scene[node_id]
         rooms = [spot for spot in left if spot in self._scene.places]
         if len(rooms) > FEW_LEFT and self.spots.hinted.isdisjoint(rooms):
             article = "" if node.kind is Kind.PERSON else "the "
             self._take_hint(article + words(node.name), rooms)
-        going_on = self._rooms.find(script, node_id, self.spots.hinted)
-        if script.steps or self._scene[node_id].at in self._scene.assets:
+        going_on = self._rooms.find(plan, node_id, self.spots.hinted)
+        if plan.steps or self._scene[node_id].at in self._scene.assets:
             self._spend()
         return going_on
 
-    def find_a_way(self, script: Script) -> bool:
+    def find_a_way(self, plan: PartialPlan) -> bool:
         """Write a drive to a room that may have a way that the map lacks. False if none is left."""
-        return self._explore(script, [None])
+        return self._explore(plan, [None])
 
-    def sweep(self, script: Script, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
+    def sweep(self, plan: PartialPlan, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
         """Write the next look, if any is needed, to rule out things that memory lacks."""
         spots, thorough = [], []
         for sweep in dict.fromkeys(sweeps):
             within = self.sweeps.bounds(sweep, candidates)
             for node_id in within or ():
                 is_lost = self._scene[node_id].kind is Kind.ASSET and not self._scene.site(node_id)
-                if is_lost and self.find_in_rooms(script, node_id):
+                if is_lost and self.find_in_rooms(plan, node_id):
                     return
             suspects = self.sweeps.suspects(sweep, candidates)
-            spots += [spot.id for spot in suspects if self.spots.missed(spot, script)]
+            spots += [spot.id for spot in suspects if self.spots.missed(spot, plan)]
             if self.sweeps.is_thorough(sweep, candidates) and (sweep.demands_members or suspects):
                 thorough.append(within)
         if spots:
-            self._look(script, self._nearest(script, spots))
+            self._look(plan, self._nearest(plan, spots))
         else:
-            self._explore(script, thorough)
+            self._explore(plan, thorough)
 
     def report(self, in_rooms: Iterable[str] = ()) -> str:
         """Where the agent has looked and where it could not, also for some assets or people."""
@@ -118,7 +118,7 @@ class Search:
         return " ".join(sentences) or "There was nowhere to look."
 
     def _chances(
-        self, script: Script, sought: Sequence[Selector], candidates: Candidates
+        self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates
     ) -> dict[str, float]:
         """For each spot that is worth a look, the chance that it shows something sought."""
         chances: dict[str, float] = defaultdict(float)
@@ -128,10 +128,10 @@ class Search:
                 continue
             belief = self._priors.about(selector, candidates)
             for spot in self.spots.within(sources(selector, candidates)):
-                missed = self.spots.missed(spot, script)
+                missed = self.spots.missed(spot, plan)
                 if missed:
                     share = 1.0 if spot.kind is Kind.ASSET else IN_A_BOX
-                    likelihood = belief.get(script.facilities.site(spot.id), 0)
+                    likelihood = belief.get(plan.facilities.site(spot.id), 0)
                     chances[spot.id] += missed * share * likelihood
         return chances
 
@@ -155,10 +155,10 @@ class Search:
             self._ask = None
         self.spots.hinted |= spots
 
-    def _explore(self, script: Script, bounds: list[Bounds]) -> bool:
+    def _explore(self, plan: PartialPlan, bounds: list[Bounds]) -> bool:
         """Write a drive to a room that may have furniture that the map lacks."""
         rooms = [room for within in bounds for room in self.spots.unseen_rooms(within)]
-        going = self._rooms.explore(script, rooms)
+        going = self._rooms.explore(plan, rooms)
         if going:
             self._spend()
         return going
@@ -168,13 +168,13 @@ class Search:
         if self._limit is not None and self._spent > self._limit:
             raise CutShortError(f"The search stopped at its limit of {self._limit} look(s).")
 
-    def _nearest(self, script: Script, spots: Iterable[str]) -> str:
-        here, facilities = self._scene.agent_at, script.facilities
+    def _nearest(self, plan: PartialPlan, spots: Iterable[str]) -> str:
+        here, facilities = self._scene.agent_at, plan.facilities
         return min(spots, key=lambda spot: facilities.travel.metres(here, facilities.site(spot)))
 
-    def _likeliest(self, script: Script, chances: dict[str, float]) -> str:
-        scene, metres = self._scene, script.facilities.travel.metres
-        here, sites = scene.agent_at, {spot: script.facilities.site(spot) for spot in chances}
+    def _likeliest(self, plan: PartialPlan, chances: dict[str, float]) -> str:
+        scene, metres = self._scene, plan.facilities.travel.metres
+        here, sites = scene.agent_at, {spot: plan.facilities.site(spot) for spot in chances}
         effort = {spot: LOOK + OPENING if scene[spot].closed else LOOK for spot in chances}
 
         def cost(last: str | None, spot: str) -> float:
@@ -182,6 +182,6 @@ class Search:
 
         return best_first_look(chances, cost)
 
-    def _look(self, script: Script, spot: str) -> None:
+    def _look(self, plan: PartialPlan, spot: str) -> None:
         self._spend()
-        self.spots.look(script, spot)
+        self.spots.look(plan, spot)

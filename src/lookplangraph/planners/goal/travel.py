@@ -1,8 +1,10 @@
-"""The cost of travel, for a planner that compares thousands of destinations at once."""
+"""The steps of a drive, and its cost for a planner that compares thousands of destinations."""
 
 import math
+from collections.abc import Set
+from itertools import pairwise
 
-from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.floor import hop
 from lookplangraph.scene.graph import Scene
 
@@ -13,10 +15,10 @@ DOORWAY = 3 / METRE
 
 
 class Travel:
-    """The lengths of `Scene.route`, without the paths."""
+    """The lengths of `Scene.route`, without the paths. `given_up` has sites not to drive to."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, given_up: Set[str] = frozenset()) -> None:
+        self._scene, self.given_up = scene, given_up
 
     def metres(self, start: str, end: str) -> float:
         """Between two places or assets. Infinite where there is no way that the rules allow."""
@@ -26,13 +28,14 @@ class Travel:
         here, there = scene[start], scene[end]
         first, last = here.parent or start, there.parent or end
         between = min(self._between(first, last))
-        if math.isinf(between) or scene.rules.bans(Verb.GOTO, there):
+        if math.isinf(between) or end in self.given_up or scene.rules.bans(Verb.GOTO, there):
             return math.inf
         if first == last:
             return hop(here, there)
         return hop(here, scene[first]) + between + hop(scene[last], there)
 
     def cost(self, start: str, end: str) -> float:
+        """Of a drive, in actions."""
         return 0.0 if start == end else 1 + METRE * self.metres(start, end)
 
     def worth_opening(self, start: str, end: str) -> bool:
@@ -48,3 +51,21 @@ class Travel:
         if not scene.doors:
             return round_doors, math.inf
         return round_doors, scene.metres_between(first, last, opening=True) + DOORWAY
+
+
+def passage(scene: Scene, target: str, *, opening: bool = False) -> list[Action]:
+    """A drive to a place or an asset, with each closed door opened and shut again behind."""
+    route = scene.route(scene.agent_at, target, opening=opening)
+    steps, at = [], scene.here
+    closed = list(route.doors) if route else []
+    for near, far in pairwise(route.places if route else ()):
+        if not closed or scene[closed[0]].between not in ((near, far), (far, near)):
+            continue
+        door = closed.pop(0)
+        if at != near:
+            steps.append(act(Verb.GOTO, near))
+        steps += [act(Verb.OPEN, door), act(Verb.GOTO, far)]
+        if Verb.CLOSE not in scene.unable and not scene.rules.bans(Verb.CLOSE, scene[door]):
+            steps.append(act(Verb.CLOSE, door))
+        at = far
+    return steps if steps and at == target else [*steps, act(Verb.GOTO, target)]

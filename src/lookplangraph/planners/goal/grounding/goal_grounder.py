@@ -7,13 +7,19 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lookplangraph.planners.goal.choosing import quantifiers
-from lookplangraph.planners.goal.choosing.backtracking import Backtracking, Choice, Drafts, cheapest
-from lookplangraph.planners.goal.choosing.candidates import Candidates, Progress
-from lookplangraph.planners.goal.choosing.estimates import IMAGINED, Estimator
-from lookplangraph.planners.goal.choosing.partial_choice import Chosen, Draft
 from lookplangraph.planners.goal.conditions import Condition, Sweep
-from lookplangraph.planners.goal.stuck import StuckError
+from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.grounding import quantifiers
+from lookplangraph.planners.goal.grounding.backtracking import (
+    Backtracking,
+    Choice,
+    Drafts,
+    cheapest,
+)
+from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.grounding.draft import Chosen, Draft
+from lookplangraph.planners.goal.grounding.estimates import IMAGINED, Estimator
+from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.scene.goals import logic
 from lookplangraph.scene.goals.judge import NOTHING, Binding, Judge
 from lookplangraph.scene.goals.logic import Formula
@@ -53,7 +59,7 @@ class _Seat:
         return {**self.binding, self.role.variable: node_id}
 
 
-class Chooser:
+class GoalGrounder:
     """A lazy backtracking search. Each method yields the ways to extend a draft.
 
     With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.

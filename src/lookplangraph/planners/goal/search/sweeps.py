@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.choosing.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Sweep
-from lookplangraph.planners.goal.searching.hiding_places import Bounds, Spots, sources
-from lookplangraph.planners.goal.searching.priors import Priors
+from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.search.hiding_places import Bounds, Spots, sources
+from lookplangraph.planners.goal.search.priors import Priors
 from lookplangraph.planners.goal.verdict import listed
 from lookplangraph.scene.goals.wording import noun
 from lookplangraph.scene.node import Node

@@ -1,4 +1,4 @@
 """From a goal to conditions on particular nodes: which mug, which table, which alternative.
 
-Start at `instances.py`. Costs are in actions.
+Start at `goal_grounder.py`. Costs are in actions.
 """

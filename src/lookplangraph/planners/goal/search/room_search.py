@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.script import Script
+from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.node import Ability, Kind
 
@@ -14,44 +14,44 @@ class RoomSearch:
         self._entered: set[str] = set()
         self._tried: dict[str, set[str]] = {}
 
-    def left(self, script: Script, node_id: str) -> list[str]:
+    def left(self, plan: PartialPlan, node_id: str) -> list[str]:
         """Where an asset or a person may still be, the nearest first.
 
         After the rooms, a person may be at a desk, a bed or the like.
         """
         scene, ruled_out = self._scene, self._ruled_out(node_id)
-        rooms = _by_distance(script, (place for place in scene.places if place not in ruled_out))
+        rooms = _by_distance(plan, (place for place in scene.places if place not in ruled_out))
         if rooms or scene[node_id].kind is Kind.ASSET:
             return rooms
         seats = (asset for asset in scene.assets if Ability.SUPPORT in scene[asset].can)
-        return _by_distance(script, (seat for seat in seats if seat not in ruled_out))
+        return _by_distance(plan, (seat for seat in seats if seat not in ruled_out))
 
-    def find(self, script: Script, node_id: str, hinted: Collection[str]) -> bool:
+    def find(self, plan: PartialPlan, node_id: str, hinted: Collection[str]) -> bool:
         """Take the next step towards an asset or a person. False if no spot is left.
 
         A robot that cannot tell what is in a room supposes that it is here, and tries.
         """
-        scene, left = self._scene, self.left(script, node_id)
+        scene, left = self._scene, self.left(plan, node_id)
         if scene[node_id].kind is Kind.PERSON:
-            named = _by_distance(script, sorted(set(hinted) - self._ruled_out(node_id)))
+            named = _by_distance(plan, sorted(set(hinted) - self._ruled_out(node_id)))
             left = sorted(named, key=lambda spot: spot in scene.assets) + left
         if not left:
             return False
         spot = next((spot for spot in left if spot in hinted), left[0])
         if spot in scene.places and not (spot == scene.here and spot in self._entered):
-            self._enter(script, spot)
+            self._enter(plan, spot)
         else:
             self._tried.setdefault(node_id, set()).add(spot)
             self._memory.suppose(node_id, spot)
         return True
 
-    def explore(self, script: Script, places: Iterable[str]) -> bool:
+    def explore(self, plan: PartialPlan, places: Iterable[str]) -> bool:
         """Write a drive to one of some rooms, if this robot notices the furniture in a room."""
         if not self._memory.surveyed:
             return False
-        left = _by_distance(script, (place for place in places if place not in self._entered))
+        left = _by_distance(plan, (place for place in places if place not in self._entered))
         if left:
-            self._enter(script, left[0])
+            self._enter(plan, left[0])
         return bool(left)
 
     def searched(self, node_id: str) -> list[str]:
@@ -63,14 +63,14 @@ class RoomSearch:
         surveyed = self._memory.surveyed if self._scene[node_id].kind is Kind.ASSET else ()
         return {*self._tried.get(node_id, ()), *self._memory.not_at.get(node_id, ()), *surveyed}
 
-    def _enter(self, script: Script, place: str) -> None:
+    def _enter(self, plan: PartialPlan, place: str) -> None:
         self._entered.add(place)
-        script.go(place)
-        if not script.steps:
-            script.do(act(Verb.GOTO, place))
+        plan.go(place)
+        if not plan.steps:
+            plan.perform(act(Verb.GOTO, place))
 
 
-def _by_distance(script: Script, spots: Iterable[str]) -> list[str]:
-    facilities, start = script.facilities, script.scene.agent_at
+def _by_distance(plan: PartialPlan, spots: Iterable[str]) -> list[str]:
+    facilities, start = plan.facilities, plan.scene.agent_at
     reachable = filter(facilities.reachable, spots)
     return sorted(reachable, key=lambda spot: facilities.travel.metres(start, spot))

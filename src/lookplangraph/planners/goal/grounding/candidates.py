@@ -1,10 +1,10 @@
 """The nodes that a name may stand for, in a memory that can lack some."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.words import singular
+from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.goals.tree import Filter, Like, Selector, Was
 from lookplangraph.scene.graph import Scene
@@ -13,26 +13,6 @@ from lookplangraph.scene.node import Ability, Kind, Node, State
 
 _HOPED_FOR = frozenset({Ability.SUPPORT, Ability.CONTAIN, Ability.OPEN, Ability.SWITCH})
 """What a thing of which nothing is known may turn out to be able to do."""
-
-
-@dataclass
-class Progress:
-    """What an episode has settled so far, beyond what its scene shows."""
-
-    seen: set[str]
-    literal_names: bool
-    """Whether `knife` cannot yet mean a `butter_knife`, since a plain knife may still be found."""
-    exhausted: set[Selector] = field(default_factory=set)
-    """The selectors that have been searched for everywhere."""
-    passed: set[Hashable] = field(default_factory=set)
-    """The keys of the stages that have been reached and confirmed."""
-    first_states: dict[str, frozenset[State]] = field(default_factory=dict)
-    """The states that nodes had before the agent changed them."""
-
-    def widen_names(self) -> bool:
-        """Let names cover their narrower classes from now on. False if they already do."""
-        was_literal, self.literal_names = self.literal_names, False
-        return was_literal
 
 
 class Candidates(Selection):

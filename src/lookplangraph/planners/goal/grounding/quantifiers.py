@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lookplangraph.planners.goal.choosing.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Condition, Sweep
+from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.scene.goals import logic
 from lookplangraph.scene.goals.judge import NOTHING, Binding
 from lookplangraph.scene.goals.logic import Formula

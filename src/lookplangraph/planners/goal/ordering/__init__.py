@@ -1,1 +1,0 @@
-"""From conditions on particular nodes to built-in actions. Start at `schedule.py`."""
