@@ -28,8 +28,6 @@ SAME_LEVEL, GAP = 0.02, 0.13
 OBSTACLE_HEIGHTS = 0.12, 1.5
 WALL_HEIGHT, DOOR_HEIGHT = 1.2, 1.9
 """A wall reaches above the first. What is above the second may be the lintel of a door."""
-UNSEEN = 0.6
-"""Floor that was not seen is taken to be there, this far from floor that was on both sides."""
 BODY = 0.25
 """The floor is free this far around where the camera has been."""
 
@@ -38,6 +36,7 @@ class Cloud:
     """The readings of all keyframes, pooled in small cubes."""
 
     def __init__(self, keyframes: Sequence[Keyframe]) -> None:
+        self._keyframes = keyframes
         sums = np.zeros((0, 6))
         for start in range(0, len(keyframes), 20):  # A few at a time, to bound the memory.
             sums = _pooled(np.vstack([sums, *map(_readings, keyframes[start : start + 20])]))
@@ -63,12 +62,12 @@ class Cloud:
                 yield points[members]
 
     def grid(self) -> Grid:
-        """The floor that was seen or walked on is free, where nothing stands on it."""
+        """The floor that was seen, seen across or walked on is free, where nothing stands on it."""
         heights = self.points[:, 2]
         in_the_way = (heights > OBSTACLE_HEIGHTS[0]) & (heights < OBSTACLE_HEIGHTS[1])
         occupied = self._counts(self.points[in_the_way]) > 1
         occupied |= self._counts(self.points[in_the_way & self.is_level]) > 0
-        return self._with_floor(self.points[heights <= OBSTACLE_HEIGHTS[0]], occupied, UNSEEN / 3)
+        return self._with_floor(OBSTACLE_HEIGHTS[0], occupied)
 
     def rooms(self) -> Grid:
         """The same floor without its furniture: only what is as tall as a wall divides it."""
@@ -76,14 +75,18 @@ class Cloud:
         upright = self._counts(self.points[heights < DOOR_HEIGHT]) * CELL
         high = self._counts(self.points[(heights > WALL_HEIGHT) & (heights < DOOR_HEIGHT)])
         walls = ndimage.binary_closing((upright > WALL_HEIGHT / 2) & (high > 0))
-        return self._with_floor(self.points[heights < DOOR_HEIGHT], walls, UNSEEN)
+        return self._with_floor(DOOR_HEIGHT, walls | ((upright > WALL_HEIGHT) & (high == 0)))
 
-    def _with_floor(self, seen: Points, occupied: Mask, unseen: float) -> Grid:
-        near_seen = ndimage.distance_transform_edt(self._counts(seen) == 0) * CELL <= unseen
-        floor = ndimage.distance_transform_edt(near_seen) * CELL > unseen  # A closing.
-        steps = np.linspace(self.path[:-1], self.path[1:], 10)
-        is_short = np.linalg.norm(steps[0] - steps[-1], axis=1) < 1
-        walked = self._counts(np.vstack([self.path, *steps[:, is_short]])) > 0
+    def _with_floor(self, height: float, occupied: Mask) -> Grid:
+        """There is floor under each reading below a height, and under the ray that led to it."""
+        seen = self._counts(self.points[self.points[:, 2] < height]) > 0
+        for frame in self._keyframes:
+            ends = frame.points(step=10).reshape(-1, 3)
+            rays = np.linspace(frame.position, ends[ends[:, 2] < height], 40).reshape(-1, 3)
+            cells = self._blank.cells(rays).clip(0, np.array(seen.shape) - 1)
+            seen[*cells.T] = True
+        floor = ndimage.binary_closing(seen, np.ones((3, 3)), iterations=2)
+        walked = self._counts(self.path) > 0
         floor |= ndimage.distance_transform_edt(~walked) * CELL < BODY
         return replace(self._blank, free=floor & ~occupied, occupied=occupied)
 

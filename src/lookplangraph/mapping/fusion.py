@@ -4,6 +4,7 @@ Level surfaces and tracked detections are the candidates. They are named, and th
 first, unless what has been kept already explains their points. Lengths are in metres.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from scipy.spatial import KDTree
 
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.importers.roles import is_built_in, is_fixed
-from lookplangraph.knowledge.classes import abilities, alike
+from lookplangraph.knowledge.classes import abilities, alike, is_a
 from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.recording import Progress
 from lookplangraph.mapping.recording.frames import Keyframe
@@ -31,8 +32,12 @@ DETECTED_SHARE = 0.3
 """Of the frames that show a thing, that must have detected it."""
 EXPLAINED = 0.5
 """A candidate is dropped if this share of its points belongs to what has been kept."""
+GROUP = 0.7
+"""So is one whose box holds this share of a thing that has been kept."""
 TAKEN = 0.4
-"""So is furniture, if other furniture stands on this share of its floor."""
+"""Furniture is dropped if other furniture stands on this share of its floor."""
+INTRUDING = 0.3
+"""So is furniture whose close-up is this much filled by a like piece."""
 HEADROOM = 0.25
 """Furniture that begins this far above another piece hangs on the wall."""
 TOUCHING = 0.07
@@ -40,6 +45,10 @@ TOUCHING = 0.07
 ON_THE_FLOOR = 0.15
 RESTING = 0.09
 """How far the underside of a thing may be from the level surface that it rests on."""
+SHALLOWEST = 0.4
+"""The depth that is given to furniture of which only the front showed."""
+STANDS_OUT = 0.8
+"""A thing in the box of another is no part of it, if its other name is this sure."""
 LARGEST_THING = 0.7
 """Anything longer, of a class that may be either, is furniture."""
 
@@ -60,10 +69,16 @@ class Found:
 
     @cached_property
     def box(self) -> Box:
-        """Furniture reaches down to the floor, though its legs may not have shown."""
-        stands = self.is_furniture and not is_built_in(self.cls)
+        """Furniture reaches down to the floor, and back from its front, where it did not show."""
         box = self.track.box
-        return Box((*box.low[:2], 0.0), box.high, box.yaw) if stands else box
+        if not self.is_furniture or (is_built_in(self.cls) and not self.track.is_surface):
+            return box
+        (x, y, _), (length, depth, _), top = box.centre, box.size, box.high[2]
+        unseen = max(min(SHALLOWEST, length) - depth, 0)
+        across = np.array([-math.sin(box.yaw), math.cos(box.yaw)])
+        away = across * np.sign(across @ ((x, y) - self.best_view.frame.position[:2]))
+        x, y = ((x, y) + away * unseen / 2).tolist()
+        return Box.around((x, y, top / 2), (length, depth + unseen, top), box.yaw)
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -105,12 +120,23 @@ def fuse(
     named: list[Found] = []
     for done, track in enumerate(tracks):
         progress("naming them", done / len(tracks))
-        if not _is_seen_again(track, named) and (name := vision.name(_evidence(track))):
-            named += [Found(*name, track)] if name[1] >= LEAST_CONFIDENCE else []
+        name = None if _is_seen_again(track, named) else vision.name(_evidence(track))
+        if name and name[1] >= LEAST_CONFIDENCE:
+            is_seat = track.is_surface and not _has_top(name[0])
+            named.append(Found(*name, tracker.whole(track) if is_seat else track))
     named.sort(key=lambda found: found.rank, reverse=True)
     furniture = _furniture([found for found in named if found.is_furniture])
     things = [found for found in named if not found.is_furniture and _rests(found, cloud)]
     return furniture + _things(things, furniture)
+
+
+def _has_top(cls: str) -> bool:
+    """Whether its level surface is its highest part, and covers it."""
+    return not any(is_a(cls, kind) for kind in "sofa armchair chair bed shelf bookshelf".split())
+
+
+def _is_table(cls: str) -> bool:
+    return any(is_a(cls, kind) for kind in ("table", "desk", "counter"))
 
 
 def _is_steady(track: Track) -> bool:
@@ -185,22 +211,15 @@ def _compete(first: Found, second: Found) -> bool:
     if is_built_in(first.cls):
         return first.box.high[2] > second.box.low[2]
     is_seat = any(alike(first.cls, seat) for seat in ("chair", "stool"))
-    return not (is_seat and any(alike(second.cls, top) for top in ("table", "desk", "counter")))
+    return not (is_seat and _is_table(second.cls))
 
 
 def _is_behind(found: Found, kept: list[Found]) -> bool:
-    """Whether it was named after a like piece that lies behind it, in its best picture."""
+    """Whether it got its name from a like piece that fills much of its best picture."""
     view = found.best_view
-    for other in kept:
-        if alike(other.cls, found.cls) and not found.track.is_surface:
-            _, box = shown(view.frame, other.track.points)
-            if (
-                box
-                and boxes.within(box, view.box) > EXPLAINED
-                and boxes.overlap(box, view.box) > 0.2
-            ):
-                return True
-    return False
+    like = [other for other in kept if alike(other.cls, found.cls) and not found.track.is_surface]
+    outlines = (shown(view.frame, other.track.points)[1] for other in like)
+    return any(outline and boxes.within(view.box, outline) > INTRUDING for outline in outlines)
 
 
 def _rests(found: Found, cloud: Cloud) -> bool:
@@ -213,18 +232,28 @@ def _rests(found: Found, cloud: Cloud) -> bool:
 
 
 def _things(candidates: list[Found], furniture: list[Found]) -> list[Found]:
-    """What lies within furniture that carries nothing, as a pot within its plant, is a part."""
+    """One thing gets one box: its parts are dropped, and so are groups that it is in."""
     kept: list[Found] = []
-    solid = [found for found in furniture if not abilities(found.cls) & set(Ability)]
     for found in candidates:
-        rivals = [
-            other for other in kept if not _may_carry(other, found) and not _may_carry(found, other)
-        ]
         points = found.track.points
-        is_around_another = any(_share_explained(o.track.points, [found]) > 0.7 for o in rivals)
-        if not is_around_another and _share_explained(points, rivals + solid) < EXPLAINED:
+        rivals = [other for other in kept if _may_be_one(found, other)]
+        is_group = any(_share_explained(other.track.points, [found]) > GROUP for other in rivals)
+        # A pot is part of its plant, and a cushion that reaches the floor is part of its sofa.
+        is_low = found.box.low[2] < ON_THE_FLOOR
+        solid = [f for f in furniture if not abilities(f.cls) or (is_low and not _is_table(f.cls))]
+        if not is_group and _share_explained(points, rivals + solid) < EXPLAINED:
             kept.append(found)
     return kept
+
+
+def _may_be_one(found: Found, other: Found) -> bool:
+    if alike(found.cls, other.cls):
+        return True
+    return (
+        found.confidence < STANDS_OUT
+        and not _may_carry(other, found)
+        and not _may_carry(found, other)
+    )
 
 
 def _may_carry(carrier: Found, load: Found) -> bool:

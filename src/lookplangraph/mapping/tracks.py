@@ -25,12 +25,16 @@ THICKEST = 0.55
 """How far a thing reaches before and behind its middle, as a share of its box's longer side."""
 POINTS = 250
 """About how many points are kept of each detection."""
+VOTERS = 12
+"""How many of its best views decide which points are a thing's."""
 SAME_BOX = 0.4
 """The least overlap of a thing's projection and its detection."""
 IN_VIEW = 0.4
 """The share of a thing that a frame must show, to count as a view of it."""
 HIDDEN = 0.15
 """A point is hidden by a reading that is this much nearer."""
+BACK = 0.35
+"""How far the back or the arm of a seat reaches beyond it."""
 SMALLEST_VIEW = 0.03
 """Of the picture's width. No detector finds a thing that looks smaller."""
 
@@ -92,7 +96,7 @@ class Tracker:
         self._frames = list(detections)
         self._positions = np.array([frame.position for frame in self._frames])
         self._left = {frame: list(found) for frame, found in detections.items()}
-        self._points: dict[Detection, Points] = {}
+        self._points: dict[Detection | None, Points] = {}
         for frame, found in detections.items():
             points = frame.points()
             for detection in found:
@@ -102,7 +106,16 @@ class Tracker:
     def of_surface(self, top: Points) -> Track:
         """A detector may box a table's top alone, or with its legs."""
         top = top[:: 1 + len(top) // (4 * POINTS)]
-        return Track(top, list(self._views([top, np.vstack([top, top * (1, 1, 0)])])), True)
+        views = list(self._views([top, np.vstack([top, top * (1, 1, 0)])]))
+        return Track(top, views, is_surface=True)
+
+    def whole(self, seat: Track) -> Track:
+        """A surface with the back, arms or sides that its detections show around it."""
+        points = self._agreed_points(seat.views)
+        beside = seat.box.holds(
+            np.column_stack([points[:, :2], [seat.box.centre[2]] * len(points)]), BACK
+        )
+        return Track(np.vstack([seat.points, points[beside]]), seat.views, is_surface=True)
 
     def of_detections(self) -> Iterator[Track]:
         """Tracks for all the detections that are left, the strongest first."""
@@ -143,9 +156,10 @@ class Tracker:
 
     def _agreed_points(self, views: Sequence[View]) -> Points:
         """Those that lie in the thing's box from most sides, which leaves the backdrop out."""
-        detected = sorted((v for v in views if v.detection), key=lambda view: -view.quality)[:12]
-        lifted = [self._points[v.detection] for v in detected if v.detection in self._points]
-        points = np.vstack(lifted or [self._points[views[0].detection]])
+        best = sorted(views, key=lambda view: -view.quality)
+        detected = [view for view in best if view.detection][:VOTERS]
+        lifted = [self._points[view.detection] for view in best if view.detection in self._points]
+        points = np.vstack([np.zeros((0, 3)), *lifted[:VOTERS]])
         votes, voters = np.zeros(len(points)), np.zeros(len(points))
         for view in detected:
             pixels, depths, _ = view.frame.project(points)

@@ -76,7 +76,7 @@ def aim_at(stage: Stage, stance: Stance) -> Aim:
 
 def photograph(stage: Stage, room: Random, aim: Aim) -> tuple[Image.Image, Depth]:
     """`room` picks the colours and the light."""
-    studio = _Studio(room)
+    studio = Studio(room)
     back = max(box.y[1] for box in stage.furniture.boxes)
     studio.add_box(Box((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
     studio.add_box(Box((-9, 9), (back, back + 0.1), (0, 6), room.choice(_WALLS)))
@@ -99,7 +99,7 @@ def _subject(stage: Stage) -> Array:
     return np.array([(x, y, z) for x in xs for y in ys for z in zs])
 
 
-class _Studio:
+class Studio:
     """One MuJoCo model under construction. Nothing in it moves or collides."""
 
     def __init__(self, room: Random) -> None:

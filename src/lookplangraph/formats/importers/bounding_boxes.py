@@ -69,17 +69,19 @@ class Box:
 
     @staticmethod
     def fitting(points: NDArray[Any], stray: float = 0.0) -> "Box":
-        """The box of least area, with its longer side along its own x.
+        """The box whose sides lie closest to the points, with its longer side along its own x.
 
-        A share of the points may `stray` beyond each side.
+        This is L-shape fitting: the box of least area would lie across a corner of which only two
+        faces show. A share of the points may `stray` beyond each side.
         """
         yaws = np.radians(np.arange(-90, 90, 2))
-        along = np.quantile(
-            points[:, :2] @ [np.cos(yaws), np.sin(yaws)], [stray, 1 - stray], axis=0
-        )
-        lengths = along[1] - along[0]
-        widths = np.roll(lengths, len(yaws) // 2)
-        yaw = float(yaws[np.argmin(np.where(lengths >= widths, lengths * widths, np.inf))])
+        along = points[:, :2] @ [np.cos(yaws), np.sin(yaws)]
+        starts, ends = np.quantile(along, [stray, 1 - stray], axis=0)
+        to_end = np.minimum(np.abs(along - starts), np.abs(ends - along))
+        quarter = len(yaws) // 2
+        to_side = np.minimum(to_end, np.roll(to_end, quarter, axis=1)).mean(axis=0)
+        is_longer = ends - starts >= np.roll(ends - starts, quarter)
+        yaw = float(yaws[np.argmin(np.where(is_longer, to_side, np.inf))])
         low, high = np.quantile(points @ _turn(yaw), [stray, 1 - stray], axis=0)
         return Box.around(point(_turn(yaw) @ (low + high) / 2), point(high - low), yaw)
 

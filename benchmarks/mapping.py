@@ -1,0 +1,199 @@
+"""Measures `lookplangraph map`. FOLDER is the shared data.
+
+mapping.py floors FOLDER     rooms of the real occupancy maps, and of drawn flats
+mapping.py lounge FOLDER     furniture and things of the real recording, and the time taken
+mapping.py longer FOLDER     time and memory for ten times as many frames
+mapping.py flats SCRATCH     node and edge F1 on rendered flats (--seeds 1 2 3)
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import shapely
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from benchmarks.flats import Flat
+from lookplangraph import load_scene
+from lookplangraph.knowledge.classes import alike, is_a
+from lookplangraph.mapping.drafting import from_floor
+from lookplangraph.mapping.occupancy import read_grid
+
+ONE_KIND = ["table desk coffee_table", "cabinet wardrobe dresser", "shelf bookshelf", "stove oven"]
+"""Names that people give to one piece of furniture."""
+NEAR = {"asset": 0.7, "object": 0.25}
+"""Metres within which a mapped node may be a true one."""
+
+
+def room_scores(scene, grid, truth):
+    """Recall and precision of the outlines, over the free cells of labelled rooms."""
+    cells = np.argwhere(grid.free & (truth != 255))
+    spots, rooms = grid.metres(cells), truth[*cells.T]
+    inside = [
+        shapely.contains_xy(shapely.Polygon(scene[p].outline), *spots.T) for p in scene.places
+    ]
+    common = (
+        np.array([np.bincount(rooms[mask], minlength=255) for mask in inside]) * grid.resolution**2
+    )
+    true_areas, areas = np.bincount(rooms, minlength=255) * grid.resolution**2, common.sum(axis=1)
+    recall = common.max(axis=0)[true_areas >= 1] / true_areas[true_areas >= 1]
+    precision = common.max(axis=1)[areas >= 1] / areas[areas >= 1]
+    return float(recall.mean()), float(precision.mean())
+
+
+def floors(folder, seeds):
+    for path in sorted(folder.glob("floors/*/rooms.png")):
+        grid = read_grid(path.with_name(f"{path.parent.name}.yaml"))
+        mapped = from_floor(grid, str(path))
+        recall, precision = room_scores(mapped.scene, grid, np.array(Image.open(path))[::-1])
+        guessed = sum(len(names) for what, names in mapped.report.inferred.items() if "way" in what)
+        print(
+            f"{path.parent.name}: recall {recall:.3f}, precision {precision:.3f}, {guessed} ways guessed"
+        )
+    scores = []
+    for seed in seeds:
+        grid, truth = Flat(seed).floor(turn=17 * seed)
+        scores.append(room_scores(from_floor(grid, "flat").scene, grid, truth))
+    print(
+        "{} drawn flats: recall {:.3f}, precision {:.3f}".format(
+            len(seeds), *np.mean(scores, axis=0)
+        )
+    )
+
+
+def run_map(*arguments):
+    """The scene, and the command's seconds on the clock, seconds of CPU and peak megabytes."""
+    with tempfile.TemporaryDirectory() as scratch:
+        output, start = Path(scratch, "site.yaml"), time.monotonic()
+        command = [sys.executable, "-m", "lookplangraph", "map", *map(str, arguments), "-o", output]
+        _, _, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        cost = time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        return load_scene(output), "{:.0f} s, {:.0f} s of CPU, {:.0f} MB".format(*cost)
+
+
+def lounge_scores(scene, labels):
+    """Whether each counted entry of the labels is right, and the absent classes that were mapped."""
+
+    def nodes(name):
+        name = name.replace(" ", "_").replace("cardboard_", "")
+        if name in ("long_table", "round_table"):
+            tables = [n for n in nodes("table") if n.cls != "foosball_table"]
+            return [n for n in tables if (n.size[0] > 1.5 * n.size[1]) == (name == "long_table")]
+        return [node for node in scene if is_a(node.cls, name)]
+
+    def is_right(found, count):
+        return min(np.ravel(count)) <= len(found) <= max(np.ravel(count))
+
+    right = {
+        name: is_right(nodes(name), count) for name, count in labels["furniture"].items() if count
+    }
+    for thing in (thing for thing in labels["things"] if thing["count"]):
+        carriers = {node.id for node in nodes(thing["on"])}
+        found = nodes(thing["class"])
+        right[thing["class"]] = is_right(found, thing["count"]) and all(
+            n.parent in carriers for n in found
+        )
+    return right, [name for name in labels["absent"] if nodes(name)]
+
+
+def lounge(folder, _):
+    scene, cost = run_map("--recording", folder / "lounge")
+    right, absent = lounge_scores(scene, json.loads((folder / "lounge/labels.json").read_text()))
+    wrong = [name for name in right if not right[name]]
+    print(
+        f"{sum(right.values())} of {len(right)} right; wrong: {wrong}; absent but mapped: {absent}"
+    )
+    print(cost)
+
+
+def longer(folder, _):
+    """The walk is repeated ten times, each time with the poses jittered by a centimetre."""
+    source, dice = (folder / "lounge").resolve(), np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "camera-intrinsics.txt").symlink_to(source / "camera-intrinsics.txt")
+        for number, path in enumerate(10 * sorted(source.glob("*.pose.txt"))):
+            pose = np.loadtxt(path)
+            pose[:3, 3] += dice.normal(0, 0.01, 3)
+            pose[:3, :3] @= Rotation.from_rotvec(dice.normal(0, 0.003, 3)).as_matrix()
+            np.savetxt(f"{scratch}/frame-{number}.pose.txt", pose)
+            for kind in "color.jpg", "depth.png":
+                Path(scratch, f"frame-{number}.{kind}").symlink_to(
+                    str(path).replace("pose.txt", kind)
+                )
+        for name, recording in ("once", source), ("ten times", scratch):
+            scene, cost = run_map("--recording", recording)
+            print(f"{name}: {len(list(scene))} nodes, {cost}")
+
+
+def flat_counts(scene, flat):
+    """Right, mapped and true: for nodes, and for edges to a carrier or a room."""
+
+    def same(first, second):
+        groups = [group.split() for group in ONE_KIND]
+        return alike(first, second) or any(first in group and second in group for group in groups)
+
+    truth = [*flat.pieces, *flat.things()]
+    nodes = [node for node in scene if node.size]
+    matched = {}
+    for piece in truth:
+        free = [n for n in nodes if n.id not in matched and same(n.cls, piece.cls)]
+        node = min(free, key=lambda n: math.dist(n.position[:2], piece.position[:2]), default=None)
+        if node and math.dist(node.position[:2], piece.position[:2]) < NEAR[node.kind]:
+            matched[node.id] = piece
+
+    def room(position):
+        return next(
+            (
+                name
+                for name, box in flat.rooms.items()
+                if shapely.contains_xy(shapely.box(*box), *position[:2])
+            ),
+            None,
+        )
+
+    edges = sum(
+        matched.get(scene[i].parent) is piece.carrier
+        if piece.carrier
+        else room(scene[scene[i].parent].position) == room(piece.position)
+        for i, piece in matched.items()
+    )
+    print("  missed:", [p.cls for p in truth if not any(p is m for m in matched.values())])
+    print("  false:", [n.cls for n in nodes if n.id not in matched])
+    return np.array([len(matched), edges, len(nodes), len(truth)])
+
+
+def flats(scratch, seeds):
+    total = np.zeros(4)
+    for seed in seeds:
+        flat, folder = Flat(seed), scratch / f"flat-{seed}"
+        if not (folder / "camera-intrinsics.txt").exists():
+            flat.record(folder)
+        scene, cost = run_map("--recording", folder, "--floor", folder / "floor.yaml")
+        print(f"flat {seed}: {cost}")
+        total += flat_counts(scene, flat)
+    nodes, edges, mapped, true = total
+    print(
+        f"{true:.0f} true nodes: node F1 {2 * nodes / (mapped + true):.3f}, edge F1 {2 * edges / (mapped + true):.3f}"
+    )
+
+
+if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (floors, lounge, longer, flats)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13])
+    given = parser.parse_args()
+    measures[given.measure](given.folder, given.seeds)
