@@ -58,7 +58,8 @@ def floors(folder, seeds):
         recall, precision = room_scores(mapped.scene, grid, np.array(Image.open(path))[::-1])
         guessed = sum(len(names) for what, names in mapped.report.inferred.items() if "way" in what)
         print(
-            f"{path.parent.name}: recall {recall:.3f}, precision {precision:.3f}, {guessed} ways guessed"
+            f"{path.parent.name}: recall {recall:.3f}, precision {precision:.3f}, "
+            f"{guessed} ways guessed"
         )
     scores = []
     for seed in seeds:
@@ -82,7 +83,7 @@ def run_map(*arguments):
 
 
 def lounge_scores(scene, labels):
-    """Whether each counted entry of the labels is right, and the absent classes that were mapped."""
+    """Whether each counted entry of the labels is right, and the absent classes mapped."""
 
     def nodes(name):
         name = name.replace(" ", "_").replace("cardboard_", "")
@@ -181,10 +182,8 @@ def flats(scratch, seeds):
         scene, cost = run_map("--recording", folder, "--floor", folder / "floor.yaml")
         print(f"flat {seed}: {cost}")
         total += flat_counts(scene, flat)
-    nodes, edges, mapped, true = total
-    print(
-        f"{true:.0f} true nodes: node F1 {2 * nodes / (mapped + true):.3f}, edge F1 {2 * edges / (mapped + true):.3f}"
-    )
+    nodes, edges = 2 * total[:2] / total[2:].sum()
+    print(f"{total[3]:.0f} true nodes: node F1 {nodes:.3f}, edge F1 {edges:.3f}")
 
 
 if __name__ == "__main__":
