@@ -50,7 +50,7 @@ def test_the_guard_binds_a_planner_whatever_the_simulator_does_for_it(correction
     planner = scripted(f"{plan} turn_on(stove)", correction)
     episode, end = run(planner, kitchen("{id: phone, ontop: stove}"), words="Heat the soup")
     assert (end["phone"].parent, end["soup"].states) == ("table", {"hot"})
-    assert "phone_1 was moved to table, so that it would not be heated." in episode.message
+    assert "moved the phone to the table, to keep it from being heated." in episode.message
 
 
 def test_what_belongs_in_an_appliance_stays_unless_a_rule_covers_it():
@@ -164,7 +164,7 @@ def test_a_plan_that_would_ruin_a_thing_is_refused_before_anything_moves():
     scene = kitchen("{id: phone, ontop: table}")
     episode, _ = run(Planning, scene, scene, words="Cook the phone")
     assert (episode.outcome, episode.actions) == ("impossible", [])
-    assert "phone could be ruined" in episode.message
+    assert "could ruin the phone" in episode.message
 
 
 def test_a_given_goal_that_names_the_harm_is_obeyed():

@@ -199,4 +199,6 @@ def test_a_dropped_thing_is_in_the_final_message(max_steps):
     robot.pick_up = lambda item: robot.answer("pick_up")
     robot.status = lambda: Status(holding=robot.calls[-1:] == ["pick_up"])
     episode, _ = cook("pick_up(soup); goto(table)", robot, max_steps=max_steps)
-    assert "dropped soup at or on the way to table, and has not found it." in episode.message
+    assert (
+        "dropped the soup at or on the way to the table, and has not found it." in episode.message
+    )

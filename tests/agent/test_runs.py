@@ -179,8 +179,8 @@ def test_a_cancel_says_what_is_held_open_and_running():
     assert gate.entered.wait(PATIENCE)
     run.cancel()
     assert run.result(PATIENCE).message == (
-        "Cancelled. microwave_1 may still be on: please switch it off. "
-        "fridge_1 may still be open: please shut it. The robot is still holding milk_1."
+        "Cancelled. The microwave may still be on: please switch it off. "
+        "The fridge may still be open: please shut it. The robot is still holding milk_1."
     )
     gate.opened.set()
 

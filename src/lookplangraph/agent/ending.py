@@ -14,6 +14,7 @@ from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotError, RobotWorld
+from lookplangraph.scene.wording import the
 
 
 class Freedom(IntEnum):
@@ -151,9 +152,9 @@ class Ending:
     def _drops(self) -> Iterator[str]:
         scene = self._memory.scene
         for item, site in self._memory.dropped.items():
-            name = scene[item].name if item in scene else item
+            name = the(item, scene, placed=False) if item in scene else item
             fate = "found it again" if item in self._memory.seen else "has not found it"
-            yield f"The robot dropped {name} at or on the way to {scene[site].name}, and {fate}."
+            yield f"The robot dropped {name} at or on the way to {the(site, scene)}, and {fate}."
 
 
 def _joined(*sentences: str) -> str:

@@ -13,10 +13,9 @@ from lookplangraph.perception import plausibility, quality
 from lookplangraph.perception.base import Query, Vision
 from lookplangraph.perception.doubt import SURE, in_doubt, settled
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.observation import Observation, Sighting
+from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.wording import several
 
-MAX_NAMED = 5
-"""A message names this many assets, and counts the rest."""
 _BLIND = Observation(miss_rate=1.0)
 
 
@@ -31,8 +30,6 @@ class Eyes:
     """Each asset whose latest pictures were of no use, and why, as in "too dark"."""
     misplaced: dict[str, str] = field(default_factory=dict)
     """Each object whose latest measured position cannot be right, with the likely mistake."""
-    unrelated: set[str] = field(default_factory=set)
-    """The objects that were last seen with no word on what carries them."""
 
     def look(self, asset: str, wanted: Sequence[str]) -> list[str]:
         """After a `discover`, with an eye out for the `wanted` classes. Gives the ids seen."""
@@ -46,7 +43,9 @@ class Eyes:
         observation = self._allowing_for_bad_pictures(asset, observation)
         changes = memory.observe(asset, observation)
         for node_id, sighting in changes.matched.items():
-            self._note_limits(node_id, sighting, observation, asset)
+            self.misplaced.pop(node_id, None)
+            if fault := plausibility.fault(sighting, observation, scene[asset]):
+                self.misplaced[node_id] = fault
         blind = observation.miss_rate >= _BLIND.miss_rate and not observation.sightings
         self.actor.notify(Looked(asset, changes, observation.pictures, blind, observation))
         return changes.seen
@@ -55,23 +54,11 @@ class Eyes:
         """A sentence for each way in which pictures were of no use, with where."""
         scene, assets = self.actor.memory.scene, defaultdict(list)
         for asset, flaw in self.flaws.items():
-            assets[flaw].append(scene[asset].name)
-        sentences = []
-        for flaw, names in assets.items():
-            more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
-            where = ", ".join(names[:MAX_NAMED]) + more
-            sentences.append(f"The pictures of {where} were {flaw}, so they rule nothing out.")
-        return sentences
-
-    def _note_limits(
-        self, node_id: str, sighting: Sighting, observation: Observation, asset: str
-    ) -> None:
-        self.misplaced.pop(node_id, None)
-        if fault := plausibility.fault(sighting, observation, self.actor.memory.scene[asset]):
-            self.misplaced[node_id] = fault
-        self.unrelated.discard(node_id)
-        if sighting.relation is None:
-            self.unrelated.add(node_id)
+            assets[flaw].append(asset)
+        return [
+            f"The pictures of {several(ids, scene)} were {flaw}, so they rule nothing out."
+            for flaw, ids in assets.items()
+        ]
 
     def _with_second_look(self, asset: str, query: Query, first: Observation) -> Observation:
         refusal = self.actor.attempt(act(Verb.DISCOVER, asset), is_repair=True)

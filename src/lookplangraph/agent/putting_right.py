@@ -1,13 +1,13 @@
 """Carries out the ledger's duties: switches off and shuts what the robot must not leave."""
 
-from collections.abc import Callable
-
 from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.chores import Do
 from lookplangraph.events import Alarmed
 from lookplangraph.memory.ledger import Duty
-from lookplangraph.planners.base import Correction, Feedback
-from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.planners.base import Correction
+from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.simulator import Refusal, apply
+from lookplangraph.scene.wording import sentence, the
 
 MAX_ROUNDS = 2
 """How often a duty is taken up. The first failure may have corrected memory."""
@@ -16,7 +16,7 @@ MAX_ROUNDS = 2
 class Caretaker:
     """Puts right what this run or an earlier one has left, and raises an alarm where it cannot."""
 
-    def __init__(self, actor: Actor, do: Callable[[Action, Correction], Feedback]) -> None:
+    def __init__(self, actor: Actor, do: Do) -> None:
         self._actor, self._do = actor, do
         self._scene, self._ledger = actor.memory.scene, actor.memory.ledger
         self._obstacles: dict[str, str] = {}
@@ -32,7 +32,7 @@ class Caretaker:
 
     def put_right(self) -> None:
         """Go and do every duty. Appliances come before doors."""
-        for duty in sorted(self._open_duties(), key=lambda duty: duty.do == Verb.CLOSE):
+        for duty in sorted(self._open_duties(), key=lambda duty: duty.do == "close"):
             self._carry_out(duty)
 
     def after_success(self) -> bool:
@@ -50,26 +50,25 @@ class Caretaker:
     def shut_doors(self) -> None:
         """Before a wait for a person, who may never answer."""
         for duty in self._open_duties():
-            if duty.do == Verb.CLOSE:
+            if duty.do == "close":
                 self._carry_out(duty)
                 self._obstacles.pop(duty.id, None)
 
     def switch_off_within_reach(self) -> None:
         """The one thing that may follow a stop. The robot does not drive, and moves no door."""
         for duty in self._open_duties():
-            if duty.do == Verb.TURN_OFF and self._scene.in_reach(duty.node):
+            if duty.do == "turn_off" and self._scene.in_reach(duty.node):
                 self._note(duty, self._actor.attempt(duty.action, is_repair=True))
 
-    def raise_alarms(self, why: str = "") -> list[str]:
+    def raise_alarms(self) -> list[str]:
         """One for each duty that is left. Gives their texts."""
         texts = []
         for duty in self._ledger.duties:
-            name = self._scene[duty.node].name if duty.node in self._scene else duty.node
-            state, remedy = (
-                ("open", "shut it") if duty.do == Verb.CLOSE else ("on", "switch it off")
-            )
-            obstacle = self._obstacles.get(duty.id, why)
-            texts.append(f"{name} may still be {state}: please {remedy}. {obstacle}".strip())
+            name = the(duty.node, self._scene) if duty.node in self._scene else duty.node
+            state, remedy = ("open", "shut it") if duty.do == "close" else ("on", "switch it off")
+            obstacle = self._obstacles.get(duty.id, "")
+            warning = sentence(f"{name} may still be {state}: please {remedy}")
+            texts.append(f"{warning} {obstacle}".strip())
             self.raise_alarm(texts[-1], duty)
         return texts
 
@@ -98,8 +97,8 @@ class Caretaker:
         if refusal:
             self._obstacles[duty.id] = refusal.message
         else:
-            done = "shut" if duty.do == Verb.CLOSE else "switched off"
-            self.report.append(f"{self._scene[duty.node].name} was {done}.")
+            done = "shut" if duty.do == "close" else "switched off"
+            self.report.append(sentence(f"{the(duty.node, self._scene)} was {done}"))
 
     def _would_undo_the_task(self, duty: Duty) -> bool:
         """Shutting the fridge cools what the task wants hot in it."""

@@ -29,6 +29,8 @@ class Coverage:
     """How many fallible looks in a row have not shown each object."""
     imagined: set[tuple[str, str]] = field(default_factory=set)
     """Each site and class for which a grasp has disproved a sighting."""
+    revealed: dict[str, str] = field(default_factory=dict)
+    """What was first seen while a lid was open, with no word on what carries it; and that lid."""
 
     def forget(self, node_id: str) -> None:
         """Earlier looks no longer say what a node carries."""

@@ -20,6 +20,8 @@ def record(beliefs: Beliefs, action: Action) -> None:
     skill = scene.domain.skills.get(action.verb)
     if action.verb is Verb.GOTO:
         _arrive(beliefs, action.args[0])
+    if action.verb in (Verb.OPEN, Verb.CLOSE):
+        _doubt_looks_inside(beliefs, action.args[0])
     if skill and skill.by_hand:
         _touch(beliefs, action)
     apply(scene, action)
@@ -39,6 +41,7 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     node = scene[node_id]
     acts_from_afar = any(skill.verb == action.verb for skill in scene.domain.declared)
     if refusal.cause is Cause.CLOSED:
+        _doubt_looks_inside(beliefs, node_id)
         beliefs.believe(node_id, State.CLOSED, Source.DONE)
     elif refusal.cause is Cause.LOCKED:
         beliefs.believe(node_id, State.LOCKED, Source.DONE)
@@ -89,6 +92,12 @@ def _touch(beliefs: Beliefs, action: Action) -> None:
         beliefs.believe(target, State.OPEN, Source.DONE)
     if kind is not Kind.DOOR:
         beliefs.confirm(target, Source.DONE, detail)
+
+
+def _doubt_looks_inside(beliefs: Beliefs, node_id: str) -> None:
+    """A door that only the map had open may have been shut during the looks so far."""
+    if not beliefs.records.is_first_hand(node_id, State.OPEN):
+        beliefs.coverage.looks.pop((node_id, Relation.INSIDE), None)
 
 
 def _note_effect(beliefs: Beliefs, atom: Atom) -> None:

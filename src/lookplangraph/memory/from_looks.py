@@ -21,6 +21,7 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     beliefs.confirm(asset, Source.SEEN)
     if observation.live:
         _note_states(beliefs, asset, observation.states, observation.sightings, exact)
+    _note_what_a_lid_revealed(beliefs, asset, changes)
     for node_id, sighting in changes.matched.items():
         if observation.live or node_id not in seen:
             _note_states(beliefs, node_id, sighting.states, sighting.contents, exact)
@@ -54,6 +55,17 @@ def _is_of(sighting: Sighting, person: Node) -> bool:
     """`Sighting("noor")` names her, and so does `Sighting("person", attributes=["Noor"])`."""
     said = sighting.attributes if slug(sighting.cls) == "person" else (sighting.cls,)
     return not {person.id, slug(person.source_id or person.id)}.isdisjoint(map(slug, said))
+
+
+def _note_what_a_lid_revealed(beliefs: Beliefs, asset: str, changes: Changes) -> None:
+    strangers = [i for i in (*changes.moved, *changes.added) if changes.matched[i].relation is None]
+    if not strangers:
+        return
+    in_view = beliefs.scene.in_view(asset)
+    lids = [node.id for node in in_view if node.id in beliefs.handled and State.OPEN in node.states]
+    if lids:
+        latest = max(lids, key=beliefs.records.learned_at.__getitem__)
+        beliefs.coverage.revealed |= dict.fromkeys(strangers, latest)
 
 
 def _count_look(beliefs: Beliefs, node_id: str, observation: Observation) -> None:

@@ -123,6 +123,14 @@ class Memory:
         return self._beliefs.coverage.exhausted
 
     @property
+    def revealed(self) -> Mapping[str, str]:
+        """What may be in a container, for all that a detector with no relations can tell.
+
+        Each was first seen while the robot had that container open.
+        """
+        return self._beliefs.coverage.revealed
+
+    @property
     def surveyed(self) -> Set[str]:
         """The places whose furniture has been seen."""
         return self._beliefs.coverage.surveyed

@@ -29,7 +29,7 @@ _Y_UP_WORLD = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1
 
 
 def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | None:
-    """Why a thing's measured position is not to be grasped at, in words that follow its name."""
+    """Why a thing's measured position is not to be grasped at, in words that follow a colon."""
     if sighting.position is None:
         return None
     if factor := _scale_error(observation):
@@ -37,7 +37,7 @@ def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | No
             f"{1 / factor:.0f} times too small" if factor < 1 else f"{factor:.0f} times too large"
         )
         return (
-            f"was not grasped: things measure about {size}. The depth scale is probably wrong. "
+            f"things measure about {size}. The depth scale is probably wrong. "
             "It is the metres in one unit of the depth image, such as 0.001 for millimetres."
         )
     pose = observation.seen(sighting).camera_pose
@@ -48,7 +48,7 @@ def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | No
     mistakes = (words for words, mended in _mendings(pose) if _explains(sighting, mended, asset))
     mistake = next(mistakes, "is in another frame than the map, or the map has it elsewhere")
     return (
-        f"was not grasped: the camera's pose puts it {distance:.1f} m from {asset.name}, where it "
+        f"the camera's pose puts it {distance:.1f} m from its furniture, where it "
         f"cannot be. The pose probably {mistake}. The convention is the optical frame "
         "(x right, y down, z ahead) to the map (z up), in metres."
     )

@@ -1,0 +1,104 @@
+"""Looks until all that a final act would affect has been seen in this run."""
+
+import math
+
+from lookplangraph.agent.chores import Chores
+from lookplangraph.memory import Memory
+from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.scene.deeds import may_break_a_rule_unseen
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import Fate, Hazard, is_packet, is_running
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+
+ACCEPTED_RISK = 0.001
+"""Looks go on until the chance that they all missed a thing is no more than this."""
+MAX_LOOKS = 10
+"""How often the robot looks for one act, not counting a look for each door that it opens."""
+WORST_RISK = 0.1
+"""If that many looks leave a greater chance than this, the robot could not see."""
+A_GLANCE = 1.0
+"""The risk that any one look meets, unless it is blind."""
+
+
+class Inspector:
+    """Opens doors and lids, and looks as often as the detector's miss rate calls for."""
+
+    def __init__(self, memory: Memory, chores: Chores) -> None:
+        self._memory, self._scene, self._chores = memory, memory.scene, chores
+
+    def inspect(self, action: Action, hazard: Hazard) -> bool:
+        """See all that one hazard of an action affects. False if that cannot be done."""
+        scene, holder = self._scene, hazard.holder.id
+        carrying = [act(Verb.PICK_UP, holder)] if hazard.holder.kind is Kind.OBJECT else []
+        has_rules = any(may_break_a_rule_unseen(scene, each) for each in (action, *carrying))
+        if self._needs_no_look(hazard, has_rules):
+            return True
+        is_casual = hazard.fate is Fate.HANDED_OVER and not has_rules
+        was_glanced_at = scene.holding == holder and not self._unseen(holder, A_GLANCE, has_rules)
+        if is_casual and was_glanced_at:
+            return True
+        risk = A_GLANCE if is_casual else ACCEPTED_RISK
+        looks_left, opened = MAX_LOOKS, set()
+        while looks_left and (unseen := self._unseen(holder, risk, has_rules)):
+            if scene.holding == holder and not self._chores.empty_the_hand():
+                return False
+            door = next((node.id for node, side in unseen if self._hides(node, side)), None)
+            if door is None:
+                looks_left -= 1
+                if self._chores.look_at(holder):
+                    return False
+            elif door in opened or not self._look_behind(door):
+                return False
+            opened.add(door)
+        return not self._unseen(holder, max(risk, WORST_RISK), has_rules)
+
+    def as_feared(self) -> Scene:
+        """Memory, with each thing that may be under a lid taken to be there."""
+        if not self._memory.revealed:
+            return self._scene
+        scene, memory = self._scene.copy(), self._memory
+        for item, lid in memory.revealed.items():
+            is_untouched = item in memory.seen and item not in memory.handled
+            if is_untouched and lid in scene and scene[item] not in scene.ancestors(lid):
+                scene.move(item, lid, Relation.INSIDE)
+        return scene
+
+    def _needs_no_look(self, hazard: Hazard, has_rules: bool) -> bool:
+        scene, holder = self._scene, self._scene[hazard.holder.id]
+        if hazard.by.id == holder.id:  # Whatever is shut in with it running is past helping.
+            seen_on = is_running(holder) and self._memory.evident(State.TURNED_ON, holder.id)
+            return seen_on and holder.closed
+        is_open_in_hand = holder.id == scene.holding and not holder.closed
+        is_plain_gift = hazard.fate is Fate.HANDED_OVER and is_open_in_hand
+        return not has_rules and (is_plain_gift or is_packet(holder, scene.domain.classes))
+
+    def _unseen(self, holder: str, risk: float, has_rules: bool) -> list[tuple[Node, Relation]]:
+        """The tops and insides in a holder where the looks may, with this risk, have missed."""
+        scene, memory, unseen = self._scene, self._memory, []
+        if holder not in scene:
+            return []
+        for node in (scene[holder], *scene.contents(holder)):
+            if not has_rules and is_packet(node, scene.domain.classes):
+                continue
+            for side in (side for side in Relation if ABILITY_FOR[side] in node.can):
+                missed = math.prod(memory.looks.get((node.id, side), ()))
+                may_learn_more = missed > risk and (node.id, side) not in memory.exhausted
+                door_in_doubt = side is Relation.INSIDE and not self._knows_door(node)
+                if missed >= 1 or may_learn_more or door_in_doubt:
+                    unseen.append((node, side))
+        return unseen
+
+    def _knows_door(self, node: Node) -> bool:
+        return Ability.OPEN not in node.can or self._memory.evident(State.OPEN, node.id)
+
+    def _hides(self, node: Node, side: Relation) -> bool:
+        """Whether a door or a lid that is known to be there may be shut on a side."""
+        is_there = node.kind is not Kind.OBJECT or node.id in self._memory.seen
+        return is_there and side is Relation.INSIDE and (node.closed or not self._knows_door(node))
+
+    def _look_behind(self, door: str) -> bool:
+        """Open a door or a lid, and look. False if that cannot be done."""
+        chores = self._chores
+        if chores.ready_to_open(door, may_stop_it=True) or chores.do(act(Verb.OPEN, door)):
+            return False
+        return chores.look_at(door) is None
