@@ -69,7 +69,7 @@ def test_a_ban_binds_its_own_request_alone(house):
 
 def test_in_a_chat_a_prohibition_becomes_a_rule(house):
     chat = chat_in(house)
-    assert "floor_lamp_1" in chat.follow("On no account is the floor lamp to be turned off").message
+    assert "floor lamp" in chat.follow("On no account is the floor lamp to be turned off").message
     refused = chat.follow("Turn off the floor lamp.")
     assert (refused.outcome, changes(refused)) == ("impossible", [])
 

@@ -71,11 +71,10 @@ def test_a_rule_covers_objects_that_are_found_later():
     [
         ("", "not understood"),
         ("be careful", "not understood"),
-        ("never put the mug in the fridge", "not understood"),
         ("stay out of the garage", "nothing called"),
         ("stay out of the kitchn", "Did you mean kitchen"),
         ("never turn on the oven", "nothing called"),
-        ("never turn on the stove after nine", "nothing called"),
+        ("never turn on the stove after nine", "Add am or pm"),
         ("never touch the stove with a knife", "nothing called"),
         ("never turn on the stove or the unicorn", "unicorn"),
         ("never open the kitchen", "is a place"),
@@ -175,12 +174,18 @@ def test_a_rule_holds_through_nesting_and_through_what_is_carried(rule, before, 
 @pytest.mark.parametrize(
     ("sentence", "shown"),
     [
-        ("stay out of the bedrooms", "Never enter or pass through bedroom_1, guest_bedroom."),
-        ("never touch the mugs", "Never touch mug_1, mug_2, any mug found later."),
-        ("never move mug 2", "Never pick up mug_2."),
-        ("never touch knives", "Never touch any knife found later."),
-        ("leave the lights on", "Never turn off light_1, light_2."),
-        ("never take anything from the hall", "Never take anything from hall."),
+        (
+            "stay out of the bedrooms",
+            "Never enter or pass through the bedroom or the guest bedroom.",
+        ),
+        ("never touch fruit", "Never touch any fruit (such as the apple)."),
+        ("never move mug 2", "Never pick up the mug that is not red."),
+        ("never touch knives", "Never touch any knife."),
+        (
+            "leave the lights on",
+            "Never turn off the light in the kitchen or the light in the hall.",
+        ),
+        ("never take anything from the hall", "Never take anything from the hall."),
     ],
 )
 def test_a_rule_is_shown_back_with_the_nodes_that_it_binds(sentence, shown):
@@ -226,6 +231,6 @@ def test_to_stay_away_from_a_person_is_not_to_go_where_they_are():
 
 def test_a_rule_on_a_sites_skill_knows_how_people_ask_for_it():
     scene = scene_from(BAKERY)
-    assert Rule.read("never cut up the loaf", scene).banned == {("slice", "loaf")}
+    assert Rule.read("never cut up the loaf", scene).shown(scene) == "Never slice any loaf."
     with pytest.raises(InputError, match="slice never takes oven"):
         Rule.read("never slice the oven", scene)

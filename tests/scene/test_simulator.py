@@ -74,7 +74,7 @@ def test_repair_takes_a_thing_out_of_what_is_held():
 
 def test_repair_obeys_the_rules():
     scene = flat()
-    scene.rules = Rules(banned=frozenset({("open", "fridge")}), off_limits=frozenset({"study"}))
+    scene.rules = Rules().extended(["never open the fridge", "stay out of the study"], scene)
     assert repaired(scene, "pick_up(milk_1)").cause is Cause.FORBIDDEN
     assert repaired(scene, "turn_off(lamp_1)").cause is Cause.FORBIDDEN
 

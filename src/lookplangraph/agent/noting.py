@@ -1,9 +1,11 @@
 """Keeps what a person states as hints in memory, and what they forbid as rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from lookplangraph.errors import InputError
-from lookplangraph.language.readings import Ban, Prohibition, Report
+from lookplangraph.language.prohibitions import rules_for as rules_for
+from lookplangraph.language.prohibitions import rules_in
+from lookplangraph.language.readings import Prohibition, Report
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Briefing, Outcome, Stop
 from lookplangraph.scene.goals import Like, Selector, matching
@@ -11,37 +13,20 @@ from lookplangraph.scene.goals.wording import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
-from lookplangraph.scene.rules import Rule
 
 
 def keep_rules(prohibition: Prohibition, briefing: Briefing) -> Stop:
     scene, talk = briefing.memory.scene, briefing.talk
     try:
-        said = " ".join(briefing.instruction.split())
-        rules = [*prohibition.rules, *_as_one(said, list(rules_for(prohibition.bans, scene)))]
+        rules = rules_in(prohibition, briefing.instruction, scene)
     except InputError as error:
-        return Stop(Outcome.UNCLEAR, f"That rule cannot be kept: {error}")
+        return Stop(Outcome.UNCLEAR, str(error))
     shown = " ".join(rule.shown(scene) for rule in rules)
     if not (talk and talk.chatting):
         return Stop(Outcome.NOTED, f"Nothing was done. To keep it, give it as a rule: {shown}")
     briefing.note("That is a rule.")
     talk.new_rules += rules
     return Stop(Outcome.NOTED, f"For the rest of this conversation: {shown}")
-
-
-def rules_for(bans: Iterable[Ban], scene: Scene) -> Iterator[Rule]:
-    for ban in bans:
-        names: list[str | None] = [None]
-        if ban.thing:
-            ids = [node.id for node in matching(ban.thing, scene)]
-            names = [*(ids if ids and ban.thing.filters else ban.thing.names)]
-        yield from (Rule.of(ban.verbs, name, scene) for name in names)
-
-
-def _as_one(text: str, rules: list[Rule]) -> list[Rule]:
-    banned = frozenset(ban for rule in rules for ban in rule.banned)
-    off_limits = frozenset(place for rule in rules for place in rule.off_limits)
-    return [Rule(text, banned, off_limits)] if rules else []
 
 
 def keep_facts(reports: Iterable[Report], briefing: Briefing) -> Stop:

@@ -6,35 +6,51 @@ A deed that is also done to a container's contents belongs in `reaches_inside` t
 """
 
 from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
 
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb
 from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.effects import SETS, VERB_FOR, effects, relation_after, treatments
 from lookplangraph.scene.goals.tree import Predicate
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.rule_grammar import TAKE_FROM
+from lookplangraph.scene.rule_grammar import PUT, TAKE_FROM, THROW_AWAY
+from lookplangraph.scene.rule_names import ANYTHING, Name, Sense
 from lookplangraph.scene.skills import Atom
-
-Deed = tuple[str, Node]
 
 _TREATED_BY = {state: ability for ability, (_, state) in TREATMENTS.items()}
 _VERB_THAT_GIVES: dict[State, str] = {**VERB_FOR, **_TREATED_BY}
+_MOVING_A_PARTNER = (*PUT, TAKE_FROM, Verb.HAND_OVER)
+
+
+class Deed(NamedTuple):
+    """A verb that is done to a node. The partner is as a `Clause` has it."""
+
+    verb: str
+    node: Node
+    partner: Node | None = None
 
 
 def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
+    """All that a well-formed action would do, as far as the scene shows."""
     skill = scene.domain.skills.get(action.verb)
     if action.verb is Verb.GOTO:
         yield from _going_to(scene, scene[action.args[0]])
     elif skill is None:
-        yield action.verb, scene[action.args[0]]
+        yield Deed(action.verb, scene[action.args[0]])
     elif not skill.by_hand:
-        yield from ((action.verb, node) for name in action.args for node in _load(scene, name))
+        loads = [_load(scene, name) for name in action.args]
+        yield from (Deed(action.verb, node) for load in loads for node in load)
+        for load, others in permutations(loads, 2):
+            yield from (Deed(action.verb, node, other) for node in load for other in others)
     elif action.verb in SETS:
         _, new_state = SETS[action.verb]
         appliance = scene[action.args[0]].gaining(new_state)
         for state in treatments(appliance, action.verb):
-            yield from ((_TREATED_BY[state], node) for node in scene.contents(appliance.id))
+            load = scene.contents(appliance.id)
+            yield from (Deed(_TREATED_BY[state], node, appliance) for node in load)
     for effect in effects(scene, action):
         yield from _bringing_about(scene, effect)
 
@@ -44,11 +60,21 @@ def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
 
     If so, the robot looks into those nodes first.
     """
-    if not scene.rules.banned or not action.verb.manipulates:
+    if not scene.rules or not action.verb.manipulates:
         return False
     verbs = reaches_inside(scene, action)
-    protected = (name for verb, name in scene.rules.banned if verb in verbs)
-    return not all(name in scene.assets or name in scene.doors for name in protected)
+    for _, clause in scene.rules.in_force:
+        protected = set() if clause.verbs.isdisjoint(verbs) else set(clause.names)
+        if action.verb is Verb.PICK_UP and not clause.verbs.isdisjoint(_MOVING_A_PARTNER):
+            protected |= clause.partners - {ANYTHING}
+        if any(_may_be_hidden(name, scene) for name in protected):
+            return True
+    return False
+
+
+def _may_be_hidden(name: Name, scene: Scene) -> bool:
+    is_one_node = name.sense in (Sense.ID, Sense.CALLED) and name.text in scene
+    return not is_one_node or scene[name.text].kind is Kind.OBJECT
 
 
 def reaches_inside(scene: Scene, action: Action) -> list[str]:
@@ -56,8 +82,8 @@ def reaches_inside(scene: Scene, action: Action) -> list[str]:
     if action.verb in SETS:
         can = scene[action.args[0]].can
         return [a for a, (verb, _) in TREATMENTS.items() if verb is action.verb and a in can]
-    if action.verb is Verb.PICK_UP:  # What is carried may be handed over, or set on a lit stove.
-        return [Verb.PICK_UP, Verb.HAND_OVER, *TREATMENTS]
+    if action.verb is Verb.PICK_UP:  # What is carried may be binned, or set on a lit stove.
+        return [Verb.PICK_UP, THROW_AWAY, *TREATMENTS]
     return [] if scene.domain.skills[action.verb].by_hand else [action.verb]
 
 
@@ -69,37 +95,45 @@ def _load(scene: Scene, name: str) -> list[Node]:
 
 def _going_to(scene: Scene, spot: Node) -> Iterator[Deed]:
     """To go where people are is to go to them."""
-    yield Verb.GOTO, spot
+    yield Deed(Verb.GOTO, spot)
     people = (scene[person] for person in scene.people)
-    yield from ((Verb.GOTO, p) for p in people if p.at and p.at in (spot.id, spot.parent))
+    yield from (Deed(Verb.GOTO, p) for p in people if p.at and p.at in (spot.id, spot.parent))
 
 
 def _bringing_about(scene: Scene, effect: Atom) -> Iterator[Deed]:
     subject = scene[effect.names[0]]
     if isinstance(effect.predicate, State):
         if effect.positive and effect.predicate in _VERB_THAT_GIVES:
-            yield _VERB_THAT_GIVES[effect.predicate], subject
+            yield Deed(_VERB_THAT_GIVES[effect.predicate], subject)
         return
     if effect.predicate is Predicate.NEAR:
         yield from _going_to(scene, scene.root(subject.id))
         return
     if scene.holding != subject.id:
-        yield from ((Verb.PICK_UP, node) for node in _load(scene, subject.id))
-        yield from ((TAKE_FROM, carrier) for carrier in scene.ancestors(subject.id))
+        load = _load(scene, subject.id)
+        yield from (Deed(Verb.PICK_UP, node) for node in load)
+        for carrier in scene.ancestors(subject.id):
+            yield from (Deed(TAKE_FROM, carrier, node) for node in load)
     if effect.predicate is not Predicate.HOLDING:
         yield from _putting_down(scene, effect)
 
 
 def _putting_down(scene: Scene, placement: Atom) -> Iterator[Deed]:
+    """To put a thing in a bag that someone has is to give it to them."""
     load, target = _load(scene, placement.names[0]), scene[placement.names[1]]
-    if target.kind is Kind.PERSON:
-        yield from ((Verb.HAND_OVER, node) for node in (target, *load))
     relation = relation_after(scene, placement)
     for carrier in (target, *scene.ancestors(target.id)):
-        if relation:
-            yield PUT_VERB[relation], carrier
+        if carrier.kind is Kind.PERSON:
+            yield from (Deed(Verb.HAND_OVER, carrier, node) for node in load)
+            yield from (Deed(Verb.HAND_OVER, node) for node in load)
+        elif carrier.kind is Kind.PLACE:
+            yield from (Deed(verb, carrier, node) for verb in PUT for node in load)
+        elif relation:
+            yield from (Deed(PUT_VERB[relation], carrier, node) for node in load)
+        if carrier.kind is not Kind.PLACE and is_bin(carrier, scene.domain.classes):
+            yield from (Deed(THROW_AWAY, node) for node in load)
         relation = carrier.relation
-        yield from ((ability, node) for ability in _at_work(carrier) for node in load)
+        yield from (Deed(ability, node, carrier) for ability in _at_work(carrier) for node in load)
 
 
 def _at_work(appliance: Node) -> frozenset[Ability]:

@@ -64,7 +64,7 @@ class Scene:
         self.rules = Rules(domain=domain)
         self.unable: frozenset[str] = frozenset()
         """The skills that this robot does not have."""
-        self._doorways: tuple[tuple[Rules, frozenset[str]], Doorways] | None = None
+        self._doorways: tuple[object, Doorways] | None = None
         self.agent_at = agent_at
         self.holding = holding
         self.user = user_at if user_at in self.people else None
@@ -235,7 +235,7 @@ class Scene:
 
     def doorways(self) -> Doorways:
         """Where several doors join two places, the easiest counts."""
-        circumstances = self.rules, self.unable
+        circumstances = self.rules.in_force, self.unable
         if self._doorways is None or circumstances != self._doorways[0]:
             self._doorways = circumstances, self._find_doorways()
         return self._doorways[1]

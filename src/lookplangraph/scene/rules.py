@@ -1,272 +1,369 @@
-"""What the robot's owner forbids, whatever a planner or a model says."""
+"""What the robot's owner forbids, whatever a planner or a model says.
 
-import re
-from collections import defaultdict
+A `Rule` is the owner's words and the clauses that they amount to. `rule_grammar` parses the words,
+`rule_names` resolves the names in them, and `deeds` says which actions break a clause.
+"""
+
+from __future__ import annotations
+
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lookplangraph import clock
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge.words import class_name
-from lookplangraph.scene.actions import PUT_VERB, Verb
-from lookplangraph.scene.domain import BUILT_IN, Domain
-from lookplangraph.scene.names import class_of, slug, words
+from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.domain import BUILT_IN, TREATMENTS, Domain
+from lookplangraph.scene.hours import Hours
+from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
-from lookplangraph.scene.rule_grammar import APPROACH as APPROACH
-from lookplangraph.scene.rule_grammar import BANNABLE, EXAMPLES, PHRASES, TAKE_FROM, clauses
-from lookplangraph.scene.rule_grammar import TOUCH as TOUCH
+from lookplangraph.scene.rule_grammar import (
+    BANNABLE,
+    PUT,
+    TAKE_FROM,
+    TOUCH,
+    Parse,
+    limit_in,
+    prohibitions,
+)
 from lookplangraph.scene.rule_grammar import is_rule as is_rule
+from lookplangraph.scene.rule_names import ANYTHING, Name, Sense, covered, is_food, resolve
+from lookplangraph.scene.wording import is_, listed, sentence, several, the
 
 if TYPE_CHECKING:
     from lookplangraph.scene.graph import Scene
 
-ANYTHING = "*"
-"""The name in a ban on a verb as such."""
+_ANY = frozenset([ANYTHING])
 
-Ban = tuple[str, str]
-"""A verb, and a name for what it must never be done to: an id, a class or a kind."""
+
+@dataclass(frozen=True)
+class Clause:
+    """One ban: some verbs are never done to what `names` cover, together with any of `partners`.
+
+    In a pair, the names are of the holder or the person, and the partners of what is put, taken or
+    given. For a treatment, the names are of the thing, and the partners of the appliance.
+    """
+
+    verbs: frozenset[str]
+    names: frozenset[Name]
+    partners: frozenset[Name] = _ANY
+    hours: Hours | None = None
+    """It holds only in these hours of each day."""
+
+    @staticmethod
+    def of(
+        verbs: Iterable[str],
+        names: frozenset[Name],
+        scene: Scene,
+        partners: frozenset[Name] = _ANY,
+        hours: Hours | None = None,
+    ) -> Clause:
+        """A clause that is checked against a scene. One that would forbid nothing is an error.
+
+        A verb is an action, a treatment, `TAKE_FROM` or `THROW_AWAY`.
+        """
+        clause = Clause(_known_verbs(verbs, scene.domain), names, partners, hours)
+        return _fitted(clause, scene)
+
+    def forbids(self, verb: str, node: Node, partner: Node | None, domain: Domain) -> bool:
+        """Whether doing a verb to a node, with a partner or none, breaks this clause."""
+        if verb not in self.verbs:
+            return False
+        has_partner = self.partners == _ANY or (
+            partner is not None and any(name.covers(partner, domain) for name in self.partners)
+        )
+        if node.kind is Kind.PLACE:
+            return has_partner and Name(Sense.ID, node.id) in self.names
+        return has_partner and any(name.covers(node, domain) for name in self.names)
+
+    def shown(self, scene: Scene) -> str:
+        """As a sentence, with what it covers in a scene. It reads the same to everyone."""
+        scene = copy.copy(scene)
+        scene.user = None
+        places = [node for node in covered(self.names, scene) if node.kind is Kind.PLACE]
+        closed = frozenset(Name(Sense.ID, n.id) for n in places if Verb.GOTO in self.verbs)
+        parts = [f"enter or pass through {_bound(closed, scene)}"] if closed else []
+        if self.names - closed:
+            parts.append(_banned(replace(self, names=self.names - closed), scene))
+        return sentence(f"never {', or '.join(parts)}{f', {self.hours}' if self.hours else ''}")
 
 
 @dataclass(frozen=True)
 class Rule:
+    """What an owner said, and all that it forbids. It is plain data, fit to be stored."""
+
     text: str
-    """As it was said."""
-    banned: frozenset[Ban] = frozenset()
-    off_limits: frozenset[str] = frozenset()
+    clauses: tuple[Clause, ...] = ()
 
     @staticmethod
-    def of(verbs: str | Iterable[str], name: str | None, scene: "Scene", text: str = "") -> "Rule":
-        """A ban on doing some verbs to all that a name covers or, with no name, to anything.
-
-        A verb is an action, `heat`, `cool`, `wash` or `take_from`; or give `TOUCH` or `APPROACH`.
-        """
-        meant = _verbs(verbs, scene.domain)
-        name = slug(name or "")
-        if name in ("", "anything", "everything"):
-            if Verb.GOTO in meant:
-                raise InputError(f"it does not say where. {EXAMPLES}")
-            places, names = set[str](), {ANYTHING}
-        else:
-            places, names = _resolve(name, meant, scene)
-            meant = _either_way(meant, name, scene)
-        banned = frozenset((verb, each) for verb in meant for each in names)
-        said = f"never {_phrase(meant)} {words(name) or 'anything'}"
-        return Rule(text or said, banned, frozenset(places))
-
-    @staticmethod
-    def read(sentence: str, scene: "Scene") -> "Rule":
-        """The rule in a sentence. One that cannot be kept in full is an error."""
+    def read(sentence: str, scene: Scene) -> Rule:
+        """The rule in a sentence. One that cannot be kept exactly is an error."""
+        clauses: list[Clause] = []
         try:
-            parts = [_any_of(readings, scene) for readings in clauses(sentence, scene.domain)]
+            for parses, hours in prohibitions(sentence, scene.domain):
+                clauses += _resolved(parses, hours, scene)
         except InputError as error:
-            raise InputError(f'The rule "{sentence[:100]}" cannot be kept: {error}') from None
-        return _joined(" ".join(sentence.split()), parts)
+            raise cannot_keep(sentence, str(error)) from None
+        return Rule(" ".join(sentence.split()), tuple(dict.fromkeys(clauses)))
 
-    def shown(self, scene: "Scene") -> str:
-        """In full, with every node of a scene that it binds."""
-        verbs_by_name = defaultdict(set)
-        for verb, name in self.banned:
-            verbs_by_name[name].add(verb)
-        places = [scene[place].name for place in scene.places if place in self.off_limits]
-        parts = [f"Never enter or pass through {', '.join(places)}."] if places else []
-        for name, verbs in sorted(verbs_by_name.items()):
-            parts.append(f"Never {_phrase(verbs)} {', '.join(_bound(name, verbs, scene))}.")
-        return " ".join(parts)
+    def shown(self, scene: Scene) -> str:
+        """In full, with what it covers in a scene."""
+        return " ".join(clause.shown(scene) for clause in self.clauses)
+
+    @property
+    def quoted(self) -> str:
+        """Such as `the rule "never heat the egg"`."""
+        printable = "".join(c for c in self.text if c.isprintable())
+        return f'the rule "{printable.rstrip(".")}"'
 
 
 @dataclass(frozen=True)
 class Rules:
-    banned: frozenset[Ban] = frozenset()
-    off_limits: frozenset[str] = frozenset()
-    """Places never to enter or pass through."""
+    """The rules that bind a run. Each question is answered for the present time of day."""
+
     stated: tuple[Rule, ...] = ()
-    """The owner's rules, in the order given."""
+    """In the order given."""
     domain: Domain = field(default=BUILT_IN, compare=False, repr=False)
 
     def __bool__(self) -> bool:
-        """Whether anything is forbidden."""
-        return bool(self.banned or self.off_limits)
+        """Whether anything is forbidden, at any hour."""
+        return bool(self.stated)
 
-    def bans(self, verb: str, node: Node) -> bool:
-        return any(covers(name, node, self.domain) for name in self._names.get(verb, ()))
+    @property
+    def in_force(self) -> tuple[tuple[Rule, Clause], ...]:
+        """The clauses that hold now, each with its rule."""
+        if not self._has_hours:
+            return self._clauses
+        now = clock.now().time()
+        return tuple((r, c) for r, c in self._clauses if c.hours is None or now in c.hours)
 
-    def extended(self, sentences: Iterable[str], scene: "Scene") -> "Rules":
+    @property
+    def off_limits(self) -> frozenset[str]:
+        """The ids of what is not to be entered or passed through now."""
+        return self._closed() if self._has_hours else self._always_closed
+
+    def broken_by(
+        self, verb: str, node: Node, partner: Node | None = None
+    ) -> tuple[Rule, Clause] | None:
+        """The first rule that forbids doing a verb to a node now, and its clause that does."""
+        for rule, clause in self.in_force:
+            if clause.forbids(verb, node, partner, self.domain):
+                return rule, clause
+        return None
+
+    def bans(self, verb: str, node: Node, partner: Node | None = None) -> bool:
+        """Whether a verb may not be done to a node now. Without a partner, pairs do not count."""
+        return self.broken_by(verb, node, partner) is not None
+
+    def extended(self, sentences: Iterable[str], scene: Scene) -> Rules:
         """These rules and those in the sentences, which speak of a scene's nodes."""
         rules = replace(self, domain=scene.domain)
-        for sentence in [sentences] if isinstance(sentences, str) else sentences:
-            rules = rules.adding(Rule.read(sentence, scene))
+        for text in [sentences] if isinstance(sentences, str) else sentences:
+            rules = rules.adding(Rule.read(text, scene))
         return rules
 
-    def adding(self, rule: Rule) -> "Rules":
+    def adding(self, rule: Rule) -> Rules:
         """These rules and one more, unless an earlier one says just the same."""
-        if any(replace(old, text=rule.text) == rule for old in self.stated):
+        if any(old.clauses == rule.clauses for old in self.stated):
             return self
-        banned, off_limits = self.banned | rule.banned, self.off_limits | rule.off_limits
-        return Rules(banned, off_limits, (*self.stated, rule), self.domain)
+        return replace(self, stated=(*self.stated, rule))
 
-    def without(self, index: int) -> "Rules":
-        """These rules less the one at an index of `stated`. What another also bans stays banned."""
+    def without(self, index: int) -> Rules:
+        """These rules less the one at an index of `stated`."""
         if not 0 <= index < len(self.stated):
             raise InputError(f"There is no such rule. There are {len(self.stated)}.")
-        gone = self.stated[index]
-        rest = self.stated[:index] + self.stated[index + 1 :]
-        kept = _joined("", rest)
-        banned = self.banned - gone.banned | kept.banned
-        return Rules(banned, self.off_limits - gone.off_limits | kept.off_limits, rest, self.domain)
+        return replace(self, stated=self.stated[:index] + self.stated[index + 1 :])
 
     @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for verb, name in self.banned:
-            names[verb].append(name)
-        return names
+    def _clauses(self) -> tuple[tuple[Rule, Clause], ...]:
+        return tuple((rule, clause) for rule in self.stated for clause in rule.clauses)
+
+    @cached_property
+    def _has_hours(self) -> bool:
+        return any(clause.hours for _, clause in self._clauses)
+
+    @cached_property
+    def _always_closed(self) -> frozenset[str]:
+        return self._closed()
+
+    def _closed(self) -> frozenset[str]:
+        going = (clause for _, clause in self.in_force if Verb.GOTO in clause.verbs)
+        return frozenset(n.text for clause in going for n in clause.names if n.sense is Sense.ID)
 
 
-def covers(name: str, node: Node, domain: Domain) -> bool:
-    """Whether a name is a node's id or source id, or its class after any of its attributes."""
-    if name in (ANYTHING, node.id) or (node.source_id and name == slug(node.source_id)):
-        return True
-    own = {word for text in node.attributes for word in slug(text).split("_")}
-    while not _is_called(name, node, domain):
-        first, _, name = name.partition("_")
-        if not name or first not in own:
-            return False
-    return True
+def cannot_keep(text: str, reason: str) -> InputError:
+    """The error for a rule that is refused."""
+    return InputError(f'The rule "{" ".join(text.split())[:100]}" cannot be kept: {reason}')
 
 
-def _is_called(name: str, node: Node, domain: Domain) -> bool:
-    """`bedroom_east` is a bedroom and `stove_left` a stove, but a `coffee_table` is no coffee."""
-    classes = domain.classes
-    if domain.covers(name, node):
-        return True
-    is_thing = node.kind not in (Kind.PLACE, Kind.PERSON)
-    labels = {node.cls, node.id, *(() if is_thing else map(slug, node.attributes))}
-    for parts in (label.split("_") for label in labels):
-        for cut in range(len(parts), 0, -1):
-            start, rest = "_".join(parts[:cut]), class_of("_".join(parts[cut:]))
-            is_another_thing = is_thing and rest and classes.is_known(rest)
-            called = start == name or classes.is_a(class_of(start), name)
-            if called and not is_another_thing:
-                return True
-    return False
+# From parses to clauses
 
 
-def _verbs(verbs: str | Iterable[str], domain: Domain) -> frozenset[str]:
+def _resolved(parses: list[Parse], hours: Hours | None, scene: Scene) -> list[Clause]:
+    """The clauses of the first parse that can be kept, and of any other with the same names.
+
+    There may be several, since "run" can be a site's verb as well.
+    """
+    clauses: list[Clause] = []
+    errors, kept = [], None
+    for parse in parses:
+        if kept and (parse.names, parse.partners) != (kept.names, kept.partners):
+            continue
+        try:
+            clauses += _clauses_of(parse, hours, scene)
+            kept = parse
+        except InputError as error:
+            errors.append(str(error))
+    if kept is None:
+        said = " ".join([*parses[0].partners, *parses[0].names])
+        raise InputError(limit_in(said) or errors[0])
+    return clauses
+
+
+def _clauses_of(parse: Parse, hours: Hours | None, scene: Scene) -> list[Clause]:
+    partners = [resolve(said, scene) for said in parse.partners]
+    are_people = parse.verbs == (Verb.HAND_OVER,)
+    names = [resolve(said, scene, is_person=are_people) for said in parse.names]
+    return [Clause.of(parse.verbs, n, scene, p, hours) for n in names for p in partners]
+
+
+def _known_verbs(verbs: Iterable[str], domain: Domain) -> frozenset[str]:
     """The verbs meant. Not to touch a thing is also not to use a site's skill on it."""
-    meant = frozenset([verbs] if isinstance(verbs, str) else verbs)
+    meant = frozenset(map(str, verbs))
     known = {*domain.skills, *BANNABLE}
     if not meant or not meant <= known:
         word = min(meant - known, default="")
         raise InputError(f"there is no skill {word[:40]}.{suggestion(word, known)}")
-    return meant | {skill.verb for skill in domain.declared} if meant >= set(TOUCH) else meant
+    return meant | {str(skill.verb) for skill in domain.declared} if meant >= set(TOUCH) else meant
 
 
-def _phrase(verbs: Iterable[str]) -> str:
-    verbs = set(verbs)
-    if Verb.GOTO in verbs:
-        return "go to or touch" if verbs >= set(TOUCH) else "go to"
-    if verbs == set(PUT_VERB.values()):
-        return "put anything in or on"
-    if verbs >= set(TOUCH):
-        return "touch or take anything from" if TAKE_FROM in verbs else "touch"
-    return " or ".join(PHRASES.get(verb, words(verb)) for verb in sorted(verbs))
+def _fitted(clause: Clause, scene: Scene) -> Clause:
+    """A clause less the places that its verbs cannot apply to, and as people mean it."""
+    verbs, is_pair = clause.verbs, clause.partners != _ANY
+    if Verb.GOTO in verbs and clause.names == _ANY:
+        raise InputError('it does not say where. Write it like "stay out of the bedroom".')
+    is_skill = verbs <= {skill.verb for skill in scene.domain.declared}
+    takes_places = Verb.GOTO in verbs or verbs <= set(PUT) or (verbs == {TAKE_FROM} and not is_pair)
+    names = clause.names if takes_places or is_skill else _without_places(clause.names, scene)
+    clause = replace(clause, names=names, partners=_without_places(clause.partners, scene))
+    nodes = covered(names, scene) if names != _ANY else []
+    if is_skill:
+        _check_taken(clause, scene)
+    if verbs == {Verb.HAND_OVER}:
+        return _giving(clause, nodes, scene)
+    if verbs == {Verb.PICK_UP}:
+        _check_portable(names, scene)
+    if is_pair and verbs <= {*PUT, TAKE_FROM}:
+        _check_portable(clause.partners, scene)
+    if is_pair and verbs <= set(TREATMENTS):
+        _check_treats(clause, scene)
+    holders = [node for node in nodes if node.kind is not Kind.PLACE]
+    are_surfaces = holders and all(Ability.CONTAIN not in node.can for node in holders)
+    are_containers = holders and all(Ability.SUPPORT not in node.can for node in holders)
+    # What people put "in" a bed, the robot puts on it; what they put "on" a rack, in it.
+    if (verbs == {Verb.PUT_INSIDE} and are_surfaces) or (verbs == {Verb.PUT_ON} and are_containers):
+        return replace(clause, verbs=frozenset(map(str, PUT)))
+    return clause
 
 
-def _bound(name: str, verbs: set[str], scene: "Scene") -> list[str]:
-    """The nodes that a ban's name covers, and whether it will cover others that are found."""
-    if name == ANYTHING:
-        return ["anything"]
-    nodes = [node for node in scene if covers(name, node, scene.domain)]
-    if verbs != {TAKE_FROM}:
-        nodes = [node for node in nodes if node.kind is not Kind.PLACE]
-    shown = [node.name for node in nodes]
-    is_one_node = name in scene and name != scene[name].cls
-    is_portable = any(node.kind is Kind.OBJECT for node in nodes)
-    if not nodes or (is_portable and not is_one_node):
-        shown.append(f"any {words(class_name(name))} found later")
-    return shown
+def _without_places(names: frozenset[Name], scene: Scene) -> frozenset[Name]:
+    things = frozenset(n for n in names if n.sense is not Sense.ID or n.text not in scene.places)
+    if not things:
+        place = the(min(names).text, scene)
+        raise InputError(f'{place} is a place. To close it, write "stay out of {place}".')
+    return things
 
 
-def _either_way(verbs: frozenset[str], name: str, scene: "Scene") -> frozenset[str]:
-    """What people put "in" a bed, the robot puts on it."""
-    if verbs != {Verb.PUT_INSIDE}:
-        return verbs
-    carriers = [node for node in scene if covers(name, node, scene.domain)]
-    are_surfaces = carriers and all(Ability.CONTAIN not in node.can for node in carriers)
-    return frozenset(PUT_VERB.values()) if are_surfaces else verbs
+def _giving(clause: Clause, receivers: list[Node], scene: Scene) -> Clause:
+    """Only people are given things. Not to give a food is not to give what is made with it."""
+    if clause.names != _ANY and not any(node.kind is Kind.PERSON for node in receivers):
+        raise InputError(f'the map has no person called "{words(min(clause.names).text)}".')
+    _check_portable(clause.partners, scene)
+    partners = (
+        replace(name, sense=Sense.CONTAINING)
+        if name.sense is Sense.CALLED and is_food(name.text, scene.domain)
+        else name
+        for name in clause.partners
+    )
+    return replace(clause, partners=frozenset(partners))
 
 
-def _any_of(readings: list[tuple[tuple[str, ...], str]], scene: "Scene") -> Rule:
-    """All the readings of a clause that can be kept: "run" may be a site's verb as well."""
-    kept, errors = [], []
-    for verbs, name in readings:
-        try:
-            kept.append(Rule.of(verbs, name, scene))
-        except InputError as error:
-            errors.append(error)
-    if not kept:
-        raise errors[0]
-    return _joined("", kept)
+def _check_portable(names: frozenset[Name], scene: Scene) -> None:
+    nodes = covered(names, scene) if names != _ANY else []
+    if nodes and not any(node.kind is Kind.OBJECT for node in nodes):
+        raise InputError(f"{is_(nodes[0], scene)} never moved, so it would forbid nothing.")
 
 
-def _joined(text: str, rules: Iterable[Rule]) -> Rule:
-    parts = list(rules)
-    banned = frozenset(ban for rule in parts for ban in rule.banned)
-    return Rule(text, banned, frozenset(place for rule in parts for place in rule.off_limits))
+def _check_treats(clause: Clause, scene: Scene) -> None:
+    verb = min(clause.verbs)
+    if not any(verb in node.can for node in covered(clause.partners, scene)):
+        raise InputError(f"{_bound(clause.partners, scene)} cannot {verb} anything.")
 
 
-def _resolve(name: str, verbs: frozenset[str], scene: "Scene") -> tuple[set[str], set[str]]:
-    """The places that a name closes, and the names of the things that it bans."""
-    meant = [node for node in scene if covers(name, node, scene.domain)]
-    places = {node.id for node in meant if node.kind is Kind.PLACE}
-    things = [node for node in meant if node.kind is not Kind.PLACE]
-    if places and Verb.GOTO in verbs:
-        return places, {name} if things else set()
-    if places and verbs == {TAKE_FROM}:
-        return set(), {name}
-    names = {name}
-    if not meant or (places and not things):
-        things = _in_named_place(name, scene)
-        names = {node.id for node in things} or names
-    if verbs <= {skill.verb for skill in scene.domain.declared} and (meant or things):
-        _check_taken(name, verbs, [*meant, *things], scene.domain)
-        return set(), names
-    if verbs == {Verb.PICK_UP} and things and all(node.kind is Kind.ASSET for node in things):
-        raise InputError(f"{name} is furniture, which is never moved. {EXAMPLES}")
-    if things:
-        return set(), names
-    if places:
-        raise InputError(f'{name} is a place. Write "stay out of the {words(name)}".')
-    if scene.domain.classes.may_turn_up(name):
-        can = scene.domain.classes.abilities(name)
-        _check_taken(name, verbs, [Node(name, Kind.OBJECT, name, can=can)], scene.domain)
-        return set(), {name}
-    if name.partition("_")[0] in ("anything", "everything", "things"):
-        raise InputError(f"name the things, or their kind. {EXAMPLES}")
-    hint = suggestion(name, {known for node in scene for known in (node.id, node.cls)})
-    advice = f" If it may turn up, add it to the map's objects with no place. {EXAMPLES}"
-    raise InputError(f'the map has nothing called "{words(name)}".{hint or advice}')
-
-
-def _check_taken(name: str, verbs: frozenset[str], nodes: list[Node], domain: Domain) -> None:
+def _check_taken(clause: Clause, scene: Scene) -> None:
     """A ban on a site's skill with something that it never takes would ban nothing."""
-    skills = [skill for skill in domain.declared if skill.verb in verbs]
-    parameters = [parameter for skill in skills for parameter in skill.takes]
-    if len(skills) == len(verbs) and not any(domain.fits(p, n) for p in parameters for n in nodes):
-        verb = words(skills[0].verb)
-        raise InputError(f'{verb} never takes {words(name)}. To ban it, write "never {verb}".')
+    domain = scene.domain
+    parameters = [p for verb in clause.verbs for p in domain.skills[verb].takes]
+    for names in {clause.names, clause.partners} - {_ANY}:
+        text = min(names).text
+        typical = Node(text, Kind.OBJECT, text, can=domain.classes.abilities(text))
+        nodes = covered(names, scene) or [typical]
+        if not any(domain.fits(parameter, node) for parameter in parameters for node in nodes):
+            verb = words(min(clause.verbs))
+            raise InputError(f'{verb} never takes {words(text)}. To ban it, write "never {verb}".')
 
 
-def _in_named_place(name: str, scene: "Scene") -> list[Node]:
-    """The assets and doors meant by `kitchen_light` or `light_in_the_kitchen`."""
-    parts, domain = name.split("_"), scene.domain
-    readings = [("_".join(parts[:cut]), "_".join(parts[cut:])) for cut in range(1, len(parts))]
-    if match := re.fullmatch(r"(.+)_(?:in|to)_(?:the_)?(.+)", name):
-        readings.append((match[2], match[1]))
-    return [
-        node
-        for node in (scene[i] for i in (*scene.assets, *scene.doors))
-        for place in node.between or (node.parent or "",)
-        if any(covers(a, scene[place], domain) and covers(b, node, domain) for a, b in readings)
-    ]
+# Showing a clause back
+
+
+def _banned(clause: Clause, scene: Scene) -> str:
+    """What follows "never"."""
+    verbs = clause.verbs
+    name, partner = _bound(clause.names, scene), _bound(clause.partners, scene)
+    if verbs >= set(TOUCH):
+        going = "go to or " if Verb.GOTO in verbs else ""
+        return f"{going}touch{' or take anything from' if TAKE_FROM in verbs else ''} {name}"
+    if verbs == {Verb.HAND_OVER}:
+        return f"give {partner} to {'anyone' if clause.names == _ANY else name}"
+    if verbs <= set(PUT):
+        ways = {Verb.PUT_INSIDE: "in", Verb.PUT_ON: "on"}
+        return f"put {partner} {' or '.join(ways[v] for v in ways if v in verbs)} {name}"
+    if verbs == {TAKE_FROM}:
+        return f"take {partner} from {name}"
+    means = "" if clause.partners == _ANY else f" with {partner}"
+    said = (words(verb).replace("put ", "put anything ") for verb in sorted(verbs))
+    return f"{listed(list(said), 'or')} {name}{means}"
+
+
+def _bound(names: frozenset[Name], scene: Scene) -> str:
+    """What some names cover now and, if they will cover what is found later, their sort."""
+    if names == _ANY:
+        return "anything"
+    nodes = covered(names, scene)
+    known = several(nodes, scene, joint="or")
+    is_portable = not nodes or any(node.kind is Kind.OBJECT for node in nodes)
+    sorts = [_sort(name) for name in sorted(names) if not _is_one_node(name, scene)]
+    if not (sorts and is_portable):
+        return known or "anything that is still on the map"
+    is_a = scene.domain.classes.is_a
+    if nodes and all(n.sense is Sense.CALLED and not is_a(nodes[0].cls, n.text) for n in names):
+        return f"{known}, or any other such thing"
+    adds_nothing = len(nodes) == 1 and f"any {known.partition(' ')[2]}" == sorts[0]
+    examples = f" (such as {known})" if nodes and not adds_nothing else ""
+    return listed(sorts, "or") + examples
+
+
+def _is_one_node(name: Name, scene: Scene) -> bool:
+    return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
+
+
+def _sort(name: Name) -> str:
+    text = words(name.text)
+    return {
+        Sense.MARKED: f'anything marked "{text}"',
+        Sense.MADE_OF: f"anything made of {text}",
+        Sense.CONTAINING: f"{text} in any form",
+    }.get(name.sense, f"any {words(class_name(name.text))}")

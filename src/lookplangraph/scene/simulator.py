@@ -10,7 +10,7 @@ from itertools import pairwise
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge.words import plural
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, seconds_in
-from lookplangraph.scene.deeds import deeds
+from lookplangraph.scene.breaches import breach
 from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.effects import SETS, VERB_FOR, apply, effects, relation_after, treatments
 from lookplangraph.scene.floor import way
@@ -19,7 +19,6 @@ from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
-from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.skills import Atom, Parameter, Skill
 
 __all__ = [
@@ -125,26 +124,10 @@ def _bad_time(text: str) -> Refusal | None:
 
 def forbidden(scene: Scene, action: Action) -> Refusal | None:
     """Whether a well-formed action breaks one of the owner's rules, or is beyond this robot."""
-    rules = scene.rules
     if action.verb in scene.unable:
         return Refusal(Cause.UNABLE, f"This robot has no skill {action.verb}.")
-    if not (rules.banned or rules.off_limits) or not action.nodes:
-        return None
-    for verb, node in deeds(scene, action):
-        if rules.bans(verb, node):
-            return Refusal(Cause.FORBIDDEN, f"A rule forbids {verb} with {node.id}.", node.id)
-    skill = scene.domain.skills.get(action.verb)
-    targets = action.args if skill and not skill.by_hand else action.args[-1:]
-    for place in map(scene.place_of, targets):
-        if place in rules.off_limits:
-            return Refusal(Cause.FORBIDDEN, f"A rule keeps the robot out of {place}.", place)
-    target = action.args[0]
-    if action.verb is Verb.GOTO and scene.route(scene.agent_at, target) is None:
-        free = scene.copy()
-        free.rules = Rules()
-        if free.route(scene.agent_at, target):
-            return Refusal(Cause.FORBIDDEN, f"The rules leave no way to {target}.", target)
-    return None
+    found = breach(scene, action)
+    return Refusal(Cause.FORBIDDEN, found.message, found.node) if found else None
 
 
 def _no_way(scene: Scene, target: str) -> Refusal | None:

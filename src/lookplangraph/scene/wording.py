@@ -136,7 +136,9 @@ def a(cls: str) -> str:
     return NounPhrase(words(cls)).counted(1)
 
 
-def several(nodes: Iterable[Node | str], scene: Scene, *, placed: bool = True) -> str:
+def several(
+    nodes: Iterable[Node | str], scene: Scene, *, placed: bool = True, joint: str = "and"
+) -> str:
     """Some nodes as a list, with like ones counted: "the vase and two mugs"."""
     nodes = list(nodes)
     named = nodes if len(nodes) <= 4 * MAX_LISTED else nodes[:MAX_LISTED]
@@ -144,7 +146,7 @@ def several(nodes: Iterable[Node | str], scene: Scene, *, placed: bool = True) -
     shown = list(counts.items())[:MAX_LISTED]
     parts = [str(phrase) if count == 1 else phrase.counted(count) for phrase, count in shown]
     rest = len(nodes) - sum(count for _, count in shown)
-    return listed([*parts, f"{rest} more"] if rest else parts)
+    return listed([*parts, f"{rest} more"] if rest else parts, joint)
 
 
 def noun_phrase(
@@ -186,7 +188,16 @@ def noun_phrase(
     for state in sorted(node.states) if fully else ():
         if rivals and all(state not in other.states for other in rivals):
             phrase, rivals = phrase.qualified(state), []
-    return replace(phrase, unique=not rivals)
+    return _by_what_it_lacks(phrase, node, rivals) if rivals else phrase
+
+
+def _by_what_it_lacks(phrase: NounPhrase, node: Node, rivals: list[Node]) -> NounPhrase:
+    """A plain mug beside a red one is "the mug that is not red"."""
+    extras = {next((a for a in r.attributes if a not in node.attributes), "") for r in rivals}
+    if "" in extras or len(extras) > _MAX_ASIDES:
+        return replace(phrase, unique=False)
+    lacking = listed([_printable(words(text)) for text in sorted(extras)], "or")
+    return phrase.followed_by(f"that {'are' if phrase.is_plural else 'is'} not {lacking}")
 
 
 def _with_attributes(

@@ -82,7 +82,7 @@ def test_a_skill_of_the_site_is_never_repeated_just_to_be_sure():
     [
         ("watered(plant)", "tap", None, "jug filled. fill takes a thing that can fill"),
         ("brewed(cup)", "sink", None, "needs clean(cup). Nothing on the map can make cup clean"),
-        ("brewed(cup)", None, "never brew", "A rule forbids brew"),
+        ("brewed(cup)", None, "never brew", '"never brew" forbids'),
         ("brewed(jug)", None, None, "brew takes a cup, not jug"),
         ("polished(cup)", None, None, "can make cup polished"),
     ],

@@ -73,7 +73,7 @@ def test_a_thing_mapped_in_a_forbidden_room_is_looked_for_elsewhere():
     ].success
     episode, _ = errand("holding(keys)", mapped, rules=rules)
     assert episode.outcome == "impossible"
-    assert "keeps the robot out of study" in episode.message
+    assert "keeps me out of the study" in episode.message
 
 
 def test_a_rule_holds_for_what_stands_in_the_oven():

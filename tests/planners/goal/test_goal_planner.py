@@ -121,8 +121,8 @@ def test_an_exhausted_search_says_where_it_looked_and_shuts_the_doors():
         ("ontop(mug, desk); ontop(mug, counter)", None, "cannot both hold"),
         ("ontop(mug, desk) then hot(mug); inside(mug, fridge); closed(fridge)", None, "undoes"),
         ("hot(mug)", "never turn on the microwave", "may use"),
-        ("ontop(mug, desk)", "stay out of the study", "out of study"),
-        ("ontop(milk, table)", "never open the fridge", "forbids open"),
+        ("ontop(mug, desk)", "stay out of the study", "out of the study"),
+        ("ontop(milk, table)", "never open the fridge", "forbids me to open"),
     ],
 )
 def test_the_impossible_is_refused_before_anything_moves(goal, rule, reason):

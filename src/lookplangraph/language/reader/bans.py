@@ -1,9 +1,9 @@
-"""From the spans that forbid to what is banned. In doubt a ban is the wider one."""
+"""From the spans that forbid to what is banned."""
 
 from collections.abc import Iterator
 
+from lookplangraph.language.prohibitions import SpokenBan
 from lookplangraph.language.reader.markup import (
-    PLACINGS,
     Flag,
     Link,
     Markup,
@@ -16,18 +16,30 @@ from lookplangraph.language.reader.things import Things
 from lookplangraph.language.reader.verbs import Verbs
 from lookplangraph.language.readings import Ban
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.rule_grammar import APPROACH, TOUCH
+from lookplangraph.scene.goals import Selector
+from lookplangraph.scene.goals.selection import ANY_OBJECT
+from lookplangraph.scene.node import Ability
+from lookplangraph.scene.rule_grammar import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
 
-_FILLING = (Verb.PUT_ON, Verb.PUT_INSIDE)
 _VERBS: dict[Flag, tuple[str, ...]] = {
     Flag.ON: (Verb.TURN_ON,),
     Flag.OFF: (Verb.TURN_OFF,),
     Flag.OPEN: (Verb.OPEN,),
     Flag.CLOSE: (Verb.CLOSE,),
-    Flag.FILL: _FILLING,
+    Flag.FILL: PUT,
+    Flag.HOT: (Ability.HEAT,),
+    Flag.COLD: (Ability.COOL,),
+    Flag.CLEAN: (Ability.WASH,),
+    Flag.BIN: (THROW_AWAY,),
     Flag.DROP: (),
     Flag.VISIT: tuple(APPROACH),
-    **dict.fromkeys((Flag.HOLD, Flag.BRING, Flag.AWAY, Flag.BIN), (Verb.PICK_UP,)),
+    **dict.fromkeys((Flag.HOLD, Flag.BRING, Flag.AWAY), (Verb.PICK_UP,)),
+}
+_PAIR_VERBS: dict[Link, tuple[str, ...]] = {
+    Link.IN: (Verb.PUT_INSIDE,),
+    Link.ON: (Verb.PUT_ON,),
+    Link.TO: (*PUT, Verb.HAND_OVER),
+    Link.OUT: (TAKE_FROM,),
 }
 
 
@@ -50,12 +62,29 @@ def _is_only_excepted(span: Span, markup: Markup) -> bool:
 def _bans(span: Span, markup: Markup, things: Things, verbs: Verbs) -> Iterator[Ban]:
     if span.sort is Sort.VERB:
         if skill := verbs.skill(span):
-            objects = [t for other in markup.linking(Link.DOES, to=span) for t in things[other]]
-            bans = [Ban((skill.verb,), thing.selector()) for thing in objects]
+            objects = markup.linking(Link.DOES, to=span)
+            bans = [ban for other in objects for ban in _each((skill.verb,), other, markup, things)]
             yield from bans or [Ban((skill.verb,), None)]
-    elif places := things.linked(span, *PLACINGS):
-        yield from (Ban(_FILLING, place.selector()) for place in places)
+    elif span.linked(*_PAIR_VERBS):
+        yield from _pairs(span, markup, things)
     elif not span.linked(Link.DOES):
         banned = [verb for flag in sorted(span.flags) for verb in _VERBS.get(flag, TOUCH)]
-        for thing in things[span] if banned or not span.flags else ():
-            yield Ban(tuple(dict.fromkeys(banned or TOUCH)), thing.selector())
+        if banned or not span.flags:
+            yield from _each(tuple(dict.fromkeys(banned or TOUCH)), span, markup, things)
+
+
+def _pairs(span: Span, markup: Markup, things: Things) -> Iterator[Ban]:
+    is_anything = all(thing.selector() == Selector((ANY_OBJECT,)) for thing in things[span])
+    for link, holder in span.links:
+        if link in _PAIR_VERBS and is_anything:
+            yield from _each(_PAIR_VERBS[link], holder, markup, things)
+        elif link in _PAIR_VERBS:
+            yield from _each(_PAIR_VERBS[link], span, markup, things, markup.text(holder))
+
+
+def _each(
+    verbs: tuple[str, ...], span: Span, markup: Markup, things: Things, holder: str = ""
+) -> Iterator[Ban]:
+    """A ban for each thing that a span names."""
+    for thing in things[span]:
+        yield SpokenBan(verbs, thing.selector(), said=markup.text(span), holder=holder)

@@ -8,6 +8,7 @@ from lookplangraph.planners.goal import housekeeping
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
+from lookplangraph.scene.breaches import treatment_breach
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import hazards, is_running
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
@@ -117,9 +118,7 @@ class Facilities:
             return f"{item} was given up."
         if treatment.by is Verb.TURN_ON and Verb.TURN_OFF in self.scene.unable:
             return f"This robot has no skill {Verb.TURN_OFF}."
-        if self.scene.rules.bans(treatment.verb, self.scene[item]):
-            return f"A rule forbids {treatment.verb} with {item}."
-        return None
+        return treatment_breach(self.scene, treatment.verb, self.scene[item], self.scene[appliance])
 
     def doors(self, node_id: str, relation: Relation | None = None) -> float:
         """The cost of the doors between the agent and a node, or the inside of it."""

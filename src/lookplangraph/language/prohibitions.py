@@ -1,0 +1,137 @@
+"""From what a reader took to be forbidden to a rule that says just what the speaker said.
+
+A reader may drop the words that limit a ban. So a standing rule is kept only if each word of the
+part that forbids is accounted for: by the hours, by a name, by a verb or as a function word.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from lookplangraph.errors import InputError
+from lookplangraph.knowledge import table
+from lookplangraph.language.readings import Ban, Prohibition
+from lookplangraph.language.text import stem
+from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.goals import Selector, matching
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hours import Hours, split_hours
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.rule_grammar import EXAMPLES, PUT, TOUCH, limit_in
+from lookplangraph.scene.rule_names import ANYTHING, Name, Sense, covered, resolve
+from lookplangraph.scene.rules import Clause, Rule, cannot_keep
+from lookplangraph.scene.wording import listed
+
+_WORDS = table("forbidding")
+_PART_END = re.compile(r"[,;:!?\u2014]|\.(?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
+_ANY = frozenset([ANYTHING])
+
+
+@dataclass(frozen=True)
+class SpokenBan(Ban):
+    """A ban with the words that it came from, and with the other half of a pair."""
+
+    said: str = field(default="", compare=False)
+    """The speaker's words for the thing."""
+    holder: str = ""
+    """Their words for where the thing must not be put or taken from, or who must not have it."""
+
+
+def rules_in(prohibition: Prohibition, sentence: str, scene: Scene) -> list[Rule]:
+    """The standing rules that a sentence gives. What cannot be kept exactly is an `InputError`."""
+    if not prohibition.bans:
+        return list(prohibition.rules)
+    try:
+        before, hours, after = split_hours(sentence)
+        rest = f"{before} {after}"
+        if limit := limit_in(rest):
+            raise InputError(limit)
+        clauses = [_clause(ban, scene, hours) for ban in prohibition.bans]
+        rule = Rule(" ".join(sentence.split()), tuple(dict.fromkeys(clauses)))
+        if hours and len({clause.verbs for clause in clauses}) > 1:
+            raise InputError("it is not clear which part the hours belong to. Give each alone.")
+        if left := _unaccounted(rest, prohibition.bans, rule, scene):
+            quoted = listed([f'"{word[:40]}"' for word in left[:5]], "or")
+            raise InputError(f"I cannot tell what {quoted} adds to it. {EXAMPLES}")
+    except InputError as error:
+        raise cannot_keep(sentence, str(error)) from None
+    return [*prohibition.rules, rule]
+
+
+def rules_for(bans: Iterable[Ban], scene: Scene) -> Iterator[Rule]:
+    """The rules that bind one request alone. Each is quoted in the robot's own words."""
+    for ban in bans:
+        clause = _clause(ban, scene)
+        yield Rule(clause.shown(scene), (clause,))
+
+
+def _clause(ban: Ban, scene: Scene, hours: Hours | None = None) -> Clause:
+    said, holder = (ban.said, ban.holder) if isinstance(ban, SpokenBan) else ("", "")
+    names = _names(ban.thing, said, scene) if ban.thing else _ANY
+    names, partners = (resolve(holder, scene), names) if holder else (names, _ANY)
+    is_person = any(node.kind is Kind.PERSON for node in covered(names, scene))
+    verbs = set(ban.verbs)
+    if verbs == {*PUT, Verb.HAND_OVER}:  # "To" is said of people and of places.
+        verbs = {Verb.HAND_OVER} if is_person else set(PUT)
+    if verbs == {Verb.HAND_OVER} and not (is_person or holder):
+        names, partners = _ANY, names
+    return Clause.of(verbs, names, scene, partners, hours)
+
+
+def _names(thing: Selector, said: str, scene: Scene) -> frozenset[Name]:
+    """What the words would mean in a typed rule, if that includes all that the reader found."""
+    found = matching(thing, scene)
+    if said:
+        with suppress(InputError):
+            names = resolve(said, scene)
+            if set(found) <= set(covered(names, scene)):
+                return names
+    if found and thing.filters:
+        return frozenset(Name(Sense.ID, node.id) for node in found)
+    return frozenset(name for text in thing.names for name in resolve(text, scene))
+
+
+def _unaccounted(text: str, bans: Iterable[Ban], rule: Rule, scene: Scene) -> list[str]:
+    """The words that a rule does not reflect. A part with none of its words is only a reason."""
+    spoken = [f"{ban.said} {ban.holder}" for ban in bans if isinstance(ban, SpokenBan)]
+    names = _stems(" ".join([*spoken, *_words_for_names(rule, scene)]))
+    verbs = _stems(" ".join(_words_for_verbs(rule, scene)))
+    framing = _stems(_WORDS["framing"])
+    parts = [slug(part).split("_") for part in _PART_END.split(text)]
+    forbidding = [part for part in parts if not (names - framing).isdisjoint(map(stem, part))]
+    known = names | verbs | framing
+    said = (word for part in forbidding or parts for word in part)
+    return list(dict.fromkeys(word for word in said if word and stem(word) not in known))
+
+
+def _words_for_names(rule: Rule, scene: Scene) -> Iterator[str]:
+    """The names themselves, and what is true of every node that a name covers."""
+    for clause in rule.clauses:
+        for names in {clause.names, clause.partners} - {_ANY}:
+            yield from (name.text for name in names)
+            descriptions = [_description(node, scene) for node in covered(names, scene)]
+            yield from set.intersection(*descriptions) if descriptions else ()
+
+
+def _description(node: Node, scene: Scene) -> set[str]:
+    classes = scene.domain.classes
+    own = [node.id, *node.attributes, *classes.names(node.cls), *classes.kinds(node.cls)]
+    # A fixture's room tells which is meant. A portable thing's may be a condition.
+    room = [node.parent, "in"] if node.kind is Kind.ASSET and node.parent else []
+    return set(slug(" ".join([*own, *room])).split("_"))
+
+
+def _words_for_verbs(rule: Rule, scene: Scene) -> Iterator[str]:
+    for clause in rule.clauses:
+        is_any_handling = clause.verbs >= set(TOUCH)
+        if is_any_handling:
+            yield _WORDS["touching"]
+        for verb in clause.verbs & {Verb.GOTO} if is_any_handling else clause.verbs:
+            skill = scene.domain.skills.get(verb)
+            yield from (verb, _WORDS["verbs"].get(verb, ""), *(skill.says if skill else ()))
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in slug(text).split("_") if word}

@@ -1,0 +1,145 @@
+"""Whether an action breaks a rule, and the words that say which rule and how."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.deeds import Deed, deeds
+from lookplangraph.scene.domain import TREATMENTS
+from lookplangraph.scene.floor import way
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import words
+from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.rule_names import ANYTHING, Name, Sense
+from lookplangraph.scene.rules import Clause, Rule, Rules
+from lookplangraph.scene.wording import at, in_words, is_, sentence, several, standing_at, the
+
+
+class Breach(NamedTuple):
+    """How an action breaks a rule."""
+
+    message: str
+    node: str
+    """What the rule protects. In a pair, it is the thing that would be moved or treated."""
+
+
+def breach(scene: Scene, action: Action) -> Breach | None:
+    """The first rule that a well-formed action would break now, as far as the scene shows."""
+    rules = scene.rules
+    if not rules or not action.nodes:
+        return None
+    skill = scene.domain.skills.get(action.verb)
+    targets = action.args if skill and not skill.by_hand else action.args[-1:]
+    for target in targets:
+        place = scene.place_of(target)
+        if place and place in rules.off_limits:
+            return Breach(_kept_out(scene, scene[place], scene[target]), place)
+    for deed in deeds(scene, action):
+        if broken := rules.broken_by(*deed):
+            return _of_deed(scene, action, deed, *broken)
+    target = action.args[0]
+    if action.verb is Verb.GOTO and scene.route(scene.agent_at, target) is None:
+        return _of_route(scene, target)
+    return None
+
+
+def treatment_breach(scene: Scene, verb: str, item: Node, appliance: Node) -> str | None:
+    """Why a rule keeps a thing from being heated, cooled or washed in an appliance, if one does."""
+    broken = scene.rules.broken_by(verb, item, appliance)
+    if broken is None:
+        return None
+    rule, clause = broken
+    means = "" if clause.partners == {ANYTHING} else f" with {the(appliance, scene)}"
+    return sentence(f"{rule.quoted} forbids me to {verb} {the(item, scene)}{means}{_until(clause)}")
+
+
+def kept_from(scene: Scene) -> list[str]:
+    """A sentence for each rule that keeps a search out of some places or furniture."""
+    barred: dict[Rule, list[Node]] = {}
+    for node in (scene[node_id] for node_id in (*scene.places, *scene.assets) if scene.rules):
+        if node.parent in scene.rules.off_limits:
+            continue
+        verbs = (Verb.GOTO, Verb.DISCOVER, Verb.OPEN) if node.closed else (Verb.GOTO,)
+        if broken := next(filter(None, (scene.rules.broken_by(v, node) for v in verbs)), None):
+            barred.setdefault(broken[0], []).append(node)
+    return [
+        sentence(f"{rule.quoted} keeps me from searching {several(nodes, scene, joint='or')}")
+        for rule, nodes in barred.items()
+    ]
+
+
+def _kept_out(scene: Scene, place: Node, target: Node) -> str:
+    broken = scene.rules.broken_by(Verb.GOTO, place)
+    assert broken is not None
+    rule, clause = broken
+    text = f"{rule.quoted} keeps me out of {the(place, scene)}{_until(clause)}"
+    if target.kind is not Kind.PLACE:
+        text += f", and {is_(target, scene, placed=False)} there"
+    return sentence(text)
+
+
+def _of_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Clause) -> Breach:
+    is_pair = clause.partners != {ANYTHING}
+    moves_partner = is_pair and deed.verb not in TREATMENTS and deed.node.kind is not Kind.OBJECT
+    protected = deed.partner if deed.partner and moves_partner else deed.node
+    involved = [(deed.node, clause.names)]
+    if deed.partner and is_pair:
+        involved.append((deed.partner, clause.partners))
+    reasons = [
+        reason
+        for node, names in involved
+        for reason in (_link(scene, action, node), _why_covered(scene, node, names))
+        if reason
+    ]
+    text = f"{rule.quoted} forbids me to {in_words(action, scene)}{_until(clause)}"
+    return Breach(sentence(f"{text}: {', and '.join(reasons)}" if reasons else text), protected.id)
+
+
+def _link(scene: Scene, action: Action, node: Node) -> str | None:
+    """How a node comes into an action that does not name it: "the apple is in the bowl"."""
+    if node.id in action.args:
+        return None
+    if node.kind is Kind.PERSON and node.at and action.verb is Verb.GOTO:
+        return f"{is_(node, scene)} {standing_at(node.at, scene)}"
+    for name in action.args:
+        for inner, outer in ((node, scene[name]), (scene[name], node)):
+            chain = [inner, *scene.ancestors(inner.id)]
+            for item, carrier in pairwise(chain):
+                if carrier.id == outer.id:
+                    return f"{is_(inner, scene, placed=False)} {at(outer, scene, item.relation)}"
+    return None
+
+
+def _why_covered(scene: Scene, node: Node, names: frozenset[Name]) -> str | None:
+    """Why a rule covers a thing that it does not name: "the fork is made of metal"."""
+    for name in names:
+        is_named = Name(Sense.CALLED, name.text).covers(node, scene.domain)
+        if name.covers(node, scene.domain) and not is_named:
+            if name.sense is Sense.MADE_OF:
+                return f"{is_(node, scene)} made of {name.text}"
+            if name.sense is Sense.CONTAINING:
+                return f"{is_(node, scene)} made with {words(name.text)}"
+    return None
+
+
+def _of_route(scene: Scene, target: str) -> Breach | None:
+    """The rule that bars the way which would otherwise lead to a target."""
+    free = scene.copy()
+    free.rules = Rules()
+    route = free.route(scene.agent_at, target)
+    if route is None:
+        return None
+    steps = [(Verb.GOTO, scene[place]) for place in route.places[1:]]
+    for ends in pairwise(route.places):
+        doors = scene.doors_between(*ends) if way(*ends) in scene.doorways().barred else []
+        steps += [(verb, door) for door in doors for verb in (Verb.GOTO, Verb.OPEN)]
+    for verb, node in steps:
+        if broken := scene.rules.broken_by(verb, node):
+            rule, clause = broken
+            text = f"{rule.quoted} leaves me no way to {the(target, scene)}{_until(clause)}"
+            return Breach(sentence(f"{text}: the way leads through {the(node, scene)}"), target)
+    return Breach(f"The rules leave me no way to {the(target, scene)}.", target)
+
+
+def _until(clause: Clause) -> str:
+    return f" until {clause.hours.end:%H:%M}" if clause.hours else ""
