@@ -144,7 +144,7 @@ def flat_counts(scene, flat):
         return alike(first, second) or any(first in group and second in group for group in groups)
 
     truth = [*flat.pieces, *flat.things()]
-    nodes = [node for node in scene if node.size]
+    nodes = [node for node in scene if node.size and node.cls != "floor"]
     matched = {}
     for piece in truth:
         free = [n for n in nodes if n.id not in matched and same(n.cls, piece.cls)]

@@ -64,7 +64,7 @@ def test_two_views_count_a_thing_once_and_like_things_in_two_places_twice():
 
     moved = np.eye(4)
     moved[0, 3] = 0.5
-    poses = [np.eye(4).tolist(), moved.tolist()]
+    poses = [Depth(np.ones((20, 20)), 40, camera_pose=pose) for pose in (np.eye(4), moved)]
     assert [s.cls for s in merged(views("jar", (-0.5, 0, 1)), poses)] == ["mug"]
     assert [s.cls for s in merged(views("mug", (0, 0, 1)), poses)] == ["mug", "mug"]
     assert [s.cls for s in merged(views("cup", (0, 0, 1)), [None, None])] == ["mug"]
@@ -97,3 +97,14 @@ def test_depth_files_of_every_kind_give_the_same_metres(tmp_path):
 def test_unusable_depth_is_refused_with_its_cause(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+def test_an_unsure_sighting_is_dropped_where_another_view_shows_its_place_empty():
+    unsure = Observation((Sighting("mug", position=(0, 0, 1), confidence=0.5),))
+
+    def with_second_view(metres):
+        depths = [Depth(np.full((20, 20), m), 40, camera_pose=np.eye(4)) for m in (1.0, metres)]
+        return merged([unsure, Observation()], depths)
+
+    assert not with_second_view(1.0)
+    assert with_second_view(0.3) == unsure.sightings

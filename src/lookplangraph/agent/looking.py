@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from lookplangraph.agent.actor import Actor
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import SetupError
-from lookplangraph.events import Looked, Read
+from lookplangraph.events import Looked, Noted, Read
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import plausibility, quality
 from lookplangraph.perception.base import Query, Vision
 from lookplangraph.perception.doubt import SURE, in_doubt, settled
+from lookplangraph.perception.markers import with_markers
+from lookplangraph.perception.surroundings import divided
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.observation import Observation
-from lookplangraph.scene.wording import several
+from lookplangraph.scene.observation import Observation, Sighting
+from lookplangraph.scene.wording import a, at, listed, several
 
 _BLIND = Observation(miss_rate=1.0)
 
@@ -30,6 +32,10 @@ class Eyes:
     """Each asset whose latest pictures were of no use, and why, as in "too dark"."""
     misplaced: dict[str, str] = field(default_factory=dict)
     """Each object whose latest measured position cannot be right, with the likely mistake."""
+    appearances: dict[str, Sighting] = field(default_factory=dict)
+    """The latest sighting of each object by a camera, which shows only some of what it is."""
+    _elsewhere: dict[str, Observation] = field(default_factory=dict)
+    """What the latest pictures showed on other furniture."""
 
     def look(self, asset: str, wanted: Sequence[str]) -> list[str]:
         """After a `discover`, with an eye out for the `wanted` classes. Gives the ids seen."""
@@ -43,11 +49,15 @@ class Eyes:
         observation = self._allowing_for_bad_pictures(asset, observation)
         changes = memory.observe(asset, observation)
         for node_id, sighting in changes.matched.items():
+            self.appearances.pop(node_id, None)
+            if not observation.exact:
+                self.appearances[node_id] = sighting
             self.misplaced.pop(node_id, None)
             if fault := plausibility.fault(sighting, observation, scene[asset]):
                 self.misplaced[node_id] = fault
         blind = observation.miss_rate >= _BLIND.miss_rate and not observation.sightings
         self.actor.notify(Looked(asset, changes, observation.pictures, blind, observation))
+        self._note_surroundings()
         return changes.seen
 
     def troubles(self) -> list[str]:
@@ -59,6 +69,15 @@ class Eyes:
             f"The pictures of {several(ids, scene)} were {flaw}, so they rule nothing out."
             for flaw, ids in assets.items()
         ]
+
+    def _note_surroundings(self) -> None:
+        memory, scene = self.actor.memory, self.actor.memory.scene
+        while self._elsewhere:
+            asset, observation = self._elsewhere.popitem()
+            changes = memory.glimpse(asset, observation)
+            if news := [*changes.moved, *changes.added]:
+                things = listed([a(scene[node_id].cls) for node_id in news])
+                self.actor.notify(Noted(f"I can also see {things} {at(asset, scene)}."))
 
     def _with_second_look(self, asset: str, query: Query, first: Observation) -> Observation:
         refusal = self.actor.attempt(act(Verb.DISCOVER, asset), is_repair=True)
@@ -74,13 +93,19 @@ class Eyes:
         if not isinstance(view, Pictures):
             return view
         if not view.images:
-            return _BLIND
+            return replace(_BLIND, live=view.live)
         if self.vision is None:
             raise SetupError("This environment gives pictures, so it needs a vision model.")
         query = replace(query, depths=view.depths)
         read = actor.control.unless_cancelled(self.vision.see, view.images, query, self.usage)
         poses = [depth.camera_pose for depth in view.depths]
-        return replace(read, live=view.live, pictures=tuple(view.images), camera_poses=poses)
+        read = replace(read, live=view.live, pictures=tuple(view.images), camera_poses=poses)
+        scene = actor.memory.scene
+        read = with_markers(read, view.depths, scene)
+        furniture = (scene[each] for each in scene.assets)
+        own, elsewhere = divided(read, view.depths, scene[asset], furniture)
+        self._elsewhere |= elsewhere
+        return own
 
     def _allowing_for_bad_pictures(self, asset: str, observation: Observation) -> Observation:
         """A dark, blown-out or blurred picture rules nothing out, and shows only what is plain."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from lookplangraph.agent.actor import Actor
 from lookplangraph.agent.guard import Guard
+from lookplangraph.agent.identity import Identities
 from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.recovery import Recovery
 from lookplangraph.events import Chose, Planned, Refused, Understood
@@ -28,6 +29,7 @@ class Loop:
         self._memory, self._notify = actor.memory, actor.notify
         self._recovery = Recovery(actor.memory, actor.attempt)
         self.guard = Guard(actor, eyes, self.do_chore, ask)
+        self._identities = Identities(actor, eyes, ask)
         self._chores: list[Feedback] = []
         """What was done of the robot's own accord since the planner last heard."""
         self._plan: Sequence[Action] = ()
@@ -40,17 +42,24 @@ class Loop:
         for _ in range(max_steps):
             decision = self._actor.control.unless_cancelled(planner.decide, feedback)
             self._report_thoughts(planner)
+            if not isinstance(decision, Stop) and decision.verb is Verb.DONE:
+                decision = Stop(Outcome.DONE, "The planner says that the task is done.")
             if isinstance(decision, Stop):
-                return decision
-            if decision.verb is Verb.DONE:
-                return Stop(Outcome.DONE, "The planner says that the task is done.")
+                doubt = self._identities.before_done() if decision.outcome is Outcome.DONE else None
+                if doubt is None:
+                    return decision
+                feedback = Feedback(act(Verb.DONE), doubt, [], [])
+                continue
             self._notify(Chose(decision))
             self._chores.clear()
             feedback = self.carry_out(
-                decision, planner.correction, planner.wanted, screen=self.guard.prepare
+                decision, planner.correction, planner.wanted, screen=self._screen
             )
             feedback = self._recovery.reviewed(feedback)
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
+
+    def _screen(self, step: Action) -> Refusal | None:
+        return self._identities.before(step) or self.guard.prepare(step)
 
     def do_chore(self, action: Action, correction: Correction) -> Feedback:
         """Carry out an action that no planner chose, to make something safe or to put it right."""

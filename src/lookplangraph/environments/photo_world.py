@@ -17,15 +17,14 @@ from lookplangraph.scene.simulator import check
 _VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
 
 
-class PhotoWorld:
-    """Shows `table_1.jpg`, `table_1-2.jpg` or all of `table_1/` when the agent looks at `table_1`.
+class EmulatedWorld:
+    """The actions of a world whose pictures were taken beforehand.
 
-    With a `truth`, actions succeed or fail as in the graph world. Without one, what is seen is
-    taken as true. An asset's pictures are taken to show it open, so a closed one shows nothing.
+    With a `truth`, they succeed or fail as in the graph world. Without one, what is seen is taken
+    as true.
     """
 
-    def __init__(self, folder: str | Path, scene_map: Scene, truth: Scene | None = None) -> None:
-        self._photos = _index(Path(folder), scene_map)
+    def __init__(self, truth: Scene | None) -> None:
         self._world = None if truth is None else GraphWorld(truth)
 
     @property
@@ -38,6 +37,17 @@ class PhotoWorld:
             return self._world.execute(action, belief)
         spelt = Action(action.verb, tuple(belief[name].name for name in action.args))
         return Execution(spelt, check(belief, action))
+
+
+class PhotoWorld(EmulatedWorld):
+    """Shows `table_1.jpg`, `table_1-2.jpg` or all of `table_1/` when the agent looks at `table_1`.
+
+    An asset's pictures are taken to show it open, so a closed one shows nothing.
+    """
+
+    def __init__(self, folder: str | Path, scene_map: Scene, truth: Scene | None = None) -> None:
+        super().__init__(truth)
+        self._photos = _index(Path(folder), scene_map)
 
     def look(self, asset: Node) -> Pictures:
         closed = (self._world.scene[asset.id] if self._world else asset).closed

@@ -10,6 +10,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.detections import arrange
 from lookplangraph.formats.importers.draft import Draft, Part, Report
 from lookplangraph.formats.importers.roles import room_suggested
+from lookplangraph.knowledge.classes import abilities
 from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
 from lookplangraph.mapping.occupancy import Grid
@@ -19,6 +20,8 @@ from lookplangraph.mapping.segmentation import segment
 from lookplangraph.perception.detections import RoomVision
 from lookplangraph.scene.graph import Scene
 
+FLOOR_SPOT = (1.5, 1.5, 0.0)
+"""The size of the patch of floor that carries the things which lie around one spot."""
 ON_THE_MAP = 0.7
 """The share of a camera's path that must lie in the map's free space."""
 
@@ -70,6 +73,10 @@ def from_recording(
     for part in draft.things:
         if part.fixed and part.room and part.position:
             seen = parts.get(part) or next(parts[p] for p in parts if p.parent is part)
+            part.size = part.size or FLOOR_SPOT
+            is_laden = any(thing.parent is part for thing in draft.things)
+            if not (abilities(part.cls) or is_laden or seen.track.is_surface):
+                part.can = []  # Else a plant or a lamp would be taken for a surface.
             part.approach = places.approach(seen.box, part.room, seen.best_view.frame.position)
     _name_rooms(draft)
     scene, report = draft.finished(source)

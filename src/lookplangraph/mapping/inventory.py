@@ -198,7 +198,7 @@ class _Stock:
             )
         else:
             where = f" in {item.room}" if item.room else ""
-            hint = suggestion(item.place, self._scene.assets)
+            hint = suggestion(item.place, (n.id for n in self._nodes_in(item.room)))
             unknown[f"there is no {item.place}{where}.{hint}"].append(item.cls)
         return None
 
@@ -212,9 +212,7 @@ class _Stock:
         """What a name may mean in a room: by id, or else by class, or else by kind."""
         if not self._meanings.get((name, room)):
             scene, classes = self._scene, self._scene.domain.classes
-            rooms = {place.id for place in self._rooms(room)}
-            nodes = [n for n in scene if n.kind not in (Kind.PLACE, Kind.DOOR)]
-            nodes = [n for n in nodes if not room or scene.place_of(n.id) in rooms]
+            nodes = self._nodes_in(room)
             self._meanings[name, room] = (
                 [n for n in nodes if n.id in (name, f"{room}_{name}")]
                 or [n for n in nodes if classes.canonical(n.cls) == classes.canonical(name)]
@@ -222,6 +220,12 @@ class _Stock:
                 or [n for n in nodes if classes.is_a(n.cls, name)]
             )
         return self._meanings[name, room]
+
+    def _nodes_in(self, room: str) -> list[Node]:
+        """All that could carry a thing in a room or, with none named, anywhere."""
+        rooms = {place.id for place in self._rooms(room)}
+        nodes = (node for node in self._scene if node.kind not in (Kind.PLACE, Kind.DOOR))
+        return [node for node in nodes if not room or self._scene.place_of(node.id) in rooms]
 
     def _new_id(self, cls: str) -> str:
         return next(f"{cls}_{n}" for n in self._numbers[cls] if f"{cls}_{n}" not in self._scene)

@@ -55,7 +55,7 @@ class View:
         """Large, whole and sharp views are best."""
         pixels = min(boxes.area(self.box) ** 0.5, 0.4 * max(self.frame.size))
         confidence = self.detection.confidence if self.detection else 0.02
-        return float(pixels * self.share**2 * (self.frame.sharpness * confidence) ** 0.5)
+        return float(pixels * self.share**2 * self.frame.sharpness * confidence**0.5)
 
 
 @dataclass(eq=False)

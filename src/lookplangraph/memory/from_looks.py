@@ -36,6 +36,17 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     return changes
 
 
+def glimpse(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
+    """Take in what showed on an asset from afar. It rules nothing out, and a look outweighs it."""
+    if (asset, Relation.ONTOP) in beliefs.coverage.looks:
+        return Changes()
+    changes = Merge(beliefs.scene, beliefs.records.seen, asset, observation, set()).run()
+    for node_id in changes.matched:
+        if node_id not in beliefs.records.seen:
+            beliefs.confirm(node_id, Source.GLIMPSED)
+    return changes
+
+
 def _without_people(beliefs: Beliefs, asset: str, observation: Observation) -> Observation:
     """Place the people whom a robot's own detector has named, and leave the objects."""
     scene, objects = beliefs.scene, []

@@ -141,6 +141,10 @@ class Memory:
         """Take in one look at an asset, or at what a person has."""
         return from_looks.observe(self._as_of_now(), asset, observation)
 
+    def glimpse(self, asset: str, observation: Observation) -> Changes:
+        """Take in what a look at one asset showed on another."""
+        return from_looks.glimpse(self._as_of_now(), asset, observation)
+
     def take_in(self, surveys: Iterable[Survey]) -> None:
         """Take in what was noticed of rooms: their furniture, people, doors and ways."""
         for survey in surveys:

@@ -62,6 +62,7 @@ class Merge:
         self.strangers: deque[tuple[str, Sighting]] = deque()
         self.merely_nearby: set[str] = set()
         """The objects that were seen at the asset, with no word on what carries them."""
+        self._marked = _marked(scene, observation)
         self._pools: dict[bool, list[Node]] = {}
         self._rankings: dict[Looks, deque[str]] = {}
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
@@ -107,10 +108,10 @@ class Merge:
             if self._could_be_there(sightings[0], nodes[0]):
                 yield 0, nodes[0]
             return
-        placed = any(sighting.position for sighting in sightings)
+        placed = bool(self._marked) or any(sighting.position for sighting in sightings)
         shown: dict[Looks, deque[int]] = defaultdict(deque)
         for index, sighting in enumerate(sightings):
-            own_key = index if sighting.position else None
+            own_key = index if sighting.position or self._marked else None
             shown[looks(sighting), own_key].append(index)
         known: dict[Looks, deque[Node]] = defaultdict(deque)
         for node in nodes:
@@ -133,7 +134,10 @@ class Merge:
         return self._could_be(sighting, node) and sighting.relation in (None, node.relation)
 
     def _identify(self, parent: str, sighting: Sighting) -> None:
-        if self._counted_already(sighting):
+        marked = self._marked.get(sighting.marker)
+        if marked and (marked in self.taken or marked == self.scene.holding):
+            return
+        if not marked and self._counted_already(sighting):
             return
         node = self._best(sighting, nearby=True)
         if node and sighting.relation is None and parent == self.asset:
@@ -142,7 +146,7 @@ class Merge:
                 self.merely_nearby.add(node.id)
             self._accept(node.id, sighting, self.changes.confirmed)
             return
-        classes = self.scene.domain.classes
+        node, classes = self.scene[marked] if marked else node, self.scene.domain.classes
         if node is None and any(classes.alike(sighting.cls, cls) for cls in self.imagined):
             return
         node = node or self._best(sighting, nearby=False)
@@ -160,7 +164,7 @@ class Merge:
             place = self.scene.place_of(node.id)
             return *score[:3], place is None, *score[3:], place == self.scene[self.asset].parent
 
-        key = nearby, looks(sighting), sighting.position, sighting.view
+        key = nearby, looks(sighting), sighting.position, sighting.view, sighting.marker
         if key not in self._rankings:
             fitting = [node for node in self._pool(nearby) if self._could_be(sighting, node)]
             ranked = sorted(fitting, key=likelihood, reverse=True) if fitting[1:] else fitting
@@ -184,6 +188,10 @@ class Merge:
 
     def _could_be(self, sighting: Sighting, node: Node) -> bool:
         exact, classes = self.observation.exact, self.scene.domain.classes
+        if sighting.marker in self._marked or node.marker in self._marked:
+            return sighting.marker == node.marker and node.id not in self.taken
+        if sighting.marker is not None and node.marker is not None:
+            return False
         if node.id in self.taken or not could_be(sighting, node, exact=exact, classes=classes):
             return False
         seen_elsewhere = node.id in self.seen and APART < self._distance(sighting, node) < math.inf
@@ -250,6 +258,12 @@ class Merge:
             self.scene.gain(node_id, *states)
         elif states != node.states:
             self.scene.put(replace(node, states=states))
+
+
+def _marked(scene: Scene, observation: Observation) -> dict[int | None, str]:
+    """The object that bears each marker in a look. That settles which sighting is of it."""
+    read = {sighting.marker for sighting in observation} - {None}
+    return {node.marker: node.id for node in scene.objects() if node.marker in read} if read else {}
 
 
 def new_id(cls: str, scene: Scene, numbers: Iterator[int] | None = None) -> str:

@@ -143,7 +143,7 @@ class News:
             room = None if parent else place.value.at
             return spot | restated | {"place": room, "told": place.time}
         has_a_place = parent or node.id == memory.scene.holding
-        if has_a_place and node.id in memory.seen:
+        if has_a_place and (node.id in memory.seen or place.source is Source.GLIMPSED):
             return spot | {"seen": time}
         if has_a_place and (old is None or old.time < self.began or old.parent == parent):
             before = old.model_dump(include={"seen", "told"}) if old else {}

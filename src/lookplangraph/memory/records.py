@@ -15,6 +15,8 @@ class Source(StrEnum):
     MAP = "map"
     """The run started with it, or it follows from what the run started with."""
     TOLD = "told"
+    GLIMPSED = "glimpsed"
+    """A look at some other asset showed it, from too far away to act on."""
     SEEN = "seen"
     DONE = "done"
     """The robot's own action brought it about, or showed it by working or failing."""

@@ -37,6 +37,8 @@ class Sighting:
     """Its width and height as the camera sees it, in metres."""
     view: int = 0
     """Which of the observation's pictures and camera poses it belongs to."""
+    marker: int | None = None
+    """The number of the marker that was read on it."""
 
     def __post_init__(self) -> None:
         if self.box is not None:

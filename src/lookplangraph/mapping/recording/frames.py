@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from lookplangraph.perception.depth import Depth, Intrinsics, Points
 from lookplangraph.space import as_pose
@@ -128,19 +127,6 @@ class Keyframe:
             metres=np.rot90(self.metres),
             lens=(fy, fx, cy, self.metres.shape[1] - 1 - cx),
         )
-
-
-def sharpness_of(picture: Image.Image) -> float:
-    """How much of a picture's contrast lies in its finest detail, in its more blurred direction."""
-    grey = picture.convert("L")
-    grey.thumbnail((640, 640))
-    fine = np.asarray(grey, np.float32)
-    shares = []
-    for axis in (0, 1):
-        coarse = ndimage.uniform_filter1d(fine, 7, axis)
-        steps = [np.square(np.diff(each, axis=axis)).mean() for each in (fine, coarse)]
-        shares.append(steps[0] / (steps[1] + 1e-3))
-    return float(min(shares))
 
 
 def _packed(picture: Image.Image) -> bytes:

@@ -11,8 +11,9 @@ import numpy as np
 from PIL.Image import Image
 
 from lookplangraph.errors import InputError
-from lookplangraph.mapping.recording.frames import Frame, Keyframe, sharpness_of
+from lookplangraph.mapping.recording.frames import Frame, Keyframe
 from lookplangraph.perception.depth import Points
+from lookplangraph.perception.quality import sharpness
 
 STEP, TURN = 0.2, math.radians(10)
 """A camera that has moved fewer metres than this, and turned less, has the same view."""
@@ -78,7 +79,7 @@ def _sharpest_of_each_view(frames: Iterable[Frame], visited: _Viewpoints) -> Ite
             tried = []
         if len(tried) < TRIES and (tried or frame.pose not in visited):
             picture = frame.picture()
-            tried.append(_Candidate(frame, picture, sharpness_of(picture)))
+            tried.append(_Candidate(frame, picture, sharpness(picture)))
     if tried:
         yield max(tried, key=lambda candidate: candidate.sharpness)
 

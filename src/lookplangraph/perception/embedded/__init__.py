@@ -19,6 +19,7 @@ from lookplangraph.perception.embedded.several_views import merged
 from lookplangraph.perception.embedded.visual_vocabulary import Vocabulary
 from lookplangraph.perception.embedded.wholes import wholes
 from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.surroundings import is_located
 from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
@@ -38,7 +39,7 @@ class EmbeddedVision:
             self._view(number, picture, depth, query, vocabulary, usage)
             for number, (picture, depth) in enumerate(zip(pictures, depths, strict=True))
         ]
-        sightings = merged(views, [depth.camera_pose if depth else None for depth in depths])
+        sightings = merged(views, depths)
         if query.only:
             sightings = _only(sightings, lambda seen: seen.cls in query.wanted)
         states = frozenset(state for view in views for state in view.states)
@@ -59,7 +60,7 @@ class EmbeddedVision:
         upright = picture.convert("RGB").rotate(90 * quarters, expand=True)
         relief = Relief(depth.aligned_with(picture.size), upright.size, quarters) if depth else None
         things = wholes(self.recogniser.things(upright, relief, vocabulary, usage), upright.size)
-        view = Placing(things, upright, relief, query).observation()
+        view = Placing(things, upright, relief, query, is_located(query.asset, depth)).observation()
 
         def as_given(seen: Sighting) -> Sighting:
             box = seen.box and boxes.turned(seen.box, upright.size, -quarters)

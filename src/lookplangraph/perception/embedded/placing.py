@@ -38,9 +38,11 @@ class Placing:
     picture: Image
     relief: Relief | None
     query: Query
+    keeps_all: bool = False
+    """Whether to report what is in the room behind the asset, since the map can tell them apart."""
 
     def observation(self) -> Observation:
-        here = [thing for thing in self.things if self._is_here(thing)]
+        here = [thing for thing in self.things if self.keeps_all or self._is_here(thing)]
         carriers = {thing: self._carrier(thing, here) for thing in here}
 
         def carried_by(carrier: Thing | None) -> tuple[Sighting, ...]:
