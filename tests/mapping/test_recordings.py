@@ -193,10 +193,12 @@ def test_in_the_recorded_world_each_misplaced_thing_is_taken_from_where_it_is(wa
 
 def test_what_shows_on_other_furniture_is_noted_there_but_is_no_evidence(walk, mapped):
     stale = mapped.scene.copy()
-    stale.move("radio_1", "floor_1", "ontop")
+    for kettle in ("kettle_1", "kettle_2"):
+        stale.move(kettle, None)
     memory = Memory(stale)
-    Agent(vision=ColourVision()).run("", memory, RecordedWorld(walk, stale), goal="holding(kettle)")
-    assert memory.scene["radio_1"].parent == "cabinet_1" and "radio_1" not in memory.seen
+    Agent(vision=ColourVision()).run("", memory, RecordedWorld(walk, stale), goal="holding(radio)")
+    assert "kettle" in [node.cls for node in memory.scene.children("table_1")]
+    assert set(memory.seen) == {"radio_1"}
 
 
 @pytest.mark.slow
