@@ -22,8 +22,8 @@ from lookplangraph.scene.simulator import Cause, Refusal
 
 IN_PLACE = 0.15
 """Metres. A thing that is seen this near its mapped position has not been moved."""
-PERSONAL = """medicine pill_box pill_bottle pill_organiser pill_organizer pillbox dosette_box syringe
-hearing_aid denture toothbrush contact_lens baby_bottle""".split()
+PERSONAL = """medicine pill_box pill_bottle pill_organiser pill_organizer pillbox dosette_box
+syringe hearing_aid denture toothbrush contact_lens baby_bottle""".split()
 """A mix-up of these does harm, so it is never assumed that they have stayed where they were."""
 
 
