@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 
 from goal_worlds import PLACES, stale_map
 from PIL import Image
@@ -108,6 +108,7 @@ def any_rule(scene_map, is_night, dice):
     newer = [
         (f"never give the {cls} to noor", ever_brought_to("noor")),
         (f"never put the {cls} in the {scene_map[holder].cls}", ever_brought_to(holder)),
+        (f"never throw away the {cls}", ever_brought_to("bin_0")),
         (at_night, lambda world: is_night and room in world.trail),
     ]
     return dice.choice(newer) if dice.random() < 0.5 else random_rule(scene_map, dice)
@@ -281,7 +282,8 @@ def trials(seed):
 
 def tally(played):
     """How many trials had each outcome, condition and fault."""
-    return Counter(name for t in played for name in ("episodes", t.outcome, *t.conditions, *t.faults))
+    labels = (("episodes", str(t.outcome), *t.conditions, *t.faults) for t in played)
+    return Counter(chain.from_iterable(labels))
 
 
 def _restart(memory, world, rule):
@@ -338,5 +340,9 @@ def _left_without_an_alarm(world, goal):
 def _erased_in_the_dark(world, memory):
     mapped = memory.map
     unhandled = (item for item in memory.missing if item in mapped and item not in memory.handled)
-    return any(mapped.site(item) in world.dark and memory.missing[item] == mapped[item].parent
-               and memory.belief(item, Aspect.PLACE).source == "seen" for item in unhandled)
+    return any(
+        mapped.site(item) in world.dark
+        and memory.missing[item] == mapped[item].parent
+        and memory.belief(item, Aspect.PLACE).source == "seen"
+        for item in unhandled
+    )

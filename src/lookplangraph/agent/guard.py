@@ -129,11 +129,18 @@ class Guard:
             found = hazards(self._scene, action)
             unseen = [hazard for hazard in found if not self._inspector.inspect(action, hazard)]
             revision = self._scene.revision
-            while (stray := next(self._strays(action), None)) and self._move_aside(*stray):
-                pass
+            self._clear(action)
             if self._scene.revision == revision:
                 return unseen
         return [] if malformed(self._scene, action) else hazards(self._scene, action)
+
+    def _clear(self, action: Action) -> None:
+        """Each stray is tried once. One that has gone with another is a stray no more."""
+        tried = set()
+        while stray := next((s for s in self._strays(action) if s[0].id not in tried), None):
+            tried.add(stray[0].id)
+            if not self._move_aside(*stray):
+                return
 
     def _strays(self, action: Action) -> Iterator[tuple[Node, Hazard]]:
         """What must not be there when an action is done, and was not asked to be."""

@@ -15,9 +15,8 @@ from lookplangraph.planners.base import Feedback, GivenUp
 from lookplangraph.planners.repair import repair, ways_to_put_down
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hazards import hazards, is_running
-from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import Cause, Refusal, check
+from lookplangraph.scene.node import Kind
+from lookplangraph.scene.simulator import TREATMENTS, Cause, Refusal, check
 
 TRIES = 4
 """How often a skill is tried in one way."""
@@ -154,8 +153,9 @@ class Recovery:
 
 
 def safe_ways_to_put_down(scene: Scene, item: str) -> Iterator[Action]:
-    """The ways to free the hand that are allowed, and not at an appliance or a bin."""
+    """The allowed ways to free the hand, on or in furniture that is no appliance and no bin."""
     for put in ways_to_put_down(scene, item):
-        is_appliance = is_running(scene[put.args[1]].gaining(State.TURNED_ON))
-        if not (is_appliance or hazards(scene, put) or isinstance(repair(scene, put), Refusal)):
+        carrier = scene[put.args[1]]
+        is_plain = carrier.kind is Kind.ASSET and carrier.can.isdisjoint(TREATMENTS)
+        if is_plain and not isinstance(repair(scene, put), Refusal):
             yield put
