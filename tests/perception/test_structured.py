@@ -90,9 +90,53 @@ def test_no_tangle_of_carriers_loses_or_doubles_an_object(entries):
     assert sorted(classes(observation)) == sorted(n for n, _, k in entries for _ in range(k))
 
 
+def looking_with(card, *objects):
+    """A model that reports some objects, and then a box on the test card."""
+    on_card = {"objects": [{"name": "card", "boxes": [card]}]}
+    return ScriptedModel(json.dumps({"objects": objects}), json.dumps(on_card))
+
+
+@pytest.mark.parametrize(
+    ("card", "mug", "expected"),
+    [
+        ([640, 220, 900, 520], [100, 500, 250, 750], (64, 240, 160, 360)),
+        ([220, 640, 520, 900], [500, 100, 750, 250], (64, 240, 160, 360)),
+        ([412, 104, 575, 252], [64, 240, 160, 360], (64, 240, 160, 360)),
+        ([0.64, 0.22, 0.9, 0.52], [0.1, 0.5, 0.25, 0.75], (64, 240, 160, 360)),
+        ([412, 104, 575, 252], [64, 240, 160, 900], None),
+        ([205, 53, 288, 125], [32, 120, 80, 180], None),
+        ([], [100, 500, 250, 750], None),
+    ],
+    ids=["thousandths", "y first", "pixels", "shares", "outside", "resized", "no box on the card"],
+)
+def test_a_box_is_given_only_where_the_test_card_shows_the_models_convention(card, mug, expected):
+    model = looking_with(card, {"name": "mug", "boxes": [mug]})
+    [seen] = vision_for(model).see([Image.new("RGB", (640, 480))], Query(), Usage()).sightings
+    assert seen.box == (expected and pytest.approx(expected))
+
+
+def test_the_test_card_is_shown_once():
+    model = ScriptedModel(json.dumps({"objects": [{"name": "mug", "boxes": [[1, 1, 5, 5]]}]}))
+    vision = vision_for(model)
+    for _ in range(3):
+        vision.through(lambda same: same).see(PICTURES, Query(), Usage())
+    assert len(model.requests) == 4
+
+
+def test_two_things_of_one_class_keep_their_own_looks_and_loads():
+    red, blue = see(
+        {"id": 1, "name": "bowl", "attributes": ["red"]},
+        {"id": 2, "name": "bowl", "attributes": ["blue"]},
+        {"id": 3, "name": "pear", "relation": "in", "carrier": "2"},
+    ).sightings
+    assert (red.attributes, classes(red.contents)) == (("red",), [])
+    assert (blue.attributes, classes(blue.contents)) == (("blue",), ["pear"])
+
+
 def test_boxes_are_put_into_pixels_and_placed_by_depth_and_a_faulty_one_is_ignored():
     depths = [Depth(np.full((16, 16), 2.0), field_of_view=90)] * 2
     mugs = {"name": "mug", "count": 2, "boxes": [[9, 9, 1, 1], [500, 250, 1000, 750]]}
-    first, second, pen = see(mugs, {"name": "pen", "boxes": "left"}, query=Query(depths=depths))
+    model = looking_with([640, 220, 900, 520], mugs, {"name": "pen", "boxes": "left"})
+    first, second, pen = vision_for(model).see(PICTURES, Query(depths=depths), Usage())
     assert first.box == (4, 2, 8, 6) and first.position == pytest.approx((1, 0, 2), abs=0.01)
     assert second.box is second.position is pen.box is None

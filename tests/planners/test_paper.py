@@ -129,9 +129,17 @@ def test_the_prompt_keeps_the_last_ten_reasons_and_every_action():
 def test_the_prompt_names_the_doors_and_switches_that_are_left_changed():
     model = ScriptedModel("pick_up(milk_1)", "turn_off(lamp_1)", "close(fridge_1)", "done")
     run(model)
-    changed = [prompt.partition("found them: ")[2].partition("\n")[0] for prompt in model.prompts]
+    changed = [prompt.partition("changed: ")[2].partition(" Keep")[0] for prompt in model.prompts]
     fridge, lamp = "fridge_1 (was closed)", "lamp_1 (was turned on)"
     assert changed == ["", f"{fridge}.", f"{fridge}, {lamp}.", f"{lamp}."]
+
+
+def test_the_furniture_of_a_room_that_was_left_is_remembered_and_the_other_rooms_are_named():
+    model = ScriptedModel("goto(kitchen)", "goto(hall)", "done")
+    run(model)
+    first, _, last = model.prompts
+    assert "Assets in kitchen" not in first and "Not yet visited: kitchen, study." in first
+    assert "Assets in kitchen" in last and "Not yet visited: study." in last
 
 
 @pytest.mark.parametrize(

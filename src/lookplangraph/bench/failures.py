@@ -8,7 +8,7 @@ from lookplangraph.bench.run_records import Failure
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.language.drafts import Marker
-from lookplangraph.language.model_reply import Reply
+from lookplangraph.language.model_reply import WrittenReading
 from lookplangraph.language.readings import Request
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome
@@ -79,7 +79,7 @@ def _misnamed(episode: Episode, gold: Goal, solved: Sequence[Scene] | None) -> b
         return False
     start = solved[0]
     try:
-        draft = Reply(episode.reply, start).draft()
+        draft = WrittenReading(episode.reply, start).draft()
         if not isinstance(draft, Request):
             return False
         unsaid = [name for name in names(gold) if name not in names(draft.goal)]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lookplangraph.errors import InputError
 from lookplangraph.language.drafts import EXACT_NAME, WHICHEVER, Except, Near
+from lookplangraph.language.prohibitions import SpokenBan
 from lookplangraph.language.readings import (
     Ban,
     Claim,
@@ -31,51 +32,82 @@ from lookplangraph.scene.goals import (
     Not,
     Predicate,
     Selector,
+    matching,
     parse_goal,
     rewrite,
 )
 from lookplangraph.scene.goals.tree import Filter
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Relation, State
-from lookplangraph.scene.rule_grammar import APPROACH, TOUCH
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Ability, Relation, State
+from lookplangraph.scene.rule_grammar import APPROACH, PUT, TAKE_FROM, TOUCH
+from lookplangraph.scene.rules import Rule
 
-_LABELS = "goal never if else ask check fact undo none impossible unclear".split()
+_LABELS = "goal cannot never rule if else ask check fact find undo none impossible unclear".split()
 _LABELLED = re.compile(rf"(?:[\w ]*? )??({'|'.join(_LABELS)})\s*(?::\s*(.*))?", re.IGNORECASE)
 _CALL = re.compile(r"(\w+)\((.*)\)")
 _TOPICS = {"where": Topic.WHERE, "count": Topic.COUNT}
 _WAYS = {"blocked": False, "clear": True}
-_VERB_GROUPS = {"goto": APPROACH, "near": APPROACH, "enter": APPROACH}
-_MAX_SHOWN = 200
+_QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]*)["\u201d]')
+_VERBS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("goto", "near", "enter"), APPROACH),
+    **{word: (word,) for word in (TAKE_FROM, Ability.HEAT, Ability.COOL, Ability.WASH)},
+}
+"""What a ban's action stands for, where it is no skill. An unknown action bans all handling."""
+_PAIRED = {*PUT, TAKE_FROM, Verb.HAND_OVER}
+"""The actions that may be banned for one thing with one holder."""
+_MAX_SHOWN, _MAX_SOUGHT = 200, 3
 
 
-class Reply:
-    """A reply may be fenced, labelled, spread over lines or explained. A faulty one raises."""
+class WrittenReading:
+    """A model's reply. It may be fenced, labelled, spread over lines or explained.
+
+    A faulty one raises an `InputError`, whose message is for the model.
+    """
 
     def __init__(self, text: str, scene: Scene) -> None:
         self._scene = scene
+        self.quoted: set[str] = set()
+        """The names, among those read so far, that the model says the map lacks."""
+        self.unknown: list[str] = []
+        """The names, among those read so far, that match nothing and were not quoted."""
         self._lines: dict[str, list[str]] = {}
         for line in _content(text.rpartition("</think>")[2]):
             labelled = _LABELLED.fullmatch(line)
             label, rest = (labelled[1].lower(), labelled[2] or "") if labelled else ("goal", line)
             self._lines.setdefault(label, []).append(rest.strip(" `"))
 
+    @property
+    def sought(self) -> list[str]:
+        """What the model asks to have looked up before it answers."""
+        return self._alternatives("find")[:_MAX_SOUGHT]
+
     def draft(self) -> Reading:
+        """The reading that the reply amounts to, not yet grounded."""
         lines = self._lines
         for refusal in ("impossible", "unclear"):
             if refusal in lines:
                 reason = _shown(lines[refusal][0].partition(" | ")[0]) or f"It is {refusal}."
                 return Doubt(reason, impossible=refusal == "impossible")
         bans = tuple(map(self._ban, self._parts("never")))
+        if "rule" in lines:
+            if any(map(_states_a_fact, lines.get("goal", ()))):
+                raise InputError("A rule stands alone. Beside a goal, write never: ACTION(A).")
+            return Prohibition(rules=tuple(Rule.read(text, self._scene) for text in lines["rule"]))
+        beyond = self._beyond()
+        if beyond and ("if" in lines or not any(map(_states_a_fact, lines.get("goal", ())))):
+            quoted = " or ".join(f'"{part}"' for part in beyond)
+            return Doubt(f"I cannot do {quoted}.", impossible=True)
         if "if" in lines:
             claims = tuple(claim for part in self._parts("if") for _, claim in self._points(part))
             then, otherwise = (self._request(label, bans) for label in ("goal", "else"))
             return Conditional(claims, then, otherwise)
         if request := self._request("goal", bans):
-            return request
+            return replace(request, beyond=beyond)
         if asked := [*self._parts("ask"), *self._parts("check")]:
             return Inquiry(tuple(p for part in asked for p in self._points(part)), "check" in lines)
         if bans:
-            return Prohibition(bans)
+            raise InputError("With no goal, write a ban in plain words, as rule: never ...")
         if "fact" in lines:
             return Statement(tuple(map(self._report, self._parts("fact"))))
         if "undo" in lines or "none" in lines:
@@ -84,21 +116,29 @@ class Reply:
 
     def options(self) -> list[Request]:
         """The goals that an `unclear` offers."""
-        offered = self._lines.get("unclear", [""])[0].split(" | ")[1:]
-        return [Request(self._goal(text)) for text in offered]
+        bans = tuple(map(self._ban, self._parts("never")))
+        offered = self._alternatives("unclear")[1:]
+        return [Request(self._goal(text), bans, beyond=self._beyond()) for text in offered]
+
+    def _beyond(self) -> tuple[str, ...]:
+        return tuple(_printable(part).strip('"') for part in self._alternatives("cannot"))
+
+    def _alternatives(self, label: str) -> list[str]:
+        parts = (part.strip() for line in self._lines.get(label, ()) for part in line.split(" | "))
+        return [part for part in parts if part]
 
     def _parts(self, label: str) -> list[str]:
         parts = (part.strip() for line in self._lines.get(label, ()) for part in line.split(";"))
         return [part for part in parts if part]
 
     def _request(self, label: str, bans: tuple[Ban, ...]) -> Request | None:
-        facts = [
-            line.rstrip(";") for line in self._lines.get(label, ()) if re.search(r"\w\(", line)
-        ]
+        facts = [line.rstrip(";") for line in self._lines.get(label, ()) if _states_a_fact(line)]
         return Request(self._goal("; ".join(facts)), bans) if facts else None
 
     def _goal(self, text: str) -> Goal:
-        return rewrite(parse_goal(text, self._scene.domain), self._drafted)
+        self.quoted |= set(map(slug, _QUOTED.findall(text)))
+        bare = _QUOTED.sub(lambda quoted: slug(quoted[1]), text)
+        return rewrite(parse_goal(bare, self._scene.domain), self._drafted)
 
     def _call(self, text: str) -> tuple[str, list[Selector]]:
         """The name and the arguments of what looks like a fact, but need not be one."""
@@ -115,9 +155,14 @@ class Reply:
         word, things = self._call(text)
         skill = self._scene.domain.skills.get(word)
         if not (things or skill):
-            raise InputError(f"Write never: ACTION(A), with one of {', '.join(Verb)}.")
-        verbs = _VERB_GROUPS.get(word) or ((skill.verb,) if skill else TOUCH)
-        return Ban(tuple(verbs), things[-1] if things else None)
+            raise InputError("Write never: ACTION(A), with one of the actions that were listed.")
+        verbs = _VERBS.get(word) or ((skill.verb,) if skill else TOUCH)
+        if len(things) < 2:
+            return Ban(tuple(verbs), next(iter(things), None))
+        thing, holder = things
+        if len(holder.names) > 1 or not set(verbs) <= _PAIRED:
+            raise InputError(f"Only {', '.join(sorted(_PAIRED))} take a B, which is one name.")
+        return SpokenBan(tuple(verbs), thing, holder=holder.names[0])
 
     def _points(self, text: str) -> Iterator[tuple[Topic, Claim]]:
         if (word := text.partition("(")[0].lower()) not in _TOPICS:
@@ -139,6 +184,8 @@ class Reply:
     def _drafted(self, selector: Selector) -> Selector:
         """The scene's own names are trusted as they stand."""
         scene, names = self._scene, selector.names
+        unmatched = (name for name in names if not matching(Selector((name,)), scene))
+        self.unknown += [name for name in unmatched if name not in {*self.quoted, *self.unknown}]
         if all(name in scene and scene[name].cls != name for name in names):
             return replace(selector, filters=(EXACT_NAME,))
         classes = {node.cls for node in scene}
@@ -168,6 +215,10 @@ def _draft_filter(test: Filter) -> Filter:
     return test
 
 
+def _states_a_fact(line: str) -> bool:
+    return bool(re.search(r"\w\(", line))
+
+
 def _content(reply: str) -> Iterator[str]:
     for line in reply.splitlines():
         is_fence = line.lstrip().startswith("```") and line.count("```") == 1
@@ -175,7 +226,11 @@ def _content(reply: str) -> Iterator[str]:
             yield line
 
 
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text)).strip()[:_MAX_SHOWN]
+
+
 def _shown(text: str) -> str:
     """A model's words as a plain sentence."""
-    plain = "".join(filter(str.isprintable, text)).strip()[:_MAX_SHOWN]
+    plain = _printable(text)
     return plain and f"{plain[0].upper()}{plain[1:]}{'' if plain.endswith('?') else '.'}"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from lookplangraph.memory.memory import Memory
@@ -27,11 +27,17 @@ class View:
 
     @staticmethod
     def of(
-        memory: Memory, *, full: bool = False, priors: bool = True, terse: bool = False
+        memory: Memory,
+        *,
+        full: bool = False,
+        priors: bool = True,
+        terse: bool = False,
+        visited: Collection[str | None] = (),
     ) -> "View":
         """What is in the agent's place (or, if `full`, anywhere), and what was seen or handled.
 
-        A `terse` view leaves out the states that say nothing.
+        The furniture of the `visited` places is shown too. A `terse` view leaves out the states
+        that say nothing.
         """
         scene = memory.scene
         here = scene.place_of(scene.agent_at)
@@ -41,7 +47,8 @@ class View:
 
         objects = [node for node in scene.objects() if node.id not in memory.missing]
         unseen = [node for node in objects if priors and node.id not in memory.seen and near(node)]
-        assets = [scene[i] for i in scene.assets if near(scene[i]) or i in memory.handled]
+        furniture = (scene[asset] for asset in scene.assets)
+        assets = [n for n in furniture if near(n) or n.id in memory.handled or n.parent in visited]
         groups = [assets, unseen, [node for node in objects if node.id in memory.seen]]
         if terse:
             unclean = {node.cls for node in scene if State.CLEAN not in node.states}

@@ -67,6 +67,7 @@ class PaperPlanner(PromptedPlanner):
             full=self.option("graph") == "full",
             priors=self.option("priors") == "on",
             terse=self.reasoned,
+            visited=self.journal.visited,
         )
         memory = view.json() if self.option("memory") == "json" else view.text()
         self.repeats.note_state(memory)
@@ -93,12 +94,19 @@ class PaperPlanner(PromptedPlanner):
         futile = self.repeats.futile()
         return [*(text for text in actions if actions[text] not in futile), Verb.DONE, GIVE_UP]
 
+    def _unvisited(self) -> list[str]:
+        """The places whose furniture the model has yet to see: none, with the full graph."""
+        if self.option("graph") == "full":
+            return []
+        return [place for place in self.memory.scene.places if place not in self.journal.visited]
+
     def _request(self, memory: str, complaint: str, offered: list[str]) -> Request:
         prompt = render(
             f"{self.templates}step.jinja",
             site=self.site_guide,
             memory=memory,
             journal=self.journal,
+            unvisited=self._unvisited(),
             complaint=complaint,
             instruction=self.instruction,
         )
