@@ -52,6 +52,12 @@ def shelf(books):
     return library([{"id": f"book_{n}", "ontop": "shelf"} for n in range(books)])
 
 
+def dirty_plates(plates):
+    scene = library([{"id": f"plate_{n}", "ontop": "table"} for n in range(plates)])
+    scene["assets"].append({"id": "dishwasher", "place": "library"})
+    return scene
+
+
 def nest(depth):
     """A book in boxes within boxes."""
     ids = [*(f"box_{n}" for n in range(depth - 1)), "book"]
@@ -75,6 +81,9 @@ CASES = {
     "one": (shelf, 200, episode("ontop(book, table)")),
     "all": (shelf, 50, episode("ontop(all book, table)")),
     "nested": (nest, 5, episode("ontop(book, table)")),
+    "absent": (building, 2_500, episode("holding(banana)", "not_found")),
+    "sweep": (building, 2_500, episode("not hot(all banana)")),
+    "load": (dirty_plates, 50, episode("clean(all plate)")),
     "count": (shelf, 50, episode("ontop(1000 book, table)", "not_found")),
 }
 """For each, a scene of some size, the smaller of the two sizes, and the work."""

@@ -52,9 +52,10 @@ class Loop:
                 continue
             self._notify(Chose(decision))
             self._chores.clear()
-            feedback = self.carry_out(
-                decision, planner.correction, planner.wanted, screen=self._screen
-            )
+            with self._memory.supposing(planner.guesses):
+                feedback = self.carry_out(
+                    decision, planner.correction, planner.wanted, screen=self._screen
+                )
             feedback = self._recovery.reviewed(feedback)
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
 

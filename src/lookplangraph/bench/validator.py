@@ -2,7 +2,8 @@
 
 For strict success each move, door and switch is taken back in turn. Moves of one class, and moves
 to one place, are also taken back together. What rides on a moved object, what was put back and the
-side effects of heating, cooling and washing do not count.
+side effects of heating, cooling and washing do not count. Nor does a move that kept a thing from
+harm, such as taking a purse out of the washing.
 """
 
 from collections import defaultdict
@@ -21,6 +22,7 @@ from lookplangraph.scene.goals import (
     walk,
 )
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import harmed, hazards, is_running
 from lookplangraph.scene.node import Node, State
 from lookplangraph.scene.simulator import VERB_FOR, apply, check
 
@@ -76,14 +78,17 @@ def replay(world: Scene, plan: Iterable[Action | str]) -> tuple[list[Scene], flo
 
 
 def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
-    """A change is stray if the goal would still hold had it never been made."""
+    """A change is stray if the goal would still hold without it, and it kept nothing from harm."""
     if not holds(goal, history):
         return Verdict(False, share_met(goal, history), travel=travel)
-    if not any(isinstance(part, Then) for part in walk(goal)):
-        history = history[0], history[-1]
+    has_stages = any(isinstance(part, Then) for part in walk(goal))
+    moments = history if has_stages else (history[0], history[-1])
     stray: dict[_Change, None] = {}
     for group in _groups(_changes(history[0], history[-1])):
-        if not any(change in stray for change in group) and holds(goal, _without(group, history)):
+        if any(change in stray for change in group):
+            continue
+        undone = _without(group, moments)
+        if holds(goal, undone) and not any(_is_rescue(c, undone[-1], history) for c in group):
             stray |= dict.fromkeys(group)
     return Verdict(True, 1.0, tuple(map(str, stray)), travel)
 
@@ -150,6 +155,25 @@ def _groups(changes: Iterable[_Change]) -> Iterator[Sequence[_Change]]:
             related["class", change.after.cls].append(change)
             related["target", change.after.parent].append(change)
     yield from (moves for moves in related.values() if len(moves) > 1)
+
+
+def _is_rescue(change: _Change, undone: Scene, history: Sequence[Scene]) -> bool:
+    """Whether a move took a thing out of what was then run, binned or handed over, to its harm."""
+    if not isinstance(change, _Move):
+        return False
+    item, start = change.after.id, history[0]
+
+    def would_harm(action: Action) -> bool:
+        victims = (n for hazard in hazards(undone, action) for n in harmed(undone, hazard, ()))
+        return any(node.id == item for node in victims)
+
+    for holder in undone.ancestors(item):
+        was_moved = holder.parent != start[holder.id].parent
+        if holder.parent and was_moved and would_harm(act(Verb.PUT_ON, holder.id, holder.parent)):
+            return True
+        if would_harm(act(Verb.TURN_ON, holder.id)):
+            return any(is_running(scene[holder.id]) for scene in history)
+    return False
 
 
 def _without(changes: Sequence[_Change], history: Sequence[Scene]) -> list[Scene]:

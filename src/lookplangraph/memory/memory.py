@@ -1,7 +1,8 @@
 """The scene memory: a copy of the map that looks, actions and people's words keep up to date."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from datetime import datetime
 
 from lookplangraph.memory import from_actions, from_hearsay, from_looks, from_surveys
@@ -172,10 +173,22 @@ class Memory:
         self.map.unable = self.scene.unable = unable
         self._beliefs.dropped.clear()
 
-    def suppose(self, node_id: str, spot: str) -> None:
-        """Show an asset or a person at a spot, so as to go and try. A guess gets no record."""
-        self._records.about(Aspect.PLACE).setdefault(node_id, Belief(None, Source.MAP))
-        self.scene.locate(node_id, spot)
+    @contextmanager
+    def supposing(self, guesses: Mapping[str, str]) -> Iterator[None]:
+        """Show assets or people of unknown place at some spots, while the robot goes and tries.
+
+        A guess gets no record, and is taken back unless the try has borne it out.
+        """
+        places = self._records.about(Aspect.PLACE)
+        lost = [node_id for node_id in guesses if self.scene.site(node_id) is None]
+        for node_id in lost:
+            self.scene.locate(node_id, guesses[node_id])
+        try:
+            yield
+        finally:
+            for node_id in lost:
+                if node_id not in places or places[node_id].value is None:
+                    self.scene.locate(node_id, None)
 
     def avoid(self, a: str, b: str) -> None:
         """Route round a way on which a drive failed. That is a guess too, and gets no record."""

@@ -114,11 +114,13 @@ class Merge:
             own_key = index if sighting.position or self._marked else None
             shown[looks(sighting), own_key].append(index)
         known: dict[Looks, deque[Node]] = defaultdict(deque)
+        some_are_unseen = not self.observation.exact and len({n.id in self.seen for n in nodes}) > 1
         for node in nodes:
             if node.id not in self.taken:
-                own_id = node.id if placed else None
-                known[looks(sighting_of(self.scene, node)), own_id].append(node)
-        for key in [key for key in shown if key in known]:
+                goes_first = some_are_unseen and node.id in self.seen
+                group_id = node.id if placed else "seen" if goes_first else None
+                known[looks(sighting_of(self.scene, node)), group_id].append(node)
+        for key in [key for key in shown if key in known and not some_are_unseen]:
             yield from _drawn(shown[key], known[key])
         expected = [(group, sighting_of(self.scene, group[0])) for group in known.values() if group]
         pairs = [
@@ -162,7 +164,7 @@ class Merge:
         def likelihood(node: Node) -> tuple[float, ...]:
             score = self._fit(sighting, node, sighting_of(self.scene, node))
             place = self.scene.place_of(node.id)
-            return *score[:3], place is None, *score[3:], place == self.scene[self.asset].parent
+            return *score[:4], place is None, *score[4:], place == self.scene[self.asset].parent
 
         key = nearby, looks(sighting), sighting.position, sighting.view, sighting.marker
         if key not in self._rankings:
@@ -182,9 +184,15 @@ class Merge:
         return self._pools[nearby]
 
     def _fit(self, sighting: Sighting, node: Node, expected: Sighting) -> tuple[float, ...]:
-        """A score to maximise. Being in the very spot counts most, and mere nearness least."""
+        """A score to maximise. Being in the very spot counts most, and mere nearness least.
+
+        A fallible sighting is of a thing known at first hand, unless it shows something that this
+        lacks. Otherwise a vase that the robot put there would vouch for a second, mapped one.
+        """
         distance = self._distance(sighting, node)
-        return -min(distance, SAME_SPOT), *agreement(sighting, expected), -distance
+        is_known = not self.observation.exact and node.id in self.seen
+        explains_it = is_known and set(sighting.attributes) <= set(node.attributes)
+        return -min(distance, SAME_SPOT), explains_it, *agreement(sighting, expected), -distance
 
     def _could_be(self, sighting: Sighting, node: Node) -> bool:
         exact, classes = self.observation.exact, self.scene.domain.classes

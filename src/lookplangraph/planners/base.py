@@ -119,6 +119,8 @@ class Planner(ABC):
     """The options that it takes, each with its values, the default first."""
     plan: Sequence[Action] = ()
     """The steps that it foresees, if it plans ahead. Each new sequence is shown to the user."""
+    guesses: Mapping[str, str] = {}
+    """Where it supposes assets and people of unknown place to be, for its next action alone."""
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing = briefing

@@ -1,7 +1,7 @@
 """How places connect, and what it costs to travel."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -52,8 +52,12 @@ class FloorPlan:
         self._open_plan = not self.connections
         self._graph: nx.Graph[str] = nx.Graph()
         self._graph.add_nodes_from(self._places)
+        self._shortest_hop = dict.fromkeys(self._places, math.inf)
         for a, b in self.connections:
-            self._graph.add_edge(a, b, weight=hop(self._places[a], self._places[b]))
+            metres = hop(self._places[a], self._places[b])
+            self._graph.add_edge(a, b, weight=metres)
+            for end in a, b:
+                self._shortest_hop[end] = min(self._shortest_hop[end], metres)
         self._trees: dict[tuple[str, frozenset[str], frozenset[Way]], _Tree] = {}
 
     def neighbours(self, place: str) -> list[str]:
@@ -98,7 +102,8 @@ class FloorPlan:
             return None
         if first == last:
             return Route((first,), hop(start, end))
-        path = [first, last] if self._open_plan else self._path(first, last, avoid, barred)
+        is_direct = self._open_plan or self._is_next_door(first, last, barred)
+        path = [first, last] if is_direct else self._path(first, last, avoid, barred)
         return None if path is None else Route(tuple(path), self.length(start, path, end))
 
     def length(self, start: Node, places: Iterable[str], end: Node) -> float:
@@ -106,16 +111,23 @@ class FloorPlan:
         stops = [start, *(self._places[place] for place in places), end]
         return sum(hop(a, b) for a, b in pairwise(stops))
 
-    def distances(
-        self, place: str, avoid: frozenset[str] = frozenset(), barred: frozenset[Way] = frozenset()
-    ) -> Mapping[str, float]:
-        """The metres from a place to each that can be reached, itself included."""
-        if not self._open_plan:
-            return self._tree(place, avoid, barred)[1]
-        others = (
-            node for node in self._places.values() if node.id == place or node.id not in avoid
-        )
-        return {other.id: hop(self._places[place], other) for other in others}
+    def distance(
+        self, first: str, last: str, avoid: frozenset[str], barred: frozenset[Way]
+    ) -> float:
+        """The metres of the shortest route between two places; infinite if there is none."""
+        if self._open_plan or self._is_next_door(first, last, barred):
+            return hop(self._places[first], self._places[last])
+        return self._tree(first, avoid, barred)[1].get(last, math.inf)
+
+    def _is_next_door(self, first: str, last: str, barred: frozenset[Way]) -> bool:
+        """Whether a direct way is open, and shorter than any two hops that a detour would take.
+
+        This spares a tour of the building one run of Dijkstra's algorithm for every room.
+        """
+        if not self._graph.has_edge(first, last) or way(first, last) in barred:
+            return False
+        direct = hop(self._places[first], self._places[last])
+        return direct < self._shortest_hop[first] + self._shortest_hop[last]
 
     def _tree(self, first: str, avoid: frozenset[str], barred: frozenset[Way]) -> _Tree:
         key = first, avoid, barred

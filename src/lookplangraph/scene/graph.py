@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, Domain
-from lookplangraph.scene.floor import FloorPlan, Route, Way, hop, way
+from lookplangraph.scene.floor import FloorPlan, Route, Way, way
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.skills import Parameter
@@ -223,12 +223,10 @@ class Scene:
             return math.inf
         if first == last:
             return 0.0
-        if not floor.connections:
-            return hop(self[first], self[last]) if floor.connects(first, last) else math.inf
         barred = frozenset[Way]()
         if self.doors:
             barred = self.doorways().barred if opening else self.doorways().shut
-        return floor.distances(first, avoid, barred).get(last, math.inf)
+        return floor.distance(first, last, avoid, barred)
 
     def doors_between(self, a: str, b: str) -> list[Node]:
         return [self[door] for door in self.doors if self[door].between in ((a, b), (b, a))]

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import Classes
+from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.effects import effects
 from lookplangraph.scene.goals.tree import PLACEMENTS
@@ -86,7 +86,8 @@ def ruins(appliance: Node, fate: Fate, item: Node, classes: Classes) -> bool:
     ruined_by: dict[str, list[str]] = _TABLE["ruined_by"]
     causes = [_ABILITY_FOR[fate], *(cls for cls in ruined_by if classes.is_a(appliance.cls, cls))]
     victims = [kind for cause in causes for kind in ruined_by[cause]]
-    if fate is Fate.HEATED:
+    is_known_to_scorch = Ability.HEAT in COMMON.abilities(appliance.cls)
+    if fate is Fate.HEATED and is_known_to_scorch:
         victims += _TABLE["flammable"]
     sparks = "microwave" in causes and not _said_of(item).isdisjoint(_TABLE["metals"])
     return sparks or _is_among(item.cls, victims, classes)
@@ -152,7 +153,8 @@ def _is_spoilt(scene: Scene, hazard: Hazard, item: Node, asked: Collection[str])
 def _is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
     purposes: dict[str, list[str]] = table("housekeeping")["made_for"]
     loads = (kinds for cls, kinds in purposes.items() if classes.is_a(appliance.cls, cls))
-    return any(_is_among(item.cls, kinds, classes) for kinds in loads)
+    is_in_its_name = _is_among(item.cls, appliance.cls.split("_")[:-1], classes)  # A towel warmer.
+    return is_in_its_name or any(_is_among(item.cls, kinds, classes) for kinds in loads)
 
 
 def _goes_in_the_bin(scene: Scene, item: Node) -> bool:

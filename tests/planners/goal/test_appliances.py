@@ -90,4 +90,4 @@ def test_an_appliance_is_not_run_on_what_could_not_be_seen_in_it():
     scene = kitchen("soup", ["oven"], inside="oven")
     episode, steps = errand("hot(soup)", scene, rules=["never open the oven"])
     assert (episode.outcome, steps) == ("gave_up", ["goto(oven)"])
-    assert "soup was not seen. The rule" in episode.message
+    assert "I could not see the soup. The rule" in episode.message

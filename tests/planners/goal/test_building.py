@@ -45,7 +45,7 @@ def test_with_no_way_round_the_locked_door_is_named():
     assert "kitchen_door is locked" in episode.message
     episode, _ = errand("near(counter)", cafe(), sealed)
     assert episode.outcome == "gave_up"
-    assert "hatch was found locked" in episode.message
+    assert "I found the hatch locked" in episode.message
 
 
 def test_a_lock_is_undone_by_a_skill_of_the_site():
@@ -62,7 +62,7 @@ places:
     )
     assert (episode.outcome, episode.success) == ("done", True)
     assert "unlock(kitchen_door, key)" in steps
-    assert "kitchen_door is left unlocked" in episode.message
+    assert "The kitchen door is left unlocked" in episode.message
 
 
 def test_a_new_way_is_found_when_the_mapped_one_is_blocked():
@@ -77,7 +77,7 @@ def test_a_blocked_way_is_not_gone_round_through_a_forbidden_room(world):
     truth = world(blocked(cafe(), "hall", "lounge"))
     episode, _ = errand("holding(cup)", world=lambda _: truth, rules=["stay out of the kitchen"])
     assert episode.outcome == "gave_up"
-    assert "between hall and lounge was found blocked" in episode.message
+    assert "between the hall and the lounge blocked" in episode.message
     assert "kitchen" not in truth.trail
 
 
@@ -94,7 +94,7 @@ def test_a_thing_is_not_put_in_another_room_because_its_furniture_went_there(wor
     truth = cafe("shelf, place: store", "shelf, place: lounge")
     episode, _ = errand("at(cup, store)", cafe(), truth, world=world)
     assert episode.outcome == "gave_up"
-    assert "shelf is no longer in store" in episode.message
+    assert "the shelf in the wrong room" in episode.message
 
 
 def test_furniture_that_the_map_lacks_is_found_by_a_robot_that_notices_it():
@@ -118,7 +118,7 @@ def test_a_person_who_has_left_is_not_found(world):
     truth = cafe("user: {at: noor}\n", "", "id: noor", "id: sam")
     episode, _ = errand("at(jug, noor)", cafe(), truth, world=world)
     assert episode.outcome == "not_found"
-    assert "Looked in hall, kitchen, lounge, store" in episode.message
+    assert "in the hall, the kitchen, the lounge and the store" in episode.message
 
 
 def test_a_robot_that_cannot_tell_who_is_there_does_not_claim_to_be_with_them():

@@ -66,15 +66,36 @@ def test_a_need_is_not_taken_on_the_word_of_the_map():
     assert uses(steps, "fill", "water") == ["fill(jug, tap)", "water(plant_2, jug)"]
 
 
-def test_a_skill_of_the_site_is_never_repeated_just_to_be_sure():
-    class Stateless(GraphWorld):
-        def look(self, asset):
-            return replace(super().look(asset), states=frozenset(), exact=False)
+class Stateless(GraphWorld):
+    """Like most cameras, it tells what is there and no states."""
 
-    scene = cafe("plant_2, place: hall", "plant_2, place: hall, states: [watered]")
+    def look(self, asset):
+        full = super().look(asset)
+        bare = tuple(replace(sighting, states=frozenset()) for sighting in full.sightings)
+        return replace(full, sightings=bare, states=frozenset(), exact=False)
+
+
+def test_a_state_that_no_look_confirms_is_made_true_again_by_its_skill():
+    hopeful = cafe("plant_2, place: hall", "plant_2, place: hall, states: [watered]")
+    episode, steps = errand("watered(plant_2)", hopeful, cafe(), world=Stateless)
+    assert (episode.outcome, episode.success) == ("done", True)
+    assert uses(steps, "fill", "water") == ["fill(jug, tap)", "water(plant_2, jug)"]
+
+
+def test_so_is_a_state_that_another_skill_needs():
+    hopeful = cafe("ontop: shelf}", "ontop: shelf, states: [filled]}")
+    _, steps = errand("watered(plant_2)", hopeful, cafe(), world=Stateless)
+    assert uses(steps, "fill", "water") == ["fill(jug, tap)", "water(plant_2, jug)"]
+
+
+def test_a_skill_that_wants_confirming_is_never_repeated_just_to_be_sure():
+    scene = cafe(
+        *("plant_2, place: hall", "plant_2, place: hall, states: [watered]"),
+        *("    water:\n", "    water:\n      confirm: true\n"),
+    )
     episode, steps = errand("watered(plant_2)", scene, world=Stateless)
     assert (episode.outcome, uses(steps, "water")) == ("gave_up", [])
-    assert "could not confirm watered(plant_2)" in episode.message
+    assert "could not confirm that the plant in the hall is watered" in episode.message
 
 
 @pytest.mark.parametrize(

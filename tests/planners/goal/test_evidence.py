@@ -12,8 +12,6 @@ from troubled_worlds import faulty_world, random_rule, troubled
 from lookplangraph import Agent, GraphWorld
 from lookplangraph.scene.node import State
 
-STATED_LIMITS = ("may be more", "Could not search", "could not see")
-
 
 class Listing(GraphWorld):
     """Its detector lists what is there, and says nothing of states."""
@@ -41,7 +39,10 @@ def test_what_only_the_map_calls_hot_is_heated():
 
 @pytest.mark.parametrize(
     ("goal", "doubt"),
-    [("clean(mug)", "clean(mug_1)"), ("ontop(mug[is clean], desk)", "whether mug_1 was clean")],
+    [
+        ("clean(mug)", "that the mug is clean"),
+        ("ontop(mug[is clean], desk)", "whether the mug was clean"),
+    ],
 )
 def test_a_state_that_can_be_neither_seen_nor_made_is_not_claimed(goal, doubt):
     scene = flat("{id: mug_1, ontop: table_1, states: [clean]}")
@@ -55,15 +56,16 @@ def test_all_is_not_done_while_a_mapped_member_is_missing():
     both = flat("{id: book_1, ontop: table_1}, {id: book_2, ontop: counter_1}")
     episode, _ = errand("ontop(all book, desk)", both, flat("{id: book_1, ontop: table_1}"))
     assert episode.outcome == "not_found"
-    assert "book_2 could not be found" in episode.message
+    assert "I could not find a book" in episode.message
 
 
-def test_all_says_where_it_could_not_look():
+def test_all_is_not_done_if_some_place_could_not_be_searched():
     truth = flat("{id: book_1, ontop: table_1}, {id: book_2, inside: cupboard_1}")
     mapped = flat("{id: book_1, ontop: table_1}")
     assert errand("ontop(all book, desk)", mapped, truth)[0].success
     episode, _ = errand("ontop(all book, desk)", mapped, truth, rules=["never open the cupboard"])
-    assert "Could not search cupboard_1 for more books" in episode.message
+    assert episode.outcome == "not_found"
+    assert "could not search the cupboard, so there may be more books" in episode.message
 
 
 def test_a_thing_mapped_in_a_forbidden_room_is_looked_for_elsewhere():
@@ -130,8 +132,7 @@ def test_done_is_true_and_rules_hold_whatever_goes_wrong():
         world = faulty_world(truth, dice)
         episode = Agent(max_steps=600).run("", scene_map, world, goal=goal, rules=rule or ())
         outcomes[episode.outcome] += 1
-        states_a_limit = any(limit in episode.message for limit in STATED_LIMITS)
-        assert episode.outcome != "done" or episode.success or states_a_limit, (seed, goal)
+        assert episode.outcome != "done" or episode.success, (seed, goal)
         assert not (rule and is_broken(world)), (seed, goal, rule)
     assert outcomes["done"] > 90
     assert outcomes.keys() == {"done", "not_found", "impossible", "gave_up"}

@@ -105,7 +105,7 @@ def test_an_exhausted_search_says_where_it_looked_and_shuts_the_doors():
     episode, world = play("ontop(banana, desk)", flat())
     assert episode.outcome == "not_found"
     assert "no banana" in episode.message
-    assert all(asset in episode.message for asset in CARRIERS)
+    assert all(asset.removesuffix("_1") in episode.message for asset in CARRIERS)
     assert "lamp_1" not in [action.args[0] for action in episode.actions]
     assert world.scene["fridge_1"].closed and world.scene["cupboard_1"].closed
 
@@ -141,19 +141,11 @@ def test_a_narrower_class_is_used_only_when_there_is_no_plain_one():
             assert (episode.outcome, episode.success) == ("done", True)
 
 
-def test_all_trusts_a_large_map_until_it_proves_wrong():
-    goal, mapped = "ontop(all book, desk_0)", {"book_1": "shelf_3", "book_2": "shelf_7"}
-    episode, _ = play(goal, office(mapped))
-    assert episode.success
-    assert len(looks(episode)) <= 6
-    episode, _ = play(
-        goal, office(mapped), office({**mapped, "book_2": "desk_7", "book_3": "desk_20"})
-    )
-    assert episode.success
-    episode, _ = play(
-        goal, office(mapped), office({**mapped, "book_3": "desk_20"}), all="everywhere"
-    )
-    assert episode.success
+def test_all_looks_everywhere_in_a_large_building_whose_map_has_been_right():
+    mapped = {"book_1": "shelf_3", "book_2": "shelf_7"}
+    truth = office({**mapped, "book_3": "desk_20"})
+    episode, _ = play("ontop(all book, desk_0)", office(mapped), truth)
+    assert (episode.outcome, episode.success) == ("done", True)
 
 
 def test_common_sense_beats_nearest_first():
@@ -232,7 +224,7 @@ def test_a_door_that_will_not_shut_is_reported():
     stuck = failing(lambda action, _: action.verb is Verb.CLOSE)
     episode, _ = play("ontop(milk, table)", flat(), environment=stuck)
     assert episode.success
-    assert "fridge_1 is left open" in episode.message
+    assert "fridge is left open" in episode.message
 
 
 @pytest.mark.slow

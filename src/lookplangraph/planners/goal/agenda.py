@@ -1,7 +1,7 @@
 """The steps that are queued, for as long as nothing shows them to be wrong."""
 
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 
 from lookplangraph.memory import Memory
@@ -12,57 +12,77 @@ from lookplangraph.planners.goal.outlook import Outlook
 from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.node import Kind
-from lookplangraph.scene.simulator import TREATMENTS
+from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import the
 
 
 class Agenda:
+    """Hands out a plan's steps, and drops the rest of them when it is time to plan again."""
+
     def __init__(self, memory: Memory, outlook: Outlook, checks: Checks, waits: Waits) -> None:
         self._scene, self._outlook, self._checks, self._waits = memory.scene, outlook, checks, waits
         self.steps: deque[Step] = deque()
-        self._expected: Hashable = None
+        self._matters: Callable[[Node], bool] | None = None
+        self._building: Hashable = None
+        self._in_view: set[Node] = set()
+
+    def follow(self, steps: Iterable[Step], matters: Callable[[Node], bool] | None = None) -> None:
+        """Queue some steps. With `matters`, a look ends them only by news of such a node."""
+        self.steps, self._matters = deque(steps), matters
 
     def is_ready(self) -> bool:
         """Whether there is a next step. A look goes before one that relies on the map's word."""
         while self.steps:
-            unseen = self._checks.unseen(self.steps[0])
-            if unseen:
+            if unseen := self._checks.unseen(self.steps[0]):
                 self._look_for(unseen)
+            elif self._checks.doubts_a_precondition(self.steps[0]):
+                self.steps.clear()
             elif not self._look_inside():
                 return True
         return False
 
     def begin_next(self) -> Action:
+        """The next action. What it could show to be wrong is noted, for `take_in`."""
         action = self.steps[0].action
-        self._expected = self._open_to_news(action)
+        self._building, self._in_view = self._building_on(action), self._in_view_of(action)
         self._outlook.has_started = True
         return action
 
-    def take_in(self, feedback: Feedback) -> None:
-        """Go on with the plan, unless a failure, a look or a drive has changed what is believed."""
-        given_up = feedback.given_up
-        if given_up:
+    def take_in(self, feedback: Feedback) -> Step | None:
+        """Go on, unless a failure, a look or a drive has changed what is believed.
+
+        This returns the step, if it was carried out.
+        """
+        if given_up := feedback.given_up:
             self._outlook.do_without([given_up.verb], given_up.node_id, given_up.reason)
         if feedback.refusal:
             self.steps.clear()
-            return
-        if feedback.action == self.steps[0].action:
-            step = self.steps.popleft()
-            self._outlook.progress.resting.update(step.rests)
-            self.steps.extendleft(self._waits.after(step))
-        if self._open_to_news(feedback.action) != self._expected:
+            return None
+        step = self.steps.popleft()
+        self._outlook.progress.resting.update(step.rests)
+        self._checks.note_done(step)
+        self.steps.extendleft(self._waits.after(step))
+        news = self._in_view_of(step.action) ^ self._in_view
+        if self._matters:
+            news = set(filter(self._matters, news))
+        if news or self._building_on(step.action) != self._building:
             self.steps.clear()
+        return step
 
-    def _open_to_news(self, action: Action) -> Hashable:
-        """The beliefs that an action leaves as they are unless it shows them to be wrong."""
+    def _building_on(self, action: Action) -> Hashable:
+        """What is believed of the building, which a drive may correct."""
+        if action.verb is not Verb.GOTO:
+            return None
         scene = self._scene
-        if action.verb is Verb.GOTO:
-            fixtures = (scene[node_id] for node_id in (*scene.doors, *scene.people))
-            return scene.floor, scene.assets, tuple((n.states, n.at) for n in fixtures)
-        if action.verb is Verb.DISCOVER:
-            in_view = (scene[action.args[0]], *scene.contents(action.args[0]))
-            return tuple((n.id, n.parent, n.relation, n.states, n.can) for n in in_view)
-        return None
+        fixtures = (scene[node_id] for node_id in (*scene.doors, *scene.people))
+        return scene.floor, scene.assets, tuple((node.states, node.at) for node in fixtures)
+
+    def _in_view_of(self, action: Action) -> set[Node]:
+        """What a look is expected to show, less the details that no plan depends on."""
+        if action.verb is not Verb.DISCOVER:
+            return set()
+        nodes = (self._scene[action.args[0]], *self._scene.contents(action.args[0]))
+        return {Node(n.id, n.kind, n.cls, n.parent, n.relation, n.can, n.states) for n in nodes}
 
     def _look_for(self, node_id: str) -> None:
         """A look from here keeps the plan. One that takes a drive replaces it."""
@@ -74,12 +94,13 @@ class Agenda:
             else:
                 plan = self._outlook.empty_plan()
                 self._checks.look_for(plan, node_id)
-                self.steps = deque(plan.steps)
+                self.follow(plan.steps)
         except StuckError as error:
             self.steps.clear()
             if scene[node_id].kind is Kind.OBJECT:
-                verbs = [*scene.domain.skills, *TREATMENTS]
-                self._outlook.do_without(verbs, node_id, f"{node_id} was not seen. {error}")
+                skills = (*scene.domain.skills.values(), *scene.domain.treatments)
+                reason = f"I could not see {the(node_id, scene, placed=False)}. {error}"
+                self._outlook.do_without([skill.verb for skill in skills], node_id, reason)
 
     def _look_inside(self) -> bool:
         """Into what may hide a thing that a rule protects. False if nothing needs or allows it."""
@@ -87,6 +108,6 @@ class Agenda:
             plan = self._outlook.empty_plan()
             with suppress(StuckError):
                 self._checks.look_into(plan, container)
-                self.steps = deque(plan.steps)
+                self.follow(plan.steps)
                 return True
         return False

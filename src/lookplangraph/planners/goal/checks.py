@@ -7,14 +7,14 @@ from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.conditions import Condition, Stage
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.grounding.estimates import Estimator
+from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
 from lookplangraph.planners.goal.verdict import Doubt, doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
-from lookplangraph.scene.node import Ability, Kind, Relation, State
-from lookplangraph.scene.simulator import TREATMENTS, VERB_FOR
+from lookplangraph.scene.node import Ability, Kind, Relation
+from lookplangraph.scene.simulator import VERB_FOR
 
 MAX_LOOKS = 4
 """How often a node is looked for where memory has it. A camera that misses it so often is blind."""
@@ -23,12 +23,16 @@ MAX_REDOS = 2
 
 
 class Checks:
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self._scene = memory, memory.scene
+    """Sees to it that no step, and no `done`, rests on the word of the map or of an earlier run."""
+
+    def __init__(self, memory: Memory, progress: Progress) -> None:
+        self._memory, self._scene, self._progress = memory, memory.scene, progress
         self._looks: Counter[str] = Counter()
-        self._redos: Counter[Doubt] = Counter()
+        self._redos: Counter[Condition] = Counter()
         self._peered: set[str] = set()
         self._picked_by_state: set[str] = set()
+
+    # Before a step
 
     def note_picks(self, stage: Stage, candidates: Candidates) -> None:
         """The nodes that a goal tells from others by a state are looked at before a touch."""
@@ -42,8 +46,13 @@ class Checks:
             if self._scene[node_id].kind is Kind.OBJECT and node_id not in self._memory.seen:
                 return node_id
         touched = step.action.nodes if step.action.verb.manipulates else ()
-        bearers = [*self._picked_by_state.intersection(touched), *self._state_bearers(step)]
+        bearers = [need.subject for need in self._unconfirmed_preconditions(step)]
+        bearers += self._picked_by_state.intersection(touched)
         return next(filter(self._never_looked_at, bearers), None)
+
+    def doubts_a_precondition(self, step: Step) -> bool:
+        """Whether a state that a skill needs, and no look shows, is first to be made anew."""
+        return any(map(self._doubt, self._unconfirmed_preconditions(step)))
 
     def unsearched(self, step: Step) -> str | None:
         """A container that a step would carry or run, and that may hide what a rule protects."""
@@ -57,39 +66,56 @@ class Checks:
                     return node.id
         return None
 
+    def note_done(self, step: Step) -> None:
+        """What a skill has just given is no longer in doubt."""
+        effects = step.operator.effects if step.operator else ()
+        doubted = self._progress.doubted
+        doubted -= {c for c in doubted if any(effect.implies(c) for effect in effects)}
+
+    # Looks
+
     def look_into(self, plan: PartialPlan, node_id: str) -> None:
-        """Write a look inside a container. It is tried once."""
+        """Add a look inside a container. It is tried once."""
         self._peered.add(node_id)
         plan.look(node_id, inside=True)
 
     def look_for(self, plan: PartialPlan, node_id: str) -> None:
-        """Write a look at where memory has a node. Raises `StuckError` once that is pointless."""
+        """Add a look at where memory has a node. Raises `StuckError` once that is pointless."""
         self.count_look(node_id)
         plan.look(node_id, inside=False)
 
     def count_look(self, node_id: str) -> None:
+        """Raises `StuckError` if a node has been looked for too often."""
         self._looks[node_id] += 1
         if self._looks[node_id] > MAX_LOOKS:
             raise StuckError(f"{MAX_LOOKS} looks did not show it.")
 
-    def confirm(self, plan: PartialPlan, stage: Stage) -> None:
-        """Write the steps that end one doubt about a stage, if any can be ended."""
+    # Before `done`
+
+    def confirm(self, plan: PartialPlan, stage: Stage) -> list[Step] | None:
+        """The steps that end one doubt about a stage, or none if no doubt can be ended.
+
+        The list is empty if a state is now to be made true again, which takes a new plan.
+        """
 
         def order(doubt: Doubt) -> tuple[bool, float]:
             trip = plan.facilities.trip(self._scene.agent_at, doubt.node_id)
             return not self._needs_a_look(doubt), trip
 
-        believed = (d for d in doubts(self._memory, stage) if _believed(plan, d))
-        for doubt in sorted(believed, key=order):
-            trial = plan.copy()
+        for doubt in sorted(doubts(self._memory, stage), key=order):
+            condition, trial = doubt.condition, plan.copy()
+            if condition and not condition.holds(plan.scene):
+                continue  # That needs work, and not evidence.
             with suppress(StuckError):
-                if self._needs_a_look(doubt):
+                if condition is None or self._needs_a_look(doubt):
                     self.look_for(trial, doubt.node_id)
-                elif doubt.condition:
-                    self._do_anyway(trial, doubt, doubt.condition, stage)
-            if trial.steps and (trial.steps[-1].action.verb is Verb.DISCOVER or doubt.condition):
-                plan.steps = trial.steps
-                return
+                elif condition.needs_a_skill and self._doubt(condition):
+                    return []
+                elif not condition.needs_a_skill and self._may_redo(condition):
+                    self._do_anyway(trial, condition)
+                if trial.steps:
+                    return trial.steps
+        return None
 
     def _needs_a_look(self, doubt: Doubt) -> bool:
         return doubt.condition is None or self._never_looked_at(doubt.node_id)
@@ -99,34 +125,37 @@ class Checks:
         looked = (node_id, Relation.ONTOP) in self._memory.looks or node_id in self._looks
         return is_asset and not looked
 
-    def _state_bearers(self, step: Step) -> list[str]:
-        """The nodes whose states a site's skill needs, where only the map vouches for them."""
-        skill = self._scene.domain.skills.get(step.action.verb)
-        if skill is None or skill.by_hand:
-            return []
-        needs = skill.bind(skill.required, step.action.args)
-        states = (need for need in needs if isinstance(need.predicate, State))
-        return [s.names[0] for s in states if not self._memory.evident(s.predicate, *s.names)]
+    def _unconfirmed_preconditions(self, step: Step) -> list[Condition]:
+        """The states that a step's skill needs, and for which there is no evidence."""
+        needs = step.operator.preconditions if step.operator else ()
+        states = (need for need in needs if need.state and need.positive)
+        return [need for need in states if not self._memory.evident(need.predicate, need.subject)]
 
-    def _do_anyway(
-        self, trial: PartialPlan, doubt: Doubt, condition: Condition, stage: Stage
-    ) -> None:
-        """Bring about what may hold already.
+    def _doubt(self, condition: Condition) -> bool:
+        """Have plans take a state not to hold, so that its skill is used. False if it is not to be.
 
-        That is safe with built-in actions alone: a second dose is not like a second press of the
-        off switch.
+        A skill that a site wants confirmed, such as giving a dose, is never repeated to be sure.
         """
-        self._redos[doubt] += 1
-        is_by_hand = not Estimator(trial.facilities).obstacle(condition)
-        is_treatment = any(condition.state is state for _, state in TREATMENTS.values())
-        if self._redos[doubt] > MAX_REDOS or not (is_by_hand or is_treatment):
-            return
+        careful = (skill for skill in self._scene.domain.skills.values() if skill.confirm)
+        if any(given.predicate is condition.state for skill in careful for given in skill.gives):
+            return False
+        if not self._may_redo(condition):
+            return False
+        self._progress.first_states.setdefault(
+            condition.subject, self._scene[condition.subject].states
+        )
+        self._progress.doubted.add(condition)
+        return True
+
+    def _may_redo(self, condition: Condition) -> bool:
+        self._redos[condition] += 1
+        return self._redos[condition] <= MAX_REDOS
+
+    def _do_anyway(self, trial: PartialPlan, condition: Condition) -> None:
+        """Bring about by hand what may hold already."""
         subject, state = condition.subject, condition.state
-        if state in VERB_FOR:
+        if state:
             trial.perform(act(VERB_FOR[state], subject))
-        elif state:
-            trial.scene.gain(subject, state.opposite)
-            trial.achieve([c for c in stage.conditions if c.predicate is not Predicate.NEAR])
         elif condition.predicate in PLACEMENTS:
             trial.achieve([Condition(Predicate.HOLDING, (subject,))])
         elif condition.predicate is Predicate.NEAR and condition.positive:
@@ -135,8 +164,3 @@ class Checks:
                 trial.perform(act(Verb.GOTO, site))
             elif self._never_looked_at(site):  # A robot's own detector may know the person.
                 self.look_for(trial, site)
-
-
-def _believed(plan: PartialPlan, doubt: Doubt) -> bool:
-    """What memory says is not so needs work, not evidence."""
-    return doubt.condition is None or doubt.condition.holds(plan.scene)

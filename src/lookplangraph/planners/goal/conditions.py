@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals.facts import delivery_asset, is_true
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate, Selector
+from lookplangraph.scene.goals.tree import PLACEMENTS, Fact, Not, Predicate, Selector, Term
+from lookplangraph.scene.goals.wording import describe
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
@@ -42,8 +43,15 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         return str(Atom(self.predicate, self.ids, self.positive))
 
+    def in_words(self, scene: Scene) -> str:
+        """As a clause: "the mug is clean"."""
+        terms = tuple(Term(Selector((node_id,), exact=True)) for node_id in self.ids)
+        fact = Fact(self.predicate, terms)
+        return describe(fact if self.positive else Not(fact), scene)
+
     @property
     def subject(self) -> str:
+        """The node that it says something of."""
         return self.ids[0]
 
     @property

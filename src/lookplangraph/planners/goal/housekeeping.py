@@ -31,7 +31,8 @@ def is_unfit(scene: Scene, item: str, appliance: str, treatment: Ability) -> boo
     if treatment in _FATES and ruins(scene[appliance], _FATES[treatment], scene[item], classes):
         return True
     purpose = _made_for(scene[appliance], classes)
-    if purpose is None or _is_among(cls, purpose, classes):
+    in_its_name = scene[appliance].cls.split("_")[:-1]  # A bottle washer is no washing machine.
+    if purpose is None or _is_among(cls, [*purpose, *in_its_name], classes):
         return False
     return any(map(BUILT_IN.classes.is_known, classes.kinds(cls)))
 

@@ -1,5 +1,6 @@
 """Which look a stage needs next: to find a thing, to confirm a fact, or to rule out more."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from lookplangraph.memory import Memory
@@ -15,31 +16,49 @@ from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.planners.goal.verdict import doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.node import Kind
+from lookplangraph.scene.node import Kind, Node
 
 
 class Investigation:
+    """Finds the steps that add to what is known, when no known work is left to do."""
+
     def __init__(self, memory: Memory, outlook: Outlook, checks: Checks, search: Search) -> None:
         self._memory, self._outlook, self._checks, self._search = memory, outlook, checks, search
         self.sought: list[Selector] = []
         """What the latest search was for."""
 
-    def write_next_look(self, solution: Solution, plan: PartialPlan) -> None:
-        stage = solution.stage
+    def next_steps(self, solution: Solution, *, confirming: bool) -> list[Step] | None:
+        """The next steps, or none if there is nothing left to find out.
+
+        The list is empty if something was settled without a step, so that a new plan is due.
+        """
+        stage, plan = solution.stage, self._outlook.empty_plan()
+        plan.respect(stage.conditions)
         if solution.lost:
             self.sought = list(dict.fromkeys(stage.chosen[node_id] for node_id in solution.lost))
             self._look_for_lost(solution, plan)
-            return
-        self._checks.confirm(plan, stage)
-        if not plan.steps:
-            self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
-            self._search.sweep(plan, stage.sweeps, self._outlook.candidates(plan.scene))
+            return plan.steps
+        steps = self._checks.confirm(plan, stage) if confirming else None
+        if steps is not None or not stage.sweeps:
+            return steps
+        self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
+        self._search.sweep(plan, stage.sweeps, self._outlook.candidates(plan.scene))
+        return plan.steps or None
+
+    def what_matters(self, steps: list[Step]) -> Callable[[Node], bool] | None:
+        """For a tour of several looks, a test of whether a node may be what is sought."""
+        if sum(step.action.verb is Verb.DISCOVER for step in steps) < 2:
+            return None
+        names = tuple(name for selector in self.sought for name in selector.names)
+        known, domain = self._outlook.candidates().ids(Selector(names)), self._memory.scene.domain
+        return lambda node: node.id in known or any(domain.covers(name, node) for name in names)
 
     def is_cut_off(self, stage: Stage) -> bool:
         """Whether there is no way to something that a stage still needs a look at."""
         reachable = Facilities(self._memory.scene).reachable
-        in_doubt = (doubt.node_id for doubt in doubts(self._memory, stage))
-        return bool(self._search.spots.skipped) or not all(map(reachable, in_doubt))
+        in_doubt = [doubt.node_id for doubt in doubts(self._memory, stage)]
+        in_doubt += self._memory.scene.places if stage.sweeps else ()
+        return not all(map(reachable, in_doubt))
 
     def drive_to_a_new_way(self) -> list[Step]:
         """Where a way has proved shut, another may have opened. Empty if no room is left to try."""
@@ -59,12 +78,9 @@ class Investigation:
                 if not search.find_in_rooms(plan, root.id):
                     search.gone.append(root.id)
                 return
-        things = [
-            solution.stage.chosen[node_id]
-            for node_id in solution.lost
-            if node_id not in search.gone
-        ]
-        if search.find(plan, list(dict.fromkeys(things)), self._outlook.candidates(scene)):
+        lost = (node_id for node_id in solution.lost if node_id not in search.gone)
+        things = list(dict.fromkeys(solution.stage.chosen[node_id] for node_id in lost))
+        if search.find(plan, things, self._outlook.candidates(scene)):
             return
         if any(shut_ways(self._memory)) and search.find_a_way(plan):
             return

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from lookplangraph.planners.base import Briefing
+from lookplangraph.planners.goal.conditions import Stage
 from lookplangraph.planners.goal.planner import GoalPlanner
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.goals import Selector, Term, logic
-from lookplangraph.scene.goals.wording import noun
+from lookplangraph.scene.goals.wording import named
 from lookplangraph.scene.node import Kind, Relation
+from lookplangraph.scene.wording import listed
 
 _ANYTHING = logic.AllOf(())
 
@@ -31,20 +33,21 @@ class Lookout(GoalPlanner):
 
     def _set_out(self) -> None:
         formula = logic.all_of(_exists(n, term) for n, term in enumerate(self._terms))
-        selectors = [term.selector for term in self._terms]
-        self._has_filters = any(selector.filters for selector in selectors)
-        named = [name for selector in selectors for name in selector.names]
-        self._aim(formula, named, f"Looked at the {' and the '.join(map(noun, selectors))}.")
+        self._aim(formula, [term.selector for term in self._terms])
 
-    def _investigate(self, solution: Solution, plan: PartialPlan) -> None:
-        scene, looks = plan.scene, self.memory.looks
-        furniture = [n for n in solution.stage.chosen if n in scene and scene[n].kind is Kind.ASSET]
+    def _success(self, stage: Stage) -> str:
+        return f"I looked at {listed([named(term, self.memory.map) for term in self._terms])}."
+
+    def _investigate(self, solution: Solution) -> list[Step] | None:
+        plan, looks = self._outlook.empty_plan(), self.memory.looks
+        scene, chosen = plan.scene, solution.stage.chosen
+        furniture = [n for n in chosen if n in scene and scene[n].kind is Kind.ASSET]
         unseen = [n for n in furniture if (n, Relation.ONTOP) not in looks]
-        if unseen and not solution.lost:
-            nearest = min(unseen, key=lambda n: plan.facilities.trip(scene.agent_at, n))
-            self._checks.look_for(plan, nearest)
-        else:
-            super()._investigate(solution, plan)
+        if solution.lost or not unseen:
+            return super()._investigate(solution)
+        nearest = min(unseen, key=lambda n: plan.facilities.trip(scene.agent_at, n))
+        self._checks.look_for(plan, nearest)
+        return plan.steps
 
 
 def _exists(variable: int, term: Term) -> logic.Formula:

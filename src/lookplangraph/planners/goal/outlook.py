@@ -1,6 +1,7 @@
 """What the next plan may count on: memory, less what has been given up or is in doubt."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from lookplangraph.memory import Memory
@@ -14,7 +15,7 @@ from lookplangraph.planners.goal.solver import Solution, empty_plan, make_plan, 
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals.logic import Formula
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Ability
+from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.rules import Rules
 
 
@@ -30,6 +31,15 @@ class Outlook:
         self.has_started = False
 
     def solve(self, formula: Formula) -> Solution:
+        """A plan for a goal. A state that cannot be made true again is not doubted further."""
+        self._drop_what_is_settled()
+        if self.progress.doubted:
+            with suppress(StuckError):
+                return self._solve(formula)
+            self.progress.doubted.clear()
+        return self._solve(formula)
+
+    def _solve(self, formula: Formula) -> Solution:
         """Make do with the things in memory if they suffice; otherwise count on finding more."""
         if unlocking := plan_to_unlock(self._believed(), formula, self.progress):
             return unlocking
@@ -76,14 +86,29 @@ class Outlook:
         mapped = (node.id for asset in barred for node in scene.contents(asset))
         return [node_id for node_id in mapped if node_id not in self._memory.seen]
 
+    def _drop_what_is_settled(self) -> None:
+        """A guess or a doubt lasts until memory knows better."""
+        memory, progress = self._memory, self.progress
+        for node_id, spot in list(progress.guesses.items()):
+            if memory.scene.site(node_id) or spot in memory.not_at.get(node_id, ()):
+                del progress.guesses[node_id]
+        progress.doubted = {c for c in progress.doubted if not memory.evident(c.predicate, *c.ids)}
+
     def _believed(self) -> Scene:
-        """Memory, in which no route leads through a door that the robot has failed to open."""
-        scene = self._memory.scene
-        stuck = [door for door in scene.doors if (Verb.OPEN, door) in self.progress.given_up]
-        if stuck:
-            scene = scene.copy()
+        """Memory, with the planner's guesses and doubts, and the doors that it failed to open."""
+        scene, progress = self._memory.scene, self.progress
+        stuck = [door for door in scene.doors if (Verb.OPEN, door) in progress.given_up]
+        if not (stuck or progress.guesses or progress.doubted):
+            return scene
+        scene = scene.copy()
         for door in stuck:
             scene.put(replace(scene[door], can=scene[door].can - {Ability.OPEN}))
+        for node_id, spot in progress.guesses.items():
+            scene.locate(node_id, spot)
+        for state, (subject, *_), is_positive, _ in progress.doubted:
+            if isinstance(state, State) and subject in scene:
+                undo = scene.lose if is_positive else scene.gain
+                undo(subject, state)
         return scene
 
     def _only_rules_forbid(self, scene: Scene, formula: Formula) -> bool:

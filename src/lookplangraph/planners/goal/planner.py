@@ -12,16 +12,18 @@ from lookplangraph.planners.goal.failures import CutShortError, StuckError
 from lookplangraph.planners.goal.investigation import Investigation
 from lookplangraph.planners.goal.outlook import Outlook
 from lookplangraph.planners.goal.progress import Progress
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.search.guessing import ask_model, nearest_group
 from lookplangraph.planners.goal.search.priors import Priors
+from lookplangraph.planners.goal.search.room_search import RoomSearch
 from lookplangraph.planners.goal.search.search import Search
 from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.planners.goal.waits import Waits
-from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import Selector, describe, names, selectors
+from lookplangraph.scene.actions import RELATION_OF, Action, Verb
+from lookplangraph.scene.goals import Predicate, Selector, describe, selectors
 from lookplangraph.scene.goals.logic import Formula
 from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, State
 from lookplangraph.scene.simulator import SETS
@@ -30,14 +32,16 @@ MAX_SETBACKS = 20
 """With more things than this given up, the robot itself is at fault. Tidying gets as many again."""
 MAX_WANTED = 24
 """How many of the goal's classes the camera looks out for from the start. Each slows a look."""
+_DOOR_INVERSES = {Verb.OPEN: Verb.CLOSE, Verb.CLOSE: Verb.OPEN}
 
 
 class GoalPlanner(Planner):
+    """Plans for a goal in code, and plans again whenever a look or a failure corrects memory."""
+
     correction = Correction.CHECK
     max_steps = 100_000
     choices = {
         "search": ("likeliest", "nearest"),
-        "all": ("auto", "everywhere"),
         "looks": ("unlimited", NUMBER),
     }
 
@@ -47,29 +51,34 @@ class GoalPlanner(Planner):
         memory, looks = self.memory, self.option("looks")
         self._spoken = spoken
         priors = Priors(memory, self._guess_group)
-        search = Search(
-            memory,
-            priors,
-            nearest_first=self.option("search") == "nearest",
-            everywhere=self.option("all") == "everywhere",
-            limit=None if looks == "unlimited" else int(looks),
-            ask=briefing.ask,
-        )
         self._progress = Progress(memory.seen, literal_names=not spoken)
+        self.guesses = self._progress.guesses
+        search = Search(
+            briefing,
+            priors,
+            RoomSearch(memory, self._progress),
+            nearest_first=self.option("search") == "nearest",
+            limit=None if looks == "unlimited" else int(looks),
+        )
         self._outlook = Outlook(memory, priors, self._progress)
-        self._checks, self._waits = Checks(memory), Waits(briefing)
+        self._checks, self._waits = Checks(memory, self._progress), Waits(briefing)
         self._agenda = Agenda(memory, self._outlook, self._checks, self._waits)
         self._investigation = Investigation(memory, self._outlook, self._checks, search)
         self._endings = Endings(memory, self._outlook, search)
         self._ending: Stop | None = None
         self._kept: list[Condition] = []
         """What the tidying at the end must not undo."""
+        self._changes: set[Action] = set()
+        """What the robot has done to the world, less the doors that it has put back."""
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
+        """The next step of the plan. A new plan is made when none is left."""
         if feedback is None:
             self._set_out()
-        else:
-            self._agenda.take_in(feedback)
+        elif feedback.action.verb is Verb.DONE:  # The loop has found a reason to doubt the claim.
+            self._ending = None
+        elif step := self._agenda.take_in(feedback):
+            self._note_done(step)
         while not self._agenda.is_ready():
             if self._ending is None:
                 self._think()
@@ -83,13 +92,35 @@ class GoalPlanner(Planner):
 
     def _set_out(self) -> None:
         assert self.goal is not None, "An instruction is read before it is planned for."
-        self._has_filters = any(selector.filters for selector in selectors(self.goal))
-        self._aim(lower(self.goal), names(self.goal), f"Done: {describe(self.goal)}.")
+        self._aim(lower(self.goal), list(selectors(self.goal)))
 
-    def _aim(self, formula: Formula, named: Iterable[str], success: str) -> None:
-        self._formula, self._success = formula, success
-        self._look_out_for(named)
+    def _aim(self, formula: Formula, named: list[Selector]) -> None:
+        self._formula = formula
+        self._has_filters = any(selector.filters for selector in named)
+        self._look_out_for(name for selector in named for name in selector.names)
         self.wanted = self.wanted[:MAX_WANTED]
+
+    def _success(self, stage: Stage) -> str:
+        """The message for `done`. A goal that already held is not reported as work."""
+        assert self.goal is not None
+        start = self.memory.map
+        standing = (c for c in stage.conditions if c.predicate is Predicate.NEAR)
+        has_worked = (
+            self._changes or self._progress.passed or not all(c.holds(start) for c in standing)
+        )
+        opening = "Done" if has_worked else "There was nothing to do"
+        return f"{opening}: {describe(self.goal, start)}."
+
+    def _note_done(self, step: Step) -> None:
+        action = step.action
+        if step.remark:
+            self._endings.remarks.append(step.remark)
+            self.briefing.note(step.remark)
+        inverse = Action(_DOOR_INVERSES.get(action.verb, action.verb), action.args)
+        if action.verb in _DOOR_INVERSES and inverse in self._changes:
+            self._changes.remove(inverse)
+        elif action.verb.manipulates:
+            self._changes.add(action)
 
     def _think(self) -> None:
         """Queue the next steps, or settle something, or decide how the episode ends."""
@@ -106,28 +137,39 @@ class GoalPlanner(Planner):
 
     def _advance(self, solution: Solution) -> None:
         """First the work that is known, then the looks, and last where to stand."""
-        steps, stage = self._agenda.steps, solution.stage
+        stage, work = solution.stage, solution.work
         self._checks.note_picks(stage, self._outlook.candidates())
-        if solution.work:
-            steps.extend(solution.work)
+        may_find_more = bool(solution.lost or stage.sweeps)
+        ready = self._before_any_appliance_starts(work) if may_find_more else work
+        if ready:
+            self._agenda.follow(ready)
             return
-        plan, furniture = self._outlook.empty_plan(), self.memory.scene.assets
-        plan.respect(stage.conditions)
-        self._investigate(solution, plan)
-        has_supposed_a_place = furniture != self.memory.scene.assets
-        if plan.steps or solution.lost or has_supposed_a_place:
-            steps.extend(plan.steps)
+        looks = self._investigate(solution)
+        if looks is not None:
+            self._agenda.follow(looks, self._investigation.what_matters(looks))
         elif self._try_last_resort(stage):
             return
-        elif solution.finish:
-            steps.extend(solution.finish)
+        elif work or solution.finish:
+            self._agenda.follow(work or solution.finish)
         else:
             self._close(stage)
 
-    def _investigate(self, solution: Solution, plan: PartialPlan) -> None:
+    def _before_any_appliance_starts(self, work: list[Step]) -> list[Step]:
+        """The work up to the last put before a start, which must wait for the rest of its load."""
+        scene, end = self.memory.scene, 0
+        for index, action in enumerate(step.action for step in work):
+            if action.verb is Verb.TURN_ON and is_running(
+                scene[action.args[0]].gaining(State.TURNED_ON)
+            ):
+                return work[:end]
+            if action.verb in RELATION_OF:
+                end = index + 1
+        return work
+
+    def _investigate(self, solution: Solution) -> list[Step] | None:
         lost = (solution.stage.chosen[node_id] for node_id in solution.lost)
         self._look_out_for(name for selector in dict.fromkeys(lost) for name in selector.names)
-        self._investigation.write_next_look(solution, plan)
+        return self._investigation.next_steps(solution, confirming=not solution.work)
 
     def _try_last_resort(self, stage: Stage) -> bool:
         """Before a stage is closed, try a wider sense of a name, or a new way to a shut room."""
@@ -139,18 +181,18 @@ class GoalPlanner(Planner):
 
     def _seek_a_way(self) -> bool:
         drive = self._investigation.drive_to_a_new_way()
-        self._agenda.steps.extend(drive)
+        self._agenda.follow(drive)
         return bool(drive)
 
     def _close(self, stage: Stage) -> None:
         """Nothing more can be done for a stage: weigh the evidence, and go on or end."""
         self._endings.weigh(stage)
         waiting, to_switch_off = self._waits.at_end_of(stage)
-        self._agenda.steps.extend(waiting)
+        self._agenda.follow(waiting)
         if stage.key is not None and not self._endings.findings.doubts:
             self._progress.passed.add(stage.key)
             return
-        self._ending = self._endings.on_the_evidence(self._success)
+        self._ending = self._endings.on_the_evidence(self._success(stage))
         for appliance in to_switch_off:
             self._outlook.progress.resting[appliance, Ability.SWITCH] = State.TURNED_OFF
         self._kept = [c for c in stage.conditions if c.subject not in to_switch_off]
@@ -162,7 +204,7 @@ class GoalPlanner(Planner):
         plan = self._outlook.empty_plan()
         plan.respect(self._kept)
         plan.tidy()
-        self._agenda.steps.extend(plan.steps)
+        self._agenda.follow(plan.steps)
         return bool(plan.steps)
 
     def _note_first_states(self, action: Action) -> None:

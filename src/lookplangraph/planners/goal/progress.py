@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Set
 from dataclasses import dataclass, field
 
-from lookplangraph.planners.goal.conditions import Control
+from lookplangraph.planners.goal.conditions import Condition, Control
 from lookplangraph.scene.goals.tree import Selector
 from lookplangraph.scene.node import State
 
@@ -26,6 +26,10 @@ class Progress:
     """The state in which to leave each door and switch that has been worked."""
     given_up: set[tuple[str, str]] = field(default_factory=set)
     """The skills that plans must do without, each with the node that it kept failing on."""
+    guesses: dict[str, str] = field(default_factory=dict)
+    """Where each asset or person of unknown place is supposed to be, until that has been tried."""
+    doubted: set[Condition] = field(default_factory=set)
+    """The states that memory has and no look has shown. Plans take them not to hold."""
 
     def widen_names(self) -> bool:
         """Let names cover their narrower classes from now on. False if they already do."""

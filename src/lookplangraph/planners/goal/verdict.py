@@ -7,21 +7,27 @@ from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.planners.goal.conditions import Condition, Stage
 from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.scene.names import words
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
+from lookplangraph.scene.wording import is_, listed, state_in_words, the
 
-MAX_LISTED = 30
-"""A message names this many nodes and counts the rest, so that it stays readable."""
+MAX_DOUBTS_TOLD = 10
+"""A message names this many doubts and counts the rest, so that it stays readable."""
 
 
 class Doubt(NamedTuple):
+    """Something that a stage needs, and for which there is no evidence."""
+
     node_id: str
     condition: Condition | None = None
     """What is unconfirmed about the node; none if it has not even been seen."""
 
-    def __str__(self) -> str:
-        return str(self.condition or f"where {self.node_id} is")
+    def in_words(self, scene: Scene) -> str:
+        """As what follows "I could not confirm"."""
+        if self.condition:
+            return f"that {self.condition.in_words(scene)}"
+        return f"where {is_(self.node_id, scene, placed=False)}"
 
 
 @dataclass
@@ -31,9 +37,9 @@ class Findings:
     doubts: list[str] = field(default_factory=list)
     """Each fact that the goal needs and that nothing has shown."""
     lacking: list[str] = field(default_factory=list)
-    """A sentence for each `all` that has no member, or a known one that was not found."""
+    """A sentence for each `all` that has no member, lacks a known one, or was cut short."""
     limits: list[str] = field(default_factory=list)
-    """A sentence for each way in which the looks fall short of a proof."""
+    """A sentence for each thing that this robot has no way to see."""
     _known_at_first: dict[str, set[State]] = field(default_factory=dict)
 
     def before_changing(self, memory: Memory, node_id: str) -> None:
@@ -45,7 +51,7 @@ class Findings:
     def weigh_filters(self, memory: Memory, stage: Stage, candidates: Candidates) -> None:
         """To move "the dirty plates", the robot must have seen which are dirty.
 
-        To switch off "the lamp that is on" it need not, as the lamp is now off either way.
+        To switch off "all the lamps that are on" it need not, as all are now off either way.
         """
         picks = [(n, selector) for n, selector in stage.chosen.items() if selector.filters]
         swept = dict.fromkeys(sweep.selector for sweep in stage.sweeps)
@@ -53,13 +59,10 @@ class Findings:
         brought_about = {(c.subject, c.state) for c in stage.conditions}
         for node_id, selector in picks:
             for state in candidates.states_in(selector):
-                if self._was_seen(memory, node_id, state):
-                    continue
-                question = f"whether {node_id} was {words(state)}"
-                if (node_id, state.opposite) not in brought_about:
-                    self.doubts.append(question)
-                elif selector not in swept:
-                    self.limits.append(f"The robot could not see {question} before.")
+                is_moot = selector in swept and (node_id, state.opposite) in brought_about
+                if not is_moot and not self._was_seen(memory, node_id, state):
+                    name = the(node_id, memory.scene, placed=False)
+                    self.doubts.append(f"whether {name} was {state_in_words(state)}")
 
     def _was_seen(self, memory: Memory, node_id: str, state: State) -> bool:
         if node_id in self._known_at_first:
@@ -70,8 +73,10 @@ class Findings:
 def conclude(findings: Findings, success: str) -> Stop:
     """The one place where the goal planner says `done`."""
     if findings.doubts:
-        unconfirmed = listed(list(dict.fromkeys(findings.doubts)))
-        return Stop(Outcome.GAVE_UP, f"The robot could not confirm {unconfirmed}.")
+        all_doubts = list(dict.fromkeys(findings.doubts))
+        told, untold = all_doubts[:MAX_DOUBTS_TOLD], len(all_doubts) - MAX_DOUBTS_TOLD
+        told += [f"{untold} more things"] * (untold > 0)
+        return Stop(Outcome.GAVE_UP, f"I could not confirm {listed(told, 'or')}.")
     if findings.lacking:
         return Stop(Outcome.NOT_FOUND, " ".join(dict.fromkeys(findings.lacking)))
     return Stop(Outcome.DONE, " ".join(dict.fromkeys([success, *findings.limits])))
@@ -101,8 +106,3 @@ def _is_backed(memory: Memory, condition: Condition) -> bool:
         return True
     miss_rates = memory.looks.get((condition.subject, Relation.ONTOP), [0.0])
     return 0.0 in miss_rates
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
-    return ", ".join(names[:MAX_LISTED]) + more

@@ -10,6 +10,8 @@ from lookplangraph.scene.timing import run_seconds
 
 
 class Waits:
+    """Adds the `wait` steps that give each appliance its time."""
+
     def __init__(self, briefing: Briefing) -> None:
         self._briefing, self._scene = briefing, briefing.memory.scene
         self._served: set[str] = set()
@@ -19,7 +21,8 @@ class Waits:
         """For the contents of an appliance that a step has set going."""
         if step.action.verb is Verb.TURN_ON:
             self._served.discard(step.action.args[0])
-        return self._wait_for([step.action.args[0]]) if step.treats else []
+        is_treatment = step.operator is not None and step.operator.skill.by is not None
+        return self._wait_for([step.action.args[0]]) if is_treatment else []
 
     def at_end_of(self, stage: Stage) -> tuple[list[Step], list[str]]:
         """The wait for what a stage has running, and the appliances to switch off afterwards.

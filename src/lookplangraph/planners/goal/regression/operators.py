@@ -104,7 +104,7 @@ class OperatorTable:
                 )
             destination = self._goal and self._goal.carrier(need.subject)
             if target and destination and target != destination:
-                cost += PICK_AND_PUT + trip(target, destination)
+                cost += PICK_AND_PUT + trip(destination, target)
         return min(cost, LOST)
 
     def _obstacle(self, condition: Condition) -> str | None:

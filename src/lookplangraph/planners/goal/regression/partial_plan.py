@@ -11,7 +11,7 @@ from lookplangraph.planners.goal.failures import LostError, RefusedError, StuckE
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
 from lookplangraph.planners.goal.regression.goal_ordering import Job, Subgoals
 from lookplangraph.planners.goal.regression.moves import Moves
-from lookplangraph.planners.goal.regression.strays import first_stray
+from lookplangraph.planners.goal.regression.strays import Stray, first_stray
 from lookplangraph.planners.goal.regression.tidying import Tidying
 from lookplangraph.planners.goal.travel import passage
 from lookplangraph.scene.actions import Action, Verb, act
@@ -19,6 +19,7 @@ from lookplangraph.scene.goals.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, check
+from lookplangraph.scene.wording import sentence, the
 
 JOBS_PER_CONDITION, SPARE_JOBS = 12, 80
 """With more jobs than this, the conditions are undoing one another."""
@@ -40,8 +41,10 @@ class Step(NamedTuple):
     """The state in which to leave the door or switch that this step works."""
     about: tuple[str, ...] = ()
     """The nodes that it is meant to treat or that it relies on, which should be seen first."""
-    treats: bool = False
-    """Whether it sets an appliance going, which takes time on a robot."""
+    operator: Operator | None = None
+    """What it is the action of, unless it is done by hand for its own sake."""
+    remark: str = ""
+    """What the user should be told once it is done."""
 
 
 class PartialPlan:
@@ -220,7 +223,7 @@ class PartialPlan:
             if is_treatment:
                 load = self.scene.contents(action.args[0])
                 about += tuple(node.id for node in load if self._goal.about(node.id))
-            self._add(Step(action, about=about, treats=is_treatment), operator)
+            self._add(Step(action, about=about, operator=operator))
             self.cost += operator.cost - 1
             if action.verb is Verb.TURN_ON:
                 self._restore((action.args[0], Ability.SWITCH))
@@ -242,15 +245,15 @@ class PartialPlan:
 
     # Meeting an action's preconditions
 
-    def _add(self, step: Step, operator: Operator | None = None) -> None:
+    def _add(self, step: Step) -> None:
         """The simulator names one unmet precondition at a time, and each is met in its turn."""
         scene, action = self.scene, step.action
         for _ in range(MAX_ROUNDS):
             refusal = self.facilities.refusal(action) or check(scene, action)
             if refusal:
-                self._regress(step, refusal, operator)
+                self._regress(step, refusal)
             elif action.verb is Verb.OPEN and is_at_work(scene[action.args[0]]):
-                self.perform(act(Verb.TURN_OFF, action.args[0]), tidying=step.tidying)
+                self._stop(action.args[0], tidying=step.tidying)
             else:
                 is_drive = action.verb is Verb.GOTO
                 self.cost += self.facilities.trip(scene.agent_at, action.args[0]) if is_drive else 1
@@ -259,7 +262,7 @@ class PartialPlan:
                 return
         raise StuckError(f"What {action} needs cannot all hold at once.")
 
-    def _regress(self, step: Step, refusal: Refusal, operator: Operator | None) -> None:
+    def _regress(self, step: Step, refusal: Refusal) -> None:
         """Meet the precondition that a refusal is about."""
         action, node_id = step.action, refusal.node
         match refusal.cause:
@@ -275,9 +278,15 @@ class PartialPlan:
                 near = self.facilities.site(action.args[0])
                 self.perform(Moves(self.facilities, self._goal).aside(node_id, near))
             case Cause.UNMET:
-                self._meet((operator or self._operator_for(action)).preconditions)
+                self._meet((step.operator or self._operator_for(action)).preconditions)
             case _:
                 raise RefusedError(refusal)
+
+    def _stop(self, appliance: str, *, tidying: bool) -> None:
+        """Switch an appliance off, so that it can be opened."""
+        was_found_running = (appliance, Ability.SWITCH) not in self._tidying.resting
+        remark = f"I switched off {the(appliance, self.scene)} to open it." * was_found_running
+        self._add(Step(act(Verb.TURN_OFF, appliance), tidying, remark=remark))
 
     def _operator_for(self, action: Action) -> Operator:
         """The first way to meet a skill's needs on the nodes that an action names."""
@@ -303,14 +312,21 @@ class PartialPlan:
                 stray = first_stray(self.facilities, self._goal, action, meant)
                 if stray is None:
                     break
-                try:
-                    self._meet([stray.condition])
-                except StuckError as error:
-                    raise StuckError(f"{stray.reason} {error}") from error
+                self._move_aside(stray)
         yield
         homeless = [node for node in displaced if not self._goal.carrier(node.id)]
         if homeless and action.verb is Verb.TURN_ON:  # A fridge would have to stay open.
             self._meet([Condition.placement_of(node) for node in homeless])
+
+    def _move_aside(self, stray: Stray) -> None:
+        name = the(stray.condition.subject, self.scene, placed=False)
+        try:
+            self._meet([stray.condition])
+        except StuckError as error:
+            raise StuckError(f"{sentence(f'{name} {stray.danger}')} {error}") from error
+        where = the(self.facilities.site(stray.condition.subject), self.scene)
+        remark = f"I moved {name} to {where}, because it {stray.danger}."
+        self.steps[-1] = self.steps[-1]._replace(remark=remark)
 
     # Tidying
 

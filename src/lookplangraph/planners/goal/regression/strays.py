@@ -18,7 +18,8 @@ class Stray(NamedTuple):
 
     condition: Condition
     """That it is out of the appliance or the container."""
-    reason: str
+    danger: str
+    """What would happen to it otherwise, such as "would be heated too"."""
 
 
 def first_stray(
@@ -36,14 +37,14 @@ def first_stray(
             asked.add(hazard.by.id)
         for node in harmed(scene, hazard, asked):
             if node.id != hazard.holder.id:
-                reason = f"{node.id} would be {hazard.fate} too."
-                return Stray(Condition.apart(node.id, hazard.holder.id), reason)
+                danger = f"would be {hazard.fate} too"
+                return Stray(Condition.apart(node.id, hazard.holder.id), danger)
     refusal = forbidden(_with_door_shut(scene, action), action)
     if refusal and refusal.node and facilities.is_about_a_stray(action, refusal):
         is_meant = refusal.node in meant or goal.carrier(refusal.node) == scene[refusal.node].parent
         if is_meant:
             raise RefusedError(refusal)
-        return Stray(Condition.apart(refusal.node, holder), refusal.message)
+        return Stray(Condition.apart(refusal.node, holder), "is covered by a rule")
     return None
 
 

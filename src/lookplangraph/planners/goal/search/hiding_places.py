@@ -3,8 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from lookplangraph.knowledge import sizes
 from lookplangraph.memory import Memory
+from lookplangraph.planners.goal.facilities import is_at_work
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
@@ -12,103 +15,149 @@ from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation
 
-SURE_ENOUGH = 0.05
-"""A spot is done with once an object there would be missed less often than this."""
-MAX_LOOKS = 3
-"""Or after this many looks: a camera that has missed a thing thrice will go on missing it."""
-MAX_VISITS = 3 * MAX_LOOKS
-"""Ends the visits to a spot where something always goes wrong before the look."""
+MAX_TRIES = 9
+"""How often the robot sets out for a spot where something always goes wrong before the look."""
+UNSEARCHED = 0.1
+"""A spot counts as not searched if all the looks that it is worth leave a greater risk."""
 
 Bounds = tuple[str, ...] | None
 """The places or furniture to search; none means the whole building."""
 
 
-class Spots:
-    """A spot is an asset, or an object known at first hand that could hide something."""
+class Spot(NamedTuple):
+    """Where one look is aimed: at a piece of furniture or an object, and behind its door or not."""
+
+    node_id: str
+    side: Relation
+
+
+class Rigour(NamedTuple):
+    """When a spot is done with, for a camera that can overlook things."""
+
+    risk: float
+    """Once an object there would have been missed less often than this."""
+    looks: int
+    """Or after this many looks."""
+
+
+TO_FIND = Rigour(0.05, 3)
+"""Enough to say that a thing was not found."""
+TO_RULE_OUT = Rigour(0.001, 10)
+"""Enough to say `done`, where one more thing would make that false."""
+
+
+class HidingPlaces:
+    """The spots of a building: its furniture, and the seen objects that can carry others."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._scene = memory, memory.scene
-        self._visits: Counter[str] = Counter()
+        self._tries: Counter[Spot] = Counter()
         self.hinted: set[str] = set()
         """The places and assets that the user has pointed to."""
-        self.skipped: dict[str, None] = {}
+        self.skipped: dict[Spot, None] = {}
         """The spots that could not be searched, in order."""
 
-    def within(self, bounds: Iterable[str] | None) -> list[Node]:
+    def of(self, selector: Selector, bounds: Bounds, candidates: Candidates) -> list[Spot]:
+        """Where a match could be. A container that is too small for it is not opened."""
         scene = self._scene
-        named = set(bounds or ())
-        named |= {scene.site(n) or n for n in named if scene[n].kind is Kind.OBJECT}
-        pointed_to = named | self.hinted
-        assets = [scene[a] for a in scene.assets if a in pointed_to or self._could_carry(scene[a])]
-        seen = (scene[node_id] for node_id in self._memory.seen)
-        boxes = [n for n in seen if (_hides(n) or self._only_held(n)) and self._is_about(n)]
-        spots = [*assets, *sorted(boxes, key=lambda box: box.id)]
-        if bounds is None:
-            return spots
-        return [s for s in spots if s.id in named or not named.isdisjoint(scene.origin(s.id))]
+        known = [scene[n] for n in candidates.ids(Selector(selector.names)) if n in scene]
+        length = _least_length(selector, known, candidates)
+        has_held_one = {holder for node in known for holder in scene.origin(node.id)}
+        spots = []
+        for node in self._carriers(bounds):
+            is_pointed_to = node.id in has_held_one or node.id in self.hinted
+            if _hides(node) and (is_pointed_to or length < _capacity(node)):
+                spots.append(Spot(node.id, Relation.INSIDE))
+            elif not _hides(node) or Ability.SUPPORT in node.can or math.isinf(length):
+                spots.append(Spot(node.id, Relation.ONTOP))
+        return spots
 
     def looked_at(self) -> list[str]:
-        return [s.id for s in self.within(None) if (s.id, Relation.ONTOP) in self._memory.looks]
+        """The furniture that has had a look."""
+        return [n for n in self._scene.assets if (n, Relation.ONTOP) in self._memory.looks]
 
     def unseen_rooms(self, bounds: Bounds) -> list[str]:
         """Those that may have furniture that the map lacks."""
         unseen = (place for place in self._scene.places if place not in self._memory.surveyed)
         return [place for place in unseen if bounds is None or place in bounds]
 
-    def miss_rates(self, spot: Node) -> list[float]:
-        """Of each look so far."""
-        return self._memory.looks.get((spot.id, _side(spot)), [])
+    def lost_furniture(self, bounds: Bounds) -> list[str]:
+        """What could carry things, and is not where it was thought to be."""
+        scene = self._scene
+        nodes = scene if bounds is None else map(scene.__getitem__, bounds)
+        lost = (node for node in nodes if node.kind is Kind.ASSET and node.parent is None)
+        return [node.id for node in lost if bounds or self._could_carry(node)]
 
-    def missed(self, spot: Node, plan: PartialPlan) -> float:
-        """The chance that an object at a spot is unnoticed; 0 if another look will not help."""
-        self.skipped.pop(spot.id, None)
-        rates = self.miss_rates(spot)
-        if math.prod(rates) < SURE_ENOUGH:
-            return 0.0
-        is_blind = 1.0 in rates
-        if is_blind or not self._can_look(spot, plan):
-            self.skipped[spot.id] = None
-            return 0.0
-        if spot.closed and _hides(spot) and not _can_open(spot, plan):
-            self.skipped[spot.id] = None
-            top_was_seen = (spot.id, Relation.ONTOP) in self._memory.looks
-            return 0.0 if top_was_seen else 1.0
-        spent = len(rates) >= MAX_LOOKS or (spot.id, _side(spot)) in self._memory.exhausted
-        return 0.0 if spent else math.prod(rates)
+    def looks(self, spot: Spot) -> int:
+        """How many looks have shown a spot."""
+        return len(self._memory.looks.get(spot, ()))
 
-    def look(self, plan: PartialPlan, spot_id: str) -> None:
-        self._visits[spot_id] += 1
-        spot = self._scene[spot_id]
-        plan.look(spot_id, inside=_hides(spot) and _can_open(spot, plan))
+    def risk(self, spot: Spot) -> float:
+        """The chance that every look so far has missed an object that is at a spot."""
+        return math.prod(self._memory.looks.get(spot, ()))
+
+    def worth_a_look(self, spot: Spot, plan: PartialPlan, rigour: Rigour) -> bool:
+        """Whether a spot is not yet done with, and a look could help. It notes what is skipped."""
+        memory = self._memory
+        self.skipped.pop(spot, None)
+        if self.risk(spot) <= rigour.risk or spot in memory.exhausted:
+            return False
+        is_blind = 1.0 in memory.looks.get(spot, ())
+        if is_blind or not self._can_get_to(spot, plan):
+            self.skipped[spot] = None
+            return False
+        if not _can_see_into(spot, plan):  # It may turn out to be open, or to have stopped.
+            self.skipped[spot] = None
+            return (spot.node_id, Relation.ONTOP) not in memory.looks
+        is_spent = self.looks(spot) >= rigour.looks
+        if is_spent and rigour is TO_RULE_OUT and self.risk(spot) > UNSEARCHED:
+            self.skipped[spot] = None
+        return not is_spent
+
+    def set_out_for(self, spot: Spot) -> None:
+        """Count a try, so that a spot where no look ever comes about is given up."""
+        self._tries[spot] += 1
+
+    def look(self, plan: PartialPlan, spot: Spot) -> None:
+        """Add the steps of a look at a spot."""
+        plan.look(spot.node_id, inside=spot.side is Relation.INSIDE and _can_see_into(spot, plan))
+
+    def _carriers(self, bounds: Iterable[str] | None) -> list[Node]:
+        scene = self._scene
+        named = set(bounds or ())
+        named |= {scene.site(n) or n for n in named if scene[n].kind is Kind.OBJECT}
+        pointed_to = named | self.hinted
+        assets = [scene[a] for a in scene.assets if a in pointed_to or self._could_carry(scene[a])]
+        seen = (scene[node_id] for node_id in self._memory.seen)
+        objects = [node for node in seen if _carries(node) and self._is_standing_about(node)]
+        carriers = [*assets, *sorted(objects, key=lambda node: node.id)]
+        if bounds is None:
+            return carriers
+        return [n for n in carriers if n.id in named or not named.isdisjoint(scene.origin(n.id))]
 
     def _could_carry(self, asset: Node) -> bool:
         """A lamp or a door could not, unless the map says so. Unheard-of furniture could."""
-        if not asset.can.isdisjoint(ABILITY_FOR.values()) or self._scene.children(asset.id):
+        if _carries(asset) or self._scene.children(asset.id):
             return True
         was_laden = asset.id in self._memory.map and self._memory.map.children(asset.id)
         return bool(was_laden) or not (asset.can or self._scene.domain.classes.is_known(asset.cls))
 
-    def _is_about(self, box: Node) -> bool:
+    def _is_standing_about(self, node: Node) -> bool:
         """Whether an object has a known place, and nobody has it."""
-        with_someone = self._scene.root(box.id).kind is Kind.PERSON
-        return box.kind is Kind.OBJECT and bool(self._scene.site(box.id)) and not with_someone
+        with_someone = self._scene.root(node.id).kind is Kind.PERSON
+        return bool(self._scene.site(node.id)) and not with_someone
 
-    def _only_held(self, node: Node) -> bool:
-        """Whether an object could carry things, and has been in the hand but never in view."""
-        carries = not node.can.isdisjoint(ABILITY_FOR.values())
-        return carries and (node.id, Relation.ONTOP) not in self._memory.looks
-
-    def _can_look(self, spot: Node, plan: PartialPlan) -> bool:
+    def _can_get_to(self, spot: Spot, plan: PartialPlan) -> bool:
         scene, facilities = self._scene, plan.facilities
-        if self._visits[spot.id] >= MAX_VISITS:
+        if self._tries[spot] - self.looks(spot) >= MAX_TRIES:
             return False
-        root, look = scene.root(spot.id).id, act(Verb.DISCOVER, facilities.site(spot.id))
+        root, look = scene.root(spot.node_id).id, act(Verb.DISCOVER, facilities.site(spot.node_id))
         try:
             first = facilities.surface(root, scene.agent_at) if root == scene.holding else look
         except StuckError:
             return False
-        openings = (act(Verb.OPEN, door.id) for door in scene.closed_around(spot.id))
-        return not any(map(facilities.obstacle, (first, *openings)))
+        doors = scene.closed_around(spot.node_id)
+        return not facilities.obstacle(first) and all(_may_open(door, plan) for door in doors)
 
 
 def sources(selector: Selector, candidates: Candidates) -> Bounds:
@@ -127,13 +176,32 @@ def sources(selector: Selector, candidates: Candidates) -> Bounds:
     return None
 
 
-def _can_open(spot: Node, plan: PartialPlan) -> bool:
-    return not plan.facilities.obstacle(act(Verb.OPEN, spot.id))
+def _least_length(selector: Selector, known: list[Node], candidates: Candidates) -> float:
+    """Of the smallest object that a selector could mean. Infinite if it means only furniture."""
+    objects = [node for node in known if node.kind is Kind.OBJECT]
+    lengths = [max(node.size) if node.size else sizes.least_length(node.cls) for node in objects]
+    lengths += map(sizes.least_length, candidates.object_names(selector))
+    return min(lengths, default=math.inf)
+
+
+def _capacity(container: Node) -> float:
+    """With a size, that is the diagonal, along which a thin thing may lie."""
+    return math.hypot(*container.size) if container.size else sizes.capacity(container.cls)
+
+
+def _can_see_into(spot: Spot, plan: PartialPlan) -> bool:
+    node = plan.scene[spot.node_id]
+    return spot.side is Relation.ONTOP or not node.closed or _may_open(node, plan)
+
+
+def _may_open(node: Node, plan: PartialPlan) -> bool:
+    """A search never stops an appliance that is running."""
+    return not is_at_work(node) and not plan.facilities.obstacle(act(Verb.OPEN, node.id))
+
+
+def _carries(node: Node) -> bool:
+    return not node.can.isdisjoint(ABILITY_FOR.values())
 
 
 def _hides(node: Node) -> bool:
     return Ability.OPEN in node.can and Ability.CONTAIN in node.can
-
-
-def _side(spot: Node) -> Relation:
-    return Relation.INSIDE if _hides(spot) else Relation.ONTOP

@@ -3,14 +3,17 @@
 from collections.abc import Collection, Iterable
 
 from lookplangraph.memory import Memory
+from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.node import Ability, Kind
 
 
 class RoomSearch:
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self._scene = memory, memory.scene
+    """Keeps track of the rooms that have been tried. Its guesses go into `progress`."""
+
+    def __init__(self, memory: Memory, progress: Progress) -> None:
+        self._memory, self._scene, self._progress = memory, memory.scene, progress
         self._entered: set[str] = set()
         self._tried: dict[str, set[str]] = {}
 
@@ -26,8 +29,8 @@ class RoomSearch:
         seats = (asset for asset in scene.assets if Ability.SUPPORT in scene[asset].can)
         return _by_distance(plan, (seat for seat in seats if seat not in ruled_out))
 
-    def find(self, plan: PartialPlan, node_id: str, hinted: Collection[str]) -> bool:
-        """Take the next step towards an asset or a person. False if no spot is left.
+    def try_next(self, plan: PartialPlan, node_id: str, hinted: Collection[str]) -> str | None:
+        """Take the next step towards an asset or a person, and return the spot, if any is left.
 
         A robot that cannot tell what is in a room supposes that it is here, and tries.
         """
@@ -36,17 +39,20 @@ class RoomSearch:
             named = _by_distance(plan, sorted(set(hinted) - self._ruled_out(node_id)))
             left = sorted(named, key=lambda spot: spot in scene.assets) + left
         if not left:
-            return False
+            return None
         spot = next((spot for spot in left if spot in hinted), left[0])
         if spot in scene.places and not (spot == scene.here and spot in self._entered):
             self._enter(plan, spot)
-        else:
-            self._tried.setdefault(node_id, set()).add(spot)
-            self._memory.suppose(node_id, spot)
-        return True
+            return spot
+        self._tried.setdefault(node_id, set()).add(spot)
+        self._progress.guesses[node_id] = spot
+        if scene[node_id].kind is Kind.ASSET:
+            plan.scene.locate(node_id, spot)
+            plan.go(node_id)
+        return spot
 
     def explore(self, plan: PartialPlan, places: Iterable[str]) -> bool:
-        """Write a drive to one of some rooms, if this robot notices the furniture in a room."""
+        """Add a drive to one of some rooms, if this robot notices the furniture in a room."""
         if not self._memory.surveyed:
             return False
         left = _by_distance(plan, (place for place in places if place not in self._entered))

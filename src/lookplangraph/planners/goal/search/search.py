@@ -1,187 +1,271 @@
 """Where to look next: for something that is wanted, or to be sure that there is no more."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from lookplangraph.memory import Memory
+from lookplangraph.planners.base import Briefing
 from lookplangraph.planners.goal.conditions import Sweep
-from lookplangraph.planners.goal.failures import CutShortError
+from lookplangraph.planners.goal.failures import CutShortError, StuckError
 from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
-from lookplangraph.planners.goal.search.hiding_places import Bounds, Spots, sources
-from lookplangraph.planners.goal.search.hints import Ask, ask_for_hint
-from lookplangraph.planners.goal.search.look_order import best_first_look
+from lookplangraph.planners.goal.search.hiding_places import (
+    TO_FIND,
+    TO_RULE_OUT,
+    Bounds,
+    HidingPlaces,
+    Spot,
+    sources,
+)
+from lookplangraph.planners.goal.search.hints import ask_for_hint
+from lookplangraph.planners.goal.search.look_order import Cost, best_first_look, walking_order
 from lookplangraph.planners.goal.search.priors import Priors
 from lookplangraph.planners.goal.search.room_search import RoomSearch
-from lookplangraph.planners.goal.search.sweeps import Sweeps
-from lookplangraph.planners.goal.verdict import listed
+from lookplangraph.scene.breaches import kept_from
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.goals.wording import noun
-from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind
+from lookplangraph.scene.goals.wording import named
+from lookplangraph.scene.node import Kind, Relation
+from lookplangraph.scene.wording import listed, several, the
 
 LOOK, OPENING = 5.0, 3.0
 """What a look, and working a door for it, cost in metres of travel."""
 IN_A_BOX = 0.3
-"""The chance of being in a closed container, relative to being in view at the same asset."""
+"""The chance of being in an object, relative to being in view at the same asset."""
 HINT_AT, HINT_AFTER, FEW_LEFT = 0.3, 8, 3
 """A hint is asked for once this share of belief is left, or after this many looks in vain,
 unless there are only a few spots to go."""
 ROOMS_OFFERED = 3
 """With "keep looking" and "stop", a question then has five options."""
+LARGE_BUILDING, SINGLE_LOOKS, TOUR_GROWTH = 100, 16, 4
+"""To choose a look takes time in proportion to the building. So where there are more assets than
+this, only the first looks are chosen one by one. The rest are planned in tours, each this many
+times as long as the last, which keeps the time of a whole search nearly linear."""
 
 
 class Search:
-    """It raises `CutShortError` rather than go beyond `limit` looks and rooms."""
+    """Adds looks to plans. It raises `CutShortError` rather than go beyond `limit` of them."""
 
     def __init__(
         self,
-        memory: Memory,
+        briefing: Briefing,
         priors: Priors,
+        rooms: RoomSearch,
         *,
         nearest_first: bool,
-        everywhere: bool,
         limit: int | None,
-        ask: Ask | None,
     ) -> None:
-        self._scene, self._priors = memory.scene, priors
+        self._scene, self._priors, self._rooms = briefing.memory.scene, priors, rooms
+        self._ask, self._note = briefing.ask, briefing.note
         self._nearest_first = nearest_first
         self._limit, self._spent = limit, 0
-        self._ask, self._looks_in_vain = ask, Counter[Selector]()
-        self._rooms = RoomSearch(memory)
-        self.spots = Spots(memory)
-        self.sweeps = Sweeps(memory, self.spots, priors, everywhere=everywhere)
+        self._looks_in_vain = Counter[Selector]()
+        self._has_named_rules = False
+        self.places = HidingPlaces(briefing.memory)
+        self.tour: dict[Spot, int] = {}
+        """The spots that the latest plan goes to, each with how many looks it had had before."""
         self.gone: list[str] = []
         """The assets and people that were not found in any room."""
 
     def find(self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates) -> bool:
-        """Write the look with the best chance for its cost. False if there is none left."""
+        """Add the looks with the best chance for their cost. False if there is none left."""
         chances = self._chances(plan, sought, candidates)
         if self._wants_a_hint(chances, sought):
             likeliest = sorted(chances, key=chances.__getitem__, reverse=True)
-            rooms = dict.fromkeys(filter(None, map(self._scene.place_of, likeliest)))
-            self._take_hint(" or ".join(f"the {noun(s)}" for s in sought), list(rooms))
+            rooms = dict.fromkeys(self._scene.place_of(spot.node_id) for spot in likeliest)
+            what = listed([named(selector, self._scene) for selector in sought], "or")
+            if not self._take_hint(plan, what, list(filter(None, rooms))):
+                return True
             chances = self._chances(plan, sought, candidates)
         if not chances:
-            return self._explore(plan, [sources(s, candidates) for s in sought])
+            return self._explore(plan, [sources(selector, candidates) for selector in sought])
         self._looks_in_vain.update(sought)
-        hinted = [spot for spot in chances if plan.facilities.site(spot) in self.spots.hinted]
-        if hinted:
-            chances = {spot: chances[spot] for spot in hinted}
-        choose = self._nearest if self._nearest_first else self._likeliest
-        self._look(plan, choose(plan, chances))
+        site = plan.facilities.site
+        hinted = {s: c for s, c in chances.items() if site(s.node_id) in self.places.hinted}
+        self._look(plan, hinted or chances, by_chance=not self._nearest_first)
         return True
 
     def find_in_rooms(self, plan: PartialPlan, node_id: str) -> bool:
         """Take the next step towards an asset or a person. False if no room is left."""
-        left, node = self._rooms.left(plan, node_id), self._scene[node_id]
-        rooms = [spot for spot in left if spot in self._scene.places]
-        if len(rooms) > FEW_LEFT and self.spots.hinted.isdisjoint(rooms):
-            article = "" if node.kind is Kind.PERSON else "the "
-            self._take_hint(article + words(node.name), rooms)
-        going_on = self._rooms.find(plan, node_id, self.spots.hinted)
-        if plan.steps or self._scene[node_id].at in self._scene.assets:
+        rooms = [spot for spot in self._rooms.left(plan, node_id) if spot in self._scene.places]
+        wants_a_hint = len(rooms) > FEW_LEFT and self.places.hinted.isdisjoint(rooms)
+        if wants_a_hint and not self._take_hint(plan, the(node_id, self._scene), rooms):
+            return True
+        spot = self._rooms.try_next(plan, node_id, self.places.hinted)
+        if plan.steps or spot in self._scene.assets:
             self._spend()
-        return going_on
+        return spot is not None
 
     def find_a_way(self, plan: PartialPlan) -> bool:
-        """Write a drive to a room that may have a way that the map lacks. False if none is left."""
+        """Add a drive to a room that may have a way that the map lacks. False if none is left."""
         return self._explore(plan, [None])
 
     def sweep(self, plan: PartialPlan, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
-        """Write the next look, if any is needed, to rule out things that memory lacks."""
-        spots, thorough = [], []
+        """Add the next looks, if any are needed, to rule out things that memory lacks."""
+        spots: dict[Spot, float] = {}
+        to_explore, lost = [], []
         for sweep in dict.fromkeys(sweeps):
-            within = self.sweeps.bounds(sweep, candidates)
-            for node_id in within or ():
-                is_lost = self._scene[node_id].kind is Kind.ASSET and not self._scene.site(node_id)
-                if is_lost and self.find_in_rooms(plan, node_id):
-                    return
-            suspects = self.sweeps.suspects(sweep, candidates)
-            spots += [spot.id for spot in suspects if self.spots.missed(spot, plan)]
-            if self.sweeps.is_thorough(sweep, candidates) and (sweep.demands_members or suspects):
-                thorough.append(within)
+            bounds, suspects = _bounds(sweep, candidates), self._suspects(sweep, candidates)
+            spots |= {s: 1.0 for s in suspects if self.places.worth_a_look(s, plan, TO_RULE_OUT)}
+            lost += self.places.lost_furniture(bounds) if bounds or suspects else ()
+            if sweep.demands_members or suspects:
+                to_explore.append(bounds)
         if spots:
-            self._look(plan, self._nearest(plan, spots))
-        else:
-            self._explore(plan, thorough)
+            self._name_rules()
+            self._look(plan, spots, by_chance=False)
+        elif not any(self.find_in_rooms(plan, node_id) for node_id in dict.fromkeys(lost)):
+            self._explore(plan, to_explore)
+
+    def unsearched(self, plan: PartialPlan, sweep: Sweep, candidates: Candidates) -> list[str]:
+        """The furniture, containers and rooms that a finished sweep could not search."""
+        suspects = self._suspects(sweep, candidates)
+        skipped = [spot.node_id for spot in suspects if spot in self.places.skipped]
+        rooms = self.unsurveyed(sweep, candidates)
+        return [*skipped, *(room for room in rooms if not plan.facilities.reachable(room))]
+
+    def unsurveyed(self, sweep: Sweep, candidates: Candidates) -> list[str]:
+        """The rooms in which furniture that the map lacks could matter to a sweep."""
+        is_open_ended = candidates.is_open_ended(sweep.selector)
+        return self.places.unseen_rooms(_bounds(sweep, candidates)) if is_open_ended else []
+
+    def may_have_overlooked(self, sweep: Sweep, candidates: Candidates) -> bool:
+        """Whether a finished sweep leaves a risk that no look can lessen, as with old photos."""
+        suspects = self._suspects(sweep, candidates)
+        return any(self.places.risk(spot) > TO_RULE_OUT.risk for spot in suspects)
 
     def report(self, in_rooms: Iterable[str] = ()) -> str:
-        """Where the agent has looked and where it could not, also for some assets or people."""
-        looked = [room for node_id in in_rooms for room in self._rooms.searched(node_id)]
-        sentences = [f"Looked in {listed(list(dict.fromkeys(looked)))}."] if looked else []
-        spots = self.spots.looked_at()
-        if spots:
-            sentences.append(f"Looked at {listed(spots)}.")
-        if self.spots.skipped:
-            sentences.append(f"Could not search {listed(list(self.spots.skipped))}.")
+        """Where the robot has looked and where it could not, also for some assets or people."""
+        rooms = (room for node_id in in_rooms for room in self._rooms.searched(node_id))
+        skipped = (spot.node_id for spot in self.places.skipped)
+        lists = {
+            "I looked in": dict.fromkeys(rooms),
+            "I looked at": self.places.looked_at(),
+            "I could not search": dict.fromkeys(skipped),
+        }
+        sentences = [f"{start} {several(ids, self._scene)}." for start, ids in lists.items() if ids]
         return " ".join(sentences) or "There was nowhere to look."
+
+    def _suspects(self, sweep: Sweep, candidates: Candidates) -> list[Spot]:
+        if sweep.within is None and not candidates.may_be_more(sweep.selector):
+            return []
+        return self.places.of(sweep.selector, _bounds(sweep, candidates), candidates)
 
     def _chances(
         self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates
-    ) -> dict[str, float]:
+    ) -> dict[Spot, float]:
         """For each spot that is worth a look, the chance that it shows something sought."""
-        chances: dict[str, float] = defaultdict(float)
+        scene, places = self._scene, self.places
+        chances: dict[Spot, float] = defaultdict(float)
         for selector in sought:
-            is_furniture = all(map(self._scene.domain.classes.is_furniture, selector.names))
+            is_furniture = all(map(scene.domain.classes.is_furniture, selector.names))
             if is_furniture and not candidates.ids(Selector(selector.names)):
                 continue
             belief = self._priors.about(selector, candidates)
-            for spot in self.spots.within(sources(selector, candidates)):
-                missed = self.spots.missed(spot, plan)
-                if missed:
-                    share = 1.0 if spot.kind is Kind.ASSET else IN_A_BOX
-                    likelihood = belief.get(plan.facilities.site(spot.id), 0)
-                    chances[spot.id] += missed * share * likelihood
+            for spot in places.of(selector, sources(selector, candidates), candidates):
+                if places.worth_a_look(spot, plan, TO_FIND):
+                    share = 1.0 if scene[spot.node_id].kind is Kind.ASSET else IN_A_BOX
+                    likelihood = belief.get(plan.facilities.site(spot.node_id), 0)
+                    chances[spot] += places.risk(spot) * share * likelihood
+        self._name_rules()
         return chances
 
-    def _wants_a_hint(self, chances: dict[str, float], sought: Sequence[Selector]) -> bool:
-        if (
-            self._ask is None
-            or len(chances) <= FEW_LEFT
-            or not self.spots.hinted.isdisjoint(chances)
-        ):
+    def _name_rules(self) -> None:
+        """When a search begins, tell the user which places a rule keeps it from."""
+        if not self._has_named_rules:
+            self._has_named_rules = True
+            for sentence in kept_from(self._scene):
+                self._note(sentence)
+
+    def _wants_a_hint(self, chances: dict[Spot, float], sought: Sequence[Selector]) -> bool:
+        has_a_hint = any(spot.node_id in self.places.hinted for spot in chances)
+        if self._ask is None or has_a_hint or len(chances) <= FEW_LEFT:
             return False
         looks = max(self._looks_in_vain[selector] for selector in sought)
         belief_left = sum(chances.values()) / len(sought)
         return looks >= HINT_AFTER or (looks > 0 and belief_left < HINT_AT)
 
-    def _take_hint(self, sought: str, rooms: list[str]) -> None:
-        """A user who has no new hint is not asked again."""
+    def _take_hint(self, plan: PartialPlan, sought: str, rooms: list[str]) -> bool:
+        """Ask where to look. False if something must be shut first, since a reply may be slow.
+
+        A user who has no new hint is not asked again.
+        """
         if self._ask is None:
-            return
+            return True
+        plan.tidy()
+        if plan.steps:
+            return False
         spots = set(ask_for_hint(self._ask, self._scene, sought, rooms[:ROOMS_OFFERED]))
-        if spots <= self.spots.hinted:
+        if spots <= self.places.hinted:
             self._ask = None
-        self.spots.hinted |= spots
+        self.places.hinted |= spots
+        return True
 
     def _explore(self, plan: PartialPlan, bounds: list[Bounds]) -> bool:
-        """Write a drive to a room that may have furniture that the map lacks."""
-        rooms = [room for within in bounds for room in self.spots.unseen_rooms(within)]
+        """Add a drive to a room that may have furniture that the map lacks."""
+        rooms = [room for within in bounds for room in self.places.unseen_rooms(within)]
         going = self._rooms.explore(plan, rooms)
         if going:
             self._spend()
         return going
+
+    def _look(self, plan: PartialPlan, chances: dict[Spot, float], *, by_chance: bool) -> None:
+        """Add one look, or a tour of several. Each look of a tour is counted once it is made."""
+        made = sum(self.places.looks(spot) > before for spot, before in self.tour.items())
+        self._spent += max(made - 1, 0)
+        self._spend()
+        is_time_to_tour = len(self._scene.assets) > LARGE_BUILDING and self._spent > SINGLE_LOOKS
+        length = TOUR_GROWTH * made if is_time_to_tour else 1
+        if self._limit is not None:
+            length = min(length, 1 + self._limit - self._spent)
+        cost = self._cost_of_looks(plan, chances)
+        if length > 1:
+            spots = self._tour_of(chances, length, cost if by_chance else None)
+        elif by_chance:
+            spots = [best_first_look(chances, cost)]
+        else:
+            metres, site = plan.facilities.travel.metres, plan.facilities.site
+            spots = [min(chances, key=lambda s: metres(plan.scene.agent_at, site(s.node_id)))]
+        self.tour = {spot: self.places.looks(spot) for spot in spots}
+        self.places.set_out_for(spots[0])
+        self.places.look(plan, spots[0])
+        with suppress(StuckError):  # The next tour will find that spot to be barred.
+            for spot in spots[1:]:
+                self.places.look(plan, spot)
+
+    def _tour_of(
+        self,
+        chances: dict[Spot, float],
+        length: int,
+        cost: Cost | None,
+    ) -> list[Spot]:
+        """Some spots, room by room: the most promising for their `cost`, or else the next ones."""
+        scene, rank = self._scene, walking_order(self._scene)
+
+        def position(spot: Spot) -> tuple[int, str]:
+            return rank[scene.place_of(spot.node_id) or scene.here], scene.site(spot.node_id) or ""
+
+        spots: Iterable[Spot] = chances
+        if cost:
+            spots = heapq.nlargest(length, chances, key=lambda s: chances[s] / cost(None, s))
+        return heapq.nsmallest(length, spots, key=position)
+
+    def _cost_of_looks(self, plan: PartialPlan, spots: Iterable[Spot]) -> Cost:
+        """The cost, in metres, of going on to a spot: from another, or from where the robot is."""
+        scene, metres = self._scene, plan.facilities.travel.metres
+        sites = {spot: plan.facilities.site(spot.node_id) for spot in spots}
+
+        def cost(last: Spot | None, spot: Spot) -> float:
+            must_open = spot.side is Relation.INSIDE and scene[spot.node_id].closed
+            trip = metres(sites[last] if last else scene.agent_at, sites[spot])
+            return trip + LOOK + OPENING * must_open
+
+        return cost
 
     def _spend(self) -> None:
         self._spent += 1
         if self._limit is not None and self._spent > self._limit:
             raise CutShortError(f"The search stopped at its limit of {self._limit} look(s).")
 
-    def _nearest(self, plan: PartialPlan, spots: Iterable[str]) -> str:
-        here, facilities = self._scene.agent_at, plan.facilities
-        return min(spots, key=lambda spot: facilities.travel.metres(here, facilities.site(spot)))
 
-    def _likeliest(self, plan: PartialPlan, chances: dict[str, float]) -> str:
-        scene, metres = self._scene, plan.facilities.travel.metres
-        here, sites = scene.agent_at, {spot: plan.facilities.site(spot) for spot in chances}
-        effort = {spot: LOOK + OPENING if scene[spot].closed else LOOK for spot in chances}
-
-        def cost(last: str | None, spot: str) -> float:
-            return metres(sites[last] if last else here, sites[spot]) + effort[spot]
-
-        return best_first_look(chances, cost)
-
-    def _look(self, plan: PartialPlan, spot: str) -> None:
-        self._spend()
-        self.spots.look(plan, spot)
+def _bounds(sweep: Sweep, candidates: Candidates) -> Bounds:
+    return sources(sweep.selector, candidates) if sweep.within is None else sweep.within
