@@ -57,10 +57,10 @@ def test_a_sample_gets_just_the_steps_that_it_lacks(sample, before):
 def test_a_rule_against_a_needed_skill_ends_the_task_before_it_starts():
     episode, _, _ = play("laboratory", "analysed(sample_1)", rules=["never spin"])
     assert (episode.outcome, episode.actions) == ("impossible", [])
-    assert "spun(sample_1)" in episode.message
+    assert "sample to be spun" in episode.message
 
 
 def test_a_locked_door_is_named():
     episode, _, _ = play("laboratory", "delivered(reagent)")
     assert episode.outcome == "impossible"
-    assert "store_door is locked" in episode.message
+    assert "store door is locked" in episode.message

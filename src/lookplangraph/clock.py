@@ -1,9 +1,11 @@
 """The time of day, for memory, rules and schedules. A test or a simulation can set it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
 
 from dateutil import tz
 
@@ -26,7 +28,13 @@ def zone() -> tzinfo:
     """The site's time zone: this computer's, unless the variable `TZ` names another."""
     if _set_clock and _set_clock.time.tzinfo:
         return _set_clock.time.tzinfo
-    return tz.gettz() or tz.tzlocal()
+    return _zone_named(os.environ.get("TZ"))
+
+
+@cache
+def _zone_named(name: str | None) -> tzinfo:
+    """Reading a zone is slow, and a rule with hours asks the time for every action planned."""
+    return tz.gettz(name) or tz.tzlocal()
 
 
 def now() -> datetime:

@@ -200,5 +200,5 @@ def test_a_dropped_thing_is_in_the_final_message(max_steps):
     robot.status = lambda: Status(holding=robot.calls[-1:] == ["pick_up"])
     episode, _ = cook("pick_up(soup); goto(table)", robot, max_steps=max_steps)
     assert (
-        "dropped the soup at or on the way to the table, and has not found it." in episode.message
+        "dropped the soup at or on the way to the table, and have not found it." in episode.message
     )

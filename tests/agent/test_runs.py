@@ -180,7 +180,7 @@ def test_a_cancel_says_what_is_held_open_and_running():
     run.cancel()
     assert run.result(PATIENCE).message == (
         "Cancelled. The microwave may still be on: please switch it off. "
-        "The fridge may still be open: please shut it. The robot is still holding milk_1."
+        "The fridge may still be open: please shut it. I am still holding the milk."
     )
     gate.opened.set()
 

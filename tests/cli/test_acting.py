@@ -58,7 +58,7 @@ def test_rules_bind_the_run_and_a_bad_one_comes_before_the_robot():
 
 def test_a_rule_is_shown_back_with_what_it_binds():
     result = invoke(*TIDY, "--rule", "never move the mugs", "--dry-run", "--json")
-    assert "mug_1" in result.stderr and json.loads(result.stdout)["outcome"] == "impossible"
+    assert "any mug" in result.stderr and json.loads(result.stdout)["outcome"] == "impossible"
 
 
 SITE = """
@@ -96,7 +96,7 @@ def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
         message = json.loads(process.stdout.read())["message"]
     assert process.returncode == 130
     assert "The robot was stopped" in message
-    assert "still holding mug_1" in message
+    assert "still holding the mug" in message
     assert LastingMemory(tmp_path / "m.json").content.agent.holding == "mug_1"
 
 

@@ -67,7 +67,7 @@ def test_the_command_lists_the_differences_and_writes_a_map_that_opens(file, tmp
 def test_what_a_person_says_is_kept_and_is_no_evidence(tmp_path):
     lasting = LastingMemory(tmp_path / "memory.json")
     with lasting.episode(cafe()) as memory:
-        assert memory.tell_place("table", "store") == "table is in store."
+        assert memory.tell_place("table", "store") == "The table is in the store."
         memory.tell_place("scissors", "table")
         memory.tell_state("microwave", State.TURNED_ON)
         memory.tell_way("hall", "lounge", open=False)
@@ -81,8 +81,8 @@ def test_what_a_person_says_is_kept_and_is_no_evidence(tmp_path):
 @pytest.mark.parametrize(
     ("tell", "error"),
     [
-        (lambda memory: memory.tell_place("hatch", "store"), "does not move"),
-        (lambda memory: memory.tell_place("cup", "cup"), "cannot be at"),
+        (lambda memory: memory.tell_place("hatch", "store"), "cannot move"),
+        (lambda memory: memory.tell_place("cup", "cup"), "cannot be in"),
         (lambda memory: memory.tell_state("jug", State.TURNED_ON), "cannot be turned on"),
         (lambda memory: memory.tell_way("lounge", "store", open=False), "has no way"),
         (lambda memory: memory.tell_gone("teapot"), "Nothing called teapot"),

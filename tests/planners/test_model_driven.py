@@ -38,7 +38,7 @@ def test_a_class_that_several_nodes_fit_is_not_guessed_at(planner):
     scene = flat("{id: mug_1, ontop: table_1}, {id: mug_2, ontop: table_1}")
     episode, model = run(planner, "goto(table_1); pick_up(mug)", scene)
     assert not any(action.do == "pick_up" for action in episode.actions)
-    assert "could be any of 2: mug_1, mug_2" in episode.message + model.prompts[-1]
+    assert "could be any of 2" in episode.message + model.prompts[-1]
 
 
 @pytest.mark.parametrize("steps", ["goto(hall); ", "open(table_1); ", "goto(study); goto(hall); "])

@@ -84,7 +84,7 @@ def test_a_model_that_gets_nowhere_gives_up_soon(reply):
 def test_the_step_limit_says_what_is_still_held():
     episode = run(ScriptedModel("pick_up(mug_1)", "goto(study)"), max_steps=2)
     assert episode.outcome == "step_limit"
-    assert "still holding mug_1" in episode.message
+    assert "still holding the mug" in episode.message
 
 
 def test_only_valid_actions_are_offered():

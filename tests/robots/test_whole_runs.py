@@ -33,7 +33,7 @@ def test_a_person_who_is_absent_is_looked_for(connect):
 def test_a_person_who_is_nowhere_gets_nothing(connect):
     episode = run("at(cup, noor)", connect(Barista(hand_over=Result.unmet("absent"))))
     assert episode.outcome in ("not_found", "gave_up")
-    assert "still holding cup_1" in episode.message
+    assert "still holding the cup" in episode.message
 
 
 def test_a_detector_may_say_where_a_person_is(connect):

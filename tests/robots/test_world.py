@@ -56,7 +56,7 @@ def test_pictures_go_to_the_vision_model():
     world = RobotWorld(toy(look=lambda skill, asset: Image.new("L", (8, 8))))
     episode = Agent(vision=Eyes()).run("", load_scene(TOY_MAP), world, goal="holding(apple)")
     assert episode.outcome == "done"
-    assert "holding apple_1" in episode.message
+    assert "holding the apple" in episode.message
 
 
 @pytest.mark.parametrize("skill", ["goto", "look", "pick_up", "open", "put_inside"])
@@ -72,7 +72,7 @@ def test_a_skill_that_never_works_is_reported_with_what_is_held():
     robot = toy(put_inside=slips)
     episode = pursue(TIDY, robot)
     assert episode.outcome != "done"
-    assert "still holding mug_1" in episode.message
+    assert "still holding the mug" in episode.message
     assert TRIES <= robot.calls.count("put_inside") <= 4 * TRIES
 
 
@@ -178,8 +178,8 @@ def test_ctrl_c_stops_the_robot_and_says_what_it_holds():
         )
     assert robot.halted.is_set()
     assert caught.value.episode.message == (
-        "Interrupted. The robot was stopped. open(cupboard) was cut short, and may or may not "
-        "have happened. The robot is still holding apple_1."
+        "Interrupted. The robot was stopped. The step to open the cupboard was cut short, "
+        "and may or may not have happened. I am still holding the apple."
     )
 
 

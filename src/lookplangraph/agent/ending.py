@@ -14,6 +14,7 @@ from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotError, RobotWorld
+from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import the
 
 
@@ -132,8 +133,8 @@ class Ending:
         elif stop.outcome is not Outcome.DONE:
             self.caretaker.put_right()
         elif not self.caretaker.after_success():
-            why = "The task was carried out, but after putting things right the robot could not"
-            return Stop(Outcome.GAVE_UP, f"{why} return to how it had ended.")
+            why = "The task was carried out, but after putting things right I could not"
+            return Stop(Outcome.GAVE_UP, f"{why} return to how it ended.")
         return stop
 
     def _with_the_state_of_things(self, stop: Stop) -> Stop:
@@ -146,15 +147,16 @@ class Ending:
         news += self.raise_alarms()
         if held := self._memory.scene.holding:
             still = "" if stop.outcome is Outcome.DONE else "still "
-            news.append(f"The robot is {still}holding {held}.")
-        return replace(stop, message=_joined(stop.message, *news))
+            news.append(f"I am {still}holding {held}.")
+        said = (plainly(text, self._memory.scene) for text in (stop.message, *news))
+        return replace(stop, message=_joined(*said))
 
     def _drops(self) -> Iterator[str]:
         scene = self._memory.scene
         for item, site in self._memory.dropped.items():
             name = the(item, scene, placed=False) if item in scene else item
-            fate = "found it again" if item in self._memory.seen else "has not found it"
-            yield f"The robot dropped {name} at or on the way to {the(site, scene)}, and {fate}."
+            fate = "found it again" if item in self._memory.seen else "have not found it"
+            yield f"I dropped {name} at or on the way to {the(site, scene)}, and {fate}."
 
 
 def _joined(*sentences: str) -> str:

@@ -95,7 +95,7 @@ class Guard:
         if fault is None:
             return None
         item = the(action.args[0], self._scene)
-        return Refusal(Cause.FORBIDDEN, f"The robot did not grasp {item}: {fault}")
+        return Refusal(Cause.FORBIDDEN, f"I did not grasp {item}: {fault}")
 
     def _ahead(self) -> dict[str, Action]:
         """The final acts that the plan leads to, by what holds the things that each affects."""
@@ -169,7 +169,7 @@ class Guard:
         if chores.do(act(Verb.PICK_UP, stray.id)) or not chores.empty_the_hand():
             return False
         surface = the(scene[stray.id].parent or stray.id, scene)
-        note = f"The robot moved {name} to {surface}, to keep it from being {hazard.fate}."
+        note = f"I moved {name} to {surface}, to keep it from being {hazard.fate}."
         self.moves.append(note)
         self._actor.notify(Noted(note))
         return True
@@ -178,7 +178,7 @@ class Guard:
         """Ask about whatever could not be seen, or moved aside."""
         scene = self._inspector.as_feared()
         for hazard in unseen:
-            trouble = f"The robot could not see all that {the(hazard.holder.id, scene)} holds"
+            trouble = f"I could not see all that {the(hazard.holder.id, scene)} holds"
             trouble += f", which would be {hazard.fate}."
             if not self._has_leave((hazard.fate, hazard.by.id, hazard.holder.id), trouble):
                 return Refusal(Cause.FORBIDDEN, trouble)

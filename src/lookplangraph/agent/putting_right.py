@@ -6,6 +6,7 @@ from lookplangraph.events import Alarmed
 from lookplangraph.memory.ledger import Duty
 from lookplangraph.planners.base import Correction
 from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.simulator import Refusal, apply
 from lookplangraph.scene.wording import sentence, the
 
@@ -66,7 +67,7 @@ class Caretaker:
         for duty in self._ledger.duties:
             name = the(duty.node, self._scene) if duty.node in self._scene else duty.node
             state, remedy = ("open", "shut it") if duty.do == "close" else ("on", "switch it off")
-            obstacle = self._obstacles.get(duty.id, "")
+            obstacle = plainly(self._obstacles.get(duty.id, ""), self._scene)
             warning = sentence(f"{name} may still be {state}: please {remedy}")
             texts.append(f"{warning} {obstacle}".strip())
             self.raise_alarm(texts[-1], duty)

@@ -84,7 +84,7 @@ class Recovery:
         is_elsewhere = refusal.cause is Cause.ABSENT and refusal.node in scene.people
         if strikes[circumstances] < (MAX_CALLS if is_elsewhere else STRIKES):
             return None
-        return GivenUp(action.verb, action.args[-1], f"{action} kept failing: {refusal.message}")
+        return GivenUp(action.verb, action.args[-1], f"{action} kept failing. {refusal.message}")
 
     def _persist(self, action: Action, is_repair: bool) -> Refusal | None:
         refusal = self._retry(action, is_repair)

@@ -20,8 +20,7 @@ from lookplangraph.scene.node import (
     State,
     with_resting_states,
 )
-
-_PREPOSITIONS = {Relation.ONTOP: "on", Relation.INSIDE: "in", None: "with"}
+from lookplangraph.scene.wording import at, is_, sentence, standing_at, state_in_words, the
 
 
 def tell_place(beliefs: Beliefs, node_id: str, where: str, relation: Relation | None = None) -> str:
@@ -31,14 +30,14 @@ def tell_place(beliefs: Beliefs, node_id: str, where: str, relation: Relation | 
     if node.kind is Kind.OBJECT:
         return _tell_object(beliefs, node, target, relation)
     if node.kind not in (Kind.ASSET, Kind.PERSON):
-        raise InputError(f"{node.name} is a {node.kind}, which does not move.")
+        raise _refusal(f"{the(node, scene)} cannot move")
     spot = scene.place_of(where) if node.kind is Kind.ASSET else _spot(scene, target)
     if spot is None:
-        raise InputError(f"It is not known where {target.name} is.")
+        raise InputError(f"I do not know where {is_(target, scene)}.")
     if spot != (node.at or node.parent):
         beliefs.relocate(node_id, spot, Source.TOLD)
     beliefs.confirm(node_id, Source.TOLD)
-    return f"{node.name} is {'in' if spot in scene.places else 'at'} {scene[spot].name}."
+    return sentence(f"{is_(node, scene, placed=False)} {standing_at(spot, scene)}")
 
 
 def tell_new(
@@ -64,7 +63,9 @@ def tell_new(
 
 def tell_gone(beliefs: Beliefs, node_id: str) -> str:
     """An object, an asset or a person is no longer where memory has it."""
-    node = _known(beliefs.scene, node_id)
+    scene = beliefs.scene
+    node = _known(scene, node_id)
+    subject = is_(node, scene)
     if node.kind in (Kind.ASSET, Kind.PERSON):
         beliefs.miss(node_id, Source.TOLD)
     elif node.kind is Kind.OBJECT:
@@ -72,20 +73,21 @@ def tell_gone(beliefs: Beliefs, node_id: str) -> str:
         if node.parent:
             beliefs.rule_out(node_id, [node.parent], Source.TOLD)
     else:
-        raise InputError(f"{node.name} is a {node.kind}, which does not move.")
-    return f"It is no longer known where {node.name} is."
+        raise _refusal(f"{the(node, scene)} cannot move")
+    return f"I no longer know where {subject}."
 
 
 def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
-    node, states = _known(beliefs.scene, node_id), beliefs.scene.domain.states
+    scene = beliefs.scene
+    node, states = _known(scene, node_id), scene.domain.states
     if state not in states:
         raise InputError(f"There is no state {state[:40]}.{suggestion(state, states)}")
     state = states[state]
     for ability, resting in RESTING_STATE.items():
         if state in (resting, resting.opposite) and ability not in node.can:
-            raise InputError(f"{node.name} cannot be {words(state)}.")
+            raise _refusal(f"{the(node, scene)} cannot be {words(state)}")
     beliefs.believe(node_id, state, Source.TOLD)
-    return f"{node.name} is {words(state)}."
+    return sentence(f"{is_(node, scene)} {state_in_words(state)}")
 
 
 def tell_way(beliefs: Beliefs, a: str, b: str, open: bool) -> str:
@@ -95,10 +97,11 @@ def tell_way(beliefs: Beliefs, a: str, b: str, open: bool) -> str:
     if a == b or {first.kind, second.kind} != {Kind.PLACE}:
         raise InputError("A way leads between two different places.")
     was_a_way = scene.floor.connects(a, b) or not scene.floor.blocked.isdisjoint({(a, b), (b, a)})
+    ends = f"{the(first, scene)} and {the(second, scene)}"
     if not open and not was_a_way:
-        raise InputError(f"The map has no way between {first.name} and {second.name}.")
+        raise InputError(f"The map has no way between {ends}.")
     beliefs.set_way(a, b, Source.TOLD, is_open=open)
-    return f"The way between {first.name} and {second.name} is {'open' if open else 'blocked'}."
+    return f"The way between {ends} is {'open' if open else 'blocked'}."
 
 
 def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation | None) -> str:
@@ -108,11 +111,11 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
             _unplace(beliefs, node)
             beliefs.records.write(node, Aspect.PLACE, Spot(target.id), Source.TOLD)
             _look_again(beliefs, scene.contents(target.id))
-        return f"{node.name} is in {target.name}."
+        return sentence(f"{is_(node, scene, placed=False)} {at(target, scene)}")
     chain = [target, *scene.ancestors(target.id)]
     height = max((len(scene.ancestors(n.id)) for n in scene.contents(node.id)), default=0)
     if target.kind is Kind.DOOR or node in chain or len(chain) + height > MAX_DEPTH:
-        raise InputError(f"{node.name} cannot be at {target.name}.")
+        raise _refusal(f"{the(node, scene)} cannot be {at(target, scene)}")
     if target.kind is Kind.PERSON:
         relation = None
     elif relation is None or ABILITY_FOR[relation] not in target.can:
@@ -121,12 +124,12 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
     scene.move(node.id, target.id, relation)
     beliefs.confirm(node.id, Source.TOLD)
     _look_again(beliefs, chain)
-    return f"{node.name} is {_PREPOSITIONS[relation]} {target.name}."
+    return sentence(f"{is_(node.id, scene, placed=False)} {at(target, scene, relation)}")
 
 
 def _unplace(beliefs: Beliefs, node: Node) -> None:
     if node.id == beliefs.scene.holding:
-        raise InputError(f"{node.name} is in the robot's hand.")
+        raise _refusal(f"{is_(node, beliefs.scene)} in my hand")
     beliefs.unplace(node.id, Source.TOLD)
     beliefs.records.erase(node.id, Aspect.ABSENCE)
 
@@ -140,6 +143,10 @@ def _spot(scene: Scene, node: Node) -> str | None:
     """The place or asset at which someone is, who is with this node."""
     root = scene.root(node.id)
     return root.at if root.kind is Kind.PERSON else scene.site(root.id)
+
+
+def _refusal(clause: str) -> InputError:
+    return InputError(sentence(clause))
 
 
 def _known(scene: Scene, node_id: str) -> Node:

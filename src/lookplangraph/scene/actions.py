@@ -18,7 +18,9 @@ PUT_VERB = {relation: verb for verb, relation in RELATION_OF.items()}
 MAX_SECONDS = 24 * 3600
 """The longest that anything is waited for."""
 
-_CALL = re.compile(r"\s*([^\W\d_][\w ]*)(?:\(([^()]*)\))?[\s.]*")
+_LETTERS = r"\w\x80-\U0010ffff"
+"""Python's own `\\w` leaves out the vowel signs of scripts such as Devanagari."""
+_CALL = re.compile(rf"\s*([^\W\d_][{_LETTERS} ]*)(?:\(([^()]*)\))?[\s.]*")
 _SECONDS = re.compile(r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*(?:s|secs?|seconds?)?\s*")
 
 

@@ -1,4 +1,7 @@
-"""Whether an action breaks a rule, and the words that say which rule and how."""
+"""Whether an action breaks a rule, and a message that says which rule and how.
+
+Like the simulator's other messages, these name nodes by id. `plainly` rewords them for people.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +15,11 @@ from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.rule_names import ANYTHING, Name, Sense
 from lookplangraph.scene.rules import Clause, Rule, Rules
-from lookplangraph.scene.wording import at, in_words, is_, sentence, several, standing_at, the
+from lookplangraph.scene.wording import (
+    preposition,
+    sentence,
+    several,
+)
 
 
 class Breach(NamedTuple):
@@ -49,8 +56,8 @@ def treatment_breach(scene: Scene, verb: str, item: Node, appliance: Node) -> st
     if broken is None:
         return None
     rule, clause = broken
-    means = "" if clause.partners == {ANYTHING} else f" with {the(appliance, scene)}"
-    return sentence(f"{rule.quoted} forbids me to {verb} {the(item, scene)}{means}{_until(clause)}")
+    means = "" if clause.partners == {ANYTHING} else f" with {appliance.id}"
+    return sentence(f"{rule.quoted} forbids me to {verb} {item.id}{means}{_until(clause)}")
 
 
 def kept_from(scene: Scene) -> list[str]:
@@ -72,9 +79,9 @@ def _kept_out(scene: Scene, place: Node, target: Node) -> str:
     broken = scene.rules.broken_by(Verb.GOTO, place)
     assert broken is not None
     rule, clause = broken
-    text = f"{rule.quoted} keeps me out of {the(place, scene)}{_until(clause)}"
+    text = f"{rule.quoted} keeps me out of {place.id}{_until(clause)}"
     if target.kind is not Kind.PLACE:
-        text += f", and {is_(target, scene, placed=False)} there"
+        text += f", and {target.id} is there"
     return sentence(text)
 
 
@@ -91,7 +98,7 @@ def _of_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Claus
         for reason in (_link(scene, action, node), _why_covered(scene, node, names))
         if reason
     ]
-    text = f"{rule.quoted} forbids me to {in_words(action, scene)}{_until(clause)}"
+    text = f"{rule.quoted} forbids me to {action}{_until(clause)}"
     return Breach(sentence(f"{text}: {', and '.join(reasons)}" if reasons else text), protected.id)
 
 
@@ -100,13 +107,13 @@ def _link(scene: Scene, action: Action, node: Node) -> str | None:
     if node.id in action.args:
         return None
     if node.kind is Kind.PERSON and node.at and action.verb is Verb.GOTO:
-        return f"{is_(node, scene)} {standing_at(node.at, scene)}"
+        return f"{node.id} is {'in' if node.at in scene.places else 'at'} {node.at}"
     for name in action.args:
         for inner, outer in ((node, scene[name]), (scene[name], node)):
             chain = [inner, *scene.ancestors(inner.id)]
             for item, carrier in pairwise(chain):
                 if carrier.id == outer.id:
-                    return f"{is_(inner, scene, placed=False)} {at(outer, scene, item.relation)}"
+                    return f"{inner.id} is {preposition(outer, item.relation)} {outer.id}"
     return None
 
 
@@ -116,9 +123,9 @@ def _why_covered(scene: Scene, node: Node, names: frozenset[Name]) -> str | None
         is_named = Name(Sense.CALLED, name.text).covers(node, scene.domain)
         if name.covers(node, scene.domain) and not is_named:
             if name.sense is Sense.MADE_OF:
-                return f"{is_(node, scene)} made of {name.text}"
+                return f"{node.id} is made of {name.text}"
             if name.sense is Sense.CONTAINING:
-                return f"{is_(node, scene)} made with {words(name.text)}"
+                return f"{node.id} is made with {words(name.text)}"
     return None
 
 
@@ -136,9 +143,9 @@ def _of_route(scene: Scene, target: str) -> Breach | None:
     for verb, node in steps:
         if broken := scene.rules.broken_by(verb, node):
             rule, clause = broken
-            text = f"{rule.quoted} leaves me no way to {the(target, scene)}{_until(clause)}"
-            return Breach(sentence(f"{text}: the way leads through {the(node, scene)}"), target)
-    return Breach(f"The rules leave me no way to {the(target, scene)}.", target)
+            text = f"{rule.quoted} leaves me no way to {target}{_until(clause)}"
+            return Breach(sentence(f"{text}: the way leads through {node.id}"), target)
+    return Breach(f"The rules leave me no way to {target}.", target)
 
 
 def _until(clause: Clause) -> str:

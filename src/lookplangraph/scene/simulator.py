@@ -125,7 +125,7 @@ def _bad_time(text: str) -> Refusal | None:
 def forbidden(scene: Scene, action: Action) -> Refusal | None:
     """Whether a well-formed action breaks one of the owner's rules, or is beyond this robot."""
     if action.verb in scene.unable:
-        return Refusal(Cause.UNABLE, f"This robot has no skill {action.verb}.")
+        return Refusal(Cause.UNABLE, f"This robot has no skill to {action.verb}.")
     found = breach(scene, action)
     return Refusal(Cause.FORBIDDEN, found.message, found.node) if found else None
 

@@ -72,7 +72,8 @@ class NounPhrase:
     def bare(self, many: bool = False) -> str:
         """With no article and no owner: "blue mugs on the desk"."""
         noun = words(plural(self.noun.replace(" ", "_"))) if many else self.noun
-        return " ".join([*self.before, noun, *self.after])
+        after = (text.replace("that is ", "that are ") if many else text for text in self.after)
+        return " ".join([*self.before, noun, *after])
 
     def definite(self, many: bool = False) -> str:
         """With "the", or with its owner."""
@@ -137,15 +138,23 @@ def a(cls: str) -> str:
 
 
 def several(
-    nodes: Iterable[Node | str], scene: Scene, *, placed: bool = True, joint: str = "and"
+    nodes: Iterable[Node | str],
+    scene: Scene,
+    *,
+    placed: bool = True,
+    joint: str = "and",
+    more: int = 0,
 ) -> str:
-    """Some nodes as a list, with like ones counted: "the vase and two mugs"."""
+    """Some nodes as a list, with like ones counted: "the vase and two mugs".
+
+    `more` is the number of further ones, which are only counted.
+    """
     nodes = list(nodes)
     named = nodes if len(nodes) <= 4 * MAX_LISTED else nodes[:MAX_LISTED]
     counts = Counter(noun_phrase(node, scene, placed=placed) for node in named)
     shown = list(counts.items())[:MAX_LISTED]
     parts = [str(phrase) if count == 1 else phrase.counted(count) for phrase, count in shown]
-    rest = len(nodes) - sum(count for _, count in shown)
+    rest = more + len(nodes) - sum(count for _, count in shown)
     return listed([*parts, f"{rest} more"] if rest else parts, joint)
 
 
@@ -175,7 +184,7 @@ def noun_phrase(
     if node.kind is not Kind.OBJECT and re.search(r" [a-z]$", noun):
         return NounPhrase(noun[:-1] + noun[-1].upper(), proper=True)
     same_class = (other for other in scene if other.cls == node.cls and other.id != node.id)
-    rivals = [other for other in same_class if _noun(other, scene) == noun]
+    rivals = [other for other in same_class if _are_namesakes(node, other, scene)]
     phrase, rivals = _with_attributes(NounPhrase(noun), node, rivals, scene, fully)
     if node.kind is not Kind.OBJECT:
         return _fixture(phrase, node, rivals, scene, placed)
@@ -251,6 +260,14 @@ def _noun(node: Node, scene: Scene) -> str:
     says_the_class = f"_{node.cls}_" in f"_{stem}_" or node.cls == node.kind
     is_chosen_word = stem == node.id and (node.kind is Kind.PLACE or classes.is_known(stem))
     return spelt if (says_the_class or is_chosen_word) and not has_digits else words(node.cls)
+
+
+def _are_namesakes(node: Node, other: Node, scene: Scene) -> bool:
+    """Whether two nodes of one class have one noun. Ids such as `mug_2` settle that quickly."""
+    is_spelt = node.spelling or other.spelling
+    if not is_spelt and class_of(node.id) == class_of(other.id) == node.cls:
+        return True
+    return _noun(node, scene) == _noun(other, scene)
 
 
 def _as_owner(attribute: str, scene: Scene | None) -> str:

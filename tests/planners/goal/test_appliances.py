@@ -51,7 +51,7 @@ def test_an_appliance_that_would_harm_a_thing_is_no_last_resort(state, thing, ap
     scene = kitchen(thing, [appliance], **({"inside": appliance} if is_in_it else {}))
     episode, steps = errand(f"{state}({thing})", scene)
     assert (episode.outcome, steps) == ("impossible", [])
-    assert f"{appliance} is not meant for it" in episode.message
+    assert f"{appliance.replace('_', ' ')} is not meant for it" in episode.message
 
 
 @pytest.mark.parametrize(

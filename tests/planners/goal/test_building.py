@@ -42,7 +42,7 @@ def test_with_no_way_round_the_locked_door_is_named():
     sealed = cafe(*LOCKED, *HATCH_LOCKED)
     episode, steps = errand("near(counter)", sealed)
     assert (episode.outcome, steps) == ("impossible", [])
-    assert "kitchen_door is locked" in episode.message
+    assert "kitchen door is locked" in episode.message
     episode, _ = errand("near(counter)", cafe(), sealed)
     assert episode.outcome == "gave_up"
     assert "I found the hatch locked" in episode.message

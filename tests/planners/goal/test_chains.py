@@ -101,11 +101,11 @@ def test_a_skill_that_wants_confirming_is_never_repeated_just_to_be_sure():
 @pytest.mark.parametrize(
     ("goal", "lacks", "rule", "reason"),
     [
-        ("watered(plant)", "tap", None, "jug filled. fill takes a thing that can fill"),
-        ("brewed(cup)", "sink", None, "needs clean(cup). Nothing on the map can make cup clean"),
+        ("watered(plant)", "tap", None, "jug filled. To fill, I need a thing that can fill"),
+        ("brewed(cup)", "sink", None, "needs the cup to be clean. Nothing on the map can"),
         ("brewed(cup)", None, "never brew", '"never brew" forbids'),
-        ("brewed(jug)", None, None, "brew takes a cup, not jug"),
-        ("polished(cup)", None, None, "can make cup polished"),
+        ("brewed(jug)", None, None, "I need a cup, not the jug"),
+        ("polished(cup)", None, None, "can make the cup polished"),
     ],
 )
 def test_what_no_chain_reaches_is_impossible_at_once(goal, lacks, rule, reason):
@@ -121,7 +121,7 @@ def test_a_skill_that_the_robot_lacks_is_known_before_it_sets_off(skill):
     scene.unable = frozenset({skill})
     episode, steps = errand("watered(plant)", scene, cafe())
     assert (episode.outcome, steps) == ("impossible", [])
-    assert f"no skill {skill}" in episode.message
+    assert f"no skill to {skill.replace('_', ' ')}" in episode.message
 
 
 @pytest.mark.slow

@@ -113,8 +113,8 @@ def test_an_exhausted_search_says_where_it_looked_and_shuts_the_doors():
 @pytest.mark.parametrize(
     ("goal", "rule", "reason"),
     [
-        ("clean(mug)", None, "can make mug_1 clean"),
-        ("clean(spoon)", None, "can make spoon clean"),
+        ("clean(mug)", None, "can make the mug clean"),
+        ("clean(spoon)", None, "can make a spoon clean"),
         ("turned_on(apple)", None, "cannot be turned on"),
         ("ontop(fridge, table)", None, "cannot be moved"),
         ("ontop(mug, desk[peter])", None, "no peter desk"),
@@ -205,7 +205,7 @@ def test_a_failing_grasp_is_planned_around_or_reported():
     assert (episode.outcome, episode.success) == ("done", True)
     episode, _ = play("ontop(mug, counter)", flat(), environment=slippery)
     assert episode.outcome == "gave_up"
-    assert "pick_up(mug_1) kept failing" in episode.message
+    assert "pick up the mug kept failing" in episode.message
 
 
 def test_a_blocked_way_is_gone_around():

@@ -117,7 +117,7 @@ class Facilities:
         if (treatment.verb, item) in self._given_up:
             return f"{item} was given up."
         if treatment.by is Verb.TURN_ON and Verb.TURN_OFF in self.scene.unable:
-            return f"This robot has no skill {Verb.TURN_OFF}."
+            return f"This robot has no skill to {Verb.TURN_OFF}."
         return treatment_breach(self.scene, treatment.verb, self.scene[item], self.scene[appliance])
 
     def doors(self, node_id: str, relation: Relation | None = None) -> float:

@@ -1,6 +1,5 @@
 """From a goal and a scene to a plan: ground the goal, then regress its conditions to actions."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -137,7 +136,7 @@ def make_plan(
         has_tried_all = not grounder.cut_short and len(failures) <= MAX_DRAFTS
         if has_tried_all:
             break
-    reason = re.sub(r"\?\d+", "", str(failures[0]))  # A stand-in goes by its plain name.
+    reason = str(failures[0])
     unproven = grounder.cut_short or any(isinstance(error, TooHardError) for error in failures)
     raise TooHardError(reason) if unproven else StuckError(reason)
 

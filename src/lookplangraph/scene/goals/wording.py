@@ -199,8 +199,7 @@ class _Names:
         if term.amount is Amount.ALL and phrase.noun == "thing" and not phrase.before:
             return _Mention(" ".join([f"everything{_belonging(phrase)}", *phrase.after]))
         if term.amount is Amount.ALL:
-            agreeing = tuple(text.replace("that is ", "that are ") for text in phrase.after)
-            return _Mention(f"all {replace(phrase, after=agreeing).definite(many=True)}", True)
+            return _Mention(f"all {phrase.definite(many=True)}", True)
         if term.amount is Amount.EACH:
             return _Mention(f"each {phrase.bare()}{_belonging(phrase)}")
         if term.amount is Amount.EXACTLY:
@@ -255,7 +254,7 @@ class _Wording:
                 return self._for(f"each {one} and its own {other}", body)
 
     def _conjunction(self, parts: tuple[Goal, ...]) -> str:
-        clauses = []
+        clauses: list[str] = []
         for _, group in groupby(parts, key=_all_but_the_subject):
             alike = list(group)
             facts = [part for part in alike if isinstance(part, Fact)]

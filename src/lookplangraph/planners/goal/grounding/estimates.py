@@ -54,7 +54,7 @@ class Estimator:
             return draft
         if condition.predicate is Predicate.HOLDING and condition.positive:
             if (stage, _HAND) in filed:
-                raise StuckError("The robot has one hand.")
+                raise StuckError("I have only one hand.")
             filed = filed.insert((stage, _HAND), (condition,))
         self._check_consistent(draft, stage, condition)
         filed = filed.insert((stage, condition.subject), (*others, condition))
@@ -124,7 +124,7 @@ class Estimator:
                 raise StuckError(f"{item} cannot be {words(state.replace('open', 'opened'))}.")
             return self._perform(draft, act(verb, item))
         if state:
-            usable = " that the robot may use" if self._scene.rules else ""
+            usable = " that I may use" if self._scene.rules else ""
             raise StuckError(f"Nothing on the map{usable} can make {item} {words(state)}.")
         if condition.predicate is Predicate.NEAR:
             there = act(Verb.GOTO, self.facilities.site(item))

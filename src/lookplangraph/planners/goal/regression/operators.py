@@ -19,6 +19,7 @@ from lookplangraph.scene.goals.tree import Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability
 from lookplangraph.scene.skills import Atom, Parameter, Skill
+from lookplangraph.scene.wording import a
 
 SECONDS_PER_ACTION = 60.0
 """A skill that takes this long costs as much as one more action."""
@@ -125,14 +126,16 @@ class OperatorTable:
 
     def _choices(self, skill: Skill, parameter: Parameter, binding: Binding) -> list[str]:
         scene, wanted = self._scene, words(parameter.wanted)
+        if skill.by and parameter.can:
+            wanted = "machine for that"
         if parameter.name in binding:
             node_id = binding[parameter.name]
             if not scene.domain.fits(parameter, scene[node_id]):
-                raise StuckError(f"{skill.verb} takes a {wanted}, not {node_id}.")
+                raise StuckError(f"To {skill.verb}, I need {a(wanted)}, not {node_id}.")
             return [node_id]
         fitting = self._facilities.fitting(parameter)
         if not fitting:
-            raise StuckError(f"{skill.verb} takes a {wanted}, and the map has none.")
+            raise StuckError(f"To {skill.verb}, I need {a(wanted)}, and the map has none.")
         if len(fitting) <= self._width:
             return fitting
         self.narrowed = True

@@ -1,0 +1,79 @@
+"""Over many seeded runs that go wrong in many ways, no id or action syntax reaches a person."""
+
+import random
+import re
+
+import pytest
+from goal_worlds import random_scene
+from support import flat
+from troubled_worlds import faulty_world, troubled
+
+from lookplangraph import Agent
+from lookplangraph.bench.random_sites import random_site
+from lookplangraph.scene.rewording import plainly
+
+CODE = re.compile(r"\w_\w|\w\(|[\[\]|#]|\?\d")
+"""An id, an action or a fact, the syntax of a selector, or a planner's stand-in."""
+RULES = ["never give anything to Noor", "never heat mugs", "stay out of the study"]
+
+
+def said_during(goal, scene_map, world, rules):
+    """All that a run says to a person, and how it ends."""
+    said, scenes = [], []
+
+    def listen(event):
+        if event.type == "began":
+            scenes.append(event.memory.scene)
+        elif event.type in ("noted", "question", "alarm"):
+            said.append(event.text)
+        elif event.type in ("refused", "acted") and event.refusal:
+            said.append(plainly(event.refusal.message, scenes[0]))
+
+    episode = Agent().run("", scene_map, world, goal=goal, rules=rules, on_event=listen)
+    return [*said, episode.message], episode.outcome
+
+
+def troubled_run(seed):
+    dice = random.Random(seed)
+    goal, scene_map, truth = troubled(random_scene(dice), dice)
+    return said_during(goal, scene_map, faulty_world(truth, dice), dice.sample(RULES, seed % 2))
+
+
+def site_run(seed):
+    (scene, goal), dice = random_site(seed), random.Random(seed)
+    for thing in dice.sample(scene.objects(), min(2, len(scene.objects()))):
+        scene.remove(thing.id)
+    rules = [f"never {dice.choice(scene.domain.declared).verb}"] * (seed % 2)
+    return said_during(goal, scene, None, rules)
+
+
+@pytest.mark.parametrize(("run", "count"), [(troubled_run, 120), (site_run, 40)])
+def test_nothing_that_is_said_has_an_id_or_action_syntax(run, count):
+    outcomes = set()
+    for seed in range(count):
+        said, outcome = run(seed)
+        outcomes.add(outcome)
+        for text in said:
+            assert not CODE.search(text), (seed, text)
+            assert not re.search(r"(?:^|\. )[a-z]|\b(?:the|an?) (?:the|an?)\b", text), (seed, text)
+    assert len(outcomes) >= 3
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("fridge_1 is closed: open it first.", "The fridge is closed: open it first."),
+        (
+            "milk_1 is out of reach: goto(fridge_1) first.",
+            "The milk is out of reach: go to the fridge first.",
+        ),
+        ("keys_1 is not at desk_1.", "The keys are not at the desk."),
+        ("Looked in hall, kitchen, study.", "Looked in the hall, the kitchen and the study."),
+        ("The way to study is blocked.", "The way to the study is blocked."),
+        ('The rule "never move mug_1" holds.', 'The rule "never move mug_1" holds.'),
+        ("pick_up raised KeyError: 'mug_1'", "pick_up raised KeyError: 'mug_1'"),
+    ],
+)
+def test_a_message_for_planners_is_reworded_once(message, said):
+    assert plainly(message, flat()) == said
+    assert plainly(said, flat()) == said
