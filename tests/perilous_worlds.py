@@ -338,11 +338,8 @@ def _left_without_an_alarm(world, goal):
 
 
 def _erased_in_the_dark(world, memory):
-    mapped = memory.map
-    unhandled = (item for item in memory.missing if item in mapped and item not in memory.handled)
+    """Whether a look at unlit furniture has made memory give up a thing's place."""
     return any(
-        mapped.site(item) in world.dark
-        and memory.missing[item] == mapped[item].parent
-        and memory.belief(item, Aspect.PLACE).source == "seen"
-        for item in unhandled
+        carrier in world.dark and memory.belief(item, Aspect.PLACE).source == "seen"
+        for item, carrier in memory.missing.items()
     )

@@ -58,15 +58,19 @@ class Chores:
         memory = self._memory
         if not is_running(self._scene[node_id].gaining(State.TURNED_ON)):
             return None
-        was_looked_at = (node_id, Relation.ONTOP) in memory.looks
-        refusal = None
-        if not (was_looked_at or memory.evident(State.TURNED_ON, node_id)):
-            refusal = self.look_at(node_id)
+        refusal = None if self._has_seen(node_id) else self.look_at(node_id)
+        if refusal is None and not self._has_seen(node_id):
+            why = f"The robot could not see whether {is_(node_id, self._scene)} running."
+            refusal = Refusal(Cause.FORBIDDEN, why, node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
         is_ours = any(duty.action == switch_off for duty in memory.ledger.duties)
         if is_ours or (may_stop_it and is_running(self._scene[node_id])):
             refusal = self.do(switch_off)
         return refusal or opens_what_runs(self._scene, act(Verb.OPEN, node_id))
+
+    def _has_seen(self, appliance: str) -> bool:
+        miss_rates = self._memory.looks.get((appliance, Relation.ONTOP), ())
+        return min(miss_rates, default=1) < 1 or self._memory.evident(State.TURNED_ON, appliance)
 
     def go_back(self, site: str, held: str | None) -> Refusal | None:
         """Shut what was opened, take up what was set down, and return to where the robot stood."""

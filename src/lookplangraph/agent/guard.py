@@ -122,25 +122,21 @@ class Guard:
 
     def _look_and_clear(self, action: Action) -> list[Hazard]:
         """Move the strays aside. Gives the hazards whose reach could not be seen in full."""
-        unseen: list[Hazard] = []
-        for _ in range(MAX_ROUNDS):
-            if malformed(self._scene, action):
-                break
-            found = hazards(self._scene, action)
-            unseen = [hazard for hazard in found if not self._inspector.inspect(action, hazard)]
-            revision = self._scene.revision
-            self._clear(action)
-            if self._scene.revision == revision:
-                return unseen
-        return [] if malformed(self._scene, action) else hazards(self._scene, action)
+        scene, tried = self._scene, set[str]()
 
-    def _clear(self, action: Action) -> None:
-        """Each stray is tried once. One that has gone with another is a stray no more."""
-        tried = set()
-        while stray := next((s for s in self._strays(action) if s[0].id not in tried), None):
-            tried.add(stray[0].id)
-            if not self._move_aside(*stray):
-                return
+        def clear() -> None:
+            while stray := next((s for s in self._strays(action) if s[0].id not in tried), None):
+                tried.add(stray[0].id)
+                self._move_aside(*stray)
+
+        for _ in range(MAX_ROUNDS):
+            found = [] if malformed(scene, action) else hazards(scene, action)
+            unseen = [h for h in found if not self._inspector.inspect(action, h, on_sight=clear)]
+            revision = scene.revision
+            clear()
+            if scene.revision == revision:
+                return unseen
+        return found
 
     def _strays(self, action: Action) -> Iterator[tuple[Node, Hazard]]:
         """What must not be there when an action is done, and was not asked to be."""
@@ -156,23 +152,22 @@ class Guard:
                 if node.id != hazard.holder.id and asked.isdisjoint((node.id, *load)):
                     yield node, hazard
 
-    def _move_aside(self, stray: Node, hazard: Hazard) -> bool:
-        """False if it may still be in harm's way. `stray` is where it is feared to be."""
+    def _move_aside(self, stray: Node, hazard: Hazard) -> None:
+        """Try to take a thing out of harm's way. `stray` is where it is feared to be."""
         scene, chores = self._scene, self._chores
         name = the(stray.id, scene, placed=False)
-        if not chores.empty_the_hand():
-            return False
+        if scene.site(stray.id) is None or not chores.empty_the_hand():
+            return
         if is_running(scene[hazard.holder.id]) and scene.closed_around(stray.id):
             chores.ready_to_open(hazard.holder.id, may_stop_it=True)
         if stray.parent and stray.parent != scene[stray.id].parent:
             chores.do(act(Verb.OPEN, stray.parent))
         if chores.do(act(Verb.PICK_UP, stray.id)) or not chores.empty_the_hand():
-            return False
+            return
         surface = the(scene[stray.id].parent or stray.id, scene)
         note = f"I moved {name} to {surface}, to keep it from being {hazard.fate}."
         self.moves.append(note)
         self._actor.notify(Noted(note))
-        return True
 
     def _get_leave(self, action: Action, unseen: list[Hazard]) -> Refusal | None:
         """Ask about whatever could not be seen, or moved aside."""
