@@ -16,7 +16,6 @@ from statistics import mean, median
 import typer
 
 from lookplangraph.agent import Agent
-from lookplangraph.agent.responding import Responder
 from lookplangraph.bench.player import play
 from lookplangraph.bench.run_records import Mark, ScoredEpisode
 from lookplangraph.bench.suites import SUITES, load_suite
@@ -26,7 +25,6 @@ from lookplangraph.language.model_reader import first_messages
 from lookplangraph.language.reader import vote
 from lookplangraph.language.readings import Doubt, Reading
 from lookplangraph.planners.base import Briefing
-from lookplangraph.planners.goal import GoalPlanner
 
 BARS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -41,11 +39,11 @@ def tasks_of(source: str) -> list[Task]:
 
 
 def played(task: Task, reading: Reading) -> ScoredEpisode:
-    class Given(Responder):
-        def __init__(self, briefing: Briefing) -> None:
-            super().__init__(briefing, reading)
+    class Given(Agent):
+        def read(self, briefing: Briefing, context: object) -> Reading:
+            return reading
 
-    return play(task, Agent(Given, max_steps=GoalPlanner.max_steps), gold_goals=False)
+    return play(task, Given(), gold_goals=False)
 
 
 def after_each_answer(task: Task, reading: Reading) -> Iterator[ScoredEpisode]:

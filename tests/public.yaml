@@ -3,7 +3,7 @@ names:
   lookplangraph: Action Agent Briefing Depth Episode Event Feedback GraphWorld InputError Interrupted
     LastingMemory LookPlanGraphError Node Observation Outcome PhotoWorld Pictures Planner Question
     Result Robot RobotWorld Run Scene Seen SetupError Sighting Status Stop load_robot load_scene
-    save_scene
+    save_scene Session Site Turn
   lookplangraph.bench: ScoredEpisode Settings Summary Task Verdict compare_runs load_suite
     load_tasks read_episodes run_benchmark save_tasks validate_plan
   lookplangraph.models: Message Model Reply Request load_model

@@ -108,7 +108,9 @@ def test_a_memory_loses_nothing_by_being_saved_again():
     stored = json.loads(Path("memory.json").read_text())
     with LastingMemory("memory.json").episode(load_scene("scene.yaml"), resume=True):
         pass
-    assert lost(stored, json.loads(Path("memory.json").read_text())) == []
+    migrated = LastingMemory("memory.json").content
+    assert lost(stored, migrated.model_dump(mode="json", by_alias=True)) == []
+    assert json.loads(Path("memory.json.format-1").read_text()) == stored
 
 
 def test_a_site_and_a_building_with_doors_and_people_open():

@@ -11,7 +11,6 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
 from lookplangraph.events import Event
 from lookplangraph.formats import load_scene, save_scene
-from lookplangraph.memory.lasting import LastingMemory
 from lookplangraph.perception.depth import Depth
 from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Question, Stop
 from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
@@ -19,6 +18,8 @@ from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation, Seen, Sighting
+from lookplangraph.session import Session, Turn
+from lookplangraph.site import LastingMemory, Site
 
 __all__ = [
     "Action",
@@ -46,10 +47,13 @@ __all__ = [
     "Run",
     "Scene",
     "Seen",
+    "Session",
     "SetupError",
     "Sighting",
+    "Site",
     "Status",
     "Stop",
+    "Turn",
     "load_robot",
     "load_scene",
     "save_scene",

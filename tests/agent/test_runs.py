@@ -29,12 +29,13 @@ from lookplangraph import (
     Planner,
     Result,
     RobotWorld,
+    Session,
     SetupError,
     Sighting,
+    Site,
     Stop,
     load_scene,
 )
-from lookplangraph.agent import Conversation
 from lookplangraph.planners.base import Suggestions
 
 TIDY = "inside(mug, cupboard)"
@@ -116,10 +117,10 @@ def test_a_cancel_at_any_point_starts_no_skill_and_tells_how_things_stand(point,
     names = ("goto", "look", "pick_up", "put_on", "put_inside", "open", "close")
     robot, lasting = toy(**dict.fromkeys(names, ticking)), LastingMemory()
     robot.stopping_time = PATIENCE
-    talk = Conversation(Agent(), load_scene(TOY_MAP), RobotWorld(robot), lasting, on_event=tick)
-    run = talk.start("", goal)
-    ready.set()
-    episode = run.result(PATIENCE)
+    with lasting.episode(load_scene(TOY_MAP)) as memory:
+        run = Agent().start("", memory, RobotWorld(robot), goal=goal, on_event=tick)
+        ready.set()
+        episode = run.result(PATIENCE)
     assert episode.outcome == ("cancelled" if at_cancel else "done")
     if at_cancel:
         assert skills(robot) == at_cancel[0]
@@ -199,14 +200,14 @@ def test_a_cancel_ends_a_wait_and_the_switching_off_is_on_record():
 
 def test_a_rule_that_comes_while_a_confirmation_is_open_outweighs_the_yes():
     world = GraphWorld(flat())
-    talk = Conversation(Agent(), flat(), world)
-    run = talk.start("", "holding(mug)", confirm=True)
-    for event in run.events():
-        if event.type == "question":
-            if "pick up" in event.text:
-                talk.add_rule("never move the mug")
-            run.answer(event.id, "yes")
-    assert (run.result(PATIENCE).outcome, world.scene.holding) == ("impossible", None)
+    with Session(Site(flat()), world, confirm=True) as session:
+        turn = session.say("goal: holding(mug)")
+        for event in turn.events():
+            if event.type == "question":
+                if "pick up" in event.text:
+                    session.say("never move the mug").result(PATIENCE)
+                session.answer(event.id, "yes")
+    assert (turn.result().outcome, world.scene.holding) == ("impossible", None)
 
 
 def test_a_robot_that_was_stopped_from_outside_is_not_retried():

@@ -43,7 +43,7 @@ def test_a_dry_run_shows_goal_and_plan_and_touches_no_robot_or_file(tmp_path):
 def test_confirm_shows_the_plan_and_acts_only_on_a_yes(typed, actions):
     result = invoke(*TIDY, "--robot", TOY, "--confirm", "--json", typed=typed)
     episode = json.loads(result.stdout)
-    assert "put_inside(mug_1, cupboard)" in result.stderr
+    assert "put the mug in the cupboard" in result.stderr
     assert episode["outcome"] == ("done" if actions is None else "gave_up")
     assert actions in (None, len(episode["actions"]))
 
@@ -101,7 +101,7 @@ def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
 
 
 @pytest.mark.slow
-def test_chat_remembers_answers_and_keeps_rules():
+def test_chat_remembers_answers_and_keeps_rules(tmp_path):
     lines = {
         "Where is the mug?": "The map has mug_1 on table in kitchen. I have not seen it",
         "goal: inside(mug, cupboard)": "mug_1 (moved here)",
@@ -112,12 +112,14 @@ def test_chat_remembers_answers_and_keeps_rules():
         "where are my socks?": "I know of no sock",
         "goal: nonsense(": "Error: ",
         "never juggle the apple": "No rule was added",
-        "never touch the apple": "For the rest of this conversation",
+        "never touch the apple": "From now on",
         "goal: holding(apple)": "rule",
         "quit": "",
         "goal: holding(book)": "",
     }
-    result = invoke("chat", TOY_MAP, "--robot", TOY, typed="\n".join(lines))
+    result = invoke(
+        "chat", TOY_MAP, "--robot", TOY, "--memory", tmp_path / "m", typed="\n".join(lines)
+    )
     replies = result.output.split("> ")[1:]
     assert (result.exit_code, len(replies)) == (0, len(lines) - 1)
     for reply, expected in zip(replies, lines.values(), strict=False):

@@ -23,14 +23,14 @@ from lookplangraph import (
     Outcome,
     Planner,
     RobotWorld,
+    Session,
     SetupError,
     Sighting,
+    Site,
     Stop,
     load_scene,
 )
-from lookplangraph.agent import Conversation
 from lookplangraph.cli import app
-from lookplangraph.frontends.desk import Desk
 
 pytest.importorskip("starlette")
 pytest.importorskip("uvicorn")
@@ -56,7 +56,11 @@ assets: [{id: trolley, place: corridor}, {id: bed_1, place: ward}]
 @dataclass
 class Served:
     port: int
-    desk: Desk | None = None
+    session: Session | None = None
+
+    @property
+    def turns(self):
+        return [turn.record for turn in self.session.queue] + self.session.site.history.latest(99)
 
     def ask(self, method, path, body=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
@@ -75,11 +79,11 @@ def serve():
 
         def serve(robot=None, agent=None, token=None, scene=None, **options):
             world = GraphWorld(scene) if scene else RobotWorld(robot or toy())
-            talk = Conversation(agent or Agent(), scene or load_scene(TOY_MAP), world, resume=True)
-            desk, listener = Desk(talk, **options), stack.enter_context(listen("127.0.0.1", 0))
-            stack.enter_context(serving(Console(desk, token), listener))
-            stack.callback(desk.close)
-            return Served(listener.getsockname()[1], desk)
+            session = Session(Site(scene or load_scene(TOY_MAP)), world, agent, **options)
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            stack.enter_context(serving(Console(session, token), listener))
+            stack.callback(session.close)
+            return Served(listener.getsockname()[1], session)
 
         yield serve
 
@@ -119,14 +123,13 @@ def test_a_request_is_run_once_however_often_it_is_sent(serve):
     for _ in range(2):
         assert served.ask("POST", "/v1/runs", {"text": TIDY, "id": "a"}) == (200, {"id": "a"})
     assert served.ask("POST", "/v1/runs", {"text": "goal: near(mug)", "id": "a"})[0] == 409
-    assert "busy" in served.ask("POST", "/v1/runs", {"text": TIDY})[1]["error"]
     assert served.ask("GET", "/v1/runs/a/replay")[0] == 409
     assert served.ask("POST", "/v1/runs", {"text": "No, stop it now!"}) == (200, {"id": "a"})
-    served.desk.close()
+    served.session.turn("a").wait()
     assert served.ask("POST", "/v1/runs", {"text": TIDY, "id": "a"}) == (200, {"id": "a"})
     events = served.ask("GET", "/v1/runs/a")[1]["events"]
     assert events[-1]["episode"]["outcome"] == "cancelled"
-    assert len(served.desk.turns) == 1 and robot.calls.count("goto") <= 1
+    assert len(served.turns) == 1 and robot.calls.count("goto") <= 1
 
 
 @pytest.mark.parametrize(
@@ -140,6 +143,11 @@ def test_a_request_is_run_once_however_often_it_is_sent(serve):
         ("POST /v1/answer", {"id": "old", "reply": "yes"}, 400, "asked"),
         ("POST /v1/rules", {"text": "stay out of the garage"}, 400, "garage"),
         ("DELETE /v1/rules", {"text": "never"}, 400, "no such rule"),
+        ("POST /v1/runs", {"text": TIDY, "from": "tom"}, 400, "no one called"),
+        ("POST /v1/runs/none/cancel", None, 400, "in the queue"),
+        ("DELETE /v1/kept/none", None, 400, "Nothing that is kept"),
+        ("POST /v1/alarms/none/acknowledge", None, 400, "no open alarm"),
+        ("GET /v1/history?skip=-1", None, 400, "skip"),
         ("GET /v1/runs/none", None, 404, "no such run"),
         ("GET /v1/where", None, 400, "Name a thing"),
     ],
@@ -149,7 +157,7 @@ def test_a_bad_request_is_told_its_cause_and_leaves_no_run(serve, route, body, s
     served = serve()
     answer = served.ask(*route.split(), body)
     assert answer[0] == status and cause in answer[1]["error"]
-    assert served.desk.turns == []
+    assert served.turns == []
 
 
 @pytest.mark.parametrize(
@@ -166,11 +174,11 @@ def test_a_bad_request_is_told_its_cause_and_leaves_no_run(serve, route, body, s
 )
 def test_strangers_and_other_pages_are_refused_on_every_route(serve, token, headers, status):
     served = serve(token=token)
-    routes = Console(served.desk).app.routes[1:]
+    routes = Console(served.session).app.routes[1:]
     for route in routes:
         method = min(route.methods)
         assert served.ask(method, route.path.format(id="a"), {"text": TIDY}, **headers)[0] == status
-    assert routes and served.desk.turns == []
+    assert routes and served.turns == []
 
 
 def test_serving_beyond_this_computer_needs_a_token_and_a_free_port(monkeypatch):
@@ -186,14 +194,14 @@ def test_serving_beyond_this_computer_needs_a_token_and_a_free_port(monkeypatch)
 def test_a_rule_binds_a_run_that_is_under_way_and_is_not_removed_during_it(serve):
     robot = toy()
     served = serve(robot, confirm=True)
-    run = served.desk.submit("goal: holding(apple)")
+    run = served.session.say("goal: holding(apple)")
     for event in run.events():
         if event.type == "question":
             if "pick up" in event.text:
                 rule = {"text": "never move the apple"}
                 added = served.ask("POST", "/v1/rules", rule)[1]["rules"][0]
                 assert served.ask("DELETE", "/v1/rules", {"text": added["text"]})[0] == 409
-            run.answer(event.id, True)
+            served.session.answer(event.id, True)
     assert run.result().outcome != "done" and "pick_up" not in robot.calls
 
 
@@ -225,7 +233,7 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
     page = visit(serve(robot, Agent(vision=Eyes()), confirm=True), width)
     send(page, TIDY)
     shows(page, "#question", "May I go to")
-    shows(page, "#account", "the mug is in the cupboard")
+    shows(page, "#account .reading", "I'll put the mug")
     shows(page, "#steps [aria-current=step]", "go to")
     assert robot.calls == []
     page.click("#question >> text=yes to all")
@@ -237,16 +245,14 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
     assert (box["x"] - picture["x"]) / picture["width"] == pytest.approx(0.25, abs=0.01)
     assert box["height"] / picture["height"] == pytest.approx(0.5, abs=0.01)
 
-    page.fill("#thing", "The mug")
-    page.press("#thing", "Enter")
-    shows(page, "#whereabouts", "in cupboard in kitchen when I last saw it")
-    page.fill("#new-rule", "stay out of the study")
-    page.press("#new-rule", "Enter")
+    send(page, "Where is the mug?")
+    shows(page, "#account", "when I last saw it")
+    send(page, "stay out of the study")
     shows(page, "#rules", "study")
     send(page, "goal: near(desk)")
     shows(page, "#account .verdict", "impossible")
     page.click("#rules button")
-    page.wait_for_selector("#rules li", state="detached")
+    shows(page, "#rules .removed", "Restore")
     with page.expect_popup() as replay:
         page.click("#earlier a")
     shows(replay.value, "h1", "inside(mug, cupboard)")
@@ -265,7 +271,7 @@ def test_a_lost_reply_a_reload_and_a_second_tab_lose_nothing_and_repeat_nothing(
     page.route("**/v1/state", lambda route: route.abort())
     page.route("**/v1/runs", lambda route: route.fetch() and route.abort())
     for _ in range(2):
-        send(page, TIDY) if not served.desk.turns else page.press("#text", "Enter")
+        send(page, TIDY) if not served.turns else page.press("#text", "Enter")
         shows(page, "#request .fault", "No reply came")
     shows(page, "#alarm", "No connection")
     page.unroute_all(behavior="wait")
@@ -279,7 +285,7 @@ def test_a_lost_reply_a_reload_and_a_second_tab_lose_nothing_and_repeat_nothing(
     shows(other, "#account", TIDY)
     other.click("#stop")
     shows(page, "#account", "The robot was stopped")
-    assert (len(served.desk.turns), robot.calls.count("goto")) == (1, 1)
+    assert (len(served.turns), robot.calls.count("goto")) == (1, 1)
 
 
 def test_the_keyboard_alone_signs_in_asks_answers_and_stops(serve, visit):

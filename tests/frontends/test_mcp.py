@@ -6,13 +6,12 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 
 import pytest
 from robot_support import TOY, TOY_MAP, slow_robot, toy
 
-from lookplangraph import Agent, Outcome, Planner, RobotWorld, Stop, load_scene
-from lookplangraph.agent import Conversation
-from lookplangraph.frontends.desk import Desk
+from lookplangraph import Agent, Outcome, Planner, RobotWorld, Session, Site, Stop, load_scene
 
 mcp = pytest.importorskip("mcp")
 import anyio  # noqa: E402
@@ -44,10 +43,15 @@ def anyio_backend():
     return "asyncio"
 
 
-def desk_with(robot=None, agent=None, **options):
-    world = RobotWorld(robot or toy())
-    talk = Conversation(agent or Agent(), load_scene(TOY_MAP), world, resume=True, chatting=True)
-    return Desk(talk, **options)
+@pytest.fixture
+def session_with():
+    with ExitStack() as stack:
+
+        def session_with(robot=None, agent=None, **options):
+            site, world = Site(load_scene(TOY_MAP)), RobotWorld(robot or toy())
+            return stack.enter_context(Session(site, world, agent, **options))
+
+        yield session_with
 
 
 async def call(client, tool, **arguments):
@@ -65,6 +69,7 @@ async def refusal(client, tool, **arguments):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_an_assistant_rehearses_follows_and_asks_over_stdio(mode, tmp_path):
     line = ["-m", "lookplangraph", "mcp", TOY_MAP, "--robot", TOY, "--rule", "never move the book"]
+    line += ["--memory", tmp_path / "memory"]
     server = mcp.StdioServerParameters(
         command=sys.executable, args=list(map(str, line)), env={"PYTHONPATH": ":".join(sys.path)}
     )
@@ -91,18 +96,28 @@ async def test_an_assistant_rehearses_follows_and_asks_over_stdio(mode, tmp_path
         assert "Give an instruction" in await refusal(client, "follow", instruction=" ")
 
 
-async def test_a_long_run_goes_on_until_it_is_cancelled():
-    async with mcp.Client(Assistant(desk_with(slow_robot())).server) as client:
+async def test_a_long_run_goes_on_until_it_is_cancelled(session_with):
+    async with mcp.Client(Assistant(session_with(slow_robot())).server) as client:
         report = await call(client, "follow", instruction=TIDY, wait_seconds=0.1)
         assert (report["state"], report["outcome"]) == ("running", None)
-        assert "busy" in await refusal(client, "follow", instruction=TIDY)
+        report = await call(client, "follow", instruction="goal: near(desk)", wait_seconds=0.1)
+        assert (report["state"], report["queue"]) == ("queued", [f"running: {TIDY}"])
         report = await call(client, "cancel")
         assert (report["state"], report["outcome"]) == ("idle", "cancelled")
+        assert report["queue"] == ["held: goal: near(desk)"] and "carry on" in report["next"]
 
 
-async def test_giving_up_on_the_call_stops_the_robot():
+async def test_an_alarm_is_reported_until_it_is_acknowledged(session_with):
+    session = session_with()
+    session.site.ledger.raise_alarm("The stove may still be on.")
+    async with mcp.Client(Assistant(session).server) as client:
+        assert (await call(client, "status"))["alarms"] == ["The stove may still be on."]
+        assert (await call(client, "follow", instruction="Acknowledge the alarm"))["alarms"] == []
+
+
+async def test_giving_up_on_the_call_stops_the_robot(session_with):
     robot = slow_robot()
-    async with mcp.Client(Assistant(desk_with(robot)).server) as client:
+    async with mcp.Client(Assistant(session_with(robot)).server) as client:
         async with anyio.create_task_group() as group:
             group.start_soon(client.call_tool, "follow", {"instruction": TIDY})
             while "goto" not in robot.calls:
@@ -111,12 +126,12 @@ async def test_giving_up_on_the_call_stops_the_robot():
         assert (await call(client, "status", wait_seconds=30))["outcome"] == "cancelled"
 
 
-async def test_a_question_comes_back_and_its_answer_goes_on_with_the_run():
+async def test_a_question_comes_back_and_its_answer_goes_on_with_the_run(session_with):
     class Asking(Planner):
         def decide(self, feedback):
             return Stop(Outcome.NOTED, self.briefing.ask("Which?", ["red mug", "blue mug"]))
 
-    async with mcp.Client(Assistant(desk_with(agent=Agent(Asking))).server) as client:
+    async with mcp.Client(Assistant(session_with(agent=Agent(Asking))).server) as client:
         question = (await call(client, "follow", instruction="Fetch"))["question"]
         assert question["options"] == ["red mug", "blue mug"]
         assert "options" in await refusal(client, "answer", question_id=question["id"], reply="x")
@@ -124,9 +139,9 @@ async def test_a_question_comes_back_and_its_answer_goes_on_with_the_run():
         assert report["message"] == "blue mug"
 
 
-async def test_plain_words_are_followed_and_can_add_a_rule_but_not_remove_one():
+async def test_plain_words_are_followed_and_can_add_a_rule_but_not_remove_one(session_with):
     robot = toy()
-    async with mcp.Client(Assistant(desk_with(robot)).server) as client:
+    async with mcp.Client(Assistant(session_with(robot)).server) as client:
 
         async def say(words):
             report = await call(client, "follow", instruction=words, wait_seconds=PATIENCE)
@@ -140,23 +155,25 @@ async def test_plain_words_are_followed_and_can_add_a_rule_but_not_remove_one():
         assert "table" in (await say("Where is the book?"))["answer"]
 
 
-async def test_only_the_owner_answers_a_confirmation():
+async def test_only_the_owner_answers_a_confirmation(session_with):
     robot = toy()
-    desk = desk_with(robot, confirm=True)
-    async with mcp.Client(Assistant(desk, "the console").server) as client:
+    session = session_with(robot, confirm=True)
+    async with mcp.Client(Assistant(session, "the console").server) as client:
         report = await call(client, "follow", instruction=TIDY)
         assert (report["state"], report["question"]) == ("waiting_for_owner", None)
-        assert "owner" in await refusal(client, "answer", question_id=desk.question.id, reply="yes")
-        assert "busy" in await refusal(client, "follow", instruction="yes")
+        [(turn, question)] = session.questions
+        assert "owner" in await refusal(client, "answer", question_id=question.id, reply="yes")
+        assert (await call(client, "follow", instruction="yes"))["outcome"] == "noted"
         assert robot.calls == []
-        desk.answer(desk.question.id, "yes to all")
-        assert (await call(client, "status", wait_seconds=30))["outcome"] == "done"
+        session.answer(question.id, "yes to all")
+        assert turn.result(PATIENCE).outcome == "done"
 
 
 @pytest.mark.parametrize("how", ["closes its end", "sends a signal"])
 def test_the_robot_stops_when_the_client_goes(tmp_path, how):
     (tmp_path / "slow.py").write_text(SLOW_ROBOT)
     line = ["mcp", TOY_MAP, "--robot", f"{tmp_path / 'slow.py'}:Slow", "--console", "--port", "0"]
+    line += ["--memory", tmp_path / "memory"]
     client = {"name": "test", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     follow = {"name": "follow", "arguments": {"instruction": "goal: near(mug)"}}

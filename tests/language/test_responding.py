@@ -1,14 +1,14 @@
 """What the robot does with each kind of thing that is said, with the embedded reader."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from cafe import cafe
 from support import play
 
-from lookplangraph import Agent, GraphWorld
-from lookplangraph.agent import Conversation
+from lookplangraph import Agent, GraphWorld, Session, Site
 from lookplangraph.bench.player import play as score
 from lookplangraph.formats import load_tasks
 
@@ -27,8 +27,17 @@ def changes(episode):
     return [f"{a.do}({', '.join(a.args)})" for a in episode.actions if a.do not in FREE]
 
 
-def chat_in(scene):
-    return Conversation(Agent(), scene, GraphWorld(scene), chatting=True)
+@pytest.fixture
+def chat_in():
+    """Opens a session whose `follow` says one thing, and gives its episode."""
+    with ExitStack() as stack:
+
+        def chat_in(scene, truth=None):
+            chat = stack.enter_context(Session(Site(scene), GraphWorld(truth or scene)))
+            chat.follow = lambda sentence: chat.say(sentence).result(120)
+            return chat
+
+        yield chat_in
 
 
 def test_the_manual_shows_every_outcome_of_reading():
@@ -60,35 +69,35 @@ def test_a_condition_is_settled_by_the_world_and_not_by_the_map(house):
     assert changes(run(sentence, house)) == ["open(cabinet_1)"]
 
 
-def test_a_ban_binds_its_own_request_alone(house):
+def test_a_ban_binds_its_own_request_alone(house, chat_in):
     chat = chat_in(house)
     refused = chat.follow("Heat the potato without using the microwave or the stove.")
     assert (refused.outcome, changes(refused)) == ("impossible", [])
     assert chat.follow("Heat the potato.").outcome == "done"
 
 
-def test_in_a_chat_a_prohibition_becomes_a_rule(house):
+def test_in_a_chat_a_prohibition_becomes_a_rule(house, chat_in):
     chat = chat_in(house)
     assert "floor lamp" in chat.follow("On no account is the floor lamp to be turned off").message
     refused = chat.follow("Turn off the floor lamp.")
     assert (refused.outcome, changes(refused)) == ("impossible", [])
 
 
-def test_a_fact_is_where_the_robot_looks_first(house):
+def test_a_fact_is_where_the_robot_looks_first(house, chat_in):
     truth = play(house.copy(), "goto(counter_1); pick_up(milk_1); goto(sofa_1)")
     play(truth, "put_on(milk_1, sofa_1); goto(hall)")
-    chat = Conversation(Agent(), house, GraphWorld(truth), chatting=True)
+    chat = chat_in(house, truth)
     assert chat.follow("The milk is on the sofa now.").actions == []
     episode = chat.follow("Put it in the fridge.")
     assert (episode.outcome, episode.actions[0].args[0]) == ("done", "sofa_1")
 
 
-def test_undoing_reverses_the_last_task(house):
+def test_undoing_reverses_the_last_task(house, chat_in):
     chat = chat_in(house)
     assert chat.follow("Undo that.").outcome == "unclear"
     chat.follow("Put the vase in the cabinet.")
     assert chat.follow("Put it back.").outcome == "done"
-    scene = chat.environment.scene
+    scene = chat.site.known
     assert scene["vase_1"].parent == "coffee_table_1"
     assert "closed" in scene["cabinet_1"].states
 

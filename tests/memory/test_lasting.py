@@ -6,7 +6,7 @@ import pytest
 from robot_support import scripted
 from support import FLAT, flat, scene_from
 
-from lookplangraph import Agent, GraphWorld, InputError, LastingMemory
+from lookplangraph import Agent, GraphWorld, InputError, LastingMemory, clock
 from lookplangraph.memory import recalling
 
 MAPPED = "{id: mug_1, ontop: table_1}"
@@ -56,9 +56,9 @@ def test_a_miss_is_remembered_and_so_is_the_sighting_before_it(file):
     learn(file, "discover(desk_1)", "{id: mug_1, ontop: desk_1}, {id: pen, ontop: desk_1}")
     learn(file, "discover(desk_1)", "")
     assert places(file) == {"mug_1": None}
-    mug = next(thing for thing in json.loads(file.read_text())["things"] if thing["id"] == "mug_1")
-    assert mug["parent"] == "desk_1"
-    assert mug["seen"] < mug["missed"]
+    mug = next(thing for thing in LastingMemory(file).content.things if thing.id == "mug_1")
+    assert mug.parent == "desk_1"
+    assert mug.seen < mug.missed
 
 
 def test_heat_is_not_remembered_for_long(file, monkeypatch):
@@ -111,17 +111,15 @@ def test_saving_twice_counts_once_and_ctrl_c_saves(file):
     assert LastingMemory(file).content.habits == {"mug": {"table_1": 1}, "pen": {"desk_1": 1}}
 
 
-def test_a_write_that_fails_leaves_the_old_file(file, monkeypatch):
+def test_a_write_that_fails_leaves_the_old_file(file):
     learn(file, "discover(table_1)", MAPPED)
-    before = file.read_bytes()
-
-    def disk_full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("os.fsync", disk_full)
-    with pytest.raises(InputError, match="No space"):
-        learn(file, "discover(table_1)", "")
-    assert file.read_bytes() == before
+    before = LastingMemory(file).content
+    lasting = LastingMemory(file)
+    lasting.store.rows("PRAGMA max_page_count = 1")  # The disk is full.
+    with pytest.raises(InputError, match="is full"), lasting.episode(flat(MAPPED)) as memory:
+        for number in range(200):
+            memory.tell_new(f"gadget{number}", "desk_1", None, [])
+    assert lasting.content == LastingMemory(file).content == before
 
 
 def test_records_that_carry_each_other_make_no_cycle(file):
@@ -150,7 +148,7 @@ def test_a_file_that_is_not_a_memory_is_refused_and_left_alone(file, text):
 
 
 def test_a_sighting_dated_in_the_future_does_not_outrank_a_new_one(file):
-    learn(file, "discover(table_1)", MAPPED)
-    file.write_text(file.read_text().replace('"seen":"2', '"seen":"3'))
+    with clock.set_to(clock.now() + timedelta(days=400)):
+        learn(file, "discover(table_1)", MAPPED)
     learn(file, "discover(desk_1)", "{id: mug_1, ontop: desk_1}")
     assert places(file) == {"mug_1": "desk_1"}

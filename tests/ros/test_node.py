@@ -16,8 +16,9 @@ TEXT = "std_msgs/msg/String"
 
 
 class Client:
-    def __init__(self, rig, *options):
+    def __init__(self, rig, memory, *options):
         line = [sys.executable, "-m", "lookplangraph", "ros", WORLD, "--robot", rig.spec()]
+        line += ["--memory", memory]
         self.process = subprocess.Popen([*line, *options, "--ros-args", "-r", "__node:=agent"])
         self.rig, self.link = rig, Link("client", namespace=f"/{rig.namespace}")
         self.link.call(self._connect, self.link.node)
@@ -68,7 +69,7 @@ class Client:
 @pytest.fixture(scope="module")
 def node(far_side, tmp_path_factory):
     rig = Rig(far_side, "served", tmp_path_factory.mktemp("node"), {})
-    with closing(Client(rig, "--confirm")) as client:
+    with closing(Client(rig, tmp_path_factory.mktemp("store") / "memory", "--confirm")) as client:
         yield client
 
 
@@ -93,13 +94,15 @@ def test_a_wrong_goal_is_aborted_with_its_cause(node):
     assert "The goal is wrong" in result.message
 
 
-def test_a_second_goal_is_refused_and_a_cancel_reaches_nav2(node):
+def test_a_second_goal_waits_and_a_cancel_reaches_nav2(node):
     node.rig.far.tell(drives=["stall"])
     handle, end = node.send(goal="near(my_desk)")
     confirm_all(node)
     node.rig.until_stalled()
-    state, result = node.send(goal="near(table0)")[1]()
-    assert (state, "busy" in result.message) == ("aborted", True)
+    second, second_end = node.send(goal="near(table0)")
+    assert "near(table0)" in node.ask("What are you doing?")
+    node.link.call(second.cancel_goal_async)
+    assert second_end()[0] == "cancelled"
     node.link.call(handle.cancel_goal_async)
     state, result = end()
     assert (state, result.outcome, node.rig.drives()[-1]) == ("cancelled",) * 3

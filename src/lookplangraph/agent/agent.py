@@ -10,15 +10,18 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener
+from lookplangraph.language import Context, read
+from lookplangraph.language.readings import Reading
+from lookplangraph.language.stock import read_stock
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, load_model
 from lookplangraph.models.base import Model
 from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Planner
-from lookplangraph.planners.talk import Talk
+from lookplangraph.planners.goal import GoalPlanner
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import parse_goal
+from lookplangraph.scene.goals import Goal, parse_goal
 from lookplangraph.scene.graph import Scene
 
 PERFECT = "perfect"
@@ -50,7 +53,7 @@ class Agent:
             model = DEFAULT_MODEL
         if isinstance(model, str):
             model = load_model(model, base_url=base_url, cache=cache)
-        self._model = model
+        self.model = model
         self._vision_asked = vision not in (None, PERFECT)
         vision = vision or DEFAULT_VISION
         if isinstance(vision, str):
@@ -69,7 +72,6 @@ class Agent:
         confirm: Callable[[Action], bool] | None = None,
         it: str | None = None,
         ask: Ask | None = None,
-        talk: Talk | None = None,
         on_event: Listener | None = None,
         on_crash: Callable[[Exception], None] | None = None,
         id: str = "run",
@@ -79,13 +81,23 @@ class Agent:
         Without an `environment`, the map is also the true world. A `goal` is given to the planner
         in place of language understanding, and is scored where the environment knows the truth.
         `rules` are sentences such as "never turn on the stove". `confirm` is asked before every
-        action, and a no ends the run. `it`, `ask` and `talk` are a conversation's: see `Briefing`.
+        action, and a no ends the run. `it` and `ask` are as in `Briefing`.
         With `on_crash`, an exception in a planner is passed to it and the outcome is `error`.
         """
-        briefing = self._briefing(instruction, scene, goal, it, ask, talk)
         control = Control(cancellable=False)
-        errand = self._errand(
-            id, briefing, environment, rules, control, confirm, on_event, on_crash
+        errand = self.prepare(
+            instruction,
+            scene,
+            environment,
+            control,
+            goal=goal,
+            rules=rules,
+            confirm=confirm,
+            it=it,
+            ask=ask,
+            on_event=on_event,
+            on_crash=on_crash,
+            id=id,
         )
         return errand.play()
 
@@ -101,7 +113,6 @@ class Agent:
         confirm: Callable[[Action], bool] | bool | None = None,
         it: str | None = None,
         ask: Ask | None = None,
-        talk: Talk | None = None,
         on_event: Listener | None = None,
         on_crash: Callable[[Exception], None] | None = None,
         id: str = "run",
@@ -113,54 +124,71 @@ class Agent:
         """
         control = Control(cancellable=True, interactive=interactive)
         run = Run(control, on_event)
-        briefing = self._briefing(instruction, scene, goal, it, ask, talk)
-        errand = self._errand(
-            id, briefing, environment, rules, control, confirm, run._hear, on_crash
+        errand = self.prepare(
+            instruction,
+            scene,
+            environment,
+            control,
+            goal=goal,
+            rules=rules,
+            confirm=confirm,
+            it=it,
+            ask=ask,
+            on_event=run._hear,
+            on_crash=on_crash,
+            id=id,
         )
         run._launch(errand.play)
         return run
 
-    def _briefing(
+    def read(self, briefing: Briefing, context: Context) -> Reading | None:
+        """What an instruction amounts to. Nothing, if this agent's planner reads for itself."""
+        if not issubclass(self._planner, GoalPlanner):
+            return None
+        sentence, scene = briefing.instruction, briefing.memory.scene
+        stock = read_stock(sentence, scene, context.it)
+        return stock or read(sentence, scene, briefing.model, context=context, ask=briefing.ask)
+
+    def check_fits(self, environment: Environment) -> None:
+        """Raise `InputError` if this agent cannot work as asked in an environment."""
+        if self._vision_asked and type(environment) is GraphWorld:
+            raise InputError("A vision model was asked for, but there are no pictures to read.")
+
+    def prepare(
         self,
         instruction: str,
         scene: Scene | Memory,
-        goal: str | None,
-        it: str | None,
-        ask: Ask | None,
-        talk: Talk | None,
-    ) -> Briefing:
-        if not instruction.strip() and goal is None:
-            raise InputError("Give an instruction, or a goal.")
-        if len(instruction) > MAX_INSTRUCTION_LENGTH:
-            raise InputError(f"An instruction has at most {MAX_INSTRUCTION_LENGTH:,} characters.")
-        memory = scene if isinstance(scene, Memory) else Memory(scene)
-        gold = None if goal is None else parse_goal(goal, memory.scene.domain)
-        return Briefing(
-            instruction, memory, self._model, gold, self._options, it=it, ask=ask, talk=talk
-        )
-
-    def _errand(
-        self,
-        id: str,
-        briefing: Briefing,
         environment: Environment | None,
-        rules: Iterable[str],
         control: Control,
-        confirm: Callable[[Action], bool] | bool | None,
-        on_event: Listener | None,
-        on_crash: Callable[[Exception], None] | None,
+        *,
+        goal: str | Goal | None = None,
+        reading: Reading | None = None,
+        rules: Iterable[str] = (),
+        confirm: Callable[[Action], bool] | bool | None = None,
+        it: str | None = None,
+        ask: Ask | None = None,
+        on_event: Listener | None = None,
+        on_crash: Callable[[Exception], None] | None = None,
+        id: str = "run",
     ) -> Errand:
+        """Check a run's arguments and claim the robot. With a `reading`, nothing is read again."""
+        check_instruction(instruction, goal)
         if confirm is True and not control.interactive:
             raise InputError("confirm=True needs someone to answer: use start(interactive=True).")
-        memory = briefing.memory
+        memory = scene if isinstance(scene, Memory) else Memory(scene)
+        gold = parse_goal(goal, memory.scene.domain) if isinstance(goal, str) else goal
         memory.map.rules = memory.scene.rules = memory.scene.rules.extended(rules, memory.scene)
         environment = environment or GraphWorld(memory.scene)
-        if self._vision_asked and type(environment) is GraphWorld:
-            raise InputError("A vision model was asked for, but there are no pictures to read.")
+        self.check_fits(environment)
+
+        def read_once(briefing: Briefing) -> Reading | None:
+            return None if gold is not None else reading or self.read(briefing, Context(it))
+
         return Errand(
             id=id,
             planner=self._planner,
-            briefing=briefing,
+            briefing=Briefing(instruction, memory, self.model, gold, self._options, it=it, ask=ask),
+            read=read_once,
             environment=environment,
             vision=self._vision,
             max_steps=self._max_steps,
@@ -169,3 +197,11 @@ class Agent:
             on_event=on_event,
             on_crash=on_crash,
         )
+
+
+def check_instruction(instruction: str, goal: object = None) -> None:
+    """Raise `InputError` if there is nothing to follow, or too much."""
+    if not instruction.strip() and goal is None:
+        raise InputError("Give an instruction, or a goal.")
+    if len(instruction) > MAX_INSTRUCTION_LENGTH:
+        raise InputError(f"An instruction has at most {MAX_INSTRUCTION_LENGTH:,} characters.")

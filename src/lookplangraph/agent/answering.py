@@ -5,14 +5,11 @@ from dataclasses import replace
 
 from lookplangraph.language.readings import Claim, Inquiry, Topic
 from lookplangraph.memory import Memory
-from lookplangraph.memory.file_format import MemoryFile
 from lookplangraph.memory.where_is import MAX_LISTED, whereabouts
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.planners.talk import Talk
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.goals.wording import noun
-from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
 
@@ -55,9 +52,9 @@ def how_it_stands(claim: Claim, memory: Memory, seen: bool = True) -> str:
     return f"There {verb} {len(nodes)} {noun(claim.subject, len(nodes) > 1)}{where}: {names}."
 
 
-def answer(inquiry: Inquiry, memory: Memory, talk: Talk | None, look: Stop | None) -> str:
-    talk = talk or Talk(memory.map, MemoryFile(format=1))
-    return "\n".join(_answer(topic, claim, memory, talk, look) for topic, claim in inquiry.points)
+def answer(inquiry: Inquiry, memory: Memory, look: Stop | None) -> str:
+    """The reply to a question, from a look that has just ended or else from memory."""
+    return "\n".join(_answer(topic, claim, memory, look) for topic, claim in inquiry.points)
 
 
 def what_was_found(goal: Goal, memory: Memory) -> list[str]:
@@ -69,15 +66,14 @@ def what_was_found(goal: Goal, memory: Memory) -> list[str]:
     return [f"{node.name} is at {scene[node.parent or ''].name}." for node in found][:1]
 
 
-def _answer(topic: Topic, claim: Claim, memory: Memory, talk: Talk, look: Stop | None) -> str:
+def _answer(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -> str:
     scene = memory.scene
     if topic is Topic.ROBOT:
         held = scene[scene.holding].name if scene.holding else "nothing"
         return f"I am at {scene[scene.agent_at].name}. I am holding {held}."
     named = matching(claim.subject, scene)
-    talk.topic = _spoken_of(claim, scene)
     if topic is Topic.WHERE and look is None:
-        return whereabouts(claim.subject.names[0], named, memory, talk.remembered, talk.scene_map)
+        return whereabouts(claim.subject.names[0], named, memory)
     nodes = _there(claim, memory, seen=look is not None)
     text = how_it_stands(claim, memory, seen=look is not None)
     if topic is Topic.WHERE and nodes:
@@ -88,15 +84,13 @@ def _answer(topic: Topic, claim: Claim, memory: Memory, talk: Talk, look: Stop |
         verdict = observed(claim, memory, look) if look else _believed(claim, nodes, memory)
         text = {True: "Yes. ", False: "No. ", None: ""}[verdict] + text
     holders = matching(claim.within, scene) if claim.within else []
-    return f"{text} {_basis([*nodes, *holders], memory, talk, look)}"
+    return f"{text} {_basis([*nodes, *holders], memory, look)}"
 
 
-def _spoken_of(claim: Claim, scene: Scene) -> str:
+def spoken_of(claim: Claim) -> Selector:
     """What "it" means next. After "what is in the cupboard?", that is the cupboard."""
     is_about_holder = claim.subject.names == (ANY_OBJECT,)
-    thing = claim.within if claim.within and is_about_holder else claim.subject
-    named = matching(thing, scene)
-    return named[0].id if len(named) == 1 else thing.names[0]
+    return claim.within if claim.within and is_about_holder else claim.subject
 
 
 def _believed(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool | None:
@@ -115,11 +109,10 @@ def _holds(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool:
     return (len(so) >= needed) != claim.negated
 
 
-def _basis(nodes: Sequence[Node], memory: Memory, talk: Talk, look: Stop | None) -> str:
+def _basis(nodes: Sequence[Node], memory: Memory, look: Stop | None) -> str:
     if look:
         return "I have just looked."
-    remembered = {record.id for record in talk.remembered.things}
-    if any(node.id in remembered for node in nodes):
+    if any(node.id in memory.remembered for node in nodes):
         return "That is from memory; I have not looked again."
     return "That is what the map says; I have not looked."
 

@@ -14,6 +14,9 @@ from lookplangraph.scene.names import slug
 T = TypeVar("T")
 Ask = Callable[[str, Sequence[str]], str | None]
 
+WAKE_SECONDS = 0.05
+"""No wait of the main thread is longer. Python runs a signal's handler only in that thread, and a
+signal that the system hands to another thread does not wake it."""
 YES, YES_TO_ALL, NO = "yes", "yes to all", "no"
 """The replies to a confirmation."""
 
@@ -23,6 +26,8 @@ class CancelledError(BaseException):
 
 
 class Control:
+    """One run's switch: other threads cancel the run and answer its questions through it."""
+
     def __init__(self, *, cancellable: bool, interactive: bool = False) -> None:
         self.interactive = interactive
         """Whether some thread will answer questions."""
@@ -45,6 +50,16 @@ class Control:
                 self._stop_robot()
             self._open.clear()
             self._cancelled.set_result(None)
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether a cancel has come."""
+        return self._cancelled.done()
+
+    def pause(self, seconds: float) -> None:
+        """Let some time pass, unless a cancel comes."""
+        if seconds:
+            wait([self._cancelled], seconds)
 
     def check(self) -> None:
         if self._cancelled.done():

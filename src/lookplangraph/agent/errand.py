@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from lookplangraph.agent import intake
 from lookplangraph.agent.actor import Actor
 from lookplangraph.agent.control import NO, YES, YES_TO_ALL, Control
+from lookplangraph.agent.dispatch import Dispatcher
 from lookplangraph.agent.ending import Ending
 from lookplangraph.agent.intent import Intent
 from lookplangraph.agent.looking import Eyes
@@ -22,6 +22,7 @@ from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Asked, Began, Ended, Event, Listener, Noted
+from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Metered, Usage
 from lookplangraph.perception import Vision
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
@@ -50,6 +51,8 @@ class Errand:
     planner: type[Planner]
     briefing: Briefing
     """With the caller's own model and `ask`, which the planner gets wrapped."""
+    read: Callable[[Briefing], Reading | None]
+    """What the instruction amounts to. With nothing, the planner gets the briefing as it is."""
     environment: Environment
     vision: Vision | None
     max_steps: int
@@ -103,9 +106,14 @@ class Errand:
 
     def _work(self) -> Stop:
         self._caretaker.before_the_task()
-        planner = self.control.unless_cancelled(intake.begin, self.planner, self._briefed())
+        briefing = self._briefed()
+        reading = self.control.unless_cancelled(self.read, briefing)
         self._reading_reply = self._latest_reply
-        stop = self._loop.run(planner, self.max_steps)
+        if reading is None:
+            planner = self.control.unless_cancelled(self.planner, briefing)
+            stop = self._loop.run(planner, self.max_steps)
+        else:
+            stop = Dispatcher(briefing, self._loop, self.planner, self.max_steps).follow(reading)
         self.control.check()
         return stop
 

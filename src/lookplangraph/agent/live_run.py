@@ -1,11 +1,13 @@
 """A run in progress, which any thread may watch, answer and stop."""
 
 import atexit
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 
-from lookplangraph.agent.control import Control
+from lookplangraph.agent.control import WAKE_SECONDS, Control
 from lookplangraph.agent.errand import Interrupted
 from lookplangraph.episode import Episode
 from lookplangraph.events import Ended, Event, Listener, Questioned
@@ -27,7 +29,7 @@ class Run:
         while True:
             with self._news:
                 while count == len(self._events):
-                    self._news.wait()
+                    self._news.wait(WAKE_SECONDS)
                 event = self._events[count]
             yield event
             if isinstance(event, Ended):
@@ -52,7 +54,9 @@ class Run:
         """
         ended = any(isinstance(event, Ended) for event in self._events[-1:])
         try:
-            wait([self._outcome], None if ended else timeout)
+            limit = math.inf if ended or timeout is None else time.monotonic() + timeout
+            while not self._outcome.done() and time.monotonic() < limit:
+                wait([self._outcome], WAKE_SECONDS)
         except KeyboardInterrupt:
             self.cancel()
             raise Interrupted(self._outcome.result()) from None

@@ -33,13 +33,16 @@ class Loop:
         self._chores: list[Feedback] = []
         """What was done of the robot's own accord since the planner last heard."""
         self._plan: Sequence[Action] = ()
+        self._steps = 0
+        """The decisions so far, of all the planners that one task has followed."""
         self.goal: Goal | None = None
         """As the planner last understood it."""
 
     def run(self, planner: Planner, max_steps: int) -> Stop:
         """Follow a planner until it stops, or has made too many decisions."""
         feedback = None
-        for _ in range(max_steps):
+        while self._steps < max_steps:
+            self._steps += 1
             decision = self._actor.control.unless_cancelled(planner.decide, feedback)
             self._report_thoughts(planner)
             if not isinstance(decision, Stop) and decision.verb is Verb.DONE:
@@ -58,6 +61,12 @@ class Loop:
                 )
             feedback = self._recovery.reviewed(feedback)
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
+
+    def announce(self, goal: Goal) -> None:
+        """Make it known what the task is understood to be."""
+        if goal is not self.goal:
+            self.goal = self._actor.intent.goal = goal
+            self._notify(Understood(goal))
 
     def _screen(self, step: Action) -> Refusal | None:
         return self._identities.before(step) or self.guard.prepare(step)
@@ -144,9 +153,8 @@ class Loop:
         return None
 
     def _report_thoughts(self, planner: Planner) -> None:
-        if planner.goal is not None and planner.goal is not self.goal:
-            self.goal = self._actor.intent.goal = planner.goal
-            self._notify(Understood(planner.goal))
+        if planner.goal is not None:
+            self.announce(planner.goal)
         if planner.plan and planner.plan is not self._plan:
             self._plan = planner.plan
             self._notify(Planned(tuple(planner.plan)))

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from lookplangraph.errors import InputError
-from lookplangraph.language.prohibitions import rules_for as rules_for
 from lookplangraph.language.prohibitions import rules_in
 from lookplangraph.language.readings import Prohibition, Report
 from lookplangraph.memory import Memory
-from lookplangraph.planners.base import Briefing, Outcome, Stop
+from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.wording import noun
 from lookplangraph.scene.graph import Scene
@@ -15,28 +14,22 @@ from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
 
 
-def keep_rules(prohibition: Prohibition, briefing: Briefing) -> Stop:
-    scene, talk = briefing.memory.scene, briefing.talk
+def show_rules(prohibition: Prohibition, sentence: str, scene: Scene) -> Stop:
+    """The reply to a prohibition where there is no session to keep it."""
     try:
-        rules = rules_in(prohibition, briefing.instruction, scene)
+        rules = rules_in(prohibition, sentence, scene)
     except InputError as error:
         return Stop(Outcome.UNCLEAR, str(error))
     shown = " ".join(rule.shown(scene) for rule in rules)
-    if not (talk and talk.chatting):
-        return Stop(Outcome.NOTED, f"Nothing was done. To keep it, give it as a rule: {shown}")
-    briefing.note("That is a rule.")
-    talk.new_rules += rules
-    return Stop(Outcome.NOTED, f"For the rest of this conversation: {shown}")
+    return Stop(Outcome.NOTED, f"Nothing was done. To keep it, give it as a rule: {shown}")
 
 
-def keep_facts(reports: Iterable[Report], briefing: Briefing) -> Stop:
-    briefing.note("That is a statement.")
+def keep_facts(reports: Iterable[Report], memory: Memory) -> Stop:
+    """Take what a person states into memory, and say what was noted."""
     kept: list[str] = []
     try:
         for report in reports:
-            kept += _keep(report, briefing.memory)
-            if briefing.talk:
-                briefing.talk.topic = report.subject.names[0]
+            kept += _keep(report, memory)
     except InputError as error:
         return Stop(Outcome.UNCLEAR, " ".join([*kept, as_sentence(error)]))
     return Stop(Outcome.NOTED, f"Noted, until a look shows otherwise: {' '.join(kept)}")

@@ -1,29 +1,30 @@
-"""What the commands that act share: the robot, asking before acting, and ending safely."""
+"""What the commands that act share: the site, the robot, and asking before acting."""
 
-import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from lookplangraph.agent import Agent, Conversation
+from lookplangraph.agent.control import NO, YES, YES_TO_ALL
 from lookplangraph.cli import options
 from lookplangraph.cli.maps import open_map
-from lookplangraph.cli.terminal import plain, say, show_event, show_plan
+from lookplangraph.cli.terminal import plain, say, show_plan
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import InputError
-from lookplangraph.events import Event, Planned
-from lookplangraph.frontends.desk import Desk
-from lookplangraph.memory.lasting import LastingMemory
+from lookplangraph.events import Began, Event, Planned
 from lookplangraph.robots import RobotWorld, load_robot
 from lookplangraph.robots.specs import ROBOT_FORMS
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.wording import in_words
+from lookplangraph.session import Session
+from lookplangraph.site import Site
+from lookplangraph.site.store import Store, StoreError
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Acting:
     ] = None
     robot: Annotated[str | None, Option("--robot", metavar="ROBOT", help=ROBOT_FORMS)] = None
     memory: Annotated[
-        Path | None, Option(metavar="FILE", help="Keeps what is learned between runs.")
+        Path | None, Option(metavar="FILE", help="Keeps beliefs, rules, the queue and the history.")
     ] = None
     site: options.SitePath = None
     rule: options.RuleTexts = None
@@ -52,86 +53,111 @@ class Acting:
         if self.robot is None and self.skill_timeout is not None:
             raise InputError("--skill-timeout is for a robot: add --robot.")
 
-    def open(self, scene: Path, thinking: options.Thinking) -> Conversation:
-        """A conversation with the robot, or else with the simulated world."""
+    @contextmanager
+    def session(
+        self, scene: Path, thinking: options.Thinking, pace: float = 0.0
+    ) -> Iterator[Session]:
+        """For a front end. However the block is left, the robot is stopped and all is saved."""
         self.check()
         scene_map = open_map(scene, self.site)
         simulated = GraphWorld(open_map(self.world, self.site) if self.world else scene_map)
-        conversation = self.converse(thinking.agent(), scene_map, simulated)
-        conversation.chatting = True
-        self.connect(conversation)
-        return conversation
+        agent = thinking.agent()
+        site = self.open_site(
+            scene_map, self.memory or (store_beside(scene) if self.robot else None)
+        )
+        environment = self.connect() or simulated
+        with Session(site, environment, agent, confirm=self.confirm, pace=pace) as session:
+            yield session
 
-    @contextmanager
-    def desk(self, scene: Path, thinking: options.Thinking, pace: float = 0.0) -> Iterator[Desk]:
-        """For a front end. However the block is left, the robot is stopped and memory saved."""
-        desk = Desk(self.open(scene, thinking), confirm=self.confirm, pace=pace)
-        with stopping_on_signals(), closing(desk):
-            yield desk
+    def open_site(self, scene_map: Scene, file: Path | None, *, scratch: bool = False) -> Site:
+        """The site with its store, whose rules are shown. No robot is loaded until `connect`."""
+        try:
+            store = Store(file, scratch=scratch)
+            store.check_writable()
+        except StoreError as error:
+            if self.memory is None:
+                error.add_note("Name another file with --memory.")
+            raise
+        site = Site(scene_map, store, rules=self.rule or (), resume=self.robot is not None)
+        if file and self.memory is None:
+            say("memory", f"kept in {file}", "dim", stderr=True)
+        for standing in site.rules():
+            say("rule", standing.rule.shown(site.known), "bold cyan", stderr=True)
+        return site
 
-    def converse(self, agent: Agent, scene_map: Scene, simulated: Environment) -> Conversation:
-        """A conversation with its memory and rules. No robot is loaded until `connect`."""
-        memory, resume = LastingMemory(self.memory), self.robot is not None
-        conversation = Conversation(agent, scene_map, simulated, memory, resume)
-        for sentence in self.rule or ():
-            conversation.add_rule(sentence)
-        if scene_map.rules.stated:
-            known = conversation.recall().scene
-            for rule in scene_map.rules.stated:
-                say("rule", rule.shown(known), "bold cyan", stderr=True)
-        return conversation
-
-    def connect(self, conversation: Conversation) -> None:
-        if self.robot is not None:
-            with redirect_stdout(sys.stderr):
-                robot = load_robot(self.robot)
-                conversation.environment = RobotWorld(robot, timeout=self.skill_timeout)
-
-
-@contextmanager
-def stopping_on_signals() -> Iterator[None]:
-    """Being told to end, or losing the terminal, stops the robot just as Ctrl-C does."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+    def connect(self) -> Environment | None:
+        """The robot, if one was named."""
+        if self.robot is None:
+            return None
+        with redirect_stdout(sys.stderr):
+            return RobotWorld(load_robot(self.robot), timeout=self.skill_timeout)
 
 
-def read_line(prompt: str) -> str | None:
-    """What the user types; nothing at the end of the input."""
-    print(plain(prompt), end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
-    if not (line and sys.stdin.isatty()):
-        print(file=sys.stderr)
+def store_beside(scene: Path) -> Path:
+    """Where a robot's memory is kept unless `--memory` says otherwise."""
+    return scene.with_name(f"{scene.stem}.memory.db")
+
+
+def prompt(text: str) -> None:
+    """Ask for a line, on standard error so that standard output stays the program's own."""
+    print(plain(text), end="", file=sys.stderr, flush=True)
+
+
+def typed(line: str) -> str | None:
+    """A line as it was read, tidied; nothing at the end of the input."""
     return line.strip().lstrip("\ufeff") if line else None
 
 
 class Confirmation:
-    """Shows one instruction's plan before its first action, and asks. Silence is a no."""
+    """Shows each task's plan before its first action, and asks. Silence is a no."""
 
-    def __init__(self, conversation: Conversation) -> None:
+    CHOICES = "[y]es to all, this [s]tep only, [N]o: "
+
+    def __init__(self) -> None:
+        self._scene: Scene | None = None
         self._plan: Sequence[Action] = ()
-        self._asked = False
+        self._shown = False
         self._granted = False
-        conversation.confirm, conversation.on_event = self._confirm, self._show
 
-    def _show(self, event: Event) -> None:
-        if isinstance(event, Planned):
+    def hear(self, event: Event) -> None:
+        """Keep up with the task's plan."""
+        if isinstance(event, Began):
+            self._scene, self._plan = event.memory.scene, ()
+            self._shown = self._granted = False
+        elif isinstance(event, Planned):
             self._plan = event.actions
-        show_event(event)
 
-    def _confirm(self, action: Action) -> bool:
+    def show_plan_once(self) -> None:
+        """Call it before each question."""
+        if self._plan and not self._shown:
+            show_plan(map(self._worded, self._plan))
+            say("note", "the plan changes if things are not where they are believed to be", "dim")
+        self._shown = True
+
+    def ask(self, action: Action) -> bool:
+        """Read the answer for one action from standard input."""
         if self._granted:
             return True
-        if self._plan and not self._asked:
-            show_plan(map(str, self._plan))
-            say("note", "the plan changes if things are not where they are believed to be", "dim")
-        self._asked = True
-        reply = read_line(f"Go on, with {action} next? [y]es to all, this [s]tep only, [N]o: ")
-        self._granted = (reply or "").lower() in ("y", "yes")
-        return self._granted or (reply or "").lower() in ("s", "step")
+        self.show_plan_once()
+        prompt(f"May I {self._worded(action)}? {self.CHOICES}")
+        line = sys.stdin.readline()
+        if not (line and sys.stdin.isatty()):
+            print(file=sys.stderr)
+        choice = self.chosen(typed(line))
+        self._granted = choice == YES_TO_ALL
+        return choice != NO
+
+    @staticmethod
+    def chosen(line: str | None) -> str:
+        """The reply that a typed line gives."""
+        replies = {
+            "y": YES_TO_ALL,
+            "yes": YES_TO_ALL,
+            YES_TO_ALL: YES_TO_ALL,
+            "s": YES,
+            "step": YES,
+        }
+        return replies.get((line or "").lower(), NO)
+
+    def _worded(self, action: Action) -> str:
+        return str(action) if self._scene is None else in_words(action, self._scene)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lookplangraph.agent import PERFECT, Conversation
+from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting, stopping_on_signals
+from lookplangraph.cli.acting import Acting
 from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.run import run
 from lookplangraph.cli.serve import SIMULATED_PACE, Listening, run_console
@@ -16,10 +16,11 @@ from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.environments.photo_world import PhotoWorld
 from lookplangraph.errors import InputError
-from lookplangraph.frontends.desk import Desk
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
+from lookplangraph.session import Session
+from lookplangraph.site import Site
 
 FLAT = Path(__file__).parents[1] / "demo"
 
@@ -61,11 +62,11 @@ def demo(
 
 
 def _serve(suggestion: str, listening: Listening, thinking: options.Thinking) -> None:
-    with listening.listen() as listener, stopping_on_signals():
+    with listening.listen() as listener:
         scene_map, truth = open_map(FLAT / "map.yaml"), open_map(FLAT / "world.yaml")
         world = GraphWorld(truth) if thinking.vision == PERFECT else _PicturedFlat(truth)
-        conversation = Conversation(thinking.agent(), scene_map, world, chatting=True)
-        run_console(Desk(conversation, pace=SIMULATED_PACE), listener, suggestion)
+        session = Session(Site(scene_map), world, thinking.agent(), pace=SIMULATED_PACE)
+        run_console(session, listener, suggestion)
 
 
 class _PicturedFlat(GraphWorld):

@@ -14,9 +14,10 @@ from lookplangraph.formats.importers import NATIVE, Imported, import_map
 from lookplangraph.formats.importers.draft import Report
 from lookplangraph.formats.scene_file import SECTIONS
 from lookplangraph.memory.differences import differences
-from lookplangraph.memory.lasting import LastingMemory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind
+from lookplangraph.site import LastingMemory
+from lookplangraph.site.store import Store
 
 MAX_IMPORT_BYTES = 1024 * 2**20
 """Higher than for other commands, since a mapper's file may hold a whole mesh."""
@@ -67,7 +68,7 @@ def remembered(
     if not memory.expanduser().exists():
         raise InputError(f"{memory}: there is no such file. `run --memory` makes one.")
     scene_map = open_map(scene, site)
-    corrected = LastingMemory(memory).recall(scene_map, resume=True).scene
+    corrected = LastingMemory(Store(memory, scratch=True)).recall(scene_map, resume=True).scene
     found = differences(scene_map, corrected)
     if output:
         save_scene(corrected, output)

@@ -1,14 +1,15 @@
 """`lookplangraph mcp`"""
 
 import threading
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Option
 
 from lookplangraph.cli import options
 from lookplangraph.cli.acting import Acting
-from lookplangraph.cli.serve import Listening, open_console, say_if_cancelled
+from lookplangraph.cli.serve import Listening, last_words, open_console
+from lookplangraph.cli.signals import Signals
 from lookplangraph.errors import InputError, require
 
 
@@ -31,13 +32,14 @@ def mcp(
         raise InputError("--host and --port are for the console: add --console.")
     with ExitStack() as stack:
         listener = stack.enter_context(listening.listen()) if console else None
-        desk = stack.enter_context(acting.desk(scene, thinking))
+        session = stack.enter_context(acting.session(scene, thinking))
+        signals = stack.enter_context(Signals())
+        stack.enter_context(last_words(session))
         address = None
         if listener:
-            address = stack.enter_context(open_console(desk, listener, stderr=True))
+            address = stack.enter_context(open_console(session, listener, stderr=True))
         # In a thread, since a signal must stop the robot even while a read of the input blocks.
-        server = threading.Thread(target=Assistant(desk, address).server.run, daemon=True)
-        with closing(desk), suppress(KeyboardInterrupt):
+        server = threading.Thread(target=Assistant(session, address).server.run, daemon=True)
+        with session:
             server.start()
-            server.join()
-    say_if_cancelled(desk)
+            signals.wait(until=lambda: not server.is_alive())

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lookplangraph.cli import acting, options
+from lookplangraph.cli import options, signals
 from lookplangraph.cli.maps import open_map, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, SetupError
@@ -52,7 +52,7 @@ def check(
     if not findings and not isinstance(found, Robot | type) and scene is None:
         findings.append(Finding("A function hides its robot: name the class, or use --move."))
     if scene and not any(finding.wrong for finding in findings):
-        with acting.stopping_on_signals():
+        with signals.stopping_on_signals():
             findings += Trial(make_robot(found, spec), scene, skill_timeout).run()
     for finding in findings:
         _show(finding)
@@ -75,7 +75,7 @@ def serve(
     check_exposure(host, token)
     domain = _domain(site)
     with (
-        acting.stopping_on_signals(),
+        signals.stopping_on_signals(),
         RobotServer(load_robot(spec), host, port, token, skill_timeout, domain) as server,
         suppress(KeyboardInterrupt),
     ):

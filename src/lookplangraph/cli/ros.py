@@ -1,13 +1,13 @@
 """`lookplangraph ros`"""
 
-import threading
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import typer
 
 from lookplangraph.cli import options
 from lookplangraph.cli.acting import Acting
+from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import say, show_episode, show_event
 from lookplangraph.errors import InputError
 from lookplangraph.events import Ended, Event
@@ -28,12 +28,12 @@ def ros(
     link.ros("rclpy")
     scheme, _, file = (acting.robot or "").strip().partition(":")
     config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else Config()
-    with acting.desk(scene, thinking) as desk:
-        desk.listeners.append(_show)
-        node = AgentNode(desk, context.args[1:], f"/{config.namespace}", config.map_frame)
-        with closing(node), suppress(KeyboardInterrupt):
+    with acting.session(scene, thinking) as session, Signals() as signals:
+        session.listen(_show)
+        node = AgentNode(session, context.args[1:], f"/{config.namespace}", config.map_frame)
+        with closing(node):
             say("serving", f"{node.name}/follow_instruction and {node.name}/request", "bold green")
-            threading.Event().wait()
+            signals.wait()
     say("stopped", "the robot and the node")
 
 

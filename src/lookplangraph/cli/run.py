@@ -9,11 +9,20 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookplangraph.agent import PERFECT, Interrupted
+from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting, Confirmation, stopping_on_signals
+from lookplangraph.cli.acting import Acting, Confirmation, store_beside
 from lookplangraph.cli.maps import open_map
-from lookplangraph.cli.terminal import INTERRUPTED, say, show_episode, show_event, show_plan
+from lookplangraph.cli.signals import Signals
+from lookplangraph.cli.terminal import (
+    ACKNOWLEDGE,
+    INTERRUPTED,
+    say,
+    show_alarms,
+    show_episode,
+    show_event,
+    show_plan,
+)
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.environments.photo_world import PhotoWorld
@@ -23,6 +32,7 @@ from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
 from lookplangraph.scene.graph import Scene
+from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
 
 
@@ -51,22 +61,35 @@ def run(
     scene_map = open_map(scene, acting.site)
     truth = open_map(acting.world, acting.site) if acting.world else None
     environment = _environment(scene_map, truth, photos, thinking.vision)
-    conversation = acting.converse(thinking.agent(), scene_map, environment)
-    output = _Output(as_json, report)
+    agent, output = thinking.agent(), _Output(as_json, report)
+    site = acting.open_site(scene_map, _store(scene, acting), scratch=dry_run)
+    text = instruction if goal is None else f"{instruction}\ngoal: {goal}"
     if dry_run:
         listener = output.recording(None if as_json else _show_intent, imagined=True)
-        output.finish(conversation.rehearse(instruction, goal, listener), _show_rehearsal)
-    acting.connect(conversation)
-    conversation.on_event = None if as_json else show_event
-    if acting.confirm:
-        Confirmation(conversation)
-    conversation.on_event = output.recording(conversation.on_event)
-    try:
-        with stopping_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
-            episode = conversation.follow(instruction, goal)
-    except Interrupted as interruption:
-        output.finish(interruption.episode, show_episode, INTERRUPTED)
-    output.finish(episode, show_episode)
+        with Session(site, agent=agent, standing=False) as session:
+            output.finish(session.rehearse(text, listener), _show_rehearsal)
+    environment = acting.connect() or environment
+    confirmation = Confirmation()
+    listener = output.recording(None if as_json and not acting.confirm else show_event)
+    with (
+        Signals() as signals,
+        redirect_stdout(sys.stderr if as_json else sys.stdout),
+        Session(
+            site, environment, agent, confirm=acting.confirm and confirmation.ask, standing=False
+        ) as session,
+    ):
+        for hear in filter(None, [confirmation.hear, listener]):
+            session.listen(hear)
+        turn = session.say(text)
+        signals.wait(until=lambda: turn.episode)
+    show_alarms(site.ledger.alarms, f"{ACKNOWLEDGE} with this command")
+    output.finish(turn.result(), show_episode, INTERRUPTED if signals.received else 1)
+
+
+def _store(scene: Path, acting: Acting) -> Path | None:
+    """The rules that a robot was given at its console bind it here too."""
+    beside = store_beside(scene)
+    return acting.memory or (beside if acting.robot and beside.exists() else None)
 
 
 def _show_intent(event: Event) -> None:

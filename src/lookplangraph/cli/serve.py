@@ -1,9 +1,8 @@
 """`lookplangraph serve`"""
 
 import socket
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,12 +10,15 @@ from typer import Option
 
 from lookplangraph.cli import options
 from lookplangraph.cli.acting import Acting
-from lookplangraph.cli.terminal import say
+from lookplangraph.cli.signals import Signals
+from lookplangraph.cli.terminal import say, show_alarms
+from lookplangraph.episode import Episode
 from lookplangraph.errors import require
-from lookplangraph.frontends.desk import Desk
+from lookplangraph.events import Ended, Event
 from lookplangraph.planners.base import Outcome
 from lookplangraph.robots.http.messages import token_from_environment
 from lookplangraph.robots.http.server import check_exposure
+from lookplangraph.session import Session, Turn
 
 SIMULATED_PACE = 0.6
 """The seconds that a simulated action takes, so that it can be watched and stopped."""
@@ -53,34 +55,49 @@ def serve(
     """Serve the operator's console. The token is read from LOOKPLANGRAPH_ROBOT_TOKEN."""
     if pace is None:
         pace = 0.0 if acting.robot else SIMULATED_PACE
-    with listening.listen() as listener, acting.desk(scene, thinking, pace) as desk:
-        run_console(desk, listener)
+    with (
+        listening.listen() as listener,
+        acting.session(scene, thinking, pace) as session,
+    ):
+        run_console(session, listener)
 
 
-def run_console(desk: Desk, listener: socket.socket, suggestion: str = "") -> None:
+def run_console(session: Session, listener: socket.socket, suggestion: str = "") -> None:
     """Until Ctrl-C. The robot is stopped first, and then the server."""
-    with open_console(desk, listener, suggestion), closing(desk), suppress(KeyboardInterrupt):
-        while True:
-            time.sleep(3600)
-    say_if_cancelled(desk)
+    with (
+        Signals() as signals,
+        last_words(session),
+        open_console(session, listener, suggestion),
+        session,
+    ):
+        signals.wait()
 
 
 @contextmanager
 def open_console(
-    desk: Desk, listener: socket.socket, suggestion: str = "", *, stderr: bool = False
+    session: Session, listener: socket.socket, suggestion: str = "", *, stderr: bool = False
 ) -> Iterator[str]:
     """Serves while the block lasts, and gives the address."""
     from lookplangraph.frontends.console.routes import Console
     from lookplangraph.frontends.console.serving import address_of, serving
 
     address = address_of(listener)
-    with serving(Console(desk, token_from_environment(), suggestion), listener):
+    with serving(Console(session, token_from_environment(), suggestion), listener):
         say("serving", f"the console at {address}", "bold green", stderr=stderr)
         yield address
 
 
-def say_if_cancelled(desk: Desk) -> None:
-    """No one may be left to read elsewhere what the robot holds, or has left running."""
-    for turn in desk.turns[-1:]:
-        if turn.episode and turn.episode.outcome is Outcome.CANCELLED:
-            say("cancelled", turn.episode.message, "bold yellow", stderr=True)
+@contextmanager
+def last_words(session: Session) -> Iterator[None]:
+    """At the end, no one may be left to read elsewhere what the robot holds or has left on."""
+    latest: list[Episode] = []
+
+    def hear(turn: Turn, event: Event) -> None:
+        if isinstance(event, Ended) and turn.record.started:
+            latest[:] = [event.episode]
+
+    session.listeners.append(hear)
+    yield
+    if latest and latest[0].outcome is Outcome.CANCELLED:
+        say("cancelled", latest[0].message, "bold yellow", stderr=True)
+    show_alarms(session.alarms)

@@ -9,10 +9,12 @@ from rich.text import Text
 
 from lookplangraph.episode import Episode
 from lookplangraph.events import Acted, Chose, Event, Looked, Noted, Refused, Understood
+from lookplangraph.memory.ledger import Alarm
 from lookplangraph.planners.base import Outcome, Question
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
+ACKNOWLEDGE = 'Once that is seen to, say "acknowledge the alarm"'
 _OUTCOME_STYLES = {
     Outcome.DONE: "bold green",
     Outcome.ANSWERED: "bold cyan",
@@ -89,6 +91,14 @@ def show_question(question: Question) -> None:
     say("question", question.text, "bold yellow")
     for number, option in enumerate(question.options, start=1):
         say(str(number), option)
+
+
+def show_alarms(alarms: Sequence[Alarm], remedy: str = "") -> None:
+    """Each alarm on standard error, and then how to acknowledge them."""
+    for alarm in alarms:
+        say("ALARM", alarm.text, "bold red", stderr=True)
+    if alarms and remedy:
+        say("", f"{remedy}.", "dim", stderr=True)
 
 
 def show_episode(episode: Episode) -> None:

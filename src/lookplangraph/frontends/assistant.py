@@ -5,6 +5,7 @@ No tool removes a rule or answers a confirmation: those are the owner's, at the 
 
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -17,7 +18,7 @@ from pydantic import BaseModel, Field
 from lookplangraph.episode import ActionRecord, Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Json
-from lookplangraph.frontends.desk import Desk, Turn
+from lookplangraph.session import Session, Turn
 
 T = TypeVar("T")
 
@@ -26,11 +27,13 @@ WAIT_SECONDS = 50.0
 POLL_SECONDS = 0.05
 HEARTBEAT_SECONDS = 5.0
 LISTED_ACTIONS = 50
+_HELD = ("held", "interrupted")
 
 _INSTRUCTIONS = (
     "These tools drive a robot in a building. Pass the user's request to `follow` in plain words: "
     "the robot finds things and plans for itself. Only the outcome `done` means that it was done. "
-    "Call `cancel` at once if the user says stop. The owner's rules bind every request."
+    "Call `cancel` at once if the user says stop. The owner's rules bind every request. "
+    "Tell the user of any alarm at once."
 )
 _READS = ToolAnnotations(read_only_hint=True)
 _MOVES = ToolAnnotations(read_only_hint=False, destructive_hint=True)
@@ -52,9 +55,9 @@ class OpenQuestion(BaseModel):
 
 
 class Report(BaseModel):
-    """How the latest run stands. Its outcome is null until it has ended."""
+    """How the latest request stands. Its outcome is null until it has ended."""
 
-    state: Literal["idle", "running", "question", "waiting_for_owner"]
+    state: Literal["idle", "queued", "held", "running", "question", "waiting_for_owner"]
     next: str | None = Field(default=None, description="What the assistant can do now.")
     instruction: str | None = None
     understood: str | None = None
@@ -66,6 +69,9 @@ class Report(BaseModel):
     at: str
     holding: str | None
     rules: list[str]
+    queue: list[str] = Field(default=[], description="The other requests that have not ended.")
+    alarms: list[str] = Field(default=[], description="Tell the user of these before all else.")
+    battery: float | None = None
 
 
 class Rehearsal(BaseModel):
@@ -78,8 +84,10 @@ class Rehearsal(BaseModel):
 class Assistant:
     """Each public method is a tool, and its docstring is what the assistant reads."""
 
-    def __init__(self, desk: Desk, console_address: str | None = None) -> None:
-        self._desk, self._console_address = desk, console_address
+    def __init__(self, session: Session, console_address: str | None = None) -> None:
+        self._session, self._console_address = session, console_address
+        self._turn: Turn | None = None
+        """The one that the assistant last spoke of."""
         self.server = MCPServer(
             "lookplangraph",
             instructions=_INSTRUCTIONS,
@@ -94,13 +102,22 @@ class Assistant:
         self.server.add_tool(self.ask_memory, annotations=_READS)
 
     async def follow(
-        self, instruction: Instruction, ctx: Context[Any], wait_seconds: Wait = WAIT_SECONDS
+        self,
+        instruction: Instruction,
+        ctx: Context[Any],
+        wait_seconds: Wait = WAIT_SECONDS,
+        speaker: Annotated[str | None, Field(description="Whom 'me' and 'my' mean.")] = None,
+        urgent: Annotated[bool, Field(description="Go ahead of the other tasks.")] = False,
     ) -> Report:
-        """Give the robot a request, a question, a fact or a rule. It takes one at a time.
+        """Give the robot a request, a question, a fact or a rule. Tasks queue, and may name a time.
 
-        Returns when the run has ended or has a question, or else after `wait_seconds`.
+        It also takes "carry on", "cancel the tea", "what did you do today?", and, once the user
+        has seen to an alarm, "acknowledge the alarm". Returns when the request has ended or has a
+        question, or else after `wait_seconds`.
         """
-        await _blocking(self._desk.submit, instruction)
+        say = partial(self._session.say, speaker=speaker, urgent=urgent, owner=False)
+        with anyio.CancelScope(shield=True):  # A call that is given up must know what to cancel.
+            self._turn = await _blocking(say, instruction)
         return await self._attend(ctx, wait_seconds)
 
     async def answer(
@@ -111,25 +128,30 @@ class Assistant:
         wait_seconds: Wait = WAIT_SECONDS,
     ) -> Report:
         """Answer the robot's open question, as the user would. Returns as `follow` does."""
-        question = self._desk.question
-        if question is None or question.id != question_id or question.confirmation:
+        asking = [
+            t for t, q in self._session.questions if q.id == question_id and not q.confirmation
+        ]
+        if not asking:
             raise ToolError("No such question is open. Only the owner answers a confirmation.")
-        await _blocking(self._desk.answer, question_id, reply)
+        self._turn = asking[0]
+        await _blocking(self._session.answer, question_id, reply)
         return await self._attend(ctx, wait_seconds)
 
     async def cancel(self, ctx: Context[Any]) -> Report:
-        """Stop the robot now. The message says what it is holding, and has left open or running."""
-        self._desk.cancel()
+        """Stop the robot now, and hold the queue. The message says what it holds or has left on."""
+        self._turn = self._session.stop() or self._turn
         return await self.status(ctx, WAIT_SECONDS)
 
     async def status(self, ctx: Context[Any], wait_seconds: Wait = 0.0) -> Report:
-        """Where the robot is, what it holds, the rules, and how the latest run stands."""
-        await self._wait(ctx, wait_seconds, through_confirmations=True)
-        return await _blocking(self._report)
+        """Where the robot is, what it holds, its rules, queue and alarms, and the last request."""
+        turn = self._turn or self._session.running
+        if turn:
+            await self._wait(ctx, turn, wait_seconds, through_confirmations=True)
+        return await _blocking(self._report, turn)
 
     async def dry_run(self, instruction: Instruction) -> Rehearsal:
         """What the robot would do if all were as it believes. Nothing moves or is kept."""
-        episode = await _blocking(self._desk.rehearse, instruction)
+        episode = await _blocking(self._session.rehearse, instruction)
         plan = [_written(action) for action in episode.actions[:LISTED_ACTIONS]]
         return Rehearsal(
             outcome=episode.outcome, message=episode.message, goal=episode.goal, plan=plan
@@ -137,27 +159,30 @@ class Assistant:
 
     async def ask_memory(self, question: str) -> str:
         """Ask what the robot believes, such as "where is the mug?". It does not move or look."""
-        return await _blocking(self._desk.conversation.consult, question)
+        return await _blocking(self._session.consult, question)
 
     async def _attend(self, ctx: Context[Any], seconds: float) -> Report:
         """Wait on a run that this call set going. If the call is cancelled, so is the run."""
+        turn = self._turn
+        assert turn is not None
         try:
-            await self._wait(ctx, seconds, through_confirmations=False)
+            await self._wait(ctx, turn, seconds, through_confirmations=False)
         except anyio.get_cancelled_exc_class():
-            self._desk.cancel()
+            self._session.cancel(turn.id)
             raise
-        return await _blocking(self._report)
+        return await _blocking(self._report, turn)
 
-    async def _wait(self, ctx: Context[Any], seconds: float, through_confirmations: bool) -> None:
-        if not self._desk.turns:
-            return
-        turn, read, sent = self._desk.turns[-1], 0, 0
+    async def _wait(
+        self, ctx: Context[Any], turn: Turn, seconds: float, through_confirmations: bool
+    ) -> None:
+        read, sent = 0, 0
         began = last_sent = time.monotonic()
         while True:
-            question = self._desk.question
+            question = turn.question
             blocked = question and not (question.confirmation and through_confirmations)
+            blocked = blocked or turn.state in _HELD
             over = turn.episode or blocked or time.monotonic() - began >= seconds
-            news = turn.events[read:]
+            news = turn.log[read:]
             read += len(news)
             lines = list(filter(None, map(_progress, news)))
             if not lines and time.monotonic() - last_sent > HEARTBEAT_SECONDS:
@@ -169,26 +194,38 @@ class Assistant:
                 return
             await anyio.sleep(POLL_SECONDS)
 
-    def _report(self) -> Report:
-        desk = self._desk
-        turn, question = next(reversed(desk.turns), None), desk.question
-        episode = turn.episode if turn else None
-        scene = desk.memory().scene
-        rules = [rule["shown"] for rule in desk.rules()]
-        report = Report(state="idle", at=scene.agent_at, holding=scene.holding, rules=rules)
+    def _report(self, turn: Turn | None) -> Report:
+        session, scene = self._session, self._session.site.known
+        episode, question = (turn.episode, turn.question) if turn else (None, None)
+        others = [other for other in session.queue if other is not turn]
+        report = Report(
+            state="running" if session.running else "idle",
+            at=scene.agent_at,
+            holding=scene.holding,
+            rules=[each.rule.shown(scene) for each in session.site.rules()],
+            queue=[f"{other.state}: {other.text}" for other in others],
+            alarms=[alarm.text for alarm in session.alarms],
+            battery=session.battery,
+        )
+        if any(each.state in _HELD for each in session.queue):
+            report.next = 'Tasks are held. Ask the user, and if they agree, follow "carry on".'
         if turn:
             _describe(turn, episode, report)
         if question and question.confirmation:
             report.state = "waiting_for_owner"
+            console = self._console_address or "the console"
             report.next = (
-                f'The owner must answer "{question.text}" at {self._console_address}. '
+                f'The owner must answer "{question.text}" at {console}. '
                 "Tell the user so, and call status with wait_seconds."
             )
         elif question:
             report.state, report.question = "question", OpenQuestion(**question.to_json())
             report.next = "Ask the user unless they have already said, and call answer; or cancel."
+        elif turn and turn.state in _HELD:
+            report.state = "held"
         elif turn and not episode:
-            report.state, report.next = "running", "Call status with wait_seconds; or cancel."
+            report.state = "running" if session.running in (turn, None) else "queued"
+            report.next = "Call status with wait_seconds; or cancel."
         return report
 
 
@@ -200,7 +237,7 @@ async def _blocking(function: Callable[..., T], *args: Any) -> T:
 
 
 def _describe(turn: Turn, episode: Episode | None, report: Report) -> None:
-    events = turn.events[:]
+    events = turn.log[:]
     acted = [ActionRecord(**event) for event in events if event["type"] == "acted"]
     goals = [event["words"] for event in events if event["type"] == "understood"]
     report.instruction, report.understood = turn.text, goals[-1] if goals else None

@@ -8,6 +8,7 @@ from datetime import datetime
 from lookplangraph.memory import from_actions, from_hearsay, from_looks, from_surveys
 from lookplangraph.memory.beliefs import Beliefs, Side, state_of
 from lookplangraph.memory.evidence import is_evident
+from lookplangraph.memory.file_format import Record
 from lookplangraph.memory.ledger import Ledger
 from lookplangraph.memory.merging import Changes
 from lookplangraph.memory.records import Aspect, Belief, Source, Spot, Topic
@@ -46,6 +47,8 @@ class Memory:
         """What is believed now. An object or an asset whose place is unknown has no parent."""
         self.habits = dict(habits or {})
         """For each class, how often it turned up at each asset in earlier runs."""
+        self.remembered: Mapping[str, Record] = {}
+        """What earlier runs last learned of each node, and when, for answering questions."""
         self.ledger = ledger or Ledger()
         """What the robot must still put right, and the alarms for what it could not."""
 

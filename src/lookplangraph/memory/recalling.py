@@ -10,6 +10,7 @@ from lookplangraph.memory.file_format import (
     MemoryFile,
     Record,
     agent_claim,
+    claim,
     is_older,
 )
 from lookplangraph.memory.ledger import Ledger
@@ -43,7 +44,9 @@ def recall(
         if scene[record.id].kind is Kind.OBJECT and record.place in scene_map.places
         if record.id != scene.holding
     }
-    return Memory(scene, ledger=ledger, habits=habits, recalled=rooms_told)
+    memory = Memory(scene, ledger=ledger, habits=habits, recalled=rooms_told)
+    memory.remembered = {r.id: r for r in file.things if r.mapped == claim(scene_map, r.id)}
+    return memory
 
 
 def current(scene_map: Scene, file: MemoryFile) -> list[Record]:

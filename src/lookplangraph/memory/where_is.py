@@ -4,7 +4,7 @@ from datetime import datetime
 
 from lookplangraph import clock
 from lookplangraph.knowledge.words import plural
-from lookplangraph.memory.file_format import MemoryFile, Record, claim
+from lookplangraph.memory.file_format import Record
 from lookplangraph.memory.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
@@ -23,12 +23,10 @@ _PREPOSITIONS: dict[str, str] = {
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
-def whereabouts(
-    name: str, nodes: list[Node], memory: Memory, file: MemoryFile, scene_map: Scene
-) -> str:
+def whereabouts(name: str, nodes: list[Node], memory: Memory) -> str:
     """Where the nodes that a name means are believed to be, and on what evidence."""
     scene, is_a = memory.scene, memory.scene.domain.classes.is_a
-    records = {r.id: r for r in file.things if r.mapped == claim(scene_map, r.id)}
+    records = memory.remembered
     lines = [_about(node, scene, records.get(node.id)) for node in nodes[:MAX_LISTED]]
     if len(nodes) > MAX_LISTED:
         lines.append(f"There are {len(nodes) - MAX_LISTED} more.")

@@ -7,7 +7,6 @@ from enum import Enum, StrEnum, auto
 
 from lookplangraph.memory import Memory
 from lookplangraph.models.base import Model
-from lookplangraph.planners.talk import Talk
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.simulator import Refusal
@@ -51,7 +50,7 @@ class Briefing:
     memory: Memory
     model: Model | None = None
     goal: Goal | None = None
-    """Given only with `--goal` or `--gold-goals`."""
+    """As given with `--goal` or `--gold-goals`. The goal planner always gets one."""
     options: Mapping[str, str] = field(default_factory=dict)
     note: Callable[[str], None] = lambda text: None
     """Shows the user a remark, such as a model's unusable reply."""
@@ -59,8 +58,8 @@ class Briefing:
     """In a conversation, the id (or else the class) that "it" stands for."""
     ask: Callable[[str, Sequence[str]], str | None] | None = None
     """Puts a question and its options to the user, who picks one or none. Absent with no user."""
-    talk: Talk | None = None
-    """What a conversation keeps from one instruction to the next. Absent outside one."""
+    spoken: bool = False
+    """Whether the goal was read from words, so that `knife` covers a `butter_knife` at once."""
     timed: bool = False
     """Whether an appliance takes real time here, so that a plan must `wait` for it."""
     run_seconds: float | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lookplangraph.environments.base import Execution, Pictures, StoppedError
 from lookplangraph.memory import Memory
 from lookplangraph.memory.stranded import Stranded
-from lookplangraph.robots.base import Result, Robot, RobotError
+from lookplangraph.robots.base import CHARGE, Result, Robot, RobotError, Status
 from lookplangraph.robots.driver import Driver
 from lookplangraph.robots.locating import located, route_to
 from lookplangraph.robots.plain_data import in_domain
@@ -76,6 +76,20 @@ class RobotWorld:
             if _claims.get(id(self._driver.robot)) is self:
                 self._driver.resume()
                 del _claims[id(self._driver.robot)]
+
+    def status(self) -> Status:
+        """What the robot says of itself. It raises `RobotError` if the robot does not answer."""
+        return self._driver.status()
+
+    def stop(self) -> None:
+        """Halt the robot between runs. It raises `RobotError` if it may still be moving."""
+        self._driver.stop()
+
+    def charge(self, dock: Node) -> Result:
+        """Have the robot plug in at the dock where it stands."""
+        answer = self._driver.call(CHARGE, dock)
+        assert isinstance(answer, Result)
+        return answer
 
     def begin(self, memory: Memory) -> None:
         """Before a run: believe what the robot says about its skills, its place and its hand."""

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-import threading
+import re
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from pathlib import Path
@@ -14,21 +14,28 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from lookplangraph.errors import InputError, LookPlanGraphError
 from lookplangraph.frontends.console.access import COOKIE, Access
-from lookplangraph.frontends.console.state import View
-from lookplangraph.frontends.desk import BusyError, Desk, Turn
+from lookplangraph.frontends.console.state import View, summary
 from lookplangraph.report import document
-from lookplangraph.robots import RobotWorld
+from lookplangraph.scene.rules import Rule
+from lookplangraph.session import ConflictError, Session, Turn
+from lookplangraph.site.store import StoreError
 
 MAX_BODY_BYTES = 64_000
 SIGNED_IN_SECONDS = 30 * 24 * 3600
 _OWN, _SHARED = Path(__file__).with_name("page"), document.PAGE
 _STYLES = (_SHARED / "base.css", _SHARED / "floor.css", _OWN / "console.css")
-_SCRIPTS = (_SHARED / "dom.js", _SHARED / "floor.js", _OWN / "server.js", _OWN / "console.js")
+_SCRIPTS = (
+    _SHARED / "dom.js",
+    _SHARED / "floor.js",
+    _OWN / "server.js",
+    _OWN / "lists.js",
+    _OWN / "console.js",
+)
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -49,6 +56,16 @@ class _Sentence(_Body):
 
 class _Instruction(_Sentence):
     id: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    speaker: str | None = Field(None, alias="from")
+    urgent: bool = False
+
+
+class _Speaker(_Body):
+    speaker: str | None = Field(None, alias="from")
+
+
+class _Settings(_Body):
+    ask_first: bool
 
 
 class _Answer(_Body):
@@ -62,18 +79,26 @@ Body = TypeVar("Body", bound=_Body)
 class Console:
     """`suggestion` is a request to offer in the empty box."""
 
-    def __init__(self, desk: Desk, token: str | None = None, suggestion: str = "") -> None:
-        self._desk, self._view, self._access = desk, View(desk), Access(token)
-        simulated = not isinstance(desk.conversation.environment, RobotWorld)
-        self._constants = {"simulated": simulated, "suggestion": suggestion}
+    def __init__(self, session: Session, token: str | None = None, suggestion: str = "") -> None:
+        self._session, self._view, self._access = session, View(session), Access(token)
+        self._constants = {"simulated": session.simulated, "suggestion": suggestion}
         self._html = _page()
-        self._submitting = threading.Lock()
         routes: list[tuple[str, str, Handler]] = [
             ("POST", "/v1/session", self._sign_in),
             ("GET", "/v1/state", self._state),
             ("POST", "/v1/runs", self._submit),
             ("GET", "/v1/runs/{id}", self._run),
             ("GET", "/v1/runs/{id}/replay", self._replay),
+            ("POST", "/v1/runs/{id}/cancel", _by_id(session.cancel)),
+            ("POST", "/v1/runs/{id}/first", _by_id(session.move_up)),
+            ("POST", "/v1/runs/{id}/undo", self._undo),
+            ("GET", "/v1/history", self._history),
+            ("GET", "/v1/history.jsonl", self._export),
+            ("POST", "/v1/carry-on", self._carry_on),
+            ("POST", "/v1/alarms/{id}/acknowledge", _by_id(session.acknowledge)),
+            ("DELETE", "/v1/kept/{id}", _by_id(session.remove)),
+            ("POST", "/v1/kept/{id}/restore", _by_id(session.site.restore)),
+            ("POST", "/v1/settings", self._change_settings),
             ("POST", "/v1/answer", self._answer),
             ("POST", "/v1/stop", self._stop),
             ("POST", "/v1/rules", self._add_rule),
@@ -112,50 +137,74 @@ class Console:
         return JSONResponse(self._constants | await run_in_threadpool(self._view.state))
 
     async def _submit(self, request: Request) -> Response:
-        instruction = await _read(request, _Instruction)
-        return JSONResponse({"id": await run_in_threadpool(self._submit_once, instruction)})
-
-    def _submit_once(self, instruction: _Instruction) -> str:
-        with self._submitting:
-            same = next((turn for turn in self._desk.turns if turn.id == instruction.id), None)
-            if same is None:
-                self._desk.submit(instruction.text, instruction.id)
-                return self._desk.turns[-1].id
-            if same.text != instruction.text.strip():
-                raise HTTPException(HTTPStatus.CONFLICT, "That id was used for another request.")
-            return same.id
+        said = await _read(request, _Instruction)
+        turn = await run_in_threadpool(
+            self._session.say, said.text, speaker=said.speaker, urgent=said.urgent, id=said.id
+        )
+        return JSONResponse({"id": turn.id})
 
     async def _run(self, request: Request) -> Response:
-        turn = self._turn(request)
-        return JSONResponse({"id": turn.id, "text": turn.text, "events": turn.events[:]})
+        turn = await self._turn(request)
+        return JSONResponse(summary(turn.record, turn.state) | {"events": turn.log[:]})
 
     async def _replay(self, request: Request) -> Response:
-        turn = self._turn(request)
+        turn = await self._turn(request)
         if turn.episode is None:
-            raise BusyError("That run has not ended yet.")
-        return HTMLResponse(await run_in_threadpool(document.replay_page, turn.episode, turn.trace))
+            raise ConflictError("That run has not ended yet.")
+        trace = await run_in_threadpool(self._session.site.history.replay, turn.id)
+        return HTMLResponse(await run_in_threadpool(document.replay_page, turn.episode, trace))
+
+    async def _undo(self, request: Request) -> Response:
+        done, speaker = await self._turn(request), (await _read(request, _Speaker)).speaker
+        turn = await run_in_threadpool(self._session.undo, done.id, speaker=speaker)
+        return JSONResponse({"id": turn.id})
+
+    async def _history(self, request: Request) -> Response:
+        skip = request.query_params.get("skip", "0")
+        if not re.fullmatch("[0-9]{1,9}", skip):
+            raise InputError("skip: give the number of runs to leave out.")
+        return JSONResponse({"runs": await run_in_threadpool(self._view.earlier, int(skip))})
+
+    async def _export(self, request: Request) -> Response:
+        saved_as = {"Content-Disposition": 'attachment; filename="history.jsonl"'}
+        lines = self._session.site.history.lines()
+        return StreamingResponse(lines, headers=saved_as, media_type="application/jsonl")
 
     async def _answer(self, request: Request) -> Response:
         answer = await _read(request, _Answer)
-        self._desk.answer(answer.id, answer.reply)
+        self._session.answer(answer.id, answer.reply)
         return JSONResponse({})
 
     async def _stop(self, request: Request) -> Response:
         """It needs no worker thread, so it never queues behind other requests."""
-        self._desk.cancel()
+        self._session.stop()
+        return JSONResponse({})
+
+    async def _carry_on(self, request: Request) -> Response:
+        await run_in_threadpool(self._session.carry_on)
+        return JSONResponse({})
+
+    async def _change_settings(self, request: Request) -> Response:
+        settings = await _read(request, _Settings)
+        await run_in_threadpool(self._session.site.change_settings, ask_first=settings.ask_first)
         return JSONResponse({})
 
     async def _add_rule(self, request: Request) -> Response:
-        await run_in_threadpool(self._desk.add_rule, (await _read(request, _Sentence)).text)
-        return JSONResponse({"rules": self._desk.rules()})
+        site, text = self._session.site, (await _read(request, _Sentence)).text
+        await run_in_threadpool(lambda: site.keep_rule(Rule.read(text, site.known)))
+        return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
 
     async def _remove_rule(self, request: Request) -> Response:
-        await run_in_threadpool(self._desk.remove_rule, (await _read(request, _Sentence)).text)
-        return JSONResponse({"rules": self._desk.rules()})
+        text = " ".join((await _read(request, _Sentence)).text.split())
+        named = [rule for rule in await run_in_threadpool(self._view.rules) if rule["text"] == text]
+        if not named:
+            raise InputError("There is no such rule.")
+        await run_in_threadpool(self._session.remove, named[0]["id"])
+        return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
 
     async def _where(self, request: Request) -> Response:
         name = request.query_params.get("name", "")
-        return JSONResponse({"answer": await run_in_threadpool(self._desk.where, name)})
+        return JSONResponse({"answer": await run_in_threadpool(self._session.consult, name)})
 
     async def _picture(self, request: Request) -> Response:
         picture = self._view.picture
@@ -163,11 +212,22 @@ class Console:
             raise HTTPException(HTTPStatus.NOT_FOUND, "No picture has been taken.")
         return Response(await run_in_threadpool(picture.jpeg), media_type="image/jpeg")
 
-    def _turn(self, request: Request) -> Turn:
-        for turn in self._desk.turns:
-            if turn.id == request.path_params["id"]:
-                return turn
-        raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such run, or it is no longer kept.")
+    async def _turn(self, request: Request) -> Turn:
+        turn = await run_in_threadpool(self._session.turn, request.path_params["id"])
+        if turn is None:
+            message = "There is no such run, or it is no longer kept."
+            raise HTTPException(HTTPStatus.NOT_FOUND, message)
+        return turn
+
+
+def _by_id(act: Callable[[str], None]) -> Handler:
+    """A route that does one thing to whatever its path names."""
+
+    async def handler(request: Request) -> Response:
+        await run_in_threadpool(act, request.path_params["id"])
+        return JSONResponse({})
+
+    return handler
 
 
 async def _read(request: Request, kind: type[Body]) -> Body:
@@ -178,7 +238,7 @@ async def _read(request: Request, kind: type[Body]) -> Body:
             message = f"A request has at most {MAX_BODY_BYTES:,} bytes."
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
     try:
-        return kind.model_validate_json(body)
+        return kind.model_validate_json(body or b"{}")
     except ValidationError as failure:
         error = failure.errors()[0]
         where = ".".join(map(str, error["loc"])) or "the body"
@@ -188,8 +248,11 @@ async def _read(request: Request, kind: type[Body]) -> Body:
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, _HEADERS)
-    mistake = isinstance(error, InputError) and not isinstance(error, BusyError)
-    status = HTTPStatus.BAD_REQUEST if mistake else HTTPStatus.CONFLICT
+    status = HTTPStatus.CONFLICT
+    if isinstance(error, StoreError):
+        status = HTTPStatus.INSUFFICIENT_STORAGE
+    elif isinstance(error, InputError) and not isinstance(error, ConflictError):
+        status = HTTPStatus.BAD_REQUEST
     return JSONResponse({"error": str(error)}, status, _HEADERS)
 
 

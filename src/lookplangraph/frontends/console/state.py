@@ -3,25 +3,30 @@
 import io
 import secrets
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import lru_cache
 
 from PIL.Image import Image
 
 from lookplangraph import events
 from lookplangraph.events import Json
-from lookplangraph.frontends.desk import Desk, Turn
 from lookplangraph.report.layout import lay_out
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.wording import in_words
+from lookplangraph.session import Session, Turn
+from lookplangraph.session.listing import Listed, kept_by_kind
+from lookplangraph.site.history import TurnRecord
 from lookplangraph.tracing.deltas import floor_of, thing_of
 from lookplangraph.tracing.recorder import boxes_in
 from lookplangraph.tracing.trace import Floor
 
 SHOWN_STEPS = 100
 """The most steps of a plan, of the log and of the path. A replay has them all."""
+SHOWN_TURNS = 50
+"""The history comes in pages of this many."""
 PICTURE_SIDE = 960
 
 
@@ -32,7 +37,8 @@ class _Progress:
     scene: Scene
     """The run's own belief, which only its thread may read."""
     at: str
-    understood: list[str] = field(default_factory=list)
+    understood: str | None = None
+    """The goal, once the planner has one."""
     notes: list[str] = field(default_factory=list)
     plan: list[tuple[Action, str]] = field(default_factory=list)
     done: int = 0
@@ -58,42 +64,83 @@ class Picture:
 
 
 class View:
-    def __init__(self, desk: Desk) -> None:
+    """Turns a session into the JSON that the page draws."""
+
+    def __init__(self, session: Session) -> None:
         self.picture: Picture | None = None
         """The latest."""
-        self._desk = desk
+        self._session = session
         self._progress: _Progress | None = None
-        self._progress_of: Turn | None = None
-        self._building = _building(desk.memory().scene)
-        desk.listeners.append(self._hear)
+        self._progress_of: str | None = None
+        """The id of the turn that last had the robot."""
+        self._drawn = session.site.known
+        self._building = _building(self._drawn)
+        session.listeners.append(self._hear)
 
     def state(self) -> Json:
-        desk, turns, picture = self._desk, self._desk.turns, self.picture
-        current = turns[-1] if turns else None
-        progress = self._progress if current is self._progress_of else None
-        question = desk.question
-        return self._building | {
-            "busy": current is not None and current.episode is None,
-            "stopping": desk.stopping,
-            "question": question and question.to_json(),
-            "run": current and _summary(current) | _details(progress),
-            "earlier": [_summary(turn) for turn in reversed(turns[:-1])],
+        """All that the page shows."""
+        session, picture = self._session, self.picture
+        turns, running, busy = session.queue, session.running, session.busy
+        earlier = self.earlier()
+        queue = [summary(turn.record, turn.state) for turn in turns]
+        queue = [each for each in queue if each["state"] != "ended"]
+        run, reply = _in_focus(queue, earlier)
+        progress = self._progress if run and run["id"] == self._progress_of else None
+        questions = [
+            question.to_json() | {"run": turn.id, "about": turn.text}
+            for turn, question in session.questions
+        ]
+        kept = kept_by_kind(session.site)
+        scene = session.site.known
+        return (self._building if running else self._at_rest(scene)) | {
+            "busy": busy,
+            "stopping": running is not None and running.control.cancelled,
+            "paused": session.paused,
+            "battery": session.battery,
+            "question": questions[0] if questions else None,
+            "questions": questions,
+            "run": run and run | _details(progress, run),
+            "reply": reply,
+            "queue": [each for each in queue if running is None or each["id"] != running.id],
+            "earlier": [each for each in earlier if each is not run],
             "legs": progress.legs[-SHOWN_STEPS:] if progress else [],
             "looked": progress.looked[:] if progress else [],
             "picture": picture and {"id": picture.id, "of": picture.asset, "boxes": picture.boxes},
-            "rules": desk.rules(),
+            "rules": [_listed(item) for item in kept["rule"] if not item.removed],
+            "alarms": [_listed(item) for item in kept.pop("alarm")],
+            "kept": {kind: list(map(_listed, items)) for kind, items in kept.items()},
+            "people": [[person, words(scene[person].name).title()] for person in scene.people],
+            "ask_first": session.site.settings.ask_first,
         }
 
-    def _hear(self, event: events.Event) -> None:
+    def earlier(self, skip: int = 0) -> list[Json]:
+        """One page of the history, the latest first."""
+        records = self._session.site.history.latest(SHOWN_TURNS, skip)
+        return [summary(record, "ended") for record in records]
+
+    def rules(self) -> list[Json]:
+        """Each rule's `id` and `text`, and its `shown` form, which names all that it binds."""
+        rules = kept_by_kind(self._session.site)["rule"]
+        return [_listed(item) for item in rules if not item.removed]
+
+    def _at_rest(self, scene: Scene) -> Json:
+        """Between tasks, what people say may still change the building."""
+        if scene is not self._drawn:
+            self._drawn, self._building = scene, _building(scene)
+        return self._building
+
+    def _hear(self, turn: Turn, event: events.Event) -> None:
+        if turn is not self._session.running:
+            return
         if isinstance(event, events.Began):
             self._progress = _Progress(event.memory.scene, event.memory.scene.agent_at)
-            self._progress_of = self._desk.turns[-1]
-        if (progress := self._progress) is None:
+            self._progress_of = turn.id
+        if (progress := self._progress) is None or self._progress_of != turn.id:
             return
         scene = progress.scene
         match event:
             case events.Understood():
-                progress.understood.append(event.words)
+                progress.understood = event.words
             case events.Noted(text):
                 progress.notes.append(text)
             case events.Planned(actions):
@@ -148,25 +195,59 @@ def _take_step(progress: _Progress, acted: events.Acted) -> None:
         progress.at = acted.at
 
 
-def _summary(turn: Turn) -> Json:
-    episode = turn.episode
-    ending = episode and episode.model_dump(include={"outcome", "message", "answer", "question"})
+def summary(record: TurnRecord, state: str) -> Json:
+    """One turn, as the queue, the history and the routes list it."""
+    ending = record.model_dump(mode="json", include={"outcome", "message", "answer", "question"})
     return {
-        "id": turn.id,
-        "text": turn.text,
-        "began": turn.began.isoformat(),
-        "ending": ending,
-        "replay": bool(episode and turn.trace),
+        "id": record.id,
+        "text": record.text,
+        "from": record.speaker,
+        "urgent": record.urgent,
+        "scheduled": record.scheduled,
+        "state": state,
+        "began": record.asked.isoformat(),
+        "reading": record.understood,
+        "ending": ending if record.ended else None,
+        "replay": bool(record.ended and record.started),
+        "can_undo": bool(record.before) and not record.own,
     }
 
 
-def _details(progress: _Progress | None) -> Json:
+def _in_focus(queue: list[Json], earlier: list[Json]) -> tuple[Json | None, Json | None]:
+    """The run to show in full, and the reply to whatever was said while it has been going."""
+    open_ids = {each["id"] for each in queue}
+    ended = [each for each in earlier if each["id"] not in open_ids]
+    going = [each for each in queue if each["state"] not in ("held", "interrupted")]
+    latest = ended[0] if ended else None
+    if not going:
+        return latest, None
+    is_reply = latest and not latest["replay"] and _time(latest) >= _time(going[0])
+    return going[0], latest if is_reply else None
+
+
+def _time(turn: Json) -> datetime:
+    return datetime.fromisoformat(turn["began"])
+
+
+def _listed(item: Listed) -> Json:
+    return asdict(item) | {"due": item.due and item.due.isoformat()}
+
+
+def _details(progress: _Progress | None, run: Json) -> Json:
+    understood = [text for text in [run["reading"] or (progress and progress.understood)] if text]
     if progress is None:
-        return {"understood": [], "notes": [], "plan": [], "done": 0, "doing": None, "log": []}
+        return {
+            "understood": understood,
+            "notes": [],
+            "plan": [],
+            "done": 0,
+            "doing": None,
+            "log": [],
+        }
     plan, done = progress.plan, progress.done
     first = max(0, done - SHOWN_STEPS // 2)
     return {
-        "understood": progress.understood[-1:],
+        "understood": understood,
         "notes": progress.notes[-SHOWN_STEPS:],
         "plan": [text for _, text in plan[first : first + SHOWN_STEPS]],
         "done": done - first,

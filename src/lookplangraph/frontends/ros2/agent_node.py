@@ -6,14 +6,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from lookplangraph.agent import Run
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Acted, Ended, Event, Looked, Questioned
-from lookplangraph.frontends.desk import BusyError, Desk
 from lookplangraph.frontends.ros2.markers import markers_of
 from lookplangraph.planners.base import Outcome
 from lookplangraph.robots.ros2.link import Link, interface, ros, wait_for
+from lookplangraph.session import Session, Turn
 
 _WELL_ENDED = (Outcome.DONE, Outcome.ANSWERED, Outcome.NOTED)
 _REDRAW_EVERY = 0.5
@@ -28,17 +27,24 @@ class AgentNode:
     """Its callbacks run in the link's thread, and none of them waits for a run."""
 
     def __init__(
-        self, desk: Desk, arguments: Sequence[str] = (), namespace: str = "", frame: str = "map"
+        self,
+        session: Session,
+        arguments: Sequence[str] = (),
+        namespace: str = "",
+        frame: str = "map",
     ) -> None:
-        self._desk, self._frame = desk, frame
+        self._session, self._frame = session, frame
         self._follow = interface("lookplangraph_interfaces/action/FollowInstruction")
         self._text = interface("std_msgs/msg/String")
-        self._runs: dict[bytes, Run] = {}
+        self._runs: dict[bytes, Turn] = {}
         """By the id of its goal."""
         self._memory_changed = True
+        self._alarms: list[dict[str, str]] | None = None
+        """As last published."""
+        self._offered = False
         self._link = Link("lookplangraph", arguments, namespace)
         self._link.call(self._advertise)
-        desk.listeners.append(self._hear)
+        session.listen(self._hear)
 
     @property
     def name(self) -> str:
@@ -46,7 +52,7 @@ class AgentNode:
 
     def close(self) -> None:
         """Any run is cancelled, and its client told."""
-        self._desk.close()
+        self._session.close()
         wait_for(lambda: not self._runs, _RESULTS_DUE)
         time.sleep(_LAST_WORDS)
         self._link.close()
@@ -57,8 +63,9 @@ class AgentNode:
         marker_array = interface("visualization_msgs/msg/MarkerArray")
         self._markers = node.create_publisher(marker_array, "~/markers", latched)
         self._replies = node.create_publisher(self._text, "~/reply", _QUEUE)
+        self._alarm_topic = node.create_publisher(self._text, "~/alarms", latched)
         node.create_subscription(self._text, "~/request", self._take_request, _QUEUE)
-        node.create_timer(_REDRAW_EVERY, self._draw, clock=ros("rclpy.clock").Clock())
+        node.create_timer(_REDRAW_EVERY, self._refresh, clock=ros("rclpy.clock").Clock())
         self._server = ros("rclpy.action").ActionServer(
             node,
             self._follow,
@@ -69,17 +76,11 @@ class AgentNode:
         )
 
     def _take_request(self, message: Any) -> None:
-        """While a question is open, whatever does not stop the run is its answer."""
+        """Whatever is said: a request, an answer, "stop" or "carry on"."""
         if not message.data.strip():  # Speech recognisers report silence so.
             return
         try:
-            try:
-                self._desk.submit(message.data)
-            except BusyError:
-                question = self._desk.question
-                if question is None:
-                    raise
-                self._desk.answer(question.id, message.data)
+            self._session.say(message.data)
         except LookPlanGraphError as error:
             self._say(str(error))
 
@@ -90,7 +91,7 @@ class AgentNode:
             return self._follow.Result(outcome=Outcome.CANCELLED.value, message="Cancelled.")
         text = f"goal: {request.goal}" if request.goal else request.instruction
         try:
-            run = self._desk.submit(text)
+            run = self._session.say(text)
         except LookPlanGraphError as error:
             handle.abort()
             return self._follow.Result(outcome=Outcome.ERROR.value, message=str(error))
@@ -112,10 +113,10 @@ class AgentNode:
 
     def _cancel(self, handle: Any) -> Any:
         if run := self._runs.get(bytes(handle.goal_id.uuid)):
-            run.cancel()
+            self._session.cancel(run.id)
         return ros("rclpy.action").CancelResponse.ACCEPT
 
-    def _report(self, run: Run, handle: Any, ending: Any) -> None:
+    def _report(self, run: Turn, handle: Any, ending: Any) -> None:
         for event in run.events():
             event_json = json.dumps(event.to_json())
             feedback = self._follow.Feedback(type=event.type, event_json=event_json)
@@ -134,10 +135,30 @@ class AgentNode:
     def _say(self, text: str) -> None:
         self._replies.publish(self._text(data=text))
 
+    def _refresh(self) -> None:
+        self._draw()
+        self._publish_alarms()
+        if not self._offered and self._replies.get_subscription_count():
+            self._offered = True
+            for text in [*(alarm.text for alarm in self._session.alarms), self._session.offer]:
+                if text:
+                    self._say(text)
+
+    def _publish_alarms(self) -> None:
+        """The latched topic lists all that stand. Each new one is also said."""
+        alarms = [{"id": alarm.id, "text": alarm.text} for alarm in self._session.alarms]
+        if alarms == self._alarms:
+            return
+        for alarm in alarms:
+            if self._offered and alarm not in (self._alarms or []):
+                self._say(f"Alarm: {alarm['text']}")
+        self._alarms = alarms
+        self._alarm_topic.publish(self._text(data=json.dumps(alarms)))
+
     def _draw(self) -> None:
         if self._memory_changed:
             self._memory_changed = False
-            self._markers.publish(markers_of(self._desk.memory().scene, self._frame))
+            self._markers.publish(markers_of(self._session.site.known, self._frame))
 
 
 def _spoken(episode: Episode) -> str:

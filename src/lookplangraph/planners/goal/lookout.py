@@ -1,6 +1,7 @@
 """Goes and looks, so that a question or a condition can be answered from a fresh memory."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lookplangraph.planners.base import Briefing
 from lookplangraph.planners.goal.conditions import Stage
@@ -23,10 +24,8 @@ class Lookout(GoalPlanner):
     been seen, whether or not the camera could tell their states.
     """
 
-    def __init__(
-        self, briefing: Briefing, terms: Sequence[Term | Selector], *, spoken: bool = True
-    ) -> None:
-        super().__init__(briefing, spoken=spoken)
+    def __init__(self, briefing: Briefing, terms: Sequence[Term | Selector]) -> None:
+        super().__init__(replace(briefing, spoken=True))
         self.goal = None
         self._outlook.forgone = frozenset(RELATION_OF)
         self._terms = [Term(t) if isinstance(t, Selector) else t for t in terms]

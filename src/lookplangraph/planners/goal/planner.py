@@ -45,13 +45,11 @@ class GoalPlanner(Planner):
         "looks": ("unlimited", NUMBER),
     }
 
-    def __init__(self, briefing: Briefing, *, spoken: bool = False) -> None:
-        """A `spoken` goal was read from words, so `knife` covers a `butter_knife` at once."""
+    def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
         memory, looks = self.memory, self.option("looks")
-        self._spoken = spoken
         priors = Priors(memory, self._guess_group)
-        self._progress = Progress(memory.seen, literal_names=not spoken)
+        self._progress = Progress(memory.seen, literal_names=not briefing.spoken)
         self.guesses = self._progress.guesses
         search = Search(
             briefing,
@@ -234,4 +232,4 @@ class GoalPlanner(Planner):
         if self.briefing.model:
             return ask_model(self.briefing.model, cls)
         # The reader has loaded the encoder; with a given goal, torch is never imported.
-        return nearest_group(cls) if self._spoken else None
+        return nearest_group(cls) if self.briefing.spoken else None

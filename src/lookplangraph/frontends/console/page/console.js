@@ -4,7 +4,7 @@ const POLL_MS = { busy: 250, idle: 1000 };
 const STOP_TRIES = 5;
 const OFFLINE = "No connection. The robot may still be moving, and Stop cannot reach it from here.";
 const STOP_FAILED = "Stop did not get through. Use the robot's own stop button.";
-const TONES = { done: "good", answered: "good", noted: "", cancelled: "", unclear: "" };
+const HISTORY_PAGE = 49;
 
 const find = (selector) => document.querySelector(selector);
 const plan = new FloorPlan();
@@ -13,6 +13,8 @@ let asked = 0;
 let shown = 0;
 let busy = false;
 let stopFailed = false;
+let oldest = [];
+let pages = 1;
 
 /** Redraws a part only when its data has changed, so that focus and typing are left alone. */
 function redraw(selector, data, draw) {
@@ -34,28 +36,58 @@ function show(state) {
     looked: new Set(state.looked),
   };
   const place = words(nameOn(floor, moment, state.at));
-  redraw("#kind", state.simulated, (simulated) => simulated && "simulated");
+  const battery = state.battery !== null && `battery ${Math.round(100 * state.battery)}%`;
+  redraw("#kind", line([state.simulated && "simulated", battery]), (text) => text);
   redraw("#status", statusOf(state, place), (text) => text);
-  redraw("#question", state.question, questionCard);
-  redraw("#account", run && [run.id, run.text, run.understood, run.notes, run.ending], () => run && account(run));
+  redraw("#question", state.questions, (questions) => questions.map(questionCard));
+  redraw("#reply", state.reply, (reply) => reply && h("section.card", h("p.said", reply.text), h("p", resultOf(reply.ending))));
+  redraw("#account", run && [run.id, run.state, run.understood, run.notes, run.ending, run.can_undo], () => run && account(run));
   redraw("#steps", run && !run.ending && [run.plan, run.done], (data) => data && steps(run));
   redraw("#log ol", run?.log ?? [], (log) => log.map(logLine));
   redraw("#picture", state.picture, pictureCard);
-  redraw("#rules", state.rules, (rules) => rules.map(ruleLine));
-  redraw("#earlier", state.earlier, earlierLines);
+  showLists(state);
   redraw("#floor small", floor.positioned, (positioned) => !positioned && "not to scale");
   find("#run").hidden = !run;
   find("#log").hidden = !run?.log.length;
   if (busy) keepInView(find("#steps [aria-current=step]"), find("#log li:last-child"));
   document.body.classList.toggle("busy", busy);
-  document.title = `${state.question ? "Question · " : ""}lookplangraph console`;
+  document.body.classList.toggle("alarmed", state.alarms.length > 0);
+  document.title = line([state.alarms.length > 0 && "Alarm", state.question && "Question", "lookplangraph console"]);
   const picture = JSON.stringify([state.floor, state.things, state.at, moment.legs, state.looked]);
   if (drawn.get("plan") !== picture) plan.show(floor, moment);
   drawn.set("plan", picture);
 
   if (!draft.read()) type(state.run ? "" : state.suggestion);
   // A request whose reply was lost has arrived all the same.
-  if ([run, ...state.earlier].some((each) => each?.id === draft.read().id)) sent();
+  if ([run, ...state.queue, ...state.earlier].some((each) => each?.id === draft.read().id)) sent();
+}
+
+function showLists({ run, queue, kept, earlier, alarms, people, paused, ask_first }) {
+  const waiting = queue.filter((each) => each.id !== run?.id);
+  const recent = new Set([run, ...earlier].map((each) => each?.id));
+  const history = [...earlier, ...oldest.filter((each) => !recent.has(each.id))];
+  const undoable = [run, ...earlier].find((each) => each?.can_undo)?.id;
+  redraw("#alarms", alarms, alarmLines);
+  redraw("#queue", waiting, queueLines);
+  redraw("#schedule", kept.schedule, (items) => keptLines(items, "Nothing yet. End a request with “at six”, or “every weekday at 8”."));
+  redraw("#rules", kept.rule, (items) => keptLines(items, "None yet. Say “never turn on the stove”."));
+  redraw("#taught", [...kept.word, ...kept.preference], (items) => keptLines(items, "Nothing yet. Say “mugs go in the cupboard”."));
+  redraw("#earlier", [history, undoable], () => historyLines(history, undoable));
+  redraw("#speaker", people, () => [["", "no one in particular"], ...people].map(speakerOption));
+  const isHeld = waiting.some((each) => each.state === "held" || each.state === "interrupted");
+  find("#held").hidden = !isHeld;
+  find("#waiting").hidden = !waiting.length;
+  find("#who").hidden = !people.length;
+  find("#older").hidden = history.length < pages * HISTORY_PAGE;
+  find("#ask-first").checked = ask_first;
+}
+
+const speaker = () => find("#speaker").value;
+const speakerOption = ([id, name]) => h("option", { value: id, selected: id === localStorage.getItem("speaker") && "" }, name);
+
+function chooseSpeaker(id) {
+  find("#speaker").value = id;
+  localStorage.setItem("speaker", id);
 }
 
 /** Scrolls each item's list, and never the page. */
@@ -65,29 +97,41 @@ function keepInView(...items) {
   }
 }
 
-function statusOf({ busy, stopping, question, run, holding }, place) {
-  if (stopping) return "Stopping…";
-  if (question) return "Waiting for your answer";
-  if (busy) return run.doing ? `Now: ${run.doing}` : "Reading the request…";
-  return `Ready, at ${place}${holding ? `, holding ${holding}` : ""}`;
+function statusOf({ busy, stopping, paused, question, run, holding, alarms }, place) {
+  const alarm = alarms.length ? "Alarm. " : "";
+  if (stopping) return `${alarm}Stopping…`;
+  if (question) return `${alarm}Waiting for your answer`;
+  if (busy && run?.doing) return `${alarm}Now: ${run.doing}`;
+  if (busy) return `${alarm}${run?.state === "reading" ? "Reading the request…" : "Getting ready…"}`;
+  if (alarm) return "Alarm: someone must see to the robot";
+  return `${paused ? "Stopped" : "Ready"}, at ${place}${holding ? `, holding ${holding}` : ""}`;
 }
-
-const outcomeBadge = ({ outcome }) => h("span.verdict", { class: TONES[outcome] ?? "bad" }, words(outcome));
-const replayLink = ({ id }) => h("a", { href: `v1/runs/${id}/replay`, target: "_blank" }, "Replay");
-const resultOf = ({ answer, message }) => (answer && !message.includes(answer) ? `${answer} ${message}` : message);
 
 function account(run) {
   const { ending } = run;
   const question = ending?.question;
+  const [understood] = run.understood;
+  const reading = run.reading && !ending ? `I'll ${understood}.` : understood;
+  const wrong = h("button", { type: "button", onclick: () => reject(run) }, "That's not it");
+  const isTask = run.reading || !ending;
   return [
-    h("p.said", run.text),
+    h("p.said", run.text, " ", h("small", line(askedBy(run)))),
+    reading && h("p.reading", { class: ending && "past" }, reading),
+    isTask && h("div.choices", wrong, run.can_undo && undoButton(run)),
     facts([
-      ["Understood", run.understood.join("; ")],
       ...run.notes.map((note) => ["Note", note]),
       ["Outcome", ending && [outcomeBadge(ending), " ", run.replay && replayLink(run), h("p", resultOf(ending))]],
       ["To settle", question && [question.text, ...question.options].join(" · ")],
     ]),
   ];
+}
+
+/** Drops a task that was misread, and starts the sentence that corrects it. */
+async function reject(run) {
+  const cancelling = act("POST", `runs/${run.id}/cancel`);
+  type("No, I meant ");
+  find("#text").focus();
+  await cancelling;
 }
 
 function steps({ plan, done }) {
@@ -100,24 +144,22 @@ function steps({ plan, done }) {
 const logLine = ({ kind, text }) => h("li", h("span.label", { class: kind }, kind), h("span", text));
 
 function questionCard(question) {
-  if (!question) return null;
-  const answer = (reply) => attempt(form, () => call("POST", "answer", { id: question.id, reply }));
-  const choice = (text, reply) => h("button", { type: "button", onclick: () => answer(reply) }, text);
-  const input = h("input", { "aria-label": "Your own words", placeholder: "or in your own words", required: "" });
-  const form = h(
-    "form.card.question",
+  const choice = (text, reply) =>
+    h("button", { type: "button", onclick: () => act("POST", "answer", { id: question.id, reply }) }, text);
+  const isYesOrNo = question.confirmation || question.options.includes("no");
+  const section = h(
+    "section.card.question",
+    h("p", h("small", question.about)),
     h("p.said", question.text),
     h(
       "div.choices",
       question.options.map((option) => choice(option, option)),
-      !question.confirmation && choice(question.free ? "I don't know" : "no preference", null),
+      !isYesOrNo && choice(question.free ? "I don't know" : "no preference", null),
     ),
-    question.free && h("div.row", input, h("button", "Answer")),
-    h("p.fault", { role: "alert" }),
+    question.free && h("p.note", "Or type where it is in the box above."),
   );
-  onSubmit(form, () => call("POST", "answer", { id: question.id, reply: input.value }));
-  requestAnimationFrame(() => form.scrollIntoView({ block: "nearest" }));
-  return form;
+  requestAnimationFrame(() => section.scrollIntoView({ block: "nearest" }));
+  return section;
 }
 
 function pictureCard(picture) {
@@ -125,24 +167,6 @@ function pictureCard(picture) {
   const alt = `The camera's view of ${picture.of}`;
   const image = boxedPicture(`v1/picture?${picture.id}`, alt, picture.boxes);
   return card(["Latest picture", h("small", picture.of)], image);
-}
-
-function ruleLine({ text, shown }) {
-  const onclick = () => attempt(find("#rule"), () => call("DELETE", "rules", { text }));
-  const label = `Remove the rule: ${text}`;
-  return h("li", h("span", shown), h("button", { type: "button", "aria-label": label, onclick }, "Remove"));
-}
-
-function earlierLines(runs) {
-  if (!runs.length) return h("li", h("small", "None yet."));
-  return runs.map((run) => {
-    const time = new Date(run.began).toLocaleTimeString([], { timeStyle: "short" });
-    return h(
-      "li",
-      h("div", h("b", run.text), h("p", outcomeBadge(run.ending), " ", h("small", `${time} · ${resultOf(run.ending)}`))),
-      run.replay && replayLink(run),
-    );
-  });
 }
 
 /** Replies may overtake one another, so one that is older than what is shown is dropped. */
@@ -172,9 +196,13 @@ async function attempt(form, work) {
     fault.replaceChildren();
   } catch (error) {
     fault.replaceChildren(error instanceof Refusal ? error.message : "No reply came. Try again.");
+    fault.scrollIntoView({ block: "nearest" });
   }
   await refresh();
 }
+
+/** One call for a button. Any trouble is shown under the box. */
+const act = (method, path, body) => attempt(find("#request"), () => call(method, path, body));
 
 function onSubmit(form, work) {
   form.addEventListener("submit", (event) => {
@@ -190,6 +218,7 @@ function type(text) {
 
 function sent() {
   type("");
+  find("#urgent").checked = false;
   find("#request .fault").replaceChildren();
 }
 
@@ -220,17 +249,21 @@ find("#text").value = draft.read()?.text ?? "";
 find("#text").addEventListener("input", (event) => draft.write(event.target.value));
 onSubmit(find("#request"), async () => {
   const request = draft.read();
-  await call("POST", "runs", request);
+  const { id } = await call("POST", "runs", { ...request, from: speaker(), urgent: find("#urgent").checked });
   if (draft.read().id === request.id) sent();
+  if (id !== request.id) return;
+  const introduced = (await call("GET", `runs/${id}`)).from; // "This is Tom" chooses Tom.
+  if (introduced) chooseSpeaker(introduced);
 });
-onSubmit(find("#where"), async () => {
-  const { answer } = await call("GET", `where?${new URLSearchParams({ name: find("#thing").value })}`);
-  find("#whereabouts").replaceChildren(words(answer));
-});
-onSubmit(find("#rule"), async () => {
-  await call("POST", "rules", { text: find("#new-rule").value });
-  find("#new-rule").value = "";
-});
+find("#speaker").addEventListener("change", () => chooseSpeaker(speaker()));
+find("#carry-on").addEventListener("click", () => act("POST", "carry-on"));
+find("#ask-first").addEventListener("change", (event) => act("POST", "settings", { ask_first: event.target.checked }));
+find("#older").addEventListener("click", () =>
+  attempt(find("#request"), async () => {
+    oldest.push(...(await call("GET", `history?skip=${pages * (HISTORY_PAGE + 1)}`)).runs);
+    pages += 1;
+  }),
+);
 onSubmit(find("#sign-in"), () =>
   call("POST", "session", {}, { Authorization: `Bearer ${find("#token").value.trim()}` }),
 );

@@ -1,0 +1,170 @@
+"""What a site was told to keep: rules, words, preferences, schedules and settings."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, Field, NaiveDatetime, ValidationError
+
+from lookplangraph import clock
+from lookplangraph.scene.goals import Goal, Selector, parse_goal, rewrite, selectors
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Relation
+from lookplangraph.site.store import Store, StoreError
+
+
+def id_for(*parts: str) -> str:
+    """A short id that is the same whenever the same thing is kept."""
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:8]
+
+
+class StoredGoal(BaseModel, frozen=True):
+    """A goal in a form that outlasts the program."""
+
+    text: str
+    exact: tuple[tuple[str, ...], ...] = ()
+    """The names that are ids, which the text cannot tell from classes that are spelt the same."""
+
+    @classmethod
+    def of(cls, goal: Goal) -> Self:
+        """The stored form of a goal."""
+        return cls(text=str(goal), exact=tuple(s.names for s in selectors(goal) if s.exact))
+
+    def restored(self, scene: Scene) -> Goal:
+        """The goal itself. It raises `InputError` if the site no longer has its words."""
+
+        def marked(selector: Selector) -> Selector:
+            is_exact = selector.names in self.exact
+            return Selector(selector.names, selector.filters, selector.tag, is_exact)
+
+        return rewrite(parse_goal(self.text, scene.domain), marked)
+
+
+class Kept(BaseModel, frozen=True):
+    """Something that a person said, and that holds until someone removes it."""
+
+    id: str
+    speaker: str | None = None
+    time: AwareDatetime = Field(default_factory=clock.now)
+
+
+class KeptRule(Kept, frozen=True):
+    """One of the owner's rules."""
+
+    text: str
+    rule: dict[str, Any]
+    """What it bound when it was given."""
+    stock: bool
+    """Whether the text alone gives the rule, so that it is read afresh against a changed map."""
+
+
+class TaughtWord(Kept, frozen=True):
+    """What people at this site call a thing."""
+
+    phrase: str
+    means: str
+    """An id or a class."""
+
+
+class Preference(Kept, frozen=True):
+    """Where a thing, or each thing of a class, belongs."""
+
+    thing: StoredGoal
+    """The goal that puts it there."""
+    home: str
+    relation: Relation
+    shown: str
+
+
+class Schedule(Kept, frozen=True):
+    """A request for later, or for again and again."""
+
+    text: str
+    """The request, without its time."""
+    goal: StoredGoal | None = None
+    """How it was understood. With none, it is read when it is due."""
+    due: AwareDatetime | None
+    """The next time. There is none while it waits for an appliance that has no known end."""
+    start: NaiveDatetime | None = None
+    """The first time of one that repeats, by the clock on the wall."""
+    repeats: str | None = None
+    """A recurrence rule of iCalendar (RFC 5545)."""
+    repeats_in_words: str | None = None
+    after: str | None = None
+    """The id of the appliance whose end it waits for."""
+
+
+class Settings(BaseModel):
+    """How the site is run just now."""
+
+    id: str = "settings"
+    ask_first: bool = False
+    """Whether each reading is confirmed before the robot moves."""
+    paused: bool = False
+    """Whether someone has said stop, and no one has asked for anything since."""
+    drain: float = 0.005
+    """The share of the battery that an action uses, as a moving average."""
+
+
+class _Entry(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    def model_dump_json(self) -> str: ...
+
+    @classmethod
+    def model_validate_json(cls, json_data: str, /) -> Self: ...
+
+
+Entry = TypeVar("Entry", bound=_Entry)
+
+
+class Entries(Generic[Entry]):
+    """The store's entries of one kind, the oldest first. A change is on disk when it returns."""
+
+    def __init__(self, store: Store, kind: str, model: type[Entry]) -> None:
+        self.kind = kind
+        self._store, self._model = store, model
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._select("removed IS NULL"))
+
+    def get(self, entry_id: str, *, even_removed: bool = False) -> Entry | None:
+        """The entry with an id, if there is one."""
+        found = self._select("id = ? AND (removed IS NULL OR ?)", entry_id, even_removed)
+        return found[0] if found else None
+
+    def with_removed(self, span: timedelta) -> list[tuple[Entry, bool]]:
+        """Each entry, and those that were removed lately, with whether it was."""
+        since = (clock.now().astimezone(UTC) - span).timestamp()
+        present = {entry.id for entry in self}
+        listed = self._select("removed IS NULL OR removed > ?", since)
+        return [(entry, entry.id not in present) for entry in listed]
+
+    def put(self, entry: Entry) -> None:
+        """Add an entry, or replace the one with its id."""
+        self._store.write(
+            "INSERT INTO entries VALUES (?, ?, ?, NULL)"
+            " ON CONFLICT DO UPDATE SET data = excluded.data, removed = NULL",
+            self.kind,
+            entry.id,
+            entry.model_dump_json(),
+        )
+
+    def set_removed(self, entry_id: str, time: datetime | None) -> bool:
+        """Remove an entry so that it can be restored, or restore it. False if there is none."""
+        statement = "UPDATE entries SET removed = ? WHERE kind = ? AND id = ?"
+        return self._store.write(statement, time and time.timestamp(), self.kind, entry_id) > 0
+
+    def erase(self, entry_id: str) -> None:
+        """Delete an entry for good, if there is one."""
+        self._store.write("DELETE FROM entries WHERE kind = ? AND id = ?", self.kind, entry_id)
+
+    def _select(self, condition: str, *values: object) -> list[Entry]:
+        query = f"SELECT data FROM entries WHERE kind = ? AND ({condition}) ORDER BY rowid"
+        rows = self._store.rows(query, self.kind, *values)
+        try:
+            return [self._model.model_validate_json(data) for (data,) in rows]
+        except ValidationError:
+            raise StoreError(f"{self._store.path}: a {self.kind} in it is damaged.") from None
