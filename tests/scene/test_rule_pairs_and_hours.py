@@ -191,6 +191,14 @@ def test_what_cannot_be_kept_exactly_is_refused(sentence, reason):
         Rule.read(sentence, HOME)
 
 
+def test_a_search_says_at_once_where_it_may_not_look():
+    events = []
+    with at_hour(23):
+        Agent().run("", HOME, goal="holding(phone)", rules=[NIGHT], on_event=events.append)
+    first = next(event for event in events if event.type in ("noted", "acting"))
+    assert first.text == f'The rule "{NIGHT}" keeps me from searching bedroom 1 or bedroom 2.'
+
+
 def test_a_rule_is_plain_data():
     rule, adapter = Rule.read(f"{NIGHT}. Never give nuts to Omar.", HOME), TypeAdapter(Rule)
     assert adapter.validate_json(adapter.dump_json(rule)) == rule
