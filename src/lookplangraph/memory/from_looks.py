@@ -80,7 +80,12 @@ def _note_what_a_lid_revealed(beliefs: Beliefs, asset: str, changes: Changes) ->
 
 
 def _count_look(beliefs: Beliefs, node_id: str, observation: Observation) -> None:
-    sides = [Relation.ONTOP] if beliefs.scene[node_id].closed else list(Relation)
+    """A look shows the inside of a node only if its door is known at first hand to be open."""
+    node = beliefs.scene[node_id]
+    is_door_known = Ability.OPEN not in node.can or beliefs.records.is_first_hand(
+        node_id, State.OPEN
+    )
+    sides = list(Relation) if is_door_known and not node.closed else [Relation.ONTOP]
     for side in sides:
         beliefs.coverage.looks.setdefault((node_id, side), []).append(observation.miss_rate)
         if not observation.live:

@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from cafe import errand
+from cafe import Unobservant, cafe, errand
 from goal_worlds import cases
 from support import flat, scene_from
 from troubled_worlds import faulty_world, random_rule, troubled
 
-from lookplangraph import Agent, GraphWorld
+from lookplangraph import Agent, GraphWorld, Observation
+from lookplangraph.memory import Memory
+from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.node import State
 
 
@@ -66,6 +68,57 @@ def test_all_is_not_done_if_some_place_could_not_be_searched():
     episode, _ = errand("ontop(all book, desk)", mapped, truth, rules=["never open the cupboard"])
     assert episode.outcome == "not_found"
     assert "could not search the cupboard, so there may be more books" in episode.message
+
+
+def test_all_opens_a_door_that_only_the_map_calls_open():
+    truth = flat("{id: book_1, ontop: table_1}, {id: book_2, inside: cupboard_1}")
+    mapped = flat("{id: book_1, ontop: table_1}")
+    mapped.gain("cupboard_1", State.OPEN)
+    episode, _ = errand("ontop(all book, desk)", mapped, truth, world=Listing)
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
+@pytest.mark.parametrize("states", ["[]", "[clean]"])
+def test_a_thing_that_the_robot_brought_is_not_counted_again_as_a_mapped_one(states):
+    one = f"{{id: vase_1, ontop: table_1, states: {states}}}"
+    mapped = flat(f"{one}, {{id: vase_2, ontop: desk_1}}")
+    episode, _ = errand("ontop(2 vase, desk)", mapped, flat(one), world=Listing)
+    assert episode.outcome == "not_found"
+    assert "only one vase" in episode.message
+
+
+def test_a_thing_that_cannot_be_seen_where_it_is_mapped_is_sought_elsewhere():
+    class BlindAtTheTable(GraphWorld):
+        def look(self, asset):
+            return Observation(miss_rate=1.0) if asset.id == "table_1" else super().look(asset)
+
+    truth = flat("{id: mug_1, ontop: desk_1}")
+    assert errand("holding(mug)", flat(), truth, world=BlindAtTheTable)[0].success
+
+
+@pytest.mark.parametrize(
+    ("goal", "opening"),
+    [
+        ("inside(milk, fridge); closed(fridge)", "There was nothing to do"),
+        ("turned_on(lamp)", "There was nothing to do"),
+        ("near(hall)", "There was nothing to do"),
+        ("near(desk)", "Done"),
+        ("open(fridge)", "Done"),
+        ("open(fridge) then closed(fridge)", "Done"),
+        ("ontop(milk, table)", "Done"),
+    ],
+)
+def test_a_goal_that_already_holds_is_not_reported_as_work(goal, opening):
+    episode, _ = errand(goal, flat())
+    assert (episode.outcome, episode.message.partition(":")[0]) == ("done", opening)
+
+
+def test_a_guess_at_where_a_person_is_does_not_stay_in_memory():
+    scene = cafe("{id: noor, at: lounge,", "{id: noor,")
+    for steps in range(1, 12):
+        memory = Memory(scene)
+        Agent(max_steps=steps).run("", memory, Unobservant(cafe()), goal="at(scissors, noor)")
+        assert memory.scene["noor"].at is None or memory.evident(Predicate.NEAR, "noor")
 
 
 def test_a_thing_mapped_in_a_forbidden_room_is_looked_for_elsewhere():

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import pytest
 from cafe import Unobservant, errand
 from support import flat
 
 from lookplangraph import Agent, GraphWorld, InputError
+from lookplangraph.events import Acted, Noted, Planned
 from lookplangraph.formats import scene_from_data
 from lookplangraph.memory import Memory
+from lookplangraph.scene.node import Ability
 
 ROOMS = ["kitchen", "study", "bedroom", "garage", "attic", "cellar", "porch"]
 
@@ -105,3 +109,81 @@ def test_a_person_is_tried_for_at_every_seat_before_the_search_ends():
     truth.locate("noor", None)
     episode, _ = errand("at(mug, noor)", house(mug="kitchen_shelf"), truth, world=Unobservant)
     assert episode.outcome == "not_found"
+
+
+CONTAINERS = "{id: lunchbox, ontop: table_1}, {id: suitcase, ontop: table_1}"
+
+
+@pytest.mark.parametrize(
+    ("thing", "opened"),
+    [
+        ("key", {"lunchbox", "suitcase", "microwave_1", "fridge_1", "cupboard_1"}),
+        ("laptop", {"suitcase", "microwave_1", "fridge_1", "cupboard_1"}),
+        ("broom", {"cupboard_1"}),
+        ("toy_broom", {"lunchbox", "suitcase", "microwave_1", "fridge_1", "cupboard_1"}),
+    ],
+)
+@pytest.mark.parametrize("goal", ["holding({})", "ontop(all {}, desk)"])
+def test_only_what_could_hold_the_thing_is_opened(thing, opened, goal):
+    episode, _ = errand(goal.format(thing), flat(CONTAINERS))
+    assert {action.args[0] for action in episode.actions if action.do == "open"} == opened
+
+
+def test_a_size_in_the_map_outweighs_the_class():
+    truth = flat(
+        "{id: lunchbox, ontop: table_1, size: [1, 0.3, 0.3]}, {id: broom, inside: lunchbox}"
+    )
+    mapped = flat("{id: lunchbox, ontop: table_1, size: [1, 0.3, 0.3]}")
+    assert errand("holding(broom)", mapped, truth)[0].success
+
+
+def test_what_the_search_opened_is_shut_before_a_hint_is_asked_for():
+    world, left_open = GraphWorld(house()), []
+
+    def ask(question, options):
+        left_open.append([node.id for node in world.scene if "open" in node.states])
+
+    scene = house()
+    for room in ROOMS:
+        scene.put(replace(scene[f"{room}_shelf"], cls="lamp", can=frozenset({Ability.SWITCH})))
+    Agent().run("", scene, world, goal="holding(banana)", ask=ask)
+    assert left_open == [[]]
+
+
+def test_a_search_says_at_once_where_a_rule_keeps_it_from():
+    events = []
+    errand("holding(banana)", house(), rules=["stay out of the attic"], on_event=events.append)
+    first = next(event for event in events if isinstance(event, Noted | Acted))
+    assert "keeps me from searching the attic" in first.text
+
+
+def hotel(**objects):
+    """Sixty rooms along a corridor, which is enough for a search to be planned in tours."""
+    rooms = [f"room_{n}" for n in range(60)]
+    furniture = [(f"{c}_{n}", room) for n, room in enumerate(rooms) for c in ("desk", "drawer")]
+    return scene_from_data(
+        {
+            "agent": {"at": "hall"},
+            "places": [{"id": "hall", "connects": rooms}, *rooms],
+            "assets": [{"id": name, "place": room} for name, room in furniture],
+            "objects": [{"id": name, "inside": at} for name, at in objects.items()],
+        }
+    )
+
+
+def test_a_long_search_looks_everywhere_once_and_makes_few_plans():
+    events = []
+    episode, steps = errand("holding(banana)", hotel(), on_event=events.append)
+    assert episode.outcome == "not_found"
+    assert len(looks(steps)) == len(set(looks(steps))) == 120
+    assert sum(isinstance(event, Planned) for event in events) < 30
+
+
+def test_a_tour_ends_at_the_look_that_finds_the_thing():
+    _, steps = errand("holding(banana)", hotel(), hotel(banana="drawer_40"))
+    assert steps[-3:] == ["discover(drawer_40)", "pick_up(banana)", "close(drawer_40)"]
+
+
+def test_a_tour_keeps_to_the_limit():
+    _, steps = errand("holding(banana)", hotel(), options={"looks": "50"})
+    assert len(looks(steps)) == 50

@@ -7,7 +7,7 @@ from contextlib import suppress
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Feedback
 from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.failures import StuckError, UnseeableError
 from lookplangraph.planners.goal.outlook import Outlook
 from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.waits import Waits
@@ -97,7 +97,11 @@ class Agenda:
                 self.follow(plan.steps)
         except StuckError as error:
             self.steps.clear()
-            if scene[node_id].kind is Kind.OBJECT:
+            if scene[node_id].kind is not Kind.OBJECT:
+                return
+            if isinstance(error, UnseeableError):
+                self._outlook.progress.unseeable.add(node_id)
+            else:
                 skills = (*scene.domain.skills.values(), *scene.domain.treatments)
                 reason = f"I could not see {the(node_id, scene, placed=False)}. {error}"
                 self._outlook.do_without([skill.verb for skill in skills], node_id, reason)

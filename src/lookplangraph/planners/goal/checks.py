@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.conditions import Condition, Stage
-from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.failures import StuckError, UnseeableError
 from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
@@ -27,7 +27,7 @@ class Checks:
 
     def __init__(self, memory: Memory, progress: Progress) -> None:
         self._memory, self._scene, self._progress = memory, memory.scene, progress
-        self._looks: Counter[str] = Counter()
+        self._looks: Counter[tuple[str, str | None]] = Counter()
         self._redos: Counter[Condition] = Counter()
         self._peered: set[str] = set()
         self._picked_by_state: set[str] = set()
@@ -85,10 +85,12 @@ class Checks:
         plan.look(node_id, inside=False)
 
     def count_look(self, node_id: str) -> None:
-        """Raises `StuckError` if a node has been looked for too often."""
-        self._looks[node_id] += 1
-        if self._looks[node_id] > MAX_LOOKS:
-            raise StuckError(f"{MAX_LOOKS} looks did not show it.")
+        """Raises `UnseeableError` if another look at a node's site would show nothing new."""
+        node, site = self._scene[node_id], self._scene.site(node_id)
+        self._looks[node_id, site] += 1
+        is_same_picture = (node.parent, node.relation) in self._memory.exhausted
+        if is_same_picture or self._looks[node_id, site] > MAX_LOOKS:
+            raise UnseeableError("My looks did not show it.")
 
     # Before `done`
 
@@ -122,7 +124,10 @@ class Checks:
 
     def _never_looked_at(self, node_id: str) -> bool:
         is_asset = self._scene[node_id].kind is Kind.ASSET
-        looked = (node_id, Relation.ONTOP) in self._memory.looks or node_id in self._looks
+        looked = (node_id, Relation.ONTOP) in self._memory.looks or (
+            node_id,
+            node_id,
+        ) in self._looks
         return is_asset and not looked
 
     def _unconfirmed_preconditions(self, step: Step) -> list[Condition]:

@@ -9,6 +9,7 @@ from lookplangraph.planners.goal.conditions import Control, Stage, Sweep
 from lookplangraph.planners.goal.facilities import Facilities
 from lookplangraph.planners.goal.failures import CutShortError, StuckError, TooHardError
 from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.grounding.goal_grounder import TOO_FEW
 from lookplangraph.planners.goal.outlook import Outlook
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.planners.goal.search.search import Search
@@ -71,7 +72,8 @@ class Endings:
         beyond_reach = self._beyond_reach(exhausted)
         if exhausted and not beyond_reach:
             some_would_not_do = any(map(self._outlook.candidates().existing, exhausted))
-            why_not = [str(error)] if some_would_not_do else []
+            is_news = some_would_not_do and not str(error).startswith(TOO_FEW)
+            why_not = [str(error)] if is_news else []
             return _adding(Stop(Outcome.NOT_FOUND, self._not_found(exhausted)), why_not + changes)
         if not exhausted and isinstance(error, TooHardError):
             return Stop(Outcome.GAVE_UP, f"I found no plan among the choices I tried. {error}")

@@ -27,5 +27,9 @@ class LostError(StuckError):
         self.node_ids = node_ids
 
 
+class UnseeableError(StuckError):
+    """More looks at where memory has a node would not show it."""
+
+
 class CutShortError(Exception):
     """The search ended before its places ran out. The message says why."""

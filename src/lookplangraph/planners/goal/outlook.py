@@ -65,9 +65,12 @@ class Outlook:
         self.setbacks.append(reason)
 
     def scene(self) -> Scene:
-        """Memory, less the mapped places that habit speaks against or that cannot be reached."""
+        """Memory, less the mapped places that habit speaks against or that cannot be checked."""
         scene = self._believed()
         better_sought = [*self._priors.outweighed(), *self.out_of_bounds(scene)]
+        better_sought += (
+            n for n in self.progress.unseeable if n in scene and n not in self._memory.seen
+        )
         if not (better_sought or self.forgone):
             return scene
         scene = scene.copy()

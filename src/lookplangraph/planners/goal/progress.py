@@ -28,6 +28,8 @@ class Progress:
     """The skills that plans must do without, each with the node that it kept failing on."""
     guesses: dict[str, str] = field(default_factory=dict)
     """Where each asset or person of unknown place is supposed to be, until that has been tried."""
+    unseeable: set[str] = field(default_factory=set)
+    """The objects that no look could show where the map has them, so they are sought elsewhere."""
     doubted: set[Condition] = field(default_factory=set)
     """The states that memory has and no look has shown. Plans take them not to hold."""
 

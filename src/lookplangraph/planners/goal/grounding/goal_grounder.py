@@ -28,6 +28,8 @@ from lookplangraph.scene.goals.wording import noun
 
 SHORTLIST = 12
 """How many of a name's nodes are compared at a time, nearest first. It keeps a full shelf cheap."""
+TOO_FEW = "There are too few"
+"""How the reason begins when a count cannot be made up."""
 
 
 class Start(NamedTuple):
@@ -179,7 +181,7 @@ class GoalGrounder:
             draft = self._relying(draft, stage, stand_in, role.selector).paying(IMAGINED)
             yield from self._expand(role.body, {**binding, role.variable: stand_in}, stage, draft)
         else:
-            self._fail(f"There are too few {noun(role.selector, plural=True)}.")
+            self._fail(f"{TOO_FEW} {noun(role.selector, plural=True)}.")
 
     def _every(self, every: logic.Every, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
         candidates = self._candidates

@@ -19,7 +19,7 @@ from lookplangraph.scene.goals.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, check
-from lookplangraph.scene.wording import sentence, the
+from lookplangraph.scene.wording import the
 
 JOBS_PER_CONDITION, SPARE_JOBS = 12, 80
 """With more jobs than this, the conditions are undoing one another."""
@@ -323,9 +323,9 @@ class PartialPlan:
         try:
             self._meet([stray.condition])
         except StuckError as error:
-            raise StuckError(f"{sentence(f'{name} {stray.danger}')} {error}") from error
+            raise StuckError(f"I must move {name} {stray.purpose}, and cannot. {error}") from error
         where = the(self.facilities.site(stray.condition.subject), self.scene)
-        remark = f"I moved {name} to {where}, because it {stray.danger}."
+        remark = f"I moved {name} to {where}, {stray.purpose}."
         self.steps[-1] = self.steps[-1]._replace(remark=remark)
 
     # Tidying

@@ -18,8 +18,8 @@ class Stray(NamedTuple):
 
     condition: Condition
     """That it is out of the appliance or the container."""
-    danger: str
-    """What would happen to it otherwise, such as "would be heated too"."""
+    purpose: str
+    """Why it is moved, such as "to keep it from being heated"."""
 
 
 def first_stray(
@@ -37,14 +37,14 @@ def first_stray(
             asked.add(hazard.by.id)
         for node in harmed(scene, hazard, asked):
             if node.id != hazard.holder.id:
-                danger = f"would be {hazard.fate} too"
-                return Stray(Condition.apart(node.id, hazard.holder.id), danger)
+                purpose = f"to keep it from being {hazard.fate}"
+                return Stray(Condition.apart(node.id, hazard.holder.id), purpose)
     refusal = forbidden(_with_door_shut(scene, action), action)
     if refusal and refusal.node and facilities.is_about_a_stray(action, refusal):
         is_meant = refusal.node in meant or goal.carrier(refusal.node) == scene[refusal.node].parent
         if is_meant:
             raise RefusedError(refusal)
-        return Stray(Condition.apart(refusal.node, holder), "is covered by a rule")
+        return Stray(Condition.apart(refusal.node, holder), "to keep to a rule")
     return None
 
 

@@ -13,7 +13,7 @@ from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Selector
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 
 MAX_TRIES = 9
 """How often the robot sets out for a spot where something always goes wrong before the look."""
@@ -100,13 +100,15 @@ class HidingPlaces:
         """Whether a spot is not yet done with, and a look could help. It notes what is skipped."""
         memory = self._memory
         self.skipped.pop(spot, None)
-        if self.risk(spot) <= rigour.risk or spot in memory.exhausted:
+        if self.risk(spot) <= rigour.risk:
             return False
         is_blind = 1.0 in memory.looks.get(spot, ())
         if is_blind or not self._can_get_to(spot, plan):
             self.skipped[spot] = None
             return False
-        if not _can_see_into(spot, plan):  # It may turn out to be open, or to have stopped.
+        if spot in memory.exhausted:
+            return False
+        if not self._can_see_into(spot, plan):  # It may turn out to be open, or to have stopped.
             self.skipped[spot] = None
             return (spot.node_id, Relation.ONTOP) not in memory.looks
         is_spent = self.looks(spot) >= rigour.looks
@@ -120,7 +122,21 @@ class HidingPlaces:
 
     def look(self, plan: PartialPlan, spot: Spot) -> None:
         """Add the steps of a look at a spot."""
-        plan.look(spot.node_id, inside=spot.side is Relation.INSIDE and _can_see_into(spot, plan))
+        goes_inside = spot.side is Relation.INSIDE and self._can_see_into(spot, plan)
+        if goes_inside and self._may_be_shut(spot.node_id):
+            plan.scene.gain(spot.node_id, State.CLOSED)
+        plan.look(spot.node_id, inside=goes_inside)
+
+    def _can_see_into(self, spot: Spot, plan: PartialPlan) -> bool:
+        if spot.side is Relation.ONTOP or not self._may_be_shut(spot.node_id):
+            return True
+        return _may_open(plan.scene[spot.node_id], plan)
+
+    def _may_be_shut(self, node_id: str) -> bool:
+        """A door that only the map calls open is opened anyway, if a look has not shown it."""
+        was_looked_at = (node_id, Relation.ONTOP) in self._memory.looks
+        is_in_doubt = was_looked_at and not self._memory.evident(State.OPEN, node_id)
+        return self._scene[node_id].closed or is_in_doubt
 
     def _carriers(self, bounds: Iterable[str] | None) -> list[Node]:
         scene = self._scene
@@ -187,11 +203,6 @@ def _least_length(selector: Selector, known: list[Node], candidates: Candidates)
 def _capacity(container: Node) -> float:
     """With a size, that is the diagonal, along which a thin thing may lie."""
     return math.hypot(*container.size) if container.size else sizes.capacity(container.cls)
-
-
-def _can_see_into(spot: Spot, plan: PartialPlan) -> bool:
-    node = plan.scene[spot.node_id]
-    return spot.side is Relation.ONTOP or not node.closed or _may_open(node, plan)
 
 
 def _may_open(node: Node, plan: PartialPlan) -> bool:

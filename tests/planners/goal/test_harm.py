@@ -1,0 +1,131 @@
+"""What the goal planner does about things that an act would affect and that were not asked for."""
+
+import pytest
+from cafe import errand
+from support import scene_from
+
+from lookplangraph.bench.validator import judge, replay
+from lookplangraph.planners.goal import solve
+from lookplangraph.scene.goals import parse_goal
+
+
+def kitchen(objects, *appliances, site="{}"):
+    assets = ", ".join(f"{{place: kitchen, id: {each}}}" for each in ("table", "desk", *appliances))
+    return scene_from(f"""
+        agent: {{at: kitchen}}
+        places: [kitchen]
+        people: [{{id: noor, at: kitchen}}]
+        assets: [{assets}]
+        objects: [{objects}]
+        site: {site}
+    """)
+
+
+def planned(scene, text):
+    """The plan for a scene known in full, which has no guard behind it, and where it leads."""
+    goal = parse_goal(text, scene.domain)
+    plan = solve(scene, goal)
+    history, _, illegal = replay(scene, plan)
+    assert illegal is None and judge(goal, history).strict
+    return list(map(str, plan)), history[-1]
+
+
+SOUP_AND_LAPTOP = "{id: soup, ontop: table}, {id: laptop, ontop: stove}"
+
+
+def test_a_stray_is_moved_off_the_stove_and_the_user_is_told():
+    _, end = planned(kitchen(SOUP_AND_LAPTOP, "stove"), "hot(soup)")
+    assert "hot" not in end["laptop"].states
+    episode, _ = errand("hot(soup)", kitchen(SOUP_AND_LAPTOP, "stove"))
+    assert "I moved the laptop to the table, to keep it from being heated." in episode.message
+
+
+def test_a_free_appliance_is_preferred_to_one_with_a_stray():
+    plan, _ = planned(kitchen(SOUP_AND_LAPTOP, "stove", "hotplate"), "hot(soup)")
+    assert "turn_on(hotplate)" in plan and "pick_up(laptop)" not in plan
+
+
+def test_a_stray_that_may_not_be_moved_makes_the_goal_impossible():
+    scene = kitchen(SOUP_AND_LAPTOP, "stove")
+    episode, steps = errand("hot(soup)", scene, rules=["never move the laptop"])
+    assert (episode.outcome, steps) == ("impossible", [])
+    assert "I must move the laptop to keep it from being heated" in episode.message
+
+
+def test_that_the_goal_names_a_thing_elsewhere_is_no_leave_to_heat_it():
+    _, end = planned(kitchen(SOUP_AND_LAPTOP, "stove"), "hot(soup); ontop(laptop, desk)")
+    assert "hot" not in end["laptop"].states
+
+
+@pytest.mark.parametrize(
+    ("goal", "stray"), [("inside(box, bin)", "ring"), ("at(box, noor)", "knife")]
+)
+def test_a_stray_is_taken_out_of_what_is_binned_or_handed_over(goal, stray):
+    scene = kitchen(f"{{id: box, ontop: table}}, {{id: {stray}, inside: box}}", "bin")
+    plan, end = planned(scene, goal)
+    assert end[stray].parent == "table"
+    assert plan.count("pick_up(box)") == 1
+
+
+def test_nothing_is_set_aside_in_a_bin_or_on_a_lit_stove():
+    scene = kitchen("{id: book, ontop: table}", "bin", "stove, states: [turned_on]")
+    assert solve(scene, parse_goal("not at(book, table); not at(book, desk)")) is None
+
+
+RUNNING = "washing_machine, states: [turned_on]"
+
+
+def test_an_appliance_is_switched_off_before_it_is_opened_and_stays_off():
+    scene = kitchen("{id: shirt, inside: washing_machine}", RUNNING)
+    episode, steps = errand("ontop(shirt, table)", scene)
+    assert steps.index("turn_off(washing_machine)") < steps.index("open(washing_machine)")
+    assert "turn_on(washing_machine)" not in steps
+    assert "I switched off the washing machine to open it." in episode.message
+
+
+def test_a_site_machine_is_switched_off_before_it_is_opened():
+    site = """{states: [[spun, unspun]], classes: {spinner: {can: [contain, open, switch, spin]}},
+          skills: {spin: {takes: {tube: {class: tube}, machine: {can: spin}}, gives: spun(tube),
+          needs: "inside(tube, machine); closed(machine); turned_on(machine); near(machine)"}}}"""
+    scene = kitchen("{id: tube, ontop: table}", "spinner", site=site)
+    plan, _ = planned(scene, "spun(tube); ontop(tube, desk)")
+    after = plan.index("spin(tube, spinner)") + 1
+    assert plan[after : after + 2] == ["turn_off(spinner)", "open(spinner)"]
+
+
+def test_a_search_does_not_stop_an_appliance_to_look_inside():
+    episode, steps = errand("holding(sock)", kitchen("", RUNNING))
+    assert not any(step.startswith(("open", "turn_off")) for step in steps)
+    assert "could not search the washing machine" in episode.message
+
+
+def test_what_the_map_calls_on_is_switched_off_after_use():
+    scene = kitchen("{id: soup, ontop: table}", "stove, states: [turned_on]")
+    assert solve(scene, parse_goal("hot(soup)"))[-1].verb == "turn_off"
+
+
+@pytest.mark.parametrize("goal", ["clean(all plate)", "clean(3 plate)"])
+def test_an_appliance_waits_for_what_is_still_to_be_found(goal):
+    mapped = "{id: plate_1, ontop: table}, {id: plate_2, ontop: table}"
+    scene = kitchen(f"{mapped}, {{id: plate_3}}" if "3" in goal else mapped, "dishwasher")
+    episode, steps = errand(
+        goal, scene, kitchen(f"{mapped}, {{id: plate_3, ontop: desk}}", "dishwasher")
+    )
+    assert episode.success
+    assert steps.count("turn_on(dishwasher)") == 1
+
+
+def test_a_large_load_is_washed_in_one_run():
+    plates = ", ".join(f"{{id: plate_{n}, ontop: table}}" for n in range(60))
+    plan, _ = planned(kitchen(plates, "dishwasher"), "clean(all plate); ontop(all plate, desk)")
+    assert plan.count("turn_on(dishwasher)") == 1
+
+
+@pytest.mark.parametrize(
+    ("thing", "appliance"),
+    [("towel", "towel_warmer"), ("blanket", "warming_cabinet"), ("heat_pad", "microwave")],
+)
+def test_an_appliance_that_the_map_says_can_heat_is_used(thing, appliance):
+    able = f"{appliance}, can: [contain, open, switch, heat]"
+    plan, _ = planned(kitchen(f"{{id: {thing}, ontop: table}}", able), f"hot({thing})")
+    assert f"turn_on({appliance})" in plan
