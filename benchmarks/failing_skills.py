@@ -29,6 +29,7 @@ class FailingRobot(Robot):
     def __init__(self, truth, belief, rate, rng, totals):
         self.world, self.belief = GraphWorld(truth), belief
         self.rate, self.rng, self.totals = rate, rng, totals
+        self.has_dropped = False
 
     def goto(self, target, route):
         return self.attempt(Verb.GOTO, target)
@@ -54,7 +55,7 @@ class FailingRobot(Robot):
         if fault == "drops":
             scene = self.world.scene
             scene.move(scene.holding, scene.agent_at, self.landing())
-            scene.holding = None
+            scene.holding, self.has_dropped = None, True
             self.world.history.append(scene.copy())
         if fault in (None, "works unreported"):
             action = act(verb, *(node.id for node in nodes))
@@ -92,6 +93,10 @@ def main():
         totals["falsely done"] += done and not success
         silent = robot.world.scene.holding is not None and "holding" not in episode.message
         totals["silently left holding"] += silent
+        totals["tasks with a drop"] += robot.has_dropped
+        totals["drop left out of the message"] += (
+            robot.has_dropped and "dropped" not in episode.message
+        )
         if not (success and done):
             print(f"{task.id} [{task.goal}] {episode.outcome}: {episode.message}")
     for name, total in sorted(totals.items()):

@@ -142,7 +142,7 @@ class PerilousWorld(GraphWorld):
         super().__init__(truth)
         self.dice, self.shelf = dice, Shelf()
         self.miss_rate, self.failure_rate = dice.choice([0, 0, 0.25]), dice.choice([0, 0, 0.15])
-        self.drop_rate, self.sees_states = dice.choice([0, 0, 0.15]), dice.random() < 0.6
+        self.drop_rate, self.sees_states = dice.choice([0, 0.5]), dice.random() < 0.6
         self.dark = set(dice.sample(truth.assets, dice.choice([0, 0, 0, 2, len(truth.assets)])))
         self.cut, self.cut_at, self.steps = None, None, count()
         self.deeds, self.dropped = [], []
