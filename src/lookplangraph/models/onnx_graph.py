@@ -4,13 +4,16 @@ Exporting one from torch and then quantising it takes ten times as long, and nee
 """
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 
-from lookplangraph.errors import require
+from lookplangraph.errors import SetupError
+from lookplangraph.paths import cache_folder
 
 Array = NDArray[Any]
 
@@ -26,7 +29,9 @@ class Graph:
     """An ONNX graph being written. Each method adds nodes, and returns the name of its result."""
 
     def __init__(self, *, int8: bool) -> None:
-        self._onnx, self._int8 = require("onnx", "local"), int8
+        import onnx  # It is slow to import, and a prepared graph runs without it.
+
+        self._onnx, self._int8 = onnx, int8
         versions = [self._onnx.helper.make_opsetid(*each) for each in (("", 17), (FUSED, 1))]
         self._model = self._onnx.ModelProto(ir_version=8, opset_import=versions)
 
@@ -78,6 +83,31 @@ class Runner:
         return np.asarray(self._session.run(None, {INPUT: tokens.astype(np.float32)})[0])
 
 
+def prepared(name: str, make: Callable[[], bytes]) -> Path:
+    """A file of the cache folder, which is made by the first process that needs it.
+
+    The name must change with whatever the content depends on.
+    """
+    path = cache_folder() / name
+    if path.exists():
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                with path.with_suffix(".part").open("wb") as draft:
+                    draft.write(make())
+                    draft.flush()
+                    os.fsync(draft.fileno())
+                path.with_suffix(".part").replace(path)
+    except OSError as error:
+        raise SetupError(
+            f"Could not prepare a model in {path.parent} ({error.strerror}). "
+            "Set LOOKPLANGRAPH_CACHE to a folder that can be written."
+        ) from error
+    return path
+
+
 def has_gpu() -> bool:
     """Whether ONNX Runtime has a GPU to run on."""
     return GPU in _runtime().get_available_providers()
@@ -85,7 +115,9 @@ def has_gpu() -> bool:
 
 def _runtime() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Else it reports to its makers.
-    return require("onnxruntime", "local")
+    import onnxruntime
+
+    return onnxruntime
 
 
 def _threads() -> int:
