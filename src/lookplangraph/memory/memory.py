@@ -49,6 +49,8 @@ class Memory:
         """For each class, how often it turned up at each asset in earlier runs."""
         self.remembered: Mapping[str, Record] = {}
         """What earlier runs last learned of each node, and when, for answering questions."""
+        self.is_resumed = False
+        """Whether the robot's place is only where an earlier run left it."""
         self.ledger = ledger or Ledger()
         """What the robot must still put right, and the alarms for what it could not."""
 

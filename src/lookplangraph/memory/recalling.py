@@ -45,6 +45,7 @@ def recall(
         if record.id != scene.holding
     }
     memory = Memory(scene, ledger=ledger, habits=habits, recalled=rooms_told)
+    memory.is_resumed = scene.agent_at != scene_map.agent_at
     memory.remembered = {r.id: r for r in file.things if r.mapped == claim(scene_map, r.id)}
     return memory
 

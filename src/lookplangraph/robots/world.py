@@ -45,6 +45,7 @@ class RobotWorld:
         self.history: list[Scene] = []
         """A simulated robot's true scenes during the last run; none for a real robot."""
         self._view: Observation | Pictures = Pictures()
+        self._has_begun = False
         self._doubtful: Action | None = None
         """An action that was started and has not been heard to succeed or to be refused."""
 
@@ -92,7 +93,11 @@ class RobotWorld:
         return answer
 
     def begin(self, memory: Memory) -> None:
-        """Before a run: believe what the robot says about its skills, its place and its hand."""
+        """Before a run: believe what the robot says about its skills, its place and its hand.
+
+        A robot that does not say where it is may have been moved since an earlier program left it,
+        so it is taken to be only somewhere in that room.
+        """
         scene, status = memory.scene, self._driver.status()
         if status.holding and scene.holding is None:
             raise RobotError(
@@ -101,7 +106,10 @@ class RobotWorld:
             )
         if status.holding is False:
             memory.lose_grip()
-        memory.locate_robot(located(status, scene) or scene.agent_at)
+        may_have_been_pushed = memory.is_resumed and not self._has_begun
+        believed = scene.here if may_have_been_pushed else scene.agent_at
+        memory.locate_robot(located(status, scene) or believed)
+        self._has_begun = True
         memory.start_from_here(lacking_skills(self._driver.robot, scene.domain))
         self._doubtful, self.history = None, []
         self._record_truth()

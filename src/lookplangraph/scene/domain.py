@@ -76,6 +76,7 @@ class Domain:
         return Domain, (self.site,)
 
     def arity(self, verb: Verb) -> int:
+        """How many arguments an action takes."""
         return len(self.skills[verb].takes) if verb in self.skills else verb.arity
 
     def covers(self, name: str, node: Node) -> bool:
@@ -84,6 +85,7 @@ class Domain:
         return same_kind or self.classes.is_a(node.cls, name)
 
     def fits(self, parameter: Parameter, node: Node) -> bool:
+        """Whether a skill can take a node for one of its parameters."""
         if node.kind not in parameter.kinds or not parameter.can <= node.can:
             return False
         return parameter.cls is None or self.covers(parameter.cls, node)

@@ -62,6 +62,8 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class Refusal:
+    """Why an action is illegal or did not work, in a form that a planner can act on."""
+
     cause: Cause
     message: str
     node: str | None = None

@@ -72,6 +72,8 @@ class Skill:
         return self.about(self.needs, args) if self.needs else None
 
     def about(self, goal: Goal, args: Sequence[str]) -> Goal:
+        """A goal over the parameters, as one about the nodes that an action names."""
+
         def bound(selector: Selector) -> Selector:
             if not all(name in self._index for name in selector.names):
                 return selector
@@ -82,6 +84,7 @@ class Skill:
 
     @cached_property
     def fills_hand(self) -> bool:
+        """Whether it leaves the robot holding something, and so needs an empty hand."""
         return any(atom.predicate is Predicate.HOLDING for atom in self.gives)
 
     @cached_property

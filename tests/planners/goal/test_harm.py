@@ -83,6 +83,22 @@ def test_an_appliance_is_switched_off_before_it_is_opened_and_stays_off():
     assert "I switched off the washing machine to open it." in episode.message
 
 
+@pytest.mark.parametrize(
+    ("reply", "outcome"), [("yes", "done"), ("no", "gave_up"), (None, "gave_up")]
+)
+def test_someone_who_can_answer_is_asked_before_their_cycle_is_cut_short(reply, outcome):
+    scene, questions = kitchen("{id: shirt, inside: washing_machine}", RUNNING), []
+
+    def ask(question, options):
+        questions.append(question)
+        return reply
+
+    episode, steps = errand("ontop(shirt, table)", scene, ask=ask)
+    assert questions == ["The washing machine is running. Shall I switch it off to open it?"]
+    assert episode.outcome == outcome
+    assert ("turn_off(washing_machine)" in steps) == (reply == "yes")
+
+
 def test_a_site_machine_is_switched_off_before_it_is_opened():
     site = """{states: [[spun, unspun]], classes: {spinner: {can: [contain, open, switch, spin]}},
           skills: {spin: {takes: {tube: {class: tube}, machine: {can: spin}}, gives: spun(tube),

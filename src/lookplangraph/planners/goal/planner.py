@@ -27,6 +27,7 @@ from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, State
 from lookplangraph.scene.simulator import SETS
+from lookplangraph.scene.wording import is_, sentence
 
 MAX_SETBACKS = 20
 """With more things than this given up, the robot itself is at fault. Tidying gets as many again."""
@@ -43,6 +44,7 @@ class GoalPlanner(Planner):
     choices = {
         "search": ("likeliest", "nearest"),
         "looks": ("unlimited", NUMBER),
+        "partial": ("no", "yes"),  # For the reading of a request, which comes before the planner.
     }
 
     def __init__(self, briefing: Briefing) -> None:
@@ -68,6 +70,8 @@ class GoalPlanner(Planner):
         """What the tidying at the end must not undo."""
         self._changes: set[Action] = set()
         """What the robot has done to the world, less the doors that it has put back."""
+        self._may_stop: set[str] = set()
+        """The running appliances that the user has allowed to be switched off."""
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
         """The next step of the plan. A new plan is made when none is left."""
@@ -77,7 +81,7 @@ class GoalPlanner(Planner):
             self._ending = None
         elif step := self._agenda.take_in(feedback):
             self._note_done(step)
-        while not self._agenda.is_ready():
+        while not (self._agenda.is_ready() and self._may_go_ahead()):
             if self._ending is None:
                 self._think()
             elif not self._tidy():
@@ -108,6 +112,21 @@ class GoalPlanner(Planner):
         )
         opening = "Done" if has_worked else "There was nothing to do"
         return f"{opening}: {describe(self.goal, start)}."
+
+    def _may_go_ahead(self) -> bool:
+        """Where someone can answer, ask before cutting short what someone else has started."""
+        step, ask = self._agenda.steps[0], self.briefing.ask
+        appliance = step.action.args[0]
+        is_own = Action(Verb.TURN_ON, (appliance,)) in self._changes
+        if not step.interrupts or is_own or ask is None or appliance in self._may_stop:
+            return True
+        running = sentence(f"{is_(appliance, self.memory.scene)} running")
+        if ask(f"{running} Shall I switch it off to open it?", ("yes", "no")) == "yes":
+            self._may_stop.add(appliance)
+            return True
+        self._outlook.do_without([Verb.OPEN], appliance, f"{running} I have left it to finish.")
+        self._agenda.follow([])
+        return False
 
     def _note_done(self, step: Step) -> None:
         action = step.action

@@ -15,11 +15,14 @@ Choice = Callable[[Draft], Drafts]
 
 
 class Backtracking:
+    """Depth-first search over a sequence of choices. All its searches share one budget."""
+
     def __init__(self) -> None:
         self._backtracks = 0
 
     @property
     def cut_short(self) -> bool:
+        """Whether the budget is spent."""
         return self._backtracks > MAX_BACKTRACKS
 
     def in_turn(self, choices: Sequence[Choice], draft: Draft) -> Drafts:
@@ -40,4 +43,5 @@ class Backtracking:
 
 
 def cheapest(streams: Iterable[Drafts]) -> Drafts:
+    """Merge streams of drafts, each of which is in the order of cost."""
     return iter(heapq.merge(*streams, key=attrgetter("cost")))

@@ -25,10 +25,12 @@ class Candidates(Selection):
         self._movable: dict[Selector, bool] = {}
 
     def first_states(self, node: Node) -> frozenset[State]:
+        """The states that a node had before the robot changed any."""
         known = self._progress.first_states if self._progress else {}
         return known.get(node.id, node.states)
 
     def covers(self, name: str, node_id: str) -> bool:
+        """As in a goal, except that a name is at first taken literally."""
         if not super().covers(name, node_id):
             return False
         node, progress = self.scene[node_id], self._progress

@@ -1,4 +1,4 @@
-"""A choice of instances in the making."""
+"""A grounding in the making: the nodes chosen so far, and what it will cost to use them."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from lookplangraph.scene.goals.tree import Selector
 
 
 class Chosen(NamedTuple):
+    """A node, with the selector that it was picked for."""
+
     node_id: str
     selector: Selector
 
@@ -37,9 +39,11 @@ class Draft(NamedTuple):
     """The nodes already used for each count or matching."""
 
     def noting(self, stage: Hashable, note: Note) -> Draft:
+        """With one more thing that a stage needs."""
         return self._replace(notes=self.notes.push_front((stage, note)))
 
     def paying(self, cost: float) -> Draft:
+        """With a higher cost."""
         return self._replace(cost=self.cost + cost)
 
     def moving(self, item: str) -> Draft:
@@ -47,6 +51,7 @@ class Draft(NamedTuple):
         return self._replace(moved=self.moved.insert(item, self.site))
 
     def stages(self) -> list[Stage]:
+        """The ground goal: what must hold at each moment, in order."""
         stages = {key: Stage(key) for key in (*self.earlier, None)}
         for key, note in reversed(list(self.notes)):
             if isinstance(note, Condition):

@@ -1,4 +1,4 @@
-"""Estimates what a choice of instances will cost to carry out."""
+"""Estimates what a grounding will cost to carry out, without making its plan."""
 
 import math
 from collections.abc import Callable, Collection, Hashable, Sequence

@@ -1,4 +1,4 @@
-"""Chooses the instances and alternatives of a goal, cheapest first."""
+"""Grounds a goal: chooses the nodes for its names, and among its alternatives, cheapest first."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -58,6 +58,7 @@ class _Seat:
     """The order in which to try the nodes, for each site that the agent may start from."""
 
     def filled_by(self, node_id: str) -> Binding:
+        """The binding under which the role's body is judged, with this node in the seat."""
         return {**self.binding, self.role.variable: node_id}
 
 
@@ -85,9 +86,11 @@ class GoalGrounder:
 
     @property
     def cut_short(self) -> bool:
+        """Whether the search gave up before it had tried every choice."""
         return self._backtracking.cut_short
 
     def drafts(self, formula: Formula) -> Drafts:
+        """The groundings of a goal, roughly the cheapest first. Each is made when asked for."""
         return self._expand(formula, {}, None, Draft(0.0, self._scene.agent_at))
 
     def _expand(self, formula: Formula, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:

@@ -119,9 +119,11 @@ class _Transition(NamedTuple):
     cost: float
 
     def is_applicable(self, facts: Facts) -> bool:
+        """Whether its preconditions are among some facts."""
         return not self.needs & ~facts
 
     def apply(self, facts: Facts) -> Facts:
+        """The facts after it."""
         return facts & ~self.deletes | self.adds
 
 
@@ -143,6 +145,7 @@ class _Problem:
         self._dead_end: Facts | None = None
 
     def facts(self, scene: Scene) -> Facts:
+        """Which of the problem's conditions hold in a scene."""
         return self._mask(condition for condition in self._bits if condition.holds(scene))
 
     def solve(self, facts: Facts) -> AbstractPlan | None:

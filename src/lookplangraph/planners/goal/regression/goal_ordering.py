@@ -244,7 +244,9 @@ class Subgoals:
             action = act(VERB_FOR[condition.state], node_id)
             yield Job(wait, self._facilities.trip(here, node_id), action)
 
-    def _in_batches(self, about: dict[str, list[Condition]], size: int) -> list[list[Condition]]:
+    def _in_batches(
+        self, about: dict[str, Sequence[Condition]], size: int
+    ) -> list[list[Condition]]:
         """The conditions on a few subjects at a time: site by site, and furniture last."""
         scene, facilities = self._scene, self._facilities
 

@@ -42,7 +42,8 @@ class Moves:
 
     def load(self, precondition: Condition) -> Action:
         """The put that meets an operator's precondition, wherever the thing is to go later."""
-        return self._put(*precondition.ids, conditions=[precondition])
+        item, target = precondition.ids
+        return self._put(item, target, [precondition])
 
     def unblock(self, moves: dict[str, Action]) -> set[str]:
         """The items that carry their own target. Adds the moves that take those targets out."""

@@ -45,6 +45,8 @@ class Step(NamedTuple):
     """What it is the action of, unless it is done by hand for its own sake."""
     remark: str = ""
     """What the user should be told once it is done."""
+    interrupts: bool = False
+    """Whether it switches off an appliance that was found running."""
 
 
 class PartialPlan:
@@ -285,8 +287,11 @@ class PartialPlan:
     def _stop(self, appliance: str, *, tidying: bool) -> None:
         """Switch an appliance off, so that it can be opened."""
         was_found_running = (appliance, Ability.SWITCH) not in self._tidying.resting
-        remark = f"I switched off {the(appliance, self.scene)} to open it." * was_found_running
-        self._add(Step(act(Verb.TURN_OFF, appliance), tidying, remark=remark))
+        step = Step(act(Verb.TURN_OFF, appliance), tidying)
+        if was_found_running:
+            remark = f"I switched off {the(appliance, self.scene)} to open it."
+            step = step._replace(remark=remark, interrupts=True)
+        self._add(step)
 
     def _operator_for(self, action: Action) -> Operator:
         """The first way to meet a skill's needs on the nodes that an action names."""

@@ -103,7 +103,8 @@ class Search:
     def sweep(self, plan: PartialPlan, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
         """Add the next looks, if any are needed, to rule out things that memory lacks."""
         spots: dict[Spot, float] = {}
-        to_explore, lost = [], []
+        to_explore: list[Bounds] = []
+        lost: list[str] = []
         for sweep in dict.fromkeys(sweeps):
             bounds, suspects = _bounds(sweep, candidates), self._suspects(sweep, candidates)
             spots |= {s: 1.0 for s in suspects if self.places.worth_a_look(s, plan, TO_RULE_OUT)}
