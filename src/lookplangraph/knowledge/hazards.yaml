@@ -4,8 +4,9 @@
 ruined_by:
   heat: &delicate [electronics, power_tool, battery, power_bank, charger, cable, remote, watch,
     hearing_aid, medicine, book, magazine, newspaper, notebook, document, mail, passport, money,
-    wallet, credit_card, lighter, cat, dog, hamster]
+    wallet, purse, credit_card, lighter, cat, dog, hamster]
   wash: *delicate
+  dishwasher: [food]
   washing_machine: [food, cutlery, crockery, glassware, spectacles]
   microwave: [cutlery, foil, can, tool, key, jewelry]
 
