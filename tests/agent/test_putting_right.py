@@ -2,7 +2,7 @@
 
 import pytest
 from robot_support import done, scripted
-from support import flat, scene_from
+from support import command, flat, scene_from
 
 from lookplangraph import Agent, GraphWorld, InputError, Result, Robot, RobotWorld, Sighting, Status
 from lookplangraph.memory import Memory
@@ -202,3 +202,59 @@ def test_a_dropped_thing_is_in_the_final_message(max_steps):
     assert (
         "dropped the soup at or on the way to the table, and have not found it." in episode.message
     )
+
+
+def test_a_thing_that_falls_during_the_last_skill_is_no_done():
+    robot = Cook()
+    robot.pick_up = lambda item: robot.answer("pick_up")
+    robot.status = lambda: Status(holding=robot.calls[-1:] == ["pick_up"])
+    episode, _ = cook("pick_up(soup); turn_off(stove)", robot)
+    assert episode.outcome == "gave_up" and "dropped the soup" in episode.message
+
+
+PRINTING_ROBOT = """
+import os, signal, sys
+from lookplangraph import Result, Robot, Sighting
+
+class Cook(Robot):
+    def goto(self, target, route): return Result.success()
+    def look(self, asset): return [Sighting("soup")] * (asset.id == "stove")
+    def stop(self): pass
+    def turn_on(self, target):
+        print("ROBOT on", file=sys.stderr, flush=True)
+        self.then()
+        return Result.success()
+    def turn_off(self, target):
+        print("ROBOT off", file=sys.stderr, flush=True)
+        return Result.success()
+    def then(self): pass
+
+class Killed(Cook):
+    def then(self): os.kill(os.getpid(), signal.SIGKILL)
+
+class Unheard(Cook):
+    def then(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        os.dup2(writer, 1)
+"""
+
+
+def run_command(folder, robot, goal):
+    (folder / "kitchen.yaml").write_text(KITCHEN)
+    (folder / "cooks.py").write_text(PRINTING_ROBOT)
+    options = ["--goal", goal, "--robot", f"cooks.py:{robot}", "--memory", "memory"]
+    return command("run", "kitchen.yaml", *options, cwd=folder, timeout=120)
+
+
+@pytest.mark.slow
+def test_after_a_real_kill_the_next_command_switches_the_stove_off_first(tmp_path):
+    assert run_command(tmp_path, "Killed", "hot(soup)").stderr == "ROBOT on\n"
+    after = run_command(tmp_path, "Cook", "near(table)")
+    assert (after.returncode, after.stderr) == (0, "ROBOT off\n")
+    assert after.stdout.index("turn_off(stove)") < after.stdout.index("goto(table)")
+
+
+@pytest.mark.slow
+def test_a_command_whose_output_is_closed_switches_the_stove_off_and_ends(tmp_path):
+    assert run_command(tmp_path, "Unheard", "hot(soup)").stderr == "ROBOT on\nROBOT off\n"

@@ -56,7 +56,7 @@ class Ending:
     def after(self, task: Callable[[], Stop]) -> Stop:
         """Run a task, put things right however it ends, and say how they stand."""
         try:
-            stop = task()
+            stop = self._with_the_hand_checked(task())
         except BaseException as error:
             stop = self._broken_off(error)
         stop = self._with_the_state_of_things(self._wound_up(stop))
@@ -70,6 +70,13 @@ class Ending:
         """For whatever is still to be put right. Gives their texts."""
         self.has_begun = True
         return self.caretaker.raise_alarms() if self._puts_right else []
+
+    def _with_the_hand_checked(self, stop: Stop) -> Stop:
+        """A thing may have fallen during the very last skill."""
+        has_lost_grip = self.robot and self.robot.has_lost_grip(self._memory)
+        if has_lost_grip and stop.outcome is Outcome.DONE:
+            return Stop(Outcome.GAVE_UP, "The task is not done.")
+        return stop
 
     def _broken_off(self, error: BaseException) -> Stop:
         """The outcome that an exception makes."""

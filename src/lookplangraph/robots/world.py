@@ -114,6 +114,13 @@ class RobotWorld:
         self._doubtful, self.history = None, []
         self._record_truth()
 
+    def has_lost_grip(self, memory: Memory) -> bool:
+        """After a run: whether the hand has lost its object since it was last asked."""
+        is_lost = self._dropped(memory.scene) is not None
+        if is_lost:
+            memory.lose_grip()
+        return is_lost
+
     def halt(self, memory: Memory) -> Halt:
         """After a run that was cut short: stop the robot, and take in where that leaves it."""
         action, scene, doubt = self._doubtful, memory.scene, ""
