@@ -76,8 +76,13 @@ def map_(
         say("kept", f"the earlier {output} as {shutil.copy(output, f'{output}.bak')}", "yellow")
     document.save(output)
     if mapped:
-        PictureFolder(output).write(mapped.floor, mapped.close_ups)
+        pictures = PictureFolder(output)
+        pictures.write_floor(mapped.floor)
+        pictures.write_close_ups(mapped.close_ups)
     say("wrote", f"{output}: {summary(made)}", "bold green")
+    say(
+        "next", f"To correct this draft, run `lookplangraph serve {output}` and choose Edit.", "dim"
+    )
 
 
 def _check(

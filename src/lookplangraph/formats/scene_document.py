@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -92,28 +92,27 @@ class SceneDocument:
             _keep_comments(entries, index, after)
         del entries[index]
 
-    def redirect(self, old: str, new: str | None) -> None:
-        """Whatever names one node names another, or none."""
-
-        def changed(value: Any) -> Any:
-            names = listed(value)
-            if not isinstance(names, list) or old not in (slug(str(name)) for name in names):
-                return value
-            kept = [new if slug(str(name)) == old else name for name in names]
-            kept = list(dict.fromkeys(name for name in kept if name is not None))
-            is_single = not isinstance(value, list) and len(names) == 1
-            return new if is_single else _in_line(kept)
-
-        people = [self._data.get(_key(self._data, name)) for name in ("agent", "user")]
+    def redirect(self, old: str, new: str | None, only: Sequence[str] = _LINKS) -> None:
+        """Whatever names one node, under any of some keys, names another or none."""
+        for section in ("agent", "user"):
+            key = _key(self._data, section)
+            if "at" in only and isinstance(self._data.get(key), str):
+                _rename(self._data, key, old, new)
+        people = [self._data.get(_key(self._data, section)) for section in ("agent", "user")]
         for entry in (*people, *(entries[index] for entries, index in self._entries())):
-            for key in (_key(entry, link) for link in _LINKS) if isinstance(entry, dict) else ():
-                if entry.get(key) is not None and (value := changed(entry[key])) is not entry[key]:
-                    entry.update({key: value}) if value is not None else entry.pop(key)
-        for key in (_key(self._data, name) for name in ("agent", "user")):
-            if isinstance(self._data.get(key), str):
-                self._data[key] = changed(self._data[key])
+            if isinstance(entry, dict):
+                for link in only:
+                    _rename(entry, _key(entry, link), old, new)
+        user = _key(self._data, "user")
+        if self._data.get(user) == {}:
+            del self._data[user]
         blocked = self._data.get(_key(self._data, "blocked")) or []
-        blocked[:] = [ends for ends in map(changed, blocked) if len(listed(ends)) == 2]
+        for index in reversed(range(len(blocked) if "connects" in only else 0)):
+            ends = {"between": blocked[index]}
+            _rename(ends, "between", old, new)
+            blocked[index : index + 1] = (
+                [ends["between"]] if len(listed(ends["between"])) == 2 else []
+            )
 
     def _entries(self) -> Iterator[tuple[Any, int]]:
         for key in (_key(self._data, section) for section in SECTIONS.values()):
@@ -139,6 +138,19 @@ def _key(mapping: Any, name: str) -> Any:
     """A key as the file spells it."""
     typed = (key for key in mapping if slug(str(key)).replace("_", "") == name.replace("_", ""))
     return next(typed, name)
+
+
+def _rename(entry: Any, key: str, old: str, new: str | None) -> None:
+    """In the one name, or the list of names, under a key."""
+    names = listed(entry.get(key))
+    if not isinstance(names, list) or old not in (slug(str(name)) for name in names):
+        return
+    renamed = (new if slug(str(name)) == old else name for name in names)
+    kept = list(dict.fromkeys(name for name in renamed if name is not None))
+    if not kept:
+        del entry[key]
+    else:
+        entry[key] = _in_line(kept) if isinstance(entry[key], list) or kept[1:] else kept[0]
 
 
 def _in_line(value: Any) -> Any:

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL.Image import Image
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.detections import arrange
@@ -14,6 +13,7 @@ from lookplangraph.knowledge.classes import abilities
 from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
 from lookplangraph.mapping.occupancy import Grid
+from lookplangraph.mapping.pictures import as_close_up
 from lookplangraph.mapping.places import Places, with_obstacles
 from lookplangraph.mapping.recording import Progress, Recording
 from lookplangraph.mapping.segmentation import segment
@@ -32,9 +32,9 @@ class Mapped:
 
     scene: Scene
     report: Report
-    floor: Grid | None = None
-    close_ups: dict[str, Image] = field(default_factory=dict)
-    """By the id of the node that each shows."""
+    floor: Grid
+    close_ups: dict[str, bytes] = field(default_factory=dict)
+    """JPEG files, by the id of the node that each shows."""
 
 
 def from_floor(floor: Grid, source: str) -> Mapped:
@@ -80,7 +80,11 @@ def from_recording(
             part.approach = places.approach(seen.box, part.room, seen.best_view.frame.position)
     _name_rooms(draft)
     scene, report = draft.finished(source)
-    close_ups = {str(part.name): parts[part].close_up() for part in draft.things if part in parts}
+    close_ups = {
+        str(part.name): as_close_up(parts[part].close_up())
+        for part in draft.things
+        if part in parts
+    }
     return Mapped(scene, report, floor, close_ups)
 
 

@@ -1,6 +1,8 @@
 """The folder beside a mapped scene, which holds its floor and a close-up of each thing."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL.Image import Image
@@ -18,23 +20,37 @@ class PictureFolder:
         self.path = scene.with_suffix(".pictures")
         self._floor = self.path / "floor.yaml"
 
-    def write(self, floor: Grid | None, close_ups: Mapping[str, Image]) -> None:
-        """Replace those of an earlier draft, whose ids meant other things."""
-        try:
-            for stale in self.close_ups().values():
-                stale.unlink()
-            self._floor.unlink(missing_ok=True)
-            if floor:
-                write_grid(floor, self._floor)
-            for node_id, picture in close_ups.items():
+    def write_floor(self, floor: Grid) -> None:
+        with self._writing():
+            write_grid(floor, self._floor)
+
+    def write_close_ups(self, close_ups: Mapping[str, bytes]) -> None:
+        """In place of the earlier ones, whose ids may have meant other things."""
+        with self._writing():
+            for stale in self.path.glob("*.jpg"):
+                if stale.stem not in close_ups:
+                    stale.unlink()
+            for node_id, jpeg in close_ups.items():
                 self.path.mkdir(exist_ok=True)
-                picture.resize((CLOSE_UP_SIDE, CLOSE_UP_SIDE)).save(self.path / f"{node_id}.jpg")
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written: {error.strerror}.") from None
+                (self.path / f"{node_id}.jpg").write_bytes(jpeg)
 
     def floor(self) -> Grid | None:
         return read_grid(self._floor) if self._floor.exists() else None
 
-    def close_ups(self) -> dict[str, Path]:
-        """By the id of the node that each shows."""
-        return {path.stem: path for path in self.path.glob("*.jpg")}
+    def close_ups(self) -> dict[str, bytes]:
+        """JPEG files, by the id of the node that each shows."""
+        return {path.stem: path.read_bytes() for path in self.path.glob("*.jpg")}
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}.") from None
+
+
+def as_close_up(picture: Image) -> bytes:
+    """A square picture, as the folder keeps it."""
+    file = io.BytesIO()
+    picture.resize((CLOSE_UP_SIDE, CLOSE_UP_SIDE)).save(file, "JPEG", quality=85)
+    return file.getvalue()

@@ -4,6 +4,7 @@ Lengths are in metres.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ import shapely
 from networkx.utils import UnionFind
 from scipy import ndimage
 
+from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.importers.draft import Door, Draft, Part
 from lookplangraph.mapping.occupancy import Grid
@@ -30,6 +32,12 @@ STANDOFF = 0.55
 """How far from the edge of a piece of furniture a robot stands to work."""
 SEARCHED = 3.0
 """How far around a piece of furniture such a spot is looked for."""
+TO_THE_MIDDLE, TO_THE_SIDE = 0.3, 0.2
+"""What a metre from the furniture's middle costs a spot, and one from the side that showed."""
+SMALLEST_COURT = 4.0
+"""Square metres. A smaller hole in a room is furniture."""
+
+Outline = Sequence[tuple[float, float]]
 
 
 class Places:
@@ -71,17 +79,7 @@ class Places:
     def approach(self, box: Box, room: Part, seen_from: Points) -> tuple[float, float, float]:
         """A free spot from which to face a piece of furniture, on the side that showed."""
         number = next(number for number, each in self._rooms.items() if each is room)
-        cells = np.transpose(self._cells[number])
-        spots, clearance = self._grid.metres(cells), self._grid.clearance[*cells.T]
-        centre = np.array(box.centre[:2])
-        distances = np.linalg.norm(spots - centre, axis=1)
-        usable = clearance >= min(ROOM_TO_STAND, clearance.max())
-        usable &= distances < distances[usable].min() + SEARCHED
-        spots, distances = spots[usable], distances[usable]
-        gaps = shapely.distance(shapely.points(spots), box.footprint)
-        walk = np.linalg.norm(spots - seen_from[:2], axis=1)
-        x, y = spots[np.argmin(np.abs(gaps - STANDOFF) + 0.3 * distances + 0.2 * walk)].tolist()
-        return x, y, math.atan2(centre[1] - y, centre[0] - x)
+        return standing_spot(self._grid, np.transpose(self._cells[number]), box, seen_from)
 
     def _room(self, number: int) -> Part:
         cells = np.transpose(self._cells[number])
@@ -93,11 +91,11 @@ class Places:
         width = 4 * shapely.Polygon(shape.exterior).area / shape.exterior.length
         inner = 2 * shapely.maximum_inscribed_circle(shape, 0.05).length
         is_corridor = inner < 4.5 and shape.area > CORRIDOR_SHAPE * min(inner, width) ** 2
-        outline = [(round(x, 2), round(y, 2)) for x, y in shape.exterior.coords[:-1]]
+        outline = _corners(shape)
         return Part("corridor" if is_corridor else "room", position=(x, y, 0.0), outline=outline)
 
     def _shape(self, cells: Points) -> shapely.Polygon:
-        """One polygon with no holes. A corridor that runs around other rooms is slit open."""
+        """One polygon with no holes, in metres."""
         corner = cells.min(axis=0)
         mask = np.zeros(cells.max(axis=0) - corner + 1, bool)
         mask[*(cells - corner).T] = True
@@ -105,25 +103,62 @@ class Places:
         shape = shapely.transform(_polygon(mask), lambda points: self._grid.metres(points + corner))
         shape = shape.buffer(NOTCH, join_style="mitre").buffer(-NOTCH, join_style="mitre")
         shape = _largest(shape).simplify(1.5 * resolution)
-        courts = [hole for hole in shape.interiors if shapely.Polygon(hole).area > 4]
-        shape = shapely.Polygon(shape.exterior, courts)
-        while shape.interiors:
-            slit = min(
-                (shapely.shortest_line(h, shape.exterior) for h in shape.interiors),
-                key=shapely.length,
-            )
-            shape = _largest(shape.difference(slit.buffer(0.02, cap_style="square")))
-        return shape
+        return _without_holes(shape)
+
+
+def standing_spot(grid: Grid, cells: Points, box: Box, side: Points) -> tuple[float, float, float]:
+    """Of some cells, the free one from which to face a piece of furniture, preferably on a side."""
+    spots, clearance = grid.metres(cells), grid.clearance[*cells.T]
+    centre = np.array(box.centre[:2])
+    distances = np.linalg.norm(spots - centre, axis=1)
+    usable = clearance >= min(ROOM_TO_STAND, clearance.max())
+    usable &= distances < distances[usable].min() + SEARCHED
+    spots, distances = spots[usable], distances[usable]
+    off_the_mark = np.abs(shapely.distance(shapely.points(spots), box.footprint) - STANDOFF)
+    walk = np.linalg.norm(spots - side[:2], axis=1)
+    x, y = spots[np.argmin(off_the_mark + TO_THE_MIDDLE * distances + TO_THE_SIDE * walk)].tolist()
+    return x, y, math.atan2(centre[1] - y, centre[0] - x)
+
+
+def cells_in(grid: Grid, shape: shapely.Polygon) -> Points:
+    """The row and column of each cell whose middle lies in a polygon."""
+    corners = grid.cells(shapely.get_coordinates(shape))
+    low, high = corners.min(axis=0).clip(0), np.minimum(corners.max(axis=0) + 1, grid.free.shape)
+    cells = np.indices(np.maximum(high - low, 0)).reshape(2, -1).T + low
+    return np.asarray(cells[shapely.contains_xy(shape, *grid.metres(cells).T)])
+
+
+def joined_outline(first: Outline, second: Outline) -> list[tuple[float, float]]:
+    """The outline of two rooms together, with the wall between them."""
+    rooms = [shapely.make_valid(shapely.Polygon(outline)) for outline in (first, second)]
+    if rooms[0].distance(rooms[1]) > 4 * NOTCH:
+        raise InputError("Those rooms do not touch, so they cannot be one.")
+    both = shapely.union_all(rooms).buffer(2 * NOTCH, join_style="mitre")
+    return _corners(
+        _without_holes(_largest(both.buffer(-2 * NOTCH, join_style="mitre")).simplify(0.02))
+    )
+
+
+def _corners(shape: shapely.Polygon) -> list[tuple[float, float]]:
+    return [(round(x, 2), round(y, 2)) for x, y in shape.exterior.coords[:-1]]
+
+
+def _without_holes(shape: shapely.Polygon) -> shapely.Polygon:
+    """Small holes are filled. A corridor that runs around other rooms is slit open."""
+    courts = [hole for hole in shape.interiors if shapely.Polygon(hole).area > SMALLEST_COURT]
+    shape = shapely.Polygon(shape.exterior, courts)
+    while shape.interiors:
+        slits = (shapely.shortest_line(hole, shape.exterior) for hole in shape.interiors)
+        slit = min(slits, key=shapely.length).buffer(0.02, cap_style="square")
+        shape = _largest(shape.difference(slit))
+    return shape
 
 
 def with_obstacles(grid: Grid, boxes: list[Box]) -> Grid:
     """A laser sees only the legs of a table, but a robot cannot stand under its top."""
     free = grid.free.copy()
     for box in boxes:
-        corners = grid.cells(shapely.get_coordinates(box.footprint))
-        low, high = corners.min(axis=0).clip(0), np.minimum(corners.max(axis=0) + 1, free.shape)
-        cells = np.indices(np.maximum(high - low, 0)).reshape(2, -1).T + low
-        free[*cells[shapely.contains_xy(box.footprint, *grid.metres(cells).T)].T] = False
+        free[*cells_in(grid, box.footprint).T] = False
     return replace(grid, free=free)
 
 

@@ -22,7 +22,9 @@ from lookplangraph.tracing.trace import Trace
 
 PAGE = Path(__file__).with_name("page")
 STYLES = ("base", "floor", "replay", "scores")
-SCRIPTS = "dom address timeline floor graph step replay plot scores comparison main".split()
+SCRIPTS = (
+    "dom address timeline route_lines floor graph step replay plot scores comparison main".split()
+)
 
 
 def check_destination(path: Path) -> None:

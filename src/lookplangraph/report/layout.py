@@ -1,6 +1,6 @@
-"""Draws a map's rooms as boxes that never overlap, with their furniture inside.
+"""Lays out a map's rooms: to scale if all have outlines, and otherwise as boxes that never overlap.
 
-Rooms stand at their positions if all have one and none would be too small to read. Otherwise
+Boxes stand at their positions if all have one and none would be too small to read. Otherwise
 they fill a grid, each next to those that it connects to.
 """
 
@@ -10,6 +10,7 @@ from itertools import combinations
 
 import networkx as nx
 
+from lookplangraph.report.scale_plan import ScalePlan, Shapes, drawn_at
 from lookplangraph.tracing.trace import Floor, Point
 
 CELL = (150.0, 110.0)
@@ -28,9 +29,14 @@ class Plan:
     """The centre, and half the width and height."""
     assets: dict[str, Point]
     positioned: bool
+    shapes: Shapes | None = None
 
 
 def lay_out(floor: Floor) -> Plan:
+    """Where the page draws each room and each piece of furniture."""
+    if floor.places.keys() <= floor.outlines.keys():
+        plan = ScalePlan(floor)
+        return Plan(plan.boxes(), drawn_at(plan.assets()), True, plan.shapes())
     furniture: dict[str, dict[str, Point | None]] = {place: {} for place in floor.places}
     for asset, (place, point) in floor.assets.items():
         furniture[place][asset] = point

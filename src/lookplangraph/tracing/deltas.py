@@ -41,6 +41,10 @@ def floor_of(scene: Scene) -> Floor:
         spellings={place.id: place.spelling for place in places if place.spelling},
         doors={node.id: node.between for node in scene if node.between},
         people=list(scene.people),
+        outlines={place.id: list(place.outline) for place in places if place.outline},
+        footprints={a.id: (*a.size[:2], a.yaw or 0.0) for a in assets if a.size and a.position},
+        approaches={asset.id: asset.approach[:2] for asset in assets if asset.approach},
+        doorways={node.id: node.position[:2] for node in scene if node.between and node.position},
     )
 
 

@@ -28,6 +28,12 @@ class Floor(BaseModel):
     doors: dict[str, tuple[str, str]] = {}
     """The two places that each door joins."""
     people: list[str] = []
+    outlines: dict[str, list[Point]] = {}
+    footprints: dict[str, tuple[float, float, float]] = {}
+    """The length, width and yaw of each asset that has a size."""
+    approaches: dict[str, Point] = {}
+    doorways: dict[str, Point] = {}
+    """The position of each door that has one."""
 
 
 class Thing(BaseModel):

@@ -1,5 +1,5 @@
 // The floor plan of the replay and the console: rooms, furniture, doors, people and the robot.
-// It is drawn in screen pixels, so names keep their size, and those that do not fit are left out.
+// It is drawn in screen pixels, so names keep their size. Those of furniture are left out where crowded.
 
 const RECENT_LEGS = 4;
 const READABLE_SCALE = 0.9; // a plan that would be smaller than this follows the robot instead
@@ -8,14 +8,20 @@ const MOST_SCALE = 6;
 const ZOOM_STEP = 1.4;
 const PAN_STEP = 60;
 const NAME_SIZE = 12;
-const LINE_HEIGHT = 14;
+const NAME_SIZES = [12, 11, 10, 9, 8, 7]; // a room's name shrinks to fit, and is then cut short
+const LINE_SPACING = 1.15;
+const DRAG = 4; // pixels that a pointer moves before a press is no longer a click
 const MARGIN = 8;
 
 /** The tables that a plan is drawn from, given a floor as the program sends it. */
 function readFloor(floor) {
+  const rooms = toMap(floor.plan.rooms);
   return {
     connections: floor.connections,
-    rooms: toMap(floor.plan.rooms),
+    rooms,
+    shapes: floor.plan.shapes,
+    routes: new Routes(rooms, floor.plan.shapes),
+    backdrop: floor.backdrop,
     spots: toMap(floor.plan.assets),
     positioned: floor.plan.positioned,
     spellings: toMap(floor.spellings),
@@ -25,7 +31,10 @@ function readFloor(floor) {
   };
 }
 
-/** Drag, pinch, the wheel or the keys move the view. It follows the robot until it is dragged. */
+/**
+ * Drag, pinch, the wheel or the keys move the view. It follows the robot until it is dragged.
+ * An `editor` is told of a click on a node, `pick(id)`, and of the chosen one's drag, `drop(id, shift)`.
+ */
 class FloorPlan {
   #floor;
   #moment;
@@ -33,8 +42,11 @@ class FloorPlan {
   #scale = null; // until the user zooms, it is chosen to suit
   #centre = [0, 0];
   #pointers = new Map();
+  #editor;
+  #pressed; // the node under the pointer when it went down, and where that was
 
-  constructor() {
+  constructor(editor = null) {
+    this.#editor = editor;
     this.drawing = svg("svg.floor", {
       role: "img",
       tabindex: 0,
@@ -42,7 +54,7 @@ class FloorPlan {
       onmousedown: (event) => event.preventDefault(), // a drag leaves the keys where they were
       onpointerdown: (event) => this.#grab(event),
       onpointermove: (event) => this.#drag(event),
-      onpointerup: (event) => this.#pointers.delete(event.pointerId),
+      onpointerup: (event) => this.#release(event),
       onpointercancel: (event) => this.#pointers.delete(event.pointerId),
     });
     this.drawing.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
@@ -57,7 +69,7 @@ class FloorPlan {
         button("+", "Zoom in", () => this.#zoom(ZOOM_STEP)),
         button("−", "Zoom out", () => this.#zoom(1 / ZOOM_STEP)),
         button("Whole", "Show the whole plan", () => this.whole()),
-        this.followButton,
+        !editor && this.followButton,
       ),
     );
     new ResizeObserver(() => this.#draw()).observe(this.drawing);
@@ -104,7 +116,7 @@ class FloorPlan {
 
   #currentScale() {
     const fitting = this.#fittingScale();
-    return this.#scale ?? (fitting >= READABLE_SCALE ? fitting : FOLLOWING_SCALE);
+    return this.#scale ?? (fitting >= READABLE_SCALE || this.#editor ? fitting : FOLLOWING_SCALE);
   }
 
   /** `offset` is the point that stays still, in pixels from the middle. */
@@ -137,6 +149,24 @@ class FloorPlan {
   #grab(event) {
     this.drawing.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, this.#offset(event));
+    this.#pressed = { id: event.target.closest("[data-id]")?.dataset.id, at: this.#offset(event) };
+  }
+
+  #release(event) {
+    if (!this.#pointers.delete(event.pointerId) || !this.#editor) return;
+    const { id, at, carried } = this.#pressed;
+    const to = this.#offset(event);
+    if (distance(at, to) < DRAG) this.#editor.pick(id);
+    else if (carried) this.#editor.drop(id, to.map((c, n) => (c - at[n]) / this.#currentScale()));
+  }
+
+  /** The chosen piece of furniture, or thing, follows the pointer. */
+  #carry(to) {
+    const { id, at } = this.#pressed;
+    if (!this.#floor.shapes || id !== this.#moment.chosen || this.#floor.rooms.has(id)) return false;
+    const mark = this.drawing.querySelector(".chosen:is(.asset, .thing)");
+    mark?.setAttribute("transform", `translate(${to[0] - at[0]} ${to[1] - at[1]})`);
+    return (this.#pressed.carried = Boolean(mark));
   }
 
   #drag(event) {
@@ -146,7 +176,7 @@ class FloorPlan {
     this.#pointers.set(event.pointerId, to);
     const other = [...this.#pointers.values()].find((point) => point !== to);
     if (other) this.#zoom(distance(to, other) / (distance(from, other) || 1), other);
-    else this.#pan([to[0] - from[0], to[1] - from[1]]);
+    else if (!(this.#editor && this.#carry(to))) this.#pan([to[0] - from[0], to[1] - from[1]]);
   }
 
   #press(event) {
@@ -174,8 +204,9 @@ class FloorPlan {
     const wanted = (this.#following && layout.point(this.#moment.at)) || this.#centre;
     this.#centre = wanted.map((c, n) => within(c, bounds[n], bounds[n + 2], size[n] / 2 / scale));
     const project = (point) => point.map((c, n) => (c - this.#centre[n]) * scale + size[n] / 2);
-    const where = words(nameOn(this.#floor, this.#moment, this.#moment.at));
-    this.drawing.setAttribute("aria-label", `Floor plan. The robot is at ${where}.`);
+    const { at } = this.#moment;
+    const where = at ? ` The robot is at ${words(nameOn(this.#floor, this.#moment, at))}.` : "";
+    this.drawing.setAttribute("aria-label", `Floor plan.${where}`);
     this.drawing.replaceChildren(new Sketch(this.#floor, this.#moment, layout, project, scale).draw());
     this.followButton.setAttribute("aria-pressed", this.#following);
   }
@@ -184,13 +215,14 @@ class FloorPlan {
 /** A centre from which a view that reaches so far each way shows least beyond the edges. */
 const within = (centre, low, high, reach) =>
   high - low <= 2 * reach ? (low + high) / 2 : Math.min(Math.max(centre, low + reach), high - reach);
-const distance = ([x1, y1], [x2, y2]) => Math.hypot(x1 - x2, y1 - y2);
 const nameOn = (floor, moment, id) => floor.spellings.get(id) ?? moment.things.get(id)?.name ?? id;
 
 /** Where things are at one moment, in the plan's own units. */
 class Layout {
   constructor(floor, moment) {
     this.rooms = floor.rooms;
+    this.routes = floor.routes;
+    this.stands = toMap(floor.shapes?.stands);
     this.spots = new Map();
     this.roomOf = new Map();
     const strays = new Map();
@@ -203,12 +235,13 @@ class Layout {
     // Furniture that is not where the map has it stands along the left wall.
     for (const [room, ids] of strays) {
       ids.forEach((id, n) => this.spots.set(id, this.#inRoom(room, -0.85, 0.75 - (n % 5) * 0.3)));
+      for (const id of ids) this.stands.delete(id);
     }
   }
 
   /** In a room but at no asset, the robot stands clear of the furniture. */
   point(id) {
-    return this.spots.get(id) ?? (this.rooms.has(id) ? this.#inRoom(id, 0.8, 0.72) : null);
+    return this.stands.get(id) ?? this.spots.get(id) ?? (this.rooms.has(id) ? this.#inRoom(id, 0.8, 0.72) : null);
   }
 
   personPoint(at, number) {
@@ -217,19 +250,17 @@ class Layout {
     return this.rooms.has(at) ? this.#inRoom(at, 0.82 - (number % 6) * 0.28, -0.42) : null;
   }
 
-  /** Halfway between where the line from one centre to the other leaves each room. */
+  /** The middle of a way's first stretch, and the direction of travel there. */
   doorway(a, b) {
-    const wall = ([x, y, width, height], [toX, toY]) => {
-      const share = Math.min(width / Math.abs(toX - x), height / Math.abs(toY - y));
-      return [x + (toX - x) * share, y + (toY - y) * share];
-    };
-    const [from, to] = [this.rooms.get(a), this.rooms.get(b)];
-    const [[x1, y1], [x2, y2]] = [wall(from, to), wall(to, from)];
-    return [(x1 + x2) / 2, (y1 + y2) / 2];
+    const way = this.routes.way(a, b);
+    const [[x1, y1], [x2, y2]] = [way[0], this.stands.size ? way.at(-1) : way[1]];
+    const point = this.stands.size && way[2] ? way[1] : [(x1 + x2) / 2, (y1 + y2) / 2];
+    return { point, degrees: (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI };
   }
 
   #inRoom(room, across, down) {
-    const [x, y, width, height] = this.rooms.get(room);
+    const stand = this.stands.get(room); // an outline may be any shape, but has room around this
+    const [x, y, width, height] = stand ? [...stand, 25, 25] : this.rooms.get(room);
     return [x + across * width, y + down * height];
   }
 }
@@ -250,26 +281,35 @@ class Sketch {
     const rooms = [...floor.rooms.keys()];
     const roomNames = rooms.map((id) => this.#roomName(id));
     const furniture = [...layout.spots.keys()];
-    const people = this.#people();
+    const [people, things, here] = [this.#people(), moment.dots ?? new Map(), moment.at ?? moment.chosen];
+    const area = (id) => polygonArea(floor.shapes?.footprints[id] ?? []);
+    const largestFirst = furniture.toSorted((a, b) => area(b) - area(a));
+    const assets = largestFirst.map((id) => this.#asset(id));
     const marks = [
-      furniture.map((id) => this.#asset(id)),
+      [...things].map(([id, point]) => this.#thing(id, point)),
       [...floor.doors].map(([id, between]) => this.#door(id, between)),
       people.map(([id, point]) => this.#person(id, point)),
       this.#robot(),
     ];
     const named = [
-      ...furniture.filter((id) => id === moment.at).map((id) => [id, layout.point(id), "here"]),
+      ...furniture.filter((id) => id === here).map((id) => [id, layout.spots.get(id), "here"]),
+      ...[...things].filter(([id]) => id === moment.chosen).map((entry) => [...entry, "here"]),
       ...people.map(([id, point]) => [id, point, "someone"]),
-      ...furniture.filter((id) => id !== moment.at).map((id) => [id, layout.point(id)]),
+      ...furniture.filter((id) => id !== here).map((id) => [id, layout.spots.get(id)]),
+      ...[...things].filter(([id]) => id !== here),
     ];
     return svg(
       "g",
+      { class: floor.shapes && "to-scale" },
+      this.#backdrop(),
       floor.connections.map((between) => this.#way(between)),
       rooms.map((id) => this.#roomBox(id)),
+      assets,
       moment.legs.map((leg, n) => this.#leg(leg, n < moment.legs.length - RECENT_LEGS)),
       roomNames,
       marks,
       named.map((entry) => this.#caption(...entry)),
+      this.#scaleBar(),
     );
   }
 
@@ -288,65 +328,102 @@ class Sketch {
     return [x, y];
   }
 
+  #points(line) {
+    return line.map(this.project).join(" ");
+  }
+
+  /** What makes a node's mark one that an editor can pick. */
+  #pickable(id, ...classes) {
+    return { "data-id": id, class: [...classes, id === this.moment.chosen && "chosen"] };
+  }
+
+  /** The occupancy map. Its `matrix` takes its pixels to the plan's units. */
+  #backdrop() {
+    if (!this.floor.backdrop) return null;
+    const { href, width, height, matrix } = this.floor.backdrop;
+    const transform = `translate(${this.project([0, 0])}) scale(${this.scale}) matrix(${matrix})`;
+    return svg("image.backdrop", { href, width, height, transform });
+  }
+
+  #scaleBar() {
+    if (!this.floor.shapes) return null;
+    const pixels = this.floor.shapes.metre * this.scale;
+    const metres = [0.5, 1, 2, 5, 10, 20].find((each) => each * pixels > 40) ?? 50;
+    const bar = svg("path", { d: `M8 4v4h${metres * pixels}v-4` });
+    return svg("g.scale-bar", bar, svg("text", { x: metres * pixels + 13, y: 11 }, `${metres} m`));
+  }
+
   #way(between) {
-    const [[x1, y1], [x2, y2]] = between.map((id) => this.project(this.floor.rooms.get(id).slice(0, 2)));
-    return svg("line.way", { x1, y1, x2, y2, "stroke-width": Math.min(7 * this.scale, 12) });
+    const points = this.#points(this.floor.routes.way(...between));
+    return svg("polyline.way", { points, "stroke-width": Math.min(5 * this.scale, 10) });
   }
 
   #roomBox(id) {
+    const marking = this.#pickable(id, this.visited.has(id) && "visited");
+    const title = svg("title", this.#name(id));
+    const outline = this.floor.shapes?.outlines[id];
+    if (outline) return svg("polygon.room", { points: this.#points(outline), ...marking }, title);
     const [x, y, right, bottom] = this.#corners(id);
     const shape = { x, y, width: right - x, height: bottom - y, rx: Math.min(6 * this.scale, 9) };
-    const visited = this.visited.has(id) && "visited";
-    return svg("rect.room", { ...shape, class: visited }, svg("title", this.#name(id)));
+    return svg("rect.room", { ...shape, ...marking }, title);
   }
 
   #roomName(id) {
     const [left, top, right, bottom] = this.#corners(id);
-    const inset = Math.min(6 * this.scale, 9);
-    const lines = wrapped(words(this.#name(id)), right - left - 2 * inset);
-    if (lines.length * LINE_HEIGHT > bottom - top - inset) return null;
-    // The name of a room that is partly out of view slides along it, to stay in view.
-    const [width, height] = [Math.max(0, ...lines.map(textWidth)), lines.length * LINE_HEIGHT];
-    const x = Math.max(left + inset, Math.min(inset, right - inset - width));
-    const first = Math.max(top, Math.min(0, bottom - inset - height)) + inset / 2;
+    const stand = this.floor.shapes?.stands[id];
+    const inset = stand ? 0 : Math.min(5 * this.scale, 9);
+    const space = [right - left - 2 * inset, bottom - top - inset];
+    const { lines, size } = fitted(words(this.#name(id)), ...space.map((side) => Math.max(side, stand ? 26 : 0)));
+    const width = Math.max(0, ...lines.map((line) => textWidth(line, size)));
+    const height = lines.length * size * LINE_SPACING;
+    // The name of a box that is partly out of view slides along it, to stay in view.
+    let x = Math.max(left + inset, Math.min(inset, right - inset - width));
+    let first = Math.max(top, Math.min(0, bottom - inset - height)) + inset / 2;
+    if (stand) [x, first] = this.project(stand).map((c, n) => c - [width, height + size / 2][n] / 2);
+    const look = { "font-size": size, class: this.visited.has(id) && "visited" };
     return lines.map((text, n) => {
-      const y = first + (n + 1) * LINE_HEIGHT;
-      this.#taken.push([x, y - NAME_SIZE, x + textWidth(text), y + 2]);
-      return svg("text.room-name", { x, y, class: this.visited.has(id) && "visited" }, text);
+      const y = first + (n + 1) * size * LINE_SPACING;
+      this.#taken.push([x, y - size, x + textWidth(text, size), y + 2]);
+      return svg("text.room-name", { x, y, "data-room": id, ...look }, text);
     });
   }
 
   #leg(leg, old) {
-    const { layout } = this;
-    const via = leg.via.filter((id) => this.floor.rooms.has(id));
-    const doorways = via.slice(1).map((next, n) => layout.doorway(via[n], next));
-    const points = [layout.point(leg.from), ...doorways, layout.point(leg.to)].filter(Boolean);
-    return svg("polyline.path", {
-      points: points.map(this.project).join(" "),
-      class: [leg.now && "now", old && "old"],
-    });
+    const { layout, floor } = this;
+    const [from, to] = [layout.point(leg.from), layout.point(leg.to)];
+    const known = leg.via.filter((id) => floor.rooms.has(id));
+    const via = known.length ? known : [layout.roomOf.get(leg.to) ?? leg.to];
+    const line = from && to ? floor.routes.through(from, via, to) : [];
+    return svg("polyline.path", { points: this.#points(line), class: [leg.now && "now", old && "old"] });
   }
 
   #asset(id) {
-    const { side } = this;
-    const [x, y] = this.#occupy(this.layout.point(id), side / 2);
+    const { side, layout, floor } = this;
+    const footprint = layout.stands.has(id) && floor.shapes.footprints[id];
+    const [x, y] = footprint ? [] : this.#occupy(layout.spots.get(id), side / 2);
+    const marking = this.#pickable(id, this.moment.looked.has(id) && "looked");
+    const title = svg("title", this.#name(id));
+    if (footprint) return svg("polygon.asset", { points: this.#points(footprint), ...marking }, title);
     const shape = { x: x - side / 2, y: y - side / 2, width: side, height: side, rx: side / 4 };
-    const looked = this.moment.looked.has(id) && "looked";
-    return svg("rect.asset", { ...shape, class: looked }, svg("title", this.#name(id)));
+    return svg("rect.asset", { ...shape, ...marking }, title);
+  }
+
+  #thing(id, point) {
+    const [cx, cy] = this.#occupy(point, this.side / 2);
+    return svg("circle.thing", { cx, cy, r: this.side / 2.4, ...this.#pickable(id) }, svg("title", this.#name(id)));
   }
 
   /** A bar across the way, which swings aside when the door is open. */
   #door(id, [a, b]) {
     const states = this.moment.things.get(id)?.states ?? [];
     const state = ["locked", "open"].find((each) => states.includes(each)) ?? "closed";
-    const [x, y] = this.#occupy(this.layout.doorway(a, b), this.side);
-    const [[x1, y1], [x2, y2]] = [this.floor.rooms.get(a), this.floor.rooms.get(b)];
-    const along = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+    const { point, degrees } = this.layout.doorway(a, b);
+    const [x, y] = this.#occupy(point, this.side);
     const half = this.side * 1.1;
     const swing = state === "open" ? `rotate(-70 0 ${-half})` : "";
-    const transform = `translate(${x} ${y}) rotate(${along}) ${swing}`;
+    const transform = `translate(${x} ${y}) rotate(${degrees}) ${swing}`;
     const title = svg("title", `${this.#name(id)}: ${state}`);
-    return svg("line.door", { y1: -half, y2: half, transform, class: state }, title);
+    return svg("line.door", { y1: -half, y2: half, transform, ...this.#pickable(id, state) }, title);
   }
 
   #people() {
@@ -382,7 +459,7 @@ class Sketch {
     const name = clip(words(this.#name(id)), 28);
     const spaces = [[name], inTwoLines(name)].flatMap((lines) => this.#spacesFor(lines, point));
     const room = this.layout.roomOf.get(id);
-    const walls = room && this.#corners(room);
+    const walls = room && !this.floor.shapes && this.#corners(room);
     const free = spaces.filter(({ box }) => !this.#taken.some((other) => overlap(box, other)));
     const space = free.find(({ box }) => !walls || inside(box, walls)) ?? (kind && (free[0] ?? spaces[0]));
     if (!space) return null;
@@ -396,7 +473,7 @@ class Sketch {
   /** Below a point, above it, and to either side. */
   #spacesFor(lines, point) {
     const [x, y] = this.project(point);
-    const [width, height] = [Math.max(...lines.map(textWidth)), lines.length * NAME_SIZE];
+    const [width, height] = [Math.max(...lines.map((line) => textWidth(line))), lines.length * NAME_SIZE];
     const gap = this.side / 2 + 4;
     const corners = [
       [x - width / 2, y + gap],
@@ -421,16 +498,33 @@ const inside = (a, b) => a[0] >= b[0] && a[1] >= b[1] && a[2] <= b[2] && a[3] <=
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `500 ${NAME_SIZE}px Inter, system-ui, sans-serif`;
-const textWidth = (text) => ruler.measureText(text).width;
+const textWidth = (text, size = NAME_SIZE) => (ruler.measureText(text).width * size) / NAME_SIZE;
+const polygonArea = (points) =>
+  Math.abs(points.reduce((sum, [x, y], n) => sum + x * points.at(n - 1)[1] - y * points.at(n - 1)[0], 0)) / 2;
 
-/** Whole words in lines of this width. A word that is too long is cut only where there is room. */
-function wrapped(text, width) {
+/** A name in the largest letters that fit a space. Failing all, its words are cut short. */
+function fitted(text, width, height) {
+  const fits = (lines, size) =>
+    lines.length * size * LINE_SPACING <= height && lines.every((line) => textWidth(line, size) <= width);
+  for (const size of NAME_SIZES) {
+    const lines = wrapped(text.split(" "), width, size);
+    if (fits(lines, size)) return { lines, size };
+  }
+  const size = NAME_SIZES.at(-1);
+  for (let most = Math.min(text.length, 30); most > 0; most--) {
+    const parts = text.split(" ").map((word) => (/^\d+$/.test(word) || word.length <= most + 1 ? word : `${word.slice(0, most)}.`));
+    const lines = wrapped(parts, width, size);
+    if (fits(lines, size)) return { lines, size };
+  }
+  return { lines: [], size };
+}
+
+/** Whole words in lines of this width. */
+function wrapped(parts, width, size) {
   const lines = [];
-  for (let word of text.split(" ")) {
-    if (textWidth(word) > width && width < 8 * NAME_SIZE) return [];
-    while (textWidth(word) > width) word = clip(word, word.length - 1);
+  for (const word of parts) {
     const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length && textWidth(longer) <= width) lines[lines.length - 1] = longer;
+    if (lines.length && textWidth(longer, size) <= width) lines[lines.length - 1] = longer;
     else lines.push(word);
   }
   return lines;

@@ -1,0 +1,151 @@
+"""The routes of the console's page for correcting the map."""
+
+import io
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from lookplangraph.errors import InputError
+from lookplangraph.frontends.console.bodies import Body, Handler, read_body
+from lookplangraph.mapping.editing import Corrections, Editor
+from lookplangraph.mapping.occupancy import Grid
+from lookplangraph.report.layout import lay_out
+from lookplangraph.report.scale_plan import METRE, drawn_at
+from lookplangraph.scene.node import Relation
+from lookplangraph.tracing.deltas import floor_of
+
+_Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
+
+
+class _Edit(Body):
+    """`to` is another node's id. `name` and `class` are for `rename`, and `name` for `add`."""
+
+    do: Literal["rename", "move", "shift", "merge", "delete", "add"]
+    id: str = ""
+    to: str = ""
+    name: str = ""
+    cls: str | None = Field(None, alias="class")
+    relation: Relation | None = None
+    by: tuple[_Metres, _Metres] = (0, 0)
+
+    def __call__(self, scene: Corrections) -> None:
+        match self.do:
+            case "rename":
+                scene.rename(self.id, self.name.strip(), self.cls)
+            case "move":
+                scene.move(self.id, self.to, self.relation)
+            case "shift":
+                scene.shift(self.id, *self.by)
+            case "merge":
+                scene.merge(self.id, self.to)
+            case "delete":
+                scene.delete(self.id)
+            case "add":
+                scene.add(self.name.strip(), self.to)
+
+
+class MapRoutes:
+    """Corrections wait here until they are saved, so a reload of the page loses none."""
+
+    def __init__(self, path: Path, site: Path | None) -> None:
+        self._path, self._site, self._lock = path, site, threading.Lock()
+
+    def routes(self) -> list[tuple[str, str, Handler]]:
+        return [
+            ("GET", "/v1/map", self._doing(lambda: None)),
+            ("POST", "/v1/map/edits", self._edit),
+            ("POST", "/v1/map/undo", self._doing(lambda: self._editor.undo())),
+            ("POST", "/v1/map/save", self._doing(lambda: self._editor.save())),
+            ("POST", "/v1/map/discard", self._doing(self._discard)),
+            ("GET", "/v1/map/floor.png", self._floor),
+            ("GET", "/v1/map/pictures/{id}", self._close_up),
+        ]
+
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor(self._path, self._site)
+
+    def _discard(self) -> None:
+        vars(self).pop("_editor", None)
+
+    def _doing(self, act: Callable[[], None]) -> Handler:
+        """A route that acts, and answers with the map as it then is."""
+
+        def act_and_show() -> dict[str, Any]:
+            with self._lock:
+                if self._editor.is_saved and self._editor.is_outdated:
+                    self._discard()
+                act()
+                return _shown(self._editor)
+
+        async def handler(request: Request) -> Response:
+            return JSONResponse(await run_in_threadpool(act_and_show))
+
+        return handler
+
+    async def _edit(self, request: Request) -> Response:
+        edit = await read_body(request, _Edit)
+        return await self._doing(lambda: self._editor.apply(edit))(request)
+
+    async def _floor(self, request: Request) -> Response:
+        def encoded() -> bytes:
+            if self._editor.floor is None:
+                raise InputError("This scene has no occupancy map beside it.")
+            file = io.BytesIO()
+            self._editor.floor.image().save(file, "PNG")
+            return file.getvalue()
+
+        return Response(await run_in_threadpool(encoded), media_type="image/png")
+
+    async def _close_up(self, request: Request) -> Response:
+        close_ups = await run_in_threadpool(lambda: self._editor.current.close_ups)
+        if request.path_params["id"] not in close_ups:
+            raise InputError("That node has no close-up.")
+        return Response(close_ups[request.path_params["id"]], media_type="image/jpeg")
+
+
+def _shown(editor: Editor) -> dict[str, Any]:
+    scene = editor.current.scene
+    floor = floor_of(scene)
+    plan = lay_out(floor)
+    backdrop = _backdrop(editor.floor) if editor.floor and plan.shapes else None
+    things = {node.id: node.position[:2] for node in scene.objects() if node.position}
+    nodes = [
+        {
+            "id": node.id,
+            "name": node.name,
+            "cls": node.cls,
+            "kind": node.kind,
+            "parent": node.parent or node.at,
+            "relation": node.relation,
+            "states": sorted(node.states),
+            "pictured": node.id in editor.current.close_ups,
+        }
+        for node in scene
+    ]
+    return {
+        "file": editor.path.name,
+        "saved": editor.is_saved,
+        "can_undo": editor.can_undo,
+        "nodes": nodes,
+        "dots": drawn_at(things) if plan.shapes else {},
+        "floor": floor.model_dump() | {"plan": asdict(plan), "backdrop": backdrop},
+    }
+
+
+def _backdrop(grid: Grid) -> dict[str, Any]:
+    """The grid's image, and the SVG matrix that takes its pixels to the plan's units."""
+    height, width = grid.free.shape
+    pixels = np.array([(0, 0), (0, 1), (-1, 0)])
+    corner, right, below = grid.metres(pixels + np.array([height - 0.5, -0.5])) * (METRE, -METRE)
+    matrix = np.concatenate([right - corner, below - corner, corner]).tolist()
+    return {"href": "v1/map/floor.png", "width": width, "height": height, "matrix": matrix}

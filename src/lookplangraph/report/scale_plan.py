@@ -1,0 +1,129 @@
+"""The plan of a site whose rooms have outlines, drawn to scale."""
+
+import math
+from dataclasses import dataclass
+from itertools import count
+
+import shapely
+
+from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.tracing.trace import Floor, Point
+
+METRE = 40.0
+"""In the plan's units."""
+OFF_THE_WALL = 0.25
+"""Metres that a route keeps from the walls."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """What a plan to scale has beyond one of boxes. In the plan's units, with y down."""
+
+    outlines: dict[str, list[Point]]
+    corners: dict[str, list[Point]]
+    """For each room, the points inside it at which a route through it may bend."""
+    footprints: dict[str, list[Point]]
+    stands: dict[str, Point]
+    """Where the robot stands in each room, and at each asset."""
+    gates: list[tuple[str, str, list[Point]]]
+    """For each way: its two rooms, and a point inside the first, its doorway, and one beyond."""
+    metre: float = METRE
+
+
+class ScalePlan:
+    """Works out a floor's shapes. Every place must have an outline."""
+
+    def __init__(self, floor: Floor) -> None:
+        self._floor = floor
+        self._rooms = {place: _sound(floor.outlines[place]) for place in floor.places}
+        self._inner = {place: _inset(room) for place, room in self._rooms.items()}
+        self._middles = {p: self._inside(p, spot) for p, spot in floor.places.items()}
+
+    def boxes(self) -> dict[str, tuple[float, float, float, float]]:
+        """The centre, and half the width and height, of the box around each room."""
+        boxes = {}
+        for place, room in self._rooms.items():
+            left, low, right, high = room.bounds
+            half_width, half_height = _drawn(((right - left) / 2, (low - high) / 2))
+            boxes[place] = *_drawn(((left + right) / 2, (low + high) / 2)), half_width, half_height
+        return boxes
+
+    def assets(self) -> dict[str, Point]:
+        """Furniture with no position stands in a spiral around its room's middle."""
+        spots, numbers = {}, {place: count(1) for place in self._rooms}
+        for asset, (place, spot) in self._floor.assets.items():
+            if spot is None:
+                number, (x, y) = next(numbers[place]), self._middles[place]
+                radius, angle = 0.5 * math.sqrt(number), 2.4 * number
+                spot = self._inside(
+                    place, (x + radius * math.cos(angle), y + radius * math.sin(angle))
+                )
+            spots[asset] = spot
+        return spots
+
+    def shapes(self) -> Shapes:
+        floor, spots = self._floor, self.assets()
+        stands = dict(self._middles)
+        footprints = {}
+        for asset, (place, _) in floor.assets.items():
+            stands[asset] = self._inside(place, floor.approaches.get(asset, spots[asset]))
+            if asset in floor.footprints:
+                length, width, yaw = floor.footprints[asset]
+                footprints[asset] = _ring(
+                    Box.around((*spots[asset], 0), (length, width, 0), yaw).footprint
+                )
+        doors = {frozenset(floor.doors[door]): spot for door, spot in floor.doorways.items()}
+        return Shapes(
+            outlines={place: _ring(room) for place, room in self._rooms.items()},
+            corners={place: _ring(inner) for place, inner in self._inner.items()},
+            footprints=footprints,
+            stands={node: _drawn(spot) for node, spot in stands.items()},
+            gates=[
+                (a, b, self._gate(a, b, doors.get(frozenset((a, b))))) for a, b in floor.connections
+            ],
+        )
+
+    def _gate(self, first: str, second: str, door: Point | None) -> list[Point]:
+        if door is None:
+            rooms = self._rooms[first], self._rooms[second]
+            reach = rooms[0].distance(rooms[1]) / 2 + 0.1
+            border = shapely.intersection(*(room.buffer(reach) for room in rooms))
+            door = max(shapely.get_parts(border), key=shapely.area).point_on_surface().coords[0]
+        return list(map(_drawn, (self._inside(first, door), door, self._inside(second, door))))
+
+    def _inside(self, place: str, spot: Point | None) -> Point:
+        """The nearest point that is well inside a room."""
+        inner = self._inner[place]
+        wanted = shapely.Point(spot) if spot else inner.point_on_surface()
+        x, y = shapely.shortest_line(inner, wanted).coords[0]
+        return x, y
+
+
+def drawn_at(spots: dict[str, Point]) -> dict[str, Point]:
+    """Points of the map, in the plan's units."""
+    return {name: _drawn(spot) for name, spot in spots.items()}
+
+
+def _sound(outline: list[Point]) -> shapely.Polygon:
+    """A typed outline may cross itself, or have no area."""
+    parts = shapely.get_parts(
+        shapely.make_valid(shapely.Polygon(outline)).buffer(0.001, join_style="mitre")
+    )
+    return max(parts, key=shapely.area).simplify(0.002)
+
+
+def _inset(room: shapely.Polygon) -> shapely.Polygon:
+    """As far from the walls as leaves the room in one piece."""
+    for margin in OFF_THE_WALL, OFF_THE_WALL / 3, 0.01:
+        inner = room.buffer(-margin, join_style="mitre")
+        if isinstance(inner, shapely.Polygon) and not inner.is_empty:
+            return inner
+    return room
+
+
+def _ring(polygon: shapely.Polygon) -> list[Point]:
+    return list(map(_drawn, polygon.exterior.coords[:-1]))
+
+
+def _drawn(spot: Point) -> Point:
+    return round(spot[0] * METRE, 1), round(-spot[1] * METRE, 1)
