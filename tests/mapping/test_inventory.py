@@ -21,7 +21,9 @@ def stocked(tmp_path, content, base=None):
     path, report = tmp_path / "things.csv", Report()
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     items = read_inventory(path, report)
-    document = SceneDocument(base, "home.yaml") if base else scene_for(items, "site", None)
+    document = (
+        SceneDocument(base, "home.yaml") if base else scene_for(items, tmp_path / "site.yaml", None)
+    )
     add_items(document, items, report)
     return document.scene(), report
 

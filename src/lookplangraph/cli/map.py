@@ -18,7 +18,7 @@ from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.draft import Report
 from lookplangraph.formats.scene_document import SceneDocument
-from lookplangraph.formats.scene_file import at_site, scene_text
+from lookplangraph.formats.scene_file import at_site, data_text, scene_to_data
 from lookplangraph.formats.scene_site import domain_of
 from lookplangraph.perception import DEFAULT_VISION, load_vision, room_vision
 
@@ -65,9 +65,9 @@ def map_(
     if mapped:
         show_report(mapped.report)
         drafted = at_site(mapped.scene, site, str(output)) if site else mapped.scene
-        document = SceneDocument(scene_text(drafted, ".yaml"), output.stem)
+        document = SceneDocument(data_text(scene_to_data(drafted), output.suffix), str(output))
     else:
-        document = SceneDocument.read(scene, site) if scene else scene_for(items, output.stem, site)
+        document = SceneDocument.read(scene, site) if scene else scene_for(items, output, site)
     add_items(document, items, listed)
     show_report(listed)
 

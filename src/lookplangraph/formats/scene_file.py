@@ -70,12 +70,11 @@ def at_site(scene: Scene, site: SiteSource, source: str) -> Scene:
 
 def save_scene(scene: Scene, path: str | Path) -> None:
     """Write a scene as JSON if the name ends in `.json`, and otherwise as YAML."""
-    write_text(Path(path), scene_text(scene, Path(path).suffix))
+    write_text(Path(path), data_text(scene_to_data(scene), Path(path).suffix))
 
 
-def scene_text(scene: Scene, suffix: str) -> str:
-    """What `save_scene` writes to a file with this suffix."""
-    data = scene_to_data(scene)
+def data_text(data: dict[str, Any], suffix: str) -> str:
+    """The content of a scene file, as the text of a file with this suffix."""
     if suffix.lower() == ".json":
         return json.dumps(data, indent=1, ensure_ascii=False) + "\n"
     return yaml.dump(

@@ -12,7 +12,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.documents import read_text
+from lookplangraph.formats.documents import read_text, write_text
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.scene_document import SceneDocument
 from lookplangraph.formats.scene_site import SiteSource
@@ -70,7 +70,7 @@ class Editor:
         document = SceneDocument(self.current.text, str(self.path), self._site)
         close_ups = dict(self.current.close_ups)
         correct(Corrections(document, self.current.scene, self.floor, close_ups))
-        version = Version(document.text(self.path.suffix), document.scene(), close_ups)
+        version = Version(document.text(), document.scene(), close_ups)
         self._versions = [*self._versions[-MAX_UNDO:], version]
 
     def undo(self) -> None:
@@ -81,9 +81,8 @@ class Editor:
         """Write the scene and its close-ups, unless that would lose someone else's changes."""
         if self.is_outdated:
             raise InputError(f"{self.path} has been changed by another program. Discard, and redo.")
-        SceneDocument(self.current.text, str(self.path), self._site).save(self.path)
-        self._on_disk = read_text(self.path)
-        self._versions[-1] = replace(self.current, text=self._on_disk)
+        write_text(self.path, self.current.text)
+        self._on_disk = self.current.text
         self._pictures.write_close_ups(self.current.close_ups)
 
 

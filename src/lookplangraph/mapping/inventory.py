@@ -10,11 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.importers.draft import Report
 from lookplangraph.formats.scene_document import SceneDocument
+from lookplangraph.formats.scene_file import data_text
 from lookplangraph.formats.scene_site import SiteSource
 from lookplangraph.formats.spreadsheet import Row, read_table
 from lookplangraph.knowledge.classes import is_a, is_furniture, is_known
@@ -72,7 +71,7 @@ def read_inventory(path: Path, report: Report) -> list[Item]:
     return items
 
 
-def scene_for(items: list[Item], source: str, site: SiteSource | None) -> SceneDocument:
+def scene_for(items: list[Item], path: Path, site: SiteSource | None) -> SceneDocument:
     """The rooms and the furniture that some items name, where there is no other map."""
     rooms = list(dict.fromkeys(item.room for item in items if item.room))
     portable = {item.cls for item in items if not is_furniture(item.cls)}
@@ -93,8 +92,7 @@ def scene_for(items: list[Item], source: str, site: SiteSource | None) -> SceneD
     ]
     places = [{"id": room} for room in (*rooms, *unsaid)]
     data = {"format": 1, "agent": {"at": places[0]["id"]}, "places": places, "assets": assets}
-    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    return SceneDocument(text, source, site)
+    return SceneDocument(data_text(data, path.suffix), str(path), site)
 
 
 def add_items(document: SceneDocument, items: list[Item], report: Report) -> None:

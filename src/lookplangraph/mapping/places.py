@@ -128,7 +128,7 @@ def cells_in(grid: Grid, shape: shapely.Polygon) -> Points:
     return np.asarray(cells[shapely.contains_xy(shape, *grid.metres(cells).T)])
 
 
-def joined_outline(first: Outline, second: Outline) -> list[tuple[float, float]]:
+def joined_outline(first: Outline, second: Outline) -> list[list[float]]:
     """The outline of two rooms together, with the wall between them."""
     rooms = [shapely.make_valid(shapely.Polygon(outline)) for outline in (first, second)]
     if rooms[0].distance(rooms[1]) > 4 * NOTCH:
@@ -139,8 +139,8 @@ def joined_outline(first: Outline, second: Outline) -> list[tuple[float, float]]
     )
 
 
-def _corners(shape: shapely.Polygon) -> list[tuple[float, float]]:
-    return [(round(x, 2), round(y, 2)) for x, y in shape.exterior.coords[:-1]]
+def _corners(shape: shapely.Polygon) -> list[list[float]]:
+    return [[round(x, 2), round(y, 2)] for x, y in shape.exterior.coords[:-1]]
 
 
 def _without_holes(shape: shapely.Polygon) -> shapely.Polygon:

@@ -50,7 +50,7 @@ class Part:
     states: list[str] = field(default_factory=list)
     attributes: list[str] = field(default_factory=list)
     size: Position | None = None
-    outline: list[tuple[float, float]] | None = None
+    outline: list[list[float]] | None = None
     approach: tuple[float, float, float] | None = None
     marker: int | None = None
 
