@@ -23,14 +23,16 @@ TABLE_AREA, TABLE_WIDTH, COMPACT = 14.0, 0.6, 0.55
 CRACK = 0.12
 """Free space with less clearance than this is a gap in a wall, or a ray of the laser."""
 SLIVER = 0.5
-WIDEST_DOORWAY = 2.3
+"""A strip of floor beside a corridor that is narrower than this is part of it."""
+NARROWEST_DOORWAY, WIDEST_DOORWAY = 0.65, 2.3
 NARROWING = 0.65
 """A doorway is at most this share of the width of the narrower of the rooms that it joins."""
-SMALLEST_ROOM, NARROWEST_ROOM = 1.8, 0.9
+SMALLEST_ROOM, NARROWEST_ROOM = 2.2, 0.9
 """Square metres of floor, and metres across."""
 ALCOVE, WIDE_OPEN = 8.0, 0.8
-"""A place of fewer square metres is no room if its way in has this share of its width."""
-DEEPEST_BAY, BAY_SHAPE = 2.5, 1.5
+"""A place of fewer square metres is no room unless a doorway leads in. Its way in is
+none if it has this share of its width."""
+DEEPEST_BAY, BAY_SHAPE = 3.0, 1.5
 """Nor is a bay: it is less deep than this, and its open side is so many times its depth."""
 BEND = 1.5
 """Two corridors are one if they meet within this many widths of an end of each."""
@@ -56,7 +58,10 @@ def segment(grid: Grid) -> Labels:
     rooms = _joined_across_wide_passes(_basins(clearance), clearance)
     regions = _renumbered(np.where(strips > 0, strips + rooms.max(), rooms))
     regions = _grown(regions, floor, round(CRACK / grid.resolution) + 2)
-    return _without_nooks(regions, strips, floor, grid.resolution)
+    whole = clearance_of(floor, grid.resolution)
+    while (fewer := _without_nooks(regions, strips, whole, grid.resolution)).max() < regions.max():
+        regions = fewer
+    return regions
 
 
 def borders(labels: Labels, clearance: Points) -> dict[tuple[int, int], Border]:
@@ -128,9 +133,8 @@ def _joined_across_wide_passes(basins: Labels, clearance: Points) -> Labels:
     return _renumbered(np.array([rooms[number] for number in range(len(widths))])[basins])
 
 
-def _without_nooks(regions: Labels, strips: Labels, floor: Mask, resolution: float) -> Labels:
+def _without_nooks(regions: Labels, strips: Labels, clearance: Points, resolution: float) -> Labels:
     """What is too small or too open for a room joins its neighbour, and so does a bend."""
-    clearance = clearance_of(floor, resolution)
     widths = _widths(regions, clearance)
     areas = np.bincount(regions.ravel()) * resolution**2
     corridor_cells = ndimage.value_indices(regions * (strips > 0), ignore_value=0)
@@ -140,7 +144,9 @@ def _without_nooks(regions: Labels, strips: Labels, floor: Mask, resolution: flo
         return bool(areas[room] < SMALLEST_ROOM or widths[room] < NARROWEST_ROOM)
 
     def is_nook(room: int, border: Border) -> bool:
-        is_alcove = areas[room] < ALCOVE and 2 * clearance[border.widest] > WIDE_OPEN * widths[room]
+        way_in = 2 * clearance[border.widest]
+        is_door = NARROWEST_DOORWAY < way_in <= WIDE_OPEN * widths[room]
+        is_alcove = areas[room] < ALCOVE and not is_door
         opening = border.cells * resolution
         is_open = areas[room] / opening < min(DEEPEST_BAY, opening / BAY_SHAPE)
         return is_small(room) or is_open or (is_alcove and room not in corridor_cells)
