@@ -218,3 +218,17 @@ def test_the_embedded_vision_maps_a_real_sofa_and_finds_the_backpack_on_it(tmp_p
     scene.move("backpack_1", None)
     episode = Agent().run("", scene, RecordedWorld(folder, scene), goal="holding(backpack)")
     assert episode.outcome == "done"
+
+
+def test_a_later_task_allows_for_what_an_earlier_one_moved(walk, mapped):
+    world, agent, scene = (
+        RecordedWorld(walk, mapped.scene),
+        Agent(vision=ColourVision()),
+        mapped.scene,
+    )
+    for goal in "ontop(radio, table)", "ontop(radio, floor)":
+        memory = Memory(scene)
+        assert agent.run("", memory, world, goal=goal).outcome == "done"
+        scene = memory.scene
+    answer = agent.run("Take stock.", scene, world).answer
+    assert answer.endswith("Nothing there is new, moved or missing.")

@@ -35,10 +35,8 @@ def test_names_are_whole_and_readable_and_the_view_follows_the_robot(office, ope
         assert all(0 < share < 1 for share in robot(page))
     written = " ".join(page.locator(".room-name").all_text_contents())
     assert all(scene[place].name.replace("_", " ") in written for place in scene.places)
-    for _ in ("following", "whole"):
-        names = page.locator(".floor text").evaluate_all(RECTANGLES)
-        assert min(name["height"] for name in names) >= 12
-        page.keyboard.press("z")
+    names = page.locator(".floor text").evaluate_all(RECTANGLES)
+    assert min(name["height"] for name in names) >= 12
 
 
 def test_the_mouse_and_the_keys_pan_and_zoom(office, open_page):

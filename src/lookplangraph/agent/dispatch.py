@@ -19,11 +19,13 @@ from lookplangraph.language.readings import (
     Remark,
     Request,
     Statement,
+    Stocktaking,
 )
 from lookplangraph.language.wording import claim_in_words
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Question, Stop
 from lookplangraph.planners.goal import GoalPlanner, Lookout
+from lookplangraph.planners.stocktaking import Stocktaker
 from lookplangraph.scene.goals import And, Fact, Goal, Term, Then, matching
 from lookplangraph.scene.goals.lowering import lower
 
@@ -34,7 +36,7 @@ def needs_robot(reading: Reading) -> bool:
     """Whether a reading calls for moving or looking. Memory alone settles any other."""
     if isinstance(reading, Inquiry):
         return reading.look
-    return isinstance(reading, Request | Conditional)
+    return isinstance(reading, Request | Conditional | Stocktaking)
 
 
 def settle(reading: Reading, sentence: str, memory: Memory) -> Stop:
@@ -74,6 +76,9 @@ class Dispatcher:
                 return self._branch(reading)
             case Inquiry(look=True):
                 return self._look_and_answer(reading)
+            case Stocktaking(spots):
+                stocktaker = Stocktaker(self.briefing, spots)
+                return self.loop.run(stocktaker, stocktaker.max_steps)
             case Statement():
                 self.briefing.note("That is a statement.")
         return settle(reading, self.briefing.instruction, self.briefing.memory)

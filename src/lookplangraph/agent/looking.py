@@ -8,6 +8,7 @@ from lookplangraph.agent.actor import Actor
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import SetupError
 from lookplangraph.events import Looked, Noted, Read
+from lookplangraph.memory.merging import without
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import plausibility, quality
 from lookplangraph.perception.base import Query, Vision
@@ -15,6 +16,7 @@ from lookplangraph.perception.doubt import SURE, in_doubt, settled
 from lookplangraph.perception.markers import with_markers
 from lookplangraph.perception.surroundings import divided
 from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.scene.wording import a, at, listed, several
 
@@ -104,8 +106,9 @@ class Eyes:
         read = with_markers(read, view.depths, scene)
         furniture = (scene[each] for each in scene.assets)
         own, elsewhere = divided(read, view.depths, scene[asset], furniture)
-        self._elsewhere |= elsewhere
-        return own
+        for other, glimpse in elsewhere.items():
+            self._elsewhere[other] = _after_earlier_runs(glimpse, view, other, scene)
+        return _after_earlier_runs(own, view, asset, scene)
 
     def _allowing_for_bad_pictures(self, asset: str, observation: Observation) -> Observation:
         """A dark, blown-out or blurred picture rules nothing out, and shows only what is plain."""
@@ -127,3 +130,15 @@ class Eyes:
             miss_rate=_BLIND.miss_rate,
             exact=False,
         )
+
+
+def _after_earlier_runs(seen: Observation, view: Pictures, asset: str, scene: Scene) -> Observation:
+    """Old pictures do not show what earlier runs moved. Memory allows for this run's own moves."""
+    gone, brought = [], []
+    for move in view.moves:
+        if move.pictured_at == asset and asset not in scene.origins.get(move.thing.id, ()):
+            gone.append(move.thing)
+        if move.left_at == asset and move.thing.id not in scene.origins:
+            brought.append(move.thing)
+    added = (Sighting(node.cls, node.relation, node.attributes) for node in brought)
+    return replace(seen, sightings=(*without(seen.sightings, gone), *added))

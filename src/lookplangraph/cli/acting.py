@@ -9,13 +9,15 @@ from typing import Annotated
 
 from typer import Option
 
+from lookplangraph.agent import PERFECT
 from lookplangraph.agent.control import NO, YES, YES_TO_ALL
 from lookplangraph.cli import options
 from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.terminal import plain, say, show_plan
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
-from lookplangraph.errors import InputError
+from lookplangraph.environments.photo_world import PhotoWorld
+from lookplangraph.errors import InputError, require
 from lookplangraph.events import Began, Event, Planned
 from lookplangraph.robots import RobotWorld, load_robot
 from lookplangraph.robots.specs import ROBOT_FORMS
@@ -35,6 +37,12 @@ class Acting:
         Path | None, Option(metavar="SCENE", help="The true world. By default, the map.")
     ] = None
     robot: Annotated[str | None, Option("--robot", metavar="ROBOT", help=ROBOT_FORMS)] = None
+    photos: Annotated[
+        Path | None, Option(metavar="DIR", help="Pictures named after the map's assets.")
+    ] = None
+    recording: Annotated[
+        Path | None, Option(metavar="DIR|BAG", help="The recording that the map was made from.")
+    ] = None
     memory: Annotated[
         Path | None, Option(metavar="FILE", help="Keeps beliefs, rules, the queue and the history.")
     ] = None
@@ -45,11 +53,14 @@ class Acting:
     )
     skill_timeout: options.SkillTimeout = None
 
-    def check(self, photos: Path | None = None) -> None:
-        if self.robot is not None and (self.world or photos):
+    def check(self) -> None:
+        """Refuse options that contradict each other."""
+        if self.robot is not None and (self.world or self.photos or self.recording):
             raise InputError(
-                "A robot acts in its own world: drop --world and --photos, or --robot."
+                "A robot acts in its own world: drop --world, --photos and --recording, or --robot."
             )
+        if self.photos and self.recording:
+            raise InputError("Give either --photos or --recording.")
         if self.robot is None and self.skill_timeout is not None:
             raise InputError("--skill-timeout is for a robot: add --robot.")
 
@@ -60,7 +71,7 @@ class Acting:
         """For a front end. However the block is left, the robot is stopped and all is saved."""
         self.check()
         scene_map = open_map(scene, self.site)
-        simulated = GraphWorld(open_map(self.world, self.site) if self.world else scene_map)
+        simulated = self.simulated(scene_map, thinking.vision)
         agent = thinking.agent()
         site = self.open_site(
             scene_map, self.memory or (store_beside(scene) if self.robot else None)
@@ -68,6 +79,20 @@ class Acting:
         environment = self.connect() or simulated
         with Session(site, environment, agent, confirm=self.confirm, pace=pace) as session:
             yield session
+
+    def simulated(self, scene_map: Scene, vision: str | None) -> Environment:
+        """The world to act in where there is no robot."""
+        truth = open_map(self.world, self.site) if self.world else None
+        if vision == PERFECT and (self.photos or self.recording) and truth is None:
+            raise InputError("--vision perfect reads the true graph: add --world, or drop it.")
+        if self.photos and vision != PERFECT:
+            return PhotoWorld(self.photos, scene_map, truth)
+        if self.recording and vision != PERFECT:
+            require("scipy", "map")
+            from lookplangraph.environments.recorded import RecordedWorld
+
+            return RecordedWorld(self.recording, scene_map, truth)
+        return GraphWorld(truth or scene_map)
 
     def open_site(self, scene_map: Scene, file: Path | None, *, scratch: bool = False) -> Site:
         """The site with its store, whose rules are shown. No robot is loaded until `connect`."""

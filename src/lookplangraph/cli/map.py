@@ -15,11 +15,13 @@ from typer import Option
 from lookplangraph.cli import options
 from lookplangraph.cli.maps import show_report, summary
 from lookplangraph.cli.terminal import say
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, require
 from lookplangraph.formats.importers.draft import Report
 from lookplangraph.formats.scene_document import SceneDocument
 from lookplangraph.formats.scene_file import at_site, data_text, scene_to_data
 from lookplangraph.formats.scene_site import domain_of
+from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
+from lookplangraph.mapping.pictures import PictureFolder
 from lookplangraph.perception import DEFAULT_VISION, load_vision, room_vision
 
 if TYPE_CHECKING:
@@ -53,15 +55,11 @@ def map_(
     base_url: options.BaseUrl = None,
 ) -> None:
     """Make a scene from an occupancy map, a camera's recording or a spreadsheet."""
-    # SciPy takes half a second to import, which no other command should wait for.
-    from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
-    from lookplangraph.mapping.pictures import PictureFolder
-
     _check(output, floor, recording, inventory, scene, site)
     options.warn_of_unused_server(base_url, vision)
     listed = Report()
     items = read_inventory(inventory, listed) if inventory else []
-    mapped = _draft(floor, recording, site, vision, base_url)
+    mapped = _draft(floor, recording, site, vision, base_url) if floor or recording else None
     if mapped:
         show_report(mapped.report)
         drafted = at_site(mapped.scene, site, str(output)) if site else mapped.scene
@@ -106,6 +104,7 @@ def _check(
 def _draft(
     floor: Path | None, recording: Path | None, site: Path | None, vision: str, base_url: str | None
 ) -> "Mapped | None":
+    require("scipy", "map")
     from lookplangraph.mapping.drafting import from_floor, from_recording
     from lookplangraph.mapping.occupancy import read_grid
     from lookplangraph.mapping.recording import read_recording

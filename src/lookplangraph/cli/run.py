@@ -9,7 +9,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
 from lookplangraph.cli.acting import Acting, Confirmation, store_beside
 from lookplangraph.cli.maps import open_map
@@ -23,15 +22,10 @@ from lookplangraph.cli.terminal import (
     show_event,
     show_plan,
 )
-from lookplangraph.environments.base import Environment
-from lookplangraph.environments.graph_world import GraphWorld
-from lookplangraph.environments.photo_world import PhotoWorld
 from lookplangraph.episode import Episode
-from lookplangraph.errors import InputError
 from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
-from lookplangraph.scene.graph import Scene
 from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
 
@@ -40,9 +34,6 @@ def run(
     scene: options.MapPath,
     instruction: Annotated[str, typer.Argument(help="What to do, in everyday words.")] = "",
     *,
-    photos: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Pictures named after the map's assets.")
-    ] = None,
     goal: Annotated[
         str | None, typer.Option(help="A goal to plan for, in place of an instruction.")
     ] = None,
@@ -55,12 +46,11 @@ def run(
     report: options.ReportPath = None,
 ) -> None:
     """Follow an instruction in a scene."""
-    acting.check(photos)
+    acting.check()
     if report:
         check_destination(report)
     scene_map = open_map(scene, acting.site)
-    truth = open_map(acting.world, acting.site) if acting.world else None
-    environment = _environment(scene_map, truth, photos, thinking.vision)
+    environment = acting.simulated(scene_map, thinking.vision)
     agent, output = thinking.agent(), _Output(as_json, report)
     site = acting.open_site(scene_map, _store(scene, acting), scratch=dry_run)
     text = instruction if goal is None else f"{instruction}\ngoal: {goal}"
@@ -123,15 +113,3 @@ class _Output:
             write_replay(episode, self.recorder.finish(episode), self.report)
             say("replay", str(self.report), "dim", stderr=self.as_json)
         raise typer.Exit(0 if episode.outcome is Outcome.DONE else failure)
-
-
-def _environment(
-    scene_map: Scene, truth: Scene | None, photos: Path | None, vision: str | None
-) -> Environment:
-    if photos is None:
-        return GraphWorld(truth or scene_map)
-    if vision != PERFECT:
-        return PhotoWorld(photos, scene_map, truth)
-    if truth is None:
-        raise InputError("--vision perfect reads the true graph: add --world, or drop --photos.")
-    return GraphWorld(truth)

@@ -4,6 +4,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -22,6 +23,8 @@ from lookplangraph.session import Session, Turn
 
 SIMULATED_PACE = 0.6
 """The seconds that a simulated action takes, so that it can be watched and stopped."""
+MapFiles = tuple[Path, Path | None]
+"""The scene file that the console may correct, and the site's own file."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,20 @@ def serve(
         listening.listen() as listener,
         acting.session(scene, thinking, pace) as session,
     ):
-        run_console(session, listener)
+        run_console(session, listener, editable=(scene, acting.site))
 
 
-def run_console(session: Session, listener: socket.socket, suggestion: str = "") -> None:
+def run_console(
+    session: Session,
+    listener: socket.socket,
+    suggestion: str = "",
+    editable: MapFiles | None = None,
+) -> None:
     """Until Ctrl-C. The robot is stopped first, and then the server."""
     with (
         Signals() as signals,
         last_words(session),
-        open_console(session, listener, suggestion),
+        open_console(session, listener, suggestion, editable),
         session,
     ):
         signals.wait()
@@ -75,14 +83,21 @@ def run_console(session: Session, listener: socket.socket, suggestion: str = "")
 
 @contextmanager
 def open_console(
-    session: Session, listener: socket.socket, suggestion: str = "", *, stderr: bool = False
+    session: Session,
+    listener: socket.socket,
+    suggestion: str = "",
+    editable: MapFiles | None = None,
+    *,
+    stderr: bool = False,
 ) -> Iterator[str]:
     """Serves while the block lasts, and gives the address."""
+    from lookplangraph.frontends.console.map_routes import MapRoutes
     from lookplangraph.frontends.console.routes import Console
     from lookplangraph.frontends.console.serving import address_of, serving
 
     address = address_of(listener)
-    with serving(Console(session, token_from_environment(), suggestion), listener):
+    editor = MapRoutes(*editable) if editable else None
+    with serving(Console(session, token_from_environment(), suggestion, editor), listener):
         say("serving", f"the console at {address}", "bold green", stderr=stderr)
         yield address
 

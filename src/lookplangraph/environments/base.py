@@ -36,6 +36,16 @@ class Execution:
 
 
 @dataclass(frozen=True)
+class Move:
+    """A thing that is no longer as old pictures show it."""
+
+    thing: Node
+    pictured_at: str | None
+    left_at: str | None
+    """The asset that it is at now. There is none while it is held."""
+
+
+@dataclass(frozen=True)
 class Pictures:
     """Camera images of one asset. With none, the look shows nothing either way."""
 
@@ -44,6 +54,8 @@ class Pictures:
     """One for each image, or none."""
     live: bool = True
     """False for pictures taken before the run."""
+    moves: Sequence[Move] = ()
+    """For such pictures, all that the robot has moved since they were taken, in any run."""
 
     def __post_init__(self) -> None:
         if self.depths and len(self.depths) != len(self.images):

@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from lookplangraph.environments.base import Execution, Pictures
+from PIL.Image import Image
+
+from lookplangraph.environments.base import Execution, Move, Pictures
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import InputError, suggestion
+from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.images import SUFFIXES, load_image
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node
-from lookplangraph.scene.simulator import check
+from lookplangraph.scene.simulator import apply, check
 
 _VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
 
@@ -26,6 +29,7 @@ class EmulatedWorld:
 
     def __init__(self, truth: Scene | None) -> None:
         self._world = None if truth is None else GraphWorld(truth)
+        self._moves: dict[str, Move] = {}
 
     @property
     def history(self) -> Sequence[Scene]:
@@ -34,9 +38,28 @@ class EmulatedWorld:
 
     def execute(self, action: Action, belief: Scene) -> Execution:
         if self._world:
-            return self._world.execute(action, belief)
-        spelt = Action(action.verb, tuple(belief[name].name for name in action.args))
-        return Execution(spelt, check(belief, action))
+            execution = self._world.execute(action, belief)
+        else:
+            spelt = Action(action.verb, tuple(belief[name].name for name in action.args))
+            execution = Execution(spelt, check(belief, action))
+        if execution.refusal is None and action.verb.manipulates:
+            self._note_moves(action, belief)
+        return execution
+
+    def old_pictures(self, images: Sequence[Image], depths: Sequence[Depth] = ()) -> Pictures:
+        """The answer to a look, with what the robot has moved since."""
+        return Pictures(images, depths, live=False, moves=list(self._moves.values()))
+
+    def _note_moves(self, action: Action, belief: Scene) -> None:
+        after = belief.copy()
+        if check(after, action) is None:
+            apply(after, action)
+        item = belief.holding or after.holding
+        if item and belief.holding != after.holding:
+            first = self._moves[item].pictured_at if item in self._moves else belief.site(item)
+            self._moves[item] = Move(
+                after[item], first, None if after.holding else after.site(item)
+            )
 
 
 class PhotoWorld(EmulatedWorld):
@@ -52,7 +75,7 @@ class PhotoWorld(EmulatedWorld):
     def look(self, asset: Node) -> Pictures:
         closed = (self._world.scene[asset.id] if self._world else asset).closed
         paths = [] if closed else self._photos.get(asset.id, [])
-        return Pictures([load_image(path) for path in paths], live=False)
+        return self.old_pictures([load_image(path) for path in paths])
 
 
 def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:

@@ -52,7 +52,7 @@ class RecordedWorld(EmulatedWorld):
         """A cupboard shows as it was recorded, whatever the robot has done to its door."""
         frames = self._frames_of(self._assets.get(asset.id, asset))
         depths = [frame.depth() for frame in frames]
-        return Pictures([frame.picture() for frame in frames], depths, live=False)
+        return self.old_pictures([frame.picture() for frame in frames], depths)
 
     def _frames_of(self, asset: Node) -> list[Keyframe]:
         if asset.position is None:

@@ -118,6 +118,13 @@ class Prohibition:
 
 
 @dataclass(frozen=True)
+class Stocktaking:
+    """The robot is to tour some places and assets or, with none, the whole site."""
+
+    spots: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Undo:
     """The last task is to be reversed."""
 
@@ -142,7 +149,9 @@ class Doubt:
     """Where the options fit equally well: the reading if the user does not mind which."""
 
 
-Reading = Request | Conditional | Inquiry | Statement | Prohibition | Undo | Remark | Doubt
+Reading = (
+    Request | Conditional | Inquiry | Statement | Prohibition | Stocktaking | Undo | Remark | Doubt
+)
 
 
 class Reader(Protocol):

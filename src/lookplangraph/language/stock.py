@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from lookplangraph.errors import InputError
 from lookplangraph.language.readings import Claim, Inquiry, Prohibition, Reading, Topic
+from lookplangraph.language.stocktaking import read_stocktaking
 from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
@@ -32,6 +33,8 @@ _ANYTHING = Selector((ANY_OBJECT,))
 
 def read_stock(sentence: str, scene: Scene, it: str | None = None) -> Reading | None:
     """Nothing, unless the whole sentence fits a pattern and the map has all that it names."""
+    if stocktaking := read_stocktaking(sentence, scene):
+        return stocktaking
     with suppress(InputError):
         return Prohibition(rules=(Rule.read(sentence, scene),))
     topic, parts = _question(sentence)

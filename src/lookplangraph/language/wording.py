@@ -1,12 +1,20 @@
 """Readings in ordinary English, for reading back and for the options of a question."""
 
-from lookplangraph.language.readings import Ban, Claim, Conditional, Reading, Request, Undo
+from lookplangraph.language.readings import (
+    Ban,
+    Claim,
+    Conditional,
+    Reading,
+    Request,
+    Stocktaking,
+    Undo,
+)
 from lookplangraph.scene.goals import Amount, Selector, Term, matching
 from lookplangraph.scene.goals.wording import intention, named
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.rule_grammar import TOUCH
-from lookplangraph.scene.wording import listed, preposition, state_in_words
+from lookplangraph.scene.wording import listed, preposition, several, state_in_words
 
 
 def read_back(reading: Reading, scene: Scene | None = None) -> str:
@@ -26,6 +34,9 @@ def in_words(reading: Reading | None, scene: Scene | None = None) -> str:
         case Conditional(_, then, otherwise):
             text = f"{in_words(then, scene)} if {_condition(reading, scene)}"
             return f"{text}, and otherwise {in_words(otherwise, scene)}" if otherwise else text
+        case Stocktaking(spots):
+            where = several(spots, scene) if spots and scene else "the whole site"
+            return f"take stock of {where}"
         case Undo():
             return "undo the last task"
     return "do nothing"

@@ -14,9 +14,10 @@ from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.pictures import as_close_up
-from lookplangraph.mapping.places import Places, with_obstacles
+from lookplangraph.mapping.places import Places
 from lookplangraph.mapping.recording import Progress, Recording
 from lookplangraph.mapping.segmentation import segment
+from lookplangraph.mapping.standing import with_obstacles
 from lookplangraph.perception.detections import RoomVision
 from lookplangraph.scene.graph import Scene
 

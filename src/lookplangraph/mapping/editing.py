@@ -17,8 +17,9 @@ from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.scene_document import SceneDocument
 from lookplangraph.formats.scene_site import SiteSource
 from lookplangraph.mapping.occupancy import Grid
+from lookplangraph.mapping.outlines import joined_outline
 from lookplangraph.mapping.pictures import PictureFolder
-from lookplangraph.mapping.places import cells_in, joined_outline, standing_spot, with_obstacles
+from lookplangraph.mapping.standing import cells_in, standing_spot, with_obstacles
 from lookplangraph.memory.merging import usual_relation
 from lookplangraph.perception.surroundings import box_of
 from lookplangraph.scene.graph import Scene

@@ -11,9 +11,8 @@ import yaml
 from numpy.typing import ArrayLike
 from PIL import Image
 from pydantic import BeforeValidator, Field
-from scipy import ndimage
 
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import read_document, write_text
 from lookplangraph.formats.fields import Entry, listed
 from lookplangraph.perception.depth import Mask, Points
@@ -71,6 +70,7 @@ class Grid:
 
 def clearance_of(free: Mask, resolution: float) -> Points:
     """The Euclidean distance transform, in metres. The edge of the array counts as a wall."""
+    ndimage = require("scipy.ndimage", "map")
     distances = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1]
     return np.asarray(distances * resolution, np.float32)
 

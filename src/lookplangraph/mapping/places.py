@@ -1,43 +1,26 @@
-"""Turns numbered rooms into places: outlines, doorways, and spots where a robot can stand.
+"""Turns numbered rooms into places: their doorways, and which one a thing is in.
 
 Lengths are in metres.
 """
-
-import math
-from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import shapely
 from networkx.utils import UnionFind
 from scipy import ndimage
 
-from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.importers.draft import Door, Draft, Part
 from lookplangraph.mapping.occupancy import Grid
+from lookplangraph.mapping.outlines import corners_of, shape_of
 from lookplangraph.mapping.segmentation import Labels, borders
-from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.mapping.standing import standing_spot
+from lookplangraph.perception.depth import Points
 
 NARROWEST_WAY, WIDEST_DOOR = 0.5, 1.9
 CORRIDOR_SHAPE = 4.0
 """A place is a corridor if its area is that of this many squares as wide as it is."""
-NOTCH = 0.15
-"""An outline runs straight past a notch that is up to twice this wide."""
-ROOM_TO_STAND = 0.35
-"""The clearance that a robot's base needs."""
 AMPLE = 0.8
 """More clearance than this makes no spot better."""
-STANDOFF = 0.55
-"""How far from the edge of a piece of furniture a robot stands to work."""
-SEARCHED = 3.0
-"""How far around a piece of furniture such a spot is looked for."""
-TO_THE_MIDDLE, TO_THE_SIDE = 0.3, 0.2
-"""What a metre from the furniture's middle costs a spot, and one from the side that showed."""
-SMALLEST_COURT = 4.0
-"""Square metres. A smaller hole in a room is furniture."""
-
-Outline = Sequence[tuple[float, float]]
 
 
 class Places:
@@ -87,87 +70,9 @@ class Places:
         off_centre = np.linalg.norm(cells - cells.mean(axis=0), axis=1) * self._grid.resolution
         best = np.argmax(np.minimum(clearance, AMPLE) - 0.02 * off_centre)
         x, y = self._grid.metres(cells[best]).tolist()
-        shape = self._shape(cells)
+        shape = shape_of(cells, self._grid)
         width = 4 * shapely.Polygon(shape.exterior).area / shape.exterior.length
         inner = 2 * shapely.maximum_inscribed_circle(shape, 0.05).length
         is_corridor = inner < 4.5 and shape.area > CORRIDOR_SHAPE * min(inner, width) ** 2
-        outline = _corners(shape)
+        outline = corners_of(shape)
         return Part("corridor" if is_corridor else "room", position=(x, y, 0.0), outline=outline)
-
-    def _shape(self, cells: Points) -> shapely.Polygon:
-        """One polygon with no holes, in metres."""
-        corner = cells.min(axis=0)
-        mask = np.zeros(cells.max(axis=0) - corner + 1, bool)
-        mask[*(cells - corner).T] = True
-        resolution = self._grid.resolution
-        shape = shapely.transform(_polygon(mask), lambda points: self._grid.metres(points + corner))
-        shape = shape.buffer(NOTCH, join_style="mitre").buffer(-NOTCH, join_style="mitre")
-        shape = _largest(shape).simplify(1.5 * resolution)
-        return _without_holes(shape)
-
-
-def standing_spot(grid: Grid, cells: Points, box: Box, side: Points) -> tuple[float, float, float]:
-    """Of some cells, the free one from which to face a piece of furniture, preferably on a side."""
-    spots, clearance = grid.metres(cells), grid.clearance[*cells.T]
-    centre = np.array(box.centre[:2])
-    distances = np.linalg.norm(spots - centre, axis=1)
-    usable = clearance >= min(ROOM_TO_STAND, clearance.max())
-    usable &= distances < distances[usable].min() + SEARCHED
-    spots, distances = spots[usable], distances[usable]
-    off_the_mark = np.abs(shapely.distance(shapely.points(spots), box.footprint) - STANDOFF)
-    walk = np.linalg.norm(spots - side[:2], axis=1)
-    x, y = spots[np.argmin(off_the_mark + TO_THE_MIDDLE * distances + TO_THE_SIDE * walk)].tolist()
-    return x, y, math.atan2(centre[1] - y, centre[0] - x)
-
-
-def cells_in(grid: Grid, shape: shapely.Polygon) -> Points:
-    """The row and column of each cell whose middle lies in a polygon."""
-    corners = grid.cells(shapely.get_coordinates(shape))
-    low, high = corners.min(axis=0).clip(0), np.minimum(corners.max(axis=0) + 1, grid.free.shape)
-    cells = np.indices(np.maximum(high - low, 0)).reshape(2, -1).T + low
-    return np.asarray(cells[shapely.contains_xy(shape, *grid.metres(cells).T)])
-
-
-def joined_outline(first: Outline, second: Outline) -> list[list[float]]:
-    """The outline of two rooms together, with the wall between them."""
-    rooms = [shapely.make_valid(shapely.Polygon(outline)) for outline in (first, second)]
-    if rooms[0].distance(rooms[1]) > 4 * NOTCH:
-        raise InputError("Those rooms do not touch, so they cannot be one.")
-    both = shapely.union_all(rooms).buffer(2 * NOTCH, join_style="mitre")
-    return _corners(
-        _without_holes(_largest(both.buffer(-2 * NOTCH, join_style="mitre")).simplify(0.02))
-    )
-
-
-def _corners(shape: shapely.Polygon) -> list[list[float]]:
-    return [[round(x, 2), round(y, 2)] for x, y in shape.exterior.coords[:-1]]
-
-
-def _without_holes(shape: shapely.Polygon) -> shapely.Polygon:
-    """Small holes are filled. A corridor that runs around other rooms is slit open."""
-    courts = [hole for hole in shape.interiors if shapely.Polygon(hole).area > SMALLEST_COURT]
-    shape = shapely.Polygon(shape.exterior, courts)
-    while shape.interiors:
-        slits = (shapely.shortest_line(hole, shape.exterior) for hole in shape.interiors)
-        slit = min(slits, key=shapely.length).buffer(0.02, cap_style="square")
-        shape = _largest(shape.difference(slit))
-    return shape
-
-
-def with_obstacles(grid: Grid, boxes: list[Box]) -> Grid:
-    """A laser sees only the legs of a table, but a robot cannot stand under its top."""
-    free = grid.free.copy()
-    for box in boxes:
-        free[*cells_in(grid, box.footprint).T] = False
-    return replace(grid, free=free)
-
-
-def _polygon(mask: Mask) -> shapely.Geometry:
-    """In rows and columns: the union of the runs of cells along each row."""
-    steps = np.diff(np.pad(mask, ((0, 0), (1, 1))).astype(np.int8))
-    (rows, starts), (_, stops) = np.nonzero(steps > 0), np.nonzero(steps < 0)
-    return shapely.union_all(shapely.box(rows - 0.5, starts - 0.5, rows + 0.5, stops - 0.5))
-
-
-def _largest(shape: shapely.Geometry) -> shapely.Polygon:
-    return max(shapely.get_parts(shape), key=shapely.area)

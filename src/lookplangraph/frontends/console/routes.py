@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from string import Template
-from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -19,22 +19,21 @@ from starlette.routing import Route
 
 from lookplangraph.errors import InputError, LookPlanGraphError
 from lookplangraph.frontends.console.access import COOKIE, Access
+from lookplangraph.frontends.console.bodies import Body, Handler, read_body
+from lookplangraph.frontends.console.map_routes import MapRoutes
 from lookplangraph.frontends.console.state import View, summary
 from lookplangraph.report import document
 from lookplangraph.scene.rules import Rule
 from lookplangraph.session import ConflictError, Session, Turn
 from lookplangraph.site.store import StoreError
 
-MAX_BODY_BYTES = 64_000
 SIGNED_IN_SECONDS = 30 * 24 * 3600
 _OWN, _SHARED = Path(__file__).with_name("page"), document.PAGE
-_STYLES = (_SHARED / "base.css", _SHARED / "floor.css", _OWN / "console.css")
 _SCRIPTS = (
     _SHARED / "dom.js",
+    _SHARED / "route_lines.js",
     _SHARED / "floor.js",
     _OWN / "server.js",
-    _OWN / "lists.js",
-    _OWN / "console.js",
 )
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -43,14 +42,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
-Handler = Callable[[Request], Awaitable[Response]]
 
-
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class _Sentence(_Body):
+class _Sentence(Body):
     text: str
 
 
@@ -60,29 +53,35 @@ class _Instruction(_Sentence):
     urgent: bool = False
 
 
-class _Speaker(_Body):
+class _Speaker(Body):
     speaker: str | None = Field(None, alias="from")
 
 
-class _Settings(_Body):
+class _Settings(Body):
     ask_first: bool
 
 
-class _Answer(_Body):
+class _Answer(Body):
     id: str
     reply: str | bool | None
 
 
-Body = TypeVar("Body", bound=_Body)
-
-
 class Console:
-    """`suggestion` is a request to offer in the empty box."""
+    """`suggestion` is a request to offer in the empty box. An `editor` corrects the map."""
 
-    def __init__(self, session: Session, token: str | None = None, suggestion: str = "") -> None:
+    def __init__(
+        self,
+        session: Session,
+        token: str | None = None,
+        suggestion: str = "",
+        editor: MapRoutes | None = None,
+    ) -> None:
         self._session, self._view, self._access = session, View(session), Access(token)
-        self._constants = {"simulated": session.simulated, "suggestion": suggestion}
-        self._html = _page()
+        self._constants = {
+            "simulated": session.simulated,
+            "suggestion": suggestion,
+            "editable": editor is not None,
+        }
         routes: list[tuple[str, str, Handler]] = [
             ("POST", "/v1/session", self._sign_in),
             ("GET", "/v1/state", self._state),
@@ -105,10 +104,14 @@ class Console:
             ("DELETE", "/v1/rules", self._remove_rule),
             ("GET", "/v1/where", self._where),
             ("GET", "/v1/picture", self._picture),
+            *(editor.routes() if editor else ()),
         ]
+        pages = [Route("/", partial(self._home, _page("console", "lists")))]
+        if editor:
+            pages.append(Route("/map", partial(self._home, _page("map"))))
         guarded = [Route(path, self._guarded(h), methods=[method]) for method, path, h in routes]
         self.app = Starlette(
-            routes=[Route("/", self._home), *guarded],
+            routes=[*pages, *guarded],
             exception_handlers={HTTPException: _refusal, LookPlanGraphError: _refusal},
         )
 
@@ -121,11 +124,11 @@ class Console:
 
         return guarded
 
-    async def _home(self, request: Request) -> Response:
+    async def _home(self, html: str, request: Request) -> Response:
         """The page holds no data, and asks for the token itself."""
         self._access.refuse_other_sites(request)
         status = HTTPStatus.OK if self._access.admits(request) else HTTPStatus.UNAUTHORIZED
-        return HTMLResponse(self._html, status, _HEADERS)
+        return HTMLResponse(html, status, _HEADERS)
 
     async def _sign_in(self, request: Request) -> Response:
         response = JSONResponse({})
@@ -137,7 +140,7 @@ class Console:
         return JSONResponse(self._constants | await run_in_threadpool(self._view.state))
 
     async def _submit(self, request: Request) -> Response:
-        said = await _read(request, _Instruction)
+        said = await read_body(request, _Instruction)
         turn = await run_in_threadpool(
             self._session.say, said.text, speaker=said.speaker, urgent=said.urgent, id=said.id
         )
@@ -155,7 +158,7 @@ class Console:
         return HTMLResponse(await run_in_threadpool(document.replay_page, turn.episode, trace))
 
     async def _undo(self, request: Request) -> Response:
-        done, speaker = await self._turn(request), (await _read(request, _Speaker)).speaker
+        done, speaker = await self._turn(request), (await read_body(request, _Speaker)).speaker
         turn = await run_in_threadpool(self._session.undo, done.id, speaker=speaker)
         return JSONResponse({"id": turn.id})
 
@@ -171,7 +174,7 @@ class Console:
         return StreamingResponse(lines, headers=saved_as, media_type="application/jsonl")
 
     async def _answer(self, request: Request) -> Response:
-        answer = await _read(request, _Answer)
+        answer = await read_body(request, _Answer)
         self._session.answer(answer.id, answer.reply)
         return JSONResponse({})
 
@@ -185,17 +188,17 @@ class Console:
         return JSONResponse({})
 
     async def _change_settings(self, request: Request) -> Response:
-        settings = await _read(request, _Settings)
+        settings = await read_body(request, _Settings)
         await run_in_threadpool(self._session.site.change_settings, ask_first=settings.ask_first)
         return JSONResponse({})
 
     async def _add_rule(self, request: Request) -> Response:
-        site, text = self._session.site, (await _read(request, _Sentence)).text
+        site, text = self._session.site, (await read_body(request, _Sentence)).text
         await run_in_threadpool(lambda: site.keep_rule(Rule.read(text, site.known)))
         return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
 
     async def _remove_rule(self, request: Request) -> Response:
-        text = " ".join((await _read(request, _Sentence)).text.split())
+        text = " ".join((await read_body(request, _Sentence)).text.split())
         named = [rule for rule in await run_in_threadpool(self._view.rules) if rule["text"] == text]
         if not named:
             raise InputError("There is no such rule.")
@@ -230,21 +233,6 @@ def _by_id(act: Callable[[str], None]) -> Handler:
     return handler
 
 
-async def _read(request: Request, kind: type[Body]) -> Body:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            message = f"A request has at most {MAX_BODY_BYTES:,} bytes."
-            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
-    try:
-        return kind.model_validate_json(body or b"{}")
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        where = ".".join(map(str, error["loc"])) or "the body"
-        raise InputError(f"{where}: {error['msg']}.") from None
-
-
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, _HEADERS)
@@ -256,10 +244,13 @@ async def _refusal(request: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, status, _HEADERS)
 
 
-def _page() -> str:
-    script = "\n".join(['"use strict";', *(path.read_text("utf-8") for path in _SCRIPTS)])
-    return Template((_OWN / "console.html").read_text("utf-8")).substitute(
-        style="\n".join(path.read_text("utf-8") for path in _STYLES),
+def _page(name: str, *parts: str) -> str:
+    """The page of this name with its own style and script, and with any other scripts."""
+    styles = _SHARED / "base.css", _SHARED / "floor.css", _OWN / f"{name}.css"
+    scripts = *_SCRIPTS, *(_OWN / f"{each}.js" for each in (*parts, name))
+    script = "\n".join(['"use strict";', *(path.read_text("utf-8") for path in scripts)])
+    return Template((_OWN / f"{name}.html").read_text("utf-8")).substitute(
+        style="\n".join(path.read_text("utf-8") for path in styles),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -46,6 +46,7 @@ function show(state) {
   redraw("#log ol", run?.log ?? [], (log) => log.map(logLine));
   redraw("#picture", state.picture, pictureCard);
   showLists(state);
+  find("#edit").hidden = !state.editable;
   redraw("#floor small", floor.positioned, (positioned) => !positioned && "not to scale");
   find("#run").hidden = !run;
   find("#log").hidden = !run?.log.length;

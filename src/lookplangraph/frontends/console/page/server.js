@@ -10,12 +10,12 @@ class Refusal extends Error {
   }
 }
 
-async function call(method, path, body, headers = {}) {
+async function call(method, path, body, headers = {}, patience = PATIENCE_MS) {
   const response = await fetch(`v1/${path}`, {
     method,
     headers: { "Content-Type": "application/json", ...headers },
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.timeout(patience),
   });
   const content = await response.json();
   if (!response.ok) throw new Refusal(response.status, content.error);
