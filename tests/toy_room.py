@@ -7,6 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from lookplangraph import Observation, Sighting
+from lookplangraph.perception.embedded.several_views import merged
 from lookplangraph.perception.relief import Relief
 from lookplangraph.space import as_position
 
@@ -71,13 +72,14 @@ class ColourVision:
     """A stand-in for a vision model. It names each patch of colour."""
 
     def see(self, pictures, query, usage):
-        sightings = []
-        for view, picture in enumerate(pictures):
-            relief = Relief(query.depths[view], picture.size) if query.depths else None
+        views, depths = [], query.depths or [None] * len(pictures)
+        for view, (picture, depth) in enumerate(zip(pictures, depths, strict=True)):
+            relief, sightings = depth and Relief(depth, picture.size), []
             for cls, colour in {cls: colour for cls, colour, *_ in THINGS}.items():
                 if query.furniture or cls not in ("table", "fridge", "cabinet"):
                     sightings += self._patches(picture, cls, colour, relief, view)
-        return Observation(tuple(sightings))
+            views.append(Observation(tuple(sightings)))
+        return Observation(merged(views, depths))
 
     def _patches(self, picture, cls, colour, relief, view):
         patches = ndimage.label(np.abs(np.asarray(picture, int) - colour).max(axis=2) < 60)[0]
@@ -86,4 +88,11 @@ class ColourVision:
             if min(box[2] - box[0], box[3] - box[1]) > 5:
                 body = relief and relief.body(box, without=[], see_through=False)
                 position = as_position(body.centre) if body else None
-                yield Sighting(cls, confidence=0.8, box=box, position=position, view=view)
+                yield Sighting(
+                    cls,
+                    confidence=0.8,
+                    box=box,
+                    position=position,
+                    size=body and body.size,
+                    view=view,
+                )

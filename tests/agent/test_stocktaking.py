@@ -36,7 +36,7 @@ def test_other_sentences_and_unknown_rooms_start_no_tour():
 
 def test_a_tour_reports_the_changes_in_its_room_and_leaves_all_as_it_was():
     world, memory = GraphWorld(flat(CHANGED)), Memory(flat())
-    before = list(world.scene)
+    before = [(node.parent, node.closed) for node in world.scene]
     episode = Agent().run("Take stock of the kitchen.", memory, world)
     assert episode.answer.splitlines() == [
         "I looked at 5 pieces of furniture.",
@@ -44,7 +44,8 @@ def test_a_tour_reports_the_changes_in_its_room_and_leaves_all_as_it_was():
         "Moved: the apple is in the fridge, not in the bowl; the keys turned up on the counter.",
         "Missing: the mug, which was on the table.",
     ]
-    assert list(world.scene) == before and "study" not in world.trail
+    assert [(node.parent, node.closed) for node in world.scene] == before
+    assert "study" not in world.trail
     assert memory.scene["apple_1"].parent == "fridge_1"
 
 
@@ -61,11 +62,11 @@ def test_what_could_not_be_reached_or_seen_is_not_called_missing():
 
 
 def test_a_thing_that_a_camera_misses_once_gets_a_second_look():
-    shown = iter([(), (Sighting("mug"),)])
+    shown = iter([()])
 
     class Blinking(GraphWorld):
         def look(self, asset):
-            return Observation(next(shown))
+            return Observation(next(shown, (Sighting("mug"),)))
 
     scene = flat("{id: mug_1, ontop: table_1}")
     episode = Agent().run("Take stock of the table.", scene, Blinking(scene))

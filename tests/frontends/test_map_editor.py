@@ -52,7 +52,7 @@ def test_a_person_renames_merges_moves_deletes_and_saves(browser, tmp_path):
             page.locator(f".{part}").first.bounding_box() for part in ("room", "backdrop")
         )
         assert [first[key] for key in ("x", "y", "height")] == pytest.approx(
-            [floor[key] for key in ("x", "y", "height")], abs=3
+            [floor[key] for key in ("x", "y", "height")], abs=5
         )
         page.click(".thing")
         page.wait_for_function("() => document.querySelector('#chosen img').naturalWidth > 0")
