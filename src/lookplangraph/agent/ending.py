@@ -88,6 +88,8 @@ class Ending:
                 return self._halted(Outcome.CANCELLED, str(error), Freedom.NONE)
             case CancelledError() | StoppedError():
                 return self._halted(Outcome.CANCELLED, "Cancelled.", Freedom.TO_SWITCH_OFF)
+            case SystemExit(__context__=BrokenPipeError() as closed_pipe):
+                return self._broken_off(closed_pipe)  # That is how Rich reports one.
             case KeyboardInterrupt():
                 self.was_interrupted = True
                 return self._halted(Outcome.GAVE_UP, "Interrupted.", Freedom.TO_SWITCH_OFF)
