@@ -23,6 +23,7 @@ _OBJECTION = (
     r"|never ?mind|forget|scrap|scratch|wrong(?: \w+)?|not|ow+|ouch|a+r*g*h+|oi+|help|danger"
     r"|get (?:back|off|away)|go away|come back|turn off|switch off|off|oops|uh oh|end|kill"
     r"|(?:i'?ve )?changed my mind|(?:hurting|hurts)(?: \w+)?|mistake|bad|what are you doing to me"
+    r"|put (?:it|that|them) down|drop (?:it|that)"
 )
 """These mean stop where they make up a whole clause."""
 _FILLER = (
@@ -38,8 +39,9 @@ _ANY_WAIT = re.compile(rf"\b(?:{_WAIT})\b")
 _ANY_SIGN = re.compile(rf"\b(?:{_STOP}|{_WAIT}|{_OBJECTION})\b")
 _LEADING = re.compile(
     r"(?:(?:oh|hey|robot|please|sorry|actually) )*"
-    r"(?P<sign>(?:no+ ){2,}|(?:wait|hold on|hang on|cancel|pause|wrong|not (?:that|this|there)) "
-    r"|no (?=i |not |the |that |don'?t |do not |wait |it |you |put |leave )"
+    r"(?P<sign>(?:no+ ){2,}|(?:hold on|hang on|cancel|pause|wrong|not (?:that|this|there)) "
+    r"|wait (?!(?:in|at|by|for|until|till|outside|near) )"
+    r"|no (?=i |not |the |that|don'?t |do not |wait |it |you |put |leave )"
     r"|(?:that'?s|that is|you'?ve got|you have) the wrong |(?=i (?:meant|said) ))"
 )
 """Speech recognisers write no commas, so these count at the start of a longer sentence."""

@@ -1,8 +1,9 @@
 """All that a site keeps, as the sentences in which it is listed and by which it is named."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from lookplangraph.events import Json
 from lookplangraph.knowledge.words import singular
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
@@ -29,6 +30,10 @@ class Listed:
     removed: bool = False
     """Whether it was removed lately, so that it can be restored."""
     due: datetime | None = None
+
+    def to_json(self) -> Json:
+        """As the console and `kept --json` give it."""
+        return asdict(self) | {"due": self.due and self.due.isoformat()}
 
 
 def kept_by_kind(site: Site) -> dict[str, list[Listed]]:

@@ -10,7 +10,7 @@ import socketserver
 import threading
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -218,8 +218,8 @@ class _Handler(BaseHTTPRequestHandler):
                 ).model_dump()
             case "GET", ["v1", "status"]:
                 status = driver.status()
-                pose = {"pose": status.pose} if status.pose else {}
-                return {"at": status.at, "holding": status.holding, **pose}
+                known = {key: value for key, value in asdict(status).items() if value is not None}
+                return {"at": None, "holding": None, **known}
             case "POST", ["v1", "calls"]:
                 return {"id": calls.issue()}
             case "PUT", ["v1", "calls", ticket]:
