@@ -29,14 +29,15 @@ def write_for_ever(file, name, saves):
 
 def kill_two_writers(file, name, rng):
     """The classes that were reported saved, and whether an unfinished write was left behind."""
+    journal = file.with_name(f"{file.name}-journal")  # SQLite has one only during a write.
     reports, saves = FORK.Pipe(duplex=False)
     writers = [FORK.Process(target=write_for_ever, args=(file, name + w, saves)) for w in "ab"]
     for writer in writers:
         writer.start()
     saves.close()
     saved = {reports.recv() for _ in range(rng.randint(1, 3))}
-    litter = set(file.parent.glob(".writing-*"))
-    while not set(file.parent.glob(".writing-*")) - litter:
+
+    while not journal.exists():
         assert all(writer.is_alive() for writer in writers)
         time.sleep(0.0001)
     time.sleep(rng.uniform(0, 0.0005))
@@ -47,7 +48,7 @@ def kill_two_writers(file, name, rng):
     with suppress(EOFError):
         while True:
             saved.add(reports.recv())
-    return saved, bool(set(file.parent.glob(".writing-*")) - litter)
+    return saved, journal.exists()
 
 
 def main():
@@ -56,7 +57,7 @@ def main():
     kills, rng = parser.parse_args().kills, random.Random(0)
     saved, lost, inside, rounds = set(), set(), 0, 0
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "memory.json")
+        file = Path(folder, "memory.db")
         while inside < kills:
             rounds += 1
             news, was_inside = kill_two_writers(file, f"r{rounds}", rng)
