@@ -4,7 +4,7 @@ An event's `type` and its JSON form are public. The objects in its fields may ch
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from PIL.Image import Image
@@ -13,7 +13,7 @@ from lookplangraph.episode import Episode
 from lookplangraph.memory import Changes, Memory
 from lookplangraph.models.base import Answers, Reply, Request
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import Goal, describe
+from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.scene.simulator import Refusal
@@ -90,11 +90,8 @@ class Read(Event):
 class Understood(Event):
     type = "understood"
     goal: Goal
-
-    @property
-    def words(self) -> str:
-        """The goal in plain words."""
-        return describe(self.goal)
+    words: str
+    """What the robot will do, such as "bring you the blue mug from the desk"."""
 
     def _details(self) -> Json:
         return {"goal": str(self.goal), "words": self.words}
@@ -207,9 +204,13 @@ class Questioned(Event):
     """Whether it asks leave to act."""
     free: bool = False
     """Whether other words than the options' will do."""
+    action: Action | None = None
+    """The action that it asks leave for, if it is about one."""
 
     def _details(self) -> Json:
-        return asdict(self) | {"options": list(self.options)}
+        details = vars(self) | {"options": list(self.options)}
+        action = details.pop("action")
+        return details | (_action(action) if action else {"do": None, "args": []})
 
 
 @dataclass(frozen=True)

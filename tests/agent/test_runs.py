@@ -242,7 +242,7 @@ def test_each_action_waits_for_its_own_yes():
             asked.append(event.text)
             run.answer(event.id, "yes")
     assert run.result().outcome == "done"
-    assert "May I put mug 1 in cupboard?" in asked
+    assert "May I put the mug in the cupboard?" in asked
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_second_run_goes_straight_to_where_the_thing_was_seen(tmp_path):
 def test_a_dry_run_shows_goal_and_plan_and_touches_no_robot_or_file(tmp_path):
     result = invoke(*TIDY, "--dry-run", "--robot", "absent:Robot", "--memory", tmp_path / "m.json")
     assert result.exit_code == 0
-    for text in ("goal", "1. goto(", "put_inside(mug_1, cupboard)", "Nothing was done"):
+    for text in ("goal", "1. Go to", "Put the mug in the cupboard", "Nothing was done"):
         assert text in result.stdout
     assert list(tmp_path.iterdir()) == []
 
@@ -103,10 +103,10 @@ def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
 @pytest.mark.slow
 def test_chat_remembers_answers_and_keeps_rules(tmp_path):
     lines = {
-        "Where is the mug?": "The map has mug_1 on table in kitchen. I have not seen it",
-        "goal: inside(mug, cupboard)": "mug_1 (moved here)",
-        "where's it now": "mug_1 was in cupboard in kitchen when I last saw it, just now.",
-        "What's in the cupboard?": "at the cupboard: mug_1, plate_1.",
+        "Where is the mug?": "The map has the mug on the table in the kitchen. I have not",
+        "goal: inside(mug, cupboard)": "Done: the mug is in the cupboard",
+        "where's it now": "I last saw the mug in the cupboard in the kitchen, just now.",
+        "What's in the cupboard?": "in the cupboard: the mug and the plate.",
         "is it open": "cupboard is closed.",
         "What are you holding?": "I am holding nothing.",
         "where are my socks?": "I know of no sock",
@@ -124,7 +124,7 @@ def test_chat_remembers_answers_and_keeps_rules(tmp_path):
     assert (result.exit_code, len(replies)) == (0, len(lines) - 1)
     for reply, expected in zip(replies, lines.values(), strict=False):
         assert expected in reply
-    assert "pick_up(apple_1)" not in result.output
+    assert "pick up the apple" not in result.output
 
 
 @pytest.mark.slow
@@ -141,4 +141,4 @@ def test_chat_asks_which_thing_is_meant_and_resolves_it(tmp_path):
     assert "not one of the choices" in output
     assert "Error" not in output
     assert output.count("chose pick_up") == 1
-    assert "cup_1 was in cupboard in kitchen" in output
+    assert "I last saw the cup in the cupboard in the kitchen" in output

@@ -246,7 +246,7 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
     assert box["height"] / picture["height"] == pytest.approx(0.5, abs=0.01)
 
     send(page, "Where is the mug?")
-    shows(page, "#account", "when I last saw it")
+    shows(page, "#account", "I last saw")
     send(page, "stay out of the study")
     shows(page, "#rules", "study")
     send(page, "goal: near(desk)")

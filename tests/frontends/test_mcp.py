@@ -88,7 +88,7 @@ async def test_an_assistant_rehearses_follows_and_asks_over_stdio(mode, tmp_path
         assert "book" in status["rules"][0]
         result = await client.call_tool("follow", {"instruction": TIDY}, progress_callback=hear)
         assert result.structured_content["outcome"] == "done"
-        assert "pick_up(mug_1)" in [message for _, message in heard]
+        assert "Pick up the mug" in [message for _, message in heard]
         assert [number for number, _ in heard] == list(range(1, len(heard) + 1))
         assert "in cupboard" in (await call(client, "ask_memory", question="the mug"))["result"]
         forbidden = await call(client, "follow", instruction="goal: holding(book)")

@@ -9,6 +9,7 @@ from support import scene_from
 from lookplangraph import Agent, GraphWorld, InputError, clock
 from lookplangraph.language.prohibitions import SpokenBan, rules_in
 from lookplangraph.language.readings import Prohibition
+from lookplangraph.memory import Memory
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.rule_grammar import PUT, TOUCH
 from lookplangraph.scene.rules import Rule
@@ -197,6 +198,15 @@ def test_a_search_says_at_once_where_it_may_not_look():
         Agent().run("", HOME, goal="holding(phone)", rules=[NIGHT], on_event=events.append)
     first = next(event for event in events if event.type in ("noted", "acting"))
     assert first.text == f'The rule "{NIGHT}" keeps me from searching bedroom 1 or bedroom 2.'
+
+
+def test_rules_that_are_given_to_a_run_bind_that_run_alone():
+    memory = Memory(HOME)
+    memory.scene.rules = memory.scene.rules.extended(["never touch the soup"], HOME)
+    rules = ["never touch the mug", "never touch the soup"]
+    assert Agent().run("", memory, goal="holding(mug)", rules=rules).outcome == "impossible"
+    assert Agent().run("", memory, goal="holding(soup)").outcome == "impossible"
+    assert Agent().run("", memory, goal="holding(mug)").outcome == "done"
 
 
 def test_a_rule_is_plain_data():

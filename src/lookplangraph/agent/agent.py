@@ -23,6 +23,7 @@ from lookplangraph.planners.goal import GoalPlanner
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Goal, parse_goal
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.rules import Rules
 
 PERFECT = "perfect"
 """The vision that reads the true graph."""
@@ -177,7 +178,7 @@ class Agent:
             raise InputError("confirm=True needs someone to answer: use start(interactive=True).")
         memory = scene if isinstance(scene, Memory) else Memory(scene)
         gold = parse_goal(goal, memory.scene.domain) if isinstance(goal, str) else goal
-        memory.map.rules = memory.scene.rules = memory.scene.rules.extended(rules, memory.scene)
+        own_rules = Rules().extended(rules, memory.scene).stated
         environment = environment or GraphWorld(memory.scene)
         self.check_fits(environment)
 
@@ -192,6 +193,7 @@ class Agent:
             environment=environment,
             vision=self._vision,
             max_steps=self._max_steps,
+            rules=own_rules,
             control=control,
             confirm=confirm,
             on_event=on_event,

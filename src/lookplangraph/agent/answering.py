@@ -2,16 +2,29 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from lookplangraph.language.readings import Claim, Inquiry, Topic
+from lookplangraph.language.wording import within
 from lookplangraph.memory import Memory
-from lookplangraph.memory.where_is import MAX_LISTED, whereabouts
+from lookplangraph.memory.where_is import whereabouts
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.goals.wording import noun
-from lookplangraph.scene.names import words
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import (
+    MAX_LISTED,
+    is_,
+    location,
+    number,
+    sentence,
+    several,
+    standing_at,
+    state_in_words,
+    the,
+)
 
 
 def to_look_at(claims: Iterable[Claim], every: bool = False) -> list[Term]:
@@ -42,14 +55,31 @@ def how_it_stands(claim: Claim, memory: Memory, seen: bool = True) -> str:
     nodes = _there(claim, memory, seen)
     if claim.state and nodes:
         return " ".join(_state_of(node, claim, memory, seen) for node in nodes[:MAX_LISTED])
-    where = f" at the {noun(claim.within)}" if claim.within else ""
+    scene = memory.scene
+    where = f" {within(claim.within, scene)}" if claim.within else ""
     if not nodes:
-        return f"There is no {noun(claim.subject)}{where}."
-    names = ", ".join(node.name for node in nodes[:MAX_LISTED])
-    if len(nodes) > MAX_LISTED:
-        names += ", …"
-    verb = "is" if len(nodes) == 1 else "are"
-    return f"There {verb} {len(nodes)} {noun(claim.subject, len(nodes) > 1)}{where}: {names}."
+        is_anything = claim.subject == Selector((ANY_OBJECT,))
+        nothing = "nothing" if is_anything else f"no {noun(claim.subject, scene=scene)}"
+        return f"There is {nothing}{where}."
+    if len(nodes) == 1:
+        return (
+            _is_at(nodes[0], scene)
+            if not where
+            else sentence(is_(nodes[0], scene, placed=False) + where)
+        )
+    things = f"{number(len(nodes))} {noun(claim.subject, True, scene)}"
+    which = several(nodes, scene, placed=not where)
+    return f"There are {things}{where}{'' if which == things else f': {which}'}."
+
+
+def _is_at(node: Node, scene: Scene) -> str:
+    """A sentence that says where a node is."""
+    if node.id == scene.holding:
+        return f"I am holding {the(node, scene)}."
+    carrier = node.at or node.parent
+    if carrier is None:
+        return sentence(f"{is_(node, scene)} on the map")
+    return sentence(f"{is_(node, scene, placed=False)} {location(carrier, scene, node.relation)}")
 
 
 def answer(inquiry: Inquiry, memory: Memory, look: Stop | None) -> str:
@@ -63,23 +93,21 @@ def what_was_found(goal: Goal, memory: Memory) -> list[str]:
         return []
     scene = memory.scene
     found = (n for n in matching(goal.terms[0].selector, scene) if n.id in memory.seen and n.parent)
-    return [f"{node.name} is at {scene[node.parent or ''].name}." for node in found][:1]
+    return [_is_at(node, scene) for node in islice(found, 1)]
 
 
 def _answer(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -> str:
     scene = memory.scene
     if topic is Topic.ROBOT:
-        held = scene[scene.holding].name if scene.holding else "nothing"
-        return f"I am at {scene[scene.agent_at].name}. I am holding {held}."
+        held = the(scene.holding, scene) if scene.holding else "nothing"
+        return f"I am {standing_at(scene.agent_at, scene)}. I am holding {held}."
     named = matching(claim.subject, scene)
     if topic is Topic.WHERE and look is None:
         return whereabouts(claim.subject.names[0], named, memory)
     nodes = _there(claim, memory, seen=look is not None)
     text = how_it_stands(claim, memory, seen=look is not None)
     if topic is Topic.WHERE and nodes:
-        text = " ".join(
-            f"{node.name} is at {scene[node.parent].name}." for node in nodes if node.parent
-        )
+        text = " ".join(dict.fromkeys(_is_at(node, scene) for node in nodes[:MAX_LISTED]))
     if topic is Topic.WHETHER:
         verdict = observed(claim, memory, look) if look else _believed(claim, nodes, memory)
         text = {True: "Yes. ", False: "No. ", None: ""}[verdict] + text
@@ -136,8 +164,9 @@ def _is_evident(node: Node, claim: Claim, memory: Memory) -> bool:
 def _state_of(node: Node, claim: Claim, memory: Memory, seen: bool) -> str:
     assert claim.state
     known = node.states & {claim.state, claim.state.opposite}
+    subject, asked = is_(node, memory.scene), state_in_words(claim.state)
     if seen and not _is_evident(node, claim, memory):
-        return f"I could not see whether {node.name} is {words(claim.state)}."
+        return f"I could not see whether {subject} {asked}."
     if not (known or seen):
-        return f"It is not known whether {node.name} is {words(claim.state)}."
-    return f"{node.name} is {words(next(iter(known), f'not {claim.state}'))}."
+        return f"I do not know whether {subject} {asked}."
+    return sentence(f"{subject} {state_in_words(min(known)) if known else f'not {asked}'}")

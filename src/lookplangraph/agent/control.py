@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener, Questioned, Replied
 from lookplangraph.planners.base import Suggestions
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.names import slug
 
 T = TypeVar("T")
@@ -89,10 +90,13 @@ class Control:
         *,
         user: Ask | None = None,
         confirmation: bool = False,
+        action: Action | None = None,
     ) -> str | None:
         """Put a question to a `user`, or else wait for another thread to `answer` it."""
         free = takes_any_words(options)
-        question = Questioned(secrets.token_hex(4), text, tuple(options), confirmation, free)
+        question = Questioned(
+            secrets.token_hex(4), text, tuple(options), confirmation, free, action
+        )
         awaited: Future[str | None] = Future()
         with self._lock:
             self.check()

@@ -17,7 +17,6 @@ from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.loop import Loop
 from lookplangraph.agent.model_events import ReportingModel, ReportingVision
 from lookplangraph.agent.putting_right import Caretaker
-from lookplangraph.agent.spoken_actions import in_words
 from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
@@ -30,6 +29,8 @@ from lookplangraph.robots import RobotWorld
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import holds
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.rules import Rule
+from lookplangraph.scene.wording import in_words
 
 
 class Interrupted(KeyboardInterrupt):
@@ -60,6 +61,8 @@ class Errand:
     confirm: Callable[[Action], bool] | bool | None
     on_event: Listener | None
     on_crash: Callable[[Exception], None] | None
+    rules: Sequence[Rule] = ()
+    """They bind this task alone, besides those that its memory has."""
 
     def __post_init__(self) -> None:
         self._memory = self.briefing.memory
@@ -118,6 +121,8 @@ class Errand:
         return stop
 
     def _begin(self) -> None:
+        for rule in self.rules:
+            self._memory.scene.rules = self._memory.scene.rules.adding(rule)
         if self._robot:
             try:
                 self._robot.begin(self._memory)
@@ -163,7 +168,9 @@ class Errand:
         if self._all_confirmed:
             return True
         text = f"May I {in_words(action, self._memory.scene)}?"
-        reply = self.control.ask(self._notify, text, (YES, YES_TO_ALL, NO), confirmation=True)
+        reply = self.control.ask(
+            self._notify, text, (YES, YES_TO_ALL, NO), confirmation=True, action=action
+        )
         self._all_confirmed = reply == YES_TO_ALL
         return reply != NO
 
@@ -192,6 +199,7 @@ class Errand:
     def _end(self, episode: Episode) -> None:
         """The robot is free by the time that anyone hears of the end."""
         self.control.attach(None)
+        self._memory.scene.rules = self._memory.scene.rules.without(self.rules)
         try:
             if self._robot:
                 self._robot.release()

@@ -12,6 +12,7 @@ from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, 
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import Goal
+from lookplangraph.scene.goals.wording import intention
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
 
@@ -66,7 +67,7 @@ class Loop:
         """Make it known what the task is understood to be."""
         if goal is not self.goal:
             self.goal = self._actor.intent.goal = goal
-            self._notify(Understood(goal))
+            self._notify(Understood(goal, intention(goal, self._memory.scene)))
 
     def _screen(self, step: Action) -> Refusal | None:
         return self._identities.before(step) or self.guard.prepare(step)

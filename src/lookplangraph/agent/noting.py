@@ -12,12 +12,13 @@ from lookplangraph.scene.goals.wording import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.wording import at, is_, sentence
 
 
-def show_rules(prohibition: Prohibition, sentence: str, scene: Scene) -> Stop:
+def show_rules(prohibition: Prohibition, said: str, scene: Scene) -> Stop:
     """The reply to a prohibition where there is no session to keep it."""
     try:
-        rules = rules_in(prohibition, sentence, scene)
+        rules = rules_in(prohibition, said, scene)
     except InputError as error:
         return Stop(Outcome.UNCLEAR, str(error))
     shown = " ".join(rule.shown(scene) for rule in rules)
@@ -53,7 +54,7 @@ def _keep(report: Report, memory: Memory) -> list[str]:
     if where and not report.negated:
         return [memory.tell_place(node.id, where.id, report.relation)]
     if where and where not in scene.ancestors(node.id):
-        return [f"{node.name} is not at {where.name}."]
+        return [sentence(f"{is_(node, scene, placed=False)} not {at(where, scene)}")]
     return [memory.tell_gone(node.id)]
 
 
@@ -68,17 +69,17 @@ def _keep_way(node: Node, other: Node | None, passable: bool, memory: Memory) ->
         blocked = [(a, b) for a, b in sorted(floor.blocked) if node.id in (a, b)]
         ways = blocked if passable else [(node.id, other) for other in floor.neighbours(node.id)]
     else:
-        raise InputError(f"{node.name} is no way to go.")
+        raise InputError(sentence(f"{is_(node, memory.scene)} not a room or a door"))
     told = [memory.tell_way(a, b, passable) for a, b in ways]
-    return told or [f"{node.name} is as it was thought to be."]
+    return told or [sentence(f"{is_(node, memory.scene)} as I thought")]
 
 
 def _one(selector: Selector, scene: Scene) -> Node:
     if not (nodes := matching(selector, scene)):
-        raise InputError(f"The map has no {noun(selector)}.")
+        raise InputError(f"The map has no {noun(selector, scene=scene)}.")
     return nodes[0]
 
 
 def as_sentence(error: InputError) -> str:
-    text = str(error)
-    return text[:1].upper() + text[1:]
+    """An error's message, fit to be said."""
+    return sentence(str(error))

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import typer
@@ -15,11 +15,11 @@ from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
     INTERRUPTED,
+    Narrator,
     complain,
     say,
     show_alarms,
     show_episode,
-    show_event,
     show_question,
 )
 from lookplangraph.errors import LookPlanGraphError
@@ -60,6 +60,7 @@ class _Chat:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._confirmation = Confirmation()
+        self._narrators: dict[str, Narrator] = defaultdict(Narrator)
         self._lines: deque[_Line] = deque()
         self._prompted: str | None = None
         """The id of the question that the prompt on the screen is for, or empty for none."""
@@ -167,10 +168,12 @@ class _Chat:
         if turn is self._session.running:
             self._confirmation.hear(event)
         if not isinstance(event, Ended):
-            show_event(event)
-        elif isinstance(turn.error, LookPlanGraphError):
+            self._narrators[turn.id](event)
+            return
+        self._narrators.pop(turn.id, None)
+        if isinstance(turn.error, LookPlanGraphError):
             complain(turn.error)
         else:
             show_episode(event.episode)
-        if isinstance(event, Ended) and self._prompted == "":
+        if self._prompted == "":
             self._prompted = None

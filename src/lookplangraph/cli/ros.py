@@ -1,6 +1,7 @@
 """`lookplangraph ros`"""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -8,12 +9,13 @@ import typer
 from lookplangraph.cli import options
 from lookplangraph.cli.acting import Acting
 from lookplangraph.cli.signals import Signals
-from lookplangraph.cli.terminal import say, show_episode, show_event
+from lookplangraph.cli.terminal import Narrator, say, show_episode
 from lookplangraph.errors import InputError
-from lookplangraph.events import Ended, Event
+from lookplangraph.events import Began, Ended, Event
 from lookplangraph.frontends.ros2.agent_node import AgentNode
 from lookplangraph.robots.ros2 import link
 from lookplangraph.robots.ros2.config import Config, load_config
+from lookplangraph.session import Session, Turn
 
 PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 """The command's settings, with which what follows `--ros-args` reaches ROS."""
@@ -29,7 +31,7 @@ def ros(
     scheme, _, file = (acting.robot or "").strip().partition(":")
     config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else Config()
     with acting.session(scene, thinking) as session, Signals() as signals:
-        session.listen(_show)
+        session.listeners.append(partial(_show, session, Narrator()))
         node = AgentNode(session, context.args[1:], f"/{config.namespace}", config.map_frame)
         with closing(node):
             say("serving", f"{node.name}/follow_instruction and {node.name}/request", "bold green")
@@ -37,8 +39,9 @@ def ros(
     say("stopped", "the robot and the node")
 
 
-def _show(event: Event) -> None:
+def _show(session: Session, narrate: Narrator, turn: Turn, event: Event) -> None:
+    """A turn that is answered while the robot works must not change the scene of the narration."""
     if isinstance(event, Ended):
         show_episode(event.episode)
-    else:
-        show_event(event)
+    elif turn is session.running or not isinstance(event, Began):
+        narrate(event)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -16,16 +17,18 @@ from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
     INTERRUPTED,
+    Narrator,
     say,
     show_alarms,
     show_episode,
-    show_event,
     show_plan,
 )
 from lookplangraph.episode import Episode
 from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.rewording import plainly
 from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
 
@@ -57,10 +60,10 @@ def run(
     if dry_run:
         listener = output.recording(None if as_json else _show_intent, imagined=True)
         with Session(site, agent=agent, standing=False) as session:
-            output.finish(session.rehearse(text, listener), _show_rehearsal)
+            output.finish(session.rehearse(text, listener), partial(_show_rehearsal, site.known))
     environment = acting.connect() or environment
     confirmation = Confirmation()
-    listener = output.recording(None if as_json and not acting.confirm else show_event)
+    listener = output.recording(None if as_json and not acting.confirm else Narrator())
     with (
         Signals() as signals,
         redirect_stdout(sys.stderr if as_json else sys.stdout),
@@ -84,11 +87,11 @@ def _store(scene: Path, acting: Acting) -> Path | None:
 
 def _show_intent(event: Event) -> None:
     if isinstance(event, Understood | Noted):
-        show_event(event)
+        Narrator()(event)
 
 
-def _show_rehearsal(episode: Episode) -> None:
-    show_plan(map(str, episode.actions))
+def _show_rehearsal(scene: Scene, episode: Episode) -> None:
+    show_plan(plainly(str(action), scene) for action in episode.actions)
     say("dry run", episode.message, "bold")
 
 

@@ -8,9 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from lookplangraph.episode import Episode
-from lookplangraph.events import Acted, Chose, Event, Looked, Noted, Refused, Understood
+from lookplangraph.events import Acted, Began, Chose, Event, Looked, Noted, Refused, Understood
 from lookplangraph.memory.ledger import Alarm
 from lookplangraph.planners.base import Outcome, Question
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.wording import in_words, several, the
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
@@ -49,37 +52,43 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
     Console(markup=False, highlight=False).print(table)
 
 
-def show_event(event: Event) -> None:
-    match event:
-        case Understood():
-            say("goal", event.words, "bold cyan")
-        case Noted(text):
-            say("note", text, "yellow")
-        case Chose(action):
-            say("chose", str(action), "bold")
-        case Refused(_, refusal):
-            say("refused", refusal.message, "yellow")
-        case Acted(action, _, refusal) if refusal:
-            say("failed", f"{action}: {refusal.message}", "red")
-        case Acted(action, repair=True):
-            say("repaired", f"{action} first", "blue")
-        case Looked():
-            _show_look(event)
+class Narrator:
+    """Shows the events of a run as they happen, in the names of the run's own scene."""
 
+    _scene: Scene
 
-def _show_look(look: Looked) -> None:
-    changes = look.changes
-    if look.blind:
-        say("saw", f"nothing: there is no picture of {look.asset} as it is now", "yellow")
-        return
-    labels = [
-        *changes.confirmed,
-        *(f"{name} (moved here)" for name in changes.moved),
-        *(f"{name} (new)" for name in changes.added),
-    ]
-    say("saw", ", ".join(labels) or "nothing", "green")
-    if changes.retracted:
-        say("missing", f"{', '.join(changes.retracted)}: not at {look.asset}", "magenta")
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Began():
+                self._scene = event.memory.scene
+            case Understood():
+                say("goal", event.words, "bold cyan")
+            case Noted(text):
+                say("note", text, "yellow")
+            case Chose(action):
+                say("chose", in_words(action, self._scene), "bold")
+            case Refused(_, refusal):
+                say("refused", plainly(refusal.message, self._scene), "yellow")
+            case Acted(action, _, refusal) if refusal:
+                why = plainly(refusal.message, self._scene)
+                say("failed", f"to {in_words(action, self._scene)}: {why}", "red")
+            case Acted(action, repair=True):
+                say("repaired", f"{in_words(action, self._scene)} first", "blue")
+            case Looked():
+                self._show_look(event)
+
+    def _show_look(self, look: Looked) -> None:
+        scene, changes = self._scene, look.changes
+        if look.blind:
+            asset = the(look.asset, scene)
+            say("saw", f"nothing: there is no picture of {asset} as it is now", "yellow")
+            return
+        groups = {"": changes.confirmed, "moved here: ": changes.moved, "new: ": changes.added}
+        seen = [how + several(ids, scene, placed=False) for how, ids in groups.items() if ids]
+        say("saw", "; ".join(seen) or "nothing", "green")
+        if changes.retracted:
+            missing = several(changes.retracted, scene, placed=False)
+            say("missing", f"{missing}: not at {the(look.asset, scene)}", "magenta")
 
 
 def show_plan(steps: Iterable[str]) -> None:

@@ -18,6 +18,8 @@ from pydantic import BaseModel, Field
 from lookplangraph.episode import ActionRecord, Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Json
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.rewording import plainly
 from lookplangraph.session import Session, Turn
 
 T = TypeVar("T")
@@ -184,7 +186,9 @@ class Assistant:
             over = turn.episode or blocked or time.monotonic() - began >= seconds
             news = turn.log[read:]
             read += len(news)
-            lines = list(filter(None, map(_progress, news)))
+            lines = list(
+                filter(None, (_progress(event, self._session.site.known) for event in news))
+            )
             if not lines and time.monotonic() - last_sent > HEARTBEAT_SECONDS:
                 lines = ["still going"]
             for line in lines:
@@ -251,12 +255,12 @@ def _written(action: ActionRecord) -> str:
     return str(action) if action.ok else f"{action} failed: {action.message}"
 
 
-def _progress(event: Json) -> str | None:
+def _progress(event: Json, scene: Scene) -> str | None:
     match event["type"]:
         case "understood":
             return f"understood: {event['words']}"
         case "acting":
-            return f"{event['do']}({', '.join(event['args'])})"
+            return plainly(f"{event['do']}({', '.join(event['args'])})", scene)
         case "noted":
             return str(event["text"])
     return None

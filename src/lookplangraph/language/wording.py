@@ -44,7 +44,7 @@ def in_words(reading: Reading | None, scene: Scene | None = None) -> str:
 
 def claim_in_words(claim: Claim, scene: Scene | None = None) -> str:
     """A claim as a clause: "the door is open", "there is some milk in the fridge"."""
-    where = f" {_within(claim.within, scene)}" if claim.within else ""
+    where = f" {within(claim.within, scene)}" if claim.within else ""
     many = claim.at_least > 1
     if claim.every:
         subject = named(Term(claim.subject, Amount.EACH), scene)
@@ -67,7 +67,8 @@ def _condition(reading: Conditional, scene: Scene | None) -> str:
     return " and ".join(claim_in_words(claim, scene) for claim in reading.claims)
 
 
-def _within(holder: Selector, scene: Scene | None) -> str:
+def within(holder: Selector, scene: Scene | None) -> str:
+    """Such as "in the fridge" or "on the desk"."""
     nodes = matching(holder, scene) if scene is not None else []
     return f"{preposition(nodes[0]) if nodes else 'at'} {named(holder, scene)}"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lookplangraph.memory.where_is import spot_of
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import preposition
 
 
 def differences(scene_map: Scene, corrected: Scene) -> list[str]:
@@ -52,4 +52,13 @@ def _where(node: Node, scene: Scene) -> str | None:
     if node.id == scene.holding:
         return "in the robot's hand"
     carrier = node.at or node.parent
-    return spot_of(node.relation, carrier, scene) if carrier else None
+    if carrier is None:
+        return None
+    chain = [scene[carrier], *scene.ancestors(carrier)]
+    relations = [node.relation, *(each.relation for each in chain)]
+    parts = [
+        f"{preposition(each, how)} {each.name}" for each, how in zip(chain, relations, strict=False)
+    ]
+    if node.at and chain[0].kind is Kind.ASSET:
+        parts[0] = f"at {chain[0].name}"
+    return " ".join([*parts, *["in the robot's hand"] * (chain[-1].id == scene.holding)])

@@ -8,18 +8,19 @@ from lookplangraph.memory.file_format import Record
 from lookplangraph.memory.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind, Node, Relation
+from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import (
+    MAX_LISTED,
+    at,
+    is_,
+    listed,
+    location,
+    noun_phrase,
+    sentence,
+    several,
+    the,
+)
 
-MAX_LISTED = 8
-"""An answer names this many nodes and counts the rest."""
-_PREPOSITIONS: dict[str, str] = {
-    Relation.ONTOP: "on",
-    Relation.INSIDE: "in",
-    Kind.PLACE: "in",
-    Kind.ASSET: "at",
-    Kind.OBJECT: "at",
-    Kind.PERSON: "with",
-}
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
@@ -36,52 +37,47 @@ def whereabouts(name: str, nodes: list[Node], memory: Memory) -> str:
     if all(scene.site(node.id) is None for node in nodes):
         classes = {node.cls for node in nodes} or {c for c in memory.habits if is_a(c, name)}
         for cls in sorted(classes & memory.habits.keys()):
-            usual = " or ".join(scene[a].name for a, _ in memory.habits[cls].most_common(3))
-            lines.append(f"The {words(cls)} tends to turn up at {usual}.")
+            usual = [the(asset, scene) for asset, _ in memory.habits[cls].most_common(3)]
+            lines.append(f"I tend to find {words(plural(cls))} at {listed(usual, 'or')}.")
     return "\n".join(lines)
 
 
 def _about(node: Node, scene: Scene, record: Record | None) -> str:
     if node.id == scene.holding:
-        return f"I am holding {node.name}."
+        return f"I am holding {the(node, scene)}."
+    phrase = noun_phrase(node, scene, placed=False)
+    subject = is_(node, scene, placed=False)
     if node.kind is Kind.PLACE:
-        neighbours = ", ".join(scene[place].name for place in scene.floor.neighbours(node.id))
-        return f"{node.name} is next to {neighbours or 'no other place'}."
+        neighbours = several(scene.floor.neighbours(node.id), scene)
+        return sentence(f"{subject} next to {neighbours or 'no other place'}")
     if node.between:
-        return f"{node.name} is between {' and '.join(scene[end].name for end in node.between)}."
+        return sentence(f"{subject} between {several(node.between, scene)}")
     carrier = node.at or node.parent
     if carrier is None and record and record.told and record.place in scene:
-        return f"I was told, {_ago(record.told)}, that {node.name} is in {record.place}."
+        return f"I was told, {_ago(record.told)}, that {subject} {at(record.place or '', scene)}."
     if carrier is None:
-        return _gone(record, scene) if record else f"I do not know where {node.name} is."
-    spot = spot_of(node.relation, carrier, scene)
+        return _gone(record, scene) if record else f"I do not know where {subject}."
+    spot = location(carrier, scene, node.relation)
     is_current = record is not None and carrier in (record.parent, record.place)
     if record and is_current and record.told:
-        return f"I was told, {_ago(record.told)}, that {node.name} is {spot}."
+        return f"I was told, {_ago(record.told)}, that {subject} {spot}."
     if node.kind is Kind.ASSET:
-        return f"{node.name} is {spot}."
-    pronoun = "them" if node.kind is Kind.PERSON else "it"
+        return sentence(f"{subject} {spot}")
+    pronoun = "them" if node.kind is Kind.PERSON or phrase.is_plural else "it"
+    pronoun = "you" if node.id == scene.user else pronoun
     if record and is_current and record.seen:
-        return f"{node.name} was {spot} when I last saw {pronoun}, {_ago(record.seen)}."
-    return f"The map has {node.name} {spot}. I have not seen {pronoun} there myself."
+        return f"I last saw {phrase} {spot}, {_ago(record.seen)}."
+    return f"The map has {phrase} {spot}. I have not seen {pronoun} there myself."
 
 
 def _gone(record: Record, scene: Scene) -> str:
-    text = f"I do not know where {record.id} is."
+    phrase = noun_phrase(record.id if record.id in scene else record.cls, scene)
+    verb, pronoun = ("are", "them") if phrase.is_plural else ("is", "it")
+    text = f"I do not know where {phrase} {verb}."
     if record.seen and record.parent and record.parent in scene:
-        spot = spot_of(record.relation, record.parent, scene)
-        text += f" I last saw it {spot}, {_ago(record.seen)}."
-    return f"{text} It was missing {_ago(record.missed)}." if record.missed else text
-
-
-def spot_of(relation: Relation | None, parent: str, scene: Scene) -> str:
-    """Such as "in bowl_1 on table_1 in kitchen"."""
-    carrier = scene[parent]
-    preposition = _PREPOSITIONS[relation or carrier.kind]
-    here = f"{preposition} {carrier.name}"
-    if parent == scene.holding:
-        return f"{here} in my hand"
-    return f"{here} {spot_of(carrier.relation, carrier.parent, scene)}" if carrier.parent else here
+        spot = location(record.parent, scene, record.relation)
+        text += f" I last saw {pronoun} {spot}, {_ago(record.seen)}."
+    return f"{text} I found {pronoun} missing {_ago(record.missed)}." if record.missed else text
 
 
 def _ago(time: datetime) -> str:

@@ -28,7 +28,7 @@ _TAKES_A_NAME = re.compile(
     re.IGNORECASE,
 )
 """After one of these, a bare word can only be an id: English would have an article."""
-_SAYS_WHERE = re.compile(r" (?:is|was)(?: not| no longer)? (?:at|in|on|there|with)\b")
+_SAYS_WHERE = re.compile(r" (?:is|was)(?: not| no longer)? (?:at|in|on|there|with)\b| [io]n \w+_")
 _SINGULAR_VERB = re.compile(r" (is|was|has)\b")
 _MORE = re.compile(r" and (\d+) more")
 _LOOK_BACK = 12

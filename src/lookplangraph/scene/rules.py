@@ -171,11 +171,10 @@ class Rules:
             return self
         return replace(self, stated=(*self.stated, rule))
 
-    def without(self, index: int) -> Rules:
-        """These rules less the one at an index of `stated`."""
-        if not 0 <= index < len(self.stated):
-            raise InputError(f"There is no such rule. There are {len(self.stated)}.")
-        return replace(self, stated=self.stated[:index] + self.stated[index + 1 :])
+    def without(self, rules: Iterable[Rule]) -> Rules:
+        """These rules less some that were added. An equal rule that was here before stays."""
+        added = set(map(id, rules))
+        return replace(self, stated=tuple(rule for rule in self.stated if id(rule) not in added))
 
     @cached_property
     def _clauses(self) -> tuple[tuple[Rule, Clause], ...]:

@@ -293,6 +293,18 @@ def at(carrier: Node | str, scene: Scene, relation: Relation | None = None) -> s
     return f"{preposition(node, relation)} {the(node, scene)}"
 
 
+def location(carrier: str, scene: Scene, relation: Relation | None = None) -> str:
+    """Where to find a thing that a node carries: "in the bowl on the table in the kitchen"."""
+    parts = []
+    for node in (scene[carrier], *scene.ancestors(carrier)):
+        if node.kind is not Kind.PLACE or len(scene.places) > 1 or not parts:
+            is_beside = node.kind is Kind.ASSET and relation is None  # As a person is.
+            word = "at" if is_beside else preposition(node, relation)
+            parts.append(f"{word} {the(node, scene, placed=False)}")
+        relation = node.relation
+    return " ".join([*parts, *["in my hand"] * (scene.root(carrier).id == scene.holding)])
+
+
 def preposition(carrier: Node, relation: Relation | None = None) -> str:
     """The word for being carried by a node. With no relation, its abilities decide."""
     if carrier.kind in (Kind.PLACE, Kind.PERSON):
@@ -301,7 +313,7 @@ def preposition(carrier: Node, relation: Relation | None = None) -> str:
         return "in" if relation is Relation.INSIDE else "on"
     ways = {Ability.CONTAIN: "in", Ability.SUPPORT: "on"}
     possible = [word for ability, word in ways.items() if ability in carrier.can]
-    return " or ".join(possible) or "at"
+    return possible[0] if len(possible) == 1 else "at"
 
 
 def standing_at(spot: Node | str, scene: Scene) -> str:
@@ -314,7 +326,11 @@ def in_words(action: Action, scene: Scene) -> str:
     """An action as what follows "I will": "put the mug on the table"."""
     if action.verb is Verb.WAIT and action.args:
         return f"wait for {duration(float(action.args[0]))}"
-    names = [the(name, scene) for name in action.args]
+    is_moving = action.verb in (Verb.PUT_ON, Verb.PUT_INSIDE, Verb.HAND_OVER)
+    names = [
+        str(noun_phrase(name, scene, moving=is_moving and index == 0))
+        for index, name in enumerate(action.args)
+    ]
     form = _ACTIONS.get(action.verb, "")
     if form and form.count("{}") == len(names):
         return form.format(*names)

@@ -9,6 +9,7 @@ from lookplangraph.memory.differences import differences
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
+from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import the
 from lookplangraph.session.hearing import Hearing
 from lookplangraph.session.listing import kept_by_kind, keywords
@@ -101,7 +102,9 @@ def _deeds(hearing: Hearing, period: str | None) -> str:
 
 def _changes(hearing: Hearing, period: str | None) -> str:
     if period is None:
-        lines = [words(line) for line in differences(hearing.site.map, hearing.scene)]
+        lines = [
+            plainly(line, hearing.scene) for line in differences(hearing.site.map, hearing.scene)
+        ]
         return _listed(lines, "Compared with the map:") or "All that I have seen is as on the map."
     lines = []
     for record in hearing.site.history.between(*_bounds(period)):

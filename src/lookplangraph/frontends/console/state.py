@@ -15,7 +15,8 @@ from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind
-from lookplangraph.scene.wording import in_words
+from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.wording import in_words, several, the
 from lookplangraph.session import Session, Turn
 from lookplangraph.session.listing import Listed, kept_by_kind
 from lookplangraph.site.history import TurnRecord
@@ -148,7 +149,7 @@ class View:
             case events.Acting(action):
                 progress.doing = in_words(action, scene)
             case events.Refused(_, refusal):
-                progress.log.append({"kind": "refused", "text": refusal.message})
+                progress.log.append({"kind": "refused", "text": plainly(refusal.message, scene)})
             case events.Acted():
                 _take_step(progress, event)
             case events.Looked():
@@ -162,7 +163,7 @@ class View:
         scene, changes = progress.scene, look.changes
 
         def listed(ids: list[str]) -> str:
-            return ", ".join(words(scene[i].name if i in scene else i) for i in ids)
+            return several(ids, scene, placed=False)
 
         seen = "no picture" if look.blind else listed(changes.seen) or "nothing"
         progress.log.append({"kind": "saw", "text": seen})
@@ -175,14 +176,15 @@ class View:
             views = [box.view for box in boxes]
             richest = max(range(len(look.pictures)), key=views.count)
             shown = [box.model_dump() for box in boxes if box.view == richest]
-            image, asset = look.pictures[richest], listed([look.asset])
+            image, asset = look.pictures[richest], the(look.asset, scene)
             self.picture = Picture(secrets.token_hex(8), image, asset, shown)
 
 
 def _take_step(progress: _Progress, acted: events.Acted) -> None:
     text = in_words(acted.action, progress.scene)
     if acted.refusal:
-        progress.log.append({"kind": "failed", "text": f"{text}: {acted.refusal.message}"})
+        why = plainly(acted.refusal.message, progress.scene)
+        progress.log.append({"kind": "failed", "text": f"{text}: {why}"})
     else:
         progress.log.append({"kind": "did", "text": text})
     upcoming = [action for action, _ in progress.plan[progress.done : progress.done + 1]]
@@ -263,7 +265,7 @@ def _building(scene: Scene) -> Json:
         "floor": _laid_out(floor_of(scene).model_dump_json()),
         "things": {node.id: thing_of(node).model_dump(exclude_defaults=True) for node in drawn},
         "at": scene.agent_at,
-        "holding": scene.holding and words(scene[scene.holding].name),
+        "holding": scene.holding and the(scene.holding, scene),
     }
 
 

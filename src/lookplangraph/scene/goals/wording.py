@@ -396,8 +396,8 @@ class _Intention(_Wording):
             word, _, target = self._place(fact).partition(" ")
             if word == "with":
                 return f"give {things} to {target}"
-            if word == "at" or target.startswith("or on "):
-                return f"take {things} to {target.removeprefix('or on ')}"
+            if word == "at":
+                return f"take {things} to {target}"
             return f"put {things} {word} {target}"
         time = "" if fact.seconds is None else f" for {duration(fact.seconds)}"
         if fact.predicate not in _VERBS:
@@ -417,8 +417,6 @@ class _Intention(_Wording):
         if len(fact.terms) > 1 and subject != fact.terms[0]:
             word, _, target = self._place(fact).partition(" ")
             away = {"on": "off", "in": "out of"}.get(word, "away from")
-            if target.startswith("or on "):
-                away, target = "away from", target.removeprefix("or on ")
             return f"take {self._object([subject], moving=True)} {away} {target}"
         return self._ensuring(tree.Not(fact))
 
