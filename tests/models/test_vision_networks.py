@@ -54,6 +54,17 @@ def test_the_matcher_gives_the_published_scores_with_stored_and_new_captions():
 
 
 @pytest.mark.parametrize("model", [Detector(), Matcher()])
-def test_every_built_in_name_is_stored(model, monkeypatch):
+def test_every_built_in_name_is_stored(model, monkeypatch, tmp_path):
+    monkeypatch.setenv("LOOKPLANGRAPH_CACHE", str(tmp_path))
     monkeypatch.setattr(model, "embed", lambda new: pytest.fail("Run scripts/embed_captions.py"))
     assert len(Captions(model).vectors([caption(name) for name in BUILT_IN])) == len(BUILT_IN)
+
+
+def test_a_new_caption_is_computed_once_for_all_later_processes(tmp_path, monkeypatch):
+    model = Detector()
+    vector = model.embed(["a photo of an otoscope"])
+    monkeypatch.setenv("LOOKPLANGRAPH_CACHE", str(tmp_path))
+    answers = [vector]
+    monkeypatch.setattr(model, "embed", lambda new: answers.pop())
+    for _ in range(2):
+        assert Captions(model).vectors(["a photo of an otoscope"]) == pytest.approx(vector)

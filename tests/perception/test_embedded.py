@@ -16,6 +16,7 @@ from lookplangraph.knowledge.classes import Classes, SiteClass
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Query, boxes, load_vision
 from lookplangraph.perception.images import load_image
+from lookplangraph.perception.upright import see_upright
 from lookplangraph.rendering.asset_view import draw
 from lookplangraph.rendering.library import MeshLibrary
 from lookplangraph.rendering.sweethome import DEBIAN_FOLDER
@@ -107,7 +108,7 @@ def test_a_rolled_camera_sees_the_same_things_in_the_same_places(vision, meshes,
     lens = *depth.lens[:2], (turned.width - 1) / 2, (turned.height - 1) / 2
     readings = np.rot90(depth.metres, quarters)
     rolled = Depth(readings, pitch=depth.pitch, roll=90 * quarters, intrinsics=lens)
-    [seen] = vision.see([turned], Query(depths=[rolled]), Usage())
+    [seen] = see_upright(vision, [turned], Query(depths=[rolled]), Usage())
     x, y, z = level.position
     assert seen.cls == level.cls == "camera"
     assert seen.position == pytest.approx((y, -x, z) if quarters == 1 else (-x, -y, z), abs=0.01)

@@ -15,6 +15,7 @@ from lookplangraph.perception.base import Query, Vision
 from lookplangraph.perception.doubt import SURE, in_doubt, settled
 from lookplangraph.perception.markers import with_markers
 from lookplangraph.perception.surroundings import divided
+from lookplangraph.perception.upright import see_upright
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation, Sighting
@@ -99,7 +100,9 @@ class Eyes:
         if self.vision is None:
             raise SetupError("This environment gives pictures, so it needs a vision model.")
         query = replace(query, depths=view.depths)
-        read = actor.control.unless_cancelled(self.vision.see, view.images, query, self.usage)
+        read = actor.control.unless_cancelled(
+            see_upright, self.vision, view.images, query, self.usage, view.turns
+        )
         poses = [depth.camera_pose for depth in view.depths]
         read = replace(read, live=view.live, pictures=tuple(view.images), camera_poses=poses)
         scene = actor.memory.scene

@@ -56,8 +56,12 @@ class Pictures:
     """False for pictures taken before the run."""
     moves: Sequence[Move] = ()
     """For such pictures, all that the robot has moved since they were taken, in any run."""
+    turns: Sequence[int] = ()
+    """For a camera with no depth: the anticlockwise quarter turns that set each image upright."""
 
     def __post_init__(self) -> None:
+        if self.turns and len(self.turns) != len(self.images):
+            raise InputError("Give the turns of every picture, or of none.")
         if self.depths and len(self.depths) != len(self.images):
             raise InputError("Give a depth image for every picture, or for none.")
         pairs = zip(self.images, self.depths, strict=False)

@@ -95,8 +95,9 @@ def prepared(name: str, make: Callable[[], bytes]) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
+                content = make()
                 with path.with_suffix(".part").open("wb") as draft:
-                    draft.write(make())
+                    draft.write(content)
                     draft.flush()
                     os.fsync(draft.fileno())
                 path.with_suffix(".part").replace(path)

@@ -1,9 +1,9 @@
 """Whether a picture is good enough to show that something is not there."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
 WORKING_SIZE = 320
 """Pictures are judged at this many pixels across, so that their own size does not matter."""
@@ -17,6 +17,8 @@ LEAST_SHARPNESS = 0.22
 """Real photos and video frames score from 0.3 to 0.75, and badly blurred ones about 0.1."""
 
 _Grey = NDArray[np.float32]
+_GAUSSIAN = np.exp(-((np.arange(-3, 4, dtype=np.float32) / 0.8) ** 2) / 2)
+_BOX = np.ones(9, np.float32)
 
 
 def flaw(picture: Image.Image) -> str | None:
@@ -42,14 +44,20 @@ def sharpness(picture: Image.Image) -> float:
 
 
 def _sharpness(grey: _Grey) -> float:
-    denoised = ndimage.gaussian_filter(grey, 0.8)
+    denoised = _smoothed(_smoothed(grey, _GAUSSIAN, 0), _GAUSSIAN, 1)
     losses = []
     for axis in (0, 1):
-        blurred = ndimage.uniform_filter1d(denoised, 9, axis=axis)
+        blurred = _smoothed(denoised, _BOX, axis)
         before, after = (_edge_strength(each, axis) for each in (denoised, blurred))
         if before > 0:
             losses.append(1 - after / before)
     return min(losses, default=0.0)
+
+
+def _smoothed(grey: _Grey, kernel: _Grey, axis: int) -> _Grey:
+    margins = [(len(kernel) // 2,) * 2 if each == axis else (0, 0) for each in (0, 1)]
+    windows = sliding_window_view(np.pad(grey, margins, "symmetric"), len(kernel), axis)
+    return np.asarray(windows @ (kernel / kernel.sum()), np.float32)
 
 
 def _edge_strength(grey: _Grey, axis: int) -> float:

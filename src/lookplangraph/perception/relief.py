@@ -54,12 +54,12 @@ class Body:
 
 
 class Relief:
-    """A depth image, turned as its picture was. Boxes are in that picture's pixels."""
+    """A depth image as a coarse grid of points. Boxes are in its picture's pixels."""
 
-    def __init__(self, depth: Depth, picture_size: boxes.Size, quarters: int = 0) -> None:
+    def __init__(self, depth: Depth, picture_size: boxes.Size) -> None:
         step = math.ceil(max(depth.size) / LONGEST_SIDE)
-        self._rays = np.rot90(_blocks(depth.rays(), step).mean(axis=2), quarters)
-        metres = np.rot90(_median(_blocks(depth.metres, step)), quarters)
+        self._rays = _blocks(depth.rays(), step).mean(axis=2)
+        metres = _median(_blocks(depth.metres, step))
         self.points: Points = self._rays * metres[..., None]
         """For each cell, its point in the optical frame; NaN for a hole."""
         rows, columns = metres.shape

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from lookplangraph.errors import require
 from lookplangraph.models.vision.transformer import Encoder
 from lookplangraph.models.vision.weights import Array, Weights, colours, gelu, unit
 
@@ -37,6 +36,8 @@ class Proposals:
 
 
 class Detector:
+    """Finds boxes in a picture, and gives the vectors of captions to score them against."""
+
     source = SOURCE
 
     def __init__(self) -> None:
@@ -57,14 +58,16 @@ class Detector:
         return Proposals(boxes, vectors, offsets)
 
     def embed(self, captions: Sequence[str]) -> Array:
-        weights = self._weights
-        texts = [self._tokenizer.encode(caption).ids for caption in captions]
+        """A row for each caption. The text tower is seldom needed, so it is not kept."""
+        weights, tokenizer = self._weights, self._tokenizer()
+        reader = Encoder(weights, _TEXT, "QuickGelu", causal=True)
+        texts = [tokenizer.encode(caption).ids for caption in captions]
         longest = max(map(len, texts))
         padded = [number for text in texts for number in text + [0] * (longest - len(text))]
         tokens = weights.rows(f"{_TEXT}.embeddings.token_embedding.weight", padded)
         tokens = tokens.reshape(len(texts), longest, -1)
         tokens += weights[f"{_TEXT}.embeddings.position_embedding.weight"][:longest]
-        ends = self._reader(tokens)[range(len(texts)), [len(text) - 1 for text in texts]]
+        ends = reader(tokens)[range(len(texts)), [len(text) - 1 for text in texts]]
         ends = weights.norm(f"{_TEXT}.final_layer_norm", ends)
         return unit(ends @ weights["owlvit.text_projection.weight"].T)
 
@@ -92,16 +95,12 @@ class Detector:
     def _eye(self) -> Encoder:
         return Encoder(self._weights, _EYE, "QuickGelu")
 
-    @cached_property
-    def _reader(self) -> Encoder:
-        return Encoder(self._weights, _TEXT, "QuickGelu", causal=True)
-
-    @cached_property
     def _tokenizer(self) -> Any:
         """CLIP's, which is published only as its vocabulary and merges."""
-        library = require("tokenizers", "local")
+        import tokenizers as library
+
         files = (str(self._weights.folder / name) for name in ("vocab.json", "merges.txt"))
-        tokenizer = library.Tokenizer(
+        tokenizer: Any = library.Tokenizer(
             library.models.BPE.from_file(*files, end_of_word_suffix="</w>")
         )
         splitters = library.pre_tokenizers

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 from PIL.Image import Image
 
-from lookplangraph.errors import require
+from lookplangraph.models.vision.towers import Tower
 from lookplangraph.models.vision.transformer import HEAD_WIDTH, Encoder
 from lookplangraph.models.vision.weights import Array, Weights, colours, gelu, unit
 
 SOURCE = "google/siglip2-base-patch16-224"
 SIDE, TOKENS = 224, 64
 _EYE, _TEXT = "vision_model", "text_model"
+_EYE_ALONE = Tower(_EYE, "c972b61fd75a69c7c2b64489d249f240698c514aff2644c88b763d163b7dd555")
 
 
 class Matcher:
@@ -23,10 +24,10 @@ class Matcher:
     tokens = (SIDE // 16) ** 2
 
     def __init__(self) -> None:
-        self._eye_weights = Weights(SOURCE, epsilon=1e-6, tower=_EYE)
-        self._weights = Weights(SOURCE, epsilon=1e-6)
+        self._eye_weights = Weights(SOURCE, epsilon=1e-6, tower=_EYE_ALONE)
 
     def view(self, picture: Image) -> Array:
+        """The vector of a picture."""
         weights, embeddings = self._eye_weights, f"{_EYE}.embeddings"
         pixels = 2 * colours(picture, (SIDE, SIDE)) - 1
         tokens = weights.patches(f"{embeddings}.patch_embedding", pixels)
@@ -39,13 +40,15 @@ class Matcher:
         return unit(pooled + weights.linear(f"{_EYE}.head.mlp.fc2", gelu(wide)))
 
     def embed(self, captions: Sequence[str]) -> Array:
-        weights = self._weights
+        """A row for each caption. The text tower is seldom needed, so it is not kept."""
+        weights = Weights(SOURCE, epsilon=1e-6)
+        texts = _tokenised(captions, weights.folder)
+        reader = Encoder(weights, _TEXT, "FastGelu")
         places = weights[f"{_TEXT}.embeddings.position_embedding.weight"]
         ends = []
-        for caption in captions:
-            numbers = self._tokenizer.encode(f"{caption}.").ids
+        for numbers in texts:
             tokens = weights.rows(f"{_TEXT}.embeddings.token_embedding.weight", numbers)
-            ends.append(self._reader((tokens + places)[None])[0, -1])
+            ends.append(reader((tokens + places)[None])[0, -1])
         normed = weights.norm(f"{_TEXT}.final_layer_norm", np.stack(ends))
         vectors = unit(weights.linear(f"{_TEXT}.head", normed))
         return np.asarray(vectors * np.exp(weights["logit_scale"]))
@@ -69,14 +72,11 @@ class Matcher:
     def _eye(self) -> Encoder:
         return Encoder(self._eye_weights, _EYE, "FastGelu")
 
-    @cached_property
-    def _reader(self) -> Encoder:
-        return Encoder(self._weights, _TEXT, "FastGelu")
 
-    @cached_property
-    def _tokenizer(self) -> Any:
-        path = self._weights.folder / "tokenizer.json"
-        tokenizer = require("tokenizers", "local").Tokenizer.from_file(str(path))
-        tokenizer.enable_padding(length=TOKENS)
-        tokenizer.enable_truncation(TOKENS)
-        return tokenizer
+def _tokenised(captions: Sequence[str], folder: Path) -> list[list[int]]:
+    """Each ended and padded. SentencePiece's own file loads in a tenth of the JSON's memory."""
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
+    texts = [pieces.encode(f"{caption}.")[: TOKENS - 1] for caption in captions]
+    return [[*text, pieces.eos_id(), *[0] * (TOKENS - 1 - len(text))] for text in texts]

@@ -7,44 +7,61 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from safetensors import SafetensorError, safe_open
 
-from lookplangraph.errors import SetupError, require
-from lookplangraph.models.download import fetch
-from lookplangraph.models.vision.towers import WEIGHTS, fetch_tower
+from lookplangraph.errors import SetupError
+from lookplangraph.models.download import PINS, WEIGHTS, fetch
+from lookplangraph.models.vision.towers import Tower, fetch_tower
 
 Array = NDArray[Any]
 
 
 class Weights:
-    """Downloaded and opened when first asked for, and then read from disk a tensor at a time."""
+    """The tensors of a pinned model, which is downloaded when the first is asked for.
 
-    def __init__(self, source: str, epsilon: float, tower: str | None = None) -> None:
-        """With a `tower`, only the tensors under that name are sure to be there."""
+    The file is opened anew for each, since all that an open one has given stays in memory.
+    """
+
+    def __init__(self, source: str, epsilon: float, tower: Tower | None = None) -> None:
+        """With a `tower`, only its tensors are sure to be there."""
         self._tower = tower
+        self._kept: dict[str, Array] = {}
         self.source = source
+        self.version = f"{source.partition('/')[2]}-{PINS[source].revision[:8]}"
+        """Names what is made from these weights."""
         self.epsilon = epsilon
         """That of the model's layer norms."""
 
     @cached_property
     def folder(self) -> Path:
+        """Where the whole model is, with its tokenizer."""
         return fetch(self.source)
 
-    @cached_property
-    def _file(self) -> Any:
-        safetensors = require("safetensors", "local")
-        path = fetch_tower(self.source, self._tower) if self._tower else self.folder / WEIGHTS
-        try:
-            return safetensors.safe_open(path, "numpy")
-        except (OSError, safetensors.SafetensorError) as error:
-            raise SetupError(f"Could not load the model {self.source}: {path}: {error}") from error
-
     def __getitem__(self, name: str) -> Array:
-        return np.asarray(self._file.get_tensor(name))
+        """A tensor that every look needs, so it is kept. Leave it unchanged."""
+        if name not in self._kept:
+            self._kept[name] = self.read(name)
+        return self._kept[name]
+
+    def read(self, name: str) -> Array:
+        """A tensor that is needed once."""
+        return np.asarray(self._opened().get_tensor(name))
 
     def rows(self, name: str, numbers: list[int]) -> Array:
-        """Of a table that is too large to read whole."""
-        table = self._file.get_slice(name)
+        """Some rows of a table that is too large to read whole."""
+        table = self._opened().get_slice(name)
         return np.concatenate([table[number : number + 1] for number in numbers])
+
+    @cached_property
+    def _path(self) -> Path:
+        return fetch_tower(self.source, self._tower) if self._tower else self.folder / WEIGHTS
+
+    def _opened(self) -> Any:
+        try:
+            return safe_open(self._path, "numpy")
+        except (OSError, SafetensorError) as error:
+            message = f"Could not load the model {self.source}: {self._path}: {error}"
+            raise SetupError(message) from error
 
     def linear(self, name: str, inputs: Array) -> Array:
         return np.asarray(inputs @ self[f"{name}.weight"].T + self[f"{name}.bias"])

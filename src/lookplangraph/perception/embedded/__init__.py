@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from PIL.Image import Image
 
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Query
-from lookplangraph.perception.depth import Depth, quarter_turns
+from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.embedded.placing import Placing
 from lookplangraph.perception.embedded.recognising import Recogniser
 from lookplangraph.perception.embedded.several_views import merged
@@ -55,20 +54,15 @@ class EmbeddedVision:
         vocabulary: Vocabulary,
         usage: Usage,
     ) -> Observation:
-        """The picture is read the right way up, and its boxes are then turned back."""
-        quarters = quarter_turns(depth.up if depth else None)
-        upright = picture.convert("RGB").rotate(90 * quarters, expand=True)
-        relief = Relief(depth.aligned_with(picture.size), upright.size, quarters) if depth else None
-        things = wholes(self.recogniser.things(upright, relief, vocabulary, usage), upright.size)
-        view = Placing(things, upright, relief, query, is_located(query.asset, depth)).observation()
+        picture = picture.convert("RGB")
+        relief = Relief(depth.aligned_with(picture.size), picture.size) if depth else None
+        things = wholes(self.recogniser.things(picture, relief, vocabulary, usage), picture.size)
+        view = Placing(things, picture, relief, query, is_located(query.asset, depth)).observation()
 
-        def as_given(seen: Sighting) -> Sighting:
-            box = seen.box and boxes.turned(seen.box, upright.size, -quarters)
-            size = seen.size[::-1] if seen.size and quarters % 2 else seen.size
-            contents = tuple(map(as_given, seen.contents))
-            return replace(seen, box=box, size=size, view=number, contents=contents)
+        def numbered(seen: Sighting) -> Sighting:
+            return replace(seen, view=number, contents=tuple(map(numbered, seen.contents)))
 
-        return replace(view, sightings=tuple(map(as_given, view.sightings)))
+        return replace(view, sightings=tuple(map(numbered, view.sightings)))
 
 
 def _only(sightings: Sequence[Sighting], keep: Callable[[Sighting], bool]) -> tuple[Sighting, ...]:
