@@ -65,14 +65,17 @@ def _scale_error(observation: Observation) -> float | None:
 
 
 def _fits(position: Position, pose: _Matrix, asset: Node) -> bool:
-    """Whether a pose puts a point at an asset, with the camera not turned away from it."""
+    """Whether a pose puts a point at an asset.
+
+    With no size, the allowance is so wide that the camera must also face the asset.
+    """
     assert asset.position is not None
     offset = (pose @ (*position, 1))[:3] - asset.position
     half_width = math.hypot(*asset.size[:2]) / 2 if asset.size else USUAL_HALF_WIDTH
     is_near = math.hypot(*offset[:2]) <= half_width + MARGIN and LOWEST <= offset[2] <= HIGHEST
     to_asset = asset.position - pose[:3, 3]
     looks_away = to_asset @ pose[:3, 2] < -MARGIN and to_asset[:2] @ pose[:2, 2] < 0
-    return bool(is_near and not looks_away)
+    return bool(is_near and (asset.size or not looks_away))
 
 
 def _explains(sighting: Sighting, mended: _Matrix, asset: Node) -> bool:
