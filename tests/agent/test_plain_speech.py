@@ -9,8 +9,12 @@ from support import flat
 from troubled_worlds import faulty_world, troubled
 
 from lookplangraph import Agent
+from lookplangraph.agent.answering import answer
 from lookplangraph.bench.random_sites import random_site
+from lookplangraph.language.stock import read_stock
+from lookplangraph.memory import Memory
 from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.wording import in_words
 
 CODE = re.compile(r"\w_\w|\w\(|[\[\]|#]|\?\d")
 """An id, an action or a fact, the syntax of a selector, or a planner's stand-in."""
@@ -24,6 +28,10 @@ def said_during(goal, scene_map, world, rules):
     def listen(event):
         if event.type == "began":
             scenes.append(event.memory.scene)
+        elif event.type == "understood":
+            said.append(f"I'll {event.words}.")
+        elif event.type == "acting":
+            said.append(f"I {in_words(event.action, scenes[0])}.")
         elif event.type in ("noted", "question", "alarm"):
             said.append(event.text)
         elif event.type in ("refused", "acted") and event.refusal:
@@ -57,6 +65,18 @@ def test_nothing_that_is_said_has_an_id_or_action_syntax(run, count):
             assert not CODE.search(text), (seed, text)
             assert not re.search(r"(?:^|\. )[a-z]|\b(?:the|an?) (?:the|an?)\b", text), (seed, text)
     assert len(outcomes) >= 3
+
+
+def test_no_answer_has_an_id():
+    for seed in range(8):
+        dice = random.Random(seed)
+        _, scene, _ = troubled(random_scene(dice), dice)
+        memory = Memory(scene)
+        for node in scene:
+            for question in ("where is {}", "what is in {}", "is {} open", "where are you"):
+                inquiry = read_stock(question.format(node.id), scene)
+                reply = answer(inquiry, memory, look=None)
+                assert not CODE.search(reply) and reply[0].isupper(), (seed, reply)
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,22 @@
 """A rule about a pair, or about some hours, forbids just that. What cannot be kept is refused."""
 
+import random
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from pydantic import TypeAdapter
 from support import scene_from
 
-from lookplangraph import Agent, GraphWorld, InputError, clock
+from lookplangraph import Action, Agent, GraphWorld, InputError, clock
 from lookplangraph.language.prohibitions import SpokenBan, rules_in
 from lookplangraph.language.readings import Prohibition
 from lookplangraph.memory import Memory
+from lookplangraph.planners.repair import repair
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.rule_grammar import PUT, TOUCH
 from lookplangraph.scene.rules import Rule
+from lookplangraph.scene.simulator import Refusal, apply, forbidden
 
 HOME = scene_from("""
 site: {classes: {warfarin: {kind: [blood_thinner]}}}
@@ -111,6 +115,38 @@ def test_what_a_pair_covers_is_taken_out_of_a_load(rule, goal, stray, carrier, i
     assert world.history[-1][stray].parent != carrier
 
 
+def is_in(state, item, holder):
+    return any(node.id == holder for node in state.ancestors(item))
+
+
+def test_random_actions_never_break_a_pair_and_are_refused_for_nothing_else():
+    rules = ["never give walnuts to Omar", "never put forks in the microwave"]
+    pairs = [("walnuts", "omar"), ("walnut_cake", "omar")]
+    pairs += [("fork_1", "microwave"), ("fork_2", "microwave")]
+    things = ["walnuts", "bowl", "plate", "fork_1", "fork_2", "soup", "walnut_cake"]
+    puts = ["hand_over({}, omar)", "hand_over({}, edith)", "put_inside({}, microwave)"]
+    puts += ["put_inside({}, bowl)", "put_on({}, plate)", "put_on({}, table)"]
+    verdicts = Counter()
+    for seed in range(30):
+        dice, scene = random.Random(seed), HOME.copy()
+        bound = scene.rules.extended(rules, scene)
+        for _ in range(25):
+            action = Action.parse(dice.choice(puts).format(dice.choice(things)))
+            steps, after = repair(scene, action), scene.copy()
+            if isinstance(steps, Refusal) or steps[-1] != action:
+                continue
+            for step in steps[:-1]:
+                apply(after, step)
+            after.rules = bound
+            is_refused = forbidden(after, action) is not None
+            apply(after, action)
+            assert is_refused == any(is_in(after, *pair) for pair in pairs), (seed, action)
+            verdicts[is_refused] += 1
+            if not is_refused:
+                scene, after.rules = after, HOME.rules
+    assert min(verdicts[True], verdicts[False]) > 50
+
+
 def test_a_refusal_says_how_the_rule_applies():
     assert run("holding(bowl)", "Never move the walnuts.").message == (
         'The rule "Never move the walnuts" forbids me to pick up the bowl: '
@@ -196,7 +232,8 @@ def test_a_search_says_at_once_where_it_may_not_look():
     events = []
     with at_hour(23):
         Agent().run("", HOME, goal="holding(phone)", rules=[NIGHT], on_event=events.append)
-    first = next(event for event in events if event.type in ("noted", "acting"))
+    first, second, *_ = (event for event in events if event.type in ("noted", "acting"))
+    assert second.text == "The rules leave me no way to the bathroom."
     assert first.text == f'The rule "{NIGHT}" keeps me from searching bedroom 1 or bedroom 2.'
 
 
@@ -212,6 +249,15 @@ def test_rules_that_are_given_to_a_run_bind_that_run_alone():
 def test_a_rule_is_plain_data():
     rule, adapter = Rule.read(f"{NIGHT}. Never give nuts to Omar.", HOME), TypeAdapter(Rule)
     assert adapter.validate_json(adapter.dump_json(rule)) == rule
+
+
+def test_a_rule_that_a_model_rewords_keeps_the_owners_words_and_limits():
+    reworded = Prohibition(rules=(Rule.read("never open the fridge", HOME),))
+    [rule] = rules_in(reworded, "The icebox stays shut.", HOME)
+    assert (rule.text, rule.clauses) == ("The icebox stays shut.", reworded.rules[0].clauses)
+    for said in ("The icebox stays shut after 9pm.", "It stays shut unless I say so."):
+        with pytest.raises(InputError, match="cannot be kept"):
+            rules_in(reworded, said, HOME)
 
 
 def spoken(sentence, verbs, thing, holder=""):

@@ -2,6 +2,7 @@
 
 A reader may drop the words that limit a ban. So a standing rule is kept only if each word of the
 part that forbids is accounted for: by the hours, by a name, by a verb or as a function word.
+A language model may reword a rule in the fixed grammar. Its hours and limits are then checked.
 """
 
 import re
@@ -41,23 +42,26 @@ class SpokenBan(Ban):
 
 def rules_in(prohibition: Prohibition, sentence: str, scene: Scene) -> list[Rule]:
     """The standing rules that a sentence gives. What cannot be kept exactly is an `InputError`."""
-    if not prohibition.bans:
-        return list(prohibition.rules)
+    said = " ".join(sentence.split())
+    if not prohibition.bans and all(rule.text == said for rule in prohibition.rules):
+        return list(prohibition.rules)  # The fixed grammar has read every word.
     try:
         before, hours, after = split_hours(sentence)
         rest = f"{before} {after}"
         if limit := limit_in(rest):
             raise InputError(limit)
-        clauses = [_clause(ban, scene, hours) for ban in prohibition.bans]
-        rule = Rule(" ".join(sentence.split()), tuple(dict.fromkeys(clauses)))
-        if hours and len({clause.verbs for clause in clauses}) > 1:
-            raise InputError("it is not clear which part the hours belong to. Give each alone.")
-        if left := _unaccounted(rest, prohibition.bans, rule, scene):
+        clauses = [clause for reworded in prohibition.rules for clause in reworded.clauses]
+        clauses += [_clause(ban, scene, hours) for ban in prohibition.bans]
+        rule = Rule(said, tuple(dict.fromkeys(clauses)))
+        has_several_parts = len({clause.verbs for clause in clauses}) > 1
+        if (hours and has_several_parts) or any(clause.hours != hours for clause in clauses):
+            raise InputError(f"it is not clear in which hours it holds. {EXAMPLES}")
+        if prohibition.bans and (left := _unaccounted(rest, prohibition.bans, rule, scene)):
             quoted = listed([f'"{word[:40]}"' for word in left[:5]], "or")
             raise InputError(f"I cannot tell what {quoted} adds to it. {EXAMPLES}")
     except InputError as error:
         raise cannot_keep(sentence, str(error)) from None
-    return [*prohibition.rules, rule]
+    return [rule]
 
 
 def rules_for(bans: Iterable[Ban], scene: Scene) -> Iterator[Rule]:

@@ -3,6 +3,8 @@
 Like the simulator's other messages, these name nodes by id. `plainly` rewords them for people.
 """
 
+import copy
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -69,10 +71,33 @@ def kept_from(scene: Scene) -> list[str]:
         verbs = (Verb.GOTO, Verb.DISCOVER, Verb.OPEN) if node.closed else (Verb.GOTO,)
         if broken := next(filter(None, (scene.rules.broken_by(v, node) for v in verbs)), None):
             barred.setdefault(broken[0], []).append(node)
-    return [
+    sentences = [
         sentence(f"{rule.quoted} keeps me from searching {several(nodes, scene, joint='or')}")
         for rule, nodes in barred.items()
     ]
+    if beyond := _cut_off(scene):
+        sentences.append(f"The rules leave me no way to {several(beyond, scene, joint='or')}.")
+    return sentences
+
+
+def _cut_off(scene: Scene) -> list[str]:
+    """The places that no rule names, but to which every way is barred by one."""
+    if not scene.rules:
+        return []
+    free, closed = _without_rules(scene), scene.rules.off_limits
+    return [
+        place
+        for place in scene.places
+        if place not in closed and math.isinf(scene.metres_between(scene.here, place, opening=True))
+        if math.isfinite(free.metres_between(scene.here, place, opening=True))
+    ]
+
+
+def _without_rules(scene: Scene) -> Scene:
+    """A view of a scene, for finding routes. It shares the nodes, so it must not be changed."""
+    free = copy.copy(scene)
+    free.rules = Rules()
+    return free
 
 
 def _kept_out(scene: Scene, place: Node, target: Node) -> str:
@@ -131,9 +156,7 @@ def _why_covered(scene: Scene, node: Node, names: frozenset[Name]) -> str | None
 
 def _of_route(scene: Scene, target: str) -> Breach | None:
     """The rule that bars the way which would otherwise lead to a target."""
-    free = scene.copy()
-    free.rules = Rules()
-    route = free.route(scene.agent_at, target)
+    route = _without_rules(scene).route(scene.agent_at, target)
     if route is None:
         return None
     steps = [(Verb.GOTO, scene[place]) for place in route.places[1:]]

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge import table
+from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.names import class_of, singular, slug, words
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import listed, several
 
 if TYPE_CHECKING:
     from lookplangraph.scene.graph import Scene
@@ -227,3 +229,34 @@ def _in_named_place(name: str, scene: Scene) -> list[Node]:
             for where, what in readings
         )
     ]
+
+
+def in_words(names: frozenset[Name], scene: Scene) -> str:
+    """What some names cover now and, if they will cover what is found later, their sort."""
+    if names == {ANYTHING}:
+        return "anything"
+    nodes = covered(names, scene)
+    known = several(nodes, scene, joint="or")
+    is_portable = not nodes or any(node.kind is Kind.OBJECT for node in nodes)
+    sorts = [_sort(name) for name in sorted(names) if not _is_one_node(name, scene)]
+    if not (sorts and is_portable):
+        return known or "anything that is still on the map"
+    is_a = scene.domain.classes.is_a
+    if nodes and all(n.sense is Sense.CALLED and not is_a(nodes[0].cls, n.text) for n in names):
+        return f"{known}, or any other such thing"
+    adds_nothing = len(nodes) == 1 and f"any {known.partition(' ')[2]}" == sorts[0]
+    examples = f" (such as {known})" if nodes and not adds_nothing else ""
+    return listed(sorts, "or") + examples
+
+
+def _is_one_node(name: Name, scene: Scene) -> bool:
+    return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
+
+
+def _sort(name: Name) -> str:
+    text = words(name.text)
+    return {
+        Sense.MARKED: f'anything marked "{text}"',
+        Sense.MADE_OF: f"anything made of {text}",
+        Sense.CONTAINING: f"{text} in any form",
+    }.get(name.sense, f"any {words(class_name(name.text))}")

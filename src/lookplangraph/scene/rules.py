@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 from lookplangraph import clock
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, TREATMENTS, Domain
 from lookplangraph.scene.hours import Hours
@@ -30,8 +29,16 @@ from lookplangraph.scene.rule_grammar import (
     prohibitions,
 )
 from lookplangraph.scene.rule_grammar import is_rule as is_rule
-from lookplangraph.scene.rule_names import ANYTHING, Name, Sense, covered, is_food, resolve
-from lookplangraph.scene.wording import is_, listed, sentence, several, the
+from lookplangraph.scene.rule_names import (
+    ANYTHING,
+    Name,
+    Sense,
+    covered,
+    in_words,
+    is_food,
+    resolve,
+)
+from lookplangraph.scene.wording import is_, listed, sentence, the
 
 if TYPE_CHECKING:
     from lookplangraph.scene.graph import Scene
@@ -85,7 +92,7 @@ class Clause:
         scene.user = None
         places = [node for node in covered(self.names, scene) if node.kind is Kind.PLACE]
         closed = frozenset(Name(Sense.ID, n.id) for n in places if Verb.GOTO in self.verbs)
-        parts = [f"enter or pass through {_bound(closed, scene)}"] if closed else []
+        parts = [f"enter or pass through {in_words(closed, scene)}"] if closed else []
         if self.names - closed:
             parts.append(_banned(replace(self, names=self.names - closed), scene))
         return sentence(f"never {', or '.join(parts)}{f', {self.hours}' if self.hours else ''}")
@@ -299,7 +306,7 @@ def _check_portable(names: frozenset[Name], scene: Scene) -> None:
 def _check_treats(clause: Clause, scene: Scene) -> None:
     verb = min(clause.verbs)
     if not any(verb in node.can for node in covered(clause.partners, scene)):
-        raise InputError(f"{_bound(clause.partners, scene)} cannot {verb} anything.")
+        raise InputError(f"{in_words(clause.partners, scene)} cannot {verb} anything.")
 
 
 def _check_taken(clause: Clause, scene: Scene) -> None:
@@ -321,7 +328,7 @@ def _check_taken(clause: Clause, scene: Scene) -> None:
 def _banned(clause: Clause, scene: Scene) -> str:
     """What follows "never"."""
     verbs = clause.verbs
-    name, partner = _bound(clause.names, scene), _bound(clause.partners, scene)
+    name, partner = in_words(clause.names, scene), in_words(clause.partners, scene)
     if verbs >= set(TOUCH):
         going = "go to or " if Verb.GOTO in verbs else ""
         return f"{going}touch{' or take anything from' if TAKE_FROM in verbs else ''} {name}"
@@ -335,34 +342,3 @@ def _banned(clause: Clause, scene: Scene) -> str:
     means = "" if clause.partners == _ANY else f" with {partner}"
     said = (words(verb).replace("put ", "put anything ") for verb in sorted(verbs))
     return f"{listed(list(said), 'or')} {name}{means}"
-
-
-def _bound(names: frozenset[Name], scene: Scene) -> str:
-    """What some names cover now and, if they will cover what is found later, their sort."""
-    if names == _ANY:
-        return "anything"
-    nodes = covered(names, scene)
-    known = several(nodes, scene, joint="or")
-    is_portable = not nodes or any(node.kind is Kind.OBJECT for node in nodes)
-    sorts = [_sort(name) for name in sorted(names) if not _is_one_node(name, scene)]
-    if not (sorts and is_portable):
-        return known or "anything that is still on the map"
-    is_a = scene.domain.classes.is_a
-    if nodes and all(n.sense is Sense.CALLED and not is_a(nodes[0].cls, n.text) for n in names):
-        return f"{known}, or any other such thing"
-    adds_nothing = len(nodes) == 1 and f"any {known.partition(' ')[2]}" == sorts[0]
-    examples = f" (such as {known})" if nodes and not adds_nothing else ""
-    return listed(sorts, "or") + examples
-
-
-def _is_one_node(name: Name, scene: Scene) -> bool:
-    return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
-
-
-def _sort(name: Name) -> str:
-    text = words(name.text)
-    return {
-        Sense.MARKED: f'anything marked "{text}"',
-        Sense.MADE_OF: f"anything made of {text}",
-        Sense.CONTAINING: f"{text} in any form",
-    }.get(name.sense, f"any {words(class_name(name.text))}")

@@ -188,9 +188,11 @@ def noun_phrase(
     phrase, rivals = _with_attributes(NounPhrase(noun), node, rivals, scene, fully)
     if node.kind is not Kind.OBJECT:
         return _fixture(phrase, node, rivals, scene, placed)
-    if placed and (source := _source(node, scene)):
+    if source := _source(node, scene):
         neighbours = [other for other in rivals if _source(other, scene) == source]
-        if fully or len(neighbours) < len(rivals):
+        if not placed and rivals and not neighbours:
+            return replace(phrase, unique=False)
+        if placed and (fully or len(neighbours) < len(rivals)):
             is_there = source == node.parent and not moving
             place = at(source, scene, node.relation) if is_there else f"from {the(source, scene)}"
             phrase, rivals = phrase.followed_by(place), neighbours
