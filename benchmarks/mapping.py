@@ -1,7 +1,8 @@
-"""Measures `lookplangraph map`. FOLDER is the shared data.
+"""Measures `lookplangraph map`.
 
-mapping.py floors FOLDER     rooms of the real occupancy maps, and of drawn flats
-mapping.py lounge FOLDER     furniture and things of the real recording, and the time taken
+mapping.py floors FOLDER     rooms of the labelled occupancy maps in it, and of drawn flats
+mapping.py lounge FOLDER     furniture and things of that labelled recording, and the time taken
+mapping.py stale FOLDER      finding a recording's things when the map has them in wrong places
 mapping.py longer FOLDER     time and memory for ten times as many frames
 mapping.py flats SCRATCH     node and edge F1 on rendered flats (--seeds 1 2 3)
 """
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +26,14 @@ from scipy.spatial.transform import Rotation
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.flats import Flat
-from lookplangraph import load_scene
+from lookplangraph import Agent, load_scene
+from lookplangraph.bench.suites import recorded
+from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.knowledge.classes import alike, is_a
 from lookplangraph.mapping.drafting import from_floor
 from lookplangraph.mapping.occupancy import read_grid
+from lookplangraph.mapping.recording import read_recording
+from lookplangraph.memory import Memory
 
 ONE_KIND = ["table desk coffee_table", "cabinet wardrobe dresser", "shelf bookshelf", "stove oven"]
 """Names that people give to one piece of furniture."""
@@ -52,7 +58,7 @@ def room_scores(scene, grid, truth):
 
 
 def floors(folder, seeds):
-    for path in sorted(folder.glob("floors/*/rooms.png")):
+    for path in sorted(folder.glob("*/rooms.png")):
         grid = read_grid(path.with_name(f"{path.parent.name}.yaml"))
         mapped = from_floor(grid, str(path))
         recall, precision = room_scores(mapped.scene, grid, np.array(Image.open(path))[::-1])
@@ -108,8 +114,8 @@ def lounge_scores(scene, labels):
 
 
 def lounge(folder, _):
-    scene, cost = run_map("--recording", folder / "lounge")
-    right, absent = lounge_scores(scene, json.loads((folder / "lounge/labels.json").read_text()))
+    scene, cost = run_map("--recording", folder)
+    right, absent = lounge_scores(scene, json.loads((folder / "labels.json").read_text()))
     wrong = [name for name in right if not right[name]]
     print(
         f"{sum(right.values())} of {len(right)} right; wrong: {wrong}; absent but mapped: {absent}"
@@ -117,9 +123,23 @@ def lounge(folder, _):
     print(cost)
 
 
+def stale(folder, _):
+    """The world is given no truth, so it would let the robot grasp whatever it believes it sees."""
+    scene, _ = run_map("--recording", folder)
+    recording, agent, tally = read_recording(folder), Agent(), Counter()
+    for task in recorded.build(scene):
+        memory = Memory(task.map)
+        episode = agent.run("", memory, RecordedWorld(recording, task.map), goal=task.goal)
+        held, site = memory.scene.holding, memory.scene.agent_at
+        is_there = held and any(alike(n.cls, memory.scene[held].cls) for n in scene.contents(site))
+        tally[("found" if is_there else "falsely done") if held else "not found"] += 1
+        print(task.id, episode.outcome, site, flush=True)
+    print(dict(tally))
+
+
 def longer(folder, _):
     """The walk is repeated ten times, each time with the poses jittered by a centimetre."""
-    source, dice = (folder / "lounge").resolve(), np.random.default_rng(0)
+    source, dice = folder.resolve(), np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "camera-intrinsics.txt").symlink_to(source / "camera-intrinsics.txt")
         for number, path in enumerate(10 * sorted(source.glob("*.pose.txt"))):
@@ -187,7 +207,7 @@ def flats(scratch, seeds):
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (floors, lounge, longer, flats)}
+    measures = {measure.__name__: measure for measure in (floors, lounge, stale, longer, flats)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

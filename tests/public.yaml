@@ -14,12 +14,14 @@ names:
 commands:
   demo: --planner --model --vision --base-url --no-cache --json --report --serve --host
     --port --search-limit
-  run: --world --photos --goal --robot --memory --rule --dry-run --confirm --skill-timeout --planner
+  run: --recording --world --photos --goal --robot --memory --rule --dry-run --confirm --skill-timeout --planner
     --model --vision --base-url --max-steps --option --no-cache --json --report --site
     --search-limit
-  chat: --world --robot --memory --rule --confirm --skill-timeout --planner --model --vision
+  chat: --photos --recording
+    --world --robot --memory --rule --confirm --skill-timeout --planner --model --vision
     --base-url --max-steps --option --no-cache --site --search-limit
-  serve: --host --port --pace --world --robot --memory --site --rule --confirm --skill-timeout
+  serve: --photos --recording
+    --host --port --pace --world --robot --memory --site --rule --confirm --skill-timeout
     --planner --model --vision --base-url --max-steps --option --search-limit --no-cache
   mcp: --console --host --port --world --robot --memory --site --rule --confirm --skill-timeout
     --planner --model --vision --base-url --max-steps --option --search-limit --no-cache
@@ -32,6 +34,7 @@ commands:
   look: --classes --depth --intrinsics --depth-scale --draw --vision --base-url --no-cache --json
   check: --json --site
   remembered: --memory --output -o --site --json
+  map: --output -o --floor --recording --inventory --scene --site --vision --base-url
   import: --output -o --labels --edges
   pddl: --site --goal --out --relevant-only --solve --optimal --seconds
   robot check: --move --rule --skill-timeout --site

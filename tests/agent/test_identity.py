@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support import scene_from
 
-from lookplangraph import Agent, GraphWorld, Observation, Pictures, Sighting
+from lookplangraph import Agent, GraphWorld, Observation, Pictures, Robot, RobotWorld, Sighting
 
 HOME = """
 agent: lounge
@@ -105,3 +105,38 @@ def test_a_marker_settles_it(dictionary, detected):
     scene = f"{HOME}site: {{markers: {dictionary}}}"
     result = run("at(pill_box_1, edith)", SWAPPED, scene, Marked, Detector())
     assert result == ("done", [("Edith's",)], [])
+
+
+@pytest.mark.parametrize(
+    ("answers", "outcome"), [(["no", "yes"], "done"), (["no", "no"], "unclear")]
+)
+def test_of_two_side_by_side_the_one_in_hand_is_shown_and_put_back_if_wrong(answers, outcome):
+    class Arm(Robot):
+        """A stand-in that grasps at the box of the sighting it is given."""
+
+        calls = []
+
+        def look(self, asset):
+            return [Sighting("pill_box", box=(x, 0, x + 9, 9)) for x in (0, 50)]
+
+        def goto(self, target):
+            pass
+
+        def stop(self):
+            pass
+
+        def pick_up(self, item):
+            self.calls.append(item.seen.sighting.box[0])
+
+        def put_on(self, item, target):
+            self.calls.append(target.id)
+
+        def hand_over(self, item, person):
+            self.calls.append(person.id)
+
+    replies, scene = iter(answers), scene_from(HOME.replace("ontop: shelf", "ontop: desk"))
+    episode = Agent().run(
+        "", scene, RobotWorld(Arm()), goal="at(pill_box_1, edith)", ask=lambda *_: next(replies)
+    )
+    assert episode.outcome == outcome
+    assert Arm.calls == [0, "desk", 50, "edith" if outcome == "done" else "desk"]

@@ -96,4 +96,4 @@ def test_adding_to_a_scene_keeps_its_comments_its_things_and_a_copy(tmp_path):
     mugs = [(n.parent, n.attributes) for n in load_scene(home).objects() if n.cls == "mug"]
     assert mugs == [("table_1", ("Ana's",))] * 2
     assert home.read_text().startswith("# Surveyed in May\n")
-    assert (tmp_path / "home.yaml.bak").read_text() == f"# Surveyed in May\n{FLAT}"
+    assert (tmp_path / "home.yaml.1.bak").read_text() == f"# Surveyed in May\n{FLAT}"

@@ -1,22 +1,25 @@
+import io
+import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
-from support import command
+from support import ScriptedModel, command
 from toy_room import LENS, SIZE, THINGS, ColourVision, photograph, poses, record
 
-from lookplangraph import Agent, load_scene
+from lookplangraph import Agent, load_scene, save_scene
 from lookplangraph.bench.suites import recorded
 from lookplangraph.environments.recorded import RecordedWorld
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, SetupError
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.drafting import from_recording
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.recording import quietly, read_recording
 from lookplangraph.memory import Memory
-from lookplangraph.perception import room_vision
+from lookplangraph.perception import room_vision, vision_for
 
 CARRIED = [("backpack", "floor"), ("kettle", "table"), ("kettle", "table"), ("radio", "cabinet")]
 
@@ -201,6 +204,33 @@ def test_what_shows_on_other_furniture_is_noted_there_but_is_no_evidence(walk, m
     assert set(memory.seen) == {"radio_1"}
 
 
+def test_a_served_model_is_asked_for_furniture_and_must_give_boxes(walk):
+    model = ScriptedModel('{"objects": [{"name": "sofa"}]}')
+    with pytest.raises(SetupError, match="no usable boxes"):
+        from_recording(walk, None, room_vision(vision_for(model), COMMON), "walk", quietly)
+    assert "each piece of furniture" in model.requests[0].messages[0].text
+
+
+def test_a_marker_on_a_thing_goes_into_the_map(walk):
+    aruco = pytest.importorskip("cv2").aruco
+    family = aruco.getPredefinedDictionary(aruco.DICT_4X4_50)
+    marker = np.pad(aruco.generateImageMarker(family, 17, 30), 5, constant_values=255)
+
+    def stuck_on_the_backpack(frame):
+        picture, file = frame.picture().resize((640, 480), Image.Resampling.NEAREST), io.BytesIO()
+        yellow = np.argwhere(np.abs(np.asarray(picture, int) - (200, 200, 0)).max(axis=2) < 60)
+        if len(yellow) > 8000:
+            row, column = np.median(yellow, axis=0).astype(int) - 20
+            picture.paste(Image.fromarray(marker), (column, row))
+        picture.save(file, "JPEG", quality=95)
+        return replace(frame, jpeg=file.getvalue(), size=picture.size)
+
+    marked = replace(walk, keyframes=list(map(stuck_on_the_backpack, walk.keyframes)))
+    vision = room_vision(ColourVision(), COMMON)
+    scene = from_recording(marked, None, vision, "walk", quietly, "4x4_50").scene
+    assert [(node.cls, node.marker) for node in scene if node.marker] == [("backpack", 17)]
+
+
 @pytest.mark.slow
 def test_the_embedded_vision_maps_a_real_sofa_and_finds_the_backpack_on_it(tmp_path, shared_data):
     pytest.importorskip("onnxruntime")
@@ -214,10 +244,11 @@ def test_the_embedded_vision_maps_a_real_sofa_and_finds_the_backpack_on_it(tmp_p
     assert command("map", "--recording", folder, "-o", site).returncode == 0
     scene = load_scene(site)
     assert ("backpack", "sofa") in carried(scene)
-    assert (tmp_path / "site.pictures" / "backpack_1.jpg").exists()
+    assert (tmp_path / "site.pictures" / "close-ups" / "backpack_1.jpg").exists()
     scene.move("backpack_1", None)
-    episode = Agent().run("", scene, RecordedWorld(folder, scene), goal="holding(backpack)")
-    assert episode.outcome == "done"
+    save_scene(scene, site)
+    run = command("run", site, "--goal", "holding(backpack)", "--recording", folder, "--json")
+    assert json.loads(run.stdout)["outcome"] == "done"
 
 
 def test_a_later_task_allows_for_what_an_earlier_one_moved(walk, mapped):

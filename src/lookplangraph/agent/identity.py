@@ -9,15 +9,15 @@ from collections.abc import Callable
 
 from lookplangraph.agent.actor import Actor, DeclinedError
 from lookplangraph.agent.looking import Eyes
-from lookplangraph.planners.base import Outcome
+from lookplangraph.planners.base import Feedback, Outcome
 from lookplangraph.scene import wording
-from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import goal_objects
 from lookplangraph.scene.goals.selection import matching
 from lookplangraph.scene.goals.tree import selectors
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import slug, words
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, Relation
 from lookplangraph.scene.simulator import Cause, Refusal
 
 IN_PLACE = 0.15
@@ -26,52 +26,81 @@ PERSONAL = """medicine pill_box pill_bottle pill_organiser pill_organizer pillbo
 syringe hearing_aid denture toothbrush contact_lens baby_bottle""".split()
 """A mix-up of these does harm, so it is never assumed that they have stayed where they were."""
 
+Ask = Callable[[str], bool]
+"""Puts a yes-or-no question to the user."""
+
 
 class Identities:
     """Settles who is who among like things, before one is picked up or is said to be in place."""
 
-    def __init__(self, actor: Actor, eyes: Eyes, ask: Callable[[str], bool] | None) -> None:
-        """`ask` puts a yes-or-no question to the user. It is absent where no one can answer."""
-        self._actor, self._eyes, self._ask = actor, eyes, ask
+    def __init__(
+        self, actor: Actor, eyes: Eyes, do: Callable[[Action], Feedback], ask: Ask | None
+    ) -> None:
+        """`do` carries out an action of its own. `ask` is absent where no one can answer."""
+        self._actor, self._eyes, self._do, self._ask = actor, eyes, do, ask
         self._memory, self._scene = actor.memory, actor.memory.scene
         self._vouched_for: set[tuple[str, str | None]] = set()
         self._denied: set[tuple[str, str | None]] = set()
+        self._to_show: tuple[Node, Node] | None = None
+        """One that stood beside its like, as both were. It is asked about once it is in hand."""
 
     def before(self, action: Action) -> Refusal | None:
         """Nothing, if the action may go ahead. A no from the user corrects memory."""
-        return self._settle(self._scene[action.args[0]]) if action.verb is Verb.PICK_UP else None
+        if action.verb is Verb.PICK_UP:
+            return self._settle(self._scene[action.args[0]], can_show=True)
+        return self._show()
 
     def before_done(self) -> Refusal | None:
         """The same for what the goal names and the robot has only looked at."""
         goal = self._actor.intent.goal
         named = goal_objects(goal, self._scene) if goal and self._eyes.appearances else []
-        return next(filter(None, map(self._settle, named)), None)
+        return self._show() or next(filter(None, map(self._settle, named)), None)
 
-    def _settle(self, node: Node) -> Refusal | None:
-        rivals = self._rivals(node)
-        if not rivals or node.parent is None or (node.id, node.parent) in self._vouched_for:
+    def _settle(self, node: Node, *, can_show: bool = False) -> Refusal | None:
+        rivals, spot = self._rivals(node), (node.id, node.parent)
+        if not rivals or node.parent is None or spot in self._vouched_for:
             return None
         scene = self._scene
-        seen = f"the {words(node.cls)} {wording.at(node.parent, scene, node.relation)}"
+        there = wording.at(node.parent, scene, node.relation)
+        seen = f"the {words(node.cls)} {there}"
         meant = wording.the(node, scene, placed=False)
-        trouble = f"The camera cannot tell whether {seen} is {meant}."
-        is_crowded = any(scene.site(rival.id) == scene.site(node.id) for rival in rivals)
-        if is_crowded:  # A yes would not say which of them the arm is about to take.
-            advice = "There is another like it there. Take that one away, or give them markers."
-            raise DeclinedError(f"{trouble} {advice}", Outcome.UNCLEAR)
-        if self._ask is None or (node.id, node.parent) in self._denied:
+        beside = [rival for rival in rivals if scene.site(rival.id) == scene.site(node.id)]
+        if self._ask is None or spot in self._denied:
+            trouble = f"The camera cannot tell whether {seen} is {meant}."
             raise DeclinedError(f"{trouble} A marker on it would settle that.", Outcome.UNCLEAR)
-        if self._ask(f"Is {seen} {meant}?"):
-            self._vouched_for.add((node.id, node.parent))
+        if beside and can_show:  # A yes now would not say which of them the arm takes.
+            self._to_show = node, beside[0]
             return None
-        self._denied.add((node.id, node.parent))
+        if self._ask(f"Is {meant} {there}?" if beside else f"Is {seen} {meant}?"):
+            self._vouched_for.add(spot)
+            return None
+        self._denied.add(spot)
         self._memory.tell_gone(node.id)
-        unseen = [rival for rival in rivals if rival.id not in self._memory.handled]
-        if len(unseen) == 1:
-            self._memory.tell_place(unseen[0].id, node.parent, node.relation)
+        others = [rival for rival in rivals if rival.id not in self._memory.handled]
+        if len(others) == 1 and not beside:
+            self._memory.tell_place(others[0].id, node.parent, node.relation)
         else:
             self._memory.tell_new(node.cls, node.parent, node.relation)
         return Refusal(Cause.ABSENT, wording.sentence(f"{seen} is not {meant}"), node.id)
+
+    def _show(self) -> Refusal | None:
+        """Ask about the thing in hand. After a no, it is put back, and the other is tried once."""
+        shown, self._to_show = self._to_show, None
+        if shown is None or self._ask is None or self._scene.holding != shown[0].id:
+            return None
+        node, other = shown
+        held = f"the {words(node.cls)} that I am holding"
+        meant = wording.the(node, self._scene, placed=False)
+        if self._ask(f"Is {held} {meant}?"):
+            return None
+        verb = Verb.PUT_INSIDE if node.relation is Relation.INSIDE else Verb.PUT_ON
+        is_back = self._do(act(verb, node.id, node.parent or "")).refusal is None
+        message = wording.sentence(f"the {words(node.cls)} that I picked up is not {meant}")
+        if not is_back or (node.id, None) in self._denied:
+            raise DeclinedError(f"{message} A marker on it would settle that.", Outcome.UNCLEAR)
+        self._denied.add((node.id, None))
+        self._memory.tell_mixed_up(node, other)
+        return Refusal(Cause.ABSENT, message, node.id)
 
     def _rivals(self, node: Node) -> list[Node]:
         """The other things that this one may really be, where the difference matters."""

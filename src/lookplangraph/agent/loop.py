@@ -1,6 +1,7 @@
 """The one loop that every planner runs in: decide, check, act, look."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from lookplangraph.agent.actor import Actor
 from lookplangraph.agent.guard import Guard
@@ -30,7 +31,9 @@ class Loop:
         self._memory, self._notify = actor.memory, actor.notify
         self._recovery = Recovery(actor.memory, actor.attempt)
         self.guard = Guard(actor, eyes, self.do_chore, ask)
-        self._identities = Identities(actor, eyes, ask)
+        self._identities = Identities(
+            actor, eyes, partial(self.do_chore, correction=Correction.REPAIR), ask
+        )
         self._chores: list[Feedback] = []
         """What was done of the robot's own accord since the planner last heard."""
         self._plan: Sequence[Action] = ()

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -71,7 +72,9 @@ def map_(
 
     made = document.scene()
     if output.is_file():
-        say("kept", f"the earlier {output} as {shutil.copy(output, f'{output}.bak')}", "yellow")
+        copies = (Path(f"{output}.{number}.bak") for number in count(1))
+        copy = shutil.copy(output, next(copy for copy in copies if not copy.exists()))
+        say("kept", f"the earlier {output} as {copy}", "yellow")
     document.save(output)
     if mapped:
         pictures = PictureFolder(output)
@@ -112,10 +115,13 @@ def _draft(
     grid = read_grid(floor) if floor else None
     if recording is None:
         return from_floor(grid, str(floor)) if grid else None
-    eyes = room_vision(load_vision(vision, base_url=base_url), domain_of(None, "", site).classes)
+    domain = domain_of(None, "", site)
+    eyes = room_vision(load_vision(vision, base_url=base_url), domain.classes)
     with showing_progress() as progress:
         frames = read_recording(recording, progress)
-        return from_recording(frames, grid, eyes, str(recording), progress)
+        return from_recording(
+            frames, grid, eyes, str(recording), progress, domain.site.get("markers")
+        )
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import re
 from lookplangraph.errors import suggestion
 from lookplangraph.language.readings import Doubt, Stocktaking
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import singular, slug, words
+from lookplangraph.scene.names import slug, words
 
 _REQUEST = re.compile(
     r"(?:(?:please|now|robot|ok|(?:can|could|would|will)_you|go(?:_and)?)_)*"
@@ -38,11 +38,13 @@ def read_stocktaking(sentence: str, scene: Scene) -> Stocktaking | Doubt | None:
 
 
 def _named(name: str, scene: Scene) -> list[str]:
-    """The place or asset with this id, or else all of this class."""
+    """The place or asset with this id, or else all of this class, or else of this kind."""
     if name in ("here", "this_room"):
         return [scene.here]
     name = re.sub(r"^(?:(?:all|of|the|every|both|our|my)_)+", "", name)
     spots = [*scene.places, *scene.assets]
     if name in spots:
         return [name]
-    return [spot for spot in spots if scene.domain.classes.is_a(scene[spot].cls, singular(name))]
+    classes = scene.domain.classes
+    covered = [spot for spot in spots if classes.is_a(scene[spot].cls, name)]
+    return [spot for spot in covered if classes.is_a(name, scene[spot].cls)] or covered

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from lookplangraph.mapping.places import Places
 from lookplangraph.mapping.recording import Progress, Recording
 from lookplangraph.mapping.segmentation import segment
 from lookplangraph.mapping.standing import with_obstacles
+from lookplangraph.perception import boxes
 from lookplangraph.perception.detections import RoomVision
+from lookplangraph.perception.markers import ON_IT, markers_in
 from lookplangraph.scene.graph import Scene
 
 FLOOR_SPOT = (1.5, 1.5, 0.0)
@@ -49,9 +52,17 @@ def from_floor(floor: Grid, source: str) -> Mapped:
 
 
 def from_recording(
-    recording: Recording, floor: Grid | None, vision: RoomVision, source: str, progress: Progress
+    recording: Recording,
+    floor: Grid | None,
+    vision: RoomVision,
+    source: str,
+    progress: Progress,
+    markers: str | None = None,
 ) -> Mapped:
-    """With no `floor`, the rooms are those that the recording's depth shows."""
+    """With no `floor`, the rooms are those that the recording's depth shows.
+
+    `markers` names the dictionary of the markers to read on things, if the site has any.
+    """
     cloud = Cloud(recording.keyframes)
     if floor:
         _check_same_frame(cloud, floor, source)
@@ -79,6 +90,8 @@ def from_recording(
             if not (abilities(part.cls) or is_laden or seen.track.is_surface):
                 part.can = []  # Else a plant or a lamp would be taken for a surface.
             part.approach = places.approach(seen.box, part.room, seen.best_view.frame.position)
+    if markers:
+        _read_markers({part: parts[part] for part in draft.things if part in parts}, markers)
     _name_rooms(draft)
     scene, report = draft.finished(source)
     close_ups = {
@@ -113,6 +126,22 @@ def _drop_floating(draft: Draft) -> None:
     for part in list(draft.things):
         if part.cls == "floor" and not any(other.parent is part for other in draft.things):
             draft.things.remove(part)
+
+
+def _read_markers(parts: dict[Part, Found], dictionary: str) -> None:
+    """A marker belongs to the smallest thing that it shows on."""
+    read = cache(lambda frame: markers_in(frame.picture(), dictionary))
+    taken: set[int] = set()
+    for part, found in sorted(parts.items(), key=lambda pair: pair[1].box.volume):
+        votes = Counter(
+            number
+            for view in found.track.views
+            for number, box in read(view.frame).items()
+            if view.detection and boxes.within(box, view.box) > ON_IT and number not in taken
+        )
+        if votes and not part.fixed:
+            part.marker = votes.most_common(1)[0][0]
+            taken.add(part.marker)
 
 
 def _name_rooms(draft: Draft) -> None:

@@ -19,6 +19,7 @@ class PictureFolder:
     def __init__(self, scene: Path) -> None:
         self.path = scene.with_suffix(".pictures")
         self._floor = self.path / "floor.yaml"
+        self._close_ups = self.path / "close-ups"
 
     def write_floor(self, floor: Grid) -> None:
         with self._writing():
@@ -27,19 +28,19 @@ class PictureFolder:
     def write_close_ups(self, close_ups: Mapping[str, bytes]) -> None:
         """In place of the earlier ones, whose ids may have meant other things."""
         with self._writing():
-            for stale in self.path.glob("*.jpg"):
+            for stale in self._close_ups.glob("*.jpg"):
                 if stale.stem not in close_ups:
                     stale.unlink()
             for node_id, jpeg in close_ups.items():
-                self.path.mkdir(exist_ok=True)
-                (self.path / f"{node_id}.jpg").write_bytes(jpeg)
+                self._close_ups.mkdir(parents=True, exist_ok=True)
+                (self._close_ups / f"{node_id}.jpg").write_bytes(jpeg)
 
     def floor(self) -> Grid | None:
         return read_grid(self._floor) if self._floor.exists() else None
 
     def close_ups(self) -> dict[str, bytes]:
         """JPEG files, by the id of the node that each shows."""
-        return {path.stem: path.read_bytes() for path in self.path.glob("*.jpg")}
+        return {path.stem: path.read_bytes() for path in self._close_ups.glob("*.jpg")}
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ Each function returns what was kept, as a sentence.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.memory.beliefs import Beliefs
@@ -75,6 +76,17 @@ def tell_gone(beliefs: Beliefs, node_id: str) -> str:
     else:
         raise _refusal(f"{the(node, scene)} cannot move")
     return f"I no longer know where {subject}."
+
+
+def tell_mixed_up(beliefs: Beliefs, handled: Node, other: Node) -> None:
+    """Two like objects exchange places and sightings. The first has not been handled after all."""
+    scene = beliefs.scene
+    for node, was in (handled, other), (other, handled):
+        scene.move(node.id, was.parent, was.relation)
+        scene.put(replace(scene[node.id], position=was.position, seen=was.seen))
+        scene.origins.pop(node.id, None)
+        beliefs.confirm(node.id, Source.SEEN)
+    beliefs.handled.discard(handled.id)
 
 
 def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:

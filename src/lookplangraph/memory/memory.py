@@ -16,7 +16,7 @@ from lookplangraph.scene.actions import Action
 from lookplangraph.scene.floor import Way
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind, Relation, State
+from lookplangraph.scene.node import Kind, Node, Relation, State
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.simulator import Refusal
 from lookplangraph.scene.survey import Survey
@@ -214,6 +214,10 @@ class Memory:
     def tell_gone(self, node_id: str) -> str:
         """An object, an asset or a person is no longer where memory has it."""
         return from_hearsay.tell_gone(self._as_of_now(), node_id)
+
+    def tell_mixed_up(self, handled: Node, other: Node) -> None:
+        """An object that the robot took and put back was the other. Each is given as it was."""
+        from_hearsay.tell_mixed_up(self._as_of_now(), handled, other)
 
     def tell_state(self, node_id: str, state: State) -> str:
         """A node has a state."""

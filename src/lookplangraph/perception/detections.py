@@ -3,6 +3,7 @@
 It wraps the vision that tasks use. `embedded/room.py` is the embedded one's.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Protocol
 
 from PIL.Image import Image
 
+from lookplangraph.errors import SetupError
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models.usage import Usage
 from lookplangraph.models.vision.weights import Array
@@ -18,6 +20,8 @@ from lookplangraph.space import Box
 
 SURE_ALONE, PER_VIEW = 0.85, 0.5
 """A chat model's one sighting counts from this confidence on, and each further one adds to it."""
+BOXLESS_TRIES = 3
+"""A model that names things in this many pictures before it boxes one is given up on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +67,23 @@ class RoomVision(Protocol):
         ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class VotingVision:
     """Any vision that gives boxes, such as a served model's. The views of a thing vote."""
 
     vision: Vision
     classes: Classes
     usage: Usage = field(default_factory=Usage)
+    _tries_left: float = BOXLESS_TRIES
 
     def detect(self, picture: Image) -> list[Detection]:
         query = Query(wanted=list(self.classes.declared), classes=self.classes, furniture=True)
         sightings = self.vision.see([picture], query, self.usage)
-        return [Detection(seen.box, seen.cls, seen.confidence) for seen in sightings if seen.box]
+        found = [Detection(seen.box, seen.cls, seen.confidence) for seen in sightings if seen.box]
+        self._tries_left = math.inf if found else self._tries_left - bool(sightings.sightings)
+        if not self._tries_left:
+            raise SetupError("This vision model gives no usable boxes, so it cannot map a room.")
+        return found
 
     def name(self, evidence: Evidence) -> tuple[str, float] | None:
         votes: dict[str, list[Detection]] = defaultdict(list)
