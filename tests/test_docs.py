@@ -30,7 +30,9 @@ PROGRAMS = ("lookplangraph", "python", "pytest", "make", "pip", "sudo")
 
 # A command is run if it is of a quick kind and needs no camera, server or other people's files.
 QUICK = re.compile(r"lookplangraph (run|check|pddl|report|robot check|bench (office|behavior|my_))")
-NEEDS_MORE = re.compile(r"--photos|--vision|--ray|openai:|local:|://|pyrobosim:|ros2:|my_robot")
+NEEDS_MORE = re.compile(
+    r"--photos|--recording|--vision|--ray|openai:|local:|://|pyrobosim:|ros2:|my_robot"
+)
 
 
 def blocks(page, *languages):

@@ -119,7 +119,7 @@ def test_of_two_side_by_side_the_one_in_hand_is_shown_and_put_back_if_wrong(answ
         def look(self, asset):
             return [Sighting("pill_box", box=(x, 0, x + 9, 9)) for x in (0, 50)]
 
-        def goto(self, target):
+        def goto(self, *where):
             pass
 
         def stop(self):
@@ -138,5 +138,5 @@ def test_of_two_side_by_side_the_one_in_hand_is_shown_and_put_back_if_wrong(answ
     episode = Agent().run(
         "", scene, RobotWorld(Arm()), goal="at(pill_box_1, edith)", ask=lambda *_: next(replies)
     )
-    assert episode.outcome == outcome
+    assert episode.outcome == outcome, episode.message
     assert Arm.calls == [0, "desk", 50, "edith" if outcome == "done" else "desk"]

@@ -56,7 +56,7 @@ def test_what_could_not_be_reached_or_seen_is_not_called_missing():
 
     rules = ["stay out of the study", "never open the fridge"]
     episode = Agent().run("Take stock.", flat(), Dark(flat()), rules=rules)
-    assert "Missing" not in episode.answer
+    assert "Missing" not in episode.answer and episode.outcome != "done"
     for line in "not reach the desk.", "not open the fridge.", "not see the table.":
         assert line in episode.answer
 

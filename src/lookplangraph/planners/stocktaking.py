@@ -35,7 +35,8 @@ class Stocktaker(Planner):
             return next(self._steps) if feedback is None else self._steps.send(feedback)
         except StopIteration:
             report = self._report()
-            return Stop(Outcome.ANSWERED, report, answer=report)
+            is_whole = not (self._unreached or self._unopened or self._blind())
+            return Stop(Outcome.DONE if is_whole else Outcome.ANSWERED, report, answer=report)
 
     def _tour(self) -> _Steps:
         while stop := self._next_stop():
@@ -75,10 +76,17 @@ class Stocktaker(Planner):
         if was_opened:
             yield act(Verb.CLOSE, asset.id)
 
+    def _visited(self) -> list[str]:
+        return [i for i in self._scene.assets if i in self._tried and i not in self._unreached]
+
+    def _blind(self) -> list[str]:
+        """The assets of which no look gave a usable picture."""
+        looks = self.memory.looks
+        return [i for i in self._visited() if min(looks.get((i, Relation.ONTOP), [1])) >= 1]
+
     def _report(self) -> str:
         scene, before, memory = self._scene, self._before, self.memory
-        visited = [i for i in scene.assets if i in self._tried and i not in self._unreached]
-        blind = [i for i in visited if min(memory.looks.get((i, Relation.ONTOP), [1])) >= 1]
+        visited, blind = self._visited(), self._blind()
         earlier = {node.id: node for node in before.objects()}
         new, moved, missing = [], [], []
         for node in scene.objects():
