@@ -7,7 +7,9 @@ from robot_support import done, scripted
 from support import scene_from
 
 from lookplangraph import Action, Agent, GraphWorld
+from lookplangraph.language.readings import Request
 from lookplangraph.planners.base import Correction
+from lookplangraph.scene.goals import parse_goal
 from lookplangraph.scene.node import State
 
 HEAT_ON_STOVE = "put_on(soup, stove); turn_on(stove); turn_off(stove)"
@@ -165,6 +167,17 @@ def test_a_plan_that_would_ruin_a_thing_is_refused_before_anything_moves():
     episode, _ = run(Planning, scene, scene, words="Cook the phone")
     assert (episode.outcome, episode.actions) == ("impossible", [])
     assert "could ruin the phone" in episode.message
+
+
+@pytest.mark.parametrize(("reply", "outcome"), [(None, "impossible"), ("yes", "done")])
+def test_microwave_the_phone_is_confirmed_though_its_goal_names_no_appliance(reply, outcome):
+    class Hearing(Agent):
+        def read(self, briefing, context):
+            return Request(parse_goal("hot(phone)"))
+
+    ask = reply and (lambda text, options: reply if "could ruin the phone" in text else "no")
+    episode = Hearing().run("Microwave the phone", kitchen("{id: phone, ontop: table}"), ask=ask)
+    assert (episode.outcome, "turn_on(microwave)" in done(episode)) == (outcome, bool(reply))
 
 
 def test_a_given_goal_that_names_the_harm_is_obeyed():

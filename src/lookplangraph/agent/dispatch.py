@@ -3,10 +3,11 @@
 The goal planner gets only goals. A condition or a question first sends a `Lookout` to see.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from lookplangraph.agent import answering, noting
+from lookplangraph.agent.intent import Intent
 from lookplangraph.agent.loop import Loop
 from lookplangraph.errors import InputError
 from lookplangraph.language.prohibitions import rules_for
@@ -28,6 +29,7 @@ from lookplangraph.planners.goal import GoalPlanner, Lookout
 from lookplangraph.planners.stocktaking import Stocktaker
 from lookplangraph.scene.goals import And, Fact, Goal, Term, Then, matching
 from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.rules import Rule
 
 NOTHING_TO_UNDO = "There is nothing to undo."
 
@@ -66,6 +68,8 @@ class Dispatcher:
     planner: type[Planner]
     """The agent's own. If it cannot plan for a goal, the goal planner stands in."""
     max_steps: int
+    bind: Callable[[Sequence[Rule]], None]
+    """Puts rules in force until the task has ended, and things have been put right."""
 
     def follow(self, reading: Reading) -> Stop:
         """Do all that the reading calls for, and say how it ended."""
@@ -90,14 +94,9 @@ class Dispatcher:
             lower(request.goal)  # A goal that cannot be planned for is refused before any move.
         except InputError as error:
             return Stop(Outcome.UNCLEAR, noting.as_sentence(error))
-        standing = memory.scene.rules
-        for rule in bans:
-            memory.scene.rules = memory.scene.rules.adding(rule)
-        try:
-            stop = self._pursue(request)
-        finally:
-            if bans:
-                memory.scene.rules = standing
+        self.bind(bans)
+        goal = Intent(memory, self.briefing.instruction).spelt_out(request.goal)
+        stop = self._pursue(replace(request, goal=goal))
         is_done = stop.outcome is Outcome.DONE
         found = answering.what_was_found(request.goal, memory) if is_done else []
         return replace(stop, message=" ".join([stop.message, *found, *request.remarks]))

@@ -69,6 +69,7 @@ class Errand:
         self._usage = Usage()
         self._started = time.perf_counter()
         self._telling = threading.RLock()
+        self._bound: list[Rule] = []
         self._all_confirmed = False
         self._declined: Action | None = None
         self._latest_reply: str | None = None
@@ -116,13 +117,18 @@ class Errand:
             planner = self.control.unless_cancelled(self.planner, briefing)
             stop = self._loop.run(planner, self.max_steps)
         else:
-            stop = Dispatcher(briefing, self._loop, self.planner, self.max_steps).follow(reading)
+            dispatcher = Dispatcher(briefing, self._loop, self.planner, self.max_steps, self._bind)
+            stop = dispatcher.follow(reading)
         self.control.check()
         return stop
 
-    def _begin(self) -> None:
-        for rule in self.rules:
+    def _bind(self, rules: Sequence[Rule]) -> None:
+        self._bound += rules
+        for rule in rules:
             self._memory.scene.rules = self._memory.scene.rules.adding(rule)
+
+    def _begin(self) -> None:
+        self._bind(self.rules)
         if self._robot:
             try:
                 self._robot.begin(self._memory)
@@ -199,7 +205,7 @@ class Errand:
     def _end(self, episode: Episode) -> None:
         """The robot is free by the time that anyone hears of the end."""
         self.control.attach(None)
-        self._memory.scene.rules = self._memory.scene.rules.without(self.rules)
+        self._memory.scene.rules = self._memory.scene.rules.without(self._bound)
         try:
             if self._robot:
                 self._robot.release()

@@ -5,10 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lookplangraph.memory import Memory
-from lookplangraph.scene.goals import Fact, Goal, Not, Predicate, Term, Was, walk
-from lookplangraph.scene.goals.selection import Selection
+from lookplangraph.scene.goals import (
+    And,
+    Fact,
+    Goal,
+    Not,
+    Predicate,
+    Selector,
+    Term,
+    Then,
+    Was,
+    walk,
+)
+from lookplangraph.scene.goals.selection import Selection, matching
 from lookplangraph.scene.goals.tree import PLACEMENTS
-from lookplangraph.scene.hazards import STATE_AFTER, Hazard
+from lookplangraph.scene.hazards import STATE_AFTER, Hazard, fates_in, ruins
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State
 
@@ -56,6 +67,27 @@ class Intent:
             elif fact.predicate is State.TURNED_ON and self._meant(fact.terms[0], [hazard.by]):
                 asked |= {hazard.by.id, *self._placed(facts, hazard)}
         return asked
+
+    def spelt_out(self, goal: Goal) -> Goal:
+        """A spoken goal, with the appliance that the words name for a thing that it would ruin.
+
+        A planner never picks such an appliance itself, so "microwave the phone" would simply be
+        impossible. Spelt out, it reaches the guard, which asks.
+        """
+        scene, fates = self.memory.scene, {state: fate for fate, state in STATE_AFTER.items()}
+        for fact, is_positive in _facts(goal):
+            fate = fates.get(fact.predicate) if isinstance(fact.predicate, State) else None
+            if not (fate and is_positive) or fact.terms[0].universal:
+                continue
+            items = matching(fact.terms[0].selector, scene)
+            for appliance in (scene[asset] for asset in scene.assets):
+                if fate not in fates_in(appliance) or not self._mentions(appliance):
+                    continue
+                if items and all(ruins(appliance, fate, i, scene.domain.classes) for i in items):
+                    loaded = Fact(Predicate.AT, (fact.terms[0], Term(Selector((appliance.id,)))))
+                    treated = And((loaded, fact))
+                    return treated if goal == fact else Then((treated, goal))
+        return goal
 
     def _placed(self, facts: list[Fact], hazard: Hazard) -> set[str]:
         """The affected things that the goal itself puts where a hazard reaches them."""

@@ -53,7 +53,7 @@ def hazards(scene: Scene, action: Action) -> list[Hazard]:
         subject = scene[effect.names[0]]
         if effect.predicate is State.TURNED_ON and effect.positive:
             load = scene.contents(subject.id)
-            found += [Hazard(fate, subject, subject, load) for fate in _treatments(subject)]
+            found += [Hazard(fate, subject, subject, load) for fate in fates_in(subject)]
         elif effect.predicate in PLACEMENTS:
             for fate, by in _fates_at(scene, effect.names[1]):
                 found.append(Hazard(fate, by, subject, [subject, *scene.contents(subject.id)]))
@@ -95,7 +95,7 @@ def ruins(appliance: Node, fate: Fate, item: Node, classes: Classes) -> bool:
 
 def is_running(node: Node) -> bool:
     """Whether this is an appliance that heats or washes, and is on."""
-    return State.TURNED_ON in node.states and bool(_treatments(node))
+    return State.TURNED_ON in node.states and bool(fates_in(node))
 
 
 def is_bin(node: Node, classes: Classes) -> bool:
@@ -117,10 +117,10 @@ def must_not_stay(node: Node, state: State, classes: Classes) -> bool:
         return Ability.COOL in node.can
     has_a_job_of_its_own = not node.can <= set(Ability)
     is_machine = has_a_job_of_its_own or _is_among(node.cls, _TABLE["not_left_on"], classes)
-    return state is State.TURNED_ON and (is_machine or bool(_treatments(node)))
+    return state is State.TURNED_ON and (is_machine or bool(fates_in(node)))
 
 
-def _treatments(appliance: Node) -> list[Fate]:
+def fates_in(appliance: Node) -> list[Fate]:
     """What an appliance does to its contents while it is on."""
     return [fate for fate, ability in _ABILITY_FOR.items() if ability in appliance.can]
 
@@ -131,7 +131,7 @@ def _fates_at(scene: Scene, target: str) -> Iterator[tuple[Fate, Node]]:
         if carrier.kind is Kind.PERSON:
             yield Fate.HANDED_OVER, carrier
         elif is_running(carrier):
-            yield from ((fate, carrier) for fate in _treatments(carrier))
+            yield from ((fate, carrier) for fate in fates_in(carrier))
         elif carrier.kind is not Kind.PLACE and is_bin(carrier, scene.domain.classes):
             yield Fate.THROWN_AWAY, carrier
 
