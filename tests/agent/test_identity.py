@@ -7,7 +7,16 @@ import pytest
 from PIL import Image
 from support import scene_from
 
-from lookplangraph import Agent, GraphWorld, Observation, Pictures, Robot, RobotWorld, Sighting
+from lookplangraph import (
+    Agent,
+    GraphWorld,
+    Observation,
+    Pictures,
+    Result,
+    Robot,
+    RobotWorld,
+    Sighting,
+)
 
 HOME = """
 agent: lounge
@@ -114,29 +123,32 @@ def test_of_two_side_by_side_the_one_in_hand_is_shown_and_put_back_if_wrong(answ
     class Arm(Robot):
         """A stand-in that grasps at the box of the sighting it is given."""
 
-        calls = []
+        def note(self, call):
+            calls.append(call)
+            return Result.success()
 
         def look(self, asset):
             return [Sighting("pill_box", box=(x, 0, x + 9, 9)) for x in (0, 50)]
 
         def goto(self, *where):
-            pass
+            return Result.success()
 
         def stop(self):
             pass
 
         def pick_up(self, item):
-            self.calls.append(item.seen.sighting.box[0])
+            return self.note(item.seen.sighting.box[0])
 
         def put_on(self, item, target):
-            self.calls.append(target.id)
+            return self.note(target.id)
 
         def hand_over(self, item, person):
-            self.calls.append(person.id)
+            return self.note(person.id)
 
+    calls = []
     replies, scene = iter(answers), scene_from(HOME.replace("ontop: shelf", "ontop: desk"))
     episode = Agent().run(
         "", scene, RobotWorld(Arm()), goal="at(pill_box_1, edith)", ask=lambda *_: next(replies)
     )
     assert episode.outcome == outcome, episode.message
-    assert Arm.calls == [0, "desk", 50, "edith" if outcome == "done" else "desk"]
+    assert calls == [0, "desk", 50, "edith" if outcome == "done" else "desk"]

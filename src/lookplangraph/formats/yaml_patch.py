@@ -21,6 +21,7 @@ _Item = tuple[Node | None, Node, Any, Any]
 def patched(text: str, before: Any, after: Any) -> str:
     """`before` is what the text holds. Entries of lists may be changed, appended or `GONE`."""
     root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    assert root is not None
     patcher = _Patcher(text)
     whole = text[: _start(root)] + patcher.written(root, before, after) + text[patcher.end(root) :]
     return re.sub(rf"(?m)^[ {_CUT}]*{_CUT} *\n", "", whole).replace(_CUT, "")

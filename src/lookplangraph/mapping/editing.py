@@ -139,7 +139,7 @@ class Corrections:
         under = {
             a: box for a, box in under.items() if shapely.contains_xy(box.footprint, *spot[:2])
         }
-        if under and self.scene.site(node_id) not in (asset.id for asset in under):
+        if under and self.scene.site(node_id) not in [asset.id for asset in under]:
             carrier = max(under, key=lambda asset: under[asset].footprint.area)
             height = under[carrier].high[2] + (node.size[2] / 2 if node.size else 0)
             self.document.set(node_id, position=_rounded((*spot[:2], height)))
@@ -271,4 +271,4 @@ def _around(first: Box, second: Box) -> Box:
 
 
 def _rounded(values: ArrayLike) -> list[float]:
-    return list(np.round(values, 3).tolist())
+    return list(np.asarray(values, float).round(3).tolist())

@@ -6,7 +6,7 @@ first, unless what has been kept already explains their points. Lengths are in m
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -126,8 +126,9 @@ def fuse(
             named.append(Found(*name, tracker.whole(track) if is_seat else track))
     named.sort(key=lambda found: found.rank, reverse=True)
     furniture = _furniture([found for found in named if found.is_furniture])
-    things = [found for found in named if not found.is_furniture and _rests(found, cloud)]
-    return furniture + _things(things, furniture)
+    things = [found for found in named if not found.is_furniture]
+    resting = [found for found in things if _rests(found, cloud, furniture)]
+    return furniture + _things(resting, furniture)
 
 
 def _has_top(cls: str) -> bool:
@@ -173,26 +174,28 @@ def _share_explained(points: Points, kept: Sequence[Found]) -> float:
 
 
 def _furniture(candidates: list[Found]) -> list[Found]:
-    """Two pieces cannot stand on one spot of floor."""
+    """Each piece once, from candidates that come surest first."""
     kept: list[Found] = []
     for found in candidates:
         whole = next((other for other in kept if _is_part(found, other)), None)
         if whole:
-            joined = Track(
-                np.vstack([whole.track.points, found.track.points]), whole.track.views, True
-            )
-            kept[kept.index(whole)] = Found(whole.cls, whole.confidence, joined)
-            continue
-        rivals = [other for other in kept if _compete(found, other)]
-        taken = shapely.union_all([other.box.footprint for other in rivals])
-        is_taken = found.box.footprint.intersection(taken).area > TAKEN * found.box.footprint.area
-        is_around = any(other.box.share_in(found.box, axes=2) > EXPLAINED for other in rivals)
-        is_known = _share_explained(found.track.points, rivals) > EXPLAINED
-        if not (is_taken or is_known or _is_behind(found, kept)) and (
-            found.track.is_surface or not is_around
-        ):
+            points = np.vstack([whole.track.points, found.track.points])
+            kept[kept.index(whole)] = replace(whole, track=replace(whole.track, points=points))
+        elif _has_room(found, kept) and not _is_behind(found, kept):
             kept.append(found)
     return kept
+
+
+def _has_room(found: Found, kept: list[Found]) -> bool:
+    """Two pieces cannot stand on one spot of floor, and a box around several is none of them."""
+    rivals, footprint = [other for other in kept if _compete(found, other)], found.box.footprint
+    taken = footprint.intersection(shapely.union_all([other.box.footprint for other in rivals]))
+    if taken.area > TAKEN * footprint.area:
+        return False
+    if _share_explained(found.track.points, rivals) > EXPLAINED:
+        return False
+    is_around_another = any(other.box.share_in(found.box, axes=2) > EXPLAINED for other in rivals)
+    return found.track.is_surface or not is_around_another
 
 
 def _is_part(found: Found, whole: Found) -> bool:
@@ -222,11 +225,15 @@ def _is_behind(found: Found, kept: list[Found]) -> bool:
     return any(outline and boxes.within(view.box, outline) > INTRUDING for outline in outlines)
 
 
-def _rests(found: Found, cloud: Cloud) -> bool:
+def _rests(found: Found, cloud: Cloud, furniture: list[Found]) -> bool:
     """A thing that hangs in the air is a picture on a wall, or a part of something else."""
     box = found.box
     if box.low[2] < ON_THE_FLOOR:
         return True
+    # A camera that is lower than a table's top does not show it as a level surface.
+    for top in (piece.box for piece in furniture if _is_table(piece.cls)):
+        if abs(top.high[2] - box.low[2]) < RESTING and box.share_in(top, axes=2) > EXPLAINED:
+            return True
     level = cloud.points[cloud.is_level & (np.abs(cloud.points[:, 2] - box.low[2]) < RESTING)]
     return bool(box.holds(level, margin=RESTING).sum() > 1)
 

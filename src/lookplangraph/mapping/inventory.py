@@ -171,14 +171,15 @@ class _Stock:
                 relation = item.relation or usual_relation(carrier.gaining(State.OPEN))
             entry[relation.value if relation else "at"] = carrier.name
             if relation and ABILITY_FOR[relation] not in carrier.can and carrier.can:
-                can = sorted(map(str, carrier.can | {ABILITY_FOR[relation]}))
-                self._document.set(carrier.id, can=can)
+                carrying = carrier.can | {ABILITY_FOR[relation]}
+                self._document.set(carrier.id, can=sorted(map(str, carrying)))
         if item.attributes:
             entry["attributes"] = list(item.attributes)
         if item.marker is not None:
             entry["marker"] = item.marker
+        parent = carrier.id if carrier else None
         can = self._scene.domain.classes.abilities(item.cls)
-        self._scene.put(Node(node_id, Kind.OBJECT, item.cls, carrier and carrier.id, relation, can))
+        self._scene.put(Node(node_id, Kind.OBJECT, item.cls, parent, relation, can))
         self._document.add("objects", entry)
 
     def _carrier(self, item: Item) -> Node | None:

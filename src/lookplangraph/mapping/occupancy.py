@@ -84,8 +84,8 @@ class _MapFile(Entry):
     resolution: float = Field(gt=0)
     origin: Annotated[tuple[float, float, float], BeforeValidator(listed)] = (0.0, 0.0, 0.0)
     negate: bool = False
-    occupied_thresh: float = Field(0.65, ge=0, le=1)
-    free_thresh: float = Field(0.196, ge=0, le=1)
+    occupied_thresh: float = Field(default=0.65, ge=0, le=1)
+    free_thresh: float = Field(default=0.196, ge=0, le=1)
     mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(str.lower)] = "trinary"
 
 

@@ -35,7 +35,7 @@ class Places:
     def fill(self, draft: Draft) -> None:
         """Add the rooms, and the ways between them. A narrow way counts if there is no other."""
         draft.rooms += self._rooms.values()
-        joined = UnionFind()
+        joined: UnionFind[int] = UnionFind()
         for (first, second), border in borders(self._labels, self._grid.clearance).items():
             width = 2 * self._grid.clearance[border.widest]
             if width < NARROWEST_WAY and joined[first] == joined[second]:

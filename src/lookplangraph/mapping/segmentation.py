@@ -123,7 +123,7 @@ def _basins(clearance: Points) -> Labels:
 def _joined_across_wide_passes(basins: Labels, clearance: Points) -> Labels:
     """Two basins are one room unless the pass between them is a doorway."""
     widths = _widths(basins, clearance)
-    rooms = UnionFind()
+    rooms: UnionFind[int] = UnionFind()
     for pair, border in borders(basins, clearance).items():
         first, second = rooms[pair[0]], rooms[pair[1]]
         doorway = min(WIDEST_DOORWAY, NARROWING * min(widths[first], widths[second]))
@@ -138,7 +138,7 @@ def _without_nooks(regions: Labels, strips: Labels, clearance: Points, resolutio
     widths = _widths(regions, clearance)
     areas = np.bincount(regions.ravel()) * resolution**2
     corridor_cells = ndimage.value_indices(regions * (strips > 0), ignore_value=0)
-    rooms = UnionFind()
+    rooms: UnionFind[int] = UnionFind()
 
     def is_small(room: int) -> bool:
         return bool(areas[room] < SMALLEST_ROOM or widths[room] < NARROWEST_ROOM)

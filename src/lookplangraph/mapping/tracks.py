@@ -4,6 +4,7 @@ The strongest detection that is left is lifted into space by its depth, and proj
 other frame. There it takes the detection whose box it fills best. Lengths are in metres.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -152,7 +153,7 @@ class Tracker:
 
     def _near(self, detection: Detection, centre: Points, reach: float) -> bool:
         points = self._points.get(detection)
-        return points is None or np.linalg.norm(points.mean(axis=0) - centre) < reach / 2 + HIDDEN
+        return points is None or math.dist(points.mean(axis=0), centre) < reach / 2 + HIDDEN
 
     def _agreed_points(self, views: Sequence[View]) -> Points:
         """Those that lie in the thing's box from most sides, which leaves the backdrop out."""

@@ -22,6 +22,8 @@ WORLD = "map"
 """The frame that poses are given in. Where tf lacks it, the root of the camera's tree is used."""
 WAIT = 0.5
 """Seconds for which a picture is held, so that its depth and its transforms can arrive."""
+MOST_WAITING = 40
+"""Pictures. It bounds the memory where their stamps stand still."""
 SAME_MOMENT = 0.06
 """Seconds by which a picture and its depth image may differ."""
 STALE = 1.0
@@ -152,7 +154,7 @@ class _Bag:
     def frames(self) -> Iterator[Frame]:
         camera = self._camera
         pictures: deque[tuple[float, Any]] = deque()
-        depths: deque[Any] = deque()
+        depths: deque[Any] = deque(maxlen=4 * MOST_WAITING)
         for topic, progress, message in self._messages([camera.colour, camera.depth, *self._tf]):
             if topic == camera.depth:
                 depths.append(message)
@@ -160,7 +162,7 @@ class _Bag:
                 self._transforms.add(message)
             else:
                 pictures.append((progress, message))
-                while _time(pictures[0][1]) + WAIT < _time(message):
+                while len(pictures) > MOST_WAITING or _time(pictures[0][1]) + WAIT < _time(message):
                     yield from self._frame(*pictures.popleft(), depths)
         for waiting in pictures:
             yield from self._frame(*waiting, depths)
@@ -216,8 +218,9 @@ class _Bag:
         frames = _frame_id(first), _frame_id(second)
         if frames[0] == frames[1]:
             return True
+        offset = self._transforms.offset
         known = all(frame in self._transforms.parents for frame in frames)
-        return known and np.allclose(*map(self._transforms.offset, frames), atol=1e-3)
+        return known and np.allclose(offset(frames[0]), offset(frames[1]), atol=1e-3)
 
     def _first_messages(self, kinds: tuple[str, ...]) -> dict[str, Any]:
         topics = sorted({each.topic for each in self._reader.connections if each.msgtype in kinds})
