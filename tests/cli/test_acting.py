@@ -124,7 +124,7 @@ def test_chat_remembers_answers_and_keeps_rules(tmp_path):
     assert (result.exit_code, len(replies)) == (0, len(lines) - 1)
     for reply, expected in zip(replies, lines.values(), strict=False):
         assert expected in reply
-    assert "pick up the apple" not in result.output
+    assert "chose pick up the apple" not in result.output
 
 
 @pytest.mark.slow
@@ -140,5 +140,5 @@ def test_chat_asks_which_thing_is_meant_and_resolves_it(tmp_path):
     assert output.count("Which cup?") == 2
     assert "not one of the choices" in output
     assert "Error" not in output
-    assert output.count("chose pick_up") == 1
-    assert "I last saw the cup in the cupboard in the kitchen" in output
+    assert output.count("chose pick up") == 1
+    assert "I last saw the blue cup in the cupboard in the kitchen" in output

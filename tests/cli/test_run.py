@@ -30,7 +30,12 @@ def test_the_terminal_shows_each_step_and_another_outcome_exits_with_1(scene, tm
     (tmp_path / "world.yaml").write_text(FLAT.replace("  - {id: mug_1, ontop: table_1}\n", ""))
     result = command("run", scene, "--world", tmp_path / "world.yaml", "--goal", "holding(mug)")
     assert result.returncode == 1
-    for line in ("chose goto(table_1)", "saw bowl_1, apple_1", "missing mug_1", "not_found"):
+    for line in (
+        "chose go to the table",
+        "saw the bowl and the apple",
+        "missing the mug",
+        "not_found",
+    ):
         assert line in result.stdout
 
 

@@ -90,7 +90,7 @@ async def test_an_assistant_rehearses_follows_and_asks_over_stdio(mode, tmp_path
         assert result.structured_content["outcome"] == "done"
         assert "Pick up the mug" in [message for _, message in heard]
         assert [number for number, _ in heard] == list(range(1, len(heard) + 1))
-        assert "in cupboard" in (await call(client, "ask_memory", question="the mug"))["result"]
+        assert "in the cupboard" in (await call(client, "ask_memory", question="the mug"))["result"]
         forbidden = await call(client, "follow", instruction="goal: holding(book)")
         assert (forbidden["outcome"], forbidden["actions"]) == ("impossible", [])
         assert "Give an instruction" in await refusal(client, "follow", instruction=" ")
