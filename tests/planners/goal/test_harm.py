@@ -52,8 +52,9 @@ def test_a_stray_that_may_not_be_moved_makes_the_goal_impossible():
     assert "I must move the laptop to keep it from being heated" in episode.message
 
 
-def test_that_the_goal_names_a_thing_elsewhere_is_no_leave_to_heat_it():
-    _, end = planned(kitchen(SOUP_AND_LAPTOP, "stove"), "hot(soup); ontop(laptop, desk)")
+@pytest.mark.parametrize("place", ["desk", "stove"])
+def test_that_the_goal_says_where_a_thing_is_to_be_is_no_leave_to_heat_it(place):
+    _, end = planned(kitchen(SOUP_AND_LAPTOP, "stove"), f"hot(soup); ontop(laptop, {place})")
     assert "hot" not in end["laptop"].states
 
 
@@ -129,6 +130,13 @@ def test_an_appliance_waits_for_what_is_still_to_be_found(goal):
     )
     assert episode.success
     assert steps.count("turn_on(dishwasher)") == 1
+
+
+def test_a_thing_is_heated_in_the_pan_that_the_goal_puts_on_the_stove():
+    scene = kitchen("{id: egg, ontop: table}, {id: pan, ontop: desk}", "stove")
+    plan, _ = planned(scene, "hot(egg); inside(egg, pan); ontop(pan, stove)")
+    assert "put_on(egg, stove)" not in plan
+    assert plan[-2:] == ["turn_on(stove)", "turn_off(stove)"]
 
 
 def test_a_large_load_is_washed_in_one_run():

@@ -176,6 +176,15 @@ class ConditionSet:
         """The direct parent that is wanted for an item."""
         return self._carriers.get(item)
 
+    def destinations(self, item: str) -> list[str]:
+        """The wanted parent of an item, that one's wanted parent, and so on."""
+        chain: list[str] = []
+        carrier = self.carrier(item)
+        while carrier and carrier not in chain:
+            chain.append(carrier)
+            carrier = self.carrier(carrier)
+        return chain
+
 
 @dataclass(frozen=True)
 class Operator:

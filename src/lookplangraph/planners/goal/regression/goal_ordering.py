@@ -1,5 +1,6 @@
 """Orders subgoals: the jobs that could be done next, each with its cost and any reason to wait."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import IntFlag, auto
@@ -49,6 +50,8 @@ class Job(NamedTuple):
     """Of starting now."""
     action: Action
     operator: Operator | None = None
+    shared_with: tuple[str, ...] = ()
+    """The other things that the operator's action is for, as one wash serves a whole load."""
     only_fetch: bool = False
     """Whether to stop at the pick-up that a put needs, so that a door can be shut first."""
 
@@ -154,7 +157,11 @@ class Subgoals:
         for need in (need for operator in chosen for need in operator.placements(scene)):
             carriers = self._ancestors([need.subject]) if need.nested else ()
             rides_along = any(claims.get(carrier) == need.ids[1] for carrier in carriers)
-            if not need.holds(scene) and not rides_along:
+            if need.holds(scene) or rides_along:
+                continue
+            if need.nested and need.ids[1] in self._goal.destinations(need.subject)[1:]:
+                self._reserved.discard(need.subject)  # The egg gets to the stove in its pan.
+            else:
                 self._loads[need.subject] = need
 
     def _moving(
@@ -187,7 +194,13 @@ class Subgoals:
     def _applying(self) -> Iterator[Job]:
         """An appliance is loaded in full before it is started."""
         scene = self._scene
-        being_loaded = {load.ids[1] for load in self._loads.values()}
+        placements = (need for operator in self._ready for need in operator.placements(scene))
+        being_loaded = {need.ids[1] for need in placements if not need.holds(scene)}
+        loads = defaultdict(list)
+        for operator in self._ready:
+            if all(need.holds(scene) for need in operator.placements(scene)):
+                loads[operator.action].append(operator.args[0])
+        shared = {action: tuple(items) for action, items in loads.items()}
         for operator in self._ready:
             places = operator.placements(scene)
             if any(not need.holds(scene) for need in places):
@@ -196,7 +209,8 @@ class Subgoals:
                 wait = Wait.LOADING
             else:
                 wait = Wait.NONE
-            yield Job(wait, self._approach(operator), operator.action, operator)
+            action = operator.action
+            yield Job(wait, self._approach(operator), action, operator, shared.get(action, ()))
         for operator in (*self._alternatives, *self._shortcuts()):
             yield Job(Wait.OFF_PLAN, self._approach(operator), operator.action, operator)
 

@@ -103,9 +103,9 @@ class OperatorTable:
                 cost += PICK_AND_PUT + trip(
                     need.subject if target else scene.agent_at, need.ids[-1]
                 )
-            destination = self._goal and self._goal.carrier(need.subject)
-            if target and destination and target != destination:
-                cost += PICK_AND_PUT + trip(destination, target)
+            destinations = self._goal.destinations(need.subject) if self._goal else []
+            if target and destinations and target not in destinations:
+                cost += PICK_AND_PUT + trip(destinations[0], target)
         return min(cost, LOST)
 
     def _obstacle(self, condition: Condition) -> str | None:
@@ -191,7 +191,7 @@ class OperatorTable:
 
     def _is_asked_for(self, item: str, appliance: str) -> bool:
         was_put_there = item in self._scene.origins and self._scene[item].parent == appliance
-        return was_put_there or bool(self._goal and self._goal.carrier(item) == appliance)
+        return was_put_there or bool(self._goal and appliance in self._goal.destinations(item))
 
     def _preconditions(self, skill: Skill, args: tuple[str, ...]) -> list[tuple[Condition, ...]]:
         """The alternative sets of conditions under which a skill works."""

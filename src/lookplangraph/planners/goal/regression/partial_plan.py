@@ -1,7 +1,7 @@
 """A plan under construction, which grows by means-ends analysis."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ MAX_ROUNDS = 200
 """Likewise, how often one action's preconditions may be met before it is given up."""
 MAX_NESTING = 8
 """How deep subgoals may lie within subgoals. Deeper than this, they go round in a circle."""
+TIDYING_PASSES = 3
+"""To shut a box may take opening its cupboard, which then has to be shut in another pass."""
 ROLLOUTS, MAX_ROLLOUT_JOBS = 5, 1_500
 """How many rival jobs a lookahead tries, and how many jobs it may simulate for one goal."""
 
@@ -207,7 +209,7 @@ class PartialPlan:
         action, subject = job.action, job.action.args[0]
         with self._needing(needed):
             if job.operator:
-                self._apply(job.operator)
+                self._apply(job.operator, job.shared_with)
                 return
             with self._cleared_for(action):
                 is_wanted_open = any(c.state is State.OPEN for c in goal.about(subject))
@@ -215,16 +217,13 @@ class PartialPlan:
                     self._restore((subject, Ability.OPEN))
                 self.perform(act(Verb.PICK_UP, subject) if job.only_fetch else action)
 
-    def _apply(self, operator: Operator) -> None:
+    def _apply(self, operator: Operator, shared_with: tuple[str, ...]) -> None:
         """Meet an operator's preconditions, and take its action. An appliance is not left on."""
-        action, is_treatment = operator.action, operator.skill.by is not None
+        action, meant = operator.action, (*operator.args, *shared_with)
         named = (node_id for need in operator.preconditions for node_id in need.ids)
-        about = tuple(dict.fromkeys((*operator.args, *named)))
-        with self._needing(about), self._cleared_for(action, operator):
+        about = tuple(dict.fromkeys((*meant, *named)))
+        with self._needing(about), self._cleared_for(action, frozenset(meant)):
             self._meet(operator.preconditions)
-            if is_treatment:
-                load = self.scene.contents(action.args[0])
-                about += tuple(node.id for node in load if self._goal.about(node.id))
             self._add(Step(action, about=about, operator=operator))
             self.cost += operator.cost - 1
             if action.verb is Verb.TURN_ON:
@@ -301,12 +300,13 @@ class PartialPlan:
         return planner.first_achievable(self.scene, planner.table.ground(skill, binding))
 
     @contextmanager
-    def _cleared_for(self, action: Action, operator: Operator | None = None) -> Iterator[None]:
+    def _cleared_for(self, action: Action, meant: Set[str] = frozenset()) -> Iterator[None]:
         """First move aside what an action would harm, or what a rule keeps from it.
 
-        What would only lose a state that the goal wants is put back afterwards.
+        `meant` has the things that an operator is for. What would only lose a state that the goal
+        wants is put back afterwards.
         """
-        scene, meant = self.scene, operator.args if operator else ()
+        scene = self.scene
         spoiled = self._tidying.spoiled(action, shut=bool(meant)) if action.verb in SETS else []
         displaced = [scene[item] for item in spoiled if item not in meant]
         clearing = [Condition.apart(node.id, action.args[0]) for node in displaced]
@@ -347,13 +347,14 @@ class PartialPlan:
 
     def _tidy_here(self) -> None:
         """Leave the doors and switches here as they should be, but for those still needed."""
-        tried: set[Control] = set()
-        while self._careful and (due := [k for k in self._tidying.due_here() if k not in tried]):
-            tried = set(due)
-            for key in due:
+        for _ in range(TIDYING_PASSES if self._careful else 0):
+            length = len(self.steps)
+            for key in self._tidying.due_here():
                 parts = (self.scene[key[0]], *self.scene.contents(key[0]))
                 if self._needed.isdisjoint(part.id for part in parts):
                     self._restore(key)
+            if len(self.steps) == length:
+                return
 
     def _restore(self, key: Control) -> None:
         action = self._tidying.restoring(key)

@@ -9,7 +9,7 @@ from lookplangraph.planners.goal.failures import RefusedError
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import STATE_AFTER, Hazard, harmed, hazards
-from lookplangraph.scene.node import Node, State
+from lookplangraph.scene.node import State
 from lookplangraph.scene.simulator import forbidden
 
 
@@ -30,12 +30,8 @@ def first_stray(
     if not scene.children(holder):
         return None
     for hazard in hazards(scene, action):
-        asked = {
-            n.id for n in hazard.affected if n.id in meant or _is_asked(scene, goal, hazard, n)
-        }
-        if Condition(State.TURNED_ON, (hazard.by.id,)) in goal.about(hazard.by.id):
-            asked.add(hazard.by.id)
-        for node in harmed(scene, hazard, asked):
+        asked = {node.id for node in hazard.affected if node.id in meant}
+        for node in harmed(scene, hazard, asked | _asked(scene, goal, hazard)):
             if node.id != hazard.holder.id:
                 purpose = f"to keep it from being {hazard.fate}"
                 return Stray(Condition.apart(node.id, hazard.holder.id), purpose)
@@ -48,13 +44,22 @@ def first_stray(
     return None
 
 
-def _is_asked(scene: Scene, goal: ConditionSet, hazard: Hazard, node: Node) -> bool:
-    """Whether the goal sends a thing to this fate, or an earlier stage has had it put there."""
-    is_to_stay = goal.carrier(node.id) in (node.parent or hazard.by.id, hazard.by.id)
-    was_put_there = node.id in scene.origins and node.parent == hazard.by.id
-    state = STATE_AFTER.get(hazard.fate)
-    is_to_be_treated = state is not None and Condition(state, (node.id,)) in goal.about(node.id)
-    return is_to_stay or was_put_there or is_to_be_treated
+def _asked(scene: Scene, goal: ConditionSet, hazard: Hazard) -> set[str]:
+    """The things that the goal itself sends to a hazard's fate, as `harmed` takes them.
+
+    To want a thing on the stove is no leave to heat it, unless the goal also turns the stove on.
+    """
+    by, state = hazard.by.id, STATE_AFTER.get(hazard.fate)
+    is_to_run = Condition(State.TURNED_ON, (by,)) in goal.about(by)
+    is_a_means = hazard.holder.id == by and not is_to_run
+    asked = {by} if is_to_run else set()
+    for node in hazard.affected:
+        is_to_stay = goal.carrier(node.id) in (node.parent or by, by)
+        was_put_there = node.id in scene.origins and node.parent == by  # For an earlier stage.
+        is_to_be_treated = state and Condition(state, (node.id,)) in goal.about(node.id)
+        if is_to_be_treated or ((is_to_stay or was_put_there) and not is_a_means):
+            asked.add(node.id)
+    return asked
 
 
 def _with_door_shut(scene: Scene, action: Action) -> Scene:
