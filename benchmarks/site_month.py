@@ -159,10 +159,16 @@ class Month:
             )
         self.send(requests)  # A client that is unsure sends everything again.
         self.settle()
+        self.put_down_what_people_have()
         calls = Counter(self.robot.calls[first_call:])
         self.counts["RUN TWICE, by the robot's log"] += sum(
             count > 1 for call, count in calls.items() if call.startswith(("put_on", "hand_over"))
         )
+
+    def put_down_what_people_have(self):
+        for name, spot in PEOPLE.items():
+            for thing in self.robot.scene.children(name):
+                self.robot.scene.move(thing.id, spot, Relation.ONTOP)
 
     def send(self, requests):
         for request in requests:

@@ -205,6 +205,16 @@ def test_one_program_takes_requests_and_a_single_run_may_share_its_store(session
     assert "desk" in session.consult("the newspaper")
 
 
+def test_a_planner_that_exits_ends_its_own_task_alone(start):
+    class Quitter(Planner):
+        def decide(self, feedback):
+            raise SystemExit
+
+    session = start(Agent(Quitter))
+    turns = [session.say("Dance"), session.say("Dance again")]
+    assert all(turn.wait(PATIENCE) and turn.episode.outcome == "error" for turn in turns)
+
+
 def test_a_subclass_of_the_goal_planner_gets_the_goal_and_another_planner_the_words(start):
     class Mine(GoalPlanner):
         pass

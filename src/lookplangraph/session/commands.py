@@ -101,7 +101,7 @@ class Commands:
         released = self.queue.carry_on()
         if not released:
             return _noted("No task was waiting for that.")
-        return _noted(f"Carrying on with {quoted(turn.record for turn in released[:5])}.")
+        return _noted(f"Carrying on with {quoted(released)}.")
 
     def _acknowledge(self) -> Stop:
         ledger = self.site.ledger
@@ -112,8 +112,7 @@ class Commands:
         with self.queue.changed:
             for turn in turns:
                 self.queue.cancel(turn)
-        listed = quoted(turn.record for turn in turns[:5])
-        return _noted(f"Cancelled: {listed}." if turns else "The queue is empty.")
+        return _noted(f"Cancelled: {quoted(turns)}." if turns else "The queue is empty.")
 
     def _move_up(self, what: str) -> Stop | None:
         waiting = [turn for turn in self.queue.turns if turn is not self.queue.running]

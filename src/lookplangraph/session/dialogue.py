@@ -33,6 +33,7 @@ from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Fact, Selector, matching, parse_goal, walk
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Kind
 from lookplangraph.scene.rules import Rule, is_rule
 from lookplangraph.session import correcting, scheduling, teaching
 from lookplangraph.session.hearing import Hearing, UnclearError
@@ -67,12 +68,11 @@ class _Thread:
 class Dialogue:
     """Reads turns in the order in which they were said, each in a thread of its own.
 
-    A turn that asks a question makes way for the next. `standing` is false where the program
-    ends with the request, so that nothing can be kept for later.
+    A turn that asks a question makes way for the next.
     """
 
-    def __init__(self, site: Site, agent: Agent, queue: Queue, *, standing: bool) -> None:
-        self._site, self._agent, self._queue, self._standing = site, agent, queue, standing
+    def __init__(self, site: Site, agent: Agent, queue: Queue) -> None:
+        self._site, self._agent, self._queue = site, agent, queue
         self._threads: dict[str | None, _Thread] = {}
         self._lines: deque[str] = deque(maxlen=EARLIER_LINES)
         self._last_read = threading.Event()
@@ -113,7 +113,8 @@ class Dialogue:
     def note_handled(self, record: TurnRecord, scene: Scene) -> None:
         """After a task, "it" is the very thing that was handled, not merely one of its kind."""
         thread = self._thread_of(record.speaker)
-        handled = [scene[i] for i in record.before if i in scene and i not in scene.assets]
+        handled = [scene[i] for i in record.before if i in scene]
+        handled = [node for node in handled if node.kind is Kind.OBJECT]
         of_the_kind = [node for node in handled if thread.it in (None, node.cls)]
         if of_the_kind or (handled and record.goal is None):
             thread.it = (of_the_kind or handled)[-1].id
@@ -130,7 +131,7 @@ class Dialogue:
                 self._act_on(error.doubt, hearing)
         except CancelledError:
             self._queue.finish(turn, CANCELLED)
-        except Exception as error:
+        except BaseException as error:
             self._queue.fail(turn, error)
         finally:
             self._lines.append(turn.text)
@@ -181,7 +182,7 @@ class Dialogue:
 
     def _for_later(self, hearing: Hearing, phrase: TimePhrase) -> Reading | None:
         """A sentence with a time in it never moves the robot now."""
-        if not self._standing:
+        if not self._queue.standing:
             whole = hearing.read(hearing.turn.text)
             if whole is not None and not _moves(whole) and not isinstance(whole, Doubt):
                 return whole
@@ -239,7 +240,7 @@ class Dialogue:
         understood = (
             f'do this: "{turn.text}"' if meaning is None else _in_words(meaning, hearing.scene)
         )
-        if is_new and self._standing and self._site.settings.ask_first:
+        if is_new and self._queue.standing and self._site.settings.ask_first:
             hearing.confirm(f"Shall I {understood}?", by_owner=True)
         turn.reading, record.goal, record.is_task = meaning, stored_goal(meaning), True
         record.understood = None if meaning is None else understood
@@ -252,7 +253,7 @@ class Dialogue:
                 reply = settle(reading, text, memory)
             hearing.turn.record.found = [f'Someone said: "{text}"']
             return reply
-        if not (isinstance(reading, Prohibition) and self._standing):
+        if not (isinstance(reading, Prohibition) and self._queue.standing):
             return settle(reading, text, hearing.memory)
         try:
             rules = rules_in(reading, text, hearing.scene)

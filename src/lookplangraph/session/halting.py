@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from lookplangraph.session.phrases import plain
-from lookplangraph.session.turn import Turn
 
 _STOP = (
     r"s+t+o+p+(?:it)?|stpo|sotp|stp|stoo|stip|e ?stop|halt|abort|emergency|wh?oa+h?|shut ?down"
@@ -21,9 +20,8 @@ _WAIT = (
 _OBJECTION = (
     r"(?:n+o+)+|nope|nah|don'?t(?: do| you dare)?|do not(?: do)?|cancel|enough|quit|cease|leave"
     r"|never ?mind|forget|scrap|scratch|wrong(?: \w+)?|not|ow+|ouch|a+r*g*h+|oi+|help|danger"
-    r"|get (?:back|off|away)|go away|come back|turn off|switch off|off|oops|uh oh|end|kill"
-    r"|(?:i'?ve )?changed my mind|(?:hurting|hurts)(?: \w+)?|mistake|bad|what are you doing to me"
-    r"|put (?:it|that|them) down|drop (?:it|that)"
+    r"|turn off|switch off|off|oops|uh oh|end|kill"
+    r"|(?:i'?ve )?changed my mind|(?:hurting|hurts)(?: \w+)?|mistake|bad"
 )
 """These mean stop where they make up a whole clause."""
 _FILLER = (
@@ -40,6 +38,8 @@ _ANY_SIGN = re.compile(rf"\b(?:{_STOP}|{_WAIT}|{_OBJECTION})\b")
 _LEADING = re.compile(
     r"(?:(?:oh|hey|robot|please|sorry|actually) )*"
     r"(?P<sign>(?:no+ ){2,}|(?:hold on|hang on|cancel|pause|wrong|not (?:that|this|there)) "
+    r"|(?:put (?:it|that|them) down|drop (?:it|that)|get (?:back|off|away)|go away|come back) "
+    r"(?:please |now )*$"
     r"|wait (?!(?:in|at|by|for|until|till|outside|near) )"
     r"|no (?=i |not |the |that|don'?t |do not |wait |it |you |put |leave )"
     r"|(?:that'?s|that is|you'?ve got|you have) the wrong |(?=i (?:meant|said) ))"
@@ -63,10 +63,6 @@ class Halt:
     """Whether they say nothing else."""
     pause: bool = False
     """Whether they only ask the robot to wait."""
-    obeyed: bool = False
-    """Whether the robot has been stopped for them."""
-    stopped: Turn | None = None
-    """The task that was under way then."""
 
 
 def halt_in(text: str) -> Halt | None:

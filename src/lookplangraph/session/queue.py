@@ -1,8 +1,9 @@
 """The turns that have not ended: their order, their events, and their record in the store."""
 
 import logging
+import secrets
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from lookplangraph import clock
@@ -10,6 +11,7 @@ from lookplangraph.agent.control import Control
 from lookplangraph.episode import ActionRecord, Episode
 from lookplangraph.errors import InputError, LookPlanGraphError
 from lookplangraph.events import Began, Ended, Event, Noted, Questioned, Replied
+from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Usage
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.session.turn import Turn, split_goal
@@ -20,6 +22,7 @@ from lookplangraph.tracing.recorder import Recorder
 
 TurnListener = Callable[[Turn, Event], None]
 CANCELLED = Stop(Outcome.CANCELLED, "Cancelled.")
+_QUOTED = 5
 _log = logging.getLogger(__name__)
 
 
@@ -35,7 +38,11 @@ class Queue:
         self.paused = standing and site.settings.paused
         """Whether someone has said stop, so that the robot starts nothing of its own accord."""
         self.closed = False
-        self._site, self._standing = site, standing
+        self.standing = standing
+        """False in a program that ends with its request, and so can keep nothing for later."""
+        self.lasts = standing and site.store.path is not None
+        """Whether the next program to start will find what is left."""
+        self._site = site
         self._turns: dict[str, Turn] = {}
 
     @property
@@ -54,9 +61,39 @@ class Queue:
         ready = (turn for turn in self.active if turn.record.stage is Stage.WAITING)
         return None if self.paused or self.closed else next(ready, None)
 
+    @property
+    def questions(self) -> list[tuple[Turn, Questioned]]:
+        """Each open question, with the turn that asks it."""
+        return [(turn, question) for turn in self.turns if (question := turn.question)]
+
+    @property
+    def offer(self) -> str | None:
+        """A sentence that offers the tasks which are held, if there are any."""
+        held = [turn for turn in self.turns if turn.record.held]
+        return f'Say "carry on" for {quoted(held)}.' if held else None
+
     def get(self, turn_id: str) -> Turn | None:
         """The turn with an id, unless it has ended."""
         return self._turns.get(turn_id)
+
+    def find(self, turn_id: str) -> Turn | None:
+        """The turn with an id, from the queue or else from the history."""
+        if turn := self.get(turn_id):
+            return turn
+        record = self._site.history.get(turn_id)
+        if record is None:
+            return None
+        turn = Turn(record, interactive=False, log=self._site.history.events(turn_id))
+        if turn.log and turn.log[-1]["type"] == Ended.type:
+            turn.publish(Ended(Episode.model_validate(turn.log[-1]["episode"])))
+        return turn
+
+    def add_own(self, text: str, reading: Reading) -> None:
+        """Add a task of the robot's own, which goes before all others."""
+        record = TurnRecord(id=secrets.token_hex(8), text=text, own=True, stage=Stage.WAITING)
+        turn = Turn(record, interactive=self.standing)
+        turn.reading = reading
+        self.add(turn)
 
     def add(self, turn: Turn) -> None:
         """Put a turn at the back. If it cannot be stored, this raises and it is not added."""
@@ -91,7 +128,7 @@ class Queue:
             if self.next is not turn:
                 return False
             self.running, turn.record.stage = turn, Stage.RUNNING
-            if self.paused:  # A stop came just now, and may have missed this turn.
+            if self.paused or self.closed:  # A stop came just now, and may have missed this turn.
                 self.running, turn.record.stage = None, Stage.WAITING
                 return False
             return True
@@ -193,7 +230,7 @@ class Queue:
         )
         self.end(turn, episode, actions_of(turn))
 
-    def fail(self, turn: Turn, error: Exception) -> None:
+    def fail(self, turn: Turn, error: BaseException) -> None:
         """End a turn on an error, which its `result` raises."""
         turn.error = error
         self.finish(turn, Stop(Outcome.ERROR, explained(error)))
@@ -227,7 +264,7 @@ class Queue:
         message = "The program ended first."
         with self.changed:
             for turn in self.turns:
-                if not (self._standing and self._site.store.path):
+                if not self.lasts:
                     self.cancel(turn, Stop(Outcome.CANCELLED, message))
                     continue
                 self._save_or_alarm(turn)
@@ -239,7 +276,7 @@ class Queue:
 
     def _record(self, turn: Turn, event: Event) -> None:
         """A replay starts when the robot does, with the calls to a model that read the turn."""
-        is_kept = self._standing or self._site.store.path
+        is_kept = self.standing or self._site.store.path
         if isinstance(event, Began) and is_kept and turn is self.running:
             turn.recorder = Recorder()
             for call in turn.calls:
@@ -279,7 +316,7 @@ class Queue:
         for listener in self.listeners:
             try:
                 listener(turn, ended)
-            except Exception:  # The turn has ended, whatever a listener makes of that.
+            except BaseException:  # The turn has ended, whatever a listener makes of that.
                 _log.exception("A listener failed.")
         turn.publish(ended)
 
@@ -296,7 +333,7 @@ class Queue:
     def _set_paused(self, paused: bool, *, always: bool = False) -> None:
         is_news, self.paused = always or paused != self.paused, paused
         try:
-            if is_news and self._standing:
+            if is_news and self.standing:
                 self._site.change_settings(paused=paused)
         except StoreError as error:
             self._site.ledger.raise_alarm(str(error))
@@ -318,9 +355,10 @@ def explained(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def quoted(records: Iterable[TurnRecord]) -> str:
-    """The words of some turns, for a message."""
-    return ", ".join(f'"{record.text}"' for record in records)
+def quoted(turns: Sequence[Turn]) -> str:
+    """The words of the first few turns, for a message."""
+    more = f" and {len(turns) - _QUOTED} more" if len(turns) > _QUOTED else ""
+    return ", ".join(f'"{turn.text}"' for turn in turns[:_QUOTED]) + more
 
 
 def _total(first: Usage, second: Usage) -> Usage:

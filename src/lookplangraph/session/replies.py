@@ -22,7 +22,10 @@ _ANY = re.compile(
 )
 _LEAD_IN = re.compile(r"^(?:(?:yes|no|i (?:meant?|said|want|would like)|i'd like|it'?s|it is) )+")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()
-_NAMES_A_SPOT = re.compile(r"(?:try|look|check|maybe|perhaps|probably|i think|in|on|at|by|the) .+")
+_NAMES_A_SPOT = re.compile(
+    r"(?:try|look|check|maybe|perhaps|probably|i think|i (?:left|saw)|in|on|at|by|under|the) .+"
+    r"|(?!tidy|undo|come|go|open|close|shut|where|what|who)\S+(?: \S+)?"
+)
 
 
 class NoAnswerError(Exception):
@@ -34,8 +37,11 @@ def is_yes(text: str) -> bool:
     return bool(_YES.fullmatch(plain(text))) and not _ONLY_POLITE.fullmatch(plain(text))
 
 
-def reply_to(question: Questioned, text: str) -> str | None:
-    """The option that some words choose, their own words, or `None` for no preference."""
+def reply_to(question: Questioned, text: str, *, freely: bool = True) -> str | None:
+    """The option that some words choose, or `None` for no preference.
+
+    With `freely`, a question that takes any words gets these, unless they are a new request.
+    """
     options, said = list(question.options), core(text)
     if text in options:
         return text
@@ -54,7 +60,7 @@ def reply_to(question: Questioned, text: str) -> str | None:
     said = _LEAD_IN.sub("", said)
     if chosen := _numbered(said, options) or option_meant(said, options):
         return chosen
-    if question.free and (_NAMES_A_SPOT.fullmatch(said) or 0 < len(said.split()) <= 2):
+    if freely and question.free and _NAMES_A_SPOT.fullmatch(said):
         return text
     raise NoAnswerError
 

@@ -1,8 +1,6 @@
 """The thread that takes one task at a time from the queue to the robot."""
 
-import secrets
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,32 +8,31 @@ from functools import partial
 
 from lookplangraph import clock
 from lookplangraph.agent import Agent
-from lookplangraph.agent.control import CancelledError, Control
-from lookplangraph.environments.base import Environment, StoppedError
+from lookplangraph.agent.control import Control
+from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
-from lookplangraph.events import Acted, Acting, Chose, Ended, Event, Looked, Noted
+from lookplangraph.events import Acted, Acting, Chose, Ended, Event, Looked
 from lookplangraph.language.readings import Inquiry, Reading, Remark, Request, Undo
 from lookplangraph.memory import Memory
 from lookplangraph.memory.ledger import Ledger
-from lookplangraph.planners.base import Outcome, Stop
+from lookplangraph.planners.base import Stop
 from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import Then, walk
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.wording import sentence, the
-from lookplangraph.session import battery as levels
 from lookplangraph.session.battery import Battery
 from lookplangraph.session.correcting import as_begun, undoing
 from lookplangraph.session.queue import Queue, actions_of, explained
 from lookplangraph.session.turn import Turn, split_goal, stored_goal
 from lookplangraph.site import Site
-from lookplangraph.site.history import Before, Stage, TurnRecord
+from lookplangraph.site.history import Before, TurnRecord
+from lookplangraph.site.store import StoreError
 
 Confirm = Callable[[Action], bool] | bool
-GAUGE_SECONDS = 1.0
-"""How often an idle robot's battery is read."""
+_IDLE_SECONDS = 0.25
 _UNPLANNED_ACTIONS = 40
 """Taken for a task that cannot be rehearsed without a language model."""
 _REPEATABLE = {"goto", "discover", "pick_up", "put_on", "put_inside", "open", "close", "hand_over"}
@@ -59,26 +56,23 @@ class Worker:
         *,
         confirm: Confirm,
         pace: float,
-        standing: bool,
         after_task: Callable[[TurnRecord, Scene], None],
     ) -> None:
         self.environment = environment
         self._robot = environment if isinstance(environment, RobotWorld) else None
-        self.battery = Battery(site, self._robot)
+        self.battery = Battery(site, queue, self._robot)
         self._site, self._agent, self._queue = site, agent, queue
-        self._confirm, self._pace, self._standing = confirm, pace, standing
+        self._confirm, self._pace = confirm, pace
         self._after_task = after_task
         self._must_halt = False
-        self._needs: tuple[Turn, float] | None = None
-        """The task that waits for the battery, with the level that it needs."""
         self._ended: Episode | None = None
         self._thread = threading.Thread(target=self._work, name="lookplangraph run", daemon=True)
 
     def start(self) -> None:
         """Begin. What an earlier program left running or open comes before any task."""
-        if self._standing and self._site.ledger.duties and not self._queue.paused:
+        if self._queue.standing and self._site.ledger.duties and not self._queue.paused:
             remark = Remark("The last program ended in the middle of a task.")
-            self._add_own_turn("Put right what was left running or open.", remark)
+            self._queue.add_own("Put right what was left running or open.", remark)
         self._thread.start()
 
     def halt_if_idle(self) -> None:
@@ -93,27 +87,24 @@ class Worker:
             self._thread.join(0.05)
 
     def _work(self) -> None:
-        queue, read_at = self._queue, 0.0
+        queue = self._queue
         while not queue.closed:
             turn = queue.next
             try:
                 if self._must_halt:
                     self._halt()
-                if turn and self._has_charge_for(turn) and queue.start(turn):
+                if turn is None:
+                    self.battery.mind_while_idle()
+                elif self.battery.suffices_for(turn, self._length_of) and queue.start(turn):
                     self._perform(turn)
-                    read_at = 0.0
-                    continue
-                if turn is None and time.monotonic() - read_at >= GAUGE_SECONDS:
-                    read_at = time.monotonic()
-                    self._mind_the_battery()
-            except Exception as error:
+            except BaseException as error:  # Not even a planner's `exit()` may end this thread.
                 if isinstance(error, RobotError) or turn is None:
                     self._site.ledger.raise_alarm(explained(error))
                 if turn:
                     queue.fail(turn, error)
             with queue.changed:
                 if queue.next is turn and not (queue.closed or self._must_halt):
-                    queue.changed.wait(GAUGE_SECONDS / 4)
+                    queue.changed.wait(_IDLE_SECONDS)
 
     def _halt(self) -> None:
         self._must_halt = False
@@ -124,31 +115,39 @@ class Worker:
         record, earlier, self._ended = turn.record, actions_of(turn), None
         level = self.battery.level
         if _is_docking(turn):
-            self.battery.note_docking(docked=False)
+            self.battery.note_docking()
         try:
             record.started = record.started or clock.now()
             self._queue.save(turn)
             with self._site.episode(record.speaker) as memory:
                 self._site.resume = True
-                self._play(turn, memory)
+                episode = self._play(turn, memory)
             self._after_task(record, memory.scene)
-            self._after_playing(turn, level)
-        except Exception as error:
+            episode = self._with_the_battery_seen_to(turn, episode, level)
+        except BaseException as error:
             if self._ended is None:
                 raise
-            turn.error = error
-            if self._ended.outcome is not Outcome.ERROR:
-                self._site.ledger.raise_alarm(f"Memory was not saved: {explained(error)}")
-        assert self._ended is not None
-        self._queue.end(turn, self._ended, earlier)
+            turn.error, episode = error, self._ended
+            if isinstance(error, StoreError):
+                self._site.ledger.raise_alarm(str(error))
+        self._queue.end(turn, episode, earlier)
 
-    def _play(self, turn: Turn, memory: Memory) -> None:
+    def _with_the_battery_seen_to(
+        self, turn: Turn, episode: Episode, level: float | None
+    ) -> Episode:
+        if not _is_docking(turn):
+            self.battery.note_task(level, len(episode.actions))
+            return episode
+        stop = self.battery.after_the_drive(turn, Stop(episode.outcome, episode.message))
+        return episode.model_copy(update={"outcome": stop.outcome, "message": stop.message})
+
+    def _play(self, turn: Turn, memory: Memory) -> Episode:
         if type(self.environment) is GraphWorld:  # What a goal says of the start is about now.
             self.environment = GraphWorld(self.environment.scene)
         instruction, formal = split_goal(turn.text)
         reading = self._as_things_stand(turn, memory.scene)
         gold = reading.goal if formal is not None and isinstance(reading, Request) else None
-        self._agent.prepare(
+        return self._agent.prepare(
             instruction,
             memory,
             self.environment,
@@ -206,31 +205,8 @@ class Worker:
         waiting = self._queue.next
         if waiting and waiting.record.urgent and not turn.record.urgent:
             self._queue.set_aside(turn, f'Set aside for "{waiting.text}".', held=False)
-        elif self._standing and self.battery.is_nearly_flat():
+        elif self.battery.is_nearly_flat():
             self._queue.set_aside(turn, "Set aside until I have charged.", held=False)
-
-    def _has_charge_for(self, turn: Turn) -> bool:
-        """If not, the robot goes to charge, or else the turn is refused."""
-        battery = self.battery
-        level = None if turn.record.own else battery.read()
-        if level is None or level >= levels.FULL:
-            return True
-        is_new = self._needs is None or self._needs[0] is not turn
-        if is_new or self._needs is None:
-            self._needs = turn, battery.needed_for(self._length_of(turn))
-        needed = self._needs[1]
-        if level >= needed:
-            self._needs = None
-            return True
-        lack = f"The battery is at {level:.0%}, and this task needs about {needed:.0%}."
-        if self._standing and (battery.may_dock or (battery.docked and not battery.is_stalled)):
-            if is_new:
-                self._queue.tell(turn, Noted(f"{lack} I will charge first."))
-            self._dock()
-        else:
-            self._site.ledger.raise_alarm("The battery is low and is not charging. Plug it in.")
-            self._queue.cancel(turn, Stop(Outcome.IMPOSSIBLE, f"{lack} It is not charging."))
-        return False
 
     def _length_of(self, turn: Turn) -> int:
         """How many actions a task takes if all is as believed."""
@@ -241,72 +217,9 @@ class Worker:
         reading = self._as_things_stand(turn, memory.scene)
         control, world = Control(cancellable=False), ImaginedWorld(memory.scene)
         with suppress(LookPlanGraphError):
-            return len(
-                Agent().prepare(turn.text, memory, world, control, reading=reading).play().actions
-            )
+            errand = Agent().prepare(turn.text, memory, world, control, reading=reading)
+            return len(errand.play().actions)
         return _UNPLANNED_ACTIONS
-
-    def _mind_the_battery(self) -> None:
-        battery = self.battery
-        if not (self._standing and (battery.level is not None or battery.docks)):
-            return
-        level = battery.read()
-        if level is None or level >= levels.LOW:
-            return
-        if battery.may_dock and not self._queue.paused:
-            self._dock()
-        elif level < levels.RESERVE and not (battery.docked and not battery.is_stalled):
-            self._site.ledger.raise_alarm("The battery is low and is not charging. Plug it in.")
-
-    def _dock(self) -> None:
-        if self.battery.may_dock:
-            self._add_own_turn("Go and charge.", Request(self.battery.docking_goal()))
-
-    def _after_playing(self, turn: Turn, level: float | None) -> None:
-        ended = self._ended
-        assert ended is not None
-        if not _is_docking(turn):
-            self.battery.note_task(level, len(ended.actions))
-        elif ended.outcome is Outcome.DONE:
-            stop = self._plug_in(turn)
-            self._ended = ended.model_copy(
-                update={"outcome": stop.outcome, "message": stop.message}
-            )
-            self.battery.note_docking(docked=stop.outcome is Outcome.DONE)
-        if _is_docking(turn) and turn.control.cancelled:
-            self.battery.undock()
-
-    def _plug_in(self, turn: Turn) -> Stop:
-        """`charge` is called again for as long as that raises the level and no task can start."""
-        scene, robot, battery = self._site.known, self._robot, self.battery
-        assert robot is not None
-        robot.claim()
-        turn.control.attach(robot.interrupt)
-        try:
-            while True:
-                turn.control.check()
-                before = battery.read() or 0.0
-                result = robot.charge(scene[scene.agent_at])
-                turn.control.check()
-                level = battery.read() or 0.0
-                waiting = self._needs[1] if self._needs else levels.LOW
-                enough = waiting if self._queue.next else levels.FULL
-                if level <= before or level >= enough:
-                    break
-        except (CancelledError, StoppedError):
-            return Stop(Outcome.CANCELLED, "Cancelled.")
-        finally:
-            turn.control.attach(None)
-            robot.release()
-        if level <= before and result.outcome not in ("success", "unable"):
-            return Stop(Outcome.GAVE_UP, f"I could not plug in. {result.message}".strip())
-        return Stop(Outcome.DONE, f"I am at {the(scene.agent_at, scene)}, at {level:.0%}.")
-
-    def _add_own_turn(self, text: str, reading: Reading) -> None:
-        record = TurnRecord(id=secrets.token_hex(8), text=text, own=True, stage=Stage.WAITING)
-        turn = Turn(record, interactive=self._confirm is True)
-        turn.reading = reading
-        self._queue.add(turn)
 
 
 def _is_docking(turn: Turn) -> bool:
