@@ -148,7 +148,10 @@ class Agent:
             return None
         sentence, scene = briefing.instruction, briefing.memory.scene
         stock = read_stock(sentence, scene, context.it)
-        return stock or read(sentence, scene, briefing.model, context=context, ask=briefing.ask)
+        partial = self._options.get("partial") == "yes"
+        return stock or read(
+            sentence, scene, briefing.model, context=context, ask=briefing.ask, partial=partial
+        )
 
     def check_fits(self, environment: Environment) -> None:
         """Raise `InputError` if this agent cannot work as asked in an environment."""

@@ -53,8 +53,7 @@ def demo(
     run(
         FLAT / "map.yaml",
         instruction,
-        photos=FLAT / "pictures",
-        acting=Acting(world=FLAT / "world.yaml"),
+        acting=Acting(world=FLAT / "world.yaml", photos=FLAT / "pictures"),
         thinking=thinking,
         as_json=as_json,
         report=report,
