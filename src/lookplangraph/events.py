@@ -208,9 +208,9 @@ class Questioned(Event):
     """The action that it asks leave for, if it is about one."""
 
     def _details(self) -> Json:
-        details = vars(self) | {"options": list(self.options)}
-        action = details.pop("action")
-        return details | (_action(action) if action else {"do": None, "args": []})
+        details = {name: value for name, value in vars(self).items() if name != "action"}
+        about: Json = _action(self.action) if self.action else {"do": None, "args": []}
+        return details | {"options": list(self.options)} | about
 
 
 @dataclass(frozen=True)

@@ -297,7 +297,7 @@ def at(carrier: Node | str, scene: Scene, relation: Relation | None = None) -> s
 
 def location(carrier: str, scene: Scene, relation: Relation | None = None) -> str:
     """Where to find a thing that a node carries: "in the bowl on the table in the kitchen"."""
-    parts = []
+    parts: list[str] = []
     for node in (scene[carrier], *scene.ancestors(carrier)):
         if node.kind is not Kind.PLACE or len(scene.places) > 1 or not parts:
             is_beside = node.kind is Kind.ASSET and relation is None  # As a person is.
