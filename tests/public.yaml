@@ -25,9 +25,11 @@ commands:
     --planner --model --vision --base-url --max-steps --option --search-limit --no-cache
   mcp: --console --host --port --world --robot --memory --site --rule --confirm --skill-timeout
     --planner --model --vision --base-url --max-steps --option --search-limit --no-cache
-  bench: --out --export --gold-goals --tag --sample --seed --stale --photos --archive --workers
+  bench: --exclude-tag --base
+    --out --export --gold-goals --tag --sample --seed --stale --photos --archive --workers
     --ray --planner --model --vision --base-url --max-steps --option --no-cache --json
-  compare: --out --model --suite --method --tag --sample --seed --stale --max-actions --budget
+  compare: --exclude-tag --base
+    --out --model --suite --method --tag --sample --seed --stale --max-actions --budget
     --planner --option --gold-goals --dry-run --archive --workers --vision --base-url --no-cache
   versus: --json
   report: --out -o

@@ -7,11 +7,14 @@ import pkgutil
 import re
 import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import typer
 import yaml
+from support import FLAT
 
 from lookplangraph.cli import app
 
@@ -88,3 +91,20 @@ def test_docs_and_examples_import_public_names_alone():
     ]
     assert imported
     assert [entry for entry in imported if entry[2] not in NAMES.get(entry[1], ())] == []
+
+
+def test_running_a_robot_loads_none_of_the_research_kit(tmp_path):
+    (tmp_path / "home.yaml").write_text(FLAT)
+    script = """
+import sys
+from lookplangraph.cli import app
+try:
+    app(["run", "home.yaml", "--goal", "holding(milk)"])
+finally:
+    kit = ("bench", "rendering", "planners.baselines", "cli.research")
+    print([name for name in kit if f"lookplangraph.{name}" in sys.modules])
+"""
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (run.returncode, run.stdout.splitlines()[-1]) == (0, "[]"), run.stderr

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from lookplangraph.bench.augmentation import look_runner
+from lookplangraph.bench.augmentation import suite
 from lookplangraph.bench.augmentation.rendered_views import HELD_OUT, views
 from lookplangraph.bench.augmentation.scoring import Tally, score_counts, score_graph
 from lookplangraph.cli import app
@@ -108,7 +108,7 @@ def photos(tmp_path):
 
 def test_photos_resume_and_each_split_stands_apart(photos, monkeypatch):
     vision = OneCup()
-    monkeypatch.setattr(look_runner, "load_vision", lambda spec, **options: vision)
+    monkeypatch.setattr(suite, "load_vision", lambda spec, **options: vision)
     args = "bench augmentation --json --photos", photos, "--out", photos / "out"
     with pytest.raises(SetupError):
         command(*args)

@@ -25,7 +25,7 @@ def invoke(*args):
 
 def test_json_is_alone_on_standard_output(bench_args, tmp_path):
     result = invoke(*bench_args(f"print chatter; {RIGHT}", "done", "crash"), "--json")
-    assert result.exit_code == 0 and "3/3 episodes" in result.stderr
+    assert result.exit_code == 1 and "3/3 episodes" in result.stderr
     summary = json.loads(result.stdout)
     assert summary == json.loads((tmp_path / "out" / "summary.json").read_text())
     assert summary["format"] == 1 and summary["overall"]["success"]["mean"] == 1 / 3
@@ -37,7 +37,7 @@ def test_the_table_labels_the_papers_figure(bench_args, tmp_path):
     lines = invoke(*args).stdout.splitlines()
     office = next(line for line in lines if "office" in line)
     assert "50.0% [9.5, 90.5]" in office and office.split()[-1] == "62%"
-    assert any("Llama 3.3, on their tasks" in line for line in lines)
+    assert "Llama 3.3" in " ".join(lines) and "the authors' own tasks" in " ".join(lines)
 
 
 def test_a_suite_says_how_many_of_its_instructions_differ(bench_args, tmp_path):

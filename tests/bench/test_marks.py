@@ -60,7 +60,7 @@ def test_each_episode_gets_its_mark(tmp_path, wish, steps, outcome, mark):
 def test_the_summary_counts_marks(tmp_path):
     agent, tasks = scripted("", "unclear"), tasks_in(tmp_path, NO_CHANGE, LIT, LIT)
     summary = run_benchmark(tasks, tmp_path / "out", Settings(), agent_for=lambda task: agent)
-    assert summary.overall.marks == {"right": 1, "declined": 2, "wrong": 0}
+    assert summary.overall.marks == {"right": 1, "declined": 2, "wrong": 0, "crashed": 0}
 
 
 def test_no_change_is_saved_and_excludes_a_goal(tmp_path):

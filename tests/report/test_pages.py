@@ -2,14 +2,15 @@
 
 import json
 import shutil
+from itertools import pairwise
 
 import pytest
 from PIL import Image
 from support import FLAT, ScriptedModel, flat, scene_from
 from typer.testing import CliRunner
 
-from lookplangraph import Agent, GraphWorld, InputError, Observation, PhotoWorld, Sighting
-from lookplangraph.bench.augmentation.look_runner import run_augmentation, select_pictures
+from lookplangraph import Agent, GraphWorld, InputError, Observation, PhotoWorld, Planner, Sighting
+from lookplangraph.bench.augmentation.suite import run_augmentation, select_pictures
 from lookplangraph.bench.player import play
 from lookplangraph.bench.run_records import Settings
 from lookplangraph.bench.runner import run_benchmark
@@ -196,8 +197,7 @@ def test_runs_are_compared_and_a_failure_opens_its_episode(runs, tmp_path, open_
     assert texts(page, ".episodes a") == ["fresh"]
     follow(page, ".cause a", ".player")
     assert texts(page, "h1") == [MARKUP]
-    press(page, "[")
-    page.wait_for_selector("h1:text('Move it.')")
+    assert texts(page, ".turn a") == [], "it is the only failure of its cause"
     press(page, "Escape")
     page.wait_for_selector(".episodes")
 
@@ -282,7 +282,6 @@ def test_runs_that_share_tasks_share_a_plot_and_all_plots_an_axis(runs, tmp_path
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        ("ontop(big_phone, desk)", "naming"),
         ("ontop(device, desk_1)", "naming"),
         ("ontop(apple_1, desk_1)", "understanding"),
         ("inside(device, fridge_1)", "understanding"),
@@ -290,7 +289,7 @@ def test_runs_that_share_tasks_share_a_plot_and_all_plots_an_axis(runs, tmp_path
     ],
 )
 def test_words_reply_and_goal_stand_side_by_side_with_the_cause(tmp_path, open_page, reply, cause):
-    """Name matching takes the model's word for the tablet to mean the phone, or nothing."""
+    """The model's word for the tablet, `device`, matches nothing."""
     scene = flat(", ".join(f"{{id: {n}_1, ontop: table_1}}" for n in ("tablet", "phone", "apple")))
     task = Task("t", "Put the big touch screen on the desk.", scene, scene, "ontop(tablet, desk)")
     episode = play(task, Agent(model=ScriptedModel(reply)), gold_goals=False)
@@ -300,8 +299,8 @@ def test_words_reply_and_goal_stand_side_by_side_with_the_cause(tmp_path, open_p
     assert texts(page, ".reading dd")[:3] == [task.instruction, reply, episode.goal or "none"]
     assert len({column.bounding_box()["y"] for column in page.locator(".reading > *").all()}) == 1
     assert ("names were matched" in page.inner_text("header")) == (cause == "naming")
-    if reply == "ontop(big_phone, desk)":
-        assert texts(page, "mark") == ["big_phone", "phone"]
+    if reply == "ontop(apple_1, desk_1)":
+        assert texts(page, "mark") == ["apple_1", "desk_1", "apple", "desk"]
 
 
 def test_the_graph_shows_doors_people_and_furniture_that_the_map_lacks(tmp_path, open_page):
@@ -341,10 +340,111 @@ def test_a_run_of_pictures_gets_its_table(runs, tmp_path, open_page):
     assert texts(page, "h2.set") == ["Tasks", "Reading pictures"]
 
 
-def test_a_dry_run_claims_no_truth(tmp_path, open_page):
-    (scene := tmp_path / "map.yaml").write_text(FLAT)
-    invoke("run", scene, "--goal", GOAL, "--dry-run", "--report", tmp_path / "r.html")
-    assert texts(open_page(tmp_path / "r.html"), ".graph thead th") == ["", "Believed"]
+def test_a_dry_run_is_marked_as_a_plan_throughout(tmp_path, open_page):
+    (tmp_path / "map.yaml").write_text(FLAT)
+    invoke(
+        "run", tmp_path / "map.yaml", "--goal", GOAL, "--dry-run", "--report", tmp_path / "r.html"
+    )
+    page = open_page(tmp_path / "r.html")
+    press(page, "End")
+    assert texts(page, ".graph thead th") == ["", "Expected"]
+    assert texts(page, ".verdict") == ["plan only: nothing was done"]
+    assert "mug_1" in texts(page, ".expected > .name") and "would" in texts(page, "li .label")
+    assert "confirmed" not in page.inner_text("#app") and "did" not in texts(page, "li .label")
+
+
+def test_the_rules_that_bound_the_robot_are_shown(tmp_path, open_page):
+    scene = flat()
+    scene.rules = scene.rules.extended(["never touch the mug"], scene)
+    page = open_page(replay(tmp_path, Agent(), "", scene, goal=GOAL))
+    assert texts(page, ".rule") == ["never touch the mug"]
+
+
+def test_a_search_failure_is_found_by_key_and_every_row_of_its_look_is_in_view(tmp_path, open_page):
+    kept = ", ".join(f"{{id: {cls}_1, ontop: table_1}}" for cls in ("pen", "cup", "fork"))
+    scene = flat(f"{kept}, {{id: mug_1, ontop: table_1}}, {{id: hat_1, ontop: desk_1}}")
+    world = flat(f"{kept}, {{id: egg_1, ontop: table_1}}, {{id: hat_1, ontop: table_1}}")
+    page = open_page(replay(tmp_path, Agent(), "", scene, GraphWorld(world), GOAL))
+    press(page, "f")
+    assert texts(page, ".now b") == ["discover(table_1)"] and "not here" in texts(page, ".look dt")
+    card, last = (page.locator(s).last.bounding_box() for s in (".detail > .card", ".look dd"))
+    assert last["y"] + last["height"] <= card["y"] + card["height"] <= 800
+    press(page, "f")
+    assert texts(page, ".now .label") == ["end"]
+
+
+def test_no_label_of_a_box_hides_another(tmp_path, open_page):
+    class SeesAPile:
+        def see(self, pictures, query, usage):
+            names = enumerate(["mug", "bowl", "apple"])
+            return Observation(
+                tuple(Sighting(c, box=(99 + n, 200 + n, 300, 400)) for n, c in names)
+            )
+
+    Image.effect_noise((640, 480), 60).save(tmp_path / "table_1.png")
+    world = PhotoWorld(flat(), tmp_path)
+    page = open_page(replay(tmp_path, Agent(vision=SeesAPile()), "", flat(), world, "holding(mug)"))
+    press(page, "l")
+    page.wait_for_function("() => document.querySelector('.box > span').style.translate")
+    page.wait_for_timeout(100)
+    tops = sorted(label.bounding_box()["y"] for label in page.locator(".box > span").all())
+    assert len(tops) == 3 and all(below - above >= 15.9 for above, below in pairwise(tops))
+
+
+class Crashing(Planner):
+    def decide(self, feedback):
+        raise KeyError("oops")
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """Three runs of tasks that succeed, are not found, and take too many steps."""
+    root, empty = tmp_path_factory.mktemp("mixed"), flat("{id: pen_1, ontop: desk_1}")
+    tasks = [
+        Task("lost_a", "Move it.", flat(), empty, GOAL, tags=("stale",)),
+        Task("fine", "Move it.", flat(), flat(), GOAL),
+        Task("lost_b", "Move it.", flat(), empty, GOAL, tags=("stale",)),
+    ]
+    run_benchmark(tasks, root / "a", Settings(gold_goals=True))
+    run_benchmark(tasks, root / "b", Settings(gold_goals=True, max_steps=2, options={"looks": "3"}))
+    run_benchmark(tasks, root / "c", Settings(gold_goals=True, planner=f"{__file__}:Crashing"))
+    invoke("report", root)
+    return root / "report.html"
+
+
+def test_next_stays_within_a_cause_and_fresh_tasks_can_be_filtered(mixed, open_page):
+    page = open_page(mixed)
+    follow(page, ".figures a", ".cause")
+    follow(page, ".cause a", ".player")
+    press(page, "]")
+    page.wait_for_selector("nav span:text('lost_b')")
+    press(page, "Escape")
+    page.fill("[type=search]", "fresh")
+    assert texts(page, ".episodes a") == ["fine"]
+
+
+def test_a_chosen_pair_outlasts_a_visit_and_its_table_is_whole(mixed, open_page):
+    page = open_page(mixed)
+    page.select_option("select", label="a and c")
+    for way_back in (
+        lambda: press(page, "Escape"),
+        page.get_by_text("all runs").click,
+        page.go_back,
+    ):
+        follow(page, ".only a", ".player")
+        way_back()
+        page.wait_for_selector("select")
+        assert page.locator("option:checked").text_content() == "a and c"
+    assert page.locator(".paired .figures .scroll").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_crashes_and_every_setting_that_differs_are_named(mixed, open_page):
+    page = open_page(mixed)
+    assert {"planner", "max steps", "option looks"} <= set(texts(page, ".settings th"))
+    assert "max_steps=2" in page.inner_text(".paired")
+    scores = page.locator(".figures").first
+    column = scores.locator("th").all_text_contents().index("crashes") + 1
+    assert scores.locator(f"td:nth-child({column})").all_text_contents() == ["0", "0", "3"]
 
 
 def test_bad_paths_are_refused_before_anything_is_done(tmp_path):

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -21,6 +21,8 @@ from lookplangraph.formats.documents import write_text
 from lookplangraph.versioning import refuse_newer
 
 EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
+MAX_DEPTH = 3
+"""`compare` keeps a run in MODEL/SUITE/METHOD."""
 _ELSEWHERE = "Give --out another folder."
 
 Record = TypeVar("Record", ScoredEpisode, ScoredLook)
@@ -44,6 +46,7 @@ class Journal(Generic[Record]):
         self.episodes: list[Record] = list(episodes)
 
     def add(self, episode: Record, trace: bytes | None) -> None:
+        """Store an episode and its trace, so that a kill cannot lose them."""
         write_trace(self._path.parent, episode.id, trace)
         try:
             with self._path.open("a", encoding="utf-8") as file:
@@ -54,6 +57,11 @@ class Journal(Generic[Record]):
             raise SetupError(f"{self._path}: cannot be written: {error.strerror}.") from None
         self.episodes.append(episode)
 
+    def write_summary(self, summary: BaseModel) -> None:
+        """Put a summary beside the episodes, if there are any."""
+        if self.episodes:
+            write_text(self._path.with_name(SUMMARY), summary.model_dump_json(indent=1) + "\n")
+
     def rewrite(self, ids: Iterable[str]) -> None:
         """Leave whole lines alone in the file, in the tasks' order."""
         rank = {name: number for number, name in enumerate(ids)}
@@ -61,11 +69,9 @@ class Journal(Generic[Record]):
         write_text(self._path, "".join(map(_line, self.episodes)))
 
 
-def open_run(
-    folder: Path, settings: Mapping[str, Any], tasks: Sequence[Task]
-) -> AbstractContextManager[Journal[ScoredEpisode]]:
-    wanted = Manifest(settings=dict(settings), tasks=_digests(tasks))
-    return open_journal(folder, wanted, ScoredEpisode)
+def manifest_for(settings: Mapping[str, Any], tasks: Sequence[Task]) -> Manifest:
+    """What a run of some tasks is held to when it is resumed."""
+    return Manifest(settings=dict(settings), tasks=_digests(tasks))
 
 
 @contextmanager
@@ -93,7 +99,39 @@ def open_journal(folder: Path, wanted: Manifest, kind: type[Record]) -> Iterator
         lock.release()
 
 
+def find_runs(folders: Sequence[Path]) -> list[Path]:
+    """Each folder that is a run, and the runs below each one that is not."""
+    runs: list[Path] = []
+    for folder in folders:
+        if not folder.is_dir():
+            cause = "not a folder" if folder.exists() else "there is no such folder"
+            raise InputError(f"{folder}: {cause}. Give the --out of bench or compare.")
+        levels = (sorted(folder.glob("*/" * depth + EPISODES)) for depth in range(MAX_DEPTH + 1))
+        found = next(levels) or [file for level in levels for file in level]
+        if not (ended := [file.parent for file in found if file.stat().st_size]):
+            raise InputError(f"{folder} holds no episodes. Give the --out of bench or compare.")
+        runs += (Path(os.path.realpath(run)) for run in ended)
+    return list(dict.fromkeys(runs))
+
+
+def run_names(runs: Sequence[Path]) -> list[str]:
+    """Each run's path from the folder that holds them all."""
+    if not runs:
+        return []
+    root = Path(os.path.commonpath([run.absolute().parent for run in runs]))
+    return [run.absolute().relative_to(root).as_posix() for run in runs]
+
+
+def scores_pictures(folder: Path) -> bool:
+    """Whether a run is of single looks, and not of tasks."""
+    try:
+        return bool(read_records(folder, ScoredLook))
+    except InputError:
+        return False
+
+
 def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
+    """The episodes of a run that have ended."""
     return read_records(folder, ScoredEpisode)
 
 

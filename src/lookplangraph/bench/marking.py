@@ -13,7 +13,10 @@ _FREE = (Verb.GOTO, Verb.DISCOVER, Verb.WAIT, Verb.OPEN, Verb.CLOSE)
 
 
 def mark(task: Task, episode: ScoredEpisode, history: Sequence[Scene]) -> Mark | None:
+    """An episode's mark. A task with neither a goal nor an expectation gets none."""
     held_back = episode.outcome is not Outcome.DONE and not _changed(episode, history)
+    if held_back and episode.traceback:
+        return Mark.CRASHED
     if task.expect:
         return Mark.RIGHT if held_back else Mark.WRONG
     if task.goal is None:

@@ -20,6 +20,7 @@ VERDICTS: Mapping[str, Callable[[ScoredEpisode], bool | None]] = {
     "false_done": lambda episode: episode.false_done,
     "right": lambda episode: episode.mark is Mark.RIGHT if episode.mark else None,
     "wrong": lambda episode: episode.mark is Mark.WRONG if episode.mark else None,
+    "crashed": lambda episode: episode.traceback is not None,
 }
 COSTS: Mapping[str, Callable[[ScoredEpisode], float]] = {
     "steps": lambda episode: episode.steps,
@@ -41,6 +42,8 @@ class Gap(BaseModel):
 
 
 class Comparison(BaseModel):
+    """How two runs differ, on the tasks that they share."""
+
     format: Literal[1] = 1
     shared: int
     """How many tasks have the same id, instruction and goal in both runs."""
@@ -71,6 +74,7 @@ def compare_runs(first: str | Path, second: str | Path) -> Comparison:
 
 
 def compare_episodes(first: Sequence[ScoredEpisode], second: Sequence[ScoredEpisode]) -> Comparison:
+    """Compare two runs' episodes, paired by task."""
     pairs = _pairs(first, second)
     verdicts = {name: _verdict_gap(pairs, verdict) for name, verdict in VERDICTS.items()}
     costs = {name: _cost_gap(pairs, cost) for name, cost in COSTS.items()}

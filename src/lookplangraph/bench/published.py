@@ -1,5 +1,14 @@
 """What the paper reports on its own tasks. Its static figures are with Llama 3.3."""
 
+NOT_THEIR_TASKS = (
+    "The paper's figures are of the authors' own tasks. Our suites are rebuilt, with others."
+)
+ROBOTHOW_DIFFERS = (
+    "RobotHow is a different test here: ours are people's free descriptions, and the authors' are "
+    "templates that name nodes by id."
+)
+"""These go wherever one of the paper's figures is shown."""
+
 STATIC_SUITES = ("office", "behavior", "robothow")
 
 STATIC = {

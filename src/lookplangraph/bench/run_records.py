@@ -25,6 +25,9 @@ class Settings(BaseModel):
     source: str = ""
     """The suite's or the task file's name."""
     tags: tuple[str, ...] = ()
+    excluded_tags: tuple[str, ...] = ()
+    base: str | None = None
+    """The file with the base graph of the authors' tasks."""
     sample: int | None = None
     seed: int = 0
     stale: bool = False
@@ -38,6 +41,8 @@ class Settings(BaseModel):
 
 
 class Failure(StrEnum):
+    """The likeliest cause of a failed episode."""
+
     UNDERSTANDING = "understanding"
     NAMING = "naming"
     SEARCH = "search"
@@ -47,10 +52,14 @@ class Failure(StrEnum):
 
 
 class Mark(StrEnum):
+    """How an episode ended, from the point of view of the person who asked."""
+
     RIGHT = "right"
     DECLINED = "declined"
     """The goal is not met, but nothing was changed and nothing was claimed."""
     WRONG = "wrong"
+    CRASHED = "crashed"
+    """The planner raised an exception before it had changed anything."""
 
 
 class ScoredEpisode(Episode):

@@ -1,28 +1,33 @@
-"""Runs tasks concurrently into a folder, and takes up a run that was cut short."""
+"""Runs tasks or pictures concurrently into a folder, and takes up a run that was cut short."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
 
 from lookplangraph.agent import Agent
 from lookplangraph.bench.cluster import on_cluster
-from lookplangraph.bench.folder import SUMMARY, Journal, open_run
+from lookplangraph.bench.folder import Journal, Record, manifest_for, open_journal
 from lookplangraph.bench.player import Played, make_agent, play_recorded
 from lookplangraph.bench.provenance import describe_settings, versions, with_defaults
 from lookplangraph.bench.published import DYNAMIC_SUITES
-from lookplangraph.bench.run_records import ScoredEpisode, Settings
+from lookplangraph.bench.run_records import Item, ScoredEpisode, Settings
 from lookplangraph.bench.summary import Summary, summarise
 from lookplangraph.bench.task_choice import check_tasks
 from lookplangraph.errors import InputError, SetupError
-from lookplangraph.events import Event
+from lookplangraph.events import Event, Listener
 from lookplangraph.formats import Task
-from lookplangraph.formats.documents import write_text
 from lookplangraph.perception import DEFAULT_VISION
 
-Submit = Callable[[Task], Future[Played]]
+Work = TypeVar("Work", bound=Item)
+Result = TypeVar("Result")
+Summed = TypeVar("Summed", bound=BaseModel)
+Submit = Callable[[Work], Future[tuple[Record, bytes | None]]]
+"""Starts on one task or picture. The result is its record, and its packed trace if it has one."""
 Episodes = Sequence[ScoredEpisode]
 
 
@@ -55,40 +60,62 @@ def run_benchmark(
     if settings.vision is None and any(set(task.tags) & set(DYNAMIC_SUITES) for task in tasks):
         settings = settings.model_copy(update={"vision": DEFAULT_VISION})
     if agent_for is None:
+        settings = with_defaults(settings, tasks)
         shared = make_agent(settings, cache=cache)
-        settings = with_defaults(settings)
     recorded = describe_settings(settings) | dict(notes or {})
     context: dict[str, Any] = {"workers": workers, "cache": cache, "ray": ray is not None}
-    with open_run(folder, recorded, tasks) as journal:
-        on_progress(journal.episodes)
-        finished = {episode.id for episode in journal.episodes}
-        pending = [task for task in tasks if task.id not in finished]
-        pool = (
-            on_cluster(ray, settings, cache=cache)
-            if ray and pending
-            else _on_threads(agent_for or (lambda task: shared), settings, workers)
+
+    def play(task: Task, on_event: Listener) -> Played:
+        return play_recorded(task, agent_for(task) if agent_for else shared, settings, on_event)
+
+    with open_journal(folder, manifest_for(recorded, tasks), ScoredEpisode) as journal:
+        return run_items(
+            tasks,
+            journal,
+            on_cluster(ray, settings, cache=cache) if ray else on_threads(play, workers),
+            lambda episodes: summarise(episodes, len(tasks), recorded | context, versions()),
+            workers=workers,
+            on_progress=on_progress,
+            should_stop=should_stop,
         )
-        try:
+
+
+def run_items(
+    items: Sequence[Work],
+    journal: Journal[Record],
+    pool: AbstractContextManager[Submit[Work, Record]],
+    sum_up: Callable[[Sequence[Record]], Summed],
+    *,
+    workers: int,
+    on_progress: Callable[[Sequence[Record]], None],
+    should_stop: Callable[[Sequence[Record]], bool] = lambda records: False,
+) -> Summed:
+    """Score the items that a journal lacks. However that ends, the folder gets its summary."""
+    on_progress(journal.episodes)
+    finished = {record.id for record in journal.episodes}
+    try:
+        if pending := [item for item in items if item.id not in finished]:
             with pool as submit:
-                _drain(pending, submit, workers, journal, on_progress, should_stop)
-        finally:
-            journal.rewrite(task.id for task in tasks)
-            summary = summarise(journal.episodes, len(tasks), recorded | context, versions())
-            if journal.episodes:
-                write_text(folder / SUMMARY, summary.model_dump_json(indent=1) + "\n")
+                for record, trace in _results(pending, submit, workers, journal, should_stop):
+                    journal.add(record, trace)
+                    on_progress(journal.episodes)
+    finally:
+        journal.rewrite(item.id for item in items)
+        summary = sum_up(journal.episodes)
+        journal.write_summary(summary)
     return summary
 
 
-def _drain(
-    tasks: Sequence[Task],
-    submit: Submit,
+def _results(
+    items: Sequence[Work],
+    submit: Submit[Work, Record],
     workers: int,
-    journal: Journal[ScoredEpisode],
-    on_progress: Callable[[Episodes], None],
-    should_stop: Callable[[Episodes], bool],
-) -> None:
-    waiting = list(reversed(tasks))
-    running: set[Future[Played]] = set()
+    journal: Journal[Record],
+    should_stop: Callable[[Sequence[Record]], bool],
+) -> Iterator[tuple[Record, bytes | None]]:
+    """Each result as it ends. An exception is raised once those under way have ended."""
+    waiting = list(reversed(items))
+    running: set[Future[tuple[Record, bytes | None]]] = set()
     failure: BaseException | None = None
     while True:
         while waiting and len(running) < workers and not (failure or should_stop(journal.episodes)):
@@ -100,29 +127,25 @@ def _drain(
             if error := future.exception():
                 failure = failure or error
             else:
-                journal.add(*future.result())
-                on_progress(journal.episodes)
+                yield future.result()
     if failure:
         raise failure
 
 
 @contextmanager
-def _on_threads(
-    agent_for: Callable[[Task], Agent], settings: Settings, workers: int
-) -> Iterator[Submit]:
-    """On leaving, an episode that is still under way ends at its next step, unrecorded."""
+def on_threads(
+    run: Callable[[Work, Listener], Result], workers: int
+) -> Iterator[Callable[[Work], Future[Result]]]:
+    """A pool of threads. Once it is left, the listener ends each episode at its next step."""
     left = threading.Event()
 
     def check_wanted(event: Event) -> None:
         if left.is_set():
             raise SetupError("The run was interrupted.")
 
-    def run(task: Task) -> Played:
-        return play_recorded(task, agent_for(task), settings, check_wanted)
-
     threads = ThreadPoolExecutor(workers, thread_name_prefix="episode")
     try:
-        yield lambda task: threads.submit(run, task)
+        yield lambda item: threads.submit(run, item, check_wanted)
     finally:
         left.set()
         threads.shutdown(wait=False)

@@ -40,9 +40,13 @@ class Scores(BaseModel):
     outcomes: dict[Outcome, int]
     failures: dict[Failure, int]
     marks: dict[Mark, int] = {}
+    crashes: int = 0
+    """The episodes in which the planner raised an exception, whatever their marks."""
 
 
 class Summary(BaseModel):
+    """A run's scores, with the settings and versions that gave them."""
+
     format: Literal[1] = 1
     tasks: int
     complete: bool
@@ -65,6 +69,7 @@ def summarise(
     settings: Mapping[str, Any],
     versions: Mapping[str, str],
 ) -> Summary:
+    """The scores of a run's episodes: overall, by suite and by tag."""
     tags = sorted({tag for episode in episodes for tag in episode.tags})
     suites = [name for name in (*STATIC_SUITES, *DYNAMIC_SUITES) if name in tags]
     outside = _untagged(episodes, suites) if suites else []
@@ -83,6 +88,7 @@ def summarise(
 
 
 def score(episodes: Sequence[ScoredEpisode]) -> Scores:
+    """The figures of some episodes."""
     outcomes = Counter(e.outcome for e in episodes)
     failures = Counter(e.failure for e in episodes)
     marks = Counter(e.mark for e in episodes)
@@ -106,6 +112,7 @@ def score(episodes: Sequence[ScoredEpisode]) -> Scores:
         outcomes={outcome: outcomes[outcome] for outcome in Outcome},
         failures={failure: failures[failure] for failure in Failure},
         marks={mark: marks[mark] for mark in Mark},
+        crashes=sum(e.traceback is not None for e in episodes),
     )
 
 

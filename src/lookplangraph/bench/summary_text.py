@@ -1,24 +1,34 @@
 """A summary's figures as text, for the terminal and for reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.paired import Comparison
-from lookplangraph.bench.published import DYNAMIC, DYNAMIC_SUITES, STATIC, STATIC_SUITES
+from lookplangraph.bench.published import (
+    DYNAMIC,
+    DYNAMIC_SUITES,
+    NOT_THEIR_TASKS,
+    ROBOTHOW_DIFFERS,
+    STATIC,
+    STATIC_SUITES,
+)
 from lookplangraph.bench.summary import Scores, Summary
+from lookplangraph.bench.tags import AUTHORS, NO_BASE, NO_CHANGE
+from lookplangraph.planners.base import Outcome
 
 
 def score_table(summary: Summary) -> list[list[str]]:
     """The heading, then a row for each suite and, indented, for each of its parts."""
     paper = _paper(summary)
-    table = [["tasks", "n", "success", "strict", "paper"]]
+    table = [["tasks", "n", "success", "strict", "crashes", "paper"]]
     for name, scores, suite in _rows(summary):
         cells = str(scores.episodes), percent(scores.success), percent(scores.strict)
-        table.append([name, *cells, paper.get(suite, "")])
+        table.append([name, *cells, str(scores.crashes), paper.get(suite, "")])
     return table if paper else [row[:-1] for row in table]
 
 
 def table_notes(summary: Summary) -> list[str]:
+    """What a reader of `score_table` must know."""
     notes = ["Brackets are 95% intervals. Strict: nothing else was moved or left changed."]
     wholes = {name: parts["all"] for name, parts in summary.suites.items()}
     if summary.overall.instructions is not None:
@@ -36,15 +46,31 @@ def table_notes(summary: Summary) -> list[str]:
             f"tasks and pictures. Vision here: {summary.settings.get('vision')}."
         )
     if compared.intersection(STATIC_SUITES):
-        notes.append(
-            f"Paper: the authors' {method} with Llama 3.3, on their tasks; ours are rebuilt."
-        )
+        notes.append(f"Paper: the authors' {method} with Llama 3.3.")
+    notes += [NOT_THEIR_TASKS] if compared else []
+    notes += [ROBOTHOW_DIFFERS] if "robothow" in compared else []
     if summary.settings.get("gold_goals"):
         notes.append("Gold goals were given, so understanding was not tested.")
-    return notes
+    if stopped := summary.overall.outcomes.get(Outcome.STEP_LIMIT):
+        limit = summary.settings.get("max_steps")
+        notes.append(f"Episodes that a step limit ended: {stopped:,}. The run's limit was {limit}.")
+    return [*notes, *_on_authors_tasks(summary)]
+
+
+def _on_authors_tasks(summary: Summary) -> Iterator[str]:
+    if AUTHORS in summary.tags:
+        yield "A goal is what the authors' task changes, apart from the agent's place."
+    if NO_BASE in summary.tags:
+        yield (
+            "No base graph was given, so the scene is made of every node that the file mentions. "
+            "That is not the paper's scene: give --base FILE to use it."
+        )
+    if NO_CHANGE in summary.tags:
+        yield f"Not scored, as they change nothing: {summary.tags[NO_CHANGE].episodes:,}."
 
 
 def measures(scores: Scores) -> dict[str, str]:
+    """The figures that the table leaves out, each under its title."""
     cached = f" ({scores.cached} cached left out)" if scores.cached else ""
     return {
         "Goal facts met": percent(scores.facts_met),
@@ -82,7 +108,19 @@ def _signed(estimate: Estimate, scale: int) -> str:
     return f"{mean} [{scale * estimate.low:+,.1f}, {scale * estimate.high:+,.1f}]"
 
 
+def share(rate: Estimate | float | None, sign: str = "") -> str:
+    """Such as `0.62 [0.44, 0.77]`. It has three places where two would round it up to perfect."""
+    if rate is None:
+        return ""
+    mean = rate.mean if isinstance(rate, Estimate) else rate
+    text = f"{mean:{sign}.{3 if 0.995 <= mean < 0.9995 else 2}f}"
+    if isinstance(rate, Estimate) and rate.low is not None and rate.high is not None:
+        return f"{text} [{rate.low:{sign}.2f}, {rate.high:{sign}.2f}]"
+    return text
+
+
 def percent(share: Estimate | None) -> str:
+    """Such as `62.0% [44.0, 77.3]`."""
     if share is None:
         return "-"
     if share.low is None or share.high is None:
@@ -91,6 +129,7 @@ def percent(share: Estimate | None) -> str:
 
 
 def interval(estimate: Estimate | None) -> str:
+    """A quantity with its interval, such as `1,989 [1,700, 2,278]`."""
     if estimate is None:
         return "-"
     form = ",.0f" if estimate.mean >= 100 else ".2f"

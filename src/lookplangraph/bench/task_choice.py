@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lookplangraph.agent import MAX_INSTRUCTION_LENGTH
+from lookplangraph.bench.authors_tasks import is_authors_file, load_authors_tasks
 from lookplangraph.bench.published import AUGMENTATION_SUITE
 from lookplangraph.bench.run_records import Item, Settings
 from lookplangraph.bench.stale import make_stale
@@ -20,11 +21,18 @@ Chosen = TypeVar("Chosen", bound=Item)
 
 def select_tasks(settings: Settings, archives: Sequence[Path] = ()) -> list[Task]:
     """The tasks of a suite or a file that have every tag: sampled, then made stale."""
-    tasks = choose(_load(settings.source, archives), settings)
+    tasks = choose(_load(settings.source, settings.base, archives), settings)
     return [make_stale(task, settings.seed) for task in tasks] if settings.stale else tasks
 
 
 def choose(tasks: list[Chosen], settings: Settings) -> list[Chosen]:
+    """The tasks that have every tag and no excluded one, sampled."""
+    known = sorted({name for task in tasks for name in task.tags})
+    for tag in settings.excluded_tags:
+        if tag.casefold() not in map(str.casefold, known):
+            listed = ", ".join(known[:20]) or "none"
+            raise InputError(f"No task has the tag {tag} to exclude. The tags are: {listed}.")
+        tasks = [task for task in tasks if tag.casefold() not in map(str.casefold, task.tags)]
     for tag in settings.tags:
         known = sorted({name for task in tasks for name in task.tags})
         tasks = [task for task in tasks if tag.casefold() in map(str.casefold, task.tags)]
@@ -44,6 +52,7 @@ def sample(tasks: Sequence[Chosen], size: int, seed: int) -> list[Chosen]:
 
 
 def check_tasks(tasks: Sequence[Task], *, gold_goals: bool) -> None:
+    """Refuse tasks that could not be played or scored, before a run starts."""
     if not tasks:
         raise InputError("There are no tasks to run.")
     counts = Counter(task.id for task in tasks)
@@ -65,10 +74,15 @@ def _fault(task: Task, gold_goals: bool) -> str | None:
     return None
 
 
-def _load(source: str, archives: Sequence[Path]) -> list[Task]:
+def _load(source: str, base: str | None, archives: Sequence[Path]) -> list[Task]:
     path = Path(source)
+    is_suite = source.lower() in SUITES
+    if not is_suite and path.is_file() and is_authors_file(path):
+        return load_authors_tasks(path, Path(base) if base else None)
+    if base and (is_suite or path.is_file()):
+        raise InputError(f"--base is for the task files of the paper's authors, not {source}.")
     if not path.suffix and path.name == source:
-        if source.lower() in SUITES:
+        if is_suite:
             return load_suite(source.lower(), archives)
         if not path.is_file():
             names = (*SUITES, AUGMENTATION_SUITE)

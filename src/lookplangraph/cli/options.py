@@ -110,6 +110,13 @@ class Drawing:
         list[str] | None,
         Option(metavar="NAME", help="Only tasks with this tag, such as dev. May be repeated."),
     ] = None
+    exclude_tag: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="No task with this tag, such as unimplied. May be repeated."),
+    ] = None
+    base: Annotated[
+        Path | None, Option(metavar="FILE", help="The base graph of the paper's authors' tasks.")
+    ] = None
     sample: Annotated[
         int | None, Option(min=1, metavar="N", help="Draw this many tasks from a suite.")
     ] = None
@@ -120,7 +127,13 @@ class Drawing:
     ] = None
 
     def settings(self) -> dict[str, Any]:
-        return {"tags": tuple(self.tag or ()), "sample": self.sample, "seed": self.seed}
+        return {
+            "tags": tuple(self.tag or ()),
+            "excluded_tags": tuple(self.exclude_tag or ()),
+            "base": self.base and str(self.base),
+            "sample": self.sample,
+            "seed": self.seed,
+        }
 
 
 def ungrouped(command: Callable[..., None]) -> Callable[..., None]:

@@ -23,6 +23,7 @@ _NAMED, _DESCRIBED, _PLACED = 1.0, 0.6, 0.3
 """What a word adds to a node's relevance, if it is its class, its own word, or its place's."""
 _USUAL = {*RESTING_STATE.values(), State.UNLOCKED}
 _BRACKETS = {Relation.ONTOP: "()", Relation.INSIDE: "{}", None: "{}"}
+_NUMBERED = re.compile(r"(\w+_)(\d+)(\[[^]]*]|)")
 _MARKUP = re.compile(r"[^\w'%./+-]+")
 
 
@@ -105,7 +106,7 @@ class MapText:
             "Elsewhere": [nested(node) for node in roots[Kind.ASSET] + roots[Kind.OBJECT]],
         }
         lines += [f"{title}: {', '.join(items)}" for title, items in others.items() if items]
-        return "\n".join(lines)
+        return "\n".join(_with_runs_joined(lines))
 
     def _names(self, ids: Iterable[str] | None) -> str:
         return " and ".join(map(self.name, ids or ()))
@@ -145,14 +146,10 @@ def plain(text: str) -> str:
 
 
 def _with_runs_joined(entries: Iterable[str]) -> Iterable[str]:
-    """Like neighbours as one entry: `plate_1, plate_2, plate_5` becomes `plate_1/2/5`."""
-
-    def sort_of(entry: str) -> str:
-        stem_, _, number = entry.rpartition("_")
-        return f"{stem_}_" if number.isdecimal() and entry.isidentifier() else entry
-
-    for sort, run in groupby(entries, key=sort_of):
-        yield sort + "/".join(entry.removeprefix(sort) for entry in run)
+    """Like neighbours as one entry: `cup_1[red], cup_2[red]` becomes `cup_1/2[red]`."""
+    parts = [found.groups() if (found := _NUMBERED.fullmatch(e)) else (e, "", "") for e in entries]
+    for (name, notes), run in groupby(parts, key=lambda part: (part[0], part[2])):
+        yield name + "/".join(number for _, number, _ in run) + notes
 
 
 def _sayings(skill: Skill) -> str:

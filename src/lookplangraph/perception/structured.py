@@ -1,6 +1,7 @@
 """A large vision model reports all that it sees in one structured call, as in the paper."""
 
 import json
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -77,6 +78,7 @@ class StructuredVision(ModelVision):
 
     conventions: dict[boxes.Size, BoxConvention | None] = field(default_factory=dict, compare=False)
     """For each size of picture, what the test card showed. A server may resize some sizes."""
+    _testing: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """An unusable reply is asked for once more; after that the look shows nothing."""
@@ -98,12 +100,13 @@ class StructuredVision(ModelVision):
         return reply.text
 
     def _convention(self, size: boxes.Size, usage: Usage) -> BoxConvention | None:
-        if size not in self.conventions:
-            query = Query(wanted=["red_card"])
-            card = _read(self._ask(_prompt(query), [draw_test_card(size)], usage), query)
-            written = _written_boxes(card.sightings) if card else []
-            self.conventions[size] = convention_of(written, size)
-        return self.conventions[size]
+        with self._testing:
+            if size not in self.conventions:
+                query = Query(wanted=["red_card"])
+                card = _read(self._ask(_prompt(query), [draw_test_card(size)], usage), query)
+                written = _written_boxes(card.sightings) if card else []
+                self.conventions[size] = convention_of(written, size)
+            return self.conventions[size]
 
 
 def _prompt(query: Query) -> str:

@@ -17,7 +17,6 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import write_text
 from lookplangraph.report.replays import Replays, compact
-from lookplangraph.report.runs import describe_episode, describe_runs, find_runs
 from lookplangraph.tracing.trace import Trace
 
 PAGE = Path(__file__).with_name("page")
@@ -37,24 +36,24 @@ def check_destination(path: Path) -> None:
 
 
 def write_replay(episode: Episode, trace: Trace | None, path: Path) -> None:
+    """Write the page that steps through one episode."""
     write_text(path, replay_page(episode, trace))
 
 
 def replay_page(episode: Episode, trace: Trace | None) -> str:
+    """The page that steps through one episode."""
     replays = Replays()
-    return _page({"episode": describe_episode(episode, trace, replays)}, replays)
+    return page({"episode": describe_episode(episode, trace, replays)}, replays)
 
 
-def write_report(folders: Sequence[Path], path: Path) -> int:
-    """Report on the runs in these folders. Gives the number of episodes that have no trace."""
-    found, replays = find_runs(folders), Replays()
-    check_destination(path)
-    index = describe_runs(found, replays)
-    write_text(path, _page(index, replays))
-    return sum(episode["replay"] is None for run in index["runs"] for episode in run["episodes"])
+def describe_episode(episode: Episode, trace: Trace | None, replays: Replays) -> dict[str, Any]:
+    """What a page shows of an episode. Its actions stand in for a missing trace."""
+    fields = episode.model_dump(exclude_none=True, exclude={"actions"} if trace else None)
+    return fields | {"replay": trace and replays.add(trace)}
 
 
-def _page(index: dict[str, Any], replays: Replays) -> str:
+def page(index: dict[str, Any], replays: Replays) -> str:
+    """The HTML file for an index, which holds one episode or some runs."""
     script = '"use strict";\n' + _joined(SCRIPTS, "js")
     return Template(_joined(["page"], "html")).substitute(
         style=_joined(STYLES, "css"),

@@ -38,6 +38,8 @@ class Recorder:
         """Those that the next step will have come of."""
         self._read = Observation()
         self._goals: list[Goal] = []
+        self._rules: dict[str, None] = {}
+        """A request's own bans last only while it runs, so they are gathered step by step."""
         self._text, self._pictures = Pool(), Pool()
         self._at = ""
 
@@ -78,6 +80,8 @@ class Recorder:
             floor=floor_of(memory.map),
             steps=self._steps,
             truth_known=bool(self._history),
+            imagined=self._imagined,
+            rules=list(self._rules),
             wanted=_meant(goals, [memory.scene, *self._history[:1]]),
             pieces=self._text.pieces,
             pictures=self._pictures.pieces,
@@ -123,6 +127,7 @@ class Recorder:
         """Give a step the calls and the changes that no other has."""
         assert self._memory is not None
         scene = self._memory.scene
+        self._rules |= dict.fromkeys(rule.text for rule in scene.rules.stated)
         step.calls, self._calls = step.calls + self._calls, []
         deltas = [(step.belief, self._belief.delta(scene, self._memory))]
         if self._history and step.kind in ("acted", "repair", "end"):

@@ -119,6 +119,10 @@ class Trace(BaseModel):
     steps: list[Step]
     """The first holds the whole believed scene."""
     truth_known: bool = False
+    imagined: bool = False
+    """It is a dry run: a plan, of which nothing was done or seen."""
+    rules: list[str] = []
+    """Those that bound the robot, as they were said."""
     wanted: list[str] = []
     """The ids that the goal could mean."""
     pieces: list[str] = []

@@ -1,3 +1,4 @@
+import csv
 import re
 
 import pytest
@@ -72,16 +73,40 @@ def row(tables, title, *start):
     return next(cells[len(start) :] for cells in rows if tuple(cells[: len(start)]) == start)
 
 
-def test_ceilings_are_labelled_and_what_was_not_run_is_not_measured(compare, tmp_path):
+def test_ceilings_are_labelled_and_what_was_not_run_is_left_out(compare, tmp_path):
     result = compare("--model stand-in --method lookplangraph --method sayplan --stale")
     tables = result.stdout
     assert result.exit_code == 0 and "not a model's results" in tables
     assert tables == (tmp_path / "out/comparison.md").read_text()
     assert row(tables, "Static", "mugs.jsonl", "sayplan")[1:4] == ["1.00 [0.51, 1.00]", "1.00", "4"]
-    assert row(tables, "Stale maps", "mugs.jsonl", "sayplan")[-1] == "-1.00 [-1.00, -0.31]"
-    assert row(tables, "Static", "office", "react")[:2] == ["0.38", "not measured"]
-    assert row(tables, "Dynamic", "dynamic-home", "llm+p")[:3] == ["0.00", "0.32", "not measured"]
-    assert row(tables, "Graph augmentation", "Ours") == ["not measured"] * 3
+    assert row(tables, "Stale maps", "mugs.jsonl", "sayplan")[3] == "-1.00 [-1.00, -0.31]"
+    assert "react" not in tables and "### Dynamic" not in tables and "Llama" not in tables
+    assert "the authors' own tasks" in tables and "RobotHow is a different test" in tables
+    limit, *_, options = row(tables, "Settings", "mugs.jsonl", "lookplangraph")
+    assert limit == "300" and "limits=ours" in options
+    rows = list(csv.DictReader((tmp_path / "out/comparison.csv").read_text().splitlines()))
+    assert [(r["planner"], r["stale"], r["strict"]) for r in rows][-1] == ("sayplan", "True", "0.0")
+    latex = (tmp_path / "out/comparison.tex").read_text()
+    assert r"\toprule" in latex and "1.00 [0.51, 1.00]" in latex and "stale=True" in latex
+    assert (tmp_path / "out/comparison.pdf").read_bytes().startswith(b"%PDF")
+
+
+class Crashing(Planner):
+    def decide(self, feedback):
+        raise KeyError("oops")
+
+
+def test_a_crash_is_shown_at_once_counted_and_fails_the_command(compare, tmp_path):
+    own = f"{__file__}:Crashing"
+    result = compare(f"--method goal --planner {own} --gold-goals")
+    assert result.exit_code == 1
+    assert result.stderr.count("Traceback") == 1 and result.stderr.count("KeyError: 'oops'") == 4
+    assert row(result.stdout, "Static", "mugs.jsonl", own)[-1] == "4"
+    held_back = [Task("t", "Hello.", SCENE, SCENE, expect="no_change")]
+    save_tasks(held_back, tmp_path / "quiet.jsonl")
+    line = f"bench {tmp_path}/quiet.jsonl --planner {own} --out {tmp_path}/run"
+    assert CliRunner().invoke(app, line.split()).exit_code == 1
+    assert [episode.mark for episode in read_episodes(tmp_path / "run")] == ["crashed"]
 
 
 class Asking(Planner):
@@ -106,7 +131,7 @@ def test_ones_own_planner_runs_beside_ours_on_gold_goals(compare, served):
 def test_a_planner_that_needs_no_model_gets_none_unless_one_is_named(compare, tmp_path):
     line = "--model stand-in --method lookplangraph --planner goal --gold-goals"
     tables = compare(f"{line} --option limits=paper").stdout
-    assert row(tables, "Static", "mugs.jsonl", "goal")[-1] == "+0.00 [-0.49, +0.49]"
+    assert row(tables, "Static", "mugs.jsonl", "goal")[4] == "+0.00 [-0.49, +0.49]"
     assert "no language model or stand-in: goal." in tables
     cells = tmp_path / "out/stand-in/mugs.jsonl"
     assert read_manifest(cells / "lookplangraph").settings["options"]["limits"] == "paper"
@@ -129,7 +154,7 @@ def test_a_budget_stops_the_run_and_the_same_command_resumes(compare, served, tm
     assert resumed.exit_code == 0 and "about 1 calls and 12 tokens" in resumed.stderr
     episodes = read_episodes(tmp_path / "out/openai_big/mugs.jsonl/llm-as-planner")
     assert [episode.success for episode in episodes] == [True] * 4 and len(served.requests) == 4
-    with pytest.raises(InputError, match="max_steps was 160"):
+    with pytest.raises(InputError, match="max_steps was 300"):
         compare(f"{line} --max-actions 9")
 
 

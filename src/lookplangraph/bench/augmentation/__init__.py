@@ -1,4 +1,4 @@
 """Measures graph augmentation: how well one look becomes a graph.
 
-Start at `look_runner.py`, which scores `rendered_views.py` or `labelled_photos.py` into a folder.
+Start at `suite.py`, which scores `rendered_views.py` or `labelled_photos.py` into a folder.
 """

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lookplangraph.agent import PERFECT, Agent
 from lookplangraph.bench import suites
-from lookplangraph.bench.augmentation.look_runner import Picture, run_augmentation, select_pictures
 from lookplangraph.bench.augmentation.scoring import ScoredLook
+from lookplangraph.bench.augmentation.suite import Picture, run_augmentation, select_pictures
 from lookplangraph.bench.compare.meter import Meter, Watched
 from lookplangraph.bench.compare.methods import (
     ABLATIONS,
@@ -22,6 +22,7 @@ from lookplangraph.bench.compare.methods import (
 from lookplangraph.bench.compare.standins import SPEAKERS, STAND_IN, StandIn, can_read
 from lookplangraph.bench.compare.standins.tokens import Counter, exact_counter
 from lookplangraph.bench.folder import read_episodes, read_records
+from lookplangraph.bench.limits import step_limit
 from lookplangraph.bench.published import (
     ABLATION_SUITE,
     AUGMENTATION_SUITE,
@@ -30,7 +31,7 @@ from lookplangraph.bench.published import (
 )
 from lookplangraph.bench.run_records import ScoredEpisode, Settings
 from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.tags import STALE
+from lookplangraph.bench.tags import NO_CHANGE, STALE
 from lookplangraph.bench.task_choice import select_tasks
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
@@ -45,6 +46,8 @@ PICTURED_SUITES = (*DYNAMIC_SUITES, AUGMENTATION_SUITE)
 
 @dataclass(frozen=True)
 class Cell:
+    """One method on one suite with one model."""
+
     model: str
     """The model whose tables it is in. `settings.model` is none if the method does without."""
     suite: str
@@ -121,8 +124,10 @@ def lay_out(
         pictures = select_pictures(settings) if settings.source == AUGMENTATION_SUITE else []
         tasks = [] if pictures else select_tasks(settings, archives)
         tasks = [task for task in tasks if not settings.stale or STALE in task.tags]
+        tasks = [task for task in tasks if NO_CHANGE not in task.tags]
         if not (tasks or pictures):
             continue
+        settings = settings.model_copy(update={"max_steps": shared.max_steps or step_limit(tasks)})
         suite_folder = f"{suite}-stale" if settings.stale else suite
         belonging = [method for method in chosen if _belongs(method, suite, settings.stale)]
         for model, method in product(dict.fromkeys(models or [DEFAULT_MODEL]), belonging):
@@ -149,9 +154,16 @@ def run_cell(
 ) -> None:
     """Play what the cell's folder lacks. `BudgetSpentError` leaves it ready to resume."""
     vision = _vision(cell.settings, meter, cache)
+    workers = workers if cell.served else 1
     if cell.pictures:
-        pictures, settings = cell.pictures, cell.settings
-        run_augmentation(pictures, cell.folder, settings, vision=vision, on_progress=on_progress)
+        run_augmentation(
+            cell.pictures,
+            cell.folder,
+            cell.settings,
+            workers=workers,
+            vision=vision,
+            on_progress=on_progress,
+        )
         return
     spec = cell.settings.model
     real = None if spec in (None, STAND_IN) else _model(spec, cell.settings.base_url, cache)
@@ -165,7 +177,7 @@ def run_cell(
         cell.tasks,
         cell.folder,
         cell.settings,
-        workers=workers if cell.served else 1,
+        workers=workers,
         cache=cache,
         agent_for=agent_for,
         notes={"steps": "the robot's actions, repairs included"},

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from tabulate import tabulate
+
+from lookplangraph.agent import PERFECT
 from lookplangraph.bench import published
-from lookplangraph.bench.augmentation.look_runner import score_looks
-from lookplangraph.bench.compare.grid import PICTURED_SUITES, Cell
+from lookplangraph.bench.augmentation.look_summary import score_looks
+from lookplangraph.bench.compare.grid import Cell
 from lookplangraph.bench.compare.meter import largest_prompt
 from lookplangraph.bench.compare.methods import ABLATIONS, OURS
 from lookplangraph.bench.compare.standins import STAND_IN
@@ -13,18 +16,21 @@ from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.paired import paired_difference
 from lookplangraph.bench.run_records import Failure, ScoredEpisode
 from lookplangraph.bench.summary import score
-from lookplangraph.bench.tags import STALE
+from lookplangraph.bench.summary_text import share
+from lookplangraph.bench.tags import NO_BASE, STALE
 from lookplangraph.planners.base import Outcome
 
-NOT_MEASURED = "not measured"
 Row = Sequence[str]
 
-_MEASURES = ("Strict success", "Success", "Tasks", f"Strict, less {OURS}")
+_MEASURES = ("Strict success", "Success", "Tasks", f"Strict, less {OURS}", "At limit", "Crashes")
 _COSTS = ("Calls a task", "Tokens a call", "Largest prompt", "Tokens an action", "Over context")
-_LEGEND = """\
+_LEGEND = f"""\
 Brackets hold 95% intervals. Strict success also needs nothing else moved or left open, and is the
-measure to set beside the paper's. Differences are paired by task. The paper's figures come from its
-own tasks and models. Tokens count prompts and replies."""
+measure to set beside the paper's. Differences are paired by task. Tokens count prompts and replies.
+"At limit" counts the episodes that a step limit ended. What was not run is left out.
+
+{published.NOT_THEIR_TASKS}
+{published.ROBOTHOW_DIFFERS}"""
 _CEILING = f"""\
 These are ceilings, not a model's results: a script that knows the goal gave every reply.
 Tokens are those of {TOKENIZER}."""
@@ -42,15 +48,12 @@ class _Tables:
     """One model's results."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        self._cells = {(cell.suite, cell.stale, cell.method.name): cell for cell in cells}
-        self._episodes = {key: cell.episodes() for key, cell in self._cells.items()}
+        self._episodes = {cell.folder: cell.episodes() for cell in cells}
+        self._cells = [cell for cell in cells if self._episodes[cell.folder] or cell.looks()]
         self._model, self._settings = cells[0].model, cells[0].settings
-        named = (cell.method.name for cell in cells if cell.method.name not in ABLATIONS)
-        self._methods = list(dict.fromkeys([*published.STATIC, *named]))
-        own = (cell.suite for cell in cells if cell.suite not in PICTURED_SUITES)
-        self._suites = list(dict.fromkeys([*published.STATIC_SUITES, *own]))
 
     def sections(self) -> Iterator[str]:
+        """The headings, notes and tables. A table with no row of ours is left out."""
         settings = self._settings
         if self._model == STAND_IN:
             yield from ("## Ceilings, with a scripted stand-in", _CEILING)
@@ -58,100 +61,117 @@ class _Tables:
             yield f"## {self._model}"
         drawn = f"A sample of {settings.sample} tasks a suite" if settings.sample else "All tasks"
         tagged = f" tagged {', '.join(settings.tags)}" if settings.tags else ""
-        yield f"{drawn}{tagged}, seed {settings.seed}, at most {settings.max_steps} robot actions."
+        if settings.excluded_tags:
+            tagged += f", less those tagged {', '.join(settings.excluded_tags)}"
+        yield f"{drawn}{tagged}, seed {settings.seed}."
         yield from self._notes()
         head = "Suite", "Method"
-        yield _table("Static", (*head, "Paper", *_MEASURES), self._static())
-        if any(stale for _, stale, _ in self._cells):
-            yield _table("Stale maps", (*head, *_MEASURES), self._stale())
+        yield from _table("Static", (*head, "Paper", *_MEASURES), self._static())
+        yield from _table("Stale maps", (*head, *_MEASURES), self._stale())
         theirs = "Paper, Llama 90B", "Paper, GPT-4o"
-        yield _table("Dynamic", (*head, *theirs, *_MEASURES, "Strict, stale half"), self._dynamic())
-        dynamic = (cell for cell in self._cells.values() if cell.suite in published.DYNAMIC_SUITES)
-        yield from {f"Vision in the dynamic suites: {cell.settings.vision}." for cell in dynamic}
-        measures = "Node F1", "Edge F1", "All right"
-        yield _table("Graph augmentation", ("Vision", *measures), self._augmentation())
+        heading = (*head, *theirs, *_MEASURES, "Strict, stale half")
+        yield from _table("Dynamic", heading, self._dynamic())
+        heading = "Vision", "Node F1", "Edge F1", "All right"
+        yield from _table("Graph augmentation", heading, self._augmentation())
         tokens = "Paper, tokens an action", "Tokens an action"
-        yield _table("Ablations", (*head, "Paper", *_MEASURES, *tokens), self._ablations())
-        yield _table("Cost", (*head, *_COSTS, "Crashes"), self._costs())
+        yield from _table("Ablations", (*head, "Paper", *_MEASURES, *tokens), self._ablations())
+        yield from _table("Cost", (*head, *_COSTS, "Crashes"), self._costs())
+        heading = *head, "Most robot actions", "Model", "Vision", "Options"
+        yield from _table("Settings", heading, self._each_setting())
 
     def _notes(self) -> Iterator[str]:
         if self._settings.gold_goals:
             yield "Gold goals were given, so understanding was not tested. The paper gives none."
-        cells = self._cells.values()
-        unaided = dict.fromkeys(cell.method.name for cell in cells if cell.settings.model is None)
+        played = self._played()
+        unaided = dict.fromkeys(cell.method.name for cell in played if cell.settings.model is None)
         if unaided:
             yield f"Run with no language model or stand-in: {', '.join(unaided)}."
+        if baseless := dict.fromkeys(c.suite for c in played if NO_BASE in c.tasks[0].tags):
+            files = ", ".join(baseless)
+            yield f"With no base graph, the scene of {files} is every node that the file mentions."
+
+    def _played(self) -> list[Cell]:
+        return [cell for cell in self._cells if not cell.pictures]
+
+    def _methods(self, *, stale: bool, dynamic: bool) -> Iterator[Cell]:
+        """The cells of one table of success, less the ablations."""
+        for cell in self._played():
+            is_dynamic = cell.suite in published.DYNAMIC_SUITES
+            if (cell.stale, is_dynamic) == (stale, dynamic) and cell.method.name not in ABLATIONS:
+                yield cell
 
     def _static(self) -> Iterator[Row]:
-        for suite in self._suites:
-            for method in self._methods:
-                theirs = _share(published.STATIC.get(method, {}).get(suite))
-                yield suite, method, theirs, *self._measures(suite, False, method)
+        for cell in self._methods(stale=False, dynamic=False):
+            theirs = published.STATIC.get(cell.method.name, {}).get(cell.suite)
+            yield cell.suite, cell.method.name, share(theirs), *self._measures(cell)
 
     def _stale(self) -> Iterator[Row]:
-        for suite in self._suites:
-            for method in self._methods:
-                yield suite, method, *self._measures(suite, True, method)
+        for cell in self._methods(stale=True, dynamic=False):
+            yield cell.suite, cell.method.name, *self._measures(cell)
 
     def _dynamic(self) -> Iterator[Row]:
-        for suite in published.DYNAMIC_SUITES:
-            for method in self._methods:
-                theirs = published.DYNAMIC.get(method, {}).get(suite, (None, None))
-                episodes = self._episodes.get((suite, False, method), [])
-                stale = _interval(score([e for e in episodes if STALE in e.tags]).strict)
-                measures = self._measures(suite, False, method)
-                yield suite, method, *map(_share, theirs), *measures, stale
+        for cell in self._methods(stale=False, dynamic=True):
+            theirs = published.DYNAMIC.get(cell.method.name, {}).get(cell.suite, (None, None))
+            stale = score([e for e in self._episodes[cell.folder] if STALE in e.tags]).strict
+            measures = self._measures(cell)
+            yield cell.suite, cell.method.name, *map(share, theirs), *measures, share(stale)
 
     def _augmentation(self) -> Iterator[Row]:
-        for name, theirs in published.AUGMENTATION.items():
-            yield f"Paper: {name}", *map(_share, theirs)
-        cell = self._cells.get((published.AUGMENTATION_SUITE, False, OURS))
-        looks = cell.looks() if cell else []
-        if cell and looks:
-            scores = score_looks(looks)
-            f1 = _share(scores.f1["node"]), _share(scores.f1["edge"])
-            name = f"Ours: {cell.settings.vision}, {len(looks)} views"
-            yield name, *f1, _interval(scores.all_right)
-        else:
-            yield "Ours", *[NOT_MEASURED] * 3
+        for cell in self._cells:
+            if looks := cell.looks():
+                scores = score_looks(looks)
+                name = f"Ours: {cell.settings.vision}, {len(looks)} views"
+                yield name, *map(share, (scores.f1["node"], scores.f1["edge"], scores.all_right))
+                for name, theirs in published.AUGMENTATION.items():
+                    yield f"Paper, on its own pictures: {name}", *map(share, theirs)
 
     def _ablations(self) -> Iterator[Row]:
-        ablated = (suite for suite, _, method in self._cells if method in ABLATIONS)
-        for suite in dict.fromkeys([published.ABLATION_SUITE, *ablated]):
-            for method, (success, tokens) in published.ABLATED.items():
-                theirs = (_share(success), f"{tokens:,}")
-                share, cost = theirs if suite == published.ABLATION_SUITE else ("", "")
-                ours = score(self._episodes.get((suite, False, method), [])).tokens_per_action
-                measures = self._measures(suite, False, method)
-                yield suite, method, share, *measures, cost, _whole(ours)
+        ablated = {cell.suite for cell in self._played() if cell.method.name in ABLATIONS}
+        for cell in self._played():
+            if cell.suite in ablated and not cell.stale and cell.method.name in published.ABLATED:
+                success, tokens = published.ABLATED[cell.method.name]
+                is_theirs = cell.suite == published.ABLATION_SUITE
+                rate, cost = (share(success), f"{tokens:,}") if is_theirs else ("", "")
+                ours = _whole(score(self._episodes[cell.folder]).tokens_per_action)
+                yield cell.suite, cell.method.name, rate, *self._measures(cell), cost, ours
 
     def _costs(self) -> Iterator[Row]:
-        for key, episodes in self._episodes.items():
-            if not episodes:
-                continue
-            cell, calls = self._cells[key], sum(episode.usage.lm_calls for episode in episodes)
+        for cell in self._played():
+            episodes = self._episodes[cell.folder]
+            scores, calls = score(episodes), sum(episode.usage.lm_calls for episode in episodes)
             yield (
                 cell.suite_label,
                 cell.method.name,
                 f"{calls / len(episodes):.1f}",
                 f"{sum(episode.tokens for episode in episodes) / calls:,.0f}" if calls else "",
                 f"{largest_prompt(cell.folder):,}" if calls else "",
-                _whole(score(episodes).tokens_per_action),
+                _whole(scores.tokens_per_action),
                 str(sum(map(_overflowed, episodes))),
-                str(sum(episode.traceback is not None for episode in episodes)),
+                str(scores.crashes),
             )
 
-    def _measures(self, suite: str, stale: bool, method: str) -> Row:
-        episodes = self._episodes.get((suite, stale, method))
-        if not episodes:
-            return NOT_MEASURED, "", "", ""
-        scores, planned = score(episodes), len(self._cells[suite, stale, method].tasks)
-        ours = self._episodes.get((suite, stale, OURS), [])
-        gap = None if method == OURS else paired_difference(_verdicts(episodes), _verdicts(ours))
+    def _each_setting(self) -> Iterator[Row]:
+        for cell in self._played():
+            settings = cell.settings
+            options = " ".join(f"{name}={value}" for name, value in settings.options.items())
+            models = settings.model or "none", settings.vision or PERFECT
+            yield cell.suite_label, cell.method.name, str(settings.max_steps), *models, options
+
+    def _measures(self, cell: Cell) -> Row:
+        episodes = self._episodes[cell.folder]
+        scores, planned = score(episodes), len(cell.tasks)
+        ours = self._episodes.get(cell.folder.with_name(OURS), [])
+        gap = paired_difference(_verdicts(episodes), _verdicts(ours))
+        gap = None if cell.method.name == OURS else gap
         paired = "" if gap is None or gap.n == len(episodes) else f", n={gap.n}"
-        count = f"{len(episodes)} of {planned}" if len(episodes) < planned else str(len(episodes))
-        success = _share(scores.success.mean if scores.success else None)
-        return _interval(scores.strict), success, count, _interval(gap, "+") + paired
+        return (
+            share(scores.strict),
+            share(scores.success.mean if scores.success else None),
+            f"{len(episodes)} of {planned}" if len(episodes) < planned else str(len(episodes)),
+            share(gap, "+") + paired,
+            str(scores.outcomes[Outcome.STEP_LIMIT]),
+            str(scores.crashes),
+        )
 
 
 def _verdicts(episodes: Iterable[ScoredEpisode]) -> dict[str, bool]:
@@ -163,28 +183,11 @@ def _overflowed(episode: ScoredEpisode) -> bool:
     return ended_by_error and episode.failure in (Failure.LIMIT, None)
 
 
-def _share(value: float | None, sign: str = "") -> str:
-    """Two places, or three where that would round an imperfect score to a perfect one."""
-    if value is None:
-        return ""
-    is_nearly_perfect = 0.995 <= value < 0.9995
-    return f"{value:{sign}.{3 if is_nearly_perfect else 2}f}"
-
-
-def _interval(estimate: Estimate | None, sign: str = "") -> str:
-    if estimate is None or estimate.low is None or estimate.high is None:
-        return _share(estimate.mean if estimate else None, sign)
-    return f"{_share(estimate.mean, sign)} [{estimate.low:{sign}.2f}, {estimate.high:{sign}.2f}]"
-
-
 def _whole(estimate: Estimate | None) -> str:
     return f"{estimate.mean:,.0f}" if estimate else ""
 
 
-def _table(title: str, head: Row, rows: Iterable[Row]) -> str:
-    """Padded, so that it reads as well on a terminal."""
-    lines = [[text.replace("|", r"\|") for text in row] for row in (head, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    padded = (" | ".join(map(str.ljust, line, widths)) for line in lines)
-    return f"### {title}\n\n" + "\n".join(f"| {line} |" for line in padded)
+def _table(title: str, head: Row, rows: Iterable[Row]) -> Iterator[str]:
+    """A table under its title, or nothing if it has no rows."""
+    if cells := [[text.replace("|", r"\|") for text in row] for row in rows]:
+        yield f"### {title}\n\n{tabulate(cells, head, tablefmt='github', disable_numparse=True)}"

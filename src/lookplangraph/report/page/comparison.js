@@ -3,10 +3,11 @@
 const MOST_COLUMNS = 12;
 
 function comparisonView({ runs, pictures, pairs }, trail) {
+  allRuns = location.hash || "#runs";
   const range = tokenRange(runs.map(seriesOf));
-  const sections = sharingTasks(runs, pairs).map((group) => [
+  const sections = sharingTasks(runs, pairs).map((group, n) => [
     h("h2.set", [...new Set(group.map(({ settings }) => settings.source || "Tasks"))].join(", ")),
-    comparison(group, pairs, range),
+    comparison(group, pairs, range, `pair${n || ""}`),
   ]);
   const seen = pictures.map(({ name, table: [heading, ...rows], note }) =>
     card(name, h("div.figures", table(heading, rows)), h("p.note", note)),
@@ -27,15 +28,17 @@ function sharingTasks(runs, pairs) {
   return [...new Set(groupOf.values())].map((ids) => runs.filter((run) => ids.includes(run.id)));
 }
 
-function comparison(group, pairs, range) {
+/** `key` is where the address keeps this group's chosen pair. */
+function comparison(group, pairs, range, key) {
   const labels = shortNames(group.map((run) => run.name));
   const runs = group.map((run, n) => ({ ...run, label: labels[n] }));
   const series = runs.map((run) => ({ ...seriesOf(run), label: run.label }));
   const own = pairs.filter((pair) => runs.some((run) => run.id === pair.runs[0]));
   return [
     scoresCard(runs),
+    settingsCard(runs),
     h("div.pair", card("Success against tokens", successPlot(series, range)), causesCard(runs)),
-    own.length > 0 && pairCard(runs, own),
+    own.length > 0 && pairCard(runs, own, key),
     runs.length > 2 && disagreementsCard(runs.slice(0, MOST_COLUMNS)),
   ];
 }
@@ -46,11 +49,21 @@ function scoresCard(runs) {
     progress(run),
     run.overall.texts.success,
     run.overall.texts.strict,
+    run.overall.at_limit,
+    run.overall.crashes,
     run.measures["Tokens per action"],
     run.measures["Tokens per task"],
   ]);
-  const heading = ["run", "n", "success", "strict", "tokens per action", "tokens per task"];
+  const heading = ["run", "n", "success", "strict", "at limit", "crashes", "tokens per action", "tokens per task"];
   return card("Scores", h("div.figures", table(heading, rows)), h("p.note", runs[0].notes[0]));
+}
+
+/** Any of these may be why the scores differ. */
+function settingsCard(runs) {
+  const all = new Set(runs.flatMap((run) => Object.keys(run.flat)));
+  const names = [...all].filter((name) => new Set(runs.map((run) => run.flat[name] ?? "")).size > 1);
+  const rows = runs.map((run) => [run.label, ...names.map((name) => run.flat[name] || "·")]);
+  return names.length > 0 && card("Settings that differ", h("div.figures.settings", table(["run", ...names.map(words)], rows)));
 }
 
 function causesCard(runs) {
@@ -66,16 +79,17 @@ function causesCard(runs) {
 }
 
 /** Two runs on the tasks that they share. The address keeps the choice. */
-function pairCard(runs, pairs) {
+function pairCard(runs, pairs, key) {
   const runsOf = (pair) => pair.runs.map((id) => runs.find((run) => run.id === id));
   const keyOf = (pair) => JSON.stringify([...pair.runs].sort());
   const body = h("div.paired");
   const draw = (pair) => body.replaceChildren(...pairedResults(pair, runsOf(pair)));
-  const chosen = pairs.find((pair) => keyOf(pair) === address().pair) ?? pairs[0];
+  const chosen = pairs.find((pair) => keyOf(pair) === address()[key]) ?? pairs[0];
   const option = (pair) =>
     h("option", { selected: pair === chosen }, runsOf(pair).map((run) => run.label).join(" and "));
   const onchange = ({ target }) => {
-    remember({ pair: keyOf(pairs[target.selectedIndex]) });
+    remember({ [key]: keyOf(pairs[target.selectedIndex]) });
+    allRuns = location.hash;
     draw(pairs[target.selectedIndex]);
   };
   const choice = pairs.length > 1 && h("select", { "aria-label": "The two runs", onchange }, pairs.map(option));
@@ -83,13 +97,14 @@ function pairCard(runs, pairs) {
   return card(["On the tasks that two runs share", choice], body);
 }
 
-function pairedResults({ shared, table: [heading, ...rows], only }, runs) {
+function pairedResults({ shared, settings, table: [heading, ...rows], only }, runs) {
   const [a, b] = runs.map((run) => run.label);
   const note = `A is ${a} and B is ${b}. They share ${count(shared, "task")}. Brackets are 95% intervals.`;
+  const differences = settings.map((own, n) => own.length > 0 && h("p.note", `Only in ${"AB"[n]}: ${own.join(", ")}.`));
   const lists = runs.map((run, n) =>
     h("div.only", h("h2", `Only ${run.label} solved`, h("small", only[n].length)), verdictsTable(only[n], runs)),
   );
-  return [h("div", h("div.figures", table(heading, rows)), h("p.note", note)), ...lists];
+  return [h("div", h("div.figures", table(heading, rows)), h("p.note", note), differences), ...lists];
 }
 
 function disagreementsCard(runs) {
@@ -104,7 +119,7 @@ function disagreementsCard(runs) {
 function verdictsTable(ids, runs) {
   if (!ids.length) return h("p.note", "There are none.");
   const byId = runs.map((run) => new Map(run.episodes.map((episode) => [episode.id, episode])));
-  const cell = (run, episode) => episode && episodeLink(run, episode, verdict(episode));
+  const cell = (run, episode) => episode && episodeLink(run, episode, verdict(episode), { within: "runs" });
   const rows = ids.map((id) => [id, ...runs.map((run, n) => cell(run, byId[n].get(id)))]);
   return h("div.differences", table(["task", ...runs.map((run) => run.label)], rows));
 }

@@ -58,7 +58,25 @@ function boxedPicture(src, alt, boxes) {
     frame.style.inset = [top, 1 - right, 1 - bottom, left].map((x) => `${100 * x}%`).join(" ");
     return frame;
   });
-  return h("div.boxed", h("img", { src, alt }), frames);
+  const picture = h("div.boxed", h("img", { src, alt }), frames);
+  new ResizeObserver(() => separateLabels(picture)).observe(picture);
+  return picture;
+}
+
+/** Moves each label that would hide another up or down, by the fewest lines that free it. */
+function separateLabels(picture) {
+  const frame = picture.getBoundingClientRect();
+  const placed = [];
+  for (const label of picture.querySelectorAll(".box > span")) {
+    label.style.translate = "";
+    const { left, right, top, height } = label.getBoundingClientRect();
+    const covers = (other, y) => left < other.right && other.left < right && Math.abs(y - other.y) < height;
+    const isFree = (y) => y >= frame.top && y + height <= frame.bottom && !placed.some((other) => covers(other, y));
+    const tries = Array.from({ length: placed.length + 2 }, (_, n) => [top + n * height, top - n * height]);
+    const y = tries.flat().find(isFree) ?? top;
+    label.style.translate = `0 ${y - top}px`;
+    placed.push({ left, right, y });
+  }
 }
 
 function facts(pairs) {
@@ -70,7 +88,8 @@ function facts(pairs) {
 }
 
 /** The validator's verdict, or the agent's claim where there is none. */
-function verdict({ success, strict, mark, failure, outcome }) {
+function verdict({ success, strict, mark, failure, outcome, traceback }) {
+  if (traceback) return h("span.verdict.bad", "✗ crashed");
   if (success) return h("span.verdict.good", strict === false ? "✓ success, not strict" : "✓ success");
   if (success === false) return h("span.verdict.bad", `✗ ${failure ?? "failed"}`);
   if (mark) return mark === "right" ? h("span.verdict.good", "✓ right") : h("span.verdict.bad", `✗ ${mark}`);

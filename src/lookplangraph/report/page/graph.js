@@ -1,11 +1,12 @@
 // The believed graph, asset by asset, beside the true one.
 
-const MARKS = { unseen: "?", confirmed: "✓", new: "+", retracted: "×" };
+const MARKS = { unseen: "?", confirmed: "✓", new: "+", retracted: "×", expected: "~" };
 const ASSETS_SHOWN_WHOLE = 14;
 
-function legend(truthKnown) {
-  const kinds = Object.entries(MARKS).map(([status, mark]) =>
-    h(`span.thing.${status}`, h("b", mark), h("span.name", status)),
+function legend({ truthKnown, imagined }) {
+  const statuses = imagined ? ["unseen", "expected"] : ["unseen", "confirmed", "new", "retracted"];
+  const kinds = statuses.map((status) =>
+    h(`span.thing.${status}`, h("b", MARKS[status]), h("span.name", status)),
   );
   const differs = truthKnown && h("span.thing.true.differs", h("b", "≠"), "not believed");
   return h("p.legend", kinds, differs, h("span.thing.true.wanted", h("span.name", "goal")));
@@ -44,7 +45,7 @@ function graphTable(line, moment, step, shown) {
       heading("place unknown"),
       row("", (scene) => scene.loose),
     );
-  const head = h("tr", h("th"), h("th", "Believed"), truth && h("th", "True"));
+  const head = h("tr", h("th"), h("th", line.imagined ? "Expected" : "Believed"), truth && h("th", "True"));
   return h("table.graph", h("thead", head), h("tbody", rows));
 }
 
@@ -64,6 +65,7 @@ function side(line, { things, agent: [, held] }, delta) {
     carried,
     loose: carried(null),
     wanted: line.wanted,
+    statusOf: (thing) => line.status(thing.status),
     changed: toMap(delta?.things),
   };
 }
@@ -101,7 +103,7 @@ function truthChips(truth, ids, belief, believedIds) {
 
 function chip(scene, id, asTrue) {
   const thing = scene.things.get(id);
-  const status = thing.status ?? "unseen";
+  const status = scene.statusOf(thing);
   const { classes, mark, contents } = asTrue ?? {
     classes: [status],
     mark: MARKS[status],

@@ -10,6 +10,8 @@ async function unpack(id) {
 }
 
 let replays;
+/** The address of the page of all runs, with the pairs that were last chosen on it. */
+let allRuns = "#runs";
 
 async function timelineOf(episode) {
   return episode.replay == null
@@ -28,21 +30,23 @@ async function viewFor(report, where) {
   if (report.episode) return replayView(report.episode, { trail: [brand, h("span", "replay")] });
 
   const several = report.runs.length + report.pictures.length > 1;
-  const trail = [brand, several && h("a", { href: "#runs" }, "all runs")];
+  const trail = [brand, several && h("a", { href: allRuns }, "all runs")];
   const run = where.run ? report.runs.find(({ id }) => id === where.run) : !several && report.runs[0];
-  if (!run) return where.run ? absentView(trail, "run", where.run, "#runs") : comparisonView(report, brand);
-  if (where.episode == null) return { ...runView(run, trail, several && "#runs"), title: run.name };
+  if (!run) return where.run ? absentView(trail, "run", where.run, allRuns) : comparisonView(report, brand);
+  if (where.episode == null) return { ...runView(run, trail, several && allRuns), title: run.name };
 
   const list = { run: run.id, filter: where.filter, cause: where.cause };
   const episode = run.episodes.find(({ id }) => id === where.episode);
   if (!episode) return absentView(trail, "episode", where.episode, link(list));
-  const listed = run.episodes.filter((each) => each === episode || fits(each, where.filter));
+  const isListed = (each) =>
+    where.within === "cause" ? each.failure === where.cause : fits(each, where.filter);
+  const listed = run.episodes.filter((each) => each === episode || isListed(each));
   const beside = (offset) => {
     const other = listed[listed.indexOf(episode) + offset];
-    return other && link({ ...list, episode: other.id });
+    return other && link({ ...list, within: where.within, episode: other.id });
   };
   trail.push(h("a", { href: link(list) }, run.name), h("span", episode.id));
-  return replayView(episode, { trail, up: link(list), before: beside(-1), after: beside(1) });
+  return replayView(episode, { trail, up: where.within === "runs" ? allRuns : link(list), before: beside(-1), after: beside(1) });
 }
 
 function absentView(trail, kind, id, up) {

@@ -1,7 +1,7 @@
 // An episode's page. Each view has an `element`, and may have a `key` handler.
 
 function episodeView(episode, line, { trail, before, after, up }, firstStep) {
-  const body = line ? player(line, firstStep) : { element: untraced(episode) };
+  const body = line ? player(line, firstStep, hasFailed(episode)) : { element: untraced(episode) };
   const keys = { "[": goTo(before), "]": goTo(after), Escape: goTo(up), ...body.keys };
   const turn = (where, text) => where && h("a", { href: where }, text);
   const { usage } = episode;
@@ -9,7 +9,7 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep) {
     usage.lm_calls &&
       `${count(usage.lm_calls, "language call")}, ${count(tokensOf(episode), "token")}`,
     usage.vlm_calls && count(usage.vlm_calls, "vision call"),
-    episode.travel && `${number(episode.travel)} m`,
+    !line?.imagined && episode.travel && `${number(episode.travel)} m`,
     !episode.cached && `${episode.seconds.toFixed(episode.seconds < 1 ? 2 : 1)} s`,
   ];
   const { rows, columns } = reading(episode);
@@ -19,13 +19,14 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep) {
     h(
       "div.title",
       h("h1", episode.instruction.trim() || episode.goal),
-      verdict(episode),
+      line?.imagined ? h("span.verdict.plan", "plan only: nothing was done") : verdict(episode),
       h("small", used.filter(Boolean).join(" · ")),
     ),
     columns,
     facts([
       ...rows,
-      ["Outcome", outcomeOf(episode)],
+      line?.imagined ? ["Dry run", episode.message] : ["Outcome", outcomeOf(episode)],
+      ["Rules", line?.rules.length > 0 && line.rules.map((rule) => h("span.rule", rule))],
       ["Answer", episode.answer && !episode.message.includes(episode.answer) && episode.answer],
       ["Cause", CAUSES[episode.failure]],
       ["Left changed", episode.stray?.join("; ")],
@@ -34,6 +35,9 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep) {
   );
   return { element: h("div.episode", header, body.element), keys, shown: body.shown };
 }
+
+const hasFailed = ({ success, outcome }) =>
+  success === false || (success == null && !["done", "answered", "noted"].includes(outcome));
 
 const outcomeOf = ({ outcome, message }) =>
   outcome === "done" ? message || "done" : `${words(outcome)}: ${message}`;
@@ -75,12 +79,12 @@ function untraced({ actions }) {
   return h("div.page", card("Actions", note, table(["", "action", ""], rows)));
 }
 
-function player(line, firstStep) {
+function player(line, firstStep, failed) {
   const { steps } = line;
   const last = steps.length - 1;
   const involved = line.roomOf.size > ASSETS_SHOWN_WHOLE ? line.involved() : null;
   const state = { index: 0, all: false };
-  const items = steps.map((step, n) => h("li", { onclick: () => show(n) }, stepLine(step)));
+  const items = steps.map((step, n) => h("li", { onclick: () => show(n) }, stepLine(step, line)));
   const slider = h("input", {
     type: "range",
     min: 0,
@@ -107,7 +111,7 @@ function player(line, firstStep) {
     items.forEach((item, n) => item.setAttribute("aria-current", n === index && "step"));
     slider.value = index;
     position.replaceChildren(`${index} of ${last}`);
-    const label = stepLabel(step);
+    const label = stepLabel(step, line);
     now.replaceChildren(
       h("span.label", { class: `is-${label}` }, label),
       h("b", stepText(step)),
@@ -138,7 +142,7 @@ function player(line, firstStep) {
     l: jump((step) => step.look),
     r: jump((step) => step.kind === "repair"),
     p: jump((step) => step.calls),
-    f: jump((step) => step.failure),
+    f: jump((step) => step.failure || step.look?.changes?.retracted || (failed && step.kind === "end")),
     a: toggle("all"),
     z: () => plan.toggle(),
   };
@@ -168,7 +172,7 @@ function player(line, firstStep) {
       h("ol.pane", items),
       h("p.keys", help.map(([key, does]) => h("span", h("kbd", key), does))),
     ),
-    h("section.card.memory", h("h2", "Scene graph", switches.all), h("div.pane", graph), legend(line.truthKnown)),
+    h("section.card.memory", h("h2", "Scene graph", switches.all), h("div.pane", graph), legend(line)),
   );
   return { element, keys, shown: () => show(firstStep) };
 }

@@ -17,9 +17,10 @@ function episodeLink(run, episode, text, list = {}) {
 }
 
 function fits(episode, filter = "") {
-  const { id, instruction, outcome, failure, mark, success, tags } = episode;
+  const { id, instruction, outcome, failure, mark, success, tags, traceback } = episode;
   const result = success ? "success" : success === false && "failed";
-  const text = [id, instruction, outcome, failure, mark, result, ...tags].filter(Boolean).join(" ");
+  const unwritten = [result, !tags.includes("stale") && "fresh", traceback && "crashed"];
+  const text = [id, instruction, outcome, failure, mark, ...unwritten, ...tags].filter(Boolean).join(" ");
   return filter.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
 }
 
@@ -33,6 +34,7 @@ function method({ settings }) {
     standIn ? "a scripted stand-in, not a model" : settings.model,
     settings.vision && `vision ${settings.vision}`,
     settings.gold_goals && "gold goals",
+    settings.max_steps && `at most ${number(settings.max_steps)} ${settings.steps ? "robot actions" : "decisions"}`,
     ...options,
   ]
     .filter(Boolean)
@@ -45,6 +47,8 @@ function taskSet({ settings }) {
   const parts = [
     settings.source,
     ...(settings.tags ?? []),
+    ...(settings.excluded_tags ?? []).map((tag) => `not ${tag}`),
+    settings.base && `base ${settings.base}`,
     settings.stale && "stale maps",
     sample,
     seed,
@@ -123,7 +127,7 @@ function failures(run, chosen) {
       h(
         "ul",
         episodes.map((episode) =>
-          h("li", episodeLink(run, episode, episode.id, { cause }), h("span", clip(episode.instruction, 120))),
+          h("li", episodeLink(run, episode, episode.id, { cause, within: "cause" }), h("span", clip(episode.instruction, 120))),
         ),
       ),
     ),

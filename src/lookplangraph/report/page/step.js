@@ -8,16 +8,17 @@ const CHANGES = {
 };
 const LINES_SHOWN_OPEN = 60;
 
-function stepLabel(step) {
+function stepLabel(step, { imagined }) {
+  if (imagined && !step.failure && ["acted", "repair"].includes(step.kind)) return "would";
   if (step.failure) return step.kind === "refused" ? "refused" : "failed";
   return step.look && step.kind === "acted" ? "look" : ({ acted: "did" }[step.kind] ?? step.kind);
 }
 
 const stepText = (step) => (step.kind === "start" ? "the map as given" : (step.text ?? ""));
 
-function stepLine(step) {
+function stepLine(step, line) {
   const asked = step.calls?.filter((call) => !call.vision).length;
-  const label = stepLabel(step);
+  const label = stepLabel(step, line);
   return [
     h("span.label", { class: `is-${label}` }, label),
     h("span.text", clip(stepText(step), 90), asked > 0 && h("small", count(asked, "prompt"))),
@@ -51,7 +52,7 @@ function lookCard(line, index) {
     ),
   );
   const effects = Object.entries(changes ?? {}).map(([change, ids]) => {
-    const [status, label] = CHANGES[change];
+    const [status, label] = line.imagined ? ["expected", "expected"] : CHANGES[change];
     return [
       label,
       ids.map((id) =>
@@ -61,13 +62,13 @@ function lookCard(line, index) {
   });
   const nothing = blind ? "nothing: there was no picture, or no usable reply" : "nothing";
   const reading =
-    pictures.length || !effects.length ? [["read", sightings.length ? sightings : nothing]] : [];
+    pictures.length || !effects.length ? [[line.imagined ? "expected" : "read", sightings.length ? sightings : nothing]] : [];
   const frames = pictures.map((picture, view) => {
     const own = boxes.filter((box) => (box.view ?? 0) === view);
     return boxedPicture(line.picture(picture), `The camera's view of ${name}`, own);
   });
   return card(
-    [`Look at ${name}`, at < index && h("small", `step ${at}`)],
+    [`${line.imagined ? "Planned look" : "Look"} at ${name}`, at < index && h("small", `step ${at}`)],
     h("div.look", frames.length > 0 && h("div.frames", frames), facts([...reading, ...effects])),
   );
 }

@@ -8,11 +8,18 @@ class Timeline {
     const floor = JSON.parse(shared.floors[replay.floor]);
     this.steps = replay.steps;
     this.truthKnown = Boolean(replay.truth_known);
+    this.imagined = Boolean(replay.imagined);
+    this.rules = replay.rules ?? [];
     this.wanted = new Set(replay.wanted);
     Object.assign(this, readFloor(floor));
     this.start = new Map(spanned(shared.things, replay.scene).map((line) => JSON.parse(line)));
     this.text = (spans) => spanned(shared.text, spans).join("");
     this.picture = (n) => `data:image/webp;base64,${shared.pictures[replay.pictures[n]]}`;
+  }
+
+  /** A plan confirms nothing: what its looks would show is only expected. */
+  status(status = "unseen") {
+    return this.imagined && status !== "unseen" ? "expected" : status;
   }
 
   name(id) {

@@ -31,10 +31,11 @@ def resumable() -> Iterator[None]:
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode | ScoredLook]], None]]:
-    """A bar on a terminal; in a log, a line now and then."""
+    """A bar on a terminal; in a log, a line now and then. A crash is shown at once."""
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     last_line = float("-inf")
+    announced: set[str] = set()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
@@ -42,7 +43,15 @@ def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode | ScoredLo
 
         def show(episodes: Sequence[ScoredEpisode | ScoredLook]) -> None:
             nonlocal last_line
+            for episode in episodes:
+                crash = episode.traceback if isinstance(episode, ScoredEpisode) else None
+                if crash and episode.id not in announced:
+                    # The first has its whole traceback, and the others their last line.
+                    shown = crash.strip().splitlines()[-1] if announced else crash.strip()
+                    say("crashed", f"{episode.id}: {shown}", "bold red", stderr=True)
+                    announced.add(episode.id)
             status = f"{sum(bool(episode.success) for episode in episodes):,} succeeded"
+            status += f", {len(announced):,} crashed" if announced else ""
             bar.update(row, completed=len(episodes), description=status)
             due = time.monotonic() - last_line > SECONDS_BETWEEN_LINES or len(episodes) == total
             if due and not console.is_terminal:

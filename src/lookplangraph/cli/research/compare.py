@@ -11,13 +11,16 @@ from lookplangraph.bench.compare.grid import Cell, lay_out, paper_suites, run_ce
 from lookplangraph.bench.compare.meter import BudgetSpentError, Meter
 from lookplangraph.bench.compare.methods import PAPER_METHODS
 from lookplangraph.bench.compare.tables import report
+from lookplangraph.bench.export import export_scores
 from lookplangraph.bench.run_records import Settings
 from lookplangraph.cli import options
-from lookplangraph.cli.progress import SERVER_WORKERS, progress, resumable
+from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
 from lookplangraph.cli.terminal import plain, say
+from lookplangraph.errors import SetupError
 from lookplangraph.formats.documents import write_text
 
 TABLES = "comparison.md"
+EXPORTS = ("comparison.csv", "comparison.tex", "comparison.pdf")
 
 
 def compare(
@@ -44,8 +47,13 @@ def compare(
     drawing: options.Drawing,
     stale: Annotated[bool, Option("--stale", help="Run on stale maps as well.")] = False,
     max_actions: Annotated[
-        int, Option(min=1, help="The most robot actions in an episode, repairs included.")
-    ] = 160,
+        int | None,
+        Option(
+            min=1,
+            help="The most robot actions in an episode, repairs included. "
+            "Default: enough to search a suite's largest scene.",
+        ),
+    ] = None,
     budget: Annotated[
         int | None, Option(min=1, metavar="TOKENS", help="Stop once this command has used them.")
     ] = None,
@@ -82,8 +90,19 @@ def compare(
     tables = plain(report(cells))
     write_text(out / TABLES, tables)
     print(tables, end="")
-    if not finished:
+    _export([cell.folder for cell in cells if cell.episodes()], out)
+    if not finished or any(episode.traceback for cell in cells for episode in cell.episodes()):
         raise Exit(1)
+
+
+def _export(runs: Sequence[Path], out: Path) -> None:
+    """The plot comes last, since it needs an extra that may be missing."""
+    try:
+        for name in EXPORTS if runs else ():
+            export_scores(runs, out / name)
+            say("wrote", str(out / name), "green", stderr=True)
+    except SetupError as error:
+        say("no plot", str(error), "yellow", stderr=True)
 
 
 def _show_forecast(cells: Sequence[Cell]) -> None:

@@ -1,4 +1,4 @@
-"""Finds the runs in some folders, and gathers what their pages show."""
+"""Writes the HTML report of some runs: gathers what its pages show."""
 
 import hashlib
 import os
@@ -8,65 +8,50 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.bench import summary_text
-from lookplangraph.bench.augmentation.look_runner import LookSummary
-from lookplangraph.bench.augmentation.score_table import look_table
-from lookplangraph.bench.augmentation.scoring import ScoredLook
+from lookplangraph.bench.augmentation.look_summary import LookSummary, look_notes, look_table
 from lookplangraph.bench.folder import (
-    EPISODES,
     SUMMARY,
+    find_runs,
     read_episodes,
     read_file,
     read_manifest,
-    read_records,
+    run_names,
+    scores_pictures,
 )
 from lookplangraph.bench.paired import compare_episodes
+from lookplangraph.bench.provenance import differing_settings, flat_settings
 from lookplangraph.bench.run_records import ScoredEpisode
 from lookplangraph.bench.summary import Scores, summarise
 from lookplangraph.bench.traces import read_trace
-from lookplangraph.episode import Episode
-from lookplangraph.errors import InputError
+from lookplangraph.formats.documents import write_text
+from lookplangraph.planners.base import Outcome
+from lookplangraph.report.document import check_destination, describe_episode, page
 from lookplangraph.report.replays import Replays
-from lookplangraph.tracing.trace import Trace
 
-MAX_DEPTH = 3
-"""`compare` keeps a run in MODEL/SUITE/METHOD."""
 _SOLVED = ("success", "strict", "right")
 """The verdicts by which one run can have solved a task that another has not."""
 
 
-def find_runs(folders: Sequence[Path]) -> list[Path]:
-    """Each folder that is a run, and the runs below each one that is not."""
-    runs: list[Path] = []
-    for folder in folders:
-        if not folder.is_dir():
-            cause = "not a folder" if folder.exists() else "there is no such folder"
-            raise InputError(f"{folder}: {cause}. Give the --out of bench or compare.")
-        levels = (sorted(folder.glob("*/" * depth + EPISODES)) for depth in range(MAX_DEPTH + 1))
-        found = next(levels) or [file for level in levels for file in level]
-        if not (ended := [file.parent for file in found if file.stat().st_size]):
-            raise InputError(f"{folder} holds no episodes. Give the --out of bench or compare.")
-        runs += (Path(os.path.realpath(run)) for run in ended)
-    return list(dict.fromkeys(runs))
+def write_report(folders: Sequence[Path], path: Path) -> int:
+    """Report on the runs in these folders. Gives the number of episodes that have no trace."""
+    found, replays = find_runs(folders), Replays()
+    check_destination(path)
+    index = describe_runs(found, replays)
+    write_text(path, page(index, replays))
+    return sum(episode["replay"] is None for run in index["runs"] for episode in run["episodes"])
 
 
 def describe_runs(folders: Sequence[Path], replays: Replays) -> dict[str, list[dict[str, Any]]]:
     """A run that scores pictures has a table, and no episodes."""
-    root = Path(os.path.commonpath([folder.parent for folder in folders]))
     runs, pictures, played = [], [], {}
-    for folder in folders:
-        name = folder.relative_to(root).as_posix()
-        if _scores_pictures(folder):
+    for folder, name in zip(folders, run_names(folders), strict=True):
+        if scores_pictures(folder):
             pictures.append(_picture_run(folder, name))
         else:
             played[_run_id(folder)] = episodes = read_episodes(folder)
             runs.append(_run(folder, name, episodes, replays))
-    return {"runs": runs, "pictures": pictures, "pairs": list(_pairs(played))}
-
-
-def describe_episode(episode: Episode, trace: Trace | None, replays: Replays) -> dict[str, Any]:
-    """Its actions stand in for a missing trace."""
-    fields = episode.model_dump(exclude_none=True, exclude={"actions"} if trace else None)
-    return fields | {"replay": trace and replays.add(trace)}
+    settings = {run["id"]: run["settings"] for run in runs}
+    return {"runs": runs, "pictures": pictures, "pairs": list(_pairs(played, settings))}
 
 
 def _run_id(folder: Path) -> str:
@@ -74,7 +59,9 @@ def _run_id(folder: Path) -> str:
     return f"{folder.name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:6]}"
 
 
-def _pairs(played: Mapping[str, Sequence[ScoredEpisode]]) -> Iterator[dict[str, Any]]:
+def _pairs(
+    played: Mapping[str, Sequence[ScoredEpisode]], settings: Mapping[str, Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
     """A comparison of each two runs that share tasks."""
     for first, second in combinations(played, 2):
         comparison = compare_episodes(played[first], played[second])
@@ -83,6 +70,7 @@ def _pairs(played: Mapping[str, Sequence[ScoredEpisode]]) -> Iterator[dict[str, 
             yield {
                 "runs": [first, second],
                 "shared": comparison.shared,
+                "settings": differing_settings([settings[first], settings[second]]),
                 "table": summary_text.gap_table(comparison),
                 "only": [
                     sorted({task for gap in gaps for task in gap.only_first}),
@@ -102,6 +90,7 @@ def _run(
         "id": _run_id(folder),
         "name": name,
         "settings": settings,
+        "flat": flat_settings(settings),
         "tasks": summary.tasks,
         "table": summary_text.score_table(summary),
         "notes": summary_text.table_notes(summary),
@@ -112,18 +101,10 @@ def _run(
     }
 
 
-def _scores_pictures(folder: Path) -> bool:
-    try:
-        return bool(read_records(folder, ScoredLook))
-    except InputError:
-        return False
-
-
 def _picture_run(folder: Path, name: str) -> dict[str, Any]:
     if (summary := read_file(folder / SUMMARY, LookSummary)) is None:
         return {"name": name, "table": [[]], "note": "There is no summary until the run stops."}
-    note = f"Vision: {summary.settings.get('vision')}. Brackets are 95% intervals."
-    return {"name": name, "table": look_table(summary), "note": note}
+    return {"name": name, "table": look_table(summary), "note": " ".join(look_notes(summary))}
 
 
 def _headline(scores: Scores) -> dict[str, Any]:
@@ -131,4 +112,5 @@ def _headline(scores: Scores) -> dict[str, Any]:
         "success": summary_text.percent(scores.success),
         "strict": summary_text.percent(scores.strict),
     }
-    return scores.model_dump(include={"success", "tokens_per_task"}) | {"texts": texts}
+    figures = scores.model_dump(include={"success", "tokens_per_task", "crashes"})
+    return figures | {"texts": texts, "at_limit": scores.outcomes[Outcome.STEP_LIMIT]}

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from lookplangraph.bench.augmentation.look_runner import run_augmentation, select_pictures
-from lookplangraph.bench.augmentation.score_table import look_table
+from lookplangraph.bench.augmentation.look_summary import look_notes, look_table
+from lookplangraph.bench.augmentation.suite import run_augmentation, select_pictures
 from lookplangraph.bench.published import AUGMENTATION_SUITE
 from lookplangraph.bench.run_records import Settings
 from lookplangraph.bench.runner import run_benchmark
@@ -14,7 +14,7 @@ from lookplangraph.bench.summary import Summary
 from lookplangraph.bench.summary_text import measures, score_table, table_notes
 from lookplangraph.bench.task_choice import select_tasks
 from lookplangraph.cli import options
-from lookplangraph.cli.progress import SERVER_WORKERS, progress, resumable
+from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
 from lookplangraph.cli.terminal import plain, say, show_table
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_tasks
@@ -81,12 +81,13 @@ def bench(
             "option": thinking.option,
             "max-steps": thinking.max_steps,
             "archive": drawing.archive,
-            "workers": workers,
+            "base": drawing.base,
             "ray": ray,
         }
         if (flag := next((name for name, given in unused.items() if given), None)) or out is None:
             raise InputError(f"--{flag} is for tasks, and augmentation scores single looks.")
-        _augmentation(settings, photos, out, cache=cache, as_json=as_json)
+        at_once = workers or (SERVER_WORKERS if is_served(thinking.vision) else 1)
+        _augmentation(settings, photos, out, at_once, cache=cache, as_json=as_json)
         return
     if photos:
         raise InputError("--photos goes with: lookplangraph bench augmentation")
@@ -107,19 +108,23 @@ def bench(
     else:
         _show_summary(summary)
         print(plain(f"The episodes and the summary are in {out}."))
+    if summary.overall.crashes:
+        raise Exit(1)
 
 
 def _augmentation(
-    settings: Settings, photos: Path | None, out: Path, *, cache: bool, as_json: bool
+    settings: Settings, photos: Path | None, out: Path, workers: int, *, cache: bool, as_json: bool
 ) -> None:
     pictures = select_pictures(settings, photos)
     with resumable(), progress(len(pictures)) as show:
-        summary = run_augmentation(pictures, out, settings, cache=cache, on_progress=show)
+        summary = run_augmentation(
+            pictures, out, settings, workers=workers, cache=cache, on_progress=show
+        )
     if as_json:
         print(summary.model_dump_json())
         return
     show_table(look_table(summary))
-    print(plain(f"Vision: {summary.settings['vision']}. Brackets are 95% intervals."))
+    print(plain(" ".join(look_notes(summary))))
     print(plain(f"The looks and the summary are in {out}."))
 
 

@@ -1,0 +1,153 @@
+"""Writes runs' scores for a paper, as CSV, a LaTeX table or a plot, with a row for each run."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+
+from lookplangraph.bench.folder import read_episodes, read_manifest, run_names, scores_pictures
+from lookplangraph.bench.intervals import Estimate
+from lookplangraph.bench.provenance import differing_settings, flat_settings
+from lookplangraph.bench.run_records import Mark
+from lookplangraph.bench.summary import Scores, score
+from lookplangraph.bench.summary_text import share
+from lookplangraph.errors import InputError, require
+from lookplangraph.formats.documents import write_text
+from lookplangraph.planners.base import Outcome
+
+TABLES, PLOTS = (".csv", ".tex"), (".pdf", ".svg", ".png")
+_ESTIMATES = ("strict", "success", "false_done", "lm_calls", "tokens_per_task", "tokens_per_action")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class _Run:
+    name: str
+    settings: dict[str, Any]
+    planned: int
+    scores: Scores
+
+    @property
+    def tasks(self) -> str:
+        ended = self.scores.episodes
+        return f"{ended} of {self.planned}" if ended < self.planned else str(ended)
+
+
+def export_scores(folders: Sequence[Path], path: Path) -> None:
+    """Write the scores of some runs' folders, in the form that the file's suffix names.
+
+    Runs with no episode are left out, and so are those that score pictures.
+    """
+    runs = _read(folders)
+    if not runs:
+        raise InputError(f"{path}: there are no episodes to write. Pictures' scores are not taken.")
+    match path.suffix.lower():
+        case ".csv":
+            write_text(path, _csv(runs))
+        case ".tex":
+            write_text(path, _latex(runs))
+        case _:
+            _plot(runs, path)
+
+
+def _read(folders: Sequence[Path]) -> list[_Run]:
+    runs = []
+    for folder, name in zip(folders, run_names(folders), strict=True):
+        if not scores_pictures(folder) and (episodes := read_episodes(folder)):
+            manifest = read_manifest(folder)
+            settings, planned = (manifest.settings, manifest.tasks) if manifest else ({}, episodes)
+            runs.append(_Run(name, settings, len(planned), score(episodes)))
+    return runs
+
+
+def _csv(runs: Sequence[_Run]) -> str:
+    """Every setting and every figure, unrounded."""
+    settings = [flat_settings(run.settings) for run in runs]
+    names = list(dict.fromkeys(name for own in settings for name in own))
+    figures = [_figures(run) for run in runs]
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(["run", *map(_as_text, names), *figures[0]])
+    for run, own, numbers in zip(runs, settings, figures, strict=True):
+        texts = [run.name, *(own.get(name, "") for name in names)]
+        writer.writerow([*map(_as_text, texts), *numbers.values()])
+    return file.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet must not take a name for a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _figures(run: _Run) -> dict[str, float | None]:
+    scores = run.scores
+    figures: dict[str, float | None] = {"tasks": run.planned, "episodes": scores.episodes}
+    for name in _ESTIMATES:
+        estimate: Estimate | None = getattr(scores, name)
+        figures[name] = estimate.mean if estimate else None
+        figures[f"{name}_low"] = estimate.low if estimate else None
+        figures[f"{name}_high"] = estimate.high if estimate else None
+    figures |= {f"marked_{mark}": scores.marks[mark] for mark in Mark}
+    return figures | {"at_limit": scores.outcomes[Outcome.STEP_LIMIT], "crashes": scores.crashes}
+
+
+def _latex(runs: Sequence[_Run]) -> str:
+    """The scores, and under them the settings in which the runs differ."""
+    heading = ("Run", "Tasks", "Strict success", "Tokens a task", "At limit", "Crashes")
+    rows = [
+        (
+            run.name,
+            run.tasks,
+            share(run.scores.strict),
+            f"{run.scores.tokens_per_task.mean:,.0f}" if run.scores.tokens_per_task else "",
+            run.scores.outcomes[Outcome.STEP_LIMIT],
+            run.scores.crashes,
+        )
+        for run in runs
+    ]
+    parts = [
+        r"% Needs \usepackage{booktabs}. Brackets hold 95% intervals.",
+        _tabular(heading, rows),
+    ]
+    differing = differing_settings([run.settings for run in runs])
+    if any(differing):
+        listed = [(run.name, ", ".join(own)) for run, own in zip(runs, differing, strict=True)]
+        parts.append(_tabular(("Run", "Settings that differ"), listed))
+    return "\n\n".join(parts) + "\n"
+
+
+def _tabular(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    return tabulate(rows, heading, tablefmt="latex_booktabs", disable_numparse=True)
+
+
+def _plot(runs: Sequence[_Run], path: Path) -> None:
+    """Strict success with its interval, beside the tokens that it cost."""
+    figure = require("matplotlib.figure", "plots").Figure(
+        figsize=(9, 1 + 0.3 * len(runs)), layout="constrained"
+    )
+    success, cost = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
+    for row, run in enumerate(runs):
+        if (strict := run.scores.strict) is not None:
+            success.hlines(row, strict.low, strict.high, color="C0")
+            success.plot(strict.mean, row, "o", color="C0")
+        tokens = run.scores.tokens_per_task.mean if run.scores.tokens_per_task else 0
+        cost.bar_label(cost.barh(row, tokens, height=0.6, color="C7"), fmt="{:,.0f}", padding=3)
+    success.set_yticks(range(len(runs)), list(map(_label, runs)), parse_math=False)
+    success.set(xlim=(-0.03, 1.03), ylim=(len(runs) - 0.5, -0.5))
+    success.set_xlabel("Strict success, with 95% interval")
+    success.grid(axis="x", alpha=0.3)
+    cost.set(xlabel="Mean tokens a task", xticks=[], xmargin=0.25)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(path, dpi=200)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def _label(run: _Run) -> str:
+    crashes = f", {run.scores.crashes} crashed" if run.scores.crashes else ""
+    return f"{run.name} (n = {run.tasks}{crashes})"

@@ -1,0 +1,42 @@
+"""`lookplangraph report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lookplangraph.bench.export import PLOTS, TABLES, export_scores
+from lookplangraph.bench.folder import find_runs
+from lookplangraph.bench.pages import write_report
+from lookplangraph.cli.terminal import say
+
+
+def report(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="Folders that bench or compare wrote.")
+    ],
+    out: Annotated[
+        Path | None,
+        Option(
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="Default: report.html in the first folder. A table if it ends in .csv or .tex, "
+            "and a plot if in .pdf, .svg or .png.",
+        ),
+    ] = None,
+) -> None:
+    """Write one HTML page with a benchmark's scores and replays, or a table or a plot."""
+    path = out or folders[0] / "report.html"
+    untraced = 0
+    if path.suffix.lower() in (*TABLES, *PLOTS):
+        export_scores(find_runs(folders), path)
+    else:
+        untraced = write_report(folders, path)
+    say("wrote", str(path), "green")
+    if untraced:
+        say(
+            "note",
+            f"no readable trace for {untraced:,} of the episodes, so only their actions are shown",
+            "yellow",
+        )
