@@ -73,14 +73,15 @@ TABLE = "{agent: {at: table}, places: [a], assets: [{id: table, place: a, positi
 POSE = np.array([[0, -0.6, 0.8, 10], [-1, 0, 0, 5], [0, -0.8, -0.6, 1.3], [0, 0, 0, 1]])
 
 
-def grasp(pose=POSE, scale=1):
-    mug = Sighting("mug", position=(0, 0, scale), size=(0.1 * scale, 0.1 * scale))
+def grasp(pose=POSE, scale=1, size=0.1):
+    mug = Sighting("mug", position=(0, 0, scale), size=(size * scale, size * scale))
     robot = Arm(Observation((mug,), camera_poses=[pose]))
     return Agent().run("", scene_from(TABLE), RobotWorld(robot), goal="holding(mug)")
 
 
 def test_a_sound_pose_and_scale_are_grasped_at():
     assert grasp().outcome == "done"
+    assert grasp(size=0.02).outcome == "done", "A doll's mug, at an ordinary distance."
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,10 @@ from lookplangraph.scene.node import Ability
 
 MAX_WORDS = 4
 MAX_LETTERS = 40
+USUAL_LENGTH = {
+    name: metres for metres, names in table("sights")["lengths"].items() for name in names.split()
+}
+"""Everyday things, each with about how many metres its longest side is."""
 
 _FILLERS = re.compile(
     r"^((a|an|the|some|several|there|is|are|one|two|three|four|five|\d+|small|large|big|empty"

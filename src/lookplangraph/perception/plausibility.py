@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from lookplangraph.knowledge import table
+from lookplangraph.perception.class_names import USUAL_LENGTH
 from lookplangraph.scene.node import Node, Position
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import Pose
@@ -18,10 +18,13 @@ MARGIN = 0.5
 """Metres by which a map and a robot's pose may be off together."""
 LOWEST, HIGHEST = -1.5, 2.3
 """Metres above an asset's position, which may be that of its foot, its middle or its top."""
-ABSURD_ALONE, ABSURD_TOGETHER = 4.5, 3.0
-"""How many times too large or small one thing must be, or most things, to blame the depth."""
+TOO_NEAR, TOO_FAR = 0.5, 2.5
+"""Metres. A wrong scale also moves things out of the range at which a robot looks at furniture."""
+ABSURD = 3.0
+"""How many times too large or too small most things must then be, for the depth to be blamed."""
+NEAREST, ODD = 0.2, 1.7
+"""Few depth cameras read nearer than this, so there a smaller factor will do."""
 
-_LENGTHS = {n: metres for metres, row in table("sights")["lengths"].items() for n in row.split()}
 _Matrix = NDArray[np.float64]
 _GRAPHICS_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
 _BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
@@ -55,13 +58,17 @@ def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | No
 
 
 def _scale_error(observation: Observation) -> float | None:
-    """By what factor things measure wrongly, if that is too much to be their own variety."""
-    sized = [(max(s.size), _LENGTHS[s.cls]) for s in observation if s.size and s.cls in _LENGTHS]
-    ratios = [math.log(measured / usual) for measured, usual in sized if measured > 0]
-    if not ratios:
+    """By what factor things measure wrongly, if their size and their distance both say so."""
+    ratios, distances = [], []
+    for sighting in observation:
+        if sighting.position and sighting.size and sighting.cls in USUAL_LENGTH:
+            ratios.append(max(sighting.size) / USUAL_LENGTH[sighting.cls])
+            distances.append(sighting.position[2])
+    if not ratios or min(ratios) <= 0:
         return None
-    limit = ABSURD_ALONE if len(ratios) == 1 else ABSURD_TOGETHER
-    return math.exp(median(ratios)) if abs(median(ratios)) > math.log(limit) else None
+    factor, distance = median(ratios), median(distances)
+    is_shrunk = distance < TOO_NEAR and factor < 1 / (ODD if distance < NEAREST else ABSURD)
+    return factor if is_shrunk or (distance > TOO_FAR and factor > ABSURD) else None
 
 
 def _fits(position: Position, pose: _Matrix, asset: Node) -> bool:

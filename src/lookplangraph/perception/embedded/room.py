@@ -8,7 +8,7 @@ from PIL.Image import Image
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception import boxes
-from lookplangraph.perception.class_names import caption
+from lookplangraph.perception.class_names import USUAL_LENGTH, caption
 from lookplangraph.perception.detections import Detection, Evidence
 from lookplangraph.perception.embedded.closeups import close_up
 from lookplangraph.perception.embedded.recognising import Recogniser
@@ -16,7 +16,6 @@ from lookplangraph.perception.embedded.visual_vocabulary import (
     FOR_MAPPING,
     FURNITURE,
     SIZE_SPREAD,
-    USUAL_LENGTH,
 )
 
 FAINTEST, MOST_BOXES, SAME_BOX = -2.4, 40, 0.55

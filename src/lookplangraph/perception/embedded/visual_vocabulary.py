@@ -7,11 +7,10 @@ import numpy as np
 from lookplangraph.knowledge import table
 from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception.base import Query
+from lookplangraph.perception.class_names import USUAL_LENGTH
 from lookplangraph.scene.node import Relation
 
 _SIGHTS = table("sights")
-USUAL_LENGTH = {n: metres for metres, names in _SIGHTS["lengths"].items() for n in names.split()}
-"""Everyday things, each with about how many metres its longest side is."""
 SURROUNDINGS = tuple(_SIGHTS["surroundings"].split())
 PEOPLE = tuple(_SIGHTS["people"].split())
 BUILT_IN = (*USUAL_LENGTH, *SURROUNDINGS, *PEOPLE)
