@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-ROS_PACKAGES := $(shell find ros tests/ros/nav2_msgs -type f)
+ROS_PACKAGES := $(shell find ros tests/ros/stand_ins -type f)
 
 .PHONY: demo quick test test-ros lint train
 

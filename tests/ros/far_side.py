@@ -1,10 +1,9 @@
-"""A stand-in for a robot's own nodes: Nav2's action moves a pyrobosim robot, and a camera streams.
+"""A stand-in for a robot's own nodes: Nav2, a localiser, a camera, a battery and an arm.
 
 It runs as a process of its own. Each line of its input is a JSON object of settings, and is
 answered with a line about its state. A `namespace` among them starts a fresh robot there.
 """
 
-import io
 import json
 import math
 import queue
@@ -12,19 +11,16 @@ import sys
 import threading
 import time
 from dataclasses import dataclass, field
-from functools import cache
 from importlib.resources import files
-from pathlib import Path
 
-import numpy as np
 import rclpy
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+import shapely
+from camera_drivers import OPTICAL, messages, topics_of
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from lookplangraph_interfaces.action import Skill
-from nav2_msgs.action import NavigateToPose
-from PIL import Image as Pictures
+from nav2_msgs.action import ComputePathToPose, NavigateToPose
+from navfn import Costmap
 from pyrobosim.core import WorldYamlLoader
-from pyrobosim.navigation.a_star import AStarPlanner
-from pyrobosim.utils.pose import Pose
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
@@ -32,14 +28,17 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rclpy.task import Future
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Header
 from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
 
 WORLD = files("pyrobosim") / "data" / "test_world.yaml"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-COLOR, DEPTH = "camera/color/image_raw", "camera/aligned_depth_to_color/image_raw"
-NO_VALID_PATH = 208
+FAILED_TO_MAKE_PROGRESS, NO_VALID_PATH = 105, 208
+ODOM = (1.0, 2.0)
+"""Where the odometry's origin is in the map. Its x points along the map's y."""
+CAMERA_TURNS = {"level": (-0.5, 0.5, -0.5, 0.5), "on its side": (0, 0.5**0.5, 0, 0.5**0.5)}
 TIME_SPEED = 200
 """Simulated seconds in a real one."""
 
@@ -48,36 +47,62 @@ TIME_SPEED = 200
 class Settings:
     namespace: str
     drives: list[str] = field(default_factory=list)
-    """How the next drives go wrong: stall, reject, abort, no_path or lie."""
+    """How the next drives go wrong: stall, reject, abort, no_path, stick or lie."""
     outcomes: list[str] = field(default_factory=list)
     """How the next skills go wrong: stall, abort, or an unmet precondition."""
-    camera: str = "raw"
-    """Or compressed, silent, late, or lossy: its depth never arrives."""
+    floor: list[list[float]] = field(default_factory=list)
+    furniture: list[list[float]] = field(default_factory=list)
+    """Rectangles, in place of pyrobosim's world."""
+    stops_short: float = 0
+    """Nav2's goal checker allows up to 0.25 m."""
+    pace: int = 4
+    """Cells of a path in a tick."""
+    has_planner: bool = True
+    has_error_codes: bool = True
+    localiser: str = "amcl"
+    """Or `tf alone`, as slam_toolbox is until the robot has moved, or `topic alone`."""
+    driver: str = "realsense"
+    camera: str = "working"
+    """Or silent, late, or lossy: its depth never arrives."""
+    camera_in_tf: str | None = None
     frames: dict[str, str] = field(default_factory=dict)
     """For a piece of furniture, the stem of a real frame's files."""
+    battery: float | None = None
     sim_time: bool = False
 
 
 class Robot:
     def __init__(self, world, settings):
-        self.world, self.robot, self.settings = world, world.robots[0], settings
-        self.robot.set_pose(Pose(x=0.0, y=0.0))
-        self.goals, self.skills, self.holding = [], [], False
+        self.world, self.settings, self.costmap = world, settings, costmap_of(world, settings)
+        self.at, self.goals, self.skills, self.holding = (0.0, 0.0, 0.0), [], [], False
         self.running, self.born = [], time.monotonic()
         self.node = node = rclpy.create_node("robot", namespace=f"/{settings.namespace}")
-        self.pose = node.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
-        self.hand = node.create_publisher(Bool, "gripper/holding", LATCHED)
-        self.clock = settings.sim_time and node.create_publisher(Clock, "/clock", 1)
-        compressed = settings.camera == "compressed"
-        color = (CompressedImage, f"{COLOR}/compressed") if compressed else (Image, COLOR)
-        streams = [color, (Image, DEPTH), (CameraInfo, "camera/color/camera_info")]
-        self.camera = [node.create_publisher(*each, qos_profile_sensor_data) for each in streams]
-        self.servers = [
-            self.serve(NavigateToPose, "navigate_to_pose", self.drive, goal_callback=self.admit),
-            self.serve(Skill, "arm/skill", self.skill),
+        publisher = node.create_publisher
+        self.clock = settings.sim_time and publisher(Clock, "/clock", 1)
+        self.tf = settings.localiser != "topic alone" and publisher(TFMessage, "tf", 100)
+        self.pose = publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
+        if settings.camera_in_tf:
+            turn = CAMERA_TURNS[settings.camera_in_tf]
+            mount = link(self.header("base_link"), OPTICAL, (0, 0, 1.2), turn)
+            publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=[mount]))
+        if settings.battery is not None:
+            battery = publisher(BatteryState, "battery_state", qos_profile_sensor_data)
+            state = BatteryState(percentage=settings.battery)
+            node.create_timer(0.2, lambda: battery.publish(state))
+        self.camera = [
+            (publisher(type(messages(None)[kind]), topic, qos_profile_sensor_data), kind, frame)
+            for topic, (kind, frame) in topics_of(settings.driver).items()
         ]
+        self.servers = [self.serve(Skill, "arm/skill", self.skill)]
+        if settings.has_planner:
+            self.servers.append(self.serve(ComputePathToPose, "compute_path_to_pose", self.plan))
+        self.servers.append(
+            self.serve(NavigateToPose, "navigate_to_pose", self.drive, goal_callback=self.admit)
+        )
         node.create_service(Trigger, "lamp/on", self.switch)
+        self.hand = publisher(Bool, "gripper/holding", LATCHED)
         node.create_timer(0.02, self.tick)
+        node.create_timer(0.1, self.broadcast)
         node.create_timer(0.2, self.stream)
         self.report()
 
@@ -108,33 +133,50 @@ class Robot:
             return GoalResponse.REJECT
         return GoalResponse.ACCEPT
 
+    def plan(self, handle):
+        yield
+        wanted, result = handle.request.goal.pose.position, ComputePathToPose.Result()
+        for x, y in self.costmap.path(self.at[:2], (wanted.x, wanted.y)) or ():
+            result.path.poses.append(stamped := PoseStamped())
+            stamped.pose.position.x, stamped.pose.position.y = x, y
+        handle.succeed() if result.path.poses else handle.abort()
+        return result
+
     def drive(self, handle):
-        wanted = handle.request.pose.pose
+        wanted, settings = handle.request.pose.pose, self.settings
         x, y = wanted.position.x, wanted.position.y
-        goal = Pose(x=x, y=y, yaw=2 * math.atan2(wanted.orientation.z, wanted.orientation.w))
-        self.goals.append(record := {"pose": [x, y, goal.get_yaw()], "state": "driving"})
-        fault = self.settings.drives.pop(0) if self.settings.drives else None
-        path = self.robot.plan_path(goal=goal).poses
-        if fault in ("abort", "no_path") or not path:
+        yaw = 2 * math.atan2(wanted.orientation.z, wanted.orientation.w)
+        self.goals.append(record := {"pose": [x, y, yaw], "state": "driving"})
+        fault = settings.drives.pop(0) if settings.drives else None
+
+        def aborted(code):
             record["state"] = "aborted"
             handle.abort()
-            return NavigateToPose.Result(error_code=105 if fault == "abort" else NO_VALID_PATH)
-        ahead = {"lie": [], "stall": path[: len(path) // 2 : 8]}.get(fault, [*path[::8], goal])
+            return NavigateToPose.Result(error_code=code * settings.has_error_codes)
+
+        path = self.costmap.path(self.at[:2], (x, y))
+        if fault in ("abort", "no_path") or not path:
+            return aborted(FAILED_TO_MAKE_PROGRESS if fault == "abort" else NO_VALID_PATH)
+        stop = next(
+            n for n, at in enumerate(path) if math.dist(at, path[-1]) <= settings.stops_short
+        )
+        ahead = [*path[: stop : settings.pace], path[stop]]
+        ahead = {"lie": [], "stall": ahead[: len(ahead) // 2]}.get(fault, ahead)
         while ahead or fault == "stall":
             if handle.is_cancel_requested:
                 record["state"] = "cancelled"
                 handle.canceled()
                 return NavigateToPose.Result()
             if self.goals[-1] is not record:  # As Nav2 does, when it is given another goal.
-                record["state"] = "aborted"
-                handle.abort()
-                return NavigateToPose.Result()
+                return aborted(0)
             if ahead:
-                self.robot.set_pose(ahead.pop(0))
-                handle.publish_feedback(NavigateToPose.Feedback(current_pose=self.report()))
+                self.at = (*ahead.pop(0), yaw)
+                self.report()
             else:
                 record["state"] = "stalled"
             yield
+        if fault == "stick":
+            return aborted(FAILED_TO_MAKE_PROGRESS)
         record["state"] = "succeeded"
         handle.succeed()
         return NavigateToPose.Result()
@@ -166,39 +208,52 @@ class Robot:
         return Header(frame_id=frame, stamp=Time(nanoseconds=int((seconds - ago) * 1e9)).to_msg())
 
     def report(self):
-        now, stamped = self.robot.get_pose(), PoseStamped(header=self.header())
-        pose, half_yaw = stamped.pose, now.get_yaw() / 2
-        pose.position.x, pose.position.y = float(now.x), float(now.y)
-        pose.orientation.z, pose.orientation.w = math.sin(half_yaw), math.cos(half_yaw)
-        estimate = PoseWithCovarianceStamped(header=stamped.header)
-        estimate.pose.pose = pose
-        self.pose.publish(estimate)
+        estimate = PoseWithCovarianceStamped(header=self.header())
+        pose, (x, y, yaw) = estimate.pose.pose, self.at
+        pose.position.x, pose.position.y = x, y
+        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        if self.settings.localiser != "tf alone":
+            self.pose.publish(estimate)
+        self.broadcast()
         self.hand.publish(Bool(data=self.holding))
-        return stamped
+
+    def broadcast(self):
+        """As AMCL does, it dates its own transform a second ahead."""
+        if not self.tf:
+            return
+        x, y, yaw = self.at
+        base = y - ODOM[1], ODOM[0] - x, 0
+        links = [
+            link(self.header("map", ago=-1), "odom", (*ODOM, 0), about_z(math.pi / 2)),
+            link(self.header("odom"), "base_link", base, about_z(yaw - math.pi / 2)),
+        ]
+        self.tf.publish(TFMessage(transforms=links))
 
     def stream(self):
         mode = self.settings.camera
-        if mode == "silent" or not any(topic.get_subscription_count() for topic in self.camera):
-            return
-        header = self.header("camera_optical", ago=3600 if mode == "late" else 0)
-        messages = frame(self.settings.frames.get(self.facing()), mode == "compressed")
-        for topic, message in zip(self.camera, messages, strict=True):
-            message.header = header
-            if mode != "lossy" or not topic.topic_name.endswith(DEPTH):
+        stamp = self.header(ago=3600 if mode == "late" else 0).stamp
+        for topic, kind, frame in self.camera:
+            is_lost = mode == "silent" or (mode == "lossy" and kind == "depth")
+            if topic.get_subscription_count() and not is_lost:
+                message = messages(self.settings.frames.get(self.facing()))[kind]
+                message.header = Header(frame_id=frame, stamp=stamp)
                 topic.publish(message)
 
     def facing(self):
         """The furniture nearest to the spot just ahead."""
-        now = self.robot.get_pose()
-        spot = now.x + 0.8 * math.cos(now.get_yaw()), now.y + 0.8 * math.sin(now.get_yaw())
+        x, y, yaw = self.at
+        spot = x + 0.8 * math.cos(yaw), y + 0.8 * math.sin(yaw)
         return min(
             self.world.locations, key=lambda at: math.dist(spot, (at.pose.x, at.pose.y))
         ).name
 
     def state(self):
-        now = self.robot.get_pose()
-        pose = [now.x, now.y, now.get_yaw()]
-        return {"pose": pose, "facing": self.facing(), "goals": self.goals, "skills": self.skills}
+        return {
+            "pose": self.at,
+            "facing": self.facing(),
+            "goals": self.goals,
+            "skills": self.skills,
+        }
 
     def close(self):
         for server in self.servers:
@@ -216,26 +271,23 @@ def argument_as_data(argument):
     }
 
 
-@cache
-def frame(stem, compressed):
-    """A real frame's colour, depth and info, or with no stem those of a red wall a metre away."""
-    color, depth = Pictures.new("RGB", (64, 48), "red"), np.full((48, 64), 1000, "<u2")
-    fx, fy, cx, cy = 60, 60, 31.5, 23.5
-    if stem:
-        folder, name = Path(stem).parent, Path(stem).name
-        color = Pictures.open(next(folder.glob(f"{name}.color.*"))).convert("RGB")
-        depth = np.array(Pictures.open(f"{stem}.depth.png"), "<u2")
-        fx, fy, cx, cy = json.loads((folder / "cameras.json").read_text())[name]["intrinsics"]
-    size = {"width": color.width, "height": color.height}
-    image = Image(**size, encoding="bgr8", step=3 * color.width, data=color.tobytes("raw", "BGR"))
-    if compressed:
-        color.save(file := io.BytesIO(), "JPEG", quality=95)
-        image = CompressedImage(format="rgb8; jpeg compressed bgr8", data=file.getvalue())
-    return (
-        image,
-        Image(**size, encoding="16UC1", step=2 * color.width, data=depth.tobytes()),
-        CameraInfo(**size, k=np.array([fx, 0, cx, 0, fy, cy, 0, 0, 1], float)),
-    )
+def costmap_of(world, settings):
+    if settings.floor:
+        floor = [shapely.box(*each) for each in settings.floor]
+        return Costmap(floor, [shapely.box(*each) for each in settings.furniture], radius=0.25)
+    floor = [part.polygon for part in (*world.rooms, *world.hallways)]
+    return Costmap(floor, [location.polygon for location in world.locations], radius=0.1)
+
+
+def about_z(yaw):
+    return 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)
+
+
+def link(header, child, xyz, quaternion):
+    stamped = TransformStamped(header=header, child_frame_id=child)
+    at, turn = stamped.transform.translation, stamped.transform.rotation
+    at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w = map(float, (*xyz, *quaternion))
+    return stamped
 
 
 def listen(lines, executor):
@@ -248,7 +300,6 @@ def listen(lines, executor):
 def main():
     world = WorldYamlLoader().from_file(WORLD)
     world.robots[0].stop_sensor_threads()
-    world.robots[0].set_path_planner(AStarPlanner(grid_resolution=0.05, grid_inflation_radius=0.1))
     rclpy.init()
     executor, lines, robot = SingleThreadedExecutor(), queue.Queue(), None
     threading.Thread(target=listen, args=(lines, executor), daemon=True).start()

@@ -57,8 +57,7 @@ class Rig:
     def robot(self, **config):
         """Once it has heard of the far side, so that a short `patience` is not spent on that."""
         self._robots.append(robot := load_robot(self.spec(**config)))
-        soon(lambda: robot.link.publishers(f"/{self.namespace}/amcl_pose"))
-        soon(lambda: robot.link.publishers(f"/{self.namespace}/camera/color/camera_info"))
+        soon(lambda: robot.link.publishers(f"/{self.namespace}/gripper/holding"))
         return robot
 
     def start(self, goal, robot=None):

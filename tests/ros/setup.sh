@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes .venv/ros: ROS 2 from wheels, and our packages built for it. It needs a C++ compiler.
-# All else, PyTorch included, is borrowed from .venv, which may be installed at the same time.
+# All else is borrowed from .venv, which may be installed at the same time.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 prefix=$PWD/.venv/ros
@@ -18,7 +18,7 @@ sed -i -E "s|\"/opt/python/[^\"]*\"|\"$includes\"|" "$prefix"/share/*/cmake/*gen
 export AMENT_PREFIX_PATH=$prefix CMAKE_PREFIX_PATH=$prefix PATH=$prefix/bin:$PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-for package in ros/* tests/ros/nav2_msgs; do
+for package in ros/* tests/ros/stand_ins/*; do
     build=$scratch/$(basename "$package")
     {
         cmake -S "$package" -B "$build" -G Ninja -DBUILD_TESTING=OFF \

@@ -18,7 +18,7 @@ def test_check_lists_what_it_finds_and_moves_nothing(rigged):
     spec = rig.spec(skills=skills, holding="gripper/holding", camera={"mount": {"xyz": "0 0 1.1"}})
     status, output = invoke("robot", "check", spec)
     assert status == 0, output
-    for name in "navigate_to_pose amcl_pose camera/color/image_raw arm/skill lamp/on".split():
+    for name in "navigate_to_pose tf camera/color/image_raw arm/skill lamp/on".split():
         assert f"/{rig.namespace}/{name}" in output
     assert "1.10 m above the floor" in output
     assert (rig["goals"], rig["skills"]) == ([], [])

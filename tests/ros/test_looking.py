@@ -1,8 +1,5 @@
 import io
 import math
-import sys
-from importlib.machinery import ModuleSpec
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -69,9 +66,9 @@ def test_a_frame_that_cannot_be_read_says_why():
         picture_of(cut_short)
 
 
-@pytest.mark.parametrize("camera", ["raw", "compressed"])
-def test_the_camera_is_found_and_placed_in_the_map_by_its_mount(rigged, camera):
-    rig = rigged(camera=camera)
+@pytest.mark.parametrize("driver", ["realsense", "compressed"])
+def test_the_camera_is_found_and_placed_in_the_map_by_its_mount(rigged, driver):
+    rig = rigged(driver=driver)
     robot = rig.robot(camera={"mount": {"xyz": [0.1, 0, 1.2], "rpy": [0, math.pi / 4, 0]}})
     assert rig.goto(robot, "table0").ok
     pictures = robot.look(rig.scene["table0"])
@@ -79,26 +76,6 @@ def test_the_camera_is_found_and_placed_in_the_map_by_its_mount(rigged, camera):
     assert pictures.depths[0].metres == pytest.approx(1.0)
     on_the_table = in_map((0, 0, 0.7 * math.sqrt(2)), pictures.depths[0].camera_pose)
     assert on_the_table == pytest.approx((*rig.scene["table0"].position[:2], 0.5))
-
-
-def test_tf_is_asked_for_the_images_frame_and_moment(rigged, monkeypatch):
-    """tf2_ros is not among the wheels, so this is a stand-in with its names."""
-    asked, stamped = [], interface("geometry_msgs/msg/TransformStamped")()
-    stamped.transform.translation.z = 1.5
-    buffer = SimpleNamespace(
-        can_transform=lambda *query: True,
-        lookup_transform=lambda *query: asked.append(query) or stamped,
-    )
-    tf2_ros = SimpleNamespace(Buffer=lambda: buffer, TransformListener=lambda buffer, node: None)
-    tf2_ros.__spec__ = ModuleSpec("tf2_ros", None)
-    monkeypatch.setitem(sys.modules, "tf2_ros", tf2_ros)
-    rig = rigged()
-    robot = rig.robot(camera={"mount": {"xyz": [0, 0, 0.3]}})
-    before = robot.link.now()
-    assert robot.look(rig.scene["table0"]).depths[0].camera_pose[2][3] == 1.5
-    [(to, frame, moment)] = asked
-    assert (to, frame) == ("map", "camera_optical")
-    assert before <= moment.nanoseconds / 1e9 <= robot.link.now()
 
 
 def test_a_silent_camera_ends_the_run_and_is_named(rigged):

@@ -56,10 +56,20 @@ def check(
             findings += Trial(make_robot(found, spec), scene, skill_timeout).run()
     for finding in findings:
         _show(finding)
-    if any(finding.wrong for finding in findings):
-        raise typer.Exit(1)
-    untried = "" if scene else " No skill was run: --move SCENE tries them."
-    say("passed", f"{spec} conforms.{untried}", "bold green")
+    remedies = list(dict.fromkeys(finding.remedy for finding in findings if finding.remedy))
+    is_wrong = any(finding.wrong for finding in findings)
+    if is_wrong:
+        remedies.append("Mend what is marked wrong, and check again.")
+    else:
+        untried = "" if scene else " No skill was run: --move SCENE tries them."
+        say("passed", f"{spec} conforms.{untried}", "bold green")
+        remedies.append("Make the robot independent of the network: lookplangraph download SCENE")
+    for remedy in remedies:
+        advice, _, lines = remedy.partition("\n")
+        say("next", advice, "cyan")
+        for line in lines.splitlines():  # As they are, so that they can be pasted.
+            print(line)
+    raise typer.Exit(int(is_wrong))
 
 
 @robot.command()
@@ -117,7 +127,7 @@ def record(
     if pose is None:
         cause = "Its status gives no pose."
         if isinstance(found, RosRobot):
-            cause = found.tracker.topic.why_silent()
+            cause = found.tracker.why_lost()
         raise SetupError(f"The robot does not know where it is. {cause}")
     if asset:
         written = file.record_asset(asset, pose, ahead, inside)

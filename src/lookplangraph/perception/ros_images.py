@@ -49,6 +49,13 @@ def depth_of(message: Any, info: Any, pose: NDArray[Any] | None) -> Depth:
     return Depth(readings, intrinsics=intrinsics, camera_pose=camera_pose, scale=scale)
 
 
+def is_colour(message: Any) -> bool:
+    """Whether an image's message holds a picture that is in colour, and can be read."""
+    if hasattr(message, "format"):
+        return not message.format.startswith(("mono", *_DEPTHS))
+    return message.encoding in _COLOURS and message.encoding != "mono8"
+
+
 def is_depth(message: Any) -> bool:
     """Whether an image's message holds depth readings."""
     encoding = message.format.partition(";")[0] if hasattr(message, "format") else message.encoding

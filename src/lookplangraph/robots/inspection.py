@@ -19,11 +19,15 @@ _MISSPELT = 0.75
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that `robot check` says of a robot."""
+
     text: str
     wrong: bool = True
     """Otherwise it is a remark."""
     found: bool = False
     """Whether the remark is that something is as it should be."""
+    remedy: str = ""
+    """What its owner can do about it."""
 
 
 def inspect_class(cls: type, domain: Domain = BUILT_IN) -> Iterator[Finding]:

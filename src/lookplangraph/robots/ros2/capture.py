@@ -8,19 +8,27 @@ from typing import Any
 
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import InputError
+from lookplangraph.perception.depth import quarter_turns
 from lookplangraph.perception.ros_images import depth_of, picture_of
+from lookplangraph.perception.tf_tree import Transform, time_of
 from lookplangraph.robots.base import RobotError
-from lookplangraph.robots.ros2.config import CAMERA_TOPICS, Config
-from lookplangraph.robots.ros2.link import Link, ros, seconds_of, wait_for
+from lookplangraph.robots.ros2.cameras import (
+    COMPRESSED,
+    INFO,
+    RAW,
+    Feed,
+    Source,
+    cameras_among,
+    info_topic,
+    survey,
+)
+from lookplangraph.robots.ros2.config import Config
+from lookplangraph.robots.ros2.link import Link, ros, wait_for
 from lookplangraph.robots.ros2.topics import Stream, published, why_missing
-from lookplangraph.robots.ros2.transforms import Transform
+from lookplangraph.robots.ros2.tracking import Tf
 
-RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-INFO = "sensor_msgs/msg/CameraInfo"
 _KEPT_FRAMES = 15
 """Half a second's worth, for a depth stream that arrives later than its colour."""
-_DISCOVERY_LAG = 3.0
-"""The seconds for which the first look, having found colour, waits to hear of a depth topic."""
 _INFOS_PER_FRAME = 3
 """A driver sends one small `CameraInfo` with each frame, so this many mean that frames are lost."""
 
@@ -35,11 +43,13 @@ class Shot:
     info: Any = None
 
     def pictures(self, camera_pose: Transform | None) -> Pictures:
+        """What a look returns. The pose also says which way up the picture is."""
         topic = self.topics[0]
         try:
             picture = picture_of(self.color)
             if self.depth is None:
-                return Pictures([picture])
+                up = None if camera_pose is None else camera_pose[2, :3]
+                return Pictures([picture], turns=[quarter_turns(up)])
             topic = self.topics[1]
             return Pictures([picture], [depth_of(self.depth, self.info, camera_pose)])
         except InputError as error:
@@ -47,11 +57,13 @@ class Shot:
 
 
 class Camera:
-    """It subscribes only during a look, since a stream of images costs a processor core."""
+    """Takes pictures. It subscribes only during a look, since a stream of images costs a core."""
 
-    def __init__(self, link: Link, config: Config) -> None:
-        self._link, self._config = link, config
-        self._depth_lag = _DISCOVERY_LAG
+    def __init__(self, link: Link, config: Config, tf: Tf) -> None:
+        self._link, self._config, self._tf = link, config, tf
+        self.feeds: list[Feed] = []
+        self.cameras: list[Source] = []
+        """What the survey of topics found, if one was needed. After a failure there is another."""
 
     def shoot(self, stopping: threading.Event) -> Shot | None:
         """Nothing if it was told to stop."""
@@ -62,7 +74,7 @@ class Camera:
             shot = self._match(streams, since)
             if shot or stopping.is_set():
                 return shot
-            cause = self._why_unmatched(streams, since)
+            cause, self.cameras = self._why_unmatched(streams, since), []
         raise RobotError(f"The camera gave no picture in {patience:g} s. {cause}")
 
     @contextmanager
@@ -79,32 +91,45 @@ class Camera:
 
     def _topics(self) -> list[tuple[str, str]]:
         """The name and type of the colour topic and, with depth, of that and the camera's info."""
-        link, config, camera = self._link, self._config, self._config.camera
-        usual = {config.resolve(color): depth for color, depth in CAMERA_TOPICS.items()}
-        names = [config.resolve(camera.color)] if camera.color else list(usual)
-        variants = [variant for name in names for variant in (name, f"{name}/compressed")]
-        color = wait_for(lambda: published(link, variants, [RAW, COMPRESSED]), config.patience)
-        if color is None:
-            cause = why_missing(link, names, [RAW, COMPRESSED])
-            raise RobotError(f"No camera was found. {cause} Set camera: color.")
-        image_topic = color[0].removesuffix("/compressed")
+        config, camera = self._config, self._config.camera
         depth = camera.depth
-        partner = usual.get(image_topic)
-        if depth is None and partner:
-            sought = link, [config.resolve(partner)], [RAW]
-            is_there = wait_for(lambda: published(*sought), self._depth_lag)
-            self._depth_lag = 0.0
-            depth = partner if is_there else None
+        if camera.color:
+            named = config.resolve(camera.color)
+            color = self._checked([named, f"{named}/compressed"], [RAW, COMPRESSED])
+        if camera.color is None or depth is None:
+            found = self._found(color[0] if camera.color else None)
+            if camera.color is None:
+                color = found.color.topic, found.color.type_name
+            if depth is None and found.depth:
+                depth = found.depth.topic
         if depth is None or depth.lower() == "none":
             return [color]
-        info = camera.info or f"{image_topic.rpartition('/')[0]}/camera_info"
-        return [color, self._checked(depth, RAW), self._checked(info, INFO)]
+        info = config.resolve(camera.info or info_topic(color[0]))
+        return [color, self._checked([config.resolve(depth)], [RAW]), self._checked([info], [INFO])]
 
-    def _checked(self, name: str, type_name: str) -> tuple[str, str]:
-        sought = self._link, [self._config.resolve(name)], [type_name]
-        found = wait_for(lambda: published(*sought), self._config.patience)
+    def _found(self, color: str | None) -> Source:
+        """The camera with that colour topic, or else the fittest. Topics are surveyed once."""
+        namespace = self._config.resolve("")
+        if not self.cameras:
+            beside = [color.removesuffix("/compressed").rsplit("/", 2)[0]] if color else []
+            self.feeds = survey(self._link, [namespace, *beside], self._config.patience)
+            self.cameras = cameras_among(self.feeds, self._tf)
+        if color:
+            named = (
+                each
+                for each in self.cameras
+                if each.color.topic in (color, color.removesuffix("/compressed"))
+            )
+            return next(named, Source(Feed(color, RAW)))
+        if not self.cameras:
+            raise RobotError(f"No camera was found: nothing under {namespace} publishes pictures.")
+        return self.cameras[0]
+
+    def _checked(self, names: Sequence[str], types: Sequence[str]) -> tuple[str, str]:
+        found = wait_for(lambda: published(self._link, names, types), self._config.patience)
         if found is None:
-            raise RobotError(f"The camera cannot be used. {why_missing(*sought)}")
+            self.cameras = []
+            raise RobotError(f"The camera cannot be used. {why_missing(self._link, names, types)}")
         return found
 
     def _match(self, streams: Sequence[Stream], since: float) -> Shot | None:
@@ -126,7 +151,7 @@ class Camera:
             return " ".join(causes)
         for stream in streams[:2]:
             if not _fresh(stream, since):
-                age = self._link.now() - _moment(stream.messages()[0])
+                age = self._link.now() - time_of(stream.messages()[0])
                 return (
                     f"The newest frame of {stream.topic} is stamped {age:,.1f} s ago. "
                     "Check use_sim_time, and that the computers' clocks agree."
@@ -144,17 +169,14 @@ def _losses(streams: Sequence[Stream]) -> Iterator[str]:
         yield (
             f"{worst.received} frames of {worst.topic} came, with {info.received} of the "
             "camera's info. DDS may be losing large messages: start the camera's driver with "
-            "large_frames.xml, or set camera: reliable."
+            "large_frames.xml named in FASTDDS_DEFAULT_PROFILES_FILE (up to Jazzy, in "
+            "FASTRTPS_DEFAULT_PROFILES_FILE), or set camera: reliable."
         )
 
 
 def _fresh(stream: Stream, since: float) -> list[Any]:
-    return [message for message in stream.messages() if _moment(message) >= since]
-
-
-def _moment(message: Any) -> float:
-    return seconds_of(message.header.stamp)
+    return [message for message in stream.messages() if time_of(message) >= since]
 
 
 def _skew(pair: tuple[Any, Any]) -> float:
-    return abs(_moment(pair[0]) - _moment(pair[1]))
+    return abs(time_of(pair[0]) - time_of(pair[1]))

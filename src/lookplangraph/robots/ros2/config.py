@@ -23,16 +23,10 @@ from lookplangraph.versioning import refuse_newer
 
 POSE_TOPICS = ("amcl_pose", "pose")
 """Those of AMCL and of slam_toolbox."""
-CAMERA_TOPICS = {
-    "camera/camera/color/image_raw": "camera/camera/aligned_depth_to_color/image_raw",
-    "camera/color/image_raw": "camera/aligned_depth_to_color/image_raw",
-    "camera/rgb/image_raw": "camera/depth_registered/image_raw",
-    "oak/rgb/image_raw": "oak/stereo/image_raw",
-    "zed/zed_node/rgb/image_rect_color": "zed/zed_node/depth/depth_registered",
-    "zed/zed_node/rgb/color/rect/image": "zed/zed_node/depth/depth_registered",
-    "camera/image_raw": None,
-}
-"""Common drivers' colour topics, each with the depth that is aligned to it."""
+BATTERY_TOPICS = ("battery_state", "battery")
+"""Those of a TurtleBot and of a Stretch."""
+UNDOCK = "undock"
+"""The server under `skills:` that leaves the charger, before a drive."""
 TARGET_ID = "{id}"
 """In a server's name, it stands for the id of the skill's last argument."""
 
@@ -93,6 +87,8 @@ class Mount(_Section):
 
 
 class CameraConfig(_Section):
+    """The camera's topics. What is left out is found among those that are published."""
+
     color: Name | None = None
     depth: Name | None = None
     """`none` does without."""
@@ -122,18 +118,25 @@ class Server(_Section):
 
 
 class Config(_Section):
+    """A robot's topics, servers and limits."""
+
     namespace: str = ""
     use_sim_time: bool = False
     map_frame: str = "map"
+    base_frame: str = "base_link"
     navigate: Name = "navigate_to_pose"
     pose: Name | None = None
+    """A topic that gives the pose, in place of tf."""
     tf: Name = "tf"
     holding: Name | None = None
     """A `std_msgs/Bool` topic: whether the hand is full."""
+    battery: Name | None = None
+    """A `sensor_msgs/BatteryState` topic. `none` does without."""
     stand_off: Positive = 0.8
-    """Metres between an asset's position and where the robot stops."""
-    tolerance: Positive = 0.6
-    """Metres from a goal that count as arrived: Nav2's own 0.25, and as much for AMCL's lag."""
+    """Metres between an asset's position and where the robot stops, at least."""
+    tolerance: Positive = 1.0
+    """Metres from a goal that count as arrived. Nav2's planner may move a goal by 0.5 along each
+    axis, and the robot may stop 0.25 short of that."""
     timeout: Positive = 300.0
     patience: Positive = 10.0
     """The seconds for which a server, an answer or a frame is waited for."""
@@ -170,6 +173,7 @@ class Config(_Section):
 
 
 def load_config(path: Path) -> Config:
+    """Read a robot's file, or say what is wrong with it."""
     data = read_document(path)
     refuse_newer(data, path)
     try:

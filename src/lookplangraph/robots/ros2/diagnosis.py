@@ -1,19 +1,28 @@
 """What `robot check` says of a robot's servers and topics. It only listens."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from lookplangraph.errors import suggestion
-from lookplangraph.robots.base import RobotError
+from lookplangraph.perception.tf_tree import frame_of
+from lookplangraph.robots.base import CHARGE, RobotError
 from lookplangraph.robots.inspection import Finding
-from lookplangraph.robots.ros2.config import TARGET_ID, Server
+from lookplangraph.robots.ros2.cameras import Feed, Source
+from lookplangraph.robots.ros2.config import TARGET_ID, UNDOCK, Server
 from lookplangraph.robots.ros2.link import ros, wait_for
 from lookplangraph.robots.ros2.ros_robot import RosRobot
 from lookplangraph.robots.ros2.servers import ActionServer, TriggerServer
 from lookplangraph.robots.ros2.tracking import NoPoseError
 from lookplangraph.scene.domain import Domain
+
+_LAG = 2.0
+"""The seconds for which a part that may well be missing is waited for."""
+_ALIGN = (
+    "Start the camera's driver with depth aligned to colour: align_depth.enable:=true for a "
+    "RealSense, or depth_registration:=true for an Orbbec."
+)
 
 
 def diagnose(robot: RosRobot, domain: Domain) -> list[Finding]:
@@ -21,7 +30,8 @@ def diagnose(robot: RosRobot, domain: Domain) -> list[Finding]:
     skills_of: dict[Server, list[str]] = {}
     for skill, server in robot.config.skills.items():
         skills_of.setdefault(server, []).append(skill)
-    parts = [_server(robot, robot.navigator, "goto"), _pose(robot), _camera(robot), _hand(robot)]
+    parts = [_server(robot, robot.navigator.server, "goto"), _planner(robot), _pose(robot)]
+    parts += [_camera(robot), _hand(robot), _battery(robot)]
     parts += [_mapped(robot, server, ", ".join(skills)) for server, skills in skills_of.items()]
     with ThreadPoolExecutor(len(parts)) as pool:
         reports: list[list[Finding]] = list(pool.map(list, parts))
@@ -43,7 +53,9 @@ def _mapped(robot: RosRobot, server: Server, skills: str) -> Iterator[Finding]:
 def _server(robot: RosRobot, server: ActionServer | TriggerServer, use: str) -> Iterator[Finding]:
     if not wait_for(server.is_ready, robot.config.patience):
         hint = _other_servers(robot, server)
-        yield Finding(f"{use}: nothing serves {server.name} as a {server.type_name}.{hint}")
+        text = f"{use}: nothing serves {server.name} as a {server.type_name}.{hint}"
+        started = "Nav2" if server is robot.navigator.server else f"the server of {use}"
+        yield Finding(text, remedy=f"Start {started}, or correct its name or the namespace.")
     elif isinstance(server, ActionServer) and len(server.instances()) > 1:
         yield Finding(f"{use}: {server.name} has several servers, and each would act on a goal.")
     else:
@@ -61,17 +73,31 @@ def _other_servers(robot: RosRobot, server: ActionServer | TriggerServer) -> str
     return f" Of that type there is {', '.join(sorted(others))}." if others else ""
 
 
+def _planner(robot: RosRobot) -> Iterator[Finding]:
+    navigator = robot.navigator
+    is_driven = wait_for(navigator.server.is_ready, robot.config.patience)
+    if is_driven and not wait_for(navigator.planner.is_ready, _LAG):
+        yield _note(
+            f"goto: nothing serves {navigator.planner.name}, so a spot is found to be taken only "
+            "by driving to it."
+        )
+
+
 def _pose(robot: RosRobot) -> Iterator[Finding]:
-    topic = robot.tracker.topic
+    tracker = robot.tracker
     try:
-        pose = robot.tracker.floor_pose()
+        pose = tracker.floor_pose()
     except RobotError as error:
         yield Finding(f"pose: {error}")
         return
-    if pose is None or topic.stream is None:
-        yield Finding(f"pose: {topic.why_silent()}")
+    if pose is None:
+        remedy = (
+            "Start the localiser, and give AMCL its first pose in RViz. If your frames have other "
+            "names, set map_frame and base_frame."
+        )
+        yield Finding(f"pose: {tracker.why_lost()}", remedy=remedy)
     else:
-        yield _found(f"pose: {topic.stream.topic}, now x {pose[0]:.2f}, y {pose[1]:.2f}")
+        yield _found(f"pose: {tracker.source()}, now x {pose[0]:.2f}, y {pose[1]:.2f}")
 
 
 def _camera(robot: RosRobot) -> Iterator[Finding]:
@@ -79,19 +105,65 @@ def _camera(robot: RosRobot) -> Iterator[Finding]:
         shot = robot.camera.shoot(threading.Event())
         assert shot is not None
         [picture] = shot.pictures(None).images
-        yield _found(f"look: {', '.join(shot.topics)} ({picture.width}x{picture.height})")
-        if shot.depth is None:
-            yield _note("look: with no aligned depth (camera: depth), things get no position.")
-            return
-        frames = shot.color.header.frame_id, shot.depth.header.frame_id
-        if frames[0] != frames[1]:
-            yield _note(f"look: colour is in {frames[0]}, depth in {frames[1]}. Is it aligned?")
-        height = robot.tracker.camera_pose(shot.color.header)[2, 3]
+    except RobotError as error:
+        remedy = "Start the camera's driver, or name its topic under camera: color."
+        yield Finding(f"look: {error}", remedy="" if robot.camera.feeds else remedy)
+        return
+    yield _found(f"look: {', '.join(shot.topics)} ({picture.width}x{picture.height})")
+    if robot.config.camera.color is None:
+        yield from _other_cameras(robot.camera.cameras)
+    if shot.depth is None:
+        remedy = "" if robot.config.camera.depth else _depth_remedy(robot.camera.feeds)
+        text = "look: with no aligned depth, things are found, but get no position."
+        yield _note(text, remedy=remedy)
+        return
+    frames = frame_of(shot.color), frame_of(shot.depth)
+    if not robot.tracker.tf.coincide(*frames):
+        text = f"look: colour is in {frames[0]}, depth in {frames[1]}. Is it aligned?"
+        yield _note(text, remedy=_ALIGN)
+    try:
+        height = robot.tracker.camera_pose(shot.color)[2, 3]
         yield _found(f"look: the camera's pose in the map, {height:.2f} m above the floor")
     except NoPoseError as error:
-        yield _note(f"look: things get no position in the map. {error}")
-    except RobotError as error:
-        yield Finding(f"look: {error}")
+        remedy = "Publish the camera's frame in tf, or say where it sits under camera: mount."
+        yield _note(f"look: things get no position in the map. {error}", remedy=remedy)
+
+
+def _other_cameras(cameras: Sequence[Source]) -> Iterator[Finding]:
+    """A driver's several topics for one lens are one camera."""
+    lenses: dict[str, Source] = {}
+    for camera in cameras:
+        if camera.color.info is not None:
+            lenses.setdefault(camera.color.frame, camera)
+    for camera in lenses.values():
+        if camera is not cameras[0]:
+            depth = camera.depth.topic if camera.depth else "none"
+            lines = f"camera:\n  color: {camera.color.topic}\n  depth: {depth}"
+            remedy = f"To look with {camera.color.topic} instead, add to the file:\n{lines}"
+            yield _note(f"look: there is also {camera.color.topic}.", remedy=remedy)
+
+
+def _depth_remedy(feeds: Sequence[Feed]) -> str:
+    if any(feed.is_depth for feed in feeds):
+        return _ALIGN
+    return (
+        "If the camera measures depth, switch that on. A TurtleBot 4 needs i_pipeline_type: RGBD "
+        "in its OAK-D's parameters."
+    )
+
+
+def _battery(robot: RosRobot) -> Iterator[Finding]:
+    battery, named = robot.battery, robot.config.battery
+    if named and named.lower() == "none":
+        return
+    wait_for(lambda: battery.topic.stream, robot.config.patience if named else _LAG)
+    stream = battery.topic.stream
+    if stream is None or battery.topic.latest(robot.config.patience) is None:
+        yield Finding(f"battery: {battery.topic.why_silent()}", wrong=bool(named))
+    elif (level := battery.level()) is None:
+        yield _note(f"battery: {stream.topic} gives no percentage, so it never goes to charge.")
+    else:
+        yield _found(f"battery: {stream.topic}, now {level:.0%}")
 
 
 def _hand(robot: RosRobot) -> Iterator[Finding]:
@@ -106,11 +178,12 @@ def _hand(robot: RosRobot) -> Iterator[Finding]:
 
 
 def _strangers(robot: RosRobot, domain: Domain) -> Iterator[Finding]:
-    for skill in sorted(robot.config.skills.keys() - {"look", *domain.skills}):
+    for skill in sorted(robot.config.skills.keys() - {"look", CHARGE, UNDOCK, *domain.skills}):
         hint = suggestion(skill, domain.skills) or " If the site declares it, add --site."
         yield _note(f"{skill} has a server, but is no skill that is known.{hint}")
 
 
 def _clock(robot: RosRobot) -> Iterator[Finding]:
     if robot.link.publishers("/clock") and not robot.config.use_sim_time:
-        yield _note("/clock is published: a simulated robot needs use_sim_time: true.")
+        remedy = "If the robot is simulated, add to the file:\nuse_sim_time: true"
+        yield _note("/clock is published, but use_sim_time is not set.", remedy=remedy)

@@ -39,6 +39,11 @@ def interface(name: str) -> Any:
     return getattr(ros(module), cls)
 
 
+def process_arguments() -> list[str]:
+    """What follows `--ros-args` on the command line. It is meant for every node of the process."""
+    return sys.argv[sys.argv.index("--ros-args") + 1 :] if "--ros-args" in sys.argv else []
+
+
 def wait_for(find: Callable[[], Value], seconds: float) -> Value:
     """The first true answer of `find`, or its last one when the time is up."""
     deadline = time.monotonic() + seconds
@@ -56,12 +61,17 @@ def seconds_of(stamp: Any) -> float:
 class Link:
     """It has its own context, so it leaves the program's other nodes and its signals alone."""
 
-    def __init__(self, name: str, arguments: Sequence[str] = (), namespace: str = "") -> None:
+    def __init__(
+        self, name: str, arguments: Sequence[str] = (), namespace: str = "", own: Sequence[str] = ()
+    ) -> None:
+        """`arguments` are those that follow `--ros-args`. Any in `own` take precedence."""
         rclpy = ros("rclpy")
         self._context = rclpy.Context()
         try:
             self._context.init(["--ros-args", *arguments])
-            self.node = rclpy.create_node(name, context=self._context, namespace=namespace)
+            self.node = rclpy.create_node(
+                name, context=self._context, namespace=namespace, cli_args=["--ros-args", *own]
+            )
         except Exception as error:
             raise SetupError(f"The ROS node cannot be started: {error}") from error
         self._executor = ros("rclpy.executors").SingleThreadedExecutor(context=self._context)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lookplangraph.robots.base import RobotError
+from lookplangraph.robots.base import Result, RobotError
 from lookplangraph.robots.ros2.link import Link, interface, ros, seconds_of, wait_for
 from lookplangraph.robots.ros2.topics import Stream
 
@@ -22,9 +22,12 @@ class LostError(RobotError):
 
 @dataclass(frozen=True)
 class End:
-    """How a goal ended. `replaced` is an abort in favour of another client's goal."""
+    """How a goal ended. `replaced` is an abort in favour of another client's goal.
 
-    state: Literal["succeeded", "aborted", "cancelled", "rejected", "replaced"]
+    `enough` is our own cancelling of a goal that had got far enough.
+    """
+
+    state: Literal["succeeded", "aborted", "cancelled", "rejected", "replaced", "enough"]
     result: Any = None
 
 
@@ -47,20 +50,25 @@ class ActionServer:
         publishers = self._link.publishers(self._statuses.topic)
         return {bytes(publisher.endpoint_gid) for publisher in publishers}
 
+    def await_ready(self, stopping: threading.Event) -> bool:
+        """Wait for the server to appear. False if it was told to stop first."""
+        return _wait_until_ready(self, stopping, self._patience)
+
     def pursue(
-        self, goal: Any, stopping: threading.Event, on_feedback: Callable[[Any], None] | None = None
+        self, goal: Any, stopping: threading.Event, is_enough: Callable[[], bool] = lambda: False
     ) -> End:
-        """Send a goal and wait for its end. Once `stopping` is set, it is cancelled."""
-        if not _wait_until_ready(self, stopping, self._patience):
+        """Send a goal and wait for its end. It is cancelled on `stopping`, or once `is_enough`."""
+        if not self.await_ready(stopping):
             return End("cancelled")
         servers = self.instances()
-        handle = self._send(goal, on_feedback)
+        handle = self._send(goal)
         if not handle.accepted:
             return End("rejected")
         ending = self._link.call(handle.get_result_async)
         cancelling = None
         while not wait_for(ending.done, _CHECK_EVERY):
-            if stopping.is_set() and (cancelling is None or _was_refused(cancelling)):
+            is_asked = cancelling is not None and not _was_refused(cancelling)
+            if not is_asked and (stopping.is_set() or is_enough()):
                 cancelling = self._link.call(handle.cancel_goal_async)
             if not servers & self.instances() and not ending.done():
                 raise LostError(f"The server of {self.name} died during a goal.")
@@ -68,13 +76,13 @@ class ActionServer:
         if answer.status == status.STATUS_SUCCEEDED:
             return End("succeeded", answer.result)
         if answer.status == status.STATUS_CANCELED:
-            return End("cancelled", answer.result)
+            is_ours = cancelling is not None and not stopping.is_set()
+            return End("enough" if is_ours else "cancelled", answer.result)
         replaced = wait_for(lambda: self._was_replaced(handle), _STATUS_LAG)
         return End("replaced" if replaced else "aborted", answer.result)
 
-    def _send(self, goal: Any, on_feedback: Callable[[Any], None] | None) -> Any:
-        hear = on_feedback and (lambda message: on_feedback(message.feedback))
-        sent = self._link.call(self._client.send_goal_async, goal, hear)
+    def _send(self, goal: Any) -> Any:
+        sent = self._link.call(self._client.send_goal_async, goal)
         if not wait_for(sent.done, self._patience):
             self._link.call(sent.add_done_callback, _cancel_if_accepted)
             raise LostError(f"{self.name} did not answer a goal within {self._patience:g} s.")
@@ -115,6 +123,15 @@ class TriggerServer:
 class NoServerError(RobotError):
     def __init__(self, server: ActionServer | TriggerServer) -> None:
         super().__init__(f"Nothing serves {server.name} as a {server.type_name}.")
+
+
+def not_carried_out(end: End, server: str) -> Result:
+    """The result of a skill whose goal was rejected, replaced or cancelled."""
+    if end.state == "rejected":
+        return Result.unmet("unable", f"{server} rejected the goal. Is its node active?")
+    if end.state == "replaced":
+        return Result.stopped(f"Another client gave {server} a goal.")
+    return Result.stopped(f"The goal of {server} was cancelled.")
 
 
 def _wait_until_ready(

@@ -1,5 +1,6 @@
 """Subscriptions that suit themselves to whoever publishes."""
 
+import time
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -33,6 +34,8 @@ class Stream:
         self.topic, self._link, self._qos = topic, link, qos
         self._messages: deque[Any] = deque(maxlen=keep)
         self.received = 0
+        self.heard_at = 0.0
+        """When the last message came, by `time.monotonic`."""
         self._subscription = link.node.create_subscription(
             interface(type_name), topic, self._receive, qos
         )
@@ -55,6 +58,7 @@ class Stream:
         self._link.node.destroy_subscription(self._subscription)
 
     def _receive(self, message: Any) -> None:
+        self.heard_at = time.monotonic()
         self._messages.append(message)
         self.received += 1
 
@@ -70,7 +74,7 @@ class StateTopic:
 
     def latest(self, patience: float) -> Any:
         """The last message, if any. The first is waited for once: discovery can take seconds."""
-        if not self._waited:
+        if patience and not self._waited:
             wait_for(self._messages, patience)
             self._waited = True
         return next(iter(self._messages()), None)

@@ -1,13 +1,17 @@
-"""Where the robot and its camera are in the map."""
+"""Where the robot and its camera are in the map: from tf, or else from a pose topic."""
 
-from importlib.util import find_spec
+import math
+import threading
+import time
+from functools import partial
 from typing import Any
 
+from lookplangraph.perception.tf_tree import TfTree, Transform, frame_of, time_of, transform_of
 from lookplangraph.robots.base import FloorPose, RobotError
 from lookplangraph.robots.ros2.config import POSE_TOPICS, Config
-from lookplangraph.robots.ros2.link import Link, ros, seconds_of, wait_for
+from lookplangraph.robots.ros2.link import Link, interface, ros, wait_for
 from lookplangraph.robots.ros2.topics import StateTopic
-from lookplangraph.robots.ros2.transforms import Transform, mounted, on_floor, transform_of
+from lookplangraph.robots.ros2.transforms import mounted, on_floor
 
 POSE_TYPES = (
     "geometry_msgs/msg/PoseWithCovarianceStamped",
@@ -15,71 +19,157 @@ POSE_TYPES = (
     "nav_msgs/msg/Odometry",
 )
 _TF_LAG = 2.0
-"""The seconds for which the transforms of an image's moment are waited for."""
+"""The seconds for which tf is waited for, and by which its stamps may miss an image's moment.
+A localiser dates its transform ahead: AMCL by one second."""
+_TF_QUEUE = 100
 
 
 class NoPoseError(Exception):
     """Says why a pose is not known."""
 
 
+class Tf:
+    """Listens to `/tf` and `/tf_static`. Any thread may ask."""
+
+    def __init__(self, link: Link, config: Config) -> None:
+        self._link, self._config = link, config
+        self.topic = config.resolve(config.tf)
+        self._tree, self._lock = TfTree(), threading.Lock()
+        self._heard: dict[str, float] = {}
+        """When each link last came, by our own clock."""
+        self._sought: set[str] = set()
+        """A frame that tf lacks is waited for only once."""
+        qos, message = ros("rclpy.qos"), interface("tf2_msgs/msg/TFMessage")
+        latched = qos.QoSProfile(depth=_TF_QUEUE, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL)
+        lossy = qos.QoSProfile(depth=_TF_QUEUE, reliability=qos.ReliabilityPolicy.BEST_EFFORT)
+        subscribe = partial(link.call, link.node.create_subscription, message)
+        subscribe(self.topic, lambda heard: self._hear(heard, fixed=False), lossy)
+        subscribe(f"{self.topic}_static", lambda heard: self._hear(heard, fixed=True), latched)
+
+    def is_published(self) -> bool:
+        """Whether there is any tf to wait for."""
+        return bool(self._link.publishers(self.topic))
+
+    def fault(self, frame: str) -> str | None:
+        """Why tf does not say where a frame now is in the map; nothing if it does."""
+        world = self._config.map_frame
+        with self._lock:
+            top, links = self._tree.top(frame, world), self._tree.moving_links(frame, world)
+        if top != world and not self.is_published():
+            return f"Nothing publishes {self.topic}."
+        if top != world:
+            end = f"it ends at {top}" if top != frame else "it has no such frame"
+            return f"tf has no way from {frame} to {world}: {end}."
+        for link in links:
+            if time.monotonic() - self._heard[link] > self._config.patience:
+                return f"tf has fallen silent about {link}."
+        return None
+
+    def latest(self, frame: str) -> Transform | None:
+        """From a frame to the map, if that is known."""
+        if self.fault(frame):
+            return None
+        with self._lock:
+            return self._tree.pose(frame, self._config.map_frame, math.inf)
+
+    def at(self, frame: str, moment: float) -> Transform:
+        """From a frame to the map, at a moment that has just passed."""
+
+        def has_caught_up() -> bool:
+            stamps = self._stamps(frame, moment).values()
+            return not self.fault(frame) and all(after >= moment for _, after in stamps)
+
+        is_expected = self.is_published() and (frame not in self._sought or not self.fault(frame))
+        self._sought.add(frame)
+        wait_for(has_caught_up, _TF_LAG if is_expected else 0)
+        if fault := self.fault(frame):
+            raise NoPoseError(fault)
+        for link, stamps in self._stamps(frame, moment).items():
+            gap = min(abs(stamp - moment) for stamp in stamps)
+            if gap > _TF_LAG:
+                raise NoPoseError(f"tf's stamps for {link} miss the picture's by {gap:,.1f} s.")
+        with self._lock:
+            pose = self._tree.pose(frame, self._config.map_frame, moment)
+        assert pose is not None, "every link of the chain has been heard"
+        return pose
+
+    def coincide(self, first: str, second: str) -> bool:
+        """Whether two frames are at the same spot of the robot, and face the same way."""
+        with self._lock:
+            return self._tree.coincide(first, second)
+
+    def _stamps(self, frame: str, moment: float) -> dict[str, tuple[float, float]]:
+        with self._lock:
+            links = self._tree.moving_links(frame, self._config.map_frame)
+            return {link: self._tree.stamps(link, moment) for link in links}
+
+    def _hear(self, message: Any, *, fixed: bool) -> None:
+        with self._lock:
+            self._tree.add(message, fixed=fixed)
+            for link in message.transforms:
+                self._heard[link.child_frame_id.lstrip("/")] = time.monotonic()
+
+
 class Tracker:
+    """Gives poses from tf. A topic serves where tf has none, or where the file names one."""
+
     def __init__(self, link: Link, config: Config) -> None:
         self._config = config
+        self.tf = Tf(link, config)
         topics = [config.pose] if config.pose else POSE_TOPICS
-        self.topic = StateTopic(link, [config.resolve(name) for name in topics], POSE_TYPES)
-        self._reported: Any = None
-        self._tf = ros("tf2_ros").Buffer() if find_spec("tf2_ros") else None
-        if self._tf is not None:
-            self._listener = link.call(ros("tf2_ros").TransformListener, self._tf, link.node)
-
-    def hear(self, stamped: Any) -> None:
-        """Take in a pose from Nav2's feedback. AMCL's own lags by up to its update distance."""
-        if self._is_in_map(stamped):
-            self._reported = stamped
+        self._topic = StateTopic(link, [config.resolve(name) for name in topics], POSE_TYPES)
+        self._has_waited = False
+        self._has_tf = False
 
     def floor_pose(self) -> FloorPose | None:
+        """The base's pose now. The first is waited for, since discovery can take seconds."""
         base = self._base()
         return None if base is None else on_floor(base)
 
-    def camera_pose(self, header: Any) -> Transform:
+    def source(self) -> str:
+        """Where the last pose came from."""
+        if self._has_tf or self._topic.stream is None:
+            return f"{self.tf.topic}, from {self._config.base_frame} to {self._config.map_frame}"
+        return self._topic.stream.topic
+
+    def why_lost(self) -> str:
+        """Why there is no pose."""
+        fault = None if self._config.pose else self.tf.fault(self._config.base_frame)
+        causes = [fault, None if self._has_tf else self._topic.why_silent()]
+        return " ".join(filter(None, causes))
+
+    def camera_pose(self, image: Any) -> Transform:
         """From the optical frame to the map, at the moment of an image."""
         mount = self._config.camera.mount
         try:
-            return self._from_tf(header)
+            return self.tf.at(frame_of(image), time_of(image))
         except NoPoseError as error:
             if mount is None:
                 raise NoPoseError(f"{error} The configuration has no camera: mount.") from None
         base = self._base()
         if base is None:
-            raise NoPoseError(self.topic.why_silent())
+            raise NoPoseError(self.why_lost())
         return base @ mounted(mount.xyz, mount.rpy)
 
-    def _from_tf(self, header: Any) -> Transform:
-        tf = self._tf
-        if tf is None:
-            raise NoPoseError("tf2_ros is not installed.")
-        moment = ros("rclpy.time").Time.from_msg(header.stamp)
-        query = self._config.map_frame, header.frame_id.lstrip("/"), moment
-        try:
-            wait_for(lambda: tf.can_transform(*query), _TF_LAG)
-            found = tf.lookup_transform(*query).transform
-        except ros("tf2_ros").TransformException as error:
-            raise NoPoseError(f"tf has no way from {query[1]} to {query[0]}: {error}") from None
-        return transform_of(found.translation, found.rotation)
-
     def _base(self) -> Transform | None:
-        published = self.topic.latest(self._config.patience)
-        if published is not None and not self._is_in_map(published):
+        """Once tf has given a pose, a topic's is not used: it may be long out of date."""
+        if not self._has_waited:
+            wait_for(lambda: self._is_in_tf() or self._topic.latest(0), self._config.patience)
+            wait_for(self._is_in_tf, _TF_LAG if self.tf.is_published() else 0)
+            self._has_waited = True
+        self._has_tf = self._has_tf or self._is_in_tf()
+        if self._has_tf:
+            return self.tf.latest(self._config.base_frame)
+        published = self._topic.latest(0)
+        if published is None:
+            return None
+        if frame_of(published) != self._config.map_frame:
             raise RobotError(
                 f"The robot's pose is in the frame {published.header.frame_id!r}, not "
                 f"{self._config.map_frame!r}. Set pose or map_frame in the configuration."
             )
-        if published is None:
-            return None
-        heard = [message for message in (published, self._reported) if message is not None]
-        newest = max(heard, key=lambda message: seconds_of(message.header.stamp))
-        pose = getattr(newest.pose, "pose", newest.pose)
+        pose = getattr(published.pose, "pose", published.pose)
         return transform_of(pose.position, pose.orientation)
 
-    def _is_in_map(self, message: Any) -> bool:
-        return bool(message.header.frame_id.lstrip("/") == self._config.map_frame)
+    def _is_in_tf(self) -> bool:
+        return not self._config.pose and not self.tf.fault(self._config.base_frame)
