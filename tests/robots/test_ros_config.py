@@ -20,9 +20,13 @@ def test_the_example_names_every_key_and_sets_the_defaults(tmp_path):
     assert load_config(EXAMPLE).model_dump(exclude={"format"}) == Config().model_dump(
         exclude={"format"}
     )
-    assert config_from("", tmp_path) == Config()
     keys = [*Config.model_fields, *type(Config().camera).model_fields]
     assert [key for key in keys if f"{key}:" not in EXAMPLE.read_text()] == []
+
+
+def test_an_empty_file_is_read_without_a_warning(tmp_path, caplog):
+    assert config_from("", tmp_path) == Config()
+    assert caplog.text == ""
 
 
 def test_names_are_in_the_namespace_unless_they_start_with_a_slash(tmp_path):

@@ -36,7 +36,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     if len(raw) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20} MB.")
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup if raw else ""
     if text is None or "\0" in text:
         raise InputError(f"{path}: not a text file. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

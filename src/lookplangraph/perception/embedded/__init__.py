@@ -11,6 +11,7 @@ from PIL.Image import Image
 
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.base import Query
+from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.embedded.placing import Placing
 from lookplangraph.perception.embedded.recognising import Recogniser
@@ -44,6 +45,10 @@ class EmbeddedVision:
         states = frozenset(state for view in views for state in view.states)
         agreed = frozenset(state for state in states if state.opposite not in states)
         return Observation(sightings, agreed, MISS_RATE)
+
+    def prepare(self, query: Query) -> None:
+        """Download and prepare all that any look could need, and the names in this query."""
+        self.recogniser.prepare([caption(name) for name in Vocabulary(query).names])
 
     def _view(
         self,

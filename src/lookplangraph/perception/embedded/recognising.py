@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL.Image import Image
+from PIL.Image import new as new_image
 
 from lookplangraph.models.usage import Usage
 from lookplangraph.models.vision.captions import Captions
@@ -51,6 +52,14 @@ class Recogniser:
         self.detector, self.matcher = detector, matcher
         self._detector_captions = Captions(detector)
         self._matcher_captions = Captions(matcher)
+
+    def prepare(self, captions: list[str]) -> None:
+        """Run every tower once. The text towers are needed for any name that is new in a task."""
+        for model in (self.detector, self.matcher):
+            model.embed(captions[:1])
+        blank = new_image("RGB", (32, 32))
+        self.proposals(blank, captions)
+        self.match(blank, captions)
 
     def proposals(self, picture: Image, captions: list[str]) -> tuple[Array, Array]:
         """The detector's boxes, and for each the log odds of every caption."""
