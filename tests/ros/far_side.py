@@ -136,7 +136,8 @@ class Robot:
     def plan(self, handle):
         yield
         wanted, result = handle.request.goal.pose.position, ComputePathToPose.Result()
-        for x, y in self.costmap.path(self.at[:2], (wanted.x, wanted.y)) or ():
+        path = self.costmap.path(self.at[:2], (wanted.x, wanted.y))
+        for x, y in path if path and self.settings.drives[:1] != ["no_path"] else ():
             result.path.poses.append(stamped := PoseStamped())
             stamped.pose.position.x, stamped.pose.position.y = x, y
         handle.succeed() if result.path.poses else handle.abort()
