@@ -1,62 +1,85 @@
-"""The `lookplangraph` command. Each file here is one command: it parses, calls and prints."""
+"""The `lookplangraph` command. Each file here is one command: it parses, calls and prints.
+
+A command's module is imported only when that command is used, so that each starts quickly.
+"""
 
 import io
 import sys
-from collections.abc import MutableMapping
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from lookplangraph.cli.chat import chat
-from lookplangraph.cli.check import check
-from lookplangraph.cli.demo import demo
-from lookplangraph.cli.look import look
-from lookplangraph.cli.map import map_
-from lookplangraph.cli.maps import import_, remembered
-from lookplangraph.cli.mcp import mcp
 from lookplangraph.cli.options import ungrouped
-from lookplangraph.cli.robot import robot
-from lookplangraph.cli.ros import PASSING_ON, ros
-from lookplangraph.cli.run import run
-from lookplangraph.cli.serve import serve
 from lookplangraph.cli.terminal import complain
 from lookplangraph.errors import LookPlanGraphError
 
+COMMANDS = {
+    "demo": "demo:demo",
+    "run": "run:run",
+    "chat": "chat:chat",
+    "serve": "serve:serve",
+    "mcp": "mcp:mcp",
+    "ros": "ros:ros",
+    "download": "download:download",
+    "look": "look:look",
+    "check": "check:check",
+    "map": "map:map_",
+    "import": "maps:import_",
+    "remembered": "maps:remembered",
+    "robot": "robot:robot",
+    "bench": "research.bench:bench",
+    "compare": "research.compare:compare",
+    "versus": "research.versus:versus",
+    "report": "research.report:report",
+    "pddl": "research.pddl:pddl",
+    "meshes": "research.meshes:app",
+}
+"""For each command, its module in this package, and its function or its group of subcommands."""
+_SETTINGS = {"ros": {"allow_extra_args": True, "ignore_unknown_options": True}}
+"""With these, what follows `--ros-args` reaches ROS."""
+
+
+@cache
+def _loaded(name: str) -> Any:
+    module, _, attribute = COMMANDS[name].partition(":")
+    found = getattr(import_module(f"{__name__}.{module}"), attribute)
+    holder = typer.Typer(rich_markup_mode=None)
+    if isinstance(found, typer.Typer):
+        holder.add_typer(found, name=name)
+    else:
+        holder.command(name, context_settings=_SETTINGS.get(name))(ungrouped(found))
+    return typer.main.get_group(holder).commands[name]
+
+
+class _OnDemand(Mapping[str, Any]):
+    """The commands by name. Each is loaded when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        return _loaded(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
 
 class _Commands(TyperGroup):
-    """Adds the research kit's commands on demand, so that running a robot loads none of it."""
+    """The top level of the command."""
 
-    @property
-    def commands(self) -> MutableMapping[str, Any]:
-        from lookplangraph.cli import research
-
-        return {**self._own, **typer.main.get_group(research.app).commands}
-
-    @commands.setter
-    def commands(self, own: MutableMapping[str, Any]) -> None:
-        self._own = own
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        return self._own.get(cmd_name) or self.commands.get(cmd_name)
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands: Any = _OnDemand()
 
 
 app = typer.Typer(
     cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-app.command()(ungrouped(demo))
-app.command()(ungrouped(run))
-app.command()(ungrouped(chat))
-app.command()(ungrouped(serve))
-app.command()(ungrouped(mcp))
-app.command(context_settings=PASSING_ON)(ungrouped(ros))
-app.command()(look)
-app.command()(check)
-app.command("map")(map_)
-app.command("import")(import_)
-app.command()(remembered)
-app.add_typer(robot, name="robot")
 
 
 def _show_version(asked: bool) -> None:

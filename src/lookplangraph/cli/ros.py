@@ -17,9 +17,6 @@ from lookplangraph.robots.ros2 import link
 from lookplangraph.robots.ros2.config import Config, load_config
 from lookplangraph.session import Session, Turn
 
-PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
-"""The command's settings, with which what follows `--ros-args` reaches ROS."""
-
 
 def ros(
     context: typer.Context, scene: options.MapPath, acting: Acting, thinking: options.Thinking
