@@ -37,6 +37,8 @@ commands:
   check: --json --site
   remembered: --memory --output -o --site --json
   map: --output -o --floor --recording --inventory --scene --site --vision --base-url
+  kept: --memory --remove --restore --site --json
+  history: ""
   import: --output -o --labels --edges
   pddl: --site --goal --out --relevant-only --solve --optimal --seconds
   robot check: --move --rule --skill-timeout --site

@@ -1,6 +1,7 @@
 """Robots, rules, memory and chat on the command line."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -142,3 +143,17 @@ def test_chat_asks_which_thing_is_meant_and_resolves_it(tmp_path):
     assert "Error" not in output
     assert output.count("chose pick up") == 1
     assert "I last saw the blue cup in the cupboard in the kitchen" in output
+
+
+def test_what_a_chat_was_told_binds_a_later_run_until_it_is_removed(tmp_path):
+    scene = shutil.copy(TOY_MAP, tmp_path / "home.yaml")
+    assert (
+        "home.memory.db" in invoke("chat", scene, "--robot", TOY, typed="never move the mug").stderr
+    )
+    line = ["run", scene, "--robot", TOY, "--goal", "holding(mug)"]
+    assert invoke(*line).exit_code == 1
+    [rule] = json.loads(invoke("kept", scene, "--json").stdout)["rule"]
+    assert "removed" in invoke("kept", scene, "--remove", rule["id"]).stdout
+    assert invoke(*line).exit_code == 0
+    lines = invoke("history", tmp_path / "home.memory.db").stdout.splitlines()
+    assert [json.loads(each)["outcome"] for each in lines] == ["noted", "impossible", "done"]

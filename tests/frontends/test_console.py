@@ -3,13 +3,16 @@
 import http.client
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import date
 
 import pytest
+from care_home import Carer, at_rest, held_up, home, say, until
 from PIL import Image
 from robot_support import TOY_MAP, slow_robot, toy
 from support import scene_from
@@ -78,7 +81,7 @@ def serve():
     with ExitStack() as stack:
 
         def serve(robot=None, agent=None, token=None, scene=None, **options):
-            world = GraphWorld(scene) if scene else RobotWorld(robot or toy())
+            world = GraphWorld(scene) if scene and not robot else RobotWorld(robot or toy())
             session = Session(Site(scene or load_scene(TOY_MAP)), world, agent, **options)
             listener = stack.enter_context(listen("127.0.0.1", 0))
             stack.enter_context(serving(Console(session, token), listener))
@@ -229,7 +232,7 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
             things = robot.visible(query.asset.id)
             return Observation(tuple(Sighting(cls, box=(80, 60, 160, 180)) for cls in things))
 
-    robot = toy(look=lambda skill, asset: Image.new("RGB", (320, 240), "grey"))
+    robot = toy(look=lambda skill, asset: Image.effect_noise((320, 240), 60))
     page = visit(serve(robot, Agent(vision=Eyes()), confirm=True), width)
     send(page, TIDY)
     shows(page, "#question", "May I go to")
@@ -318,3 +321,99 @@ def test_the_plan_shows_doors_and_people(serve, visit):
     shows(page, ".asset-name.someone", "noor")
     doors = page.locator(".door title").all_text_contents()
     assert doors == ["ward_door: closed", "pharmacy_door: locked"]
+
+
+SIGNALLING_ROBOT = """
+import signal, threading
+from lookplangraph import Result, Robot
+
+class Signalling(Robot):
+    halted = threading.Event()
+    def goto(self, target, route):
+        signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+        return Result.success()
+    def look(self, asset):
+        self.halted.wait()
+        return Result.stopped()
+    def stop(self):
+        self.halted.set()
+"""
+
+
+def test_a_signal_that_reaches_a_skills_thread_as_it_ends_is_not_lost(tmp_path):
+    """With no --memory, the store is beside the map, and the task is offered at the next start."""
+    (tmp_path / "robot.py").write_text(SIGNALLING_ROBOT)
+    scene = shutil.copy(TOY_MAP, tmp_path / "home.yaml")
+    line = [sys.executable, "-m", "lookplangraph", "serve", scene, "--port", "0"]
+    line += ["--robot", f"{tmp_path / 'robot.py'}:Signalling"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(line, **pipes) as server:
+        try:
+            port = next(m[1] for out in server.stdout if (m := re.search(r"0\.1:(\d+)", out)))
+            Served(int(port)).ask("POST", "/v1/runs", {"text": "goal: near(mug)"})
+            assert server.wait(60) == 0
+            said = server.stderr.read()
+        finally:
+            server.kill()
+    assert "home.memory.db" in said and "was stopped" in said
+    with Session(Site(load_scene(scene), tmp_path / "home.memory.db")) as session:
+        assert "near(mug)" in session.offer
+
+
+def test_the_routes_queue_each_persons_request_and_export_the_history(serve):
+    robot = Carer(home())
+    served = serve(robot, scene=home())
+    held_up(served.session, robot, "goal: ontop(vase, desk)")
+    for name, urgent in ("tom", False), ("edith", True):
+        body = {"text": "goal: delivered(newspaper)", "from": name, "urgent": urgent, "id": name}
+        assert served.ask("POST", "/v1/runs", body) == (200, {"id": name})
+    queue = served.ask("GET", "/v1/state")[1]["queue"]
+    assert [(each["id"], each["from"]) for each in queue] == [("edith",) * 2, ("tom",) * 2]
+    served.ask("POST", "/v1/runs/tom/cancel")
+    robot.go.set()
+    at_rest(served.session)
+    assert robot.place_of("newspaper_1") == "edith"
+    lines = served.ask("GET", "/v1/history.jsonl")[1].splitlines()
+    assert [json.loads(line)["outcome"] for line in lines] == ["done", "cancelled", "done"]
+
+
+def test_a_phone_shows_the_queue_alarms_and_what_is_kept_and_puts_mistakes_right(serve, visit):
+    robot = Carer(home())
+    served = serve(robot, scene=home())
+    session, page = served.session, visit(served, 360)
+    for rule in ("never touch the soup", "never touch the milk"):
+        say(session, rule)
+    page.locator("#rules button").nth(1).wait_for()
+    page.locator("#rules button").first.dblclick(delay=150)
+    shows(page, "#rules .removed", "soup")
+    assert [each.rule.text for each in session.site.rules()] == ["never touch the milk"]
+    page.wait_for_timeout(800)
+    page.click("#rules >> text=Restore")
+    until(lambda: len(session.site.rules()) == 2)
+
+    page.select_option("#speaker", "tom")
+    held_up(session, robot, "goal: ontop(newspaper, desk)", "goto(desk)")
+    send(page, "goal: near(stove)")
+    shows(page, "#queue", "Tom")
+    send(page, "Where is the milk?")
+    shows(page, "#reply", "fridge")
+    page.click("#stop")
+    shows(page, "#status", "holding")
+    assert page.locator("#reply").is_hidden()
+    assert page.locator("#status").evaluate("e => e.scrollWidth <= e.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    shows(page, "#earlier", date.today().strftime("%b"))
+    page.click("#account >> text=Undo")
+    until(lambda: robot.place_of("newspaper_1") == "sofa")
+    page.click("#carry-on")
+    until(lambda: robot.scene.agent_at == "stove")
+
+    session.site.ledger.raise_alarm("The stove may still be on.")
+    shows(page, "#status", "Alarm")
+    page.wait_for_timeout(800)
+    page.click("#alarms >> text=Acknowledge")
+    shows(page, "#status", "Ready")
+    task = held_up(session, robot, "goal: ontop(vase, desk)")
+    shows(page, "#account .reading", "vase")
+    page.click("text=That's not it")
+    assert task.result(60).outcome == "cancelled" and page.input_value("#text") == "No, I meant "

@@ -135,6 +135,9 @@ def test_a_request_for_later_runs_then_and_only_once(start, robot, time):
         assert "Monday 4 January 2027 at 18:00 GMT" in shown
         say(session, "In ten minutes, put the newspaper on the desk")
         say(session, "Cancel the newspaper")
+        say(session, "In ten minutes, put the newspaper on the desk")
+        say(session, "Actually, cancel that")
+        say(session, "Never mind me")
     session = start()
     assert robot.calls == []
     time.advance(timedelta(hours=9))

@@ -38,6 +38,7 @@ def test_anything_that_may_mean_stop_does(words):
     No rush, but bring the tea | Nobody may open the safe | No one may open the safe
     Hold the door open | Leave the mug on the desk | Don't touch the vase | Turn off the lamp
     Put the wrong ones in the bin | Where is the stopwatch? | Thanks | yes | carry on | it
+    Do not move the Arduino, it's half wired | Shut down the computer
     Put it down on the desk | Help me find my glasses | Wait in the hall | Is the light off?
     """),
 )

@@ -31,6 +31,8 @@ COMMANDS = {
     "map": "map:map_",
     "import": "maps:import_",
     "remembered": "maps:remembered",
+    "kept": "kept:kept",
+    "history": "kept:history",
     "robot": "robot:robot",
     "bench": "research.bench:bench",
     "compare": "research.compare:compare",

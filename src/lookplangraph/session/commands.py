@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.session.listing import Listed, kept_by_kind, keywords
+from lookplangraph.session.listing import Listed, kept_by_kind, keywords, schedule_in_words
 from lookplangraph.session.phrases import core, first_match, plain
 from lookplangraph.session.queue import Queue, quoted
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
+from lookplangraph.site.entries import id_for
 
 T = TypeVar("T")
+_RECENT = 20
 
 HELP = (
     'Give an instruction, now or "at six". Ask "where is the mug?" or "what did you do today?". '
@@ -25,11 +27,11 @@ _CARRY_ON = (
     r"(?: (?:now|then|again|working|with (?:it|that|the (?:queue|rest|task)|what you were doing)"
     r"|the queue|the task|where you left off))*",
 )
-_DROP = r"(?:cancel|drop|scrap|skip|forget(?: about)?|never ?mind(?: about)?|unschedule|call off)"
+_DROP = r"(?:cancel|scrap|skip|forget(?: about)?|never ?mind(?: about)?|unschedule|call off)"
 _ITEM = r"(?:schedules?|scheduled \w+|rule|word|preference|request|task|job)"
 _CANCEL = (
     rf"{_DROP} (?P<what>.+)",
-    rf"(?:remove|delete|lift|clear) (?P<what>(?:.+ )?{_ITEM}(?: .+)?)",
+    rf"(?:remove|delete|drop|lift|clear) (?P<what>(?:.+ )?{_ITEM}(?: .+)?)",
     r"(?:remove|delete|take) (?P<what>.+) (?:from|off) the (?:queue|schedule)",
     r"(?:i|we) (?:don't need|no longer need|don't want) (?P<what>.+?) (?:any ?more|after all)",
 )
@@ -53,10 +55,13 @@ _DO_NOT_ASK = (r"(?:don't|do not|no need to) (?:ask|check with) me first(?: any 
 _KIND_WORDS = {
     "schedule": r"\b(?:un)?schedul\w+",
     "rule": r"\brules?\b",
-    "word": r"\b(?:word|name|what|means?)\b",
+    "word": r"\b(?:word|name|means?)\b|\bwhat(?= .+ means?$)",
     "preference": r"\b(?:preference|where|go|goes|belongs?)\b",
 }
-_THAT = re.compile(r"that|it|this|that one|(?:the|my) last (?:one|request|thing)|my request")
+_THAT = re.compile(
+    r"that|it|this|that one|what i (?:just )?(?:said|asked)"
+    r"|(?:the|my)(?: last)? (?:one|request|thing|task|order|job)"
+)
 
 
 @dataclass
@@ -126,15 +131,25 @@ class Commands:
         self.queue.move_up(found[0])
         return _noted(f'"{found[0].text}" is next.')
 
+    def _drop_the_last(self) -> Stop | None:
+        """Take back the speaker's last request. If the robot is at work on it, that is a stop."""
+        if self.queue.running:
+            own = self.own_request()
+            return self._cancel([own]) if own else None
+        said = self.site.history.latest(_RECENT)
+        last = next((record for record in said if record.speaker == self.speaker), None)
+        schedule = last and self.site.schedules.get(id_for("schedule", last.id))
+        if not schedule or self.queue.active:
+            return None
+        self.site.remove(schedule.id)
+        return _noted(f"Removed: {schedule_in_words(schedule, self.site.known)}")
+
     def _drop(self, what: str, said: str) -> Stop | None:
         """Cancel the one task, or remove the one entry, that some words pick out."""
         if _THAT.fullmatch(what):
-            own = self.own_request()
-            return self._cancel([own]) if own else None
+            return self._drop_the_last()
         kinds = [kind for kind, pattern in _KIND_WORDS.items() if re.search(pattern, said)]
         what = re.sub("|".join(_KIND_WORDS.values()), "", what)
-        if said.startswith("drop ") and not kinds:  # "Drop the mug" is no word about the queue.
-            return None
         if not kinds and (turns := _named(what, self.queue.turns, _words_of)):
             return self._cancel(turns) if len(turns) == 1 else _which([t.text for t in turns])
         if "rule" in kinds and not self.owner:
@@ -142,7 +157,7 @@ class Commands:
         kept = kept_by_kind(self.site)
         unnamed = ["schedule", "word"] if said.startswith("forget") else ["schedule"]
         items = [item for kind in kinds or unnamed for item in kept[kind] if not item.removed]
-        found = _named(what, items, _listed_words) if keywords(what) else items
+        found = _named(what, items, _listed_words) if keywords(what) or not kinds else items
         if len(found) > 1:
             return _which([item.shown for item in found])
         if not found:

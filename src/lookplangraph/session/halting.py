@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from lookplangraph.session.phrases import plain
 
 _STOP = (
-    r"s+t+o+p+(?:it)?|stpo|sotp|stp|stoo|stip|e ?stop|halt|abort|emergency|wh?oa+h?|shut ?down"
-    r"|(?:don'?t|do not) move|stand (?:still|down)|(?:stay|keep) still|cut it out|knock it off"
+    r"s+t+o+p+(?:it)?|stpo|sotp|stp|stoo|stip|e ?stop|halt|abort|emergency|wh?oa+h?"
+    r"|stand (?:still|down)|(?:stay|keep) still|cut it out|knock it off"
     r"|(?:watch|look) out|back (?:off|away)|let go|arr[eê]te[rz]?|alto|basta|stopp"
 )
 """These mean stop wherever they stand in a sentence."""
@@ -18,7 +18,8 @@ _WAIT = (
 )
 """These ask for a pause, after which "carry on" takes the task up again."""
 _OBJECTION = (
-    r"(?:n+o+)+|nope|nah|don'?t(?: do| you dare)?|do not(?: do)?|cancel|enough|quit|cease|leave"
+    r"(?:n+o+)+|nope|nah|(?:don'?t|do not)(?: do| move| you dare)?|cancel|enough|quit|cease|leave"
+    r"|shut ?down|power (?:off|down)"
     r"|never ?mind|forget|scrap|scratch|wrong(?: \w+)?|not|ow+|ouch|a+r*g*h+|oi+|help|danger"
     r"|turn off|switch off|off|oops|uh oh|end|kill"
     r"|(?:i'?ve )?changed my mind|(?:hurting|hurts)(?: \w+)?|mistake|bad"

@@ -16,12 +16,14 @@ _GREETING = r"\W*(?:(?:hi|hello|hey|hiya|good \w+|morning|robot)\W+)*"
 _NAME = r"(?P<name>[^\W\d]+(?: [^\W\d]+)??)"
 _REST = r"(?: (?:here|speaking|again|now))*(?:\s*[,.;:!-]+\s*(?P<rest>.*))?"
 _OUTRIGHT = r"(?P<outright>my name is|this is|you(?:'re| are) (?:talking|speaking) (?:to|with))"
+_ASKING = r"(?:can|could|would|will|please|bring|put|get|take|fetch|give|where|what|i)"
 _INTRODUCTIONS = [
     re.compile(form, re.IGNORECASE | re.DOTALL)
     for form in (
         rf"{_GREETING}(?:{_OUTRIGHT}|it'?s|it is|i'?m|i am)(?: me,?)? {_NAME}{_REST}",
         rf"{_GREETING}(?P<outright>){_NAME} (?:here|speaking){_REST}",
-        rf"{_GREETING}(?P<outright>)(?:this is|it'?s|i'?m) (?P<name>[^\W\d]+) (?P<rest>.+)",
+        rf"{_GREETING}(?P<outright>)(?:this is|it'?s|i'?m) "
+        rf"(?P<name>[^\W\d]+) (?P<rest>{_ASKING} .+)",
     )
 ]
 

@@ -25,7 +25,7 @@ _NOT_IN_A_NAME = (
     r"i|you|we|he|she|who|what|where|which|when|why|how|if|to|and|then|but|so|because|not|never|no"
     r"|can|can't|could|should|shouldn't|must|mustn't|will|won't|would|may|might|do|does|don't"
     r"|doesn't|did|is|are|was|were|has|have|let's|let|robot|nobody|nothing|there|here|make|put|take"
-    r"|bring|get|go|come|only|except|unless|until|now|today|tomorrow"
+    r"|bring|get|go|come|only|except|unless|until|that|with|now|today|tomorrow"
 )
 _WORD = rf"(?!(?:{_NOT_IN_A_NAME})(?![\w']))[\w']+"
 _NAME = rf"{_WORD}(?: {_WORD}){{0,6}}?"
@@ -48,7 +48,7 @@ _DEFINITIONS = tuple(
         rf"|short for|the same as) {_KNOWN}",
         rf"what {_WHO} calls? {_NEW} is {_KNOWN}",
         rf"{_KNOWN} (?:is|are) (?:also )?(?:called|known as|named|nicknamed) {_NEW}",
-        rf"(?:{_WHO} |let's )?calls? (?P<meaning>(?:the|that|this) {_NAME}) "
+        rf"(?:{_WHO} |let's )?calls? (?P<meaning>(?:the|this) {_NAME}) "
         rf"(?P<phrase>(?:the|an?|our|my) {_NAME})",
     )
 )
@@ -200,7 +200,7 @@ def _tidy_up(hearing: Hearing, room: str | None, homes: Mapping[str, Preference]
         nodes = matching(
             Selector(tuple(homes), (From(_exactly(area.id).selector),), exact=True), scene
         )
-    remark = "Only things that I know of, and whose place I was told, were tidied."
+    remark = "I tidy only the things that I know of, and whose place I was told."
     if astray := _astray(nodes, hearing.site, scene):
         return Request(all_of(astray), remarks=(remark,))
     return Remark("As far as I know, all that has a place is in it. I have not looked again.")

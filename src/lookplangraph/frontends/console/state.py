@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from PIL.Image import Image
 
-from lookplangraph import events
+from lookplangraph import clock, events
 from lookplangraph.events import Json
 from lookplangraph.report.layout import lay_out
 from lookplangraph.scene.actions import Action
@@ -18,7 +18,7 @@ from lookplangraph.scene.node import Kind
 from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import in_words, several, the
 from lookplangraph.session import Session, Turn
-from lookplangraph.session.listing import Listed, kept_by_kind
+from lookplangraph.session.listing import kept_by_kind
 from lookplangraph.site.history import TurnRecord
 from lookplangraph.tracing.deltas import floor_of, thing_of
 from lookplangraph.tracing.recorder import boxes_in
@@ -48,6 +48,8 @@ class _Progress:
     log: list[Json] = field(default_factory=list)
     legs: list[Json] = field(default_factory=list)
     looked: list[str] = field(default_factory=list)
+    handled: dict[str, float] = field(default_factory=dict)
+    """When the robot last handled a thing of each class."""
 
 
 @dataclass(frozen=True)
@@ -97,19 +99,20 @@ class View:
             "busy": busy,
             "stopping": running is not None and running.control.cancelled,
             "paused": session.paused,
+            "offer": session.offer,
             "battery": session.battery,
             "question": questions[0] if questions else None,
             "questions": questions,
             "run": run and run | _details(progress, run),
-            "reply": reply,
+            "reply": None if progress and _is_outdated(reply, progress) else reply,
             "queue": [each for each in queue if running is None or each["id"] != running.id],
             "earlier": [each for each in earlier if each is not run],
             "legs": progress.legs[-SHOWN_STEPS:] if progress else [],
             "looked": progress.looked[:] if progress else [],
             "picture": picture and {"id": picture.id, "of": picture.asset, "boxes": picture.boxes},
-            "rules": [_listed(item) for item in kept["rule"] if not item.removed],
-            "alarms": [_listed(item) for item in kept.pop("alarm")],
-            "kept": {kind: list(map(_listed, items)) for kind, items in kept.items()},
+            "rules": [item.to_json() for item in kept["rule"] if not item.removed],
+            "alarms": [item.to_json() for item in kept.pop("alarm")],
+            "kept": {kind: [item.to_json() for item in items] for kind, items in kept.items()},
             "people": [[person, words(scene[person].name).title()] for person in scene.people],
             "ask_first": session.site.settings.ask_first,
         }
@@ -122,7 +125,7 @@ class View:
     def rules(self) -> list[Json]:
         """Each rule's `id` and `text`, and its `shown` form, which names all that it binds."""
         rules = kept_by_kind(self._session.site)["rule"]
-        return [_listed(item) for item in rules if not item.removed]
+        return [item.to_json() for item in rules if not item.removed]
 
     def _at_rest(self, scene: Scene) -> Json:
         """Between tasks, what people say may still change the building."""
@@ -190,6 +193,8 @@ def _take_step(progress: _Progress, acted: events.Acted) -> None:
     upcoming = [action for action, _ in progress.plan[progress.done : progress.done + 1]]
     if not acted.refusal and acted.action in upcoming:
         progress.done += 1
+    if acted.action.verb.manipulates and (node := acted.action.nodes[0]) in progress.scene:
+        progress.handled[progress.scene[node].cls] = clock.now().timestamp()
     if acted.at != progress.at:
         route = progress.scene.route(progress.at, acted.at)
         via = list(route.places) if route else []
@@ -227,12 +232,16 @@ def _in_focus(queue: list[Json], earlier: list[Json]) -> tuple[Json | None, Json
     return going[0], latest if is_reply else None
 
 
+def _is_outdated(reply: Json | None, progress: _Progress) -> bool:
+    """Whether a reply names something that the robot has handled since."""
+    if reply is None:
+        return False
+    said, when = reply["ending"]["message"], _time(reply).timestamp()
+    return any(words(cls) in said and time > when for cls, time in progress.handled.copy().items())
+
+
 def _time(turn: Json) -> datetime:
     return datetime.fromisoformat(turn["began"])
-
-
-def _listed(item: Listed) -> Json:
-    return asdict(item) | {"due": item.due and item.due.isoformat()}
 
 
 def _details(progress: _Progress | None, run: Json) -> Json:

@@ -76,8 +76,8 @@ function showLists({ run, queue, kept, earlier, alarms, people, paused, ask_firs
   redraw("#earlier", [history, undoable], () => historyLines(history, undoable));
   redraw("#speaker", people, () => [["", "no one in particular"], ...people].map(speakerOption));
   const isHeld = waiting.some((each) => each.state === "held" || each.state === "interrupted");
-  find("#held").hidden = !isHeld;
-  find("#waiting").hidden = !waiting.length;
+  find("#held").hidden = !(isHeld || paused);
+  find("#waiting").hidden = !(waiting.length || paused);
   find("#who").hidden = !people.length;
   find("#older").hidden = history.length < pages * HISTORY_PAGE;
   find("#ask-first").checked = ask_first;
