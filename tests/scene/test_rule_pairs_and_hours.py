@@ -266,6 +266,12 @@ def spoken(sentence, verbs, thing, holder=""):
     return rule
 
 
+def test_a_description_that_the_reader_passed_over_does_not_widen_a_rule():
+    ban = SpokenBan(("pick_up",), Selector(("fork",)), said="the good forks")
+    with pytest.raises(InputError, match='"good"'):
+        rules_in(Prohibition((ban,)), "Don't shift the good forks.", HOME)
+
+
 def test_a_spoken_rule_comes_to_the_same_as_the_typed_one():
     rule = spoken("No walnuts for Omar, he is allergic.", (*PUT, "hand_over"), "walnuts", "Omar")
     assert rule.clauses == Rule.read("never give walnuts to Omar", HOME).clauses

@@ -27,6 +27,7 @@ from lookplangraph.scene.wording import listed
 
 _WORDS = table("forbidding")
 _PART_END = re.compile(r"[,;:!?\u2014]|\.(?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
+_IDIOM = re.compile(r"\b(?:on (?:no|any) account|at (?:all times|any time))\b", re.IGNORECASE)
 _ANY = frozenset([ANYTHING])
 
 
@@ -58,7 +59,8 @@ def rules_in(prohibition: Prohibition, sentence: str, scene: Scene) -> list[Rule
             raise InputError(f"it is not clear in which hours it holds. {EXAMPLES}")
         if prohibition.bans and (left := _unaccounted(rest, prohibition.bans, rule, scene)):
             quoted = listed([f'"{word[:40]}"' for word in left[:5]], "or")
-            raise InputError(f"I cannot tell what {quoted} adds to it. {EXAMPLES}")
+            nearest = f"If you mean this, say just that: {rule.shown(scene)}"
+            raise InputError(f"I cannot tell what {quoted} adds to it. {nearest}")
     except InputError as error:
         raise cannot_keep(sentence, str(error)) from None
     return [rule]
@@ -99,11 +101,14 @@ def _names(thing: Selector, said: str, scene: Scene) -> frozenset[Name]:
 
 def _unaccounted(text: str, bans: Iterable[Ban], rule: Rule, scene: Scene) -> list[str]:
     """The words that a rule does not reflect. A part with none of its words is only a reason."""
-    spoken = [f"{ban.said} {ban.holder}" for ban in bans if isinstance(ban, SpokenBan)]
+    # A name's last word may be a nickname. Those before it must be true of what it covers.
+    spoken = [
+        f"{ban.said.rpartition(' ')[2]} {ban.holder}" for ban in bans if isinstance(ban, SpokenBan)
+    ]
     names = _stems(" ".join([*spoken, *_words_for_names(rule, scene)]))
     verbs = _stems(" ".join(_words_for_verbs(rule, scene)))
     framing = _stems(_WORDS["framing"])
-    parts = [slug(part).split("_") for part in _PART_END.split(text)]
+    parts = [slug(part).split("_") for part in _PART_END.split(_IDIOM.sub("", text))]
     forbidding = [part for part in parts if not (names - framing).isdisjoint(map(stem, part))]
     known = names | verbs | framing
     said = (word for part in forbidding or parts for word in part)

@@ -95,7 +95,7 @@ BANNABLE = frozenset(verb for verbs in _FORMS.values() for verb in verbs)
 _LIMITS = {
     "a condition": "if unless when whenever while whilst once provided without whether",
     "an exception": "except but only apart besides other_than is_fine are_fine is_ok are_ok",
-    "a time": "after before until till during between tonight today tomorrow night overnight"
+    "a time": "after before until during between tonight today tomorrow night overnight"
     " morning mornings afternoon afternoons evening evenings weekend weekends weekday weekdays"
     " monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays"
     " thursdays fridays saturdays sundays for_now yet hour hours minutes week bedtime lunchtime",

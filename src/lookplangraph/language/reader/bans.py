@@ -15,6 +15,7 @@ from lookplangraph.language.reader.markup import (
 from lookplangraph.language.reader.things import Things
 from lookplangraph.language.reader.verbs import Verbs
 from lookplangraph.language.readings import Ban
+from lookplangraph.language.text import stem
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
@@ -35,6 +36,8 @@ _VERBS: dict[Flag, tuple[str, ...]] = {
     Flag.VISIT: tuple(APPROACH),
     **dict.fromkeys((Flag.HOLD, Flag.BRING, Flag.AWAY), (Verb.PICK_UP,)),
 }
+_ANY_HANDLING = frozenset(map(stem, ("touch", "handle", "hands", "alone")))
+"""The markup has one flag for picking up and for touching. These words mean the second."""
 _PAIR_VERBS: dict[Link, tuple[str, ...]] = {
     Link.IN: (Verb.PUT_INSIDE,),
     Link.ON: (Verb.PUT_ON,),
@@ -69,6 +72,8 @@ def _bans(span: Span, markup: Markup, things: Things, verbs: Verbs) -> Iterator[
         yield from _pairs(span, markup, things)
     elif not span.linked(Link.DOES):
         banned = [verb for flag in sorted(span.flags) for verb in _VERBS.get(flag, TOUCH)]
+        if banned == [Verb.PICK_UP] and not _ANY_HANDLING.isdisjoint(map(stem, markup.words)):
+            banned = list(TOUCH)
         if banned or not span.flags:
             yield from _each(tuple(dict.fromkeys(banned or TOUCH)), span, markup, things)
 
