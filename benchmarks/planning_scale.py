@@ -42,6 +42,19 @@ def building(nodes):
     return {"agent": {"at": "room_0"}, "places": places, "assets": assets, "objects": objects}
 
 
+def ward(nodes):
+    """The same rooms, each behind a closed door, ten to a stretch of corridor."""
+    scene = building(nodes)
+    rooms = [place["id"] for place in scene["places"]]
+    halls = [f"corridor_{n}" for n in range((len(rooms) + 9) // 10)]
+    stretches = [{"id": hall, "connects": halls[n - 1 : n]} for n, hall in enumerate(halls)]
+    doors = [
+        {"id": f"door_{n}", "between": [halls[n // 10], room], "states": ["closed"]}
+        for n, room in enumerate(rooms)
+    ]
+    return scene | {"places": [*rooms, *stretches], "doors": doors}
+
+
 def library(objects):
     assets = [{"id": name, "place": "library"} for name in ("shelf", "table")]
     places = [{"id": "library"}]
@@ -82,6 +95,7 @@ CASES = {
     "all": (shelf, 50, episode("ontop(all book, table)")),
     "nested": (nest, 5, episode("ontop(book, table)")),
     "absent": (building, 2_500, episode("holding(banana)", "not_found")),
+    "doors": (ward, 1_000, episode("holding(banana)", "not_found")),
     "sweep": (building, 2_500, episode("not hot(all banana)")),
     "load": (dirty_plates, 50, episode("clean(all plate)")),
     "count": (shelf, 50, episode("ontop(1000 book, table)", "not_found")),

@@ -1,4 +1,7 @@
+import random
+
 import pytest
+from cafe import cafe
 from hypothesis import given
 from hypothesis import strategies as st
 from support import actions_in, flat, flats, play, scene_from
@@ -7,6 +10,8 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats import scene_to_data
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import State
 from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check
 
@@ -126,3 +131,15 @@ def test_what_is_held_at_the_start_came_from_nowhere():
     scene = flat()
     scene.holding = "keys_1"
     assert play(scene, "goto(desk_1); put_on(keys_1, desk_1)").origin("keys_1") == ()
+
+
+def test_routes_after_doors_were_worked_are_those_of_a_fresh_scene():
+    scene, dice = cafe(), random.Random(0)
+    for _ in range(60):
+        scene.gain(
+            dice.choice(scene.doors),
+            dice.choice([State.OPEN, State.CLOSED, State.LOCKED, State.UNLOCKED]),
+        )
+        fresh = Scene(scene, scene.agent_at, connections=scene.floor.connections)
+        for place in scene.places:
+            assert scene.route("store", place) == fresh.route("store", place)

@@ -109,7 +109,7 @@ class GraphWorld:
 
     def _survey(self, place: str, belief: Scene) -> Survey:
         scene = self.scene
-        doors = [scene[door] for door in scene.doors if place in (scene[door].between or ())]
+        doors = scene.doors_at(place)
         same_ways = scene.floor is belief.floor or not (
             scene.floor.connections or belief.floor.connections or belief.floor.blocked
         )

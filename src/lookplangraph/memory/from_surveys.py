@@ -83,12 +83,12 @@ def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
     for door in doors:
         if door.id not in scene and all(end in scene.places for end in door.between or ("",)):
             scene.put(door.gaining(State.UNLOCKED))
-        if door.id in scene.doors:
+        if door.id in scene and scene[door.id].kind is Kind.DOOR:
             state = State.CLOSED if door.closed else State.OPEN
             if state in scene[door.id].states:
                 beliefs.note_states(door.id, Source.SEEN, state)
             else:
                 beliefs.believe(door.id, state, Source.SEEN)
-    for mapped in (scene[door] for door in scene.doors if door not in hung):
-        if place in (mapped.between or ()) and Ability.OPEN in mapped.can:
+    for mapped in scene.doors_at(place):
+        if mapped.id not in hung and Ability.OPEN in mapped.can:
             beliefs.miss(mapped.id, Source.SEEN)

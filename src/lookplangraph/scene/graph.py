@@ -78,6 +78,10 @@ class Scene:
         """Those whose place is known."""
         self.doors = tuple(node.id for node in self if node.kind is Kind.DOOR)
         self.people = tuple(node.id for node in self if node.kind is Kind.PERSON)
+        self._doors_at: dict[str, list[str]] = {}
+        for door in self.doors:
+            for place in self[door].between or ():
+                self._doors_at.setdefault(place, []).append(door)
 
     def __getitem__(self, node_id: str) -> Node:
         return self._nodes[node_id]
@@ -228,18 +232,34 @@ class Scene:
             barred = self.doorways().barred if opening else self.doorways().shut
         return floor.distance(first, last, avoid, barred)
 
+    def doors_at(self, place: str) -> list[Node]:
+        """The doors that lead out of a place."""
+        return [self[door] for door in self._doors_at.get(place, ())]
+
     def doors_between(self, a: str, b: str) -> list[Node]:
-        return [self[door] for door in self.doors if self[door].between in ((a, b), (b, a))]
+        """The doors that join two places."""
+        return [door for door in self.doors_at(a) if door.between in ((a, b), (b, a))]
 
     def doorways(self) -> Doorways:
         """Where several doors join two places, the easiest counts."""
         circumstances = self.rules.in_force, self.unable
         if self._doorways is None or circumstances != self._doorways[0]:
-            self._doorways = circumstances, self._find_doorways()
+            self._doorways = circumstances, self._find_doorways(map(self.__getitem__, self.doors))
         return self._doorways[1]
 
-    def _find_doorways(self) -> Doorways:
-        nodes = (self[door] for door in self.doors)
+    def _update_doorways(self, ends: Way) -> None:
+        """A door has been worked. To go through every door again would make a tour quadratic."""
+        if self._doorways is None or self._doorways[0] != (self.rules.in_force, self.unable):
+            self._doorways = None
+            return
+        circumstances, before = self._doorways
+        here = self._find_doorways(self.doors_between(*ends))
+        closed = before.closed.copy()
+        closed.pop(ends, None)
+        barred, shut = before.barred - {ends} | here.barred, before.shut - {ends} | here.shut
+        self._doorways = circumstances, Doorways(closed | here.closed, barred, shut)
+
+    def _find_doorways(self, nodes: Iterable[Node]) -> Doorways:
         doors = [(way(*door.between), door) for door in nodes if door.between]
         allowed = [(ends, door) for ends, door in doors if not self.rules.bans(Verb.GOTO, door)]
         shut = {ends for ends, _ in doors} - {ends for ends, door in allowed if not door.closed}
@@ -255,8 +275,11 @@ class Scene:
         old = self._nodes.get(node.id)
         self._nodes[node.id] = node
         self.revision += 1
-        if node.kind is Kind.DOOR:
+        if node.between and old is not None and old.between == node.between:
+            self._update_doorways(way(*node.between))
+        elif node.kind is Kind.DOOR:
             self._doorways = None
+            self._index()
         if node.id == self.user:
             self.user_at = node.at
         if old is not None and old.parent == node.parent:

@@ -1,7 +1,7 @@
 """The steps that are queued, for as long as nothing shows them to be wrong."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from lookplangraph.memory import Memory
@@ -23,7 +23,7 @@ class Agenda:
         self._scene, self._outlook, self._checks, self._waits = memory.scene, outlook, checks, waits
         self.steps: deque[Step] = deque()
         self._matters: Callable[[Node], bool] | None = None
-        self._building: Hashable = None
+        self._building: object = None
         self._in_view: set[Node] = set()
 
     def follow(self, steps: Iterable[Step], matters: Callable[[Node], bool] | None = None) -> None:
@@ -69,13 +69,13 @@ class Agenda:
             self.steps.clear()
         return step
 
-    def _building_on(self, action: Action) -> Hashable:
+    def _building_on(self, action: Action) -> object:
         """What is believed of the building, which a drive may correct."""
         if action.verb is not Verb.GOTO:
             return None
         scene = self._scene
-        fixtures = (scene[node_id] for node_id in (*scene.doors, *scene.people))
-        return scene.floor, scene.assets, tuple((node.states, node.at) for node in fixtures)
+        people = [(scene[person].states, scene[person].at) for person in scene.people]
+        return scene.floor, scene.assets, scene.doorways(), people
 
     def _in_view_of(self, action: Action) -> set[Node]:
         """What a look is expected to show, less the details that no plan depends on."""
