@@ -3,23 +3,26 @@
 The names here are the public API. Modules below the package are free to change.
 """
 
-from lookplangraph.agent import Agent, Interrupted, Run
-from lookplangraph.environments.base import Pictures
-from lookplangraph.environments.graph_world import GraphWorld
-from lookplangraph.environments.photo_world import PhotoWorld
-from lookplangraph.episode import Episode
-from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
-from lookplangraph.events import Event
-from lookplangraph.formats import load_scene, save_scene
-from lookplangraph.perception.depth import Depth
-from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Question, Stop
-from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
-from lookplangraph.scene.actions import Action
-from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Node
-from lookplangraph.scene.observation import Observation, Seen, Sighting
-from lookplangraph.session import Session, Turn
-from lookplangraph.site import LastingMemory, Site
+from lookplangraph.imports import without_collecting
+
+with without_collecting():
+    from lookplangraph.agent import Agent, Interrupted, Run
+    from lookplangraph.environments.base import Pictures
+    from lookplangraph.environments.graph_world import GraphWorld
+    from lookplangraph.environments.photo_world import PhotoWorld
+    from lookplangraph.episode import Episode
+    from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
+    from lookplangraph.events import Event
+    from lookplangraph.formats import load_scene, save_scene
+    from lookplangraph.perception.depth import Depth
+    from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Question, Stop
+    from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
+    from lookplangraph.scene.actions import Action
+    from lookplangraph.scene.graph import Scene
+    from lookplangraph.scene.node import Node
+    from lookplangraph.scene.observation import Observation, Seen, Sighting
+    from lookplangraph.session import Session, Turn
+    from lookplangraph.site import LastingMemory, Site
 
 __all__ = [
     "Action",

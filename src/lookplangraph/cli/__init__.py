@@ -3,6 +3,7 @@
 A command's module is imported only when that command is used, so that each starts quickly.
 """
 
+import gc
 import io
 import sys
 from collections.abc import Iterator, Mapping
@@ -101,6 +102,8 @@ def _root(
 
 
 def main() -> None:
+    """The entry point. An error that the user can mend is one line, and the exit status 2."""
+    gc.freeze()  # What is imported lasts to the end, so no collection need pass over it again.
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a letter is no crash
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
