@@ -1,21 +1,44 @@
-"""Train the embedded reader: `python -m training`."""
+"""Trains the embedded reader: `python -m training [reader] [matcher] [calibration]`."""
 
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lookplangraph.language.reader.network import ADAPTER
-from training.trainer import train
+from lookplangraph.language.matcher.exemplars import EXEMPLARS
+from lookplangraph.language.matcher.network import ADAPTER as MATCHER
+from lookplangraph.language.reader.network import ADAPTER as READER
+from lookplangraph.language.reader.ranking import WEIGHTS
+from training import calibration, exemplars, matcher, reader
+
+
+class Part(StrEnum):
+    """What can be trained."""
+
+    READER = auto()
+    MATCHER = auto()
+    CALIBRATION = auto()
 
 
 def main(
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the sentences.")] = 5,
-    out: Annotated[Path, typer.Option(help="Where to write the adapter.")] = ADAPTER,
-    checkpoint: Path = Path("build/reader-checkpoint.pt"),
-    seed: Annotated[int, typer.Option(help="Decides how the sentences are varied.")] = 0,
+    parts: Annotated[list[Part] | None, typer.Argument(help="All, if none is given.")] = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the sentences.")] = 7,
+    passes: Annotated[int, typer.Option(min=1, help="Passes over the kinds.")] = 18,
+    checkpoints: Annotated[Path, typer.Option(help="A stopped run goes on from here.")] = Path(
+        "build"
+    ),
+    seed: Annotated[int, typer.Option(help="Decides how the data is varied.")] = 0,
 ) -> None:
-    train(epochs, out, checkpoint, seed)
+    """Train each part, and write its weights into the package."""
+    parts = parts or list(Part)
+    if Part.READER in parts:
+        reader.train(epochs, READER, checkpoints / "reader.pt", seed)
+    if Part.MATCHER in parts:
+        matcher.train(passes, MATCHER, checkpoints / "matcher.pt", seed)
+        exemplars.write(EXEMPLARS)
+    if Part.CALIBRATION in parts:
+        calibration.train(WEIGHTS)
 
 
 typer.run(main)

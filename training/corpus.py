@@ -2,7 +2,8 @@
 
 import re
 import sys
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lookplangraph.language.reader.markup import Flag, Link, Markup, Mood, Sort, Span, Utterance
@@ -10,6 +11,8 @@ from lookplangraph.language.reader.site_words import Hint
 from lookplangraph.language.text import split_words
 
 SITES = Path(__file__).with_name("sites")
+HELD_BACK = Path(__file__).with_name("held_back")
+"""Sites that no network is trained on. They serve to calibrate."""
 LISTS = {
     "rooms": Hint.PLACE,
     "surfaces": Hint.THING | Hint.CARRIES,
@@ -19,36 +22,75 @@ LISTS = {
     "things": Hint.THING,
     "people": Hint.PERSON,
 }
+_ENTRY = re.compile(r"([^,@()]+)(?:@([^,@()]+))?(?:\(([^()]*)\))?")
 _SPAN = re.compile(r"\[([^\[\]|]+)(?:\|([^\[\]|]*))?\]")
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A name in one of a site's lists, or a node of its map."""
+
+    id: str
+    listed_in: str
+    at: str | None
+    attributes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        """Its class, in words."""
+        return re.sub(r"_\d+$", "", self.id).replace("_", " ")
+
+
+@dataclass
 class Site:
+    """One file of `sites/`."""
+
     name: str
-    names: dict[str, list[str]]
-    """Each of `LISTS`."""
-    sentences: list[Markup]
+    entries: list[Entry] = field(default_factory=list)
+    sentences: list[Markup] = field(default_factory=list)
+    user: str | None = None
+    """Where the speaker is. Only a site that has a map says so."""
+    meant: dict[Span, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The ids that each span means, where the site has a map."""
+
+    def names(self, key: str) -> list[str]:
+        """The names in one of `LISTS`."""
+        return list(dict.fromkeys(e.name for e in self.entries if e.listed_in == key))
 
 
-def read_sites() -> list[Site]:
-    return [read_site(path) for path in sorted(SITES.glob("*.txt"))]
+def read_sites(folder: Path = SITES) -> list[Site]:
+    """Every site in a folder."""
+    return [read_site(path) for path in sorted(folder.glob("*.txt"))]
 
 
 def read_site(path: Path) -> Site:
-    names, sentences = {}, []
+    """A faulty line raises a ValueError that names it."""
+    site = Site(path.stem)
     for number, line in enumerate(path.read_text("utf-8").splitlines(), start=1):
         key, _, listed = line.partition(":")
         try:
             if key in LISTS:
-                names[key] = [name.strip() for name in listed.split(",")]
+                site.entries += _entries(key, listed)
+            elif key == "user":
+                site.user = listed.strip()
             elif line.strip():
-                sentences.append(read_sentence(line))
+                site.sentences.append(read_sentence(line, site.meant))
         except (KeyError, ValueError) as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
-    return Site(path.stem, names, sentences)
+    return site
 
 
-def read_sentence(line: str) -> Markup:
+def _entries(key: str, listed: str) -> list[Entry]:
+    return [
+        Entry(name.strip(), key, at.strip() or None, tuple(filter(None, attributes.split("; "))))
+        for name, at, attributes in _ENTRY.findall(listed)
+        if name.strip()
+    ]
+
+
+def read_sentence(line: str, meant: dict[Span, list[str]] | None = None) -> Markup:
+    """One marked-up line. The ids that its spans mean are added to `meant`."""
+    meant = defaultdict(list) if meant is None else meant
     kind, _, text = line.partition(" ")
     markup = Markup(Utterance(kind), [], [])
     labels: list[list[str]] = []
@@ -63,7 +105,10 @@ def read_sentence(line: str) -> Markup:
     pairs = [(span, label) for span, own in zip(markup.spans, labels, strict=True) for label in own]
     lettered = {label: span for span, label in pairs if len(label) == 1}
     for span, label in pairs:
-        _apply(label, span, lettered)
+        if label.startswith("="):
+            meant[span].append(label[1:])
+        else:
+            _apply(label, span, lettered)
     return markup
 
 
@@ -75,7 +120,7 @@ def _apply(label: str, span: Span, lettered: dict[str, Span]) -> None:
         span.sort = Sort(label)
     elif label in list(Mood):
         span.mood = Mood(label)
-    elif label not in lettered and not label.startswith("="):
+    elif label not in lettered:
         span.flags.add(Flag(label))
 
 

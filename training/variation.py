@@ -21,8 +21,10 @@ from lookplangraph.language.text import split_words
 from training.corpus import LISTS, Site
 
 # How often each variation is made.
-RENAMED, UNMAPPED, DECLARED, OTHER_VERB = 0.6, 0.2, 0.5, 0.3
+RENAMED, UNMAPPED, DECLARED, OTHER_VERB = 0.5, 0.2, 0.5, 0.3
 UNPUNCTUATED, NO_ARTICLES, MISSPELT, JOINED = 0.15, 0.06, 0.06, 0.12
+WITHOUT_A_MAP = 0.6
+"""The share of sentences that a pass takes from a site with no map, whose words are plainer."""
 ALSO_A_SKILL = 0.03
 """A thing's name may be a skill's too, as with "water" or "dock"."""
 EVERYDAY_VERBS = "clean wash heat cool load empty run start prepare set return store serve".split()
@@ -41,28 +43,35 @@ PREPOSITIONS = {
 
 @dataclass(frozen=True)
 class Example:
+    """A sentence as the network is shown it."""
+
     markup: Markup
     hints: list[Hint]
 
+    def __repr__(self) -> str:
+        return str(self.markup)
+
 
 def as_written(site: Site) -> Iterator[Example]:
-    vocabulary = Vocabulary((name, LISTS[key]) for key in LISTS for name in site.names[key])
+    vocabulary = Vocabulary((name, LISTS[key]) for key in LISTS for name in site.names(key))
     for sentence in site.sentences:
         yield _example(deepcopy(sentence), vocabulary)
 
 
 def varied(sites: Sequence[Site], rng: random.Random) -> Iterator[Example]:
-    """Every sentence once, varied at random."""
-    pools = {key: sorted({name for site in sites for name in site.names[key]}) for key in LISTS}
+    """One pass over the sentences, each varied at random."""
+    pools = {key: sorted({name for site in sites for name in site.names(key)}) for key in LISTS}
     for site in sites:
         orders = [sentence for sentence in site.sentences if sentence.kind is Utterance.DO]
         forms = _forms(site)
         for sentence in site.sentences:
+            if site.user is None and rng.random() > WITHOUT_A_MAP:
+                continue
             markup = deepcopy(sentence)
             if rng.random() < JOINED:
                 markup = _joined(markup, deepcopy(rng.choice(orders)), rng)
             if rng.random() < LISTED:
-                _lengthen_a_list(markup, site.names["things"], rng)
+                _lengthen_a_list(markup, site.names("things"), rng)
             _reword_prepositions(markup, rng)
             mapped = _rename(markup, forms, pools, rng) + _declare_verbs(markup, rng)
             _roughen(markup, rng)
@@ -81,7 +90,7 @@ Forms = dict[tuple[str, ...], tuple[str, str, bool]]
 
 
 def _forms(site: Site) -> Forms:
-    listed = [(key, name) for key in LISTS for name in site.names[key]]
+    listed = [(key, name) for key in LISTS for name in site.names(key)]
     plurals = {_words(name, True): (key, name, True) for key, name in listed}
     heads = {_words(n, False)[-1:]: (key, n, False) for key, n in listed if key != "people"}
     return heads | plurals | {_words(name, False): (key, name, False) for key, name in listed}

@@ -22,29 +22,19 @@ def repeated_keys(node):
     return repeated(key.value for key, _ in node.value) + deeper
 
 
-@pytest.mark.parametrize("name", ["classes", "descriptions", "needs", "nicknames", "storage"])
+@pytest.mark.parametrize("name", ["classes", "english", "storage"])
 def test_no_key_is_written_twice(name):
     text = files("lookplangraph.knowledge").joinpath(f"{name}.yaml").read_text(encoding="utf-8")
     assert repeated_keys(yaml.compose(text)) == []
 
 
-@pytest.mark.parametrize("name", ["nicknames", "storage"])
-def test_a_class_has_one_row(name):
-    assert repeated(canonical(key) for keys in table(name) for key in keys.split()) == []
+def test_a_class_has_one_row():
+    assert repeated(canonical(key) for keys in table("storage") for key in keys.split()) == []
 
 
 def test_a_name_has_one_meaning():
     groups = [set(map(singular, line.split())) for line in table("classes")["synonyms"]]
     assert repeated(name for group in groups for name in group) == []
-
-
-def test_a_description_has_one_value():
-    rows = table("descriptions")["contrasts"] | table("descriptions")["vital"]
-    assert repeated(" ".join(rows.values()).replace("/", " ").split()) == []
-
-
-def test_a_need_has_one_row():
-    assert repeated(phrase.lower() for row in table("needs").values() for phrase in row) == []
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_names_are_matched_by_meaning_ability_and_context(house, draft, goal):
 
 def test_what_is_not_so_yet_is_preferred(house):
     tables = grounded("ontop(spoon, table)", house).options
-    assert tables[0].startswith("coffee table") and not any("dining" in table for table in tables)
+    assert "coffee table" in tables[0] and not any("dining" in table for table in tables)
     assert str(grounded("turned_on(lamp)", house).goal) == "turned_on(desk_lamp)"
 
 
@@ -86,12 +86,11 @@ def test_a_colour_or_source_that_the_map_denies_is_kept(house):
     assert str(grounded("holding(book[from sofa])", house).goal) == "holding(book[from sofa])"
 
 
-def test_a_mere_description_is_assumed_and_that_is_said(house):
-    request = grounded("holding(small_green_apple)", house)
-    assert str(request.goal) == "holding(apple)"
-    assert request.remarks == (
-        'The map does not say "small" and "green" of the apple; that was assumed.',
-    )
+def test_a_mere_look_is_passed_over_only_where_one_thing_could_be_meant(house):
+    request = grounded("holding(small_banana)", house)
+    assert str(request.goal) == "holding(banana)"
+    assert request.remarks == ('The map does not say "small", so I took the only banana.',)
+    assert isinstance(grounded("holding(small_apple)", house), Doubt)
 
 
 @pytest.mark.parametrize(
@@ -154,14 +153,17 @@ def test_furniture_that_is_not_there_is_never_replaced_unasked(house, draft):
 def test_the_user_is_asked_only_about_unlike_things(house):
     assert str(grounded("holding(apple)", house).goal) == "holding(apple)"
     doubt = grounded("holding(mug)", house)
-    assert (doubt.message, doubt.options) == ("Which mug?", ("red mug", "blue mug"))
-    assert str(doubt.settle("blue mug").goal) == "holding(mug_2)"
+    assert (doubt.message, doubt.options) == (
+        "Which mug?",
+        ("the red mug on the counter", "the blue mug in the sink"),
+    )
+    assert str(doubt.settle(doubt.options[1]).goal) == "holding(mug_2)"
     assert str(doubt.either().goal) == "holding(mug)"
 
 
 def test_a_like_name_is_only_offered():
     doubt = grounded("holding(hydralazine)", scene_from(CLINIC))
-    assert "hydroxyzine" in doubt.options
+    assert "the hydroxyzine on the trolley" in doubt.options
     assert str(doubt.settle(LOOK_FOR_IT).goal) == "holding(hydralazine)"
 
 

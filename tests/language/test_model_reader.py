@@ -126,9 +126,9 @@ def test_a_models_doubt_becomes_a_question_with_options(house):
 @pytest.mark.parametrize(
     ("reply", "outcome", "words"),
     [
-        ("ask: count(apple[from counter])", "answered", "3 apples"),
+        ("ask: count(apple[from counter])", "answered", "three apples"),
         ("rule: never turn off the floor lamp", "noted", "floor lamp"),
-        ("fact: ontop(milk_1, sofa_1)", "noted", "sofa_1"),
+        ("fact: ontop(milk_1, sofa_1)", "noted", "on the sofa"),
         ("if: turned_on(tv)\nturned_off(floor_lamp)", "noted", "nothing was done"),
         ("cold(potato)\nnever: put_inside(potato, fridge)", "impossible", "potato"),
         ("cold(potato)\nnever: cool(potato)", "impossible", "potato"),

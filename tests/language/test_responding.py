@@ -105,7 +105,7 @@ def test_undoing_reverses_the_last_task(house, chat_in):
 def test_a_doubt_is_asked_or_handed_back(house):
     unasked = run("Bring me the mug.", house)
     assert (unasked.question.text, unasked.actions) == ("Which mug?", [])
-    asked = run("Bring me the mug.", house, ask=lambda question, options: "blue mug")
+    asked = run("Bring me the mug.", house, ask=lambda question, options: options[1])
     assert changes(asked)[0] == "pick_up(mug_2)"
 
 

@@ -38,7 +38,6 @@ def run(objects, instruction, unmapped="", **options):
         ("glasses_1", "Bring me a glass"),
         ("safety_glasses_1", "Bring me a glass"),
         ("glass_1", "Bring me the magnifying glass"),
-        ("bowl_1", "Bring me a petri dish"),
         ("towel_1", "Bring me a paper towel"),
     ],
 )
@@ -85,3 +84,7 @@ def test_a_thing_that_is_plural_in_form_is_spoken_of_so():
 def test_what_a_thing_holds_keeps_its_name():
     phrase = Phrases(kitchen("glass_1 glass_2")).read(["the", "boxes", "of", "glasses"])
     assert phrase.name == ["boxes", "of", "glasses"]
+
+
+def test_a_name_that_is_not_what_it_ends_in_fetches_no_such_thing():
+    assert run("bowl_1", "Bring me a petri dish")[1] == set()

@@ -1,5 +1,6 @@
 """The training sentences, their variations and the trainer."""
 
+import gzip
 import random
 from contextlib import suppress
 
@@ -7,16 +8,21 @@ import pytest
 import torch
 
 from lookplangraph.language import NotUnderstoodError
+from lookplangraph.language.encoder import Encoder
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.matcher.exemplars import EXEMPLARS
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag, Link, Mood, Sort, Utterance
-from lookplangraph.language.reader.network import Network
+from lookplangraph.language.reader.network import ENCODER, METADATA
 from lookplangraph.language.reader.phrases import Phrases
 from lookplangraph.language.readings import Request
 from lookplangraph.scene.goals import parse_goal
-from training import trainer
+from training import exemplars, matcher, reader
+from training.adapter import fit
 from training.corpus import read_site, read_sites
+from training.kinds import read_kinds
+from training.pairs import Inventor
 from training.variation import varied
 
 pytestmark = pytest.mark.slow
@@ -67,13 +73,28 @@ def test_any_markup_gives_a_well_formed_reading(sites, house):
     assert [str(parse_goal(str(goal))) for goal in goals] == list(map(str, goals))
 
 
-def test_the_stored_adapter_is_the_trained_network(examples, tmp_path):
-    batches = trainer.batched(examples[:3], random.Random(0))
-    network = trainer.trainable()
-    before = trainer.outputs(network, batches[0])["kinds"][0]
-    trainer.fit(network, batches, tmp_path / "checkpoint.pt")
-    trainer.save(network, tmp_path / "adapter.safetensors")
-    stored = Network.load(tmp_path / "adapter.safetensors")
-    after, loaded = (trainer.outputs(n, batches[0])["kinds"][0] for n in (network, stored))
-    assert not torch.allclose(before, after, atol=0.1)
-    assert torch.allclose(after, loaded, atol=0.02)
+def test_the_stored_adapter_reads_as_the_trained_network_does(examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOOKPLANGRAPH_CACHE", str(tmp_path))
+    batches, words = reader.batched(examples[:3], random.Random(0)), examples[0].markup.words
+    network = reader.trainable()
+    before = network.encode([words])[0].detach()
+    fit(network, batches, reader.loss_of, (3e-3, 3e-3), tmp_path / "checkpoint.pt")
+    network.save(tmp_path / "reader.safetensors", METADATA)
+    [stored] = Encoder(ENCODER, tmp_path / "reader.safetensors", METADATA)([words])
+    after = network.encode([words])[0].detach()
+    assert (after - torch.tensor(stored)).norm() < (after - before).norm() / 2
+
+
+def test_the_matcher_learns_and_a_stopped_run_goes_on(tmp_path):
+    batch = next(Inventor(read_kinds(), random.Random(0)).one_pass())
+    network, again = matcher.trainable(), matcher.trainable()
+    before = matcher.loss_of(network, batch).item()
+    fit(network, [batch] * 3, matcher.loss_of, matcher.RATES, tmp_path / "checkpoint.pt")
+    fit(again, [batch] * 3, pytest.fail, matcher.RATES, tmp_path / "checkpoint.pt")
+    assert matcher.loss_of(again, batch).item() == matcher.loss_of(network, batch).item() < before
+
+
+def test_the_shipped_exemplars_are_those_of_the_kinds(tmp_path):
+    exemplars.write(tmp_path / "exemplars.json.gz")
+    written = gzip.decompress((tmp_path / "exemplars.json.gz").read_bytes())
+    assert written == gzip.decompress(EXEMPLARS.read_bytes())

@@ -1,7 +1,7 @@
 # Common sense about classes. It is model-written. A site's `classes` add to it.
 #
 # A compound counts as its last word, so a word with several meanings ("oil", "tablet", "file") is
-# listed only within compounds. A name that is only sometimes right belongs in nicknames.yaml.
+# listed only within compounds. A name that is only sometimes right is left to the matcher.
 
 # Each line names one class. Its first name stands for the others.
 synonyms:

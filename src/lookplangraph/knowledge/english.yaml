@@ -24,13 +24,52 @@ unfinished: of the and or
 collective: clothes dishes groceries items things
 # In an account of a chore, to do these with a device is to switch it on.
 uses: watch watching listen listening play playing use using
-# These do not tell one need from another.
+# These alone name no need.
 idle_in_a_need: >-
   a an the some this that these those it them my our i we m s is am are can could something anything
   nothing with so too very really bit rather quite awfully terribly absolutely way far getting here in
+# Just before a thing, one of these must show in the reading: as a ban, an exception or a correction.
+reversing: not n't no never nor neither without unless instead dont doesnt cannot
+# A request that holds one of these must leave something out.
+excepting: except excepting excluding apart besides
+# Before a word of a description, or after it, these turn it round: "non-toxic", "nut-free".
+negating: no non not without free
+# These join a number to a name, and say nothing themselves.
+numbering: number no nr size sized mil
+people: man woman lady gentleman gent chap bloke guy girl boy couple customer guest client visitor person people
+# Outside a span for a time, these may still say that something is not wanted yet.
+later: >-
+  tomorrow tonight later hour hours minutes clock pm noon midnight weekend monday tuesday wednesday
+  thursday friday saturday sunday
+titles: mr mrs ms miss dr doctor prof professor
+# A camera can tell these, so a search for a thing that the map lacks keeps them apart from its name.
+colours: black blue brown gold gray grey green orange pink purple red silver white yellow
+# These have no meaning of their own that a reading could drop.
+function_words: >-
+  a an the and or but so then to of in on at for with from by into onto off out up down over back it
+  this that these those i me my we us our you your he him his she her they them their is are am was
+  be been do does did have has had can could would will shall should m s re ll ve d n't please just
+  thanks thank some any all there here now if as
 # Said of a way, in a statement.
 blocked: blocked closed shut obstructed impassable barred flooded sealed cordoned
 passable: clear cleared free open unblocked passable reopened
+
+# What a thing comes in. "A bag of saline" is saline.
+packaging: >-
+  bag bottle box can carton container jar jug pack packet roll tin tube tub vial sachet pouch
+  tablet pill capsule reel coil spool bar case ampoule ampule canister caplet phial punnet ream sack
+portions: half head loaf piece slice pair set chunk lump rasher sprig
+# A thing is meant by these parts of it.
+parts: basin button door lid seat switch tank top
+
+# Each belongs to someone, so two that look alike are not as good as each other.
+personal: >-
+  bed bunk cot crib locker kennel cage hutch pigeonhole cubby dentures hearing_aid inhaler passport
+  pill_organizer prescription toothbrush
+# A bin that is called only by these words takes any rubbish.
+ordinary_waste: >-
+  general waste rubbish trash garbage refuse litter pedal wheelie can bin basket household landfill
+  swing wastepaper
 
 numbers:
   {zero: 0, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10,
@@ -43,7 +82,7 @@ ordinals:
 
 # For each dimension, its units and their sizes.
 units:
-  volume: {ml mil millilitre milliliter cc: 1, cl centilitre: 10, l litre liter ltr: 1000, pint: 568, gallon: 4546}
+  volume: {ml millilitre milliliter cc: 1, cl centilitre: 10, l litre liter ltr: 1000, pint: 568, gallon: 4546}
   mass: {mcg ug microgram: 0.001, mg milligram: 1, g gram gramme: 1000, kg kilo kilogram: 1000000,
          oz ounce: 28350, lb: 453592}
   length: {mm millimetre millimeter: 1, cm centimetre centimeter: 10, m metre meter: 1000, inch: 25.4,

@@ -2,16 +2,16 @@
 
 `read` is the one reading step, and `readings.py` lists what it returns. `reader/` is the embedded
 reader, and `model_reader.py` a language model as one. Both write drafts, which `grounding/`
-matches to the scene. See docs/requests.md.
+matches to the scene, with `matcher/` for the words that the map does not use. `stakes.py` then says
+whether the result must be confirmed. See docs/requests.md.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from lookplangraph.language.confirming import DECLINED, offer
-from lookplangraph.language.embeddings import similarities
+from lookplangraph.language.confirming import DECLINED
+from lookplangraph.language.matcher import describe, match, similarities
 from lookplangraph.language.model_reader import ModelReader
-from lookplangraph.language.reader import EmbeddedReader
+from lookplangraph.language.reader import EmbeddedReader, mark_up
 from lookplangraph.language.readings import (
     NO_CONTEXT,
     Conditional,
@@ -26,11 +26,12 @@ from lookplangraph.language.readings import (
     Statement,
     Undo,
 )
+from lookplangraph.language.stakes import vetted
 from lookplangraph.models.base import Model
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 
-__all__ = ["Ask", "Context", "NotUnderstoodError", "read", "similarities", "understand"]
+__all__ = ["Ask", "Context", "NotUnderstoodError", "prepare", "read", "similarities", "understand"]
 
 Ask = Callable[[str, Sequence[str]], str | None]
 """Puts a question to the user, and returns the option that they chose, if any."""
@@ -53,19 +54,7 @@ def read(
         return Doubt("The instruction has no words.")
     reader: Reader = EmbeddedReader() if model is None else ModelReader(model)
     reading = reader.read(sentence, scene, context)
-    reading = _settled(reading, ask)
-    if isinstance(reading, Request) and reading.beyond:
-        reading = reading if partial else _settled(_offer_the_rest(reading), ask)
-    return reading
-
-
-def _offer_the_rest(request: Request) -> Doubt:
-    quoted = " or ".join(f'"{part}"' for part in request.beyond)
-    message = f"I cannot do {quoted}. Shall I do the rest?"
-    return replace(offer([request]), message=message, impossible=True)
-
-
-def _settled(reading: Reading, ask: Ask | None) -> Reading:
+    reading = vetted(reading, scene, can_ask=ask is not None, partial=partial)
     while ask and isinstance(reading, Doubt) and reading.settle:
         answer = ask(reading.message, reading.options)
         if answer is not None:
@@ -75,6 +64,12 @@ def _settled(reading: Reading, ask: Ask | None) -> Reading:
         else:
             break
     return reading
+
+
+def prepare(scene: Scene) -> None:
+    """Download and prepare the embedded reader's models, and index a map, ahead of any request."""
+    mark_up("ready", scene)
+    match(("ready",), [describe(node, scene) for node in scene])
 
 
 def understand(

@@ -48,6 +48,11 @@ EXACT_NAME = Marker(("exact",))
 
 
 @dataclass(frozen=True)
+class Whose(Like):
+    """The owner that "my", "her" or "his" stands for: a name, or `SPEAKER`."""
+
+
+@dataclass(frozen=True)
 class Several(Term):
     """A few: `count`, or as many as there are."""
 

@@ -11,19 +11,6 @@ def _english(key: str) -> frozenset[str]:
     return frozenset(table("english")[key].split())
 
 
-def _described(key: str) -> frozenset[str]:
-    return frozenset(table("descriptions")[key].split())
-
-
-def _rows(key: str) -> dict[str, tuple[str, str]]:
-    return {
-        word: (row, value)
-        for row, values in table("descriptions")[key].items()
-        for value in values.split()
-        for word in value.split("/")
-    }
-
-
 DEFINITE, INDEFINITE, FILLER = map(_english, ("definite", "indefinite", "filler"))
 ALL, EACH, FEW, PAIRS = map(_english, ("all", "each", "few", "pairs"))
 ANOTHER, REST, EXACTLY = map(_english, ("another", "rest", "exactly"))
@@ -34,13 +21,11 @@ COLLECTIVE, IDLE_IN_A_NEED = map(_english, ("collective", "idle_in_a_need"))
 LOCATING, UNFINISHED = map(_english, ("locating", "unfinished"))
 BLOCKED, PASSABLE, USES = map(_english, ("blocked", "passable", "uses"))
 
-MERE, PACKAGING, PORTIONS, PARTS = map(_described, ("mere", "packaging", "portions", "parts"))
-VITAL_ENDINGS, VITAL_OPENINGS = map(_described, ("vital_endings", "vital_openings"))
-PERSONAL, DISPOSALS, ORDINARY_WASTE = map(_described, ("personal", "disposals", "ordinary_waste"))
-VITAL = _rows("vital")
-CONTRASTS = _rows("contrasts") | VITAL
-"""For a word, its row of values that exclude one another, and its value."""
-COLOURS = frozenset(word for word, (row, _) in CONTRASTS.items() if row == "colour")
+REVERSING, NEGATING, FUNCTION_WORDS = map(_english, ("reversing", "negating", "function_words"))
+PEOPLE, LATER, EXCEPTING = map(_english, ("people", "later", "excepting"))
+NUMBERING, TITLES, COLOURS = map(_english, ("numbering", "titles", "colours"))
+PACKAGING, PORTIONS, PARTS = map(_english, ("packaging", "portions", "parts"))
+PERSONAL, ORDINARY_WASTE = map(_english, ("personal", "ordinary_waste"))
 
 STATE_WORDS: dict[str, tuple[str, bool]] = {
     word: (state, sort == "treated")
@@ -52,20 +37,15 @@ STATE_WORDS: dict[str, tuple[str, bool]] = {
 
 
 @cache
-def _by_class(name: str) -> dict[str, tuple[str, ...]]:
-    rows = table(name).items()
+def _storage() -> dict[str, tuple[str, ...]]:
+    rows = table("storage").items()
     return {canonical(key): tuple(row.split()) for keys, row in rows for key in keys.split()}
-
-
-def nicknamed(name: str) -> tuple[str, ...]:
-    """What else people mean by a name, the likeliest first."""
-    return _by_class("nicknames").get(canonical(name), ())
 
 
 def homes(cls: str) -> tuple[str, ...]:
     """Where things of a class are put away, the best first."""
     covered = kinds(cls).union(*(kinds(part) for part in cls.split("_of_")))
-    return next((row for key, row in _by_class("storage").items() if key in covered), ())
+    return next((row for key, row in _storage().items() if key in covered), ())
 
 
 def is_plural(word: str) -> bool:

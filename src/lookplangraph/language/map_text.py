@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
-from lookplangraph.language.embeddings import similarities
+from lookplangraph.language.matcher import similarities
 from lookplangraph.language.text import stem
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug, words

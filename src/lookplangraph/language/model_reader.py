@@ -55,7 +55,7 @@ class ModelReader:
                     raise InputError("It is too long.")
                 written = WrittenReading(reply.text, scene)
                 if not written.sought:
-                    return _grounded(written, Chooser(scene, context), may_correct)
+                    return _grounded(written, Chooser(scene, context, sentence), may_correct)
                 if look_ups == MAX_LOOK_UPS:
                     raise InputError("No more can be looked up.")
                 look_ups += 1

@@ -75,7 +75,7 @@ def _spelt(words: Sequence[str], start: int) -> tuple[float, int]:
     for word in words[start:]:
         value = _NUMBERS.get(word)
         if value is not None and word in _MULTIPLIERS:
-            total, room = (total or 1) * value, value
+            total, room = (total or 1.0) * value, value
         elif value is not None and value < room:
             total += value
             room = 10 if value >= 20 else 0  # Only a digit can follow "twenty", and none "twelve".

@@ -1,9 +1,9 @@
 """What a sentence can amount to. A reader returns one of these, in a scene's names."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Protocol
+from typing import Any, Protocol
 
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.scene.goals import Goal, Selector
@@ -24,6 +24,8 @@ class Context:
     """The phrases that the site was taught, each with the id or class that it means."""
     earlier: tuple[str, ...] = ()
     """The last few things that were said, the latest last."""
+    homes: Mapping[str, str] = field(default_factory=dict)
+    """For an id or a class, the id of the node where such things are put away."""
 
 
 NO_CONTEXT = Context()
@@ -41,15 +43,24 @@ class Ban:
 
 @dataclass(frozen=True)
 class Request:
+    """Something is to be done."""
+
     goal: Goal
     bans: tuple[Ban, ...] = ()
     """They bind this request alone."""
+    _: KW_ONLY
     told: bool = field(default=False, compare=False)
     """It is an account of a person's chore, so steps that mean nothing here are skipped."""
     sure: bool = field(default=True, compare=False)
     """If not, the user is asked first."""
+    confirmed: bool = field(default=False, compare=False)
+    """The user has heard it read back, and agreed."""
     remarks: tuple[str, ...] = field(default=(), compare=False)
     """What was passed over or skipped, as sentences."""
+    naming: float = field(default=1, compare=False)
+    """The chance that every name in it was matched to the right nodes."""
+    passed_over: bool = field(default=False, compare=False)
+    """Some description was not borne out by the map, where only one thing could be meant."""
     beyond: tuple[str, ...] = field(default=(), compare=False)
     """The parts of the request that the robot cannot do, in the speaker's words."""
     learned: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -152,6 +163,15 @@ class Doubt:
 Reading = (
     Request | Conditional | Inquiry | Statement | Prohibition | Stocktaking | Undo | Remark | Doubt
 )
+
+
+def with_each_request(reading: Reading, **changes: Any) -> Reading:
+    """A reading with some fields of its request changed, or of both branches of its condition."""
+    if isinstance(reading, Conditional):
+        branches = (reading.then, reading.otherwise)
+        then, otherwise = (branch and replace(branch, **changes) for branch in branches)
+        return replace(reading, then=then, otherwise=otherwise)
+    return replace(reading, **changes) if isinstance(reading, Request) else reading
 
 
 class Reader(Protocol):

@@ -1,10 +1,13 @@
 """Splits what was said into words, in the one way that the reader and its training share."""
 
-import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
+import regex as re  # Its words keep their vowel signs, in any script.
 from snowballstemmer.english_stemmer import EnglishStemmer
+from spellchecker import SpellChecker
+
+from lookplangraph.scene.names import slug
 
 MAX_QUOTED = 80
 """The most characters of what was said that a message repeats."""
@@ -29,9 +32,25 @@ def split_words(text: str) -> list[str]:
         text = _BULLET.sub("\n", text)
     lines = [words for line in text.splitlines() if (words := _WORD.findall(line))]
     for line in lines[:-1]:
-        if line[-1].isalnum():
+        if is_word(line[-1]):
             line.append(".")
     return [word for line in lines for word in line]
+
+
+def is_word(text: str) -> bool:
+    """Whether one of the results of `split_words` is no punctuation mark."""
+    return text[0].isalnum()
+
+
+def is_english(word: str) -> bool:
+    """Whether a dictionary has a word. Numbers and the ends of contractions count."""
+    return not word.isalpha() or word in dictionary()
+
+
+@cache
+def dictionary() -> SpellChecker:
+    """English words, with how common each is."""
+    return SpellChecker(distance=1)
 
 
 def spoken(words: list[str]) -> str:
@@ -43,3 +62,8 @@ def spoken(words: list[str]) -> str:
 def stem(word: str) -> str:
     """One form for "charge", "charges", "charged" and "charging". It is for comparing."""
     return str(EnglishStemmer().stemWord(word))
+
+
+def plain_words(text: str) -> tuple[str, ...]:
+    """The words of a name or a phrase, spelt as in ids, and without punctuation."""
+    return tuple(filter(None, slug(text).split("_")))

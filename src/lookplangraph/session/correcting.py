@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lookplangraph.agent.dispatch import NOTHING_TO_UNDO
-from lookplangraph.language.confirming import cannot_be_undone
 from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Doubt, Request
+from lookplangraph.language.stakes import cannot_be_undone
 from lookplangraph.language.wording import in_words
 from lookplangraph.scene.goals import (
     Fact,

@@ -1,5 +1,6 @@
 """Matches a draft's words to a scene's nodes, and accounts for each word. Start at `ground`."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -93,7 +94,15 @@ class _Scope:
         dropped = [f for f in facts_of(draft.goal) if draft.told and f not in facts_of(drafted)]
         skipped = [f'Skipped the step about "{spoken(f.terms[0].selector)}".' for f in dropped]
         remarks = dict.fromkeys([*draft.remarks, *skipped, *referents.remarks])
-        return replace(draft, goal=goal, bans=tuple(filter(None, bans)), remarks=tuple(remarks))
+        return replace(
+            draft,
+            goal=goal,
+            bans=tuple(filter(None, bans)),
+            remarks=tuple(remarks),
+            naming=math.prod(referents.chances.values()),
+            passed_over=referents.passed_over,
+            learned=referents.learned,
+        )
 
     def _ban(self, ban: Ban) -> Ban:
         if ban.thing is None:

@@ -1,23 +1,23 @@
 """When the choice of a node is the user's to make, and how it is put to them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from collections.abc import Hashable, Sequence
 
 from lookplangraph.language.drafts import SERVING, STORAGE
-from lookplangraph.language.embeddings import similarities
 from lookplangraph.language.grounding.choosing import Candidate, Chooser, Role
 from lookplangraph.language.grounding.qualifiers import take_apart
-from lookplangraph.language.lexicon import DISPOSALS, ORDINARY_WASTE, PERSONAL
+from lookplangraph.language.lexicon import ORDINARY_WASTE, PERSONAL
 from lookplangraph.language.text import MAX_QUOTED
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.names import class_of, words
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.wording import label, sort_of
 
 MAX_OPTIONS = 6
-_LIKE_IN_MEANING, _LIKE_IN_SPELLING = 0.45, 0.7
-"""How like an unknown name a class must be, to be offered for it."""
+_LIKE = 0.4
+"""How like an unknown name a node must be, to be offered for it."""
 
 
 class AmbiguityError(Exception):
@@ -47,16 +47,21 @@ def did_you_mean(said: Selector, nodes: Sequence[Node], scene: Scene) -> Ambigui
     elif said.names[0].startswith(STORAGE):
         question = "Where is it kept?"
     else:
-        question = f'The map has nothing that is surely "{spoken(said)}". Do you mean one of these?'
+        question = f'I am not sure what you mean by "{spoken(said)}". Is it one of these?'
     return AmbiguityError(said, question, options_for(nodes, scene))
 
 
 def options_for(nodes: Sequence[Node], scene: Scene) -> dict[str, list[Node]]:
     """The first few sorts among some nodes, each under the words that tell it from the others."""
-    options: dict[str, list[Node]] = defaultdict(list)
+    sorts: dict[Hashable, list[Node]] = defaultdict(list)
     for node in nodes:
-        options[label(node, scene)].append(node)
-    return dict(list(options.items())[:MAX_OPTIONS])
+        sorts[_sort(node, scene)].append(node)
+    options: dict[str, list[Node]] = {}
+    for alike in list(sorts.values())[:MAX_OPTIONS]:
+        is_one_spot = len({node.parent for node in alike}) == 1
+        text = label(alike[0], scene) if is_one_spot else f"any {sort_of(alike[0], scene)}"
+        options.setdefault(text, []).extend(alike)
+    return options
 
 
 def _is_personal(node: Node, scene: Scene) -> bool:
@@ -64,26 +69,23 @@ def _is_personal(node: Node, scene: Scene) -> bool:
     return any(scene.domain.classes.is_a(node.cls, kind) for kind in PERSONAL)
 
 
-def label(node: Node, scene: Scene) -> str:
-    by_id = node.kind in (Kind.PLACE, Kind.PERSON, Kind.DOOR) or _is_personal(node, scene)
-    sort = class_of(node.id) if node.cls in node.id else node.cls
-    name = node.id if by_id else sort
-    text = " ".join([*(a for a in node.attributes if a not in words(name)), words(name)])
-    if node.kind is Kind.ASSET and node.parent and len(scene.places) > 1 and not by_id:
-        return f"{text} in the {words(node.parent)}"
-    return text
+def _sort(node: Node, scene: Scene) -> Hashable:
+    """What two nodes share if one is as good as the other."""
+    if node.kind in (Kind.PLACE, Kind.PERSON, Kind.DOOR) or _is_personal(node, scene):
+        return node.id
+    room = node.parent if node.kind is Kind.ASSET else None
+    return class_of(node.id) if node.cls in node.id else node.cls, node.attributes, room
 
 
 def are_unlike(tied: Sequence[Candidate], role: Role, scene: Scene) -> bool:
     """Whether it could matter to the speaker which of some nodes is taken."""
     nodes = [candidate.node for candidate in tied]
-    is_a = scene.domain.classes.is_a
-    if all(any(is_a(node.cls, kind) for kind in DISPOSALS) for node in nodes):
+    if all(is_bin(node, scene.domain.classes) for node in nodes):
         return len({(node.cls, node.attributes) for node in nodes}) > 1
     is_plain = not any(node.attributes or _is_personal(node, scene) for node in nodes)
     if role.destination and is_plain and len(scene.places) == 1:
         return False
-    return len({label(node, scene) for node in nodes}) > 1
+    return len({_sort(node, scene) for node in nodes}) > 1
 
 
 def is_special_bin(candidate: Candidate, said: Selector, chooser: Chooser) -> bool:
@@ -93,14 +95,8 @@ def is_special_bin(candidate: Candidate, said: Selector, chooser: Chooser) -> bo
     return is_a(node.cls, "trash_can") and bool(unsaid) and not candidate.verdicts
 
 
-def near_misses(said: Selector, role: Role, scene: Scene) -> list[Node]:
-    """Nodes whose names are like an unknown one, the likest first. They are only ever offered."""
-    name = "_".join(take_apart(said.names[0].split("_"))[0])
-    suitable = [node for node in scene if role.suits(node)]
-    classes = list(dict.fromkeys(node.cls for node in suitable))
-    likeness = dict(zip(classes, similarities(name, classes), strict=True))
-    for cls in classes:
-        if (spelling := SequenceMatcher(None, name, cls).ratio()) >= _LIKE_IN_SPELLING:
-            likeness[cls] = max(likeness[cls], spelling)
-    alike = [node for node in suitable if likeness[node.cls] >= _LIKE_IN_MEANING]
-    return sorted(alike, key=lambda node: -likeness[node.cls])
+def near_misses(said: Selector, role: Role, chooser: Chooser) -> list[Node]:
+    """Nodes that are like what an unknown name means, the likest first. They are only offered."""
+    matches = chooser.matches(take_apart(said.names[0].split("_"))[0])
+    alike = [n for n in chooser.scene if matches[n.id].likeness >= _LIKE and role.suits(n)]
+    return sorted(alike, key=lambda node: -matches[node.id].likeness)

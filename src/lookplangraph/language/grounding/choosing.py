@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import (
@@ -10,13 +12,22 @@ from lookplangraph.language.drafts import (
     SERVING,
     SPEAKER,
     SURFACE,
+    WHICHEVER,
     Except,
     Marker,
     Near,
+    Whose,
     With,
 )
-from lookplangraph.language.grounding import needs
-from lookplangraph.language.grounding.name_fit import COVERS, EXACT, GUESS, NICKNAME, Fit, fits
+from lookplangraph.language.grounding.name_fit import (
+    COVERS,
+    EXACT,
+    LEARNT,
+    SYNONYM,
+    Fit,
+    fits,
+    may_be_in_another_sense,
+)
 from lookplangraph.language.grounding.qualifiers import (
     Profile,
     Qualifier,
@@ -25,8 +36,10 @@ from lookplangraph.language.grounding.qualifiers import (
     described_by,
     take_apart,
 )
-from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
+from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE, PEOPLE
+from lookplangraph.language.matcher import Description, Match, describe, is_medicine, match
 from lookplangraph.language.readings import NO_CONTEXT, Context
+from lookplangraph.language.text import is_english, plain_words, split_words
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
@@ -39,7 +52,7 @@ CARRYING = frozenset([Ability.SUPPORT, Ability.CONTAIN])
 _WORTH = {
     Verdict.CONFIRMED: 0.3,
     Verdict.NEARBY: 0.2,
-    Verdict.ASSUMED: 0,
+    Verdict.LOOSE: 0,
     Verdict.UNSURE: -0.2,
     Verdict.DENIED: -1,
 }
@@ -50,10 +63,21 @@ _STATE, _LANDMARK = 0.12, 0.14
 _BY_ID, _CANNOT_SUPPORT = -0.01, -0.05
 """These break ties: a class comes before an id's stem, and someone's desk before their locker."""
 
-_TIE, _CLOSE = 0.004, 0.11
+_TIE, CLOSE = 0.004, 0.11
 """Scores this near are equal; and this near, no piece of evidence lies between them."""
-_COVERED, _ALIKE = 0.08, 0.16
-"""How much worse a name may fit and still belong to a group, or make up a count."""
+_ALIKE = 0.16
+"""How much worse a name may fit and still make up a count."""
+
+LIKELY = 0.6
+"""The matcher's chance from which a node is taken to be meant."""
+_CONCEIVABLE = 0.04
+"""Below this chance a node is not meant. Between the two, the robot asks."""
+_PER_LOG_ODDS = 0.025
+"""What the matcher's log odds add to a score."""
+GUESS = 0.6
+"""The basis of a fit that is good for a question, and no more."""
+_OWN = 0.2
+"""What it adds that a thing is known to be the owner's whom "my" or "her" stands for."""
 
 _FAR = 3.0
 """Metres at which a landmark says no more than that it is in the same room."""
@@ -86,20 +110,28 @@ class Role:
 
 @dataclass
 class Candidate:
+    """A node that a name may mean."""
+
     node: Node
     fit: Fit
     score: float
     verdicts: dict[Qualifier, Verdict] = field(default_factory=dict)
+    chance: float = 1
+    """The matcher's, where the map's own words did not settle it."""
 
     @property
     def verdict(self) -> Verdict:
         """The worst that is to be said of it."""
-        by_name = Verdict.UNSURE if self.fit.basis <= GUESS else Verdict.CONFIRMED
-        return max([by_name, *self.verdicts.values()])
+        return max(self.verdicts.values(), default=Verdict.CONFIRMED)
 
 
 class Chooser:
-    def __init__(self, scene: Scene, context: Context = NO_CONTEXT) -> None:
+    """Finds the candidates for the names of one sentence, and remembers them."""
+
+    def __init__(self, scene: Scene, context: Context = NO_CONTEXT, sentence: str = "") -> None:
+        self._sentence = tuple(split_words(sentence))
+        self._taught = {_phrase_key(phrase): meant for phrase, meant in context.words.items()}
+        self._matches: dict[tuple[str, ...], dict[str, Match]] = {}
         self.scene, self.context = scene, context
         self._names: dict[str, list[Node]] = defaultdict(list)
         for node in scene:
@@ -114,6 +146,41 @@ class Chooser:
             self._profiles[node.id] = Profile(node, self.scene)
         return self._profiles[node.id]
 
+    def has_a(self, name: str) -> bool:
+        """Whether a name is that of a class on the map, or the last word of one."""
+        return singular(name) in self._last_words
+
+    def of_class(self, cls: str) -> list[Node]:
+        """The nodes of one class."""
+        return [node for node in self._names[_bare(cls)] if node.cls == cls]
+
+    @cached_property
+    def _last_words(self) -> set[str]:
+        return {singular(name.rpartition("_")[2]) for name in self._names}
+
+    def matches(self, words: Sequence[str]) -> dict[str, Match]:
+        """What the matcher makes of some words, for each node's id."""
+        phrase = plain_words(" ".join(words))
+        if phrase not in self._matches:
+            found = match(phrase, list(self._described.values()), self._sentence)
+            self._matches[phrase] = dict(zip(self._described, found, strict=True))
+        return self._matches[phrase]
+
+    @cached_property
+    def _described(self) -> dict[str, Description]:
+        return {node.id: describe(node, self.scene) for node in self.scene}
+
+    @cached_property
+    def _attribute_words(self) -> set[str]:
+        return {
+            word for node in self.scene for text in node.attributes for word in plain_words(text)
+        }
+
+    @property
+    def speaker(self) -> str | None:
+        """The id of the person who speaks, or else of where they are."""
+        return self.context.speaker or self.scene.user or self.scene.user_at
+
     def candidates(self, said: Selector, role: Role) -> list[Candidate]:
         """The nodes that suit the role and have such a name, the denied ones too, with scores."""
         named: dict[str, Candidate] = {}
@@ -122,11 +189,22 @@ class Chooser:
                 if found.node.id not in named or found.score > named[found.node.id].score:
                     named[found.node.id] = found
         exceptions = [test.source for test in said.filters if isinstance(test, Except)]
-        excepted = {node_id for exception in exceptions for node_id in self.best(exception)}
         for found in named.values():
             found.score += sum(self._by_filter(found, test) for test in said.filters)
-        allowed = [found for found in named.values() if found.node.id not in excepted]
+        allowed = [
+            c for c in named.values() if not any(self.excepts(e, c.node) for e in exceptions)
+        ]
         return self._from_their_source(allowed, said) if role.group else allowed
+
+    def excepts(self, exception: Selector, node: Node) -> bool:
+        """Whether an exception names a node, where it is, or something that it has in it."""
+        meant = self.best(exception)
+        if node.id in meant or not set(meant).isdisjoint(self.scene.origin(node.id)):
+            return True
+        words = exception.names[0].split("_")
+        asked, own = described_by(words), self.profile(node)
+        is_had = all(own.judge(q, words) is Verdict.CONFIRMED for q in asked)
+        return bool(asked) and is_had and exception.filters in ((), (WHICHEVER,))
 
     def meant(self, said: Selector) -> Scores:
         """How likely each node is to be a source or a landmark, from 0 to 1."""
@@ -134,7 +212,9 @@ class Chooser:
             name = said.names[0]
             narrows = name in self._names or name.rpartition("_")[2] not in EVERYWHERE
             found = self.candidates(said, Role()) if narrows else []
-            found = [c for c in found if c.verdict is not Verdict.DENIED]
+            found = [c for c in found if c.verdict is not Verdict.DENIED and c.fit.basis > GUESS]
+            if name == SPEAKER and found and (room := self.scene.place_of(found[0].node.id)):
+                found = [Candidate(self.scene[room], Fit(EXACT), EXACT)]  # "the lights in here"
             excess = max([EXACT, *(c.score for c in found)]) - EXACT
             self._meant[said] = {c.node.id: c.score - excess for c in found}
         return self._meant[said]
@@ -142,16 +222,14 @@ class Chooser:
     def best(self, said: Selector) -> list[str]:
         scores = self.meant(said)
         top = max(scores.values(), default=0)
-        return [node_id for node_id, score in scores.items() if score > top - _CLOSE]
+        return [node_id for node_id, score in scores.items() if score > top - CLOSE]
 
     def is_landmark(self, test: With) -> bool:
         """Whether "with …" names another thing, and does not describe this one."""
         words = test.source.names[0].split("_")
-        plain = [c for c in self.candidates(test.source, Role()) if c.verdict <= Verdict.ASSUMED]
-        is_attribute = any(
-            words[-1] in slug(a).split("_") for n in self.scene for a in n.attributes
-        )
-        return any(c.node.kind is not Kind.PERSON for c in plain) and not is_attribute
+        plain = [c for c in self.candidates(test.source, Role()) if c.verdict <= Verdict.LOOSE]
+        things = (c for c in plain if c.node.kind is not Kind.PERSON and c.fit.basis > LEARNT)
+        return any(things) and words[-1] not in self._attribute_words
 
     def _from_their_source(self, group: list[Candidate], said: Selector) -> list[Candidate]:
         """A source is only evidence for one thing, but it is the limit of a group."""
@@ -162,30 +240,83 @@ class Chooser:
         return group
 
     def _named(self, name: str, said: Selector, role: Role) -> list[Candidate]:
-        if SERVING in said.filters:
-            return self._serving(name, role)
-        words, numbered = take_apart(name.split("_"))
+        """By the map's own words where they account for the whole name, else by the matcher."""
         if outright := self._named_outright(name, said, role):
-            fitting = [(node, Fit(EXACT)) for node in outright]
-            numbered = []
-        else:
-            fitting = self._by_name(words, role) or self._by_attributes(words, role)
-        found = [self._judged(n, fit, numbered, name, said) for n, fit in fitting if role.suits(n)]
-        is_id = name in self.scene and role.suits(self.scene[name])
-        if is_id and all(c.verdict > Verdict.ASSUMED for c in found):
+            return [self._judged(n, Fit(EXACT), [], name, said) for n in outright if role.suits(n)]
+        if SERVING in said.filters:
+            return self._by_matcher([], name.split("_"), [], name, said, role)
+        words, numbered = take_apart(name.split("_"))
+        if role.destination and singular(words[-1]) in PEOPLE and (seat := self._seat_of(said)):
+            return [Candidate(seat, Fit(EXACT), EXACT)]
+        fitting = self._by_name(words, role) or self._by_attributes(words, role)
+        found = [self._judged(node, fit, numbered, name, said) for node, fit in fitting]
+        accounted = [c for c in found if c.verdict <= Verdict.NEARBY]
+        if not accounted and name in self.scene and role.suits(self.scene[name]):
             return [Candidate(self.scene[name], Fit(EXACT), EXACT)]
-        return found
+        least = SYNONYM if role.group else COVERS  # No table lists all the members of a kind.
+        is_named = [c for c in found if c.fit.basis >= least and not _doubted_words(c)]
+        if is_named or (singular(words[-1]) in ANYTHING and accounted):
+            return found
+        return self._by_matcher(found, words, numbered, name, said, role)
+
+    def _seat_of(self, said: Selector) -> Node | None:
+        """Someone who is only called "the lady at table 3" is reached at that table."""
+        marks = [
+            i for test in said.filters if isinstance(test, From) for i in self.best(test.source)
+        ]
+        is_plain = len(marks) == 1 and marks[0] in self.scene.assets and not self.scene.people
+        return self.scene[marks[0]] if is_plain else None
+
+    def _by_matcher(
+        self,
+        plain: list[Candidate],
+        words: list[str],
+        numbered: list[Qualifier],
+        name: str,
+        said: Selector,
+        role: Role,
+    ) -> list[Candidate]:
+        """The plain candidates with their unconfirmed words judged, and those that it adds."""
+        further = [q for q in self.further_qualifiers(said) if q.sort is Sort.WORD]
+        matched = self.matches([*words, *(word for q in further for word in q.words)])
+        matches = {i: self._guarded(found, self.scene[i], words) for i, found in matched.items()}
+        found = {candidate.node.id: candidate for candidate in plain}
+        for node_id, chances in matches.items():
+            node = self.scene[node_id]
+            if node_id not in found and chances.possible >= _CONCEIVABLE and role.suits(node):
+                basis = LEARNT if chances.fitting >= LIKELY else GUESS
+                found[node_id] = self._judged(node, Fit(LEARNT, basis=basis), numbered, name, said)
+                found[node_id].verdicts[Qualifier(tuple(words))] = Verdict.UNSURE
+        for candidate in found.values():
+            if doubted := _doubted_words(candidate):
+                chances = matches[candidate.node.id]
+                candidate.verdicts |= dict.fromkeys(doubted, _verdict_of(chances))
+                candidate.chance = chances.fitting
+                candidate.score = _learnt_score(candidate, chances)
+        return list(found.values())
+
+    def _guarded(self, chances: Match, node: Node, words: list[str]) -> Match:
+        """Where like words mean unlike things, as with two drugs, a match is only offered."""
+        if chances.fitting < LIKELY:
+            return chances
+        is_strange = not all(map(is_english, set(words) - self.profile(node).words))
+        has_the_head = singular(node.cls).endswith(singular(words[-1]))
+        is_misnomer = self.scene.domain.classes.is_misnomer("_".join(words[-2:]))
+        has_two_senses = may_be_in_another_sense(words[-1], node.cls, self._names)
+        is_told_apart = len(words) > 1 and set(words[:-1]) <= self.profile(node).words
+        misleads = (has_the_head and is_misnomer) or (has_two_senses and not is_told_apart)
+        if misleads or (is_strange and is_medicine(node, self.scene)):
+            return Match(loose=LIKELY / 2, unconfirmed=chances.possible - LIKELY / 2)
+        return chances
 
     def _named_outright(self, name: str, said: Selector, role: Role) -> list[Node]:
         scene = self.scene
         if EXACT_NAME in said.filters:
             return matching(Selector((name,)), scene)
         if name == SPEAKER:
-            return [
-                scene[spot]
-                for spot in [self.context.speaker or scene.user or scene.user_at]
-                if spot
-            ]
+            return [scene[self.speaker]] if self.speaker else []
+        if taught := self._taught.get(_phrase_key(name)):
+            return matching(Selector((taught,)), scene)
         if name == SURFACE:
             return [scene[asset] for asset in scene.assets]
         if singular(name) in ANYTHING and name not in self._names:
@@ -204,52 +335,41 @@ class Chooser:
             (node, fit if name == _bare(node.cls) else replace(fit, score=fit.score + _BY_ID))
             for name, fit in self._fits[phrase].items()
             for node in self._names[name]
-            if role.suits(node)
         ]
         if len(words) > 1 and singular(words[-1]) in ANYTHING:  # "the wooden things"
-            found += [(node, Fit(NICKNAME, tuple(words[:-1]))) for node in self.scene.objects()]
-        if not any(fit.basis > GUESS for _, fit in found):
-            return self._by_attributes(words, role) or found
-        return found
+            found += [(node, Fit(LEARNT, tuple(words[:-1]))) for node in self.scene.objects()]
+        return [(node, fit) for node, fit in found if role.suits(node)]
 
     def _by_attributes(self, words: list[str], role: Role) -> list[tuple[Node, Fit]]:
         """For "the nurse" or "the leftovers". Someone off the map is reached at their desk."""
         asked = described_by(words)
-        described = (node for node in self.scene if node.attributes and role.suits(node))
+        described = (
+            node
+            for node in self.scene
+            if (node.attributes or node.kind is Kind.PLACE) and role.suits(node)
+        )
         return [
             (node, Fit(_of_owner(node, role), tuple(words)))
             for node in described
             if asked and all(self.profile(node).judge(q, words) is Verdict.CONFIRMED for q in asked)
         ]
 
-    def _serving(self, need: str, role: Role) -> list[Candidate]:
-        suitable = [node for node in self.scene if role.suits(node) and node.kind is not Kind.PLACE]
-        classes = dict.fromkeys(node.cls for node in suitable)
-        scores = needs.serving(need, classes, self.scene.domain.classes)
-        return [
-            Candidate(node, Fit(score, basis=EXACT if score >= needs.SURE else GUESS), score)
-            for node in suitable
-            if (score := scores.get(node.cls))
-        ]
-
     def _judged(
         self, node: Node, fit: Fit, numbered: list[Qualifier], name: str, said: Selector
     ) -> Candidate:
         asked = [*numbered, *described_by(fit.left_over), *self.further_qualifiers(said)]
-        verdicts = {q: self.profile(node).judge(q, name.split("_")) for q in asked}
-        worth = sum(_WORTH[verdict] for verdict in verdicts.values())
-        return Candidate(node, fit, fit.score + worth / math.sqrt(len(asked) or 1), verdicts)
+        whole = [*name.split("_"), *(word for q in asked for word in q.words)]
+        verdicts = {q: self.profile(node).judge(q, whole) for q in asked}
+        return Candidate(node, fit, fit.score + _worth(list(verdicts.values())), verdicts)
 
     def further_qualifiers(self, said: Selector) -> list[Qualifier]:
         """Those that follow a name: "marked tax", "that belongs to Ana"."""
         found: list[Qualifier] = []
         for test in said.filters:
-            if isinstance(test, Like) and not isinstance(test, Marker):
+            if isinstance(test, Like) and not isinstance(test, Marker | Whose):
                 found += described_by("_".join(test.names).split("_"))
             elif isinstance(test, With) and not self.is_landmark(test):
-                asked = described_by(test.source.names[0].split("_"))
-                telling = [q for q in asked if q.is_mere or q.sort is not Sort.WORD]
-                found += telling or asked  # In "with the blue lid", the lid tells nothing.
+                found += described_by(test.source.names[0].split("_"))
         return found
 
     def _by_filter(self, found: Candidate, test: object) -> float:
@@ -257,6 +377,8 @@ class Chooser:
         match test:
             case Except():
                 return 0
+            case Whose((owner,)):
+                return self._by_owner(found, owner)
             case With(source) if not self.is_landmark(test):
                 return 0
             case Near(source) | With(source):
@@ -269,9 +391,29 @@ class Chooser:
                 return _STATE if agrees else -_STATE
         return 0
 
+    def _by_owner(self, found: Candidate, owner: str) -> float:
+        """Another's thing is not "her" thing, and one that has no known owner may not be."""
+        names, owners = self._names_of(owner), self.profile(found.node).owners
+        if names & owners or (owner == SPEAKER and found.node.id == self.scene.user_at):
+            return _OWN
+        is_known = owner != SPEAKER or self.speaker in self.scene.people
+        if is_known and found.node.kind is Kind.OBJECT:
+            verdict = Verdict.DENIED if owners else Verdict.LOOSE
+            found.verdicts[Qualifier((min(names),), Sort.OWNER)] = verdict
+        return 0
+
+    def _names_of(self, owner: str) -> set[str]:
+        """A speaker who is not on the map is taken to own the furniture where they are."""
+        if owner != SPEAKER:
+            return {owner}
+        if self.speaker in self.scene.people:
+            return set(class_of(self.speaker).split("_"))
+        return self.profile(self.scene[self.speaker]).owners if self.speaker else set()
+
     def _source_fit(self, node: Node, source: Selector) -> float:
         scores = self.meant(source)
-        return max((scores.get(i, 0) for i in self.scene.origin(node.id)), default=0)
+        own = (node.id,) if node.kind is Kind.PLACE else ()  # "the bathroom on the first floor"
+        return max((scores.get(i, 0) for i in (*own, *self.scene.origin(node.id))), default=0)
 
     def _by_landmark(self, node: Node, landmark: Selector) -> float:
         own = self.profile(node)
@@ -298,6 +440,37 @@ class Chooser:
         return _SAME_ROOM
 
 
+def _doubted_words(found: Candidate) -> list[Qualifier]:
+    """The plain words that the map neither says nor denies, which the matcher may judge."""
+    return [q for q, v in found.verdicts.items() if q.sort is Sort.WORD and v is Verdict.UNSURE]
+
+
+def _verdict_of(chances: Match) -> Verdict:
+    if chances.fitting >= LIKELY:
+        return Verdict.CONFIRMED if chances.meant >= chances.loose else Verdict.LOOSE
+    return Verdict.UNSURE if chances.possible >= _CONCEIVABLE else Verdict.DENIED
+
+
+def _learnt_score(found: Candidate, chances: Match) -> float:
+    """Once the matcher has judged a whole phrase, only it and the values rank the node."""
+    chance = chances.meant + chances.loose / 3 + chances.unconfirmed / 10
+    odds = (chance + 1e-4) / (1.1 - chance)
+    by_value = [verdict for q, verdict in found.verdicts.items() if q.sort is not Sort.WORD]
+    return LEARNT + _PER_LOG_ODDS * math.log(odds / 10) + _worth(by_value)
+
+
+def _worth(verdicts: list[Verdict]) -> float:
+    return sum(_WORTH[verdict] for verdict in verdicts) / math.sqrt(len(verdicts) or 1)
+
+
+def _phrase_key(phrase: str) -> str:
+    """One form for "the crash box" and "crash boxes"."""
+    return singular(
+        "_".join(word for word in plain_words(phrase) if word not in ("the", "a", "an"))
+    )
+
+
+@lru_cache(maxsize=65536)
 def _bare(name: str) -> str:
     """A class or an id without its numbers and codes."""
     return "_".join(take_apart(name.split("_"))[0])
@@ -308,17 +481,17 @@ def _of_owner(node: Node, role: Role) -> float:
     if node.kind is Kind.PERSON:
         return COVERS
     is_unhandy = role.destination and Ability.SUPPORT not in node.can
-    return NICKNAME + _CANNOT_SUPPORT if is_unhandy else NICKNAME
+    return LEARNT + _CANNOT_SUPPORT if is_unhandy else LEARNT
 
 
 def leaders(found: list[Candidate], role: Role) -> list[Candidate]:
     """The candidates that tie for first place; for a group, all that the name plainly covers."""
     top = max(found, key=lambda c: c.score)
     if role.group:
-        least = min(top.fit.score, COVERS) - _COVERED
-        evidence = top.score - top.fit.score
-        covered = [c for c in found if c.fit.score >= least and c.verdict <= top.verdict]
-        return [c for c in covered if c.score - c.fit.score > evidence - _CLOSE]
+        best = max(min(c.verdict for c in found), Verdict.NEARBY)
+        members = [c for c in found if c.verdict <= best]
+        evidence = max(c.score - c.fit.score for c in members)
+        return [c for c in members if c.score - c.fit.score > evidence - CLOSE]
     tied = [c for c in found if c.score > top.score - _TIE]
     as_good = [c for c in found if c.verdict <= top.verdict]
     same = [c for c in as_good if c.node.cls == top.node.cls]

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from lookplangraph.knowledge.classes import abilities
 from lookplangraph.language.drafts import STORAGE, Made, Rest, Several, all_of
-from lookplangraph.language.embeddings import similarities
-from lookplangraph.language.grounding.asking import did_you_mean, label, options_for
+from lookplangraph.language.grounding.asking import did_you_mean, options_for
 from lookplangraph.language.grounding.choosing import CARRYING, Chooser
 from lookplangraph.language.grounding.goal_roles import facts_of
 from lookplangraph.language.grounding.referents import Referents
 from lookplangraph.language.grounding.selecting import plainly
 from lookplangraph.language.lexicon import homes
+from lookplangraph.language.matcher import similarities
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.scene.goals import (
     Amount,
@@ -34,6 +34,7 @@ from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import TREATMENTS
+from lookplangraph.scene.wording import sort_of
 
 
 def meaningful(goal: Goal, chooser: Chooser, told: bool) -> Goal:
@@ -101,13 +102,16 @@ class Grounding:
         subject = self._term(fact.terms[0])
         for state in self._states_to_bring_about(fact, subject):
             yield Fact(state, (subject,))
-        if len(fact.terms) == 1:
+        speaker = self._chooser.context.speaker
+        if fact.predicate is Predicate.DELIVERED and speaker not in (None, self._scene.user):
+            yield Fact(Predicate.AT, (subject, Term(Selector((str(speaker),)))))
+        elif len(fact.terms) == 1:
             yield replace(fact, terms=(subject,))
         elif fact.terms[1].selector.names == (STORAGE,):
             yield from self._put_away(subject)
         else:
-            target = self._term(fact.terms[1])
-            wanted = fact in self._referents.wanted
+            target, wanted = self._term(fact.terms[1]), fact in self._referents.wanted
+            target = self._its_namesake(target) if wanted else target
             way = self._way(fact.predicate, target.selector) if wanted else fact.predicate
             yield Fact(way, (subject, target))
 
@@ -118,6 +122,15 @@ class Grounding:
         elif isinstance(term, Several):
             count = min(count, len(matching(selector, self._scene)) or count)
         return Term(selector, term.amount, count)
+
+    def _its_namesake(self, target: Term) -> Term:
+        """What goes to reception goes on the reception desk, and not just anywhere in that room."""
+        [room, *others] = matching(target.selector, self._scene) or [None]
+        if room is None or others or room.kind is not Kind.PLACE:
+            return target
+        surfaces = (node for node in self._scene.children(room.id) if Ability.SUPPORT in node.can)
+        named = [node.id for node in surfaces if node.cls.startswith(f"{room.cls}_")]
+        return Term(plainly(named, self._chooser)) if len(named) == 1 else target
 
     def _states_to_bring_about(self, fact: Fact, subject: Term) -> list[State]:
         """To ask for "a clean mug" when none is known to be clean is to ask that one be washed."""
@@ -145,12 +158,18 @@ class Grounding:
         if predicate is Predicate.AT:
             return Predicate.INSIDE if nodes and all(map(_is_vessel, nodes)) else predicate
         able = any(ABILITY_FOR[Relation(predicate)] in node.can for node in nodes)
+        is_shut_in = bool(nodes) and all(Ability.OPEN in node.can for node in nodes)
+        if predicate is Predicate.ONTOP and is_shut_in and not (able or self._referents.told):
+            problem = f"Nothing can go on top of the {words(nodes[0].cls)}, only in it."
+            raise NotUnderstoodError(problem, impossible=True)
         return predicate if able else Predicate.AT
 
     def _put_away(self, subject: Term) -> Iterator[Goal]:
         """Each class of a mixed group goes to its own place."""
         nodes = matching(subject.selector, self._scene)
         classes = list(dict.fromkeys(node.cls for node in nodes)) or subject.selector.names
+        if len(nodes) == 1 and nodes[0].id in self._chooser.context.homes:
+            classes = [nodes[0].id]
         places = {cls: self._home(cls) for cls in (classes if subject.universal else classes[:1])}
         for cls, home in places.items():
             if len(set(places.values())) > 1:
@@ -164,6 +183,10 @@ class Grounding:
         said = Selector((f"{STORAGE}_{cls}",))
         if answer := self._referents.answers.get(said):
             return plainly([node.id for node in answer], self._chooser)
+        preferred = self._chooser.context.homes
+        for name in sorted(preferred, key=lambda name: name != cls):
+            if (name == cls or classes.is_a(cls, name)) and preferred[name] in scene:
+                return Selector((preferred[name],))
         stores = [node for node in scene if node.can & CARRYING and node.cls != cls]
         for home in (*classes.kept(cls), *homes(cls)):
             fitting = [node for node in stores if node.id == home or classes.is_a(node.cls, home)]
@@ -177,7 +200,7 @@ class Grounding:
         if len(options_for(holders, scene)) == 1 or (holders and self._referents.told):
             return Selector((holders[0].cls,))
         if holders and said not in self._referents.answers:
-            likeness = similarities(cls, [label(node, scene) for node in holders])
+            likeness = similarities(cls, [sort_of(node, scene) for node in holders])
             ranked = sorted(zip(likeness, holders, strict=True), key=lambda pair: -pair[0])
             raise did_you_mean(said, [node for _, node in ranked], scene)
         raise NotUnderstoodError(f"The map shows nowhere to keep the {words(cls)}. Say where.")

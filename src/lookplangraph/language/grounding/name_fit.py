@@ -1,12 +1,13 @@
-"""How well a phrase names each class of a scene, by its words and the tables alone."""
+"""How well a phrase names each class of a scene, by its words and the site's classes alone."""
 
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.knowledge.words import TWO_SENSES, singular
-from lookplangraph.language.lexicon import CONTRASTS, PACKAGING, PARTS, PORTIONS, nicknamed
+from lookplangraph.language.lexicon import PACKAGING, PARTS, PORTIONS
 
 EXACT = 1.0
 SYNONYM = 0.98
@@ -14,24 +15,23 @@ COVERS = 0.9
 """The phrase names the class's kind: "table" for `coffee_table`."""
 PART = 0.8
 """The phrase is part of the class's name: "milk" for `jug_of_milk`."""
-NICKNAME = 0.75
-GUESS = 0.6
-"""Good for a question, and no more."""
+LEARNT = 0.75
+"""The words do not say so, but the matcher or an attribute does."""
 
 _PER_WORD_LEFT_OVER = 0.06
 """Less than a step of the scale above, since the map may still confirm such a word."""
 _SHARED_WORD = 0.25
-"""A second word of the class's name lifts even a nickname to a synonym."""
+"""A second word of the class's name lifts the fit to that of a synonym."""
 _UNPACKED = 0.1
 """To take "the milk carton" for the milk costs a step."""
-_PER_RANK, _REORDERED = 0.005, 0.01
-"""These only break ties."""
-_SHORTEST_ENDING = 4
-"""Of "saucepan", "pan" is too short to be taken for the end of a compound."""
+_REORDERED = 0.01
+"""This only breaks ties."""
 
 
 @dataclass(frozen=True)
 class Fit:
+    """How well a phrase names a class."""
+
     score: float
     left_over: tuple[str, ...] = ()
     """The phrase's words that the class does not account for."""
@@ -44,10 +44,9 @@ def fits(phrase: str, names: Collection[str], classes: Classes) -> dict[str, Fit
     found: dict[str, Fit] = {}
     for head, others, doubt in splittings(phrase):
         for name in names:
-            if not (basis := _score(head, name, classes)):
+            basis = _score(head, name, classes)
+            if not basis or may_be_in_another_sense(head, name, names):
                 continue
-            if _may_be_in_another_sense(head, name, names):
-                basis = GUESS
             said = [word for word in others if word != "of"]
             left = tuple(word for word in said if not _has_word(name, word))
             if len(left) < len(said):
@@ -69,14 +68,14 @@ def splittings(phrase: str) -> Iterator[tuple[str, tuple[str, ...], float]]:
             yield "_".join(held + holder), tuple(rest), 0
             yield "_".join(holder), (*rest, *held), _REORDERED
     *first, last = words
-    if first and (last in PARTS or last in CONTRASTS or singular(last) in PACKAGING | PORTIONS):
-        doubt = _REORDERED if last in PARTS or last in CONTRASTS else _UNPACKED
+    if first and (last in PARTS or singular(last) in PACKAGING | PORTIONS):
+        doubt = _REORDERED if last in PARTS else _UNPACKED
         kept = () if last in PARTS else (last,)
         yield from ((name, rest + kept, doubt) for name, rest, _ in splittings("_".join(first)))
 
 
-def _may_be_in_another_sense(said: str, name: str, names: Collection[str]) -> bool:
-    """Where there is a glass, "glasses" is a guess at anything. So is "glass" at glasses."""
+def may_be_in_another_sense(said: str, name: str, names: Collection[str]) -> bool:
+    """Where there is a glass, "glasses" is left to the matcher. So is "glass" for glasses."""
     if said in TWO_SENSES:
         return any(other.endswith(singular(said)) for other in names)
     last = name.rpartition("_")[2]
@@ -96,23 +95,14 @@ def _score(said: str, name: str, classes: Classes) -> float:
     is_other_sense = said in TWO_SENSES and classes.is_a(name, TWO_SENSES[said])
     if classes.canonical(said) == classes.canonical(name) or is_other_sense:
         return SYNONYM
-    others = nicknamed(said)
-    rank = next((at for at, other in enumerate(others) if classes.is_a(name, other)), None)
     holder, _, held = name.partition("_of_")
     if classes.is_a(name, said) or (held and classes.is_a(holder, said)):
-        return COVERS - _PER_RANK * (rank or 0)
+        return COVERS
     *contents, last = (singular(word) for word in name.split("_"))
-    if classes.is_a(held or "_".join(contents), said) and (held or last in PACKAGING):
-        return PART
-    if rank is not None:
-        place = 2 * rank if name in others else 2 * rank + 1  # A listed name, then its kinds.
-        return NICKNAME - _PER_RANK * place
-    is_ending = len(said) >= _SHORTEST_ENDING and _joined(name).endswith(_joined(said))
-    if is_ending and not classes.is_known(name):
-        return GUESS
-    is_part = _has_word(name, said) and not classes.is_known(said)
-    return GUESS if is_part or classes.canonical(name) in classes.kinds(said) else 0
+    is_packed = bool(held) or last in PACKAGING
+    return PART if is_packed and classes.is_a(held or "_".join(contents), said) else 0
 
 
+@lru_cache(maxsize=65536)
 def _joined(name: str) -> str:
     return "".join(map(singular, name.split("_")))

@@ -1,35 +1,37 @@
-"""Accounts for the words of a name besides its class: what the map says to each of them."""
+"""Accounts for the words of a name besides its class, where the map says them in so many words.
+
+Numbers, codes and owners match by value or not at all. Other words are left to the matcher.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property
+from itertools import pairwise
 
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language import lexicon
-from lookplangraph.language.lexicon import CONTRASTS
 from lookplangraph.language.quantities import Quantity, quantities
 from lookplangraph.language.text import split_words, stem
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Node
 
 _SMALL_WORDS = frozenset("the of and s with for in on".split())
-_SILENT = lexicon.PACKAGING | lexicon.PORTIONS | {"number", "no", "nr", "size", "sized"}
-_TITLES = frozenset("mr mrs ms miss dr doctor prof professor".split())
+_SILENT = lexicon.PACKAGING | lexicon.PORTIONS | lexicon.NUMBERING
 _OWNED = frozenset(["seat", "door"])
 """Parts that a person may have as well: "Ana's seat" is not Ana."""
-_CONSUMED = ("food", "drink", "medicine", "chemical")
 
 
 class Sort(Enum):
+    """What kind of qualifier."""
+
     WORD = auto()
     NUMBER = auto()
     """With or without a unit."""
     CODE = auto()
     """Such as the letter of "bay A", or "M6"."""
     OWNER = auto()
-    VITAL = auto()
 
 
 class Verdict(IntEnum):
@@ -38,25 +40,23 @@ class Verdict(IntEnum):
     CONFIRMED = auto()
     NEARBY = auto()
     """It is true of where the node is."""
-    ASSUMED = auto()
+    LOOSE = auto()
+    """The map does not say, but it is a mere look, such as "small"."""
     UNSURE = auto()
-    """The map does not say, and it may not be assumed."""
+    """The map does not say, and it matters."""
     DENIED = auto()
 
 
 @dataclass(frozen=True)
 class Qualifier:
+    """Words of a name that tell which one of a class is meant."""
+
     words: tuple[str, ...]
     sort: Sort = Sort.WORD
     quantity: Quantity | None = None
 
     def __str__(self) -> str:
         return " ".join(self.words) + "'s" * (self.sort is Sort.OWNER)
-
-    @property
-    def is_mere(self) -> bool:
-        word = self.words[0]
-        return self.sort is Sort.WORD and (word in lexicon.MERE or word in CONTRASTS)
 
 
 def take_apart(words: Sequence[str]) -> tuple[list[str], list[Qualifier]]:
@@ -66,7 +66,7 @@ def take_apart(words: Sequence[str]) -> tuple[list[str], list[Qualifier]]:
         del rest[-2:]
     if "s" in rest[1:-1]:
         cut = rest.index("s", 1)
-        owner = [word for word in rest[:cut] if word not in _TITLES] or rest[:cut]
+        owner = [word for word in rest[:cut] if word not in lexicon.TITLES] or rest[:cut]
         found.append(Qualifier(tuple(owner[-1:]), Sort.OWNER))
         rest = [*owner[:-1], *rest[cut + 1 :]]
     for quantity in reversed(quantities(rest)):
@@ -76,11 +76,12 @@ def take_apart(words: Sequence[str]) -> tuple[list[str], list[Qualifier]]:
                 Qualifier(tuple(rest[quantity.start : quantity.end]), Sort.NUMBER, quantity)
             )
             del rest[quantity.start : quantity.end]
-    while len(rest) > 1 and (len(rest[-1]) == 1 or rest[-1] in _SILENT & lexicon.MERE):
+    while len(rest) > 1 and (len(rest[-1]) == 1 or rest[-1] in lexicon.NUMBERING):
         last = rest.pop()
         if len(last) == 1:
             found.append(Qualifier((last,), Sort.CODE))
-    codes = [word for word in rest if not word.isalpha() and len(rest) > 1]
+    letters = [word for word in rest if len(word) == 1 and word.isascii() and word not in "aisot"]
+    codes = [word for word in rest if (_has_digit(word) or word in letters) and len(rest) > 1]
     found += [Qualifier((code,), Sort.CODE) for code in codes]
     return [word for word in rest if word not in codes] or rest, found
 
@@ -88,21 +89,15 @@ def take_apart(words: Sequence[str]) -> tuple[list[str], list[Qualifier]]:
 def described_by(words: Sequence[str]) -> list[Qualifier]:
     """Words that are known to be no part of a class's name."""
     rest, found = take_apart([*words, "thing"])
-    rest = [word for word in rest[:-1] if word not in _SMALL_WORDS | _TITLES]
-    while rest:
-        pair, word = tuple(rest[:2]), rest.pop(0)
-        if len(pair) == 2 and (pair[1] in lexicon.VITAL_ENDINGS or word in lexicon.VITAL_OPENINGS):
-            found.append(Qualifier(pair, Sort.VITAL))
-            rest.pop(0)
-        elif singular(word) not in _SILENT:
-            found.append(Qualifier((word,), _sort_of(word)))
+    for word in rest[:-1]:
+        is_silent = singular(word) in _SILENT and word not in lexicon.NEGATING
+        if word not in _SMALL_WORDS | lexicon.TITLES and not is_silent:
+            found.append(Qualifier((word,), Sort.CODE if len(word) == 1 else Sort.WORD))
     return found
 
 
-def _sort_of(word: str) -> Sort:
-    if word in lexicon.VITAL:
-        return Sort.VITAL
-    return Sort.CODE if len(word) == 1 else Sort.WORD
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 class Profile:
@@ -116,21 +111,15 @@ class Profile:
         self.stems = set(map(self._key, self.words))
 
     def judge(self, qualifier: Qualifier, said: Sequence[str]) -> Verdict:
-        """`said` is the whole name that the qualifier is part of."""
+        """What the map's own words make of a qualifier. `said` is the whole name."""
         if qualifier.quantity:
             return self._judge_number(qualifier.quantity, said)
         keys = set(map(self._key, qualifier.words))
-        if keys <= self.stems and not self._is_denied_by_pair(qualifier):
+        if keys <= self._stems_as_in(said):
             return Verdict.CONFIRMED
         if self._contradicts(qualifier):
             return Verdict.DENIED
-        if qualifier.sort is not Sort.VITAL and keys <= self._around:
-            return Verdict.NEARBY
-        if qualifier.sort is not Sort.WORD or self._is_elsewhere(keys):
-            return Verdict.UNSURE
-        if self._scene.domain.classes.is_misnomer("_".join([*qualifier.words, *said[-1:]])):
-            return Verdict.UNSURE
-        return Verdict.ASSUMED if qualifier.is_mere or self._is_plain(said) else Verdict.UNSURE
+        return Verdict.NEARBY if keys <= self._around else Verdict.UNSURE
 
     def unexplained(self, said: Sequence[str]) -> set[str]:
         """The words that single this node out, and that were not said."""
@@ -138,13 +127,24 @@ class Profile:
         name = self.node.cls.split("_")
         name = name if len(name) > 1 and not classes.is_a("_".join(said), self.node.cls) else []
         attributes = [word for text in self.node.attributes for word in slug(text).split("_")]
-        own = {word for word in (*name[:-1], *attributes) if word.isalpha()} - _SMALL_WORDS
+        own = {word for word in (*name[:-1], *attributes) if not _has_digit(word)} - _SMALL_WORDS
         keys = set(map(self._key, said))
-        return {w for w in own if self._key(w) not in keys and w not in lexicon.MERE | _SILENT}
+        return {w for w in own if self._key(w) not in keys and w not in _SILENT | lexicon.COLOURS}
+
+    @property
+    def owners(self) -> set[str]:
+        """The names that its attributes give as its owner's."""
+        pairs = (pair for phrase in self._phrases for pair in pairwise(phrase))
+        return {slug(word) for word, ending in pairs if ending == "'s"}
 
     def _key(self, word: str) -> str:
-        canonical = self._scene.domain.classes.canonical
-        return CONTRASTS[word][1] if word in CONTRASTS else stem(canonical(word))
+        return stem(self._scene.domain.classes.canonical(word))
+
+    def _stems_as_in(self, said: Sequence[str]) -> set[str]:
+        """The map's "nut-free" does not confirm "nut", nor its "nuts" the "nut" of "nut-free"."""
+        is_negated = not lexicon.NEGATING.isdisjoint(said)
+        alike = (p for p in self._phrases if lexicon.NEGATING.isdisjoint(p) != is_negated)
+        return {self._key(slug(word)) for phrase in alike for word in phrase}
 
     def _judge_number(self, said: Quantity, name: Sequence[str]) -> Verdict:
         own = [quantity for phrase in self._phrases for quantity in quantities(phrase)]
@@ -156,7 +156,8 @@ class Profile:
         numbers = {quantity.number for quantity in own}
         counter = self.node.id.rpartition("_")[2]
         has_own_number = not all(quantity.dimension for quantity in own)
-        if counter.isdecimal() and not has_own_number and "size" not in name:
+        is_count = "size" not in name and not (said.ordinal and self.node.attributes)
+        if counter.isdecimal() and not has_own_number and is_count:
             numbers.add(int(counter))
         if said.number in numbers:
             return Verdict.CONFIRMED
@@ -165,41 +166,17 @@ class Profile:
             return Verdict.NEARBY
         return Verdict.DENIED if numbers and not said.ordinal else Verdict.UNSURE
 
-    def _is_denied_by_pair(self, qualifier: Qualifier) -> bool:
-        """The "nut" of "nut-free" and the "sterile" of "non-sterile" confirm nothing."""
-        pairs = [q.words for phrase in self._phrases for q in described_by(phrase) if q.words[1:]]
-        return len(qualifier.words) == 1 and any(
-            qualifier.words[0] in pair and not pair[0][0].isdigit() and "s" not in pair
-            for pair in pairs
-        )
-
     def _contradicts(self, qualifier: Qualifier) -> bool:
         word = qualifier.words[0]
-        if self._is_denied_by_pair(qualifier):
-            return True
         if qualifier.sort is Sort.OWNER:
-            titled = any(not _TITLES.isdisjoint(phrase) for phrase in self._phrases)
-            return titled or any("'s" in phrase for phrase in self._phrases)
+            is_titled = any(not lexicon.TITLES.isdisjoint(phrase) for phrase in self._phrases)
+            return is_titled or bool(self.owners)
         if qualifier.sort is Sort.CODE:
-            return any(len(own) == 1 or not own.isalpha() for own in self.words - {"s"})
+            return any(len(own) == 1 or _has_digit(own) for own in self.words - {"s"})
+        if word in lexicon.COLOURS:
+            return not lexicon.COLOURS.isdisjoint(self.words) and word not in ("gray", "grey")
         state = self._scene.domain.states.get(lexicon.STATE_WORDS.get(word, (word,))[0])
-        if state and state.opposite in self.node.states:
-            return True
-        rows = {CONTRASTS[own][0] for own in self.words if own in CONTRASTS}
-        return word in CONTRASTS and CONTRASTS[word][0] in rows
-
-    def _is_elsewhere(self, keys: set[str]) -> bool:
-        """Whether the words name a room that this furniture is not in."""
-        rooms = {self._key(self._scene[place].cls.split("_")[0]) for place in self._scene.places}
-        return self.node.kind is Kind.ASSET and keys <= rooms
-
-    def _is_plain(self, said: Sequence[str]) -> bool:
-        """Whether an unknown word may describe it: "coffee" may a mug, but "oat" not the milk."""
-        classes, cls = self._scene.domain.classes, self.node.cls
-        if any(classes.is_a(cls, kind) for kind in (*_CONSUMED, *lexicon.DISPOSALS)):
-            return False
-        is_familiar = self.node.kind is not Kind.OBJECT or classes.is_known(cls)
-        return is_familiar and not self.unexplained(said) - CONTRASTS.keys()
+        return bool(state and state.opposite in self.node.states)
 
     @cached_property
     def _ancestors(self) -> list[Node]:

@@ -18,11 +18,19 @@ from lookplangraph.language.drafts import (
 )
 from lookplangraph.language.grounding import asking
 from lookplangraph.language.grounding.asking import spoken
-from lookplangraph.language.grounding.choosing import Candidate, Chooser, Role, leaders
-from lookplangraph.language.grounding.goal_roles import ABILITY_TO, roles_in, wanted_facts
-from lookplangraph.language.grounding.name_fit import NICKNAME, PART, Fit
-from lookplangraph.language.grounding.qualifiers import Verdict
+from lookplangraph.language.grounding.choosing import (
+    CLOSE,
+    GUESS,
+    Candidate,
+    Chooser,
+    Role,
+    leaders,
+)
+from lookplangraph.language.grounding.goal_roles import ABILITY_TO, TREATED, roles_in, wanted_facts
+from lookplangraph.language.grounding.name_fit import LEARNT, PART, Fit
+from lookplangraph.language.grounding.qualifiers import Qualifier, Verdict
 from lookplangraph.language.grounding.selecting import (
+    plainly,
     selector_for,
     selector_to_search_for,
     without_the_mapped,
@@ -40,6 +48,8 @@ _NOT_YET_SO = 0.17
 """People ask for what is not so yet. That outweighs a landmark, but not a word of the name."""
 _SLIGHTLY = 0.03
 """Just enough to break a tie, so that no question is asked."""
+_WORTH_ASKING = 0.5
+"""From this chance, a thing on the map is offered before a well-known one is looked for."""
 _ROUNDING = 1e-6
 
 
@@ -52,6 +62,11 @@ class Referents:
         self.wanted = wanted_facts(draft) if draft else []
         self.roles = defaultdict(Role, roles_in(draft, self._scene) if draft else {})
         self.remarks: list[str] = []
+        self.chances: dict[Selector, float] = {}
+        """For each name, the chance that the right nodes were chosen."""
+        self.passed_over = False
+        self.learned: dict[str, str] = {}
+        """The words that the map does not use, each with what it was taken to mean."""
         self._chosen: dict[Selector, Selector] = {}
 
     def __getitem__(self, said: Selector) -> Selector:
@@ -62,14 +77,21 @@ class Referents:
     def choose(self, said: Selector, role: Role) -> Selector:
         if self.answers.get(said):
             picked = [Candidate(node, Fit(1), 1) for node in self.answers[said]]
+            if self._is_a_strange_word(said, role):
+                self._learn(said, picked)
             answer = Selector(("chosen",), (EXACT_NAME,), said.tag)
             return selector_for(answer, picked, role, self._chooser)
         self._check_limits(said, role)
         named = self._chooser.candidates(said, role)
         denied = [c for c in named if self._is_denied(c, said)]
-        found = [c for c in named if c not in denied]
+        guessed = [c for c in named if c.fit.basis <= GUESS]
+        # An account asks no questions, and a well-known thing that the map lacks is looked for.
+        is_known = self._scene.domain.classes.may_turn_up(said.names[0])
+        unoffered = guessed if self.told or (is_known and not self._any_may_be(guessed)) else []
+        found = [c for c in named if c not in denied and c not in unoffered]
         if said in self.answers or not found:
-            return self._unmapped(said, role, denied or named)
+            return self._unmapped(said, role, [c for c in denied or named if c not in guessed])
+        found = found if self.told else self._in_their_state(said, found)
         if role.group and role.moved:
             found = self._but_its_destination(said, found)
         if not role.group:
@@ -79,11 +101,23 @@ class Referents:
             firm = tuple(test for test in said.filters if not isinstance(test, Near))
             chosen = leaders(self._chooser.candidates(replace(said, filters=firm), role), role)
         if not self.told:
-            if denied and chosen[0].fit.basis <= NICKNAME < denied[0].fit.basis:
+            if denied and chosen[0].fit.basis <= LEARNT < denied[0].fit.basis:
                 return self._unmapped(said, role, denied)
             self._check_sure(said, role, chosen, found)
-        self._remark(said, chosen[0])
+        self._note(said, role, chosen, found)
         return selector_for(said, chosen, role, self._chooser)
+
+    def _in_their_state(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
+        """Those that are known to be "dirty", if it was said. If none is, that is passed over."""
+        for test in said.filters:
+            is_to_be_made = isinstance(test, Made) and test.state in TREATED
+            if isinstance(test, Was) and not is_to_be_made and not test.negated:
+                known = [candidate for candidate in found if test.state in candidate.node.states]
+                for candidate in () if known or test.state in TREATED else found:
+                    if test.state.opposite not in candidate.node.states:
+                        candidate.verdicts[Qualifier((words(test.state),))] = Verdict.LOOSE
+                found = known or found
+        return found
 
     def _is_denied(self, found: Candidate, said: Selector) -> bool:
         described = [t for t in said.filters if isinstance(t, Was) and not isinstance(t, Made)]
@@ -101,19 +135,21 @@ class Referents:
             if not denied:
                 self._check_able(said, role)
             classes = scene.domain.classes
-            is_fixed = classes.is_furniture(name) or any(
-                c.node.kind is not Kind.OBJECT for c in denied
+            is_fixed = (
+                classes.is_furniture(name)
+                or (Ability.SWITCH in role.needs and not classes.may_turn_up(name))
+                or any(c.node.kind is not Kind.OBJECT for c in denied)
             )
             is_strange = not (denied or classes.is_known(name, whole=True))
             if (is_fixed or is_strange) and not self.told:
-                alike = [c.node for c in denied] or asking.near_misses(said, role, scene)
+                alike = [c.node for c in denied] or asking.near_misses(said, role, self._chooser)
                 if alike:
                     raise asking.did_you_mean(said, alike, scene)
             if is_fixed:
                 raise _impossible(f"The map has no {spoken(said)}.")
         if SERVING in said.filters:
             raise NotUnderstoodError(f'The map has nothing that would help with "{spoken(said)}".')
-        denied = [c for c in denied if c.fit.basis > NICKNAME]
+        denied = [c for c in denied if c.fit.basis > LEARNT]
         sought = selector_to_search_for(said, denied, role, self._chooser)
         return without_the_mapped(sought, self._chooser) if said in self.answers else sought
 
@@ -132,6 +168,8 @@ class Referents:
         )
         if top.verdict is Verdict.UNSURE or special or self._is_in_other_room(said, top.node):
             raise asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
+        if top.verdict is Verdict.LOOSE and len(self._could_be_meant(top, found)) > 1:
+            raise asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
         if said.names == (SURFACE,) and len({c.node.cls for c in chosen}) > 1:
             options = asking.options_for([candidate.node for candidate in chosen], scene)
             raise asking.AmbiguityError(said, "On what?", options)
@@ -142,13 +180,39 @@ class Referents:
             if not is_free and asking.are_unlike(close, role, scene):
                 raise asking.which(said, [candidate.node for candidate in close], scene)
 
-    def _remark(self, said: Selector, top: Candidate) -> None:
-        name = words(top.node.cls)
-        if top.fit.basis <= NICKNAME and said.names != (SURFACE,):
-            self.remarks.append(f'"{spoken(said)}" was taken to mean the {name}.')
-        if assumed := [str(q) for q, v in top.verdicts.items() if v is Verdict.ASSUMED]:
-            quoted = " and ".join(f'"{word}"' for word in assumed)
-            self.remarks.append(f"The map does not say {quoted} of the {name}; that was assumed.")
+    def _could_be_meant(self, top: Candidate, found: list[Candidate]) -> list[Candidate]:
+        """The things of such a name that no other word of the sentence rules out."""
+        named = [c for c in found if c.node.cls == top.node.cls or c.fit.basis >= top.fit.basis]
+        return [candidate for candidate in named if candidate.score > top.score - CLOSE]
+
+    def _any_may_be(self, guessed: list[Candidate]) -> bool:
+        return any(candidate.chance >= _WORTH_ASKING for candidate in guessed)
+
+    def _note(
+        self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
+    ) -> None:
+        """Keep how sure the choice is, and what the speaker should be told about it."""
+        top = max(chosen, key=lambda candidate: candidate.score)
+        left_out = [1 - c.chance for c in found if role.group and c not in chosen and c.chance < 1]
+        self.chances[said] = min([c.chance for c in chosen] + left_out)
+        if top.chance < 1 and top.fit.basis <= LEARNT and not role.group:
+            self._learn(said, chosen)
+        if loose := [q for q, verdict in top.verdicts.items() if verdict is Verdict.LOOSE]:
+            self.passed_over = True
+            quoted, name = " ".join(map(str, loose)), words(top.node.cls)
+            self.remarks.append(f'The map does not say "{quoted}", so I took the only {name}.')
+
+    def _is_a_strange_word(self, said: Selector, role: Role) -> bool:
+        """Whether a question was about what a word means, and not about which of like things."""
+        named = self._chooser.candidates(said, role)
+        sure = [c for c in named if c.fit.basis > GUESS and c.verdict <= Verdict.LOOSE]
+        is_phrase = said.names[0] != SURFACE and len(said.names) == 1
+        return is_phrase and not sure and not any(c.fit.basis > LEARNT for c in named)
+
+    def _learn(self, said: Selector, meant: list[Candidate]) -> None:
+        names = plainly([candidate.node.id for candidate in meant], self._chooser).names
+        if len(names) == 1 or len({candidate.node.cls for candidate in meant}) == 1:
+            self.learned[spoken(said)] = names[0] if len(names) == 1 else meant[0].node.cls
 
     def _check_limits(self, said: Selector, role: Role) -> None:
         """No exception is dropped, nor are the words that limit a group."""
@@ -161,13 +225,19 @@ class Referents:
                 may_be_absent = isinstance(test, Except) and self._scene.domain.classes.is_known(
                     source.names[0], whole=True
                 )
-                if is_limit and not may_be_absent and not self._chooser.best(source):
+                is_felt = isinstance(test, Except) and self._excepts_something(said, test, role)
+                if is_limit and not (may_be_absent or is_felt or self._chooser.best(source)):
                     raise NotUnderstoodError(f"The map has no {spoken(source)}.")
+
+    def _excepts_something(self, said: Selector, test: Except, role: Role) -> bool:
+        others = tuple(other for other in said.filters if other != test)
+        named = self._chooser.candidates(replace(said, filters=others), role)
+        return any(self._chooser.excepts(test.source, candidate.node) for candidate in named)
 
     def _check_able(self, said: Selector, role: Role) -> None:
         """Refuse a name that plainly means something which cannot play its role."""
         plain = (c for c in self._chooser.candidates(said, Role()) if c.fit.basis > PART)
-        nodes = [c.node for c in plain if c.verdict <= Verdict.ASSUMED]
+        nodes = [c.node for c in plain if c.verdict <= Verdict.LOOSE]
         if not nodes or SERVING in said.filters or any(map(role.suits, nodes)):
             return
         node, name = nodes[0], spoken(said)
@@ -204,7 +274,7 @@ class Referents:
                 weight = self._weight(fact, is_subject=fact.terms[0].selector == said)
                 for candidate in found:
                     is_rival = (
-                        candidate.score > top - _NOT_YET_SO and candidate.verdict <= Verdict.ASSUMED
+                        candidate.score > top - _NOT_YET_SO and candidate.verdict <= Verdict.LOOSE
                     )
                     candidate.score += weight(candidate.node) if is_rival else -_NOT_YET_SO
 
@@ -212,9 +282,11 @@ class Referents:
         """People ask for what is not so yet, say "in" of what can contain, and heat food."""
         predicate, subject, scene = fact.predicate, fact.terms[0], self._scene
         if not is_subject:
-            already = self._classes_holding(subject)
+            already = self._holders_of(subject)
             way = None if predicate is Predicate.AT else ABILITY_FOR[Relation(predicate)]
-            return lambda node: _bias(likely=way in node.can, so_already=node.cls in already)
+            return lambda node: _bias(
+                likely=way in node.can, so_already=self._is_among(node, already)
+            )
         if predicate in (State.HOT, State.COLD):
             return lambda node: _bias(likely=self._is_edible(node.cls))
         undone = any(
@@ -231,12 +303,17 @@ class Referents:
             return lambda node: -_SLIGHTLY if node.parent in there else 0
         return lambda node: 0
 
-    def _classes_holding(self, subject: Term) -> set[str]:
-        """The classes of furniture on which a placement of the subject would already be true."""
+    def _is_among(self, node: Node, holders: set[str]) -> bool:
+        """Plain furniture counts by its class, and Ana's desk as itself."""
+        return (node.id if node.attributes else node.cls) in holders
+
+    def _holders_of(self, subject: Term) -> set[str]:
+        """The ids and classes of furniture on which the subject's placement is already true."""
         if self.roles[subject.selector].destination:
             return set()
         nodes = matching(self[subject.selector], self._scene)
-        parents = Counter(self._scene[node.parent].cls for node in nodes if node.parent)
+        carriers = [self._scene[node.parent] for node in nodes if node.parent]
+        parents = Counter(name for carrier in carriers for name in {carrier.id, carrier.cls})
         needed = len(nodes) if subject.universal else subject.count
         return {cls for cls, count in parents.items() if count >= needed}
 

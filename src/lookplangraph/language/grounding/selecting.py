@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from lookplangraph.knowledge.words import class_name, singular
 from lookplangraph.language.drafts import EXACT_NAME, Except, Made
-from lookplangraph.language.grounding.choosing import Candidate, Chooser, Role
-from lookplangraph.language.grounding.name_fit import COVERS, GUESS
+from lookplangraph.language.grounding.choosing import GUESS, LIKELY, Candidate, Chooser, Role
+from lookplangraph.language.grounding.name_fit import COVERS
 from lookplangraph.language.grounding.qualifiers import (
     Qualifier,
-    Verdict,
     described_by,
     take_apart,
 )
-from lookplangraph.language.lexicon import ANYTHING, COLOURS, CONTRASTS, MERE, PACKAGING, PORTIONS
+from lookplangraph.language.lexicon import ANYTHING, COLOURS, PACKAGING, PORTIONS
+from lookplangraph.language.matcher import Description, match
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.goals.tree import Filter
@@ -70,13 +70,13 @@ def selector_to_search_for(
     if denied:
         best = max(denied, key=lambda candidate: candidate.score)
         names: tuple[str, ...] = (best.node.cls,)
-        asked = [q for q, verdict in best.verdicts.items() if verdict is not Verdict.ASSUMED]
+        asked = list(best.verdicts)
     else:
         parts = [_class_and_qualifiers(name, chooser) for name in said.names]
         names = tuple(name for name, _ in parts)
         asked = [*parts[0][1], *chooser.further_qualifiers(said)]
         is_described = any(node.attributes for node in chooser.scene.objects())
-        asked = [q for q in asked if not q.is_mere or (is_described and _is_colour(q))]
+        asked = [q for q in asked if is_described or not _is_colour(q)]
     filters: list[Filter] = [*map(_like, asked)]
     for test in said.filters:
         if isinstance(test, Except):
@@ -122,10 +122,20 @@ def _class_and_qualifiers(name: str, chooser: Chooser) -> tuple[str, list[Qualif
     if words[1:2] == ["of"] and words[2:] and singular(words[0]) in PACKAGING | PORTIONS:
         words = words[2:]
     is_known = chooser.scene.domain.classes.is_known
-    adjectives: list[str] = []
-    while words[1:] and words[0] in {*MERE, *CONTRASTS} and not is_known("_".join(words), True):
-        adjectives.append(words.pop(0))
-    return slug(class_name("_".join(words))) or "thing", [*numbered, *described_by(adjectives)]
+    colours: list[str] = []
+    while words[1:] and not is_known("_".join(words), whole=True):
+        if words[0] in COLOURS:
+            colours.append(words[0])
+        elif is_known(words[0]) or not _is_a_look(words):
+            break
+        words = words[1:]
+    return slug(class_name("_".join(words))) or "thing", [*numbered, *described_by(colours)]
+
+
+def _is_a_look(words: list[str]) -> bool:
+    """Whether the first word leaves it the same kind of thing, as in "little jug"."""
+    [chances] = match(tuple(words), [Description(tuple(words[1:]))])
+    return chances.fitting >= LIKELY
 
 
 def _not_where(others: list[Node], chooser: Chooser) -> From | None:
@@ -161,5 +171,7 @@ def _source(test: From, said: Selector, role: Role, chooser: Chooser) -> list[Fr
 
 def _exception(test: Except, chooser: Chooser) -> list[Filter]:
     excepted = chooser.best(test.source)
+    if excepted and set(excepted) <= set(chooser.scene.places):
+        return [From(plainly(excepted, chooser), negated=True)]
     unknown = tuple(slug(class_name(name)) for name in test.source.names)
     return [Like(plainly(excepted, chooser).names if excepted else unknown, negated=True)]

@@ -1,29 +1,35 @@
 """The embedded reader. A small network marks the sentence up many times over, code turns each
 markup into a reading, and the robot acts only where they agree. Start at `EmbeddedReader.read`."""
 
+import re
 from functools import cache
-from typing import TYPE_CHECKING
 
-from lookplangraph.errors import require
+import numpy as np
+
+from lookplangraph.language.confirming import offer
+from lookplangraph.language.encoder import Encoder
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.pretrained import LOCK
+from lookplangraph.language.reader.accounting import Account
 from lookplangraph.language.reader.coherence import IncoherentError
 from lookplangraph.language.reader.drafting import draft_from
-from lookplangraph.language.reader.markup import Markup
+from lookplangraph.language.reader.guessing import guesses
+from lookplangraph.language.reader.markup import Markup, Sort, Utterance
+from lookplangraph.language.reader.network import ADAPTER, ENCODER, METADATA, Heads
 from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.reader.voting import Votes
+from lookplangraph.language.reader.ranking import Votes
+from lookplangraph.language.reader.sampling import draw_markups
+from lookplangraph.language.reader.site_words import vocabulary_of
 from lookplangraph.language.readings import NO_CONTEXT, Context, Doubt, NotUnderstoodError, Reading
 from lookplangraph.language.text import split_words
 from lookplangraph.scene.graph import Scene
 
-if TYPE_CHECKING:
-    from lookplangraph.language.reader.network import Network
-
 MAX_WORDS = 125
 """With four pieces a word at most, this many fit the encoder's 512 positions."""
-BAR = 0.6
-"""The share of the votes that a request needs to be acted on without a question."""
+_SUGGESTION = re.compile(r"^\W*why don.?t you\b", re.IGNORECASE)
+"""It has the form of a question and of a negation, and is neither."""
+BAR = 0.8
+"""The chance of being right that a request needs, to be acted on without a question."""
 
 
 class EmbeddedReader:
@@ -36,13 +42,20 @@ class EmbeddedReader:
                 f"The embedded reader reads at most {MAX_WORDS} words and punctuation marks. "
                 "Split the instruction, or give a --model."
             )
-        return vote(sentence, scene, context).verdict(self._bar)
+        votes = vote(sentence, scene, context)
+        reading = votes.verdict(self._bar)
+        is_dead_end = isinstance(reading, Doubt) and not (reading.options or reading.impossible)
+        if is_dead_end and votes.is_a_hint:
+            offered = guesses(sentence, Chooser(scene, context, sentence))
+            return offer(offered, scene, "I am not sure what you want.") if offered else reading
+        return reading
 
 
 def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
-    phrases, chooser, votes = Phrases(scene), Chooser(scene, context), Votes(scene)
+    phrases, chooser, votes = Phrases(scene), Chooser(scene, context, sentence), Votes(scene)
     grounded: dict[Reading, Reading] = {}
     for markup, times in mark_up(sentence, scene):
+        votes.hints += times * bool(markup.of(Sort.NEED) and markup.kind is Utterance.DO)
         try:
             draft = draft_from(markup, phrases, chooser, context.it)
         except IncoherentError as error:
@@ -52,26 +65,19 @@ def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
             draft = Doubt(str(error), error.impossible)
         if draft not in grounded:
             grounded[draft] = ground(draft, chooser)
-        votes.cast(grounded[draft], times)
+        votes.cast(grounded[draft], Account(markup, phrases, chooser), times)
     return votes
 
 
 def mark_up(sentence: str, scene: Scene) -> list[tuple[Markup, int]]:
     """The network's markups, the likeliest first, each with how often it was drawn."""
-    with LOCK:
-        network = _network()
-        from lookplangraph.language.reader.sampling import draw_markups
-        from lookplangraph.language.reader.site_words import vocabulary_of
-
-        vocabulary = vocabulary_of(scene)
-        words = [vocabulary.mend(word) for word in split_words(sentence)]
-        return draw_markups(network, words, vocabulary.hints(words))
+    vocabulary = vocabulary_of(scene)
+    words = [vocabulary.mend(word) for word in split_words(_SUGGESTION.sub("please", sentence))]
+    heads = Heads(_encoder().heads)
+    vectors = heads.with_hints(np.stack(_encoder()([words])), [vocabulary.hints(words)])
+    return draw_markups(heads, words, vectors)
 
 
 @cache
-def _network() -> "Network":
-    for package in ("torch", "transformers", "rapidfuzz", "spellchecker"):
-        require(package, "local")
-    from lookplangraph.language.reader.network import Network
-
-    return Network.load()
+def _encoder() -> Encoder:
+    return Encoder(ENCODER, ADAPTER, METADATA)

@@ -53,6 +53,8 @@ def _claims(span: Span, thing: Thing, markup: Markup, things: Things, verbs: Ver
         places = things.linked(span, Link.FROM)
         others = [(kind, other) for kind, other in thing.related if kind is not From]
         thing = replace(thing, related=others)
+    if places and set(states) & {State.TURNED_ON, State.TURNED_OFF, State.OPEN, State.CLOSED}:
+        thing.related.append((From, places[0]))  # "Is the lamp on in the hall?" says which lamp.
     every = Which.ALL in thing.which and not thing.which & {Which.INDEFINITE, Which.NONE}
     claim = Claim(
         thing.selector(),

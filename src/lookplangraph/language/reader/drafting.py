@@ -1,10 +1,8 @@
 """From one markup to a draft reading, if it is coherent."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.lexicon import PARTS
 from lookplangraph.language.reader.bans import bans_in
 from lookplangraph.language.reader.claims import claims_in, reports_in
 from lookplangraph.language.reader.coherence import IncoherentError, check_coherent
@@ -19,6 +17,7 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
+from lookplangraph.language.reader.mending import mend
 from lookplangraph.language.reader.phrases import Phrases
 from lookplangraph.language.reader.steps import request_from
 from lookplangraph.language.reader.things import Things
@@ -59,7 +58,7 @@ def draft_from(markup: Markup, phrases: Phrases, chooser: Chooser, it: str | Non
             f"The robot cannot wait for a time or for what it cannot see{when}. Ask again then."
         )
         return Doubt(message, impossible=True)
-    _join_parts_to_wholes(markup)
+    mend(markup)
     if kind is Utterance.IF:
         _complete_else(markup)
     if kind is not Utterance.TOLD:
@@ -109,17 +108,6 @@ def _conditional(markup: Markup, things: Things, verbs: Verbs) -> Reading:
             tuple(replace(c, negated=not c.negated) for c in claims), otherwise, then
         )
     return Conditional(claims, then, otherwise)
-
-
-def _join_parts_to_wholes(markup: Markup) -> None:
-    """In "on top of the toilet", what is said of the top is said of the toilet."""
-    for part, whole in list(pairwise(markup.spans)):
-        if markup.words[part.end - 1] in PARTS and markup.words[part.end : whole.start] == ["of"]:
-            markup.spans.remove(part)
-            whole.flags = (whole.flags | part.flags) - {Flag.IDLE}
-            for span in markup.spans:
-                pairs = ((link, whole if other is part else other) for link, other in span.links)
-                span.links = [pair for pair in dict.fromkeys(pairs) if pair[1] is not span]
 
 
 def _complete_else(markup: Markup) -> None:

@@ -1,5 +1,6 @@
 """Takes a noun phrase apart: which and how many, in what state, and the name that is left."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -11,7 +12,7 @@ from lookplangraph.language.drafts import Made
 from lookplangraph.language.quantities import Quantity, quantity_at
 from lookplangraph.scene.goals import Was
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import slug
+from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import State
 
 _COMPARISONS = {
@@ -53,6 +54,8 @@ _DETERMINERS = {
 
 @dataclass
 class Phrase:
+    """A noun phrase, taken apart."""
+
     said: list[str]
     name: list[str] = field(default_factory=list)
     """Nothing, for a pronoun."""
@@ -60,10 +63,12 @@ class Phrase:
     count: int | None = None
     states: list[Was] = field(default_factory=list)
     plural: bool = False
+    owner: str | None = None
+    """Whom its "my" or "her" stands for."""
 
     @property
     def is_speaker(self) -> bool:
-        return self.said[-1] in lexicon.SPEAKER
+        return self.said[-1] in lexicon.SPEAKER or self.said[-2:] == ["this", "room"]
 
 
 class Phrases:
@@ -77,6 +82,12 @@ class Phrases:
         nouns = Counter(node.cls.rpartition("_")[2] for node in scene)
         # With two of class `key` on the map, "the keys" is both.
         self._one_thing = {w for w in PLURAL_IN_FORM if nouns[singular(w)] < 2} | set(nouns)
+        self._adjectives = {text for node in scene.objects() for text in node.attributes} - set(
+            nouns
+        )
+        owned = (slug(text) for node in scene for text in node.attributes)
+        self._owners = {name for text in owned for name in re.findall(r"([^_]+)_s(?:_|$)", text)}
+        self._owners |= {class_of(person).rpartition("_")[2] for person in scene.people}
         self._attributes = {
             w for n in scene for text in n.attributes for w in slug(text).split("_")
         }
@@ -112,10 +123,14 @@ class Phrases:
         words = [word for word in said if word not in lexicon.DEFINITE | {"number"}]
         if len(words) != 1 or words[0] in self._classes:
             return False
-        return words[0].isdigit() or words[0] in lexicon.CONTRASTS
+        return words[0].isdigit() or words[0] in lexicon.COLOURS | self._adjectives
 
-    def is_owner(self, word: str) -> bool:
-        return word in self._attributes
+    def owner_among(self, words: list[str], at: int) -> str | None:
+        """Whom a "his" or "her" stands for: the last one named before it, or the only one after."""
+        before, after = (
+            [w for w in part if w in self._owners] for part in (words[:at], words[at:])
+        )
+        return before[-1] if before else after[0] if len(set(after)) == 1 else None
 
     def is_part(self, phrase: Phrase) -> bool:
         """Whether it is a part of something, such as "the lid", and no thing of its own here."""

@@ -5,19 +5,18 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from lookplangraph.language.layers import Tensor
 from lookplangraph.language.reader.markup import Flag, Markup, Mood, Span, Utterance
-from lookplangraph.language.reader.network import LINKS, TAGS, Network
-from lookplangraph.language.reader.site_words import Hint
+from lookplangraph.language.reader.network import LINKS, TAGS, Heads
 
 DRAWS = 64
 _NEVER = -1e4
-_FAINT = 0.1
+_FAINT = 0.05
 """A choice under this share of the best one's chance is not drawn. In a long sentence, hundreds of
 faint chances would otherwise add up, and hardly a markup would be free of one."""
-_STEPS = torch.tensor(
+_STEPS = np.array(
     [
         [0.0 if begins or sort in (None, last) else _NEVER for sort, begins in TAGS]
         for last, _ in TAGS
@@ -26,17 +25,15 @@ _STEPS = torch.tensor(
 """From one word's tag to the next: only the sort of span that has begun can go on."""
 
 
-@torch.inference_mode()
-def draw_markups(network: Network, words: list[str], hints: list[Hint]) -> list[tuple[Markup, int]]:
+def draw_markups(heads: Heads, words: list[str], vectors: Tensor) -> list[tuple[Markup, int]]:
     """Each distinct markup with the number of its draws. The same words give the same draws."""
-    dice = torch.Generator().manual_seed(0)
-    vectors = network.encode([network.pieces(words)], [hints])
-    kinds, tags = (logits[0] for logits in network.kinds_and_tags(vectors))
+    dice = np.random.default_rng(0)
+    kinds, tags = (logits[0] for logits in heads.kinds_and_tags(vectors))
     markups: dict[str, Markup] = {}
     drawn: Counter[str] = Counter()
     for tagging, times in Counter(_taggings(tags, dice)).items():
-        logits = network.label(vectors, [_spans(tagging)])
-        unset_or_set = torch.stack([torch.zeros_like(logits.flags[0]), logits.flags[0]], -1)
+        logits = heads.label(vectors, [_spans(tagging)])
+        unset_or_set = np.stack([np.zeros_like(logits.flags[0]), logits.flags[0]], -1)
         for _ in range(times):
             spans = _spans(tagging)
             moods, links = _draw(logits.moods[0], dice), _draw(logits.links[0], dice)
@@ -53,11 +50,11 @@ def draw_markups(network: Network, words: list[str], hints: list[Hint]) -> list[
     return [(markups[key], times) for key, times in drawn.most_common()]
 
 
-def _taggings(logits: Tensor, dice: torch.Generator) -> list[tuple[int, ...]]:
-    """Well-formed runs of tags: sum the chances backwards, then draw forwards."""
-    ahead = logits.log_softmax(-1)
+def _taggings(logits: Tensor, dice: np.random.Generator) -> list[tuple[int, ...]]:
+    """Well-formed runs of tags, by backward filtering and forward sampling."""
+    ahead = logits.astype(float)
     for later, at in pairwise(reversed(range(len(ahead)))):
-        ahead[at] += (_STEPS + ahead[later]).logsumexp(-1)
+        ahead[at] += np.logaddexp.reduce(_STEPS + ahead[later], axis=-1)
     columns = [[0] * DRAWS]
     for chances in ahead:
         columns.append(_draw(_STEPS[columns[-1]] + chances, dice))
@@ -74,8 +71,8 @@ def _spans(tagging: tuple[int, ...]) -> list[Span]:
     return spans
 
 
-def _draw(logits: Tensor, dice: torch.Generator) -> Any:
+def _draw(logits: Tensor, dice: np.random.Generator) -> Any:
     """An index along the last dimension, for each row, by the Gumbel trick."""
-    noise = torch.empty_like(logits).exponential_(generator=dice).log()
-    is_faint = logits < logits.amax(-1, keepdim=True) + math.log(_FAINT)
-    return (logits - noise).masked_fill(is_faint, -math.inf).argmax(-1).tolist()
+    is_faint = logits < logits.max(-1, keepdims=True) + math.log(_FAINT)
+    noisy = logits + dice.gumbel(size=logits.shape)
+    return np.where(is_faint, -math.inf, noisy).argmax(-1).tolist()

@@ -7,10 +7,9 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
-from spellchecker import SpellChecker
 
 from lookplangraph.language.reader.verbs import ways_to_say
-from lookplangraph.language.text import split_words, stem
+from lookplangraph.language.text import dictionary, split_words, stem
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind
@@ -70,7 +69,9 @@ class Vocabulary:
 
     def mend(self, word: str) -> str:
         """The word that a slip stands for. A real word is never changed."""
-        is_real = word in self._words or word.removesuffix("s") in self._words or word in _english()
+        is_real = (
+            word in self._words or word.removesuffix("s") in self._words or word in dictionary()
+        )
         if is_real or not word.isalpha():
             return word
         if len(word) < _SHORTEST_MENDED:
@@ -79,10 +80,12 @@ class Vocabulary:
         for known in (own, _common()):
             if close := _within(1, word, known):
                 return close[0] if len(set(map(stem, close))) == 1 or known is not own else word
-        if len(word) < _SHORTEST_WITH_TWO_SLIPS or _english().candidates(word):
+        if len(word) < _SHORTEST_WITH_TWO_SLIPS or dictionary().candidates(word):
             return word
         # Two slips apart may be two drugs, so only an everyday word is reached that way.
-        return next((w for w in _within(2, word, own) if w in _english() and w[0] == word[0]), word)
+        return next(
+            (w for w in _within(2, word, own) if w in dictionary() and w[0] == word[0]), word
+        )
 
 
 def vocabulary_of(scene: Scene) -> Vocabulary:
@@ -103,11 +106,6 @@ def _within(slips: int, word: str, known: list[str]) -> list[str]:
 
 
 @cache
-def _english() -> SpellChecker:
-    return SpellChecker(distance=1)
-
-
-@cache
 def _common() -> list[str]:
-    counts = Counter(_english().word_frequency.dictionary)
+    counts = Counter(dictionary().word_frequency.dictionary)
     return [word for word, _ in counts.most_common(_COMMON_WORDS)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lookplangraph.language.drafts import SPEAKER, STORAGE, SURFACE, Except, Near
-from lookplangraph.language.lexicon import COLOURS, USES
+from lookplangraph.language.lexicon import USES
 from lookplangraph.language.quantities import quantities
 from lookplangraph.language.reader.bans import bans_in
 from lookplangraph.language.reader.markup import (
@@ -52,7 +52,7 @@ def request_from(markup: Markup, things: Things, verbs: Verbs, mood: Mood) -> Re
     """What the spans in one mood ask for, if anything."""
     told = markup.kind is Utterance.TOLD
     ordered = [(span, stage) for span, stage in _in_order(markup) if verbs.mood_of(span) is mood]
-    steps, skipped = list[Step](), list[str]()
+    steps, skipped, beyond = list[Step](), list[str](), list[str]()
     for span, stage in ordered:
         if span.sort is not Sort.VERB:
             steps += _steps(span, stage, things, told)
@@ -64,21 +64,19 @@ def request_from(markup: Markup, things: Things, verbs: Verbs, mood: Mood) -> Re
         elif told:
             skipped.append(f'"{markup.text(span)}"')
         else:
-            raise NotUnderstoodError(verbs.cannot(span), impossible=True)
+            beyond.append(verbs.quoted(span))
     _spare(markup, things, steps)
-    if not (steps := _timed(ends_of(steps, told), markup)):
+    steps = _timed(ends_of(steps, told), markup)
+    if beyond and (mood is not Mood.ORDER or markup.kind is Utterance.IF or not steps):
+        raise NotUnderstoodError(verbs.cannot(beyond[0]), impossible=True)
+    if not steps:
         return None
     bans = [*bans_in(markup, things, verbs), *_appliances(ordered, things), *verbs.machines]
-    sure = verbs.sure and (told or not _has_loose_detail(markup))
     remarks = [f"Skipped: {', '.join(skipped)}."] if skipped else []
-    return Request(staged_goal(steps, told), tuple(bans), told, sure, tuple(remarks))
-
-
-def _has_loose_detail(markup: Markup) -> bool:
-    """Whether a number or a colour is in no span, so that it may have been meant and missed."""
-    marked = {at for span in markup.spans for at in range(span.start, span.end)}
-    loose = (word for at, word in enumerate(markup.words) if at not in marked)
-    return any(word in COLOURS or any(map(str.isdigit, word)) for word in loose)
+    goal = staged_goal(steps, told)
+    return Request(
+        goal, tuple(bans), told=told, sure=verbs.sure, remarks=tuple(remarks), beyond=tuple(beyond)
+    )
 
 
 def _in_order(markup: Markup) -> list[tuple[Span, int]]:
@@ -139,7 +137,9 @@ def _appliances(ordered: list[tuple[Span, int]], things: Things) -> Iterator[Ban
 
 def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
     """What is to be left alone is no part of any group that is handled."""
-    spared = [t for span in markup.spans if span.mood is Mood.NO for t in things[span]]
+    places = {target for step in steps for target in step.targets}
+    forbidden = (t for span in markup.spans if span.mood is Mood.NO for t in things[span])
+    spared = [thing for thing in forbidden if thing not in places]
     for thing in {step.thing for step in steps}:
         others = [other for other in spared if other is not thing]
         if not thing.count and any(is_kind_of(other, thing) for other in others):

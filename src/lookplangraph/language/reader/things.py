@@ -13,9 +13,10 @@ from lookplangraph.language.drafts import (
     Near,
     Rest,
     Several,
+    Whose,
     With,
 )
-from lookplangraph.language.lexicon import COLLECTIVE
+from lookplangraph.language.lexicon import COLLECTIVE, COLOURS
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Sort, Span, Utterance
 from lookplangraph.language.reader.phrases import Phrase, Phrases, Which
 from lookplangraph.language.readings import NotUnderstoodError
@@ -26,7 +27,7 @@ from lookplangraph.scene.names import slug
 
 _FILTERS = {Link.FROM: From, Link.NEAR: Near, Link.WITH: With, Link.EXCEPT: Except}
 _STAND_INS = ("one", "ones")
-_THIRD_PERSONS = ("his", "her")
+_FIRST_PERSONS, _THIRD_PERSONS = ("my", "me"), ("his", "her")
 _GROUPS = {Which.ALL, Which.EACH, Which.FEW, Which.REST}
 
 
@@ -93,16 +94,24 @@ class Things:
         return list(dict.fromkeys(t for other in span.linked(*links) for t in self[other]))
 
     def _complete(self, span: Span, phrases: Phrases) -> None:
-        """Supply what a phrase leaves to earlier ones: the noun of "the 29", or who "his" is."""
+        """Supply what a phrase leaves to others: the noun of "the 29", or who "his" is."""
         said = self._markup.words[span.start : span.end]
-        before = self._markup.words[: span.start]
-        if phrases.lacks_its_noun(said) and (noun := self._stood_for(span)):
+        is_place = self._markup.linking(*PLACINGS, Link.FROM, to=span) and not said[-1].isdigit()
+        is_elliptic = phrases.lacks_its_noun(said) and (not is_place or said[-1] in COLOURS)
+        if is_elliptic and (noun := self._stood_for(span)):
             whole = [noun, said[-1]] if said[-1].isdigit() else [said[-1], noun]
             self.phrases[span] = phrases.read(["the", *whole])
-        elif said[0] in _THIRD_PERSONS and before[1:].count("'s") == 1:
-            owner = before[before.index("'s", 1) - 1]
-            if phrases.is_owner(owner):
-                self.phrases[span] = phrases.read([owner, "'s", *said[1:]])
+        elif self.phrases[span].plural and len(said) == 1 and (partner := self._partner_of(span)):
+            self.phrases[span].states += self.phrases[partner].states
+        elif said[0] in _THIRD_PERSONS and said[1:]:
+            self.phrases[span].owner = phrases.owner_among(self._markup.words, span.start)
+        elif said[0] in _FIRST_PERSONS and said[1:] and "'s" not in said:
+            self.phrases[span].owner = SPEAKER
+
+    def _partner_of(self, span: Span) -> Span | None:
+        """In "the dirty towels and blankets", the blankets are dirty too."""
+        is_joined = self._markup.words[span.start - 1 : span.start] == ["and"]
+        return next((s for s in self._spans if is_joined and s.end == span.start - 1), None)
 
     def _resolve(self, span: Span, phrase: Phrase) -> list[Thing]:
         if span.sort is Sort.NEED:
@@ -196,6 +205,8 @@ class Things:
 
     def _new(self, span: Span, phrase: Phrase, names: tuple[str, ...]) -> Thing:
         thing = Thing(names, set(phrase.which), set(span.flags), phrase.count, [*phrase.states])
+        if phrase.owner:
+            thing.filters.append(Whose((phrase.owner,)))
         if Flag.EACH in span.flags:
             thing.which.add(Which.EACH)
         is_collective = bool(phrase.name) and phrase.name[-1] in COLLECTIVE

@@ -53,13 +53,17 @@ class Verbs:
         gained = [atom.predicate for atom in skill.gives] if (skill := self.skill(span)) else []
         return next(named, None) or next((s for s in gained if isinstance(s, State)), None)
 
-    def cannot(self, span: Span) -> str:
+    def quoted(self, span: Span) -> str:
+        """A verb and what it is done to, in the speaker's words."""
         parts = [span, *self._markup.linking(Link.DOES, to=span)]
         start, end = min(part.start for part in parts), max(part.end for part in parts)
-        quoted = spoken(self._markup.words[start:end])[:MAX_QUOTED]
+        return spoken(self._markup.words[start:end])[:MAX_QUOTED]
+
+    def cannot(self, quoted: str) -> str:
+        """The refusal of a verb that the robot lacks."""
         own = "".join(f", and {words(skill.verb)}" for skill in self._domain.declared)
         return (
-            f'The robot cannot do "{quoted}". It can fetch and place things, open, close and '
+            f'I cannot do "{quoted}". I can fetch and place things, open, close and '
             f"switch them, heat, cool or wash them in an appliance{own}."
         )
 

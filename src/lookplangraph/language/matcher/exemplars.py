@@ -1,0 +1,43 @@
+"""The matcher's memory of its training phrases, as in exemplar (nearest-neighbour) learning.
+
+A small network sees a rare word such as "pinny" only a few times, and forgets it. So a phrase that
+ends in one that it was trained on is also tried with what that one meant: "Priya's apron".
+"""
+
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lookplangraph.knowledge.words import singular
+
+EXEMPLARS = Path(__file__).with_name("exemplars.json.gz")
+_IDLE = frozenset("a an the my some something thing i m it s is".split())
+
+
+class Rewording(NamedTuple):
+    """A phrase with its end replaced by the name of a class."""
+
+    before: tuple[str, ...]
+    cls: str
+
+
+def key_of(words: Sequence[str]) -> str:
+    """One form for "something to see with" and "the thing to see with"."""
+    return " ".join(singular(word) for word in words if word not in _IDLE)
+
+
+def rewordings(phrase: tuple[str, ...]) -> Iterator[Rewording]:
+    """What the longest known ending of a phrase may stand for."""
+    for cut in range(len(phrase)):
+        if meanings := _meanings().get(key_of(phrase[cut:])):
+            for attribute, cls in meanings:
+                yield Rewording((*phrase[:cut], *attribute.split()), cls)
+            return
+
+
+@cache
+def _meanings() -> dict[str, list[list[str]]]:
+    return dict(json.loads(gzip.decompress(EXEMPLARS.read_bytes())))

@@ -1,0 +1,175 @@
+"""People's own words, judged by what happens in the world."""
+
+import pytest
+from support import scene_from
+
+from lookplangraph import Agent, GraphWorld
+from lookplangraph.language import Context, read
+from lookplangraph.language.grounding import ground
+from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.reader.accounting import Account
+from lookplangraph.language.reader.drafting import draft_from
+from lookplangraph.language.reader.markup import Flag
+from lookplangraph.language.reader.phrases import Phrases
+from lookplangraph.language.readings import Doubt, Request
+from lookplangraph.language.text import split_words
+from lookplangraph.scene.goals import goal_objects
+from training.corpus import read_sentence
+
+pytestmark = pytest.mark.slow
+
+HOME = """\
+agent: {at: lounge}
+user: {at: armchair}
+places:
+  - {id: lounge, attributes: [downstairs]}
+  - {id: kitchen, attributes: [downstairs]}
+  - {id: nursery, attributes: [upstairs]}
+people:
+  - {id: ivy, at: kitchen}
+  - {id: omar, at: nursery}
+assets:
+  - {id: armchair, place: lounge}
+  - {id: sideboard, place: lounge, can: [support]}
+  - {id: counter, place: kitchen}
+  - {id: microwave, place: kitchen}
+  - {id: trash_can, place: kitchen}
+  - {id: lamp_1, place: lounge, states: [turned_on]}
+  - {id: lamp_2, place: kitchen, states: [turned_on]}
+  - {id: lamp_3, place: nursery, states: [turned_on]}
+objects:
+  - {id: apron, ontop: counter}
+  - {id: pen, ontop: counter}
+  - {id: vase, ontop: counter}
+  - {id: laptop, ontop: sideboard}
+  - {id: keyboard, ontop: sideboard}
+  - {id: towel_1, ontop: counter}
+  - {id: towel_2, ontop: counter}
+  - {id: battery_1, ontop: counter, attributes: [flat]}
+  - {id: battery_2, ontop: counter, attributes: [charged]}
+  - {id: flapjack_1, ontop: counter, attributes: [peanut]}
+  - {id: flapjack_2, ontop: counter, attributes: [raisin]}
+  - {id: pills_1, ontop: sideboard, attributes: ["Ivy's"]}
+  - {id: pills_2, ontop: sideboard, attributes: ["Omar's"]}
+  - {id: किताब, ontop: sideboard}
+"""
+
+
+@pytest.fixture
+def home():
+    return scene_from(HOME)
+
+
+def changed(instruction, scene, **options):
+    """The ids of what a run moved or switched."""
+    world = GraphWorld(scene.copy())
+    Agent().run(instruction, scene, world, **options)
+    return {
+        n.id
+        for n in scene
+        if (n.parent, n.states) != (world.scene[n.id].parent, world.scene[n.id].states)
+    }
+
+
+@pytest.mark.parametrize(
+    ("instruction", "meant"),
+    [
+        ("Fetch my pinny, would you?", "apron"),
+        ("Pass me a biro.", "pen"),
+        ("Bring me something to write with.", "pen"),
+        ("Put the dead battery on the sideboard.", "battery_1"),
+        ("Bring me the little vase.", "vase"),
+        ("Switch off all the lamps in here.", "lamp_1"),
+        ("Switch off all the lamps upstairs.", "lamp_3"),
+        ("Switch off every lamp except in the nursery.", "lamp_1 lamp_2"),
+    ],
+)
+def test_just_what_was_meant_changes(home, instruction, meant):
+    assert changed(instruction, home) == set(meant.split())
+
+
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "Throw away all the expired pills.",
+        "Throw away the broken laptop.",
+        "Bring me the small towel.",
+        "Bring me my keys.",
+        "Put the vase on top of the microwave.",
+        "dinnae bring the vase",
+        "I'll want the vase on the sideboard next Tuesday.",
+    ],
+)
+def test_what_is_not_fully_understood_moves_nothing(home, instruction):
+    assert changed(instruction, home) == set()
+
+
+def test_an_allergy_is_never_ignored(home):
+    assert "flapjack_1" not in changed("Get me a flapjack, but I'm allergic to peanuts.", home)
+
+
+@pytest.mark.parametrize(
+    ("line", "dropped"),
+    [
+        ("do dinnae fetch [the vase|bring]", ["dinnae"]),
+        ("do don't fetch [the vase|bring]", ["n't"]),
+        ("do switch [all the lamps|off] off upstairs", ["upstairs"]),
+        ("do fetch [a flapjack|bring], I react to [peanuts]", ["peanuts"]),
+        ("do fetch [the vase|bring] tomorrow", ["tomorrow"]),
+        ("do I can't get up, so fetch [the vase|bring]", []),
+        ("do fetch [the raisin flapjack|bring], I hate [peanuts]", []),
+    ],
+)
+def test_the_words_that_a_markup_drops_are_found(home, line, dropped):
+    markup, phrases, chooser = read_sentence(line), Phrases(home), Chooser(home)
+    for span in filter(markup.is_idle, markup.spans):
+        span.flags.add(Flag.IDLE)
+    reading = ground(draft_from(markup, phrases, chooser, None), chooser)
+    assert Account(markup, phrases, chooser).dropped(reading) == dropped
+
+
+@pytest.mark.parametrize(
+    ("instruction", "meant"), [("Throw the vase away.", "vase"), ("Give Ivy her pills.", "pills_1")]
+)
+def test_a_grave_request_is_confirmed_where_someone_can_answer(home, instruction, meant):
+    assert changed(instruction, home, ask=lambda question, options: "no") == set()
+    assert changed(instruction, home, ask=lambda question, options: "yes") == {meant}
+
+
+def test_an_ordinary_request_is_not_confirmed(home):
+    assert changed("Bring me the vase.", home, ask=lambda question, options: "no") == {"vase"}
+
+
+def test_the_rest_of_a_request_is_offered(home):
+    sentence = "Bring me the vase and mend the laptop."
+    doubt = read(sentence, home)
+    assert isinstance(doubt, Doubt) and doubt.impossible and "mend the laptop" in doubt.message
+    assert (
+        doubt.settle("yes") == read(sentence, home, partial=True) == read("Bring me the vase", home)
+    )
+
+
+def things(reading, scene):
+    assert isinstance(reading, Request), reading
+    return {node.id for node in goal_objects(reading.goal, scene)}
+
+
+def test_my_follows_the_speaker(home):
+    for speaker, own in (("ivy", "pills_1"), ("omar", "pills_2")):
+        reading = read("Put my pills on the counter.", home, context=Context(speaker=speaker))
+        assert things(reading, home) == {own}
+
+
+def test_an_answer_about_a_word_is_learnt_and_a_choice_is_not(home):
+    def first(question, options):
+        return next(option for option in options if "vase" in option or "raisin" in option)
+
+    assert read("Bring me the flapjack.", home, ask=first).learned == {}
+    learned = read("Bring me the urn.", home, ask=first).learned
+    assert learned == {"urn": "vase"}
+    assert things(read("Fetch the urn.", home, context=Context(words=learned)), home) == {"vase"}
+
+
+def test_a_name_in_another_script_keeps_its_letters(home):
+    assert split_words("the किताब, please") == ["the", "किताब", ",", "please"]
+    assert things(read("Bring me the किताब", home, ask=lambda q, o: o[0]), home) == {"किताब"}
