@@ -12,6 +12,10 @@ Box = tuple[float, float, float, float]
 _Row = tuple[float, float, float, float]
 Pose = tuple[_Row, _Row, _Row, _Row]
 
+GRAPHICS_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
+"""The optical frame, as seen from a camera with y up and z backwards, as in OpenGL."""
+BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+"""The optical frame, as seen from a camera's body, which has x ahead and z up."""
 ROUNDING = 0.02
 """How far a pose's rotation may be from a true one, as when it was typed with two decimals."""
 

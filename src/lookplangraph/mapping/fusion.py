@@ -49,6 +49,8 @@ SHALLOWEST = 0.4
 """The depth that is given to furniture of which only the front showed."""
 STANDS_OUT = 0.8
 """A thing in the box of another is no part of it, if its other name is this sure."""
+SMALLEST_FURNITURE = 0.35
+"""Anything shorter must rest on something, or else it gets no close-up."""
 LARGEST_THING = 0.7
 """Anything longer, of a class that may be either, is furniture."""
 
@@ -120,14 +122,17 @@ def fuse(
     named: list[Found] = []
     for done, track in enumerate(tracks):
         progress("naming them", done / len(tracks))
-        name = None if _is_seen_again(track, named) else vision.name(_evidence(track))
+        is_on_a_wall = track.span < SMALLEST_FURNITURE and not _rests(track.box, cloud, named)
+        name = (
+            None if is_on_a_wall or _is_seen_again(track, named) else vision.name(_evidence(track))
+        )
         if name and name[1] >= LEAST_CONFIDENCE:
             is_seat = track.is_surface and not _has_top(name[0])
             named.append(Found(*name, tracker.whole(track) if is_seat else track))
     named.sort(key=lambda found: found.rank, reverse=True)
     furniture = _furniture([found for found in named if found.is_furniture])
     things = [found for found in named if not found.is_furniture]
-    resting = [found for found in things if _rests(found, cloud, furniture)]
+    resting = [found for found in things if _rests(found.box, cloud, furniture)]
     return furniture + _things(resting, furniture)
 
 
@@ -225,9 +230,8 @@ def _is_behind(found: Found, kept: list[Found]) -> bool:
     return any(outline and boxes.within(view.box, outline) > INTRUDING for outline in outlines)
 
 
-def _rests(found: Found, cloud: Cloud, furniture: list[Found]) -> bool:
+def _rests(box: Box, cloud: Cloud, furniture: list[Found]) -> bool:
     """A thing that hangs in the air is a picture on a wall, or a part of something else."""
-    box = found.box
     if box.low[2] < ON_THE_FLOOR:
         return True
     # A camera that is lower than a table's top does not show it as a level surface.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lookplangraph.perception.class_names import USUAL_LENGTH
 from lookplangraph.scene.node import Node, Position
 from lookplangraph.scene.observation import Observation, Sighting
-from lookplangraph.space import Pose
+from lookplangraph.space import BODY_AXES, GRAPHICS_AXES, Pose
 
 USUAL_HALF_WIDTH = 1.5
 """Metres from the middle of a piece of furniture to its far end, where the map gives no size."""
@@ -26,8 +26,6 @@ NEAREST, ODD = 0.2, 1.7
 """Few depth cameras read nearer than this, so there a smaller factor will do."""
 
 _Matrix = NDArray[np.float64]
-_GRAPHICS_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
-_BODY_AXES = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _Y_UP_WORLD = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
@@ -94,8 +92,8 @@ def _explains(sighting: Sighting, mended: _Matrix, asset: Node) -> bool:
 def _mendings(given: Pose) -> Iterator[tuple[str, _Matrix]]:
     """The mistakes that people make, each with the pose that was meant."""
     pose = np.array(given)
-    yield "has the camera's y up and z backwards, as phones and OpenGL do", pose @ _GRAPHICS_AXES
-    yield "is that of the camera's body, with x ahead and z up", pose @ _BODY_AXES
+    yield "has the camera's y up and z backwards, as phones and OpenGL do", pose @ GRAPHICS_AXES
+    yield "is that of the camera's body, with x ahead and z up", pose @ BODY_AXES
     yield "is inverted, leading from the map to the camera", np.linalg.inv(pose).astype(float)
     yield "is in a world whose y is up", _Y_UP_WORLD @ pose
     in_metres = pose.copy()

@@ -1,22 +1,25 @@
 """Label-space files, which name a mapper's numeric labels."""
 
-import csv
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.documents import parse_document, read_text
+from lookplangraph.formats.documents import read_document
+from lookplangraph.formats.spreadsheet import read_table
 from lookplangraph.scene.names import slug
 
 
 def read_labels(path: Path) -> dict[int, str]:
     """Hydra's `label_names`, a mapping of numbers to names, a list of names, or a CSV table."""
-    text = read_text(path)
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    data = (
+        read_table(path, {"name": ["name"], "id": ["id", "label"]})[0]
+        if is_table
+        else read_document(path)
+    )
     try:
-        table = path.suffix.lower() in (".csv", ".tsv")
-        labels = labels_from(_rows(text) if table else parse_document(text, str(path)))
-    except (LookupError, TypeError, ValueError, AttributeError, csv.Error):
+        labels = labels_from(data)
+    except (LookupError, TypeError, ValueError, AttributeError):
         labels = {}
     if not labels:
         raise InputError(
@@ -40,15 +43,3 @@ def labels_from(data: Any) -> dict[int, str]:
         if slug(name):
             labels[int(str(number).removesuffix(".0"))] = slug(name)
     return labels
-
-
-def _rows(text: str) -> list[dict[str, str]]:
-    """From the header on, whatever a spreadsheet has put above it."""
-    lines = [line for line in text.splitlines() if slug(line)]
-    table = list(dropwhile(lambda line: not _is_header(line), lines))
-    return list(csv.DictReader(table, delimiter=max(",;\t", key=table[0].count)))
-
-
-def _is_header(line: str) -> bool:
-    columns = set(slug(line).split("_"))
-    return "name" in columns and bool(columns & {"id", "label"})

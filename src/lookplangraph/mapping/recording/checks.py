@@ -10,6 +10,7 @@ from scipy import ndimage, signal
 from lookplangraph.errors import InputError
 from lookplangraph.mapping.recording.frames import Keyframe
 from lookplangraph.perception.depth import Points
+from lookplangraph.space import BODY_AXES, GRAPHICS_AXES
 
 SAMPLE = 16
 """How many frames, or pairs of frames, each check reads."""
@@ -25,8 +26,6 @@ SEARCHED = 0.25
 EDGE = 0.06
 """A step in depth of this share is the edge of a thing."""
 
-_FROM_OPENGL = np.diag([1, -1, -1, 1])
-_FROM_BODY = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _CONVENTION = "Each must go from the optical frame (x right, y down, z ahead) to the world"
 
 
@@ -37,10 +36,10 @@ def _scaled(factor: float) -> Callable[[Points], Points]:
 _MISTAKES: dict[str, Callable[[Points], Points]] = {
     f"the poses seem to go from the world to the camera. {_CONVENTION}": np.linalg.inv,
     f"the poses seem to have y up and z backwards, as in OpenGL. {_CONVENTION}": (
-        lambda pose: pose @ _FROM_OPENGL
+        lambda pose: pose @ GRAPHICS_AXES
     ),
     f"the poses seem to have x ahead and z up, as a camera's body has. {_CONVENTION}": (
-        lambda pose: pose @ _FROM_BODY
+        lambda pose: pose @ BODY_AXES
     ),
     **{
         f"the scale is wrong: depth reads about {factor:g} times what the poses imply. "
