@@ -32,7 +32,7 @@ def test_an_approach_pose_is_used_as_it_is(rigged):
 def test_each_end_of_a_goal_becomes_its_result(rigged):
     rig = rigged(drives=["reject", "abort", "no_path", "lie"])
     robot = rig.robot()
-    results = [rig.goto(robot, "my_desk") for _ in range(4)]
+    results = [rig.goto(robot, "bedroom") for _ in range(4)]
     assert [result.outcome for result in results] == ["unable", "failed", "no_path", "failed"]
     assert results[2].blocked == "bedroom"
     assert "the pose is elsewhere" in results[3].message

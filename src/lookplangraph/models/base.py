@@ -16,6 +16,8 @@ THINKING_TOKENS = 4096
 
 @dataclass(frozen=True)
 class Message:
+    """One turn of a conversation with a model."""
+
     role: Literal["system", "user", "assistant"]
     text: str
     images: Sequence[Image] = ()
@@ -53,6 +55,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model wrote, and the tokens that it took."""
+
     text: str
     prompt_tokens: int = 0
     completion_tokens: int = 0

@@ -43,6 +43,8 @@ log = logging.getLogger(__name__)
 
 
 class Entry(BaseModel, Generic[Result]):
+    """One stored reply, with the version of its format."""
+
     format: Literal[1]
     result: Result
 
@@ -127,6 +129,8 @@ class CachedModel(Generic[Chat]):
 
 
 class CachedExaminer(CachedModel[Examiner]):
+    """A cached model that also keeps its answers to questions about pictures."""
+
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
     ) -> Answers:

@@ -8,6 +8,7 @@ from lookplangraph.errors import InputError
 
 
 def positive_setting(variable: str, default: float, unit: str) -> float:
+    """The number in an environment variable, or the default."""
     given = os.environ.get(variable) or default
     with suppress(ValueError):
         if 0 < float(given) < math.inf:

@@ -20,6 +20,7 @@ _FULLEST_READING = 1.1
 
 
 def as_result(skill: str, value: object) -> Result:
+    """Check what a skill returned, and shorten its message."""
     if not isinstance(value, Result):
         raise RobotError(
             f"{skill} returned {type(value).__name__}, not a Result, so what it did is not known."
@@ -28,6 +29,7 @@ def as_result(skill: str, value: object) -> Result:
 
 
 def as_status(value: object) -> Status:
+    """Check what `status` returned, and give its fields their plain types."""
     if not isinstance(value, Status):
         raise RobotError(f"status returned {type(value).__name__}, not a Status.")
     return Status(

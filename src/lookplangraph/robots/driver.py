@@ -20,6 +20,8 @@ _CLOCK_TICK = 0.05
 
 
 class Driver:
+    """Calls a robot's skills off the main thread, each within its time limit."""
+
     def __init__(
         self, robot: Robot, timeout: float | None = None, domain: Domain = BUILT_IN
     ) -> None:
@@ -137,4 +139,5 @@ class Driver:
 
 
 def is_duration(value: object) -> bool:
+    """Whether a value is a finite number of seconds above zero."""
     return isinstance(value, int | float) and math.isfinite(value) and value > 0

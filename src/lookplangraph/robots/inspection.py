@@ -67,6 +67,7 @@ def inspect_relay(robot: Relay, domain: Domain) -> Iterator[Finding]:
 
 
 def needs_arguments(factory: Any) -> bool:
+    """Whether a class or function cannot be called as it is."""
     return not _takes(factory, 0)
 
 

@@ -32,6 +32,7 @@ def located(status: Status, scene: Scene, places: Sequence[str] | None = None) -
 
 
 def route_to(target: str, scene: Scene) -> tuple[str, ...]:
+    """The places from where the robot is to a target that it is known to be able to reach."""
     route = scene.route(scene.agent_at, target)
     assert route is not None, "the simulator refuses a goto that has no route"
     return route.places

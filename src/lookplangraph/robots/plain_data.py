@@ -25,6 +25,8 @@ AnyAbility = Annotated[
 
 @dataclass(frozen=True)
 class PlainSighting(Sighting):
+    """A sighting whose states and abilities may be any site's own."""
+
     states: frozenset[AnyState] = frozenset()
     can: frozenset[AnyAbility] | None = None
     contents: tuple["PlainSighting", ...] = ()
@@ -32,18 +34,24 @@ class PlainSighting(Sighting):
 
 @dataclass(frozen=True)
 class PlainObservation(Observation):
+    """An observation whose states may be any site's own."""
+
     sightings: tuple[PlainSighting, ...] = ()
     states: frozenset[AnyState] = frozenset()
 
 
 @dataclass(frozen=True)
 class PlainSeen:
+    """A `Seen` without its picture."""
+
     sighting: PlainSighting
     camera_pose: Pose | None = None
 
 
 @dataclass(frozen=True)
 class PlainNode(Node):
+    """A node as it is sent, with states and abilities that may be any site's own."""
+
     can: frozenset[AnyAbility] = frozenset()
     states: frozenset[AnyState] = frozenset()
     seen: PlainSeen | None = None  # type: ignore[assignment]
@@ -75,6 +83,7 @@ def first_flaw(failure: ValidationError, whole: str) -> str:
 
 
 def node_of(plain: PlainNode, picture: Any = None) -> Node:
+    """The node that was sent, with the picture that came beside it."""
     seen = plain.seen and Seen(_sighting(plain.seen.sighting), picture, plain.seen.camera_pose)
     return Node(**_fields(plain, seen=seen))
 

@@ -15,6 +15,7 @@ Way = tuple[str, str]
 
 
 def not_held(item: str) -> Refusal:
+    """The refusal for an item that has left the hand unasked."""
     return Refusal(Cause.NOT_HELD, f"{item} is no longer in the hand.", item)
 
 

@@ -53,6 +53,7 @@ class Relay(Robot):
 
 
 def has_skill(robot: Robot, skill: str) -> bool:
+    """Whether a robot defines or offers a skill, and does not just inherit `unable`."""
     if skill in Robot.__abstractmethods__:
         return True
     if isinstance(robot, Relay):
@@ -63,10 +64,12 @@ def has_skill(robot: Robot, skill: str) -> bool:
 
 
 def lacking_skills(robot: Robot, domain: Domain) -> frozenset[str]:
+    """Those of a site's skills that a plan for this robot must do without."""
     return frozenset(skill for skill in domain.skills if not has_skill(robot, skill))
 
 
 def method_for(robot: Robot, skill: str) -> Callable[..., Any]:
+    """The function that carries out a skill, or that answers `unable`."""
     if isinstance(robot, Relay) and skill not in SKILLS:
         return partial(robot.perform, skill)
     lacking = Result.unmet("unable", f"This robot has no skill {skill}.")

@@ -17,6 +17,7 @@ def load_robot(spec: str) -> Robot:
 
 
 def make_robot(found: Any, spec: str) -> Robot:
+    """The robot itself, from the robot, class or function that `find_robot` found."""
     if isinstance(found, type) and not issubclass(found, Robot):
         raise InputError(f"{spec} is not a subclass of lookplangraph.Robot.")
     if missing := sorted(getattr(found, "__abstractmethods__", ())):

@@ -22,7 +22,7 @@ _UNDER_WAY = 0.3
 
 
 class _CannotGoOnError(Exception):
-    pass
+    """A step of the trial failed that the later ones depend on."""
 
 
 class Trial:

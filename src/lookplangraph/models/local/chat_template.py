@@ -26,6 +26,8 @@ class Visual:
 
 @dataclass(frozen=True)
 class Prompt:
+    """A conversation as the network reads it."""
+
     tokens: list[int]
     visual: Visual | None = None
     reply_lead: str = ""
@@ -44,6 +46,8 @@ class Prompt:
 
 
 class ChatTemplate:
+    """Turns messages into tokens, in the form that a model was trained on."""
+
     def __init__(self, name: str, processor: Any) -> None:
         self.name = name
         self.tokenizer = getattr(processor, "tokenizer", processor)

@@ -17,6 +17,7 @@ SAFELY = {"trust_remote_code": False, "local_files_only": True}
 
 
 def load(name: str, folder: Path, number_format: str) -> Decoder:
+    """The model in a folder, ready to answer."""
     silence_libraries()
     if not (folder / "config.json").is_file():
         raise SetupError(f"The folder {name} holds no model: it has no config.json.")

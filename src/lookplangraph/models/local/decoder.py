@@ -30,6 +30,8 @@ REASON_TOKENS = 48
 
 @dataclass
 class Decoder:
+    """Writes a local model's replies by greedy decoding."""
+
     template: ChatTemplate
     network: Network
     end_tokens: Collection[int]

@@ -13,6 +13,8 @@ _NOTHING = Prompt([])
 
 
 class Network:
+    """Runs a transformers model, and keeps its cache of the tokens that it has read."""
+
     def __init__(self, model: Any) -> None:
         self._model = model
         accepted = inspect.signature(model.forward).parameters

@@ -38,6 +38,8 @@ _COMPLAINTS = {
 
 
 class ServerModel:
+    """A model behind an OpenAI-compatible server."""
+
     def __init__(self, model: str, base_url: str | None) -> None:
         endpoint = Endpoint(base_url)
         self._connection = Connection(model, endpoint)

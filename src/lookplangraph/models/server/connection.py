@@ -30,20 +30,28 @@ _OUT_OF_ROOM = re.compile(
 
 
 class Part(BaseModel):
+    """One piece of a message that a server sent as a list."""
+
     text: str = ""
 
 
 class Said(BaseModel):
+    """The message in a server's reply."""
+
     content: str | list[Part] | None = None
     refusal: str | None = None
 
 
 class Candidate(BaseModel):
+    """One of a reply's `choices`."""
+
     message: Said = Said()
     finish_reason: str | None = None
 
 
 class Tokens(BaseModel):
+    """A reply's `usage`."""
+
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -88,6 +96,8 @@ class RejectedError(SetupError):
 
 
 class Connection:
+    """Sends requests to a server, and turns its faults into our errors."""
+
     def __init__(self, model: str, endpoint: Endpoint) -> None:
         self._model = model
         self._endpoint = endpoint

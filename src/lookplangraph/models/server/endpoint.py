@@ -17,6 +17,8 @@ _secrets: frozenset[str] = frozenset()
 
 
 class Endpoint:
+    """A server's address and key, once they have been checked."""
+
     def __init__(self, base_url: str | None) -> None:
         given = (base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()
         try:
@@ -48,6 +50,7 @@ class Endpoint:
 
 
 def redact(text: str, shortest: int = _SHORTEST_KEY) -> str:
+    """A text without any key that has been in use."""
     for secret in sorted(_secrets, key=len, reverse=True):
         if len(secret) >= shortest:
             text = text.replace(secret, "[secret]")

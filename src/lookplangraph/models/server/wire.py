@@ -60,6 +60,7 @@ def unwrap_choice(text: str) -> str:
 
 
 def encode(message: Message) -> dict[str, Any]:
+    """A message in the form of OpenAI's chat API."""
     text = message.text.encode(errors="replace").decode()
     images = [{"type": "image_url", "image_url": {"url": _data_url(i)}} for i in message.images]
     content = [*images, {"type": "text", "text": text}] if images else text

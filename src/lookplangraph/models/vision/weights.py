@@ -86,9 +86,11 @@ def colours(picture: Image.Image, size: tuple[int, int]) -> Array:
 
 
 def gelu(inputs: Array) -> Array:
+    """The GELU activation, by its tanh approximation."""
     curve = 0.7978846 * inputs * (1 + 0.044715 * inputs * inputs)
     return np.asarray(inputs * (1 + np.tanh(curve)) / 2)
 
 
 def unit(vectors: Array) -> Array:
+    """Vectors scaled to a length of one."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -38,6 +38,7 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 def token_from_environment() -> str | None:
+    """The secret that both sides share, if one is set."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if not (token.isascii() and token.isprintable()):
         raise InputError(f"{TOKEN_VARIABLE} may hold only printable ASCII characters.")
@@ -45,6 +46,8 @@ def token_from_environment() -> str | None:
 
 
 class Greeting(BaseModel):
+    """What a server says of its robot: the protocol's version, time limits and skills."""
+
     format: Literal[1]
     timeout: Seconds
     stopping_time: Seconds
@@ -60,10 +63,14 @@ class Greeting(BaseModel):
 
 
 class Ticket(BaseModel):
+    """Names one call, so that sending it again does not run the skill again."""
+
     id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")
 
 
 class Call(BaseModel):
+    """A skill to run, with its arguments."""
+
     skill: str
     item: PlainNode | None = None
     target: PlainNode | None = None
@@ -115,6 +122,8 @@ class Call(BaseModel):
 
 
 class DepthImage(BaseModel):
+    """A `Depth` as JSON."""
+
     width: int = Field(gt=0)
     metres: str | None = None
     """Base64 of little-endian 32-bit floats, row by row."""
@@ -142,6 +151,8 @@ class DepthImage(BaseModel):
 
 
 class Reply(BaseModel):
+    """How a call stands, and its answer once it is done."""
+
     state: Literal["running", "done", "fault"]
     result: Result | None = None
     observation: PlainObservation | None = None

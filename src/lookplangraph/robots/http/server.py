@@ -39,6 +39,8 @@ POLL_SECONDS = 1.0
 
 
 class RefusedError(Exception):
+    """A request that is answered with an HTTP error."""
+
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -46,6 +48,8 @@ class RefusedError(Exception):
 
 @dataclass
 class _Slot:
+    """What the server keeps for one ticket."""
+
     call: Call | None = None
     job: Job | None = None
     """Ends with the reply."""
@@ -103,6 +107,7 @@ class Calls:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether only this computer can reach a server on the host."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -110,6 +115,7 @@ def is_loopback(host: str) -> bool:
 
 
 def check_exposure(host: str, token: str | None) -> None:
+    """Refuse to serve other computers without a token."""
     if not is_loopback(host) and len(token or "") < MIN_TOKEN_LENGTH:
         raise InputError(
             f"Serving on {host or 'every address'} lets other computers move the robot. First set "
@@ -152,6 +158,8 @@ class RobotServer(socketserver.ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Answers one HTTP request."""
+
     server: RobotServer
     timeout = 10
 

@@ -34,6 +34,7 @@ _NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
 def is_name(text: str) -> bool:
+    """Whether a text can name a topic, a service or an action."""
     return _NAME.fullmatch(text) is not None
 
 
@@ -63,6 +64,8 @@ Angle = Annotated[float, AfterValidator(_checked_angle)]
 
 
 class _Section(BaseModel):
+    """A part of the file, which knows its keys."""
+
     model_config = ConfigDict(allow_inf_nan=False, frozen=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")

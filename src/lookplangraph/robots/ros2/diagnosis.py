@@ -76,7 +76,7 @@ def _other_servers(robot: RosRobot, server: ActionServer | TriggerServer) -> str
 def _planner(robot: RosRobot) -> Iterator[Finding]:
     navigator = robot.navigator
     is_driven = wait_for(navigator.server.is_ready, robot.config.patience)
-    if is_driven and not wait_for(navigator.planner.is_ready, _LAG):
+    if is_driven and not navigator.has_planner():
         yield _note(
             f"goto: nothing serves {navigator.planner.name}, so a spot is found to be taken only "
             "by driving to it."

@@ -55,6 +55,7 @@ def wait_for(find: Callable[[], Value], seconds: float) -> Value:
 
 
 def seconds_of(stamp: Any) -> float:
+    """The seconds in a `builtin_interfaces/Time`."""
     return float(stamp.sec + stamp.nanosec / 1e9)
 
 

@@ -42,6 +42,7 @@ class Navigator:
         beside = self.server.name.rpartition("/")[0]
         self.planner = ActionServer(link, f"{beside}/compute_path_to_pose", PLAN, config.patience)
         self._arrived: tuple[str, Spot] | None = None
+        self._discovery_lag = 2.0
 
     def goto(self, target: Node, route: Sequence[Node]) -> Result:
         """Pass through the places between the first and the last, and stop at the target."""
@@ -73,6 +74,11 @@ class Navigator:
         target, spot = self._arrived
         return target if math.dist(pose[:2], spot.pose[:2]) <= self._tolerance(spot) else None
 
+    def has_planner(self) -> bool:
+        """Whether Nav2's planner can be asked. It is waited for once, and briefly."""
+        lag, self._discovery_lag = self._discovery_lag, 0.0
+        return wait_for(self.planner.is_ready, lag)
+
     def _reach(self, node: Node, spots: Iterable[Spot], *, passing: bool = False) -> Result:
         """Drive to one spot after another, until one is reached or the fault is not the spot's."""
         for _, (spot, has_path) in zip(range(MOST_DRIVES), self._worth_a_try(spots), strict=False):
@@ -100,7 +106,7 @@ class Navigator:
 
     def _has_path(self, spot: Spot) -> bool:
         """Without a planner to ask, only a drive can tell."""
-        if not self.server.await_ready(self._stopping) or not self.planner.is_ready():
+        if not self.server.await_ready(self._stopping) or not self.has_planner():
             return True
         goal = self.planner.type.Goal()
         self._fill(goal.goal, spot)

@@ -121,6 +121,8 @@ class TriggerServer:
 
 
 class NoServerError(RobotError):
+    """Nothing serves a name, so no request was sent."""
+
     def __init__(self, server: ActionServer | TriggerServer) -> None:
         super().__init__(f"Nothing serves {server.name} as a {server.type_name}.")
 

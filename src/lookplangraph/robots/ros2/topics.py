@@ -21,6 +21,7 @@ def published(link: Link, topics: Sequence[str], types: Sequence[str]) -> tuple[
 
 
 def why_missing(link: Link, topics: Sequence[str], types: Sequence[str]) -> str:
+    """Why none of the topics is published with one of the types, as a sentence."""
     for topic in topics:
         for publisher in link.publishers(topic):
             return f"{topic} is a {publisher.topic_type}, not a {' or '.join(types)}."
