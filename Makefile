@@ -5,7 +5,7 @@ ROS_PACKAGES := $(shell find ros tests/ros/stand_ins -type f)
 
 .PHONY: demo quick test test-ros lint train
 
-demo: .venv/.local
+demo: .venv/.core
 	$(BIN)/lookplangraph demo
 
 quick: .venv/.all
@@ -30,23 +30,22 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.local: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing into .venv. With PyTorch this takes a few minutes."
-	$(INSTALL) --editable ".[local]"
+.venv/.core: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv. This takes a minute."
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing every extra into .venv. This takes a few minutes."
 	$(INSTALL) --editable ".[all,dev]"
-	touch $@ .venv/.local
+	touch $@ .venv/.core
 
 .venv/.ros: tests/ros/setup.sh tests/ros/requirements.txt $(ROS_PACKAGES) | $(BIN)/python
 	@echo "Installing ROS 2 into .venv/ros, and building its interfaces. This takes two minutes."
 	tests/ros/setup.sh
 	touch $@
 
-# The ROS tests have no network, so the models of the reader and of vision are fetched by a first use.
+# The ROS tests have no network, so every model is fetched and prepared first.
 .venv/.models: .venv/.all
-	$(BIN)/lookplangraph run examples/toy_map.yaml "Put the mug in the cupboard" >/dev/null
-	$(BIN)/lookplangraph look src/lookplangraph/demo/pictures/desk.jpg >/dev/null
+	$(BIN)/lookplangraph download
 	touch $@

@@ -1,8 +1,11 @@
 """The package as a user gets it: from a wheel or a git URL, away from the checkout."""
 
 import json
+import re
+import secrets
 import shlex
 import shutil
+import string
 import subprocess
 import tomllib
 import zipfile
@@ -64,9 +67,9 @@ def core(install, wheel):
 
 
 @pytest.fixture(scope="module")
-def first_demo(install, wheel):
+def first_demo(core):
     """The demo from the wheel. It downloads the models, if this machine lacks them."""
-    return install(f"{wheel}[local]", *EXTRAS["local"]).command("demo", "--json")
+    return core.command("demo", "--json")
 
 
 def episode_of(result):
@@ -96,12 +99,23 @@ def test_the_wheels_demo_misses_the_milk_finds_it_by_sight_and_puts_it_away(firs
 @pytest.mark.usefixtures("first_demo")
 def test_an_install_from_git_runs_the_demo_offline_once_the_models_are_there(install, source):
     builder = PYPROJECT["build-system"]["requires"]
-    installed = install(f"git+{source.as_uri()}", *EXTRAS["local"], *builder)
+    installed = install(f"git+{source.as_uri()}", *builder)
     arguments = ["Pick up the teapot.", "--no-cache", "--json", "--report", "demo.html"]
     episode = episode_of(installed.command("demo", *arguments, offline=True))
     assert episode["goal"] == "holding(teapot)"
     assert episode["usage"]["vlm_calls"] > 0
     assert (installed.work / "demo.html").read_text().startswith("<!doctype html>")
+
+
+def test_after_one_download_a_class_that_is_new_in_a_task_needs_no_network(core):
+    downloaded = core.command("download", MAP)
+    assert downloaded.returncode == 0, downloaded.stderr
+    assert re.search(r"\d\.\d GB in all", downloaded.stdout)
+    unheard_of = "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
+    picture = DEMO / "pictures" / "desk.jpg"
+    result = core.command("look", picture, "--classes", f"laptop,{unheard_of}", offline=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "laptop" in result.stdout
 
 
 def test_the_core_has_no_torch_and_follows_a_goal_offline(core):
@@ -132,8 +146,8 @@ def test_the_core_plays_a_downloaded_suite_offline(core):
 @pytest.mark.parametrize(
     ("extra", "arguments"),
     [
-        ("local", ["demo"]),
-        ("local", ["look", DEMO / "pictures" / "desk.jpg", "--no-cache"]),
+        ("local", ["run", MAP, "Put the milk away", "--model", "local:our/tiny", "--no-cache"]),
+        ("map", ["map", "--floor", "floor.yaml", "--output", "site.yaml"]),
         ("render", ["meshes", "install"]),
         ("pddl", ["pddl", MAP, "--goal", GOAL, "--solve"]),
         ("ray", ["bench", "office", "--gold-goals", "--out", "on_ray", "--ray", "auto"]),

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from lookplangraph import language
 from lookplangraph.cli import options
 from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.terminal import say
@@ -38,7 +39,7 @@ def download(
     known = open_map(scene, site) if scene else _empty_map(site)
     eyes = load_vision(vision, cache=False)
     chat_models = _local_models(model, None if vision == DEFAULT_VISION else vision)
-    fetch("sentence-transformers/all-MiniLM-L12-v2")
+    language.prepare(known)
     if isinstance(eyes, EmbeddedVision):
         classes = known.domain.classes
         names = dict.fromkeys([*classes.declared, *(thing.cls for thing in known.objects())])

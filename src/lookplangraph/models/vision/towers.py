@@ -86,7 +86,7 @@ def _download(source: str, tower: Tower, path: Path) -> None:
 def _part(source: str, start: int, length: int) -> Iterator[bytes]:
     """Some bytes of the pinned weights, by an HTTP range request."""
     from huggingface_hub import get_session, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     url = hf_hub_url(source, WEIGHTS, revision=PINS[source].revision)
     headers = {**build_hf_headers(), "Range": f"bytes={start}-{start + length - 1}"}
