@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from lookplangraph.memory import Memory
 from lookplangraph.scene.goals import (
@@ -40,6 +40,7 @@ class Intent:
     """As given, or as the planner last understood it."""
     is_given: bool = False
     """Whether the user wrote the goal. A harmful act that such a goal names is obeyed."""
+    _latest: tuple[int, Selection] | None = field(default=None, init=False)
 
     def wants_left(self, node: Node, state: State) -> bool:
         """Whether the task's last word on a node is that it shall have a state, with no limit."""
@@ -53,6 +54,8 @@ class Intent:
 
     def asked(self, hazard: Hazard) -> set[str]:
         """The ids of what is meant to meet a hazard's fate, as `hazards.harmed` takes them."""
+        if hazard.fate not in STATE_AFTER and hazard.affected == [hazard.holder]:
+            return {hazard.holder.id}  # Nothing goes with it, so the goal need not be read.
         moved = {node.id for node in hazard.affected if node.id in self.memory.handled}
         if self.goal is None:
             named = {node.id for node in hazard.affected if self._mentions(node)}
@@ -103,7 +106,7 @@ class Intent:
         """Those of some nodes that a term may stand for. Their states may have changed by now."""
         selector, scene = term.selector, self.memory.scene
         lasting = tuple(test for test in selector.filters if not isinstance(test, Was))
-        selection = Selection(scene)
+        selection = self._selection()
         exact = selection.ids(replace(selector, filters=lasting))
         meant = {node.id for node in nodes if node.id in exact}
         for node in nodes:
@@ -111,6 +114,13 @@ class Intent:
             if is_such and not selector.exact and all(selection.passes(node, t) for t in lasting):
                 meant.add(node.id)
         return meant
+
+    def _selection(self) -> Selection:
+        """One serves until the scene changes, since making it reads every node."""
+        scene = self.memory.scene
+        if self._latest is None or self._latest[0] != scene.revision:
+            self._latest = scene.revision, Selection(scene)
+        return self._latest[1]
 
     def _orders(self, node: Node, state: State) -> bool:
         """Whether the instruction says "turn on the stove", "leave the fridge open" or the like."""
