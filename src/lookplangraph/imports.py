@@ -41,5 +41,8 @@ def without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # This ages the new objects, with no pass over them.
+            gc.freeze()
+            gc.unfreeze()
         if was_on:
             gc.enable()
