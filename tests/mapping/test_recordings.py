@@ -100,6 +100,12 @@ def test_a_faulty_recording_gets_an_error_that_names_the_cause(tmp_path, fault, 
         read_recording(record(tmp_path, **fault))
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_frames_that_do_not_overlap_are_no_fault(tmp_path, count):
+    recording = read_recording(record(tmp_path, count=count))
+    assert len(recording.keyframes) == count and drafted(recording).scene.places
+
+
 def test_a_frame_with_no_pose_is_left_out_and_reported(tmp_path):
     (record(tmp_path) / "frame-7.pose.txt").unlink()
     assert read_recording(tmp_path).skipped == {"frames with no pose": ["frame-7"]}

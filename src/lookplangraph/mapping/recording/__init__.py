@@ -45,8 +45,8 @@ def read_recording(path: str | Path, progress: Progress = quietly) -> Recording:
         causes = " and ".join(f"{len(names):,} {cause}" for cause, names in skipped.items())
         causes = causes or f"no depth reading within {RANGE:g} m, so its scale may be wrong"
         raise InputError(f"{path}: no frame can be used: it has {causes}.")
-    checks.check_poses(chosen, str(path))
     chosen = checks.registered(chosen, str(path))
+    checks.check_poses(chosen, str(path))
     to_level = levelling(chosen)
     chosen = [_upright(replace(frame, pose=to_level @ frame.pose)) for frame in chosen]
     checks.check_height(chosen, str(path))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, signal
@@ -16,7 +17,12 @@ SAMPLE = 16
 """How many frames, or pairs of frames, each check reads."""
 AGREES = 0.04
 """Two readings of one spot agree if they differ by less than this share."""
-LEAST_AGREEMENT, CLEARLY_BETTER = 0.15, 1.5
+CLEAN, LEAST_OVERLAP = 0.92, 0.05
+"""Poses are right if this share of the spots in common agree, and those are this share of all."""
+GOOD_SCORE, BETTER_BY = 0.3, 0.1
+"""A mistake is named if undoing it gives this score, and gains this much."""
+CLEARLY_BETTER, ABOVE_CHANCE = 1.5, 6
+"""Depth is moved if that fits so many times better, and stands so many deviations above chance."""
 CAMERA_HEIGHTS = 0.08, 3.2
 """The least and the most metres above the floor."""
 MENDED_UP_TO = 0.075
@@ -55,16 +61,16 @@ def check_poses(keyframes: Sequence[Keyframe], source: str) -> None:
     pairs = list(pairwise(keyframes))
     pairs = pairs[:: 1 + len(pairs) // SAMPLE]
     as_given = _agreement(pairs, lambda pose: pose)
-    if as_given is None:
+    if as_given.agreeing >= CLEAN * as_given.common and as_given.agreeing > LEAST_OVERLAP:
         return
-    mended = {cause: _agreement(pairs, mend) or 0 for cause, mend in _MISTAKES.items()}
+    mended = {cause: _agreement(pairs, mend).score for cause, mend in _MISTAKES.items()}
     cause = max(mended, key=lambda cause: mended[cause])
-    if mended[cause] > max(CLEARLY_BETTER * as_given, 2 * LEAST_AGREEMENT):
+    if mended[cause] > max(as_given.score + BETTER_BY, GOOD_SCORE):
         raise InputError(f"{source}: {cause}.")
-    if as_given < LEAST_AGREEMENT and len(pairs) > 3:
+    if as_given.contradicting > max(as_given.agreeing, LEAST_OVERLAP):
         raise InputError(
-            f"{source}: the poses do not fit the depth images: only {as_given:.0%} of the readings "
-            "agree from one frame to the next. Check the scale, the intrinsics and the numbering."
+            f"{source}: the poses do not fit the depth images: one frame has things where the next "
+            "sees empty space. Check the scale, the intrinsics and the numbering of the files."
         )
 
 
@@ -78,21 +84,31 @@ def check_height(keyframes: Sequence[Keyframe], source: str) -> None:
         )
 
 
+class _Agreement(NamedTuple):
+    """Shares of the readings of one frame, by what the next frame shows of their spots."""
+
+    common: float
+    agreeing: float
+    contradicting: float
+    """The next frame sees through these. Those that are merely hidden from it prove nothing."""
+
+    @property
+    def score(self) -> float:
+        return self.agreeing - 3 * self.contradicting
+
+
 def _agreement(
     pairs: Sequence[tuple[Keyframe, Keyframe]], mend: Callable[[Points], Points]
-) -> float | None:
-    """The share of the spots in common that agree; none if there are too few."""
-    common = agreeing = total = 0
+) -> _Agreement:
+    errors = [np.array([np.nan])]
     for first, second in pairs:
         first, second = (replace(frame, pose=mend(frame.pose)) for frame in (first, second))
         points = (first.rays(10) * first.metres[::10, ::10, None] + first.position).reshape(-1, 3)
-        points = points[np.isfinite(points[:, 0])]
-        _, depths, readings = second.project(points)
-        errors = np.abs(depths / readings - 1)
-        total += len(points)
-        common += int(np.isfinite(errors).sum())
-        agreeing += int((errors < AGREES).sum())
-    return agreeing / max(common, total / 5) if total else None
+        _, depths, readings = second.project(points[np.isfinite(points[:, 0])])
+        errors.append(depths / readings - 1)
+    error = np.concatenate(errors)
+    shares = np.isfinite(error), np.abs(error) < AGREES, error < -AGREES
+    return _Agreement(*(float(share.mean()) for share in shares))
 
 
 def registered(keyframes: Sequence[Keyframe], source: str) -> list[Keyframe]:
@@ -108,7 +124,7 @@ def registered(keyframes: Sequence[Keyframe], source: str) -> list[Keyframe]:
     zoom = max(fits, key=lambda zoom: fits[zoom].max())
     shift = np.array(np.unravel_index(fits[zoom].argmax(), fits[zoom].shape)) - reach
     as_given = fits[1][reach - 1 : reach + 2, reach - 1 : reach + 2].max()
-    if fits[zoom].max() < max(CLEARLY_BETTER * as_given, 6 * fits[zoom].std()):
+    if fits[zoom].max() < max(CLEARLY_BETTER * as_given, ABOVE_CHANCE * fits[zoom].std()):
         return list(keyframes)
     error = (abs(1 - zoom) * np.hypot(height, width) / 4 + np.hypot(*shift)) / width
     if error > MENDED_UP_TO:
