@@ -11,13 +11,14 @@ import json
 import multiprocessing
 import os
 import random
+import signal
 import statistics
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from support import scene_from
 from lookplangraph import RobotWorld, Session, Site, clock, load_robot
 from lookplangraph.frontends.console.routes import Console
 from lookplangraph.frontends.console.serving import listen, serving
+from lookplangraph.language import understand
 from lookplangraph.scene.node import Relation
 
 START = datetime(2027, 3, 8, 7, 0, tzinfo=LONDON)
@@ -39,7 +41,7 @@ SPOTS |= {"table": "kitchen", "desk": "office", "bench": "hall", "dresser": "bed
 THINGS = "book vase newspaper towel pen umbrella hat candle banana apple plate pillow".split()
 FORBIDDEN = "laptop wallet camera watch hammer scissors knife razor lighter stapler".split()
 DAILY = {"magazine": ("every weekday at 8", "bench"), "blanket": ("every day at 7pm", "dresser")}
-CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT = multiprocessing.get_context("fork")
 LOST = (OSError, http.client.HTTPException, json.JSONDecodeError)
 
 
@@ -69,25 +71,53 @@ def serve(store, robot_url, seconds, port):
                 time.sleep(0.02)
 
 
-class Month:
-    def __init__(self, store, robot, robot_url, seed):
-        self.store, self.robot, self.robot_url = store, robot, robot_url
-        self.rng = random.Random(seed)
-        self.seconds = CONTEXT.Value("d", START.timestamp(), lock=False)
-        self.acknowledged, self.counts = {}, Counter()
-        self.start()
+class Server:
+    """Starts and kills the server. It is forked from a process that has the reader loaded."""
 
-    def start(self):
-        self.port = CONTEXT.Value("i", 0, lock=False)
-        arguments = self.store, self.robot_url, self.seconds, self.port
-        self.server = CONTEXT.Process(target=serve, args=arguments, daemon=True)
-        self.server.start()
+    def __init__(self, store, seconds):
+        self.port, self.pid = CONTEXT.Value("i", 0, lock=False), 0
+        self.pipe, far_end = CONTEXT.Pipe()
+        self.parent = CONTEXT.Process(target=self.fork_on_demand, args=(far_end, store, seconds))
+        self.parent.start()
+
+    def fork_on_demand(self, pipe, store, seconds):
+        understand("Put the book on the desk", building())
+        while robot_url := pipe.recv():
+            server = CONTEXT.Process(target=serve, args=(store, robot_url, seconds, self.port))
+            server.start()
+            pipe.send(server.pid)
+            server.join()
+            pipe.send(server.exitcode)
+
+    def start(self, robot_url):
+        self.port.value = 0
+        self.pipe.send(robot_url)
+        self.pid = self.pipe.recv()
         while not self.port.value:
-            assert self.server.is_alive()
-            time.sleep(0.02)
+            assert not self.pipe.poll(0.02), "The server did not start."
+
+    def kill(self):
+        pid, self.pid = self.pid, 0
+        if pid:
+            os.kill(pid, signal.SIGKILL)
+            assert self.pipe.recv() == -signal.SIGKILL
+
+    def close(self):
+        self.kill()
+        self.pipe.send(None)
+
+
+class Month:
+    def __init__(self, server, seconds, robot, robot_url, seed):
+        self.server, self.seconds, self.robot, self.robot_url = server, seconds, robot, robot_url
+        self.rng = random.Random(seed)
+        self.acknowledged, self.counts = {}, Counter()
+        self.server.start(self.robot_url)
 
     def call(self, method, path, body=None):
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port.value, 300)) as connection:
+        with closing(
+            http.client.HTTPConnection("127.0.0.1", self.server.port.value, 300)
+        ) as connection:
             connection.request(method, f"/v1/{path}", body and json.dumps(body))
             response = connection.getresponse()
             text = response.read()
@@ -150,8 +180,7 @@ class Month:
                 self.send(requests)
                 self.settle()
             killer.join()
-            self.server.join()
-            self.start()
+            self.server.start(self.robot_url)
             sent = [each for each in requests if each["id"] in self.acknowledged]
             self.counts["kills"] += 1
             self.counts["LOST requests"] += sum(
@@ -206,9 +235,8 @@ class Month:
         now = self.seconds.value
         if is_down:
             self.server.kill()
-            self.server.join()
             self.move_clock(day, hour + 0.25)
-            self.start()
+            self.server.start(self.robot_url)
             self.counts["kills over a scheduled time"] += 1
             return
         end = ((START + timedelta(days=day)).replace(hour=0) + timedelta(hours=hour)).timestamp()
@@ -260,12 +288,15 @@ def main():
     parser.add_argument("--kills", type=int, default=50, help="on days but the first and the last")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    CONTEXT.set_forkserver_preload(["__main__", "torch", "transformers", "uvicorn"])
     robot, lowest = Carer(building(), battery=1.0, drain=0.012), [1.0]
     status = robot.status
     robot.status = lambda: lowest.append(min(lowest.pop(), robot.battery)) or status()
-    with tempfile.TemporaryDirectory() as folder, serving_robot(robot) as robot_server:
-        month = Month(Path(folder, "memory.db"), robot, robot_server.url, args.seed)
+    with ExitStack() as stack:
+        store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "memory.db")
+        seconds = CONTEXT.Value("d", START.timestamp(), lock=False)
+        server = stack.enter_context(closing(Server(store, seconds)))
+        robot_url = stack.enter_context(serving_robot(robot)).url
+        month = Month(server, seconds, robot, robot_url, args.seed)
         kills = Counter(1 + n % (args.days - 2) for n in range(args.kills))
         for number, (thing, (when, spot)) in enumerate(DAILY.items()):
             month.burst([{"id": f"s{number}", "text": f"Put the {thing} on the {spot} {when}"}])
@@ -279,8 +310,7 @@ def main():
             timings.append(month.day(day, count, kills[day], rng))
             print(f"day {day + 1}: {len(month.acknowledged)} requests", file=sys.stderr)
         month.audit(args.days)
-        month.server.kill()
-        size = month.store.stat().st_size
+        size = store.stat().st_size
     print(f"{len(month.acknowledged)} requests acknowledged; the store has {size / 1e6:.1f} MB")
     for name, count in sorted(month.counts.items()):
         print(f"{name}: {count}")
