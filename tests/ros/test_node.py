@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from ros.rig import PATIENCE, WORLD, Rig, soon
 
+from lookplangraph import LastingMemory
 from lookplangraph.robots.ros2.link import Link, interface, ros
 from lookplangraph.robots.ros2.topics import Stream
 
@@ -35,6 +36,7 @@ class Client:
         self._requests = node.create_publisher(interface(TEXT), "agent/request", 10)
         self._replies = Stream(self.link, "agent/reply", TEXT, 10, keep=100)
         markers = "agent/markers", "visualization_msgs/msg/MarkerArray"
+        self.alarms = Stream(self.link, "agent/alarms", TEXT, latched)
         self.markers = Stream(self.link, *markers, latched)
 
     def send(self, **request):
@@ -136,3 +138,11 @@ def test_ending_the_node_stops_the_robot_and_tells_the_client(node):
     node.process.send_signal(signal.SIGTERM)
     assert end()[1].outcome == "cancelled"
     assert (node.process.wait(PATIENCE), node.rig.drives()[-1]) == (0, "cancelled")
+
+
+def test_an_alarm_is_published_until_it_is_acknowledged(far_side, tmp_path):
+    LastingMemory(tmp_path / "memory").ledger.raise_alarm("The stove may still be on.")
+    with closing(Client(Rig(far_side, "alarmed", tmp_path, {}), tmp_path / "memory")) as node:
+        assert "stove" in json.loads(soon(node.alarms.messages)[0].data)[0]["text"]
+        node.say("Acknowledge the alarm")
+        soon(lambda: node.alarms.messages()[0].data == "[]")
