@@ -60,7 +60,7 @@ class Chores:
             return None
         refusal = None if self._has_seen(node_id) else self.look_at(node_id)
         if refusal is None and not self._has_seen(node_id):
-            why = f"The robot could not see whether {is_(node_id, self._scene)} running."
+            why = f"I could not see whether {is_(node_id, self._scene)} running."
             refusal = Refusal(Cause.FORBIDDEN, why, node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
         is_ours = any(duty.action == switch_off for duty in memory.ledger.duties)
