@@ -81,6 +81,7 @@ class Server:
         self.parent.start()
 
     def fork_on_demand(self, pipe, store, seconds):
+        os.environ["OMP_NUM_THREADS"] = "1"  # A pool of threads would not survive the fork.
         understand("Put the book on the desk", building())
         while robot_url := pipe.recv():
             server = CONTEXT.Process(target=serve, args=(store, robot_url, seconds, self.port))

@@ -57,7 +57,9 @@ def test_a_taught_word_lasts_until_it_is_forgotten(start, robot):
     with start() as session:
         say(session, "The crash box is the red case.")
     session = start()
-    assert "shelf" in session.consult("Where is the crash box?")
+    assert "shelf" in say(session, "Where is the crash box?").answer
+    assert say(session, "Put the crash box on the desk").outcome == "done"
+    assert robot.place_of("case_1") == "desk"
     assert "Removed" in say(session, "Forget what crash box means").message
     assert list(session.site.words) == []
 

@@ -122,6 +122,8 @@ def show_episode(episode: Episode) -> None:
         verdict = "holds" if episode.success else "does not hold"
         say("checked", f"the goal {verdict} in the true world", "bold")
     usage = episode.usage
+    if not (episode.actions or usage.lm_calls or usage.vlm_calls):
+        return
     tokens = usage.prompt_tokens + usage.completion_tokens
     cached = f", {usage.cached_calls} from the cache" if episode.cached else ""
     say(

@@ -70,6 +70,7 @@ class Site:
         self._settings = Entries(self.store, "settings", Settings)
         self._kept_rules = Entries(self.store, "rule", KeptRule)
         self._read_rules: dict[str, Rule] = {}
+        self._shown: dict[Rule, tuple[int, str]] = {}
         self._in_use: list[Memory] = []
         self._known: tuple[object, bool, Scene] | None = None
         given = [Rule.read(sentence, self.known) for sentence in rules]
@@ -138,6 +139,13 @@ class Site:
             if with_removed or not removed:
                 listed.append(StandingRule(kept.id, self._rule_of(kept), removed))
         return [each for each in listed if with_removed or not each.removed]
+
+    def shown(self, rule: Rule) -> str:
+        """A rule with all that it covers. That is worked out again only when things turn up."""
+        scene = self.known
+        if self._shown.get(rule, (None, ""))[0] != len(scene):
+            self._shown[rule] = len(scene), rule.shown(scene)
+        return self._shown[rule][1]
 
     def keep_rule(self, rule: Rule, speaker: str | None = None) -> None:
         """Store a rule. It binds the run under way, and every later run that uses this store."""
