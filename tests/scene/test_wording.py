@@ -91,6 +91,11 @@ def test_a_thing_that_was_moved_is_still_known_by_where_it_came_from(home):
     [
         ("delivered(mug_1)", "bring you the blue mug from the desk", "the blue mug is with you"),
         ("at(milk, edith)", "give the milk from the desk to Edith", "the milk is with Edith"),
+        (
+            "not at(mug_1, desk)",
+            "take the blue mug off the desk",
+            "the blue mug is not on the desk",
+        ),
         ("near(bathroom_2)", "go to the upstairs bathroom", "I am in the upstairs bathroom"),
         (
             "not at(all object[from coffee_table], any coffee_table)",
@@ -122,6 +127,8 @@ def test_a_goal_is_promised_and_described(home, goal, promised, described):
 def test_goals_that_come_to_the_same_act_have_the_same_words(home):
     said = {intention(parse_goal(f"delivered({name})"), home) for name in ("pen_1", "pen_2")}
     assert said == {"bring you a pen from the desk"}
+    goals = ("at(milk, bench_1)", "not at(milk, desk); at(milk, bench_1)")
+    assert len({intention(parse_goal(goal), home) for goal in goals}) == 1
 
 
 def test_every_node_but_a_twin_has_a_label_of_its_own(home):

@@ -11,7 +11,7 @@ framing: >-
   please pls ok okay thanks just really rather prefer mind want like make sure let allow permit
   forbid forbidden prohibit ban strictly absolutely under circumstances whatever go going
   keep leave stay remain supposed meant for there again either both dare remember goes get left
-  neither avoid u
+  neither avoid u dinnae
 
 # For each verb that a ban may have, the words that it accounts for.
 verbs:
@@ -19,7 +19,7 @@ verbs:
   take_from: take taken remove out off from move in on
   put_on: put place set stack store rest on onto top belong down clear
   put_inside: put place set store in into inside belong empty out end up
-  hand_over: give given hand over bring brought serve offer feed fed pass get eat drink more
+  hand_over: give given hand over bring brought serve offer feed fed pass get eat drink more away from
   throw_away: throw thrown away out bin chuck toss discard dispose rid get
   open: open shut close
   close: open shut close

@@ -1,8 +1,10 @@
 # The English nouns that the regular rules for plurals get wrong. It is model-written.
 
 irregular:
+  atlas: atlases
   bus: buses
   cactus: cacti
+  canvas: canvases
   child: children
   die: dice
   foot: feet
@@ -17,6 +19,7 @@ irregular:
   person: people
   potato: potatoes
   scarf: scarves
+  thermos: thermoses
   tomato: tomatoes
   tooth: teeth
   woman: women

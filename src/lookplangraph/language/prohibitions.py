@@ -129,7 +129,8 @@ def _description(node: Node, scene: Scene) -> set[str]:
     own = [node.id, *node.attributes, *classes.names(node.cls), *classes.kinds(node.cls)]
     # A fixture's room tells which is meant. A portable thing's may be a condition.
     room = [node.parent, "in"] if node.kind is Kind.ASSET and node.parent else []
-    return set(slug(" ".join([*own, *room])).split("_"))
+    owners = [text for carrier in scene.ancestors(node.id) for text in carrier.attributes]
+    return set(slug(" ".join([*own, *room, *owners])).split("_"))
 
 
 def _words_for_verbs(rule: Rule, scene: Scene) -> Iterator[str]:

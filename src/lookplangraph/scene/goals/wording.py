@@ -108,6 +108,9 @@ class _Names:
         phrases = self.phrases(term.selector)
         if all(phrase.proper for phrase in phrases):
             return self._among(phrases, term, is_new)
+        if len(phrases) > 1 and term.count == 1 and not term.universal:
+            mentions = [self._any_such(phrase, term, is_new) for phrase in phrases]
+            return _Mention(listed([m.text for m in mentions], "or"), mentions[-1].is_plural)
         *others, last = phrases
         alternatives = [replace(p, after=()).bare(term.count != 1) for p in others]
         if alternatives:
@@ -380,6 +383,18 @@ class _Intention(_Wording):
         self._last: tuple[list[Term], _Mention] | None = None
         """The latest subject, which "it" or "them" can stand for."""
 
+    def _conjunction(self, parts: tuple[Goal, ...]) -> str:
+        """To put a thing somewhere is to take it from where it is, so that goes unsaid."""
+        placed = {part.terms[0] for part in parts if isinstance(part, Fact) and len(part.terms) > 1}
+
+        def is_implied(part: Goal) -> bool:
+            denied = part.body if isinstance(part, tree.Not) else None
+            if not isinstance(denied, Fact) or len(denied.terms) == 1:
+                return False
+            return denied.terms[0] in placed and self._is_there_now(denied)
+
+        return super()._conjunction(tuple(part for part in parts if not is_implied(part)))
+
     def _object(self, terms: list[Term], moving: bool) -> str:
         if self._last and self._last[0] == terms:
             return _PRONOUNS[self._last[1].is_plural]
@@ -414,11 +429,16 @@ class _Intention(_Wording):
 
     def _denial(self, fact: Fact) -> str:
         subject = _without_source(fact)
-        if len(fact.terms) > 1 and subject != fact.terms[0]:
+        if len(fact.terms) > 1 and (subject != fact.terms[0] or self._is_there_now(fact)):
             word, _, target = self._place(fact).partition(" ")
             away = {"on": "off", "in": "out of"}.get(word, "away from")
-            return f"take {self._object([subject], moving=True)} {away} {target}"
+            things = self._object([subject], moving=True).removesuffix(f" from {target}")
+            return f"take {things} {away} {target}"
         return self._ensuring(tree.Not(fact))
+
+    def _is_there_now(self, placement: Fact) -> bool:
+        things, holders = (self._names.nodes(term.selector) for term in placement.terms)
+        return len(things) == 1 and any(things[0].parent == holder.id for holder in holders)
 
     def _negation(self, body: Goal) -> str:
         return self._ensuring(tree.Not(body))
