@@ -147,6 +147,7 @@ def test_the_core_plays_a_downloaded_suite_offline(core):
     ("extra", "arguments"),
     [
         ("local", ["run", MAP, "Put the milk away", "--model", "local:our/tiny", "--no-cache"]),
+        ("heic", ["look", "photo.heic"]),
         ("map", ["map", "--floor", "floor.yaml", "--output", "site.yaml"]),
         ("render", ["meshes", "install"]),
         ("pddl", ["pddl", MAP, "--goal", GOAL, "--solve"]),
@@ -156,6 +157,7 @@ def test_the_core_plays_a_downloaded_suite_offline(core):
 )
 def test_a_command_of_the_core_names_the_extra_that_it_lacks(core, extra, arguments):
     (core.work / "world.yaml").write_text("robots: [{name: robot}]\nrooms: [{name: hall}]\n")
+    (core.work / "photo.heic").write_bytes(b"\0\0\0\x18ftypheic")
     result = core.command(*arguments, offline=True)
     assert result.returncode == 2, result.stderr
     assert f'{core.python} -m pip install "lookplangraph[{extra}]"' in result.stderr

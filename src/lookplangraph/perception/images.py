@@ -3,16 +3,16 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
 
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, require
 from lookplangraph.perception.depth import Depth, Intrinsics
 
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF")
+FORMATS: tuple[str, ...] = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
 SUFFIXES = frozenset(".jpg .jpeg .png .webp .tif .tiff .bmp .gif .heic .heif".split())
 MAX_MEGABYTES = 200
 MAX_MEGAPIXELS = 120
@@ -22,8 +22,11 @@ LONGEST_SIDE = 1280
 MILLIMETRE = 0.001
 
 _DEEP_GREY = ("I", "I;16", "I;16B", "I;16L", "I;16N", "F")
+_HEIC = (".heic", ".heif")
 
-register_heif_opener()
+if find_spec("pillow_heif"):  # An extra, since its codecs are large.
+    require("pillow_heif", "heic").register_heif_opener()
+    FORMATS += ("HEIF",)
 
 
 def load_image(path: Path | str, longest_side: int | None = LONGEST_SIDE) -> Image.Image:
@@ -74,6 +77,8 @@ def opened(path: Path, formats: tuple[str, ...] = FORMATS) -> Iterator[Image.Ima
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
+        if path.suffix.lower() in _HEIC:
+            require("pillow_heif", "heic")
         raise InputError(f"{path}: not a picture in any of {', '.join(formats)}.") from error
     except PermissionError as error:
         raise InputError(f"{path}: no permission to read it.") from error
