@@ -67,6 +67,7 @@ def test_a_taught_word_lasts_until_it_is_forgotten(start, robot):
 def test_a_preference_moves_nothing_until_things_are_put_away(session, robot):
     assert say(session, "Mugs go in the left cupboard.").outcome == "noted"
     assert say(session, "We keep newspapers on the shelf").outcome == "noted"
+    assert say(session, "Newspapers go on the shelf, not the sofa").outcome == "noted"
     assert say(session, "The vase belongs in the attic").outcome == "unclear"
     assert robot.calls == []
     say(session, "Where is the red mug?")
@@ -78,6 +79,9 @@ def test_a_preference_moves_nothing_until_things_are_put_away(session, robot):
     say(session, "Mugs live in the right cupboard")
     say(session, "yes, do it")
     assert [robot.place_of(f"mug_{n}") for n in (1, 2)] == ["cupboard_2"] * 2
+    say(session, "Put the red mug on the desk")
+    say(session, "Put the vase on the desk and put the red mug away")
+    assert [robot.place_of(i) for i in ("vase_1", "mug_1")] == ["desk", "cupboard_2"]
     say(session, "Forget where the mugs go")
     assert say(session, "What have I taught you?").answer == "Newspapers go on the shelf."
 
@@ -103,6 +107,7 @@ def test_a_correction_puts_back_what_was_taken_by_mistake(session, robot):
 
 def test_being_out_of_something_is_answered_the_right_way_round(session):
     assert say(session, "Are we out of milk?").answer.startswith("No.")
+    assert say(session, "Do we need milk?").answer.startswith("No.")
     assert say(session, "Have we run out of bread?").answer.startswith("Yes.")
 
 

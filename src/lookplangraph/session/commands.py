@@ -34,6 +34,7 @@ _CANCEL = (
     rf"(?:remove|delete|drop|lift|clear) (?P<what>(?:.+ )?{_ITEM}(?: .+)?)",
     r"(?:remove|delete|take) (?P<what>.+) (?:from|off) the (?:queue|schedule)",
     r"(?:i|we) (?:don't need|no longer need|don't want) (?P<what>.+?) (?:any ?more|after all)",
+    r"stop \w+ing (?P<what>.+)",
 )
 _CANCEL_ALL = (
     r"(?:cancel|drop|scrap) (?:everything|all|them all|it all|all (?:the |my )?"

@@ -72,7 +72,7 @@ def corrected(hearing: Hearing, said: re.Match[str], earlier: TurnRecord | None)
         swapped = [replace(fact, terms=(_exactly(node.id), *fact.terms[1:])) for fact in parts]
         mistaken = {i: was for i, was in earlier.before.items() if i != node.id}
         if node.kind is Kind.OBJECT:
-            mistaken = {i: was for i, was in mistaken.items() if _is_object(i, scene)}
+            mistaken = {i: was for i, was in mistaken.items() if _lies_about(i, scene)}
         request = Request(all_of([*_reversal(mistaken, scene)[0], *swapped]))
     else:
         raise UnclearError(_SAY_IT_ALL)
@@ -176,6 +176,11 @@ def _reversal(before: Mapping[str, Before], scene: Scene) -> tuple[list[Goal], l
                     sentence(f"{is_(node_id, scene)} {words(state)}: that cannot be undone")
                 )
     return facts, remarks
+
+
+def _lies_about(node_id: str, scene: Scene) -> bool:
+    """Whether it is an object that no one has. What was handed over is not taken back."""
+    return _is_object(node_id, scene) and scene[node_id].parent not in scene.people
 
 
 def _is_object(node_id: str, scene: Scene) -> bool:

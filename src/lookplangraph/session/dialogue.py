@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from lookplangraph import clock
@@ -50,9 +50,11 @@ CORRECTABLE = timedelta(minutes=15)
 """For how long "no, I meant the sofa" is about the last request."""
 EARLIER_LINES = 3
 _RECENT = 50
+_HOW_TO_SCHEDULE = 'Or start the request with a time, such as "at six" or "in ten minutes".'
 _LACKING = (
     r"(?:are we|am i|have we run|did we run|have i run) (?:all |completely )?out of (?P<name>.+)",
     r"(?:is|are|has|have) (?:all )?(?P<name>.+?) (?:all )?(?:run out|used up)",
+    r"do (?:we|i) need (?:any |some )?(?:more )?(?P<name>\w+(?: \w+)?)",
 )
 
 
@@ -89,8 +91,12 @@ class Dialogue:
         record = turn.record
         record.it = record.it or self._thread_of(record.speaker).it
         taught = {word.phrase: word.means for word in self._site.words}
-        context = Context(record.it, record.speaker, taught, tuple(self._lines))
         memory = self._site.recall(record.speaker)
+        preferred = teaching.homes_of(self._site, memory.scene)
+        homes = {node_id: preference.home for node_id, preference in preferred.items()}
+        context = Context(
+            record.it, record.speaker, taught, earlier=tuple(self._lines), homes=homes
+        )
         return Hearing(turn, self._site, self._queue, self._agent, memory, context)
 
     def consult(self, question: str, speaker: str | None) -> str:
@@ -175,6 +181,8 @@ class Dialogue:
         reading = teaching.put_away(hearing, sentence) or hearing.read(sentence)
         if isinstance(reading, Doubt) and not reading.options and teaching.asks_to_tidy(sentence):
             return Doubt('I do not know where things go. Tell me, as in "mugs go in the cupboard".')
+        if isinstance(reading, Doubt) and "cannot wait" in reading.message and self._queue.standing:
+            return replace(reading, message=f"{reading.message} {_HOW_TO_SCHEDULE}")
         if reading is None and is_rule(sentence):
             return Prohibition(rules=(Rule.read(sentence, hearing.scene),))
         teaching.keep_words(getattr(reading, "learned", {}), self._site, hearing.speaker)
@@ -193,7 +201,7 @@ class Dialogue:
         if isinstance(reading, Doubt):
             return reading
         if reading is None or needs_robot(reading):
-            return scheduling.schedule(hearing, phrase, stored_goal(reading)) or reading
+            return scheduling.schedule(hearing, phrase, reading) or reading
         whole = hearing.read(hearing.turn.text)
         if whole is None or _moves(whole):
             return Doubt("I could not tell when that is to be done, so nothing was done.")

@@ -35,7 +35,7 @@ _DEEDS = (
     r"|(?: have you|'ve you| you have| you've) (?:just )?(?:done|been doing|been up to)| you did"
     rf"|(?: has|'s)? happened|(?: has|'s) been (?:done|happening|going on)| was done){_PERIOD}",
     rf"{_ASKING}(?:the |your )?(?:history|log){_PERIOD}",
-    rf"(?:did you do|have you done) anything{_PERIOD}",
+    rf"(?:(?:did you do|have you done) anything|(?:did |has )?anything happen(?:ed)?){_PERIOD}",
 )
 _CHANGES = (
     rf"{_ASKING}(?:what(?: has|'s|s| is)? (?:changed|different|new|moved|been moved)"

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from lookplangraph import clock
 from lookplangraph.errors import InputError
-from lookplangraph.language.readings import Remark
+from lookplangraph.language.readings import Conditional, Reading, Remark, Request
+from lookplangraph.language.wording import read_back
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.node import Ability, Node, State
 from lookplangraph.scene.wording import the
@@ -13,8 +14,9 @@ from lookplangraph.session.hearing import Hearing, UnclearError
 from lookplangraph.session.listing import schedule_in_words
 from lookplangraph.session.phrases import core
 from lookplangraph.session.times import TimePhrase, in_words, next_time, timing_of
+from lookplangraph.session.turn import stored_goal
 from lookplangraph.site import Site
-from lookplangraph.site.entries import Schedule, StoredGoal, id_for
+from lookplangraph.site.entries import Schedule, id_for
 from lookplangraph.site.history import TurnRecord
 
 LATE = timedelta(minutes=10)
@@ -24,14 +26,14 @@ _ASKS_POLITELY = re.compile(r"^(?:i|we)(?:'d| would)? (?:like|want|need)\b")
 _RECENT = 200
 
 
-def schedule(hearing: Hearing, phrase: TimePhrase, goal: StoredGoal | None) -> Remark | None:
+def schedule(hearing: Hearing, phrase: TimePhrase, reading: Reading | None) -> Remark | None:
     """Keep a request for the time that it gives. With no remark, that time has just come."""
     record = hearing.turn.record
     new = Schedule(
         id=id_for("schedule", record.id),
         speaker=record.speaker,
         text=phrase.rest,
-        goal=goal,
+        goal=stored_goal(reading),
         due=None,
     )
     if phrase.appliance:
@@ -50,6 +52,8 @@ def schedule(hearing: Hearing, phrase: TimePhrase, goal: StoredGoal | None) -> R
         hearing.confirm(f"Is the time meant for all of it? I would do {shown}")
     if not hearing.site.schedules.get(timed.id, even_removed=True):
         hearing.site.schedules.put(timed)
+    if isinstance(reading, Request | Conditional):
+        shown = f"{shown} {read_back(reading, hearing.scene)}"
     return Remark(f"Scheduled: {shown}")
 
 

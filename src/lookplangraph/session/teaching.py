@@ -50,18 +50,20 @@ _DEFINITIONS = tuple(
         rf"{_KNOWN} (?:is|are) (?:also )?(?:called|known as|named|nicknamed) {_NEW}",
         rf"(?:{_WHO} |let's )?calls? (?P<meaning>(?:the|this) {_NAME}) "
         rf"(?P<phrase>(?:the|an?|our|my) {_NAME})",
+        rf"(?:i|we|they|let's) call (?P<meaning>the {_NAME}) (?P<phrase>{_WORD})",
     )
 )
 _EQUATION = (rf"{_LEAD}{_NEW} (?:is|are) (?P<meaning>the {_NAME}){_TAIL}",)
 _THING, _HOME = rf"(?P<thing>{_NAME})", rf"(?P<way>in|into|inside|on|onto|at) (?P<home>{_NAME})"
 _USUALLY = r"(?: (?:always|usually|normally|all|generally))?"
 _PREFERENCES = tuple(
-    f"{_LEAD}{form}{_TAIL}"
+    f"{_LEAD}{form}{_TAIL}(?: (?:and )?(?:not|never) (?:in |on )?{_NAME})?"
     for form in (
         rf"{_THING}{_USUALLY} (?:go|goes|belongs?|lives?)(?: back)? {_HOME}",
         rf"{_THING} (?:is|are){_USUALLY} "
         rf"(?:kept|stored|meant to (?:be|go)|supposed to (?:be|go)) {_HOME}",
         rf"{_THING} (?:should|must) always (?:go|be|be kept|be put) {_HOME}",
+        rf"{_THING} (?:should|must) be (?:kept|stored) {_HOME}",
         rf"(?:(?:i|we){_USUALLY} (?:keep|store)|(?:(?:i|we) )?always (?:put|keep|store))"
         rf" {_THING} {_HOME}",
         rf"(?:i|we) (?:like|prefer) {_THING} (?:to be )?kept {_HOME}",
@@ -105,9 +107,10 @@ def teach_word(hearing: Hearing) -> Reading | None:
     if phrase in ("it", "that", "this", "which"):
         return None
     if not outright and mapped(slug(phrase), hearing.scene):  # "The red case is the crash box."
-        if hearing.nodes(meaning):
+        if meaning.startswith("the one") or hearing.nodes(meaning):
             return None
         phrase, meaning = re.sub(f"^{ARTICLE}", "", meaning), phrase
+        hearing.confirm(f'Shall I take "{phrase}" to mean the {meaning} from now on?')
     selector = hearing.things(meaning)
     nodes = matching(selector, hearing.scene) if selector else []
     if not (nodes or outright):
