@@ -382,7 +382,7 @@ def test_no_label_of_a_box_hides_another(tmp_path, open_page):
             )
 
     Image.effect_noise((640, 480), 60).save(tmp_path / "table_1.png")
-    world = PhotoWorld(flat(), tmp_path)
+    world = PhotoWorld(tmp_path, flat())
     page = open_page(replay(tmp_path, Agent(vision=SeesAPile()), "", flat(), world, "holding(mug)"))
     press(page, "l")
     page.wait_for_function("() => document.querySelector('.box > span').style.translate")

@@ -80,7 +80,7 @@ def _misnamed(episode: Episode, gold: Goal, solved: Sequence[Scene] | None) -> b
     start = solved[0]
     try:
         draft = WrittenReading(episode.reply, start).draft()
-        if not isinstance(draft, Request):
+        if not isinstance(draft, Request) or draft.beyond:
             return False
         unsaid = [name for name in names(gold) if name not in names(draft.goal)]
         as_meant = rewrite(draft.goal, partial(_charitably, unsaid=unsaid, scene=start))
