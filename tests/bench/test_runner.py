@@ -82,7 +82,7 @@ def test_a_task_without_a_goal_is_played_but_not_scored(tmp_path):
         ("search", task(RIGHT, map=STALE)),
         ("execution", task("pick_up(mug_1); stop gave_up")),
         ("execution", task("crash")),
-        ("limit", task(";".join(["goto(hall)"] * 41))),
+        ("limit", task(";".join(["goto(hall)"] * 301))),
     ],
 )
 def test_failures_are_told_apart(tmp_path, failure, failed):
@@ -194,7 +194,7 @@ def test_a_damaged_line_is_named_and_left_alone(tmp_path):
     ("named", "changed", "settings"),
     [
         ("gold_goals was false and is now true", task(), {"gold_goals": True}),
-        ("max_steps was 40", task(), {"max_steps": 9}),
+        ("max_steps was 300", task(), {"max_steps": 9}),
         ("options", task(), {"options": {"correction": "off"}}),
         ("other tasks: t changed", task("done"), {}),
         ("other tasks: t changed", task(map=STALE), {}),

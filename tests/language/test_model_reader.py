@@ -121,6 +121,8 @@ def test_a_models_doubt_becomes_a_question_with_options(house):
     doubt = read("get it", house, model)
     assert (doubt.message, len(doubt.options)) == ("Which one?", 3)
     assert str(doubt.settle(doubt.options[1]).goal) == "holding(mug_2)"
+    lone = read("get it", house, ScriptedModel("unclear: Which one? | holding(mug_2)"))
+    assert "blue mug" in lone.message and lone.options == ("yes", "no")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import time
 import traceback
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from lookplangraph.agent import PERFECT, Agent
 from lookplangraph.bench.failures import diagnose
@@ -23,14 +22,12 @@ from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import parse_goal
 from lookplangraph.tracing.recorder import Recorder
 
-
-class Played(NamedTuple):
-    episode: ScoredEpisode
-    trace: bytes | None
-    """Packed, as the folder stores it."""
+Played = tuple[ScoredEpisode, bytes | None]
+"""An episode, and its trace packed as the folder stores it."""
 
 
 def make_agent(settings: Settings, *, cache: bool = True) -> Agent:
+    """The agent that a run's settings describe."""
     return Agent(
         settings.planner,
         model=settings.model,
@@ -54,10 +51,11 @@ def make_world(task: Task, settings: Settings) -> GraphWorld:
 def play_recorded(
     task: Task, agent: Agent, settings: Settings, on_event: Listener | None = None
 ) -> Played:
+    """Play a task in the world that the settings call for, and record its trace."""
     world, recorder = make_world(task, settings), Recorder(on_event)
     episode = play(task, agent, world, gold_goals=settings.gold_goals, on_event=recorder)
     trace = recorder.finish(episode, task.goal)
-    return Played(episode, trace.packed() if trace else None)
+    return episode, trace.packed() if trace else None
 
 
 def play(

@@ -22,7 +22,7 @@ _MAX_OF_A_SORT, _MAX_SKILLS, _MAX_ATTRIBUTES, _MAX_ATTRIBUTE = 4, 12, 6, 60
 _NAMED, _DESCRIBED, _PLACED = 1.0, 0.6, 0.3
 """What a word adds to a node's relevance, if it is its class, its own word, or its place's."""
 _USUAL = {*RESTING_STATE.values(), State.UNLOCKED}
-_BRACKETS = {Relation.ONTOP: "()", Relation.INSIDE: "{}", None: "{}"}
+_BRACKETS = {Relation.ONTOP: ("(", ")"), Relation.INSIDE: ("{", "}"), None: ("{", "}")}
 _NUMBERED = re.compile(r"(\w+_)(\d+)(\[[^]]*]|)")
 _MARKUP = re.compile(r"[^\w'%./+-]+")
 
@@ -86,7 +86,7 @@ class MapText:
             text = self._label(node)
             objects = [child for child in carried.get(node.id, ()) if child.kind is Kind.OBJECT]
             for opening, closing in dict.fromkeys(_BRACKETS.values()):
-                if load := [o for o in objects if _BRACKETS[o.relation] == opening + closing]:
+                if load := [o for o in objects if _BRACKETS[o.relation] == (opening, closing)]:
                     text += f"{opening}{listed(load)}{closing}"
             return text
 

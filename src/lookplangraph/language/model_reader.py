@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 from lookplangraph.errors import InputError
-from lookplangraph.language.confirming import offer, requests_in
+from lookplangraph.language.confirming import YES, offer, requests_in
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.map_text import LEGEND, MapText, plain
@@ -111,6 +112,8 @@ def _situation(sentence: str, scene: Scene, context: Context, text: MapText) -> 
         yield f"The robot holds {name(scene.holding)}."
     for phrase, meant in _taught(sentence, context).items():
         yield f'Here "{plain(phrase)}" means {name(meant)}.'
+    for thing, home in islice(context.homes.items(), _MAX_TAUGHT):
+        yield f"The place for {name(thing)} is {name(home)}."
     for line in context.earlier[-_MAX_EARLIER:]:
         yield f"Earlier, and dealt with: {_one_line(line)[:_MAX_EARLIER_LENGTH]}"
     if context.it:
@@ -144,7 +147,7 @@ def _grounded(written: WrittenReading, chooser: Chooser, may_correct: bool) -> R
     if isinstance(draft, Doubt):
         options = [ground(option, chooser) for option in drafted_options]
         offered = [option for option in options if isinstance(option, Request)]
-        return replace(offer(offered, scene), message=draft.message) if offered else draft
+        return _with_options(draft, offered, scene)
     reading = ground(draft, chooser)
     off_the_map = written.quoted | set(written.unknown)
     if isinstance(reading, Doubt) and may_correct and not (reading.options or off_the_map):
@@ -152,6 +155,14 @@ def _grounded(written: WrittenReading, chooser: Chooser, may_correct: bool) -> R
     if _has_a_stand_in(draft, reading, off_the_map, scene):
         return offer([reading], scene)
     return reading
+
+
+def _with_options(doubt: Doubt, offered: list[Request], scene: Scene) -> Doubt:
+    """The model's question with its options. A lone option is read back, for a yes or a no."""
+    if not offered:
+        return doubt
+    question = offer(offered, scene, preface=doubt.message)
+    return question if YES in question.options else replace(question, message=doubt.message)
 
 
 def _has_a_stand_in(draft: Reading, reading: Reading, off_the_map: set[str], scene: Scene) -> bool:

@@ -69,7 +69,7 @@ class _Tables:
         yield from _table("Static", (*head, "Paper", *_MEASURES), self._static())
         yield from _table("Stale maps", (*head, *_MEASURES), self._stale())
         theirs = "Paper, Llama 90B", "Paper, GPT-4o"
-        heading = (*head, *theirs, *_MEASURES, "Strict, stale half")
+        heading: Row = (*head, *theirs, *_MEASURES, "Strict, stale half")
         yield from _table("Dynamic", heading, self._dynamic())
         heading = "Vision", "Node F1", "Edge F1", "All right"
         yield from _table("Graph augmentation", heading, self._augmentation())
