@@ -9,6 +9,7 @@ from typing import Any
 
 from tabulate import tabulate
 
+from lookplangraph.bench.compare.standins import STAND_IN
 from lookplangraph.bench.folder import read_episodes, read_manifest, run_names, scores_pictures
 from lookplangraph.bench.intervals import Estimate
 from lookplangraph.bench.provenance import differing_settings, flat_settings
@@ -30,6 +31,15 @@ class _Run:
     settings: dict[str, Any]
     planned: int
     scores: Scores
+
+    @property
+    def title(self) -> str:
+        """Its name, with whatever would make its score mislead if it went unsaid."""
+        aids = {
+            "scripted stand-in": self.settings.get("model") == STAND_IN,
+            "gold goals": self.settings.get("gold_goals"),
+        }
+        return ", ".join([self.name, *(aid for aid, is_given in aids.items() if is_given)])
 
     @property
     def tasks(self) -> str:
@@ -100,7 +110,7 @@ def _latex(runs: Sequence[_Run]) -> str:
     heading = ("Run", "Tasks", "Strict success", "Tokens a task", "At limit", "Crashes")
     rows = [
         (
-            run.name,
+            run.title,
             run.tasks,
             share(run.scores.strict),
             f"{run.scores.tokens_per_task.mean:,.0f}" if run.scores.tokens_per_task else "",
@@ -116,7 +126,8 @@ def _latex(runs: Sequence[_Run]) -> str:
     differing = differing_settings([run.settings for run in runs])
     if any(differing):
         listed = [(run.name, ", ".join(own)) for run, own in zip(runs, differing, strict=True)]
-        parts.append(_tabular(("Run", "Settings that differ"), listed))
+        table = _tabular(("Run", "Settings that differ"), listed)
+        parts.append(table.replace("{ll}", r"{lp{0.55\linewidth}}", 1))  # so that it wraps
     return "\n\n".join(parts) + "\n"
 
 
@@ -140,7 +151,7 @@ def _plot(runs: Sequence[_Run], path: Path) -> None:
     success.set(xlim=(-0.03, 1.03), ylim=(len(runs) - 0.5, -0.5))
     success.set_xlabel("Strict success, with 95% interval")
     success.grid(axis="x", alpha=0.3)
-    cost.set(xlabel="Mean tokens a task", xticks=[], xmargin=0.25)
+    cost.set(xlabel="Mean tokens a task", xticks=[], xmargin=0.5)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, dpi=200)
@@ -150,4 +161,4 @@ def _plot(runs: Sequence[_Run], path: Path) -> None:
 
 def _label(run: _Run) -> str:
     crashes = f", {run.scores.crashes} crashed" if run.scores.crashes else ""
-    return f"{run.name} (n = {run.tasks}{crashes})"
+    return f"{run.title} (n = {run.tasks}{crashes})"

@@ -88,6 +88,7 @@ def test_ceilings_are_labelled_and_what_was_not_run_is_left_out(compare, tmp_pat
     assert [(r["planner"], r["stale"], r["strict"]) for r in rows][-1] == ("sayplan", "True", "0.0")
     latex = (tmp_path / "out/comparison.tex").read_text()
     assert r"\toprule" in latex and "1.00 [0.51, 1.00]" in latex and "stale=True" in latex
+    assert "scripted stand-in" in latex
     assert (tmp_path / "out/comparison.pdf").read_bytes().startswith(b"%PDF")
 
 

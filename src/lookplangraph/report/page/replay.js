@@ -19,7 +19,7 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep) {
     h(
       "div.title",
       h("h1", episode.instruction.trim() || episode.goal),
-      line?.imagined ? h("span.verdict.plan", "plan only: nothing was done") : verdict(episode),
+      line?.imagined ? h("span.verdict.planned", "plan only: nothing was done") : verdict(episode),
       h("small", used.filter(Boolean).join(" · ")),
     ),
     columns,
