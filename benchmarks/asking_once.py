@@ -14,6 +14,9 @@ from lookplangraph.scene.goals import matching, parse_goal, selectors
 from lookplangraph.scene.wording import label
 from lookplangraph.session.listing import keywords
 
+ABOUT_A_WORD = "I am not sure what you mean by"
+NO_THING = ("none of these", "another")
+
 
 def chosen(question, task):
     """The option with the greatest share of its words among those of the goal's things."""
@@ -28,8 +31,8 @@ def chosen(question, task):
 
 
 def play(task, taught):
-    """The questions about a request's meaning, and the words that their answers taught."""
-    site, asked = Site(task.map), []
+    """Each question about a request's meaning with its answer, and the reading that came of it."""
+    site, asked = Site(task.map), {}
     for word in taught.values():
         site.words.put(word)
     with Session(site) as session:
@@ -38,30 +41,33 @@ def play(task, taught):
             if event.type == "began":
                 break
             if event.type == "question":
-                asked.append(event)
-                session.answer(event.id, chosen(event, task))
-    new = {word.id: word for word in site.words if word.id not in taught}
-    taught.update(new)
-    return asked, [word.phrase for word in new.values()]
+                asked[event.text] = chosen(event, task)
+                session.answer(event.id, asked[event.text])
+    taught.update({word.id: word for word in site.words})
+    return asked, turn.record.understood
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", type=Path)
     tasks = load_tasks(parser.parse_args().tasks)
-    taught, counts, asking = defaultdict(dict), Counter(requests=len(tasks)), []
-    for task in tasks:
-        asked, learned = play(task, taught[task.id.rpartition("-")[0]])
-        if asked:
-            asking.append((task, learned))
-            counts["first pass: requests that were asked about"] += 1
-            counts["first pass: of them, the answer taught a word"] += bool(learned)
-    for task, learned in asking:
-        asked, _ = play(task, taught[task.id.rpartition("-")[0]])
-        counts["second pass: requests that were asked about"] += bool(asked)
-        counts["second pass: of them, one that had taught a word"] += bool(asked and learned)
-        for question in asked:
-            print(f"{task.id} {learned} {task.instruction!r}: {question.text} {question.options}")
+    taught, counts = defaultdict(dict), Counter(requests=len(tasks))
+    first, second = (
+        [play(task, taught[task.id.rpartition("-")[0]]) for task in tasks] for _ in range(2)
+    )
+    for task, (asked, reading), (again, later) in zip(tasks, first, second, strict=True):
+        counts["questions in the first pass"] += len(asked)
+        counts["questions in the second pass"] += len(again)
+        for text, reply in asked.items():
+            if text.startswith(ABOUT_A_WORD) and reply and not reply.startswith(NO_THING):
+                counts["questions about a word that were answered with a thing"] += 1
+                counts["of those, asked again"] += text in again
+                if text in again:
+                    print(f"again: {task.instruction!r}: {text} {reply!r}")
+        if not asked and reading != later:
+            counts["other requests that a taught word changed"] += 1
+            print(f"changed: {task.instruction!r}: {reading!r}, then {later!r}")
+    print("taught:", {w.phrase: w.means for words in taught.values() for w in words.values()})
     for name, count in counts.items():
         print(f"{name}: {count}")
 

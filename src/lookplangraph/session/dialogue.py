@@ -92,8 +92,7 @@ class Dialogue:
         record.it = record.it or self._thread_of(record.speaker).it
         taught = {word.phrase: word.means for word in self._site.words}
         memory = self._site.recall(record.speaker)
-        preferred = teaching.homes_of(self._site, memory.scene)
-        homes = {node_id: preference.home for node_id, preference in preferred.items()}
+        homes = teaching.homes_by_name(self._site, memory.scene)
         context = Context(
             record.it, record.speaker, taught, earlier=tuple(self._lines), homes=homes
         )
@@ -185,7 +184,8 @@ class Dialogue:
             return replace(reading, message=f"{reading.message} {_HOW_TO_SCHEDULE}")
         if reading is None and is_rule(sentence):
             return Prohibition(rules=(Rule.read(sentence, hearing.scene),))
-        teaching.keep_words(getattr(reading, "learned", {}), self._site, hearing.speaker)
+        if isinstance(reading, Request):
+            teaching.keep_what_was_settled(reading.learned, hearing)
         return reading
 
     def _for_later(self, hearing: Hearing, phrase: TimePhrase) -> Reading | None:

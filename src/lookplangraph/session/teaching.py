@@ -1,9 +1,11 @@
 """What people teach the site: what a word means, and where things belong."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from lookplangraph.events import Noted
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Reading, Remark, Request
@@ -29,6 +31,10 @@ _NOT_IN_A_NAME = (
 )
 _WORD = rf"(?!(?:{_NOT_IN_A_NAME})(?![\w']))[\w']+"
 _NAME = rf"{_WORD}(?: {_WORD}){{0,6}}?"
+_VAGUE = re.compile(
+    r"\b(?:whatever|whichever|(?:some|any|every)thing|things?|stuff|ones?|it|them|this|these|those"
+    r"|other|rest|usual|same|my)\b"
+)
 _LEAD = (
     r"(?:(?:remember|note|from now on|in future|for future reference|just so you know|here"
     r"|around here|round here|in this \w+|you should know)(?: that)? )*"
@@ -86,12 +92,21 @@ _TIDY_UP = (
 )
 
 
-def keep_words(learned: Mapping[str, str], site: Site, speaker: str | None) -> None:
-    """Store what some phrases mean. A phrase that is taught again gets the new meaning."""
+def keep_what_was_settled(learned: Mapping[str, str], hearing: Hearing) -> None:
+    """Store the words that an answer has settled, and say so, since they bind everyone from now on.
+
+    Only a name is kept: "whatever" or "something sweet" may mean another thing tomorrow. A word
+    for a kind of thing, such as "mug", is taken to mean the kind and not the one that was chosen.
+    """
+    scene = hearing.scene
     for said, means in learned.items():
         phrase = re.sub(f"^{ARTICLE}", "", plain(words(said)))
-        word = TaughtWord(id=id_for("word", phrase), speaker=speaker, phrase=phrase, means=means)
-        site.words.put(word)
+        if not re.fullmatch(_NAME, phrase) or _VAGUE.search(phrase):
+            continue
+        is_a_kind = scene.domain.classes.is_known(singular(slug(phrase)))
+        if is_a_kind and means in scene and scene[means].kind is Kind.OBJECT:
+            means = scene[means].cls
+        hearing.queue.tell(hearing.turn, Noted(_keep_word(phrase, means, hearing)))
 
 
 def teach_word(hearing: Hearing) -> Reading | None:
@@ -120,10 +135,16 @@ def teach_word(hearing: Hearing) -> Reading | None:
         means = nodes[0].cls
     else:
         means = hearing.one_of(meaning, nodes).id
-    keep_words({phrase: means}, hearing.site, hearing.speaker)
-    word = hearing.site.words.get(id_for("word", phrase))
-    assert word is not None
-    return Remark(f"From now on, {meaning_in_words(word, hearing.scene)}")
+    return Remark(_keep_word(phrase, means, hearing))
+
+
+def _keep_word(phrase: str, means: str, hearing: Hearing) -> str:
+    """Store what a phrase means, in place of any earlier meaning. It gives the sentence to say."""
+    word = TaughtWord(
+        id=id_for("word", phrase), speaker=hearing.speaker, phrase=phrase, means=means
+    )
+    hearing.site.words.put(word)
+    return f"From now on, {meaning_in_words(word, hearing.scene)}"
 
 
 def teach_preference(hearing: Hearing) -> tuple[Remark, Request | None] | None:
@@ -189,6 +210,16 @@ def homes_of(site: Site, scene: Scene) -> dict[str, Preference]:
             covered.append((preference, matching(goal.terms[0].selector, scene)))
     covered.sort(key=lambda each: -len(each[1]))
     return {node.id: p for p, nodes in covered for node in nodes if node.id != p.home}
+
+
+def homes_by_name(site: Site, scene: Scene) -> dict[str, str]:
+    """For the reader: where each object goes, and each class whose objects all go together."""
+    homes = {node_id: each.home for node_id, each in homes_of(site, scene).items()}
+    of_class: dict[str, set[str | None]] = defaultdict(set)
+    for node in scene.objects() if homes else ():
+        of_class[node.cls].add(homes.get(node.id))
+    shared = {cls: spots.pop() for cls, spots in of_class.items() if len(spots) == 1}
+    return {cls: home for cls, home in shared.items() if home} | homes
 
 
 def _tidy_up(hearing: Hearing, room: str | None, homes: Mapping[str, Preference]) -> Reading | None:
