@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 from support import scene_from
 
 from lookplangraph import Action, Agent, GraphWorld, InputError, clock
-from lookplangraph.language.prohibitions import SpokenBan, rules_in
-from lookplangraph.language.readings import Prohibition
+from lookplangraph.language.prohibitions import rules_in
+from lookplangraph.language.readings import Ban, Prohibition
 from lookplangraph.memory import Memory
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.goals import Selector
@@ -261,13 +261,13 @@ def test_a_rule_that_a_model_rewords_keeps_the_owners_words_and_limits():
 
 
 def spoken(sentence, verbs, thing, holder=""):
-    ban = SpokenBan(tuple(verbs), Selector((thing,)), said=thing, holder=holder)
+    ban = Ban(tuple(verbs), Selector((thing,)), said=thing, holder=holder)
     [rule] = rules_in(Prohibition((ban,)), sentence, HOME)
     return rule
 
 
 def test_a_description_that_the_reader_passed_over_does_not_widen_a_rule():
-    ban = SpokenBan(("pick_up",), Selector(("fork",)), said="the good forks")
+    ban = Ban(("pick_up",), Selector(("fork",)), said="the good forks")
     with pytest.raises(InputError, match='"good"'):
         rules_in(Prohibition((ban,)), "Don't shift the good forks.", HOME)
 

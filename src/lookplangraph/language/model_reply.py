@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from lookplangraph.errors import InputError
 from lookplangraph.language.drafts import EXACT_NAME, WHICHEVER, Except, Near
-from lookplangraph.language.prohibitions import SpokenBan
 from lookplangraph.language.readings import (
     Ban,
     Claim,
@@ -162,7 +161,7 @@ class WrittenReading:
         thing, holder = things
         if len(holder.names) > 1 or not set(verbs) <= _PAIRED:
             raise InputError(f"Only {', '.join(sorted(_PAIRED))} take a B, which is one name.")
-        return SpokenBan(tuple(verbs), thing, holder=holder.names[0])
+        return Ban(tuple(verbs), thing, holder=holder.names[0])
 
     def _points(self, text: str) -> Iterator[tuple[Topic, Claim]]:
         if (word := text.partition("(")[0].lower()) not in _TOPICS:

@@ -8,7 +8,6 @@ A language model may reword a rule in the fixed grammar. Its hours and limits ar
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge import table
@@ -29,16 +28,6 @@ _WORDS = table("forbidding")
 _PART_END = re.compile(r"[,;:!?\u2014]|\.(?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
 _IDIOM = re.compile(r"\b(?:on (?:no|any) account|at (?:all times|any time))\b", re.IGNORECASE)
 _ANY = frozenset([ANYTHING])
-
-
-@dataclass(frozen=True)
-class SpokenBan(Ban):
-    """A ban with the words that it came from, and with the other half of a pair."""
-
-    said: str = field(default="", compare=False)
-    """The speaker's words for the thing."""
-    holder: str = ""
-    """Their words for where the thing must not be put or taken from, or who must not have it."""
 
 
 def rules_in(prohibition: Prohibition, sentence: str, scene: Scene) -> list[Rule]:
@@ -74,8 +63,8 @@ def rules_for(bans: Iterable[Ban], scene: Scene) -> Iterator[Rule]:
 
 
 def _clause(ban: Ban, scene: Scene, hours: Hours | None = None) -> Clause:
-    said, holder = (ban.said, ban.holder) if isinstance(ban, SpokenBan) else ("", "")
-    names = _names(ban.thing, said, scene) if ban.thing else _ANY
+    holder = ban.holder
+    names = _names(ban.thing, ban.said, scene) if ban.thing else _ANY
     names, partners = (resolve(holder, scene), names) if holder else (names, _ANY)
     is_person = any(node.kind is Kind.PERSON for node in covered(names, scene))
     verbs = set(ban.verbs)
@@ -102,9 +91,7 @@ def _names(thing: Selector, said: str, scene: Scene) -> frozenset[Name]:
 def _unaccounted(text: str, bans: Iterable[Ban], rule: Rule, scene: Scene) -> list[str]:
     """The words that a rule does not reflect. A part with none of its words is only a reason."""
     # A name's last word may be a nickname. Those before it must be true of what it covers.
-    spoken = [
-        f"{ban.said.rpartition(' ')[2]} {ban.holder}" for ban in bans if isinstance(ban, SpokenBan)
-    ]
+    spoken = [f"{ban.said.rpartition(' ')[2]} {ban.holder}" for ban in bans]
     names = _stems(" ".join([*spoken, *_words_for_names(rule, scene)]))
     verbs = _stems(" ".join(_words_for_verbs(rule, scene)))
     framing = _stems(_WORDS["framing"])

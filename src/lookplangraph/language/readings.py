@@ -39,6 +39,10 @@ class Ban:
     thing: Selector | None
     sparing: bool = False
     """It stems from a machine that was named: a draft has that one, and grounding the others."""
+    said: str = field(default="", compare=False)
+    """The speaker's words for the thing."""
+    holder: str = ""
+    """In a pair, their words for the holder, the appliance or the person."""
 
 
 @dataclass(frozen=True)

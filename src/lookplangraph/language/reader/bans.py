@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from lookplangraph.language.prohibitions import SpokenBan
 from lookplangraph.language.reader.markup import (
     Flag,
     Link,
@@ -92,4 +91,4 @@ def _each(
 ) -> Iterator[Ban]:
     """A ban for each thing that a span names."""
     for thing in things[span]:
-        yield SpokenBan(verbs, thing.selector(), said=markup.text(span), holder=holder)
+        yield Ban(verbs, thing.selector(), said=markup.text(span), holder=holder)
