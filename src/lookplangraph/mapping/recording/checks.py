@@ -23,6 +23,8 @@ GOOD_SCORE, BETTER_BY = 0.3, 0.1
 """A mistake is named if undoing it gives this score, and gains this much."""
 CLEARLY_BETTER, ABOVE_CHANCE = 1.5, 6
 """Depth is moved if that fits so many times better, and stands so many deviations above chance."""
+FEWEST_FRAMES, MAJORITY = 8, 0.8
+"""It also takes this many frames, and this share of them must fit better. A few fit by chance."""
 CAMERA_HEIGHTS = 0.08, 3.2
 """The least and the most metres above the floor."""
 MENDED_UP_TO = 0.075
@@ -116,8 +118,11 @@ def registered(keyframes: Sequence[Keyframe], source: str) -> list[Keyframe]:
 
     The zoom and the shift are those that maximise the cross-correlation of the two sets of edges.
     """
-    sample = sorted(keyframes, key=lambda frame: -frame.sharpness)[: 4 * SAMPLE : 4]
+    sharpest = sorted(keyframes, key=lambda frame: -frame.sharpness)[: 4 * SAMPLE]
+    sample = sharpest[:: max(len(sharpest) // SAMPLE, 1)][:SAMPLE]
     edges = [_edges(frame) for frame in sample if frame.metres.shape == sample[0].metres.shape]
+    if len(edges) < FEWEST_FRAMES:
+        return list(keyframes)
     height, width = sample[0].metres.shape
     reach = round(SEARCHED * width)
     fits = {zoom: _fits(edges, zoom, reach) for zoom in np.round(1.05 ** np.arange(-8, 9), 3)}
@@ -125,6 +130,13 @@ def registered(keyframes: Sequence[Keyframe], source: str) -> list[Keyframe]:
     shift = np.array(np.unravel_index(fits[zoom].argmax(), fits[zoom].shape)) - reach
     as_given = fits[1][reach - 1 : reach + 2, reach - 1 : reach + 2].max()
     if fits[zoom].max() < max(CLEARLY_BETTER * as_given, ABOVE_CHANCE * fits[zoom].std()):
+        return list(keyframes)
+    votes = [
+        (_warped(steps, zoom, shift, 0) * contrast).sum() > (steps * contrast).sum()
+        for steps, contrast in edges
+        if steps.any()
+    ]
+    if np.mean(votes or [False]) < MAJORITY:
         return list(keyframes)
     error = (abs(1 - zoom) * np.hypot(height, width) / 4 + np.hypot(*shift)) / width
     if error > MENDED_UP_TO:

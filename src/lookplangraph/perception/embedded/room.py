@@ -31,6 +31,8 @@ EVEN_SUPPORT, SUPPORT_WEIGHT = 0.1, 1.5
 """The support at which a thing is as likely as not there, and how fast that chance grows."""
 EVEN_MATCH, MATCH_WEIGHT = 12.5, 0.5
 """The same for how well the close-ups match its name."""
+NEARLY_AS_LIKELY = 0.25
+"""A thing gets the narrower of two names, if that has this share of the wider one's chance."""
 SLACK = 0.2
 """The logarithm of the factor by which furniture may leave its range of sizes, at a cost of 1/2."""
 SIZE_LIMIT = 8.0
@@ -81,10 +83,9 @@ class EmbeddedRoomVision:
             match = np.mean(matches, axis=0)
             total = log_odds + MATCHER_WEIGHT * match
             shares = np.exp(total - np.logaddexp.reduce(total))
-            best = int(shares.argmax())
-            agreement = shares[
-                [self._classes.alike(self._names[best], n) for n in self._names]
-            ].sum()
+            best = self._best_name(shares)
+            agreeing = [self._classes.alike(self._names[best], name) for name in self._names]
+            agreement = shares[agreeing].sum()
             is_there = _chance(
                 SUPPORT_WEIGHT * np.log(support / EVEN_SUPPORT)
                 + MATCH_WEIGHT * (match[best] - EVEN_MATCH)
@@ -95,6 +96,13 @@ class EmbeddedRoomVision:
             if agreement > SETTLED or is_there * shares[self._is_mapped].sum() < HOPELESS:
                 break
         return chosen
+
+    def _best_name(self, shares: Array) -> int:
+        """A backpack is found when a bag is asked for, but not the other way round."""
+        first, second = np.argsort(-shares)[:2].tolist()
+        is_narrower = self._classes.is_a(self._names[second], self._names[first])
+        is_close = shares[second] > NEARLY_AS_LIKELY * shares[first]
+        return int(second if is_narrower and is_close and not self._is_furniture[first] else first)
 
     def _size_prior(self, evidence: Evidence) -> Array:
         """The log odds of each name, given only how large the thing is and how high it reaches."""
