@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
+from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.recovery import safe_ways_to_put_down
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Correction, Feedback
@@ -23,8 +24,9 @@ Do = Callable[[Action, Correction], Feedback]
 class Chores:
     """Acts between two of a planner's steps, and then leaves the robot as the planner had it."""
 
-    def __init__(self, memory: Memory, carry_out: Do) -> None:
+    def __init__(self, memory: Memory, eyes: Eyes, carry_out: Do) -> None:
         self._memory, self._scene, self._carry_out = memory, memory.scene, carry_out
+        self._eyes = eyes
         self._opened: list[str] = []
 
     def do(self, action: Action, correction: Correction = Correction.REPAIR) -> Refusal | None:
@@ -58,19 +60,18 @@ class Chores:
         memory = self._memory
         if not is_running(self._scene[node_id].gaining(State.TURNED_ON)):
             return None
-        refusal = None if self._has_seen(node_id) else self.look_at(node_id)
-        if refusal is None and not self._has_seen(node_id):
-            why = f"I could not see whether {is_(node_id, self._scene)} running."
-            refusal = Refusal(Cause.FORBIDDEN, why, node_id)
+        refusal = None
+        if not memory.evident(State.TURNED_ON, node_id):
+            if (node_id, Relation.ONTOP) not in memory.looks or node_id in self._eyes.flaws:
+                refusal = self.look_at(node_id)
+            if node_id in self._eyes.flaws:
+                why = f"I could not see whether {is_(node_id, self._scene)} running."
+                refusal = Refusal(Cause.FORBIDDEN, why, node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
         is_ours = any(duty.action == switch_off for duty in memory.ledger.duties)
         if is_ours or (may_stop_it and is_running(self._scene[node_id])):
             refusal = self.do(switch_off)
         return refusal or opens_what_runs(self._scene, act(Verb.OPEN, node_id))
-
-    def _has_seen(self, appliance: str) -> bool:
-        miss_rates = self._memory.looks.get((appliance, Relation.ONTOP), ())
-        return min(miss_rates, default=1) < 1 or self._memory.evident(State.TURNED_ON, appliance)
 
     def go_back(self, site: str, held: str | None) -> Refusal | None:
         """Shut what was opened, take up what was set down, and return to where the robot stood."""

@@ -31,7 +31,7 @@ class Guard:
         """`ask` puts a yes-or-no question to the user. It is absent where no one can answer."""
         self._actor, self._eyes, self._ask = actor, eyes, ask
         self._memory, self._scene, self._intent = actor.memory, actor.memory.scene, actor.intent
-        self._chores = Chores(actor.memory, do)
+        self._chores = Chores(actor.memory, eyes, do)
         self._inspector = Inspector(actor.memory, self._chores)
         self._plan: Sequence[Action] = ()
         self._foreseen: dict[str, Action] | None = None
