@@ -1,7 +1,8 @@
 """Replays a file of requests twice, and counts the questions that are asked again.
 
 Each request meets a fresh copy of its map, and only the taught words are carried over. A stand-in
-person, who knows the request's goal, picks the option that names most of the goal's things.
+person, who knows the request's goal, picks the option that names most of the goal's things, and
+agrees to whatever is read back.
 """
 
 import argparse
@@ -22,6 +23,8 @@ def chosen(question, task):
     """The option with the greatest share of its words among those of the goal's things."""
     if question.free or not task.goal:
         return None
+    if "yes" in question.options:
+        return "yes"
     goal = parse_goal(task.goal, task.map.domain)
     nodes = [node for selector in selectors(goal) for node in matching(selector, task.map)]
     known = keywords(" ".join(label(node, task.map) for node in nodes))

@@ -33,7 +33,7 @@ _WORD = rf"(?!(?:{_NOT_IN_A_NAME})(?![\w']))[\w']+"
 _NAME = rf"{_WORD}(?: {_WORD}){{0,6}}?"
 _VAGUE = re.compile(
     r"\b(?:whatever|whichever|(?:some|any|every)thing|things?|stuff|ones?|it|them|this|these|those"
-    r"|other|rest|usual|same|my)\b"
+    r"|other|rest|usual|same|my|too|of)\b"
 )
 _LEAD = (
     r"(?:(?:remember|note|from now on|in future|for future reference|just so you know|here"
