@@ -162,12 +162,18 @@ def test_my_follows_the_speaker(home):
 
 def test_an_answer_about_a_word_is_learnt_and_a_choice_is_not(home):
     def first(question, options):
-        return next(option for option in options if "vase" in option or "raisin" in option)
+        return next(
+            option
+            for option in options
+            if "vase" in option or option == "yes" or "raisin" in option
+        )
 
     assert read("Bring me the flapjack.", home, ask=first).learned == {}
-    learned = read("Bring me the urn.", home, ask=first).learned
-    assert learned == {"urn": "vase"}
-    assert things(read("Fetch the urn.", home, context=Context(words=learned)), home) == {"vase"}
+    learned = read("Bring me the jardiniere.", home, ask=first).learned
+    assert learned == {"jardiniere": "vase"}
+    assert things(read("Fetch the jardiniere.", home, context=Context(words=learned)), home) == {
+        "vase"
+    }
 
 
 def test_a_name_in_another_script_keeps_its_letters(home):

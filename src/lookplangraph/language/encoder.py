@@ -13,14 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from lookplangraph.errors import SetupError
 from lookplangraph.models.download import fetch
-from lookplangraph.models.onnx_graph import FUSED, INPUT, Array, Graph, Runner
-from lookplangraph.paths import cache_folder
+from lookplangraph.models.onnx_graph import FUSED, INPUT, Array, Graph, Runner, prepared
 
 PIECES_PER_WORD = 4
 """Of a rare word, only so many pieces are read."""
@@ -66,10 +64,13 @@ class Encoder:
         self._positions = self._weight("embeddings.position_embeddings.weight")[first_position:]
         self._positions += self._weight("embeddings.token_type_embeddings.weight")[0]
         self._pieces = WordPieces(folder)
-        self._run = Runner(self._prepared(folder, adapter))
+        digest = hashlib.sha256(folder.name.encode() + adapter.read_bytes()).hexdigest()[:16]
+        self._run = Runner(prepared(f"encoders/{adapter.stem}-{digest}.onnx", self._layers))
         heads = (name for name in self._learnt if name.startswith("heads."))
         self.heads = {name.removeprefix("heads."): self._weight(name) for name in heads}
         """The weights of the heads, by name."""
+        # Opening the file anew lets go of all the pages that were read so far.
+        self._published = safe_open(folder / "model.safetensors", "numpy")
 
     def __call__(self, texts: Sequence[Sequence[str]]) -> list[Array]:
         """For each text, a row for each of its words, between one for each mark."""
@@ -101,26 +102,8 @@ class Encoder:
             weight += self._weight(f"{name}.up") @ self._weight(f"{name}.down")
         return weight
 
-    def _prepared(self, folder: Path, adapter: Path) -> Path:
-        """The file of the merged and quantised layers, which is written if it is not there."""
-        digest = hashlib.sha256(folder.name.encode() + adapter.read_bytes()).hexdigest()
-        path = cache_folder() / "encoders" / f"{adapter.stem}-{digest[:16]}.onnx"
-        if path.exists():
-            return path
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock")):
-                if not path.exists():
-                    path.with_suffix(".part").write_bytes(self._layers().SerializeToString())
-                    path.with_suffix(".part").replace(path)
-        except OSError as error:
-            raise SetupError(
-                f"Could not prepare the reader in {path.parent} ({error.strerror}). "
-                "Set LOOKPLANGRAPH_CACHE to a folder that can be written."
-            ) from error
-        return path
-
-    def _layers(self) -> Any:
+    def _layers(self) -> bytes:
+        """The merged and quantised layers, as an ONNX model."""
         graph, config = Graph(int8=True), self._config
 
         def linear(name: str, inputs: str) -> str:
@@ -146,7 +129,7 @@ class Encoder:
             tokens = added(f"{layer}.attention.output", mixed, tokens)
             wide = graph.node("Gelu", linear(f"{layer}.intermediate.dense", tokens), domain=FUSED)
             tokens = added(f"{layer}.output", wide, tokens)
-        return graph.model(tokens)
+        return bytes(graph.model(tokens).SerializeToString())
 
 
 def _word_means(tokens: Array, pieces: Pieces) -> Array:

@@ -36,7 +36,7 @@ from lookplangraph.language.grounding.qualifiers import (
     described_by,
     take_apart,
 )
-from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE, PEOPLE
+from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE, FUNCTION_WORDS, PEOPLE
 from lookplangraph.language.matcher import Description, Match, describe, is_medicine, match
 from lookplangraph.language.readings import NO_CONTEXT, Context
 from lookplangraph.language.text import is_english, plain_words, split_words
@@ -78,6 +78,8 @@ GUESS = 0.6
 """The basis of a fit that is good for a question, and no more."""
 _OWN = 0.2
 """What it adds that a thing is known to be the owner's whom "my" or "her" stands for."""
+
+_POINTING = frozenset(["it", "that", "this", "them", "these"])
 
 _FAR = 3.0
 """Metres at which a landmark says no more than that it is in the same room."""
@@ -244,7 +246,7 @@ class Chooser:
         if outright := self._named_outright(name, said, role):
             return [self._judged(n, Fit(EXACT), [], name, said) for n in outright if role.suits(n)]
         if SERVING in said.filters:
-            return self._by_matcher([], name.split("_"), [], name, said, role)
+            return self._serving(name, said, role)
         words, numbered = take_apart(name.split("_"))
         if role.destination and singular(words[-1]) in PEOPLE and (seat := self._seat_of(said)):
             return [Candidate(seat, Fit(EXACT), EXACT)]
@@ -258,6 +260,27 @@ class Chooser:
         if is_named or (singular(words[-1]) in ANYTHING and accounted):
             return found
         return self._by_matcher(found, words, numbered, name, said, role)
+
+    def _serving(self, need: str, said: Selector, role: Role) -> list[Candidate]:
+        """What "something to cover it" calls for turns on the rest of the sentence."""
+        words = need.split("_")
+        found = self._by_matcher([], words, [], need, said, role)
+        if _POINTING.isdisjoint(words[1:]) or not self._sentence:
+            return found
+        whole = self.matches([word for word in self._sentence if word not in FUNCTION_WORDS])
+        likest = max(
+            (n for n in self.scene if role.suits(n)),
+            key=lambda n: whole[n.id].likeness,
+            default=None,
+        )
+        if likest is None or (found and max(found, key=lambda c: c.score).node is likest):
+            return found
+        offered = [likest, *(candidate.node for candidate in sorted(found, key=lambda c: -c.score))]
+        doubt = {Qualifier(tuple(words)): Verdict.UNSURE}
+        return [
+            Candidate(n, Fit(GUESS, basis=GUESS), GUESS, dict(doubt))
+            for n in dict.fromkeys(offered)
+        ]
 
     def _seat_of(self, said: Selector) -> Node | None:
         """Someone who is only called "the lady at table 3" is reached at that table."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lookplangraph.knowledge.classes import abilities
-from lookplangraph.language.drafts import STORAGE, Made, Rest, Several, all_of
+from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of
 from lookplangraph.language.grounding.asking import did_you_mean, options_for
 from lookplangraph.language.grounding.choosing import CARRYING, Chooser
 from lookplangraph.language.grounding.goal_roles import facts_of
@@ -58,7 +58,10 @@ def _has_meaning(fact: Fact, chooser: Chooser) -> bool:
     """Whether a step of an account could be done to things that the map has."""
     with suppress(NotUnderstoodError):
         facts = facts_of(Grounding(Referents(fact, chooser, {}, told=True), chooser).goal(fact))
-        return all(matching(term.selector, chooser.scene) for f in facts for term in f.terms)
+        is_beside = any(term.selector.names == (SURFACE,) for term in fact.terms)
+        is_anywhere = is_beside and any(len(f.terms[-1].selector.names) > 2 for f in facts)
+        meant = (matching(term.selector, chooser.scene) for f in facts for term in f.terms)
+        return all(meant) and not is_anywhere
     return False
 
 

@@ -135,7 +135,8 @@ class Profile:
     def owners(self) -> set[str]:
         """The names that its attributes give as its owner's."""
         pairs = (pair for phrase in self._phrases for pair in pairwise(phrase))
-        return {slug(word) for word, ending in pairs if ending == "'s"}
+        people = {class_of(person) for person in self._scene.people} - {self.node.id}
+        return {slug(word) for word, ending in pairs if ending == "'s"} | (people & self.words)
 
     def _key(self, word: str) -> str:
         return stem(self._scene.domain.classes.canonical(word))

@@ -105,7 +105,10 @@ class Referents:
                 return self._unmapped(said, role, denied)
             self._check_sure(said, role, chosen, found)
         self._note(said, role, chosen, found)
-        return selector_for(said, chosen, role, self._chooser)
+        selector = selector_for(said, chosen, role, self._chooser)
+        if self.told and not matching(selector, self._scene):  # An account is of another house.
+            return selector_for(Selector(said.names, tag=said.tag), chosen, role, self._chooser)
+        return selector
 
     def _in_their_state(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
         """Those that are known to be "dirty", if it was said. If none is, that is passed over."""

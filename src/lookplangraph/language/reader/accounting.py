@@ -97,6 +97,8 @@ class Account:
             word = self._markup.words[at]
             if not is_word(word) or any(s.start <= at < s.end for s in self._markup.spans):
                 return
+            if word in ("leave", "forget"):  # "Don't leave the door open" asks for something.
+                return
             is_correction = bool(self._idle) and word in ("no", "instead")
             is_strange = len(word) > _ABBREVIATION and not is_english(word) and at < span.start - 1
             if is_strange or (word in REVERSING and not is_correction):
