@@ -2,11 +2,13 @@
 
     python benchmarks/language.py marks SOURCE...     a row for each suite or task file
     python benchmarks/language.py curve SOURCE        done against wrong, as the bar rises
+    python benchmarks/language.py scale               an unknown word, as the site grows
     python benchmarks/language.py prompt SOURCE...    the tokens that a --model would be sent
 
 A SOURCE is a suite or a task file, with `:TAG` for a part of it.
 """
 
+import random
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -19,14 +21,16 @@ from lookplangraph.agent import Agent
 from lookplangraph.bench.player import play
 from lookplangraph.bench.run_records import Mark, ScoredEpisode
 from lookplangraph.bench.suites import SUITES, load_suite
-from lookplangraph.formats import Task, load_tasks
-from lookplangraph.language import read
+from lookplangraph.formats import Task, load_tasks, scene_from_data
+from lookplangraph.language import prepare, read
 from lookplangraph.language.model_reader import first_messages
 from lookplangraph.language.reader import vote
 from lookplangraph.language.readings import Doubt, Reading
+from lookplangraph.language.stakes import vetted
+from lookplangraph.language.text import dictionary
 from lookplangraph.planners.base import Briefing
 
-BARS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
+BARS = (0.0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 app = typer.Typer(help=__doc__, add_completion=False)
@@ -98,7 +102,7 @@ def curve(source: str) -> None:
     for task in tasks:
         votes, marked = vote(task.instruction, task.map), dict[Reading, Mark | None]()
         for bar in BARS:
-            if (reading := votes.verdict(bar)) not in marked:
+            if (reading := vetted(votes.verdict(bar), task.map)) not in marked:
                 marked[reading] = played(task, reading).mark
             done[bar] += marked[reading] is Mark.RIGHT and task.goal is not None
             wrong[bar] += marked[reading] is Mark.WRONG
@@ -106,6 +110,32 @@ def curve(source: str) -> None:
     print("|Bar|" + "|".join(map(str, BARS)) + "|\n" + "|---" * (len(BARS) + 1) + "|")
     print("|Done|" + "|".join(f"{done[bar] / doable:.3f}" for bar in BARS) + "|")
     print("|Wrong|" + "|".join(f"{wrong[bar] / len(tasks):.3f}" for bar in BARS) + "|")
+
+
+@app.command()
+def scale() -> None:
+    """The time for a word that the map lacks, as the number of classes grows."""
+    nouns = [word for word in dictionary().word_frequency.dictionary if word.isalpha()]
+    for size in (100, 1000, 10_000):
+        names = ["apron", *random.Random(size).sample(nouns, size - 1)]
+        scene = scene_from_data(
+            {
+                "agent": {"at": "store_0"},
+                "places": [{"id": "store_0"}],
+                "assets": [{"id": "shelf_0", "place": "store_0"}],
+                "objects": [
+                    {"id": f"{name}_1", "ontop": "shelf_0"} for name in dict.fromkeys(names)
+                ],
+            },
+            "store",
+        )
+        started = time.process_time()
+        prepare(scene)
+        read("Bring me the whisk.", scene)
+        indexed = time.process_time()
+        read("Pick up the pinny.", scene)
+        seconds = time.process_time() - indexed
+        print(f"{size} classes: indexed in {indexed - started:.1f} s, read in {seconds:.2f} s")
 
 
 @app.command()

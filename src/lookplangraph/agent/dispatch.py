@@ -120,7 +120,7 @@ class Dispatcher:
         terms = list(dict.fromkeys(term for fact in _required(goal) for term in fact.terms))
         subjects = {fact.terms[0] for fact in _required(goal)}
         if sum(term.count for term in subjects) < 2:
-            return []
+            terms = [term for term in terms if term not in subjects]
         lacking = (t for t in terms if len(matching(t.selector, scene)) < t.count)
         return [Term(term.selector) if term.universal else term for term in lacking]
 

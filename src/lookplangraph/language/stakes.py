@@ -13,7 +13,9 @@ from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.node import Kind, Node, State
 
 
-def vetted(reading: Reading, scene: Scene, *, can_ask: bool, partial: bool) -> Reading:
+def vetted(
+    reading: Reading, scene: Scene, *, can_ask: bool = False, partial: bool = False
+) -> Reading:
     """A reading that may be acted on, or else the question that must come first.
 
     A reading that the user picked from among whole readings has been confirmed by that.

@@ -345,6 +345,8 @@ class Chooser:
         if singular(name) in ANYTHING and name not in self._names:
             return list(scene) if role.needs else scene.objects()
         spelling = name.replace("_", "")
+        if spelling != name and spelling in self._names and not spelling.isalpha():  # "7 up"
+            return self._names[spelling]
         by_source = [
             n for n in scene if n.source_id and slug(n.source_id).replace("_", "") == spelling
         ]
