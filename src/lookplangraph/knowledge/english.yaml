@@ -14,7 +14,7 @@ filler: of just only more extra those set sets piece pieces bit lot lots pile bu
 pronoun: it them they there this that these those one ones him her em inside in both each all itself
 several: them they these those ones em both each all everything
 speaker: me us here myself
-anything: object thing item everything anything stuff something
+anything: whatever object thing item everything anything stuff something
 everywhere: apartment building flat home house place
 # What follows one of these is a landmark.
 locating: behind beneath under underneath below above beside near opposite next_to front_of left_of right_of
@@ -49,7 +49,7 @@ function_words: >-
   a an the and or but so then to of in on at for with from by into onto off out up down over back it
   this that these those i me my we us our you your he him his she her they them their is are am was
   be been do does did have has had can could would will shall should m s re ll ve d n't please just
-  thanks thank some any all there here now if as
+  thanks thank mr mrs ms dr some any all there here now if as
 # Said of a way, in a statement.
 blocked: blocked closed shut obstructed impassable barred flooded sealed cordoned
 passable: clear cleared free open unblocked passable reopened

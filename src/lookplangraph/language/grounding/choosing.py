@@ -74,6 +74,8 @@ _CONCEIVABLE = 0.04
 """Below this chance a node is not meant. Between the two, the robot asks."""
 _PER_LOG_ODDS = 0.025
 """What the matcher's log odds add to a score."""
+_PER_OWN_WORD = 0.035
+"""What each word adds that the map itself has for the node: the "puppy" of "puppy kibble"."""
 GUESS = 0.6
 """The basis of a fit that is good for a question, and no more."""
 _OWN = 0.2
@@ -151,6 +153,10 @@ class Chooser:
     def has_a(self, name: str) -> bool:
         """Whether a name is that of a class on the map, or the last word of one."""
         return singular(name) in self._last_words
+
+    def is_attribute(self, word: str) -> bool:
+        """Whether a word describes something on the map, and names nothing."""
+        return word in self._attribute_words and not self.has_a(word)
 
     def of_class(self, cls: str) -> list[Node]:
         """The nodes of one class."""
@@ -262,7 +268,7 @@ class Chooser:
         return self._by_matcher(found, words, numbered, name, said, role)
 
     def _serving(self, need: str, said: Selector, role: Role) -> list[Candidate]:
-        """What "something to cover it" calls for turns on the rest of the sentence."""
+        """What "something to cover it" means turns on the whole sentence, so it is only offered."""
         words = need.split("_")
         found = self._by_matcher([], words, [], need, said, role)
         if _POINTING.isdisjoint(words[1:]) or not self._sentence:
@@ -273,9 +279,8 @@ class Chooser:
             key=lambda n: whole[n.id].likeness,
             default=None,
         )
-        if likest is None or (found and max(found, key=lambda c: c.score).node is likest):
-            return found
-        offered = [likest, *(candidate.node for candidate in sorted(found, key=lambda c: -c.score))]
+        offered = [candidate.node for candidate in sorted(found, key=lambda c: -c.score)]
+        offered[1:1] = filter(None, [likest])
         doubt = {Qualifier(tuple(words)): Verdict.UNSURE}
         return [
             Candidate(n, Fit(GUESS, basis=GUESS), GUESS, dict(doubt))
@@ -315,7 +320,9 @@ class Chooser:
                 chances = matches[candidate.node.id]
                 candidate.verdicts |= dict.fromkeys(doubted, _verdict_of(chances))
                 candidate.chance = chances.fitting
-                candidate.score = _learnt_score(candidate, chances)
+                own = self.profile(candidate.node)
+                literal = sum(own.judge(q, words) is Verdict.CONFIRMED for q in described_by(words))
+                candidate.score = _learnt_score(candidate, chances) + _PER_OWN_WORD * literal
         return list(found.values())
 
     def _guarded(self, chances: Match, node: Node, words: list[str]) -> Match:

@@ -33,7 +33,8 @@ def rewordings(phrase: tuple[str, ...]) -> Iterator[Rewording]:
     """What the longest known ending of a phrase may stand for."""
     for cut in range(len(phrase)):
         if meanings := _meanings().get(key_of(phrase[cut:])):
-            for attribute, cls in meanings:
+            variants = [meaning for meaning in meanings if meaning[0]]  # "readers" are for reading.
+            for attribute, cls in variants or meanings:
                 yield Rewording((*phrase[:cut], *attribute.split()), cls)
             return
 

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from lookplangraph.language.confirming import requests_in
 from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.lexicon import EXCEPTING, FUNCTION_WORDS, LATER, REVERSING
-from lookplangraph.language.reader.markup import GOINGS, WANTS, Flag, Link, Markup, Mood, Span
+from lookplangraph.language.reader.markup import (
+    GOINGS,
+    PLACINGS,
+    WANTS,
+    Flag,
+    Link,
+    Markup,
+    Mood,
+    Sort,
+    Span,
+)
 from lookplangraph.language.reader.phrases import Phrases
 from lookplangraph.language.readings import Reading
 from lookplangraph.language.text import is_english, is_word, plain_words, stem
@@ -73,6 +83,10 @@ class Account:
         for span in self._idle:
             joint, verb = ["", "", *markup.words[: span.start]][-2:]
             if joint in ("and", "then") and verb in self.spare and self._is_mapped(span):
+                yield markup.text(span)
+        acts = [span for span in markup.spans if span.flags & WANTS or span.linked(*PLACINGS)]
+        for span in acts if len(acts) > 1 else ():  # A hint beside an order may be only its reason.
+            if span.sort is Sort.NEED and not markup.words[span.start].endswith("thing"):
                 yield markup.text(span)
         if any(s.flags & _MOVES or s.linked(*GOINGS, Link.DOES) for s in markup.spans):
             return

@@ -58,7 +58,7 @@ def draft_from(markup: Markup, phrases: Phrases, chooser: Chooser, it: str | Non
             f"The robot cannot wait for a time or for what it cannot see{when}. Ask again then."
         )
         return Doubt(message, impossible=True)
-    mend(markup)
+    mend(markup, chooser)
     if kind is Utterance.IF:
         _complete_else(markup)
     if kind is not Utterance.TOLD:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from lookplangraph.language import lexicon
+from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.reader.markup import (
     PLACINGS,
     WANTS,
@@ -13,21 +14,31 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
+from lookplangraph.scene.goals import Selector
+from lookplangraph.scene.names import slug
 
 _DETERMINERS = {"the", "a", "an", "my", "your", "our", "their", "every"} | lexicon.EXACTLY
 _REACH = 3
 """How many words before a thing an "except" may stand: "apart from in the hall"."""
 
 
-def mend(markup: Markup) -> None:
+def mend(markup: Markup, chooser: Chooser) -> None:
     """Change a markup in place."""
+    for span in markup.of(Sort.THING):
+        _split_off_place(span, markup, chooser)
     for first, second in list(pairwise(markup.spans)):
         said, between = (
             markup.words[first.start : first.end],
             markup.words[first.end : second.start],
         )
         is_one_need = first.sort is second.sort is Sort.NEED and len(between) < _REACH
-        if is_one_need or (set(said) <= _DETERMINERS and not between):
+        is_alike = (first.flags, first.links, first.sort) == (
+            second.flags,
+            second.links,
+            second.sort,
+        )
+        is_modifier = is_alike and len(said) == 1 and chooser.is_attribute(said[0])
+        if is_one_need or (not between and (is_modifier or set(said) <= _DETERMINERS)):
             second.start = first.start
             _merge(first, second, markup)
         elif said[-1] in lexicon.PARTS and between == ["of"]:  # "the top of the toilet"
@@ -36,6 +47,23 @@ def mend(markup: Markup) -> None:
         if markup.words[span.start : span.start + 2] in (["its", "own"], ["their", "own"]):
             span.flags.add(Flag.OWN)
         _mark_exception(span, markup)
+
+
+def _split_off_place(span: Span, markup: Markup, chooser: Chooser) -> None:
+    """In "the table in the hall", the hall says which table."""
+    inner = range(span.start + 1, span.end - 1)
+    at = next((at for at in inner if markup.words[at] in ("in", "on", "at")), None)
+    if at is None:
+        return
+    name = slug(" ".join(w for w in markup.words[at + 1 : span.end] if w not in _DETERMINERS))
+    if not name or not chooser.best(Selector((name,))):
+        return
+    place = Span(at + 1, span.end)
+    span.end = at
+    if not markup.is_idle(span):
+        span.links.append((Link.FROM, place))
+    place.flags = span.flags & {Flag.IDLE}
+    markup.spans.insert(markup.spans.index(span) + 1, place)
 
 
 def _merge(part: Span, whole: Span, markup: Markup) -> None:

@@ -104,7 +104,7 @@ class Phrases:
         head = " ".join(phrase.name).split(" of ")[0].rpartition(" ")[2]
         if not phrase.name:
             phrase.plural = not lexicon.SEVERAL.isdisjoint(said)
-        elif head in ("everything", "stuff"):
+        elif head in ("everything", "stuff", "whatever"):
             phrase.which.add(Which.ALL)
         else:
             phrase.plural = lexicon.is_plural(head) and head not in self._one_thing

@@ -53,10 +53,10 @@ class Evidence(NamedTuple):
 
     votes: float
     """The log odds of its share of the votes."""
-    rival: float
-    """The share of the likeliest other reading that acts."""
-    coherent: float
-    """The share of all the markups that made sense."""
+    lead: float
+    """The log odds of its share of the votes for readings that act."""
+    inert: float
+    """The share of the readings that ask for nothing, such as remarks and questions."""
     mentioned: float
     """Whether a thing on the map was named and then left out."""
     spare_words: float
@@ -115,11 +115,12 @@ class Votes:
         """The inputs of the calibration, for a reading that acts."""
         requests = requests_in(ranked.reading)
         others = [each for each in self.ranked() if each.account is not ranked.account]
-        rivals = [each.share for each in others if isinstance(each.reading, ACTING)]
+        rivals = sum(each.share for each in others if isinstance(each.reading, ACTING))
+        inert = (each.share for each in others if not isinstance(each.reading, (*ACTING, Doubt)))
         return Evidence(
             votes=_log_odds(ranked.share),
-            rival=max(rivals, default=0),
-            coherent=self._counts.total() / (self._counts.total() + self._faults.total()),
+            lead=_log_odds(ranked.share / (ranked.share + rivals)),
+            inert=sum(inert),
             mentioned=min(1, ranked.account.mentioned()),
             spare_words=math.log1p(len(ranked.account.spare)),
             facts=math.log(sum(len(wanted_facts(request.goal)) for request in requests) or 1),

@@ -182,7 +182,8 @@ class Things:
             return [replace(thing, which={Which.EACH}, flags={Flag.EACH}) for thing in meant]
         is_part = phrase.count and meant[0].many and phrase.count != meant[0].count
         if is_part or (self._is_described(span) and "one" in phrase.said):
-            new.related = [*meant[0].related] if is_part else []
+            if is_part:
+                new.related, new.filters = [*meant[0].related], [*meant[0].filters, *new.filters]
             is_again = any(t.names == new.names and not t.many for t in self._known) and is_part
             return [self._another(self._known[-1], new) if is_again else self._kept(new)]
         for thing in meant:
