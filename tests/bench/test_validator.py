@@ -130,3 +130,9 @@ def test_validating_leaves_the_task_as_it_was(plan):
 def test_a_task_without_a_goal_cannot_be_judged():
     with pytest.raises(InputError, match="no goal"):
         verdict(None)
+
+
+def test_to_bring_a_thing_to_a_user_in_the_same_room_is_no_stray_change():
+    scene = KITCHEN.copy()
+    scene.user_at = scene.place_of("table_1")
+    assert verdict("delivered(knife_2)", "goto(table_1); pick_up(knife_2)", scene=scene).strict

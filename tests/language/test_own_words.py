@@ -169,9 +169,9 @@ def test_an_answer_about_a_word_is_learnt_and_a_choice_is_not(home):
         )
 
     assert read("Bring me the flapjack.", home, ask=first).learned == {}
-    learned = read("Bring me the jardiniere.", home, ask=first).learned
-    assert learned == {"jardiniere": "vase"}
-    assert things(read("Fetch the jardiniere.", home, context=Context(words=learned)), home) == {
+    learned = read("Bring me the bud holder.", home, ask=first).learned
+    assert learned == {"bud holder": "vase"}
+    assert things(read("Fetch the bud holder.", home, context=Context(words=learned)), home) == {
         "vase"
     }
 
@@ -179,3 +179,8 @@ def test_an_answer_about_a_word_is_learnt_and_a_choice_is_not(home):
 def test_a_name_in_another_script_keeps_its_letters(home):
     assert split_words("the किताब, please") == ["the", "किताब", ",", "please"]
     assert things(read("Bring me the किताब", home, ask=lambda q, o: o[0]), home) == {"किताब"}
+
+
+def test_to_load_an_appliance_and_start_it_is_to_treat_the_load(home):
+    reading = read("Put the raisin flapjack in the microwave and start it.", home)
+    assert "hot(" in str(reading.goal) and "turned_on" not in str(reading.goal)

@@ -22,7 +22,6 @@ CASES = {
     "Put exactly two apples in the fridge.": "inside(exactly 2 apple, fridge)",
     "Move all the books to the bookshelf.": "at(all book, bookshelf)",
     "Put one apple in each bowl.": "inside(1 apple, each bowl)",
-    "Put each spoon in its own bowl.": "for pairs spoon, bowl (inside(spoon, bowl))",
     "Put two apples in the fridge and the rest in the sink.": (
         "inside(2 apple#1, fridge); inside(1 apple#2, sink)"
     ),
@@ -72,7 +71,6 @@ CASES = {
     "Put the vase in the sink, no wait, in the cabinet.": "inside(vase, cabinet)",
     "Swap the vase and the milk.": "at(vase, counter); at(milk, coffee_table)",
     "1. grab the vase 2. put it in the cabinet": "inside(vase, cabinet)",
-    "Get the milk out.": "holding(milk)",
     "Take out the milk.": "holding(milk)",
     "Put these in the fridge: milk and the banana": "inside(milk, fridge); inside(banana, fridge)",
     "I'm thirsty, get me a milk": "delivered(milk)",
@@ -83,6 +81,17 @@ CASES = {
 @pytest.mark.parametrize(("instruction", "goal"), CASES.items())
 def test_it_reads_each_part_of_the_goal_language(house, instruction, goal):
     assert str(understand(instruction, house)) == goal
+
+
+@pytest.mark.parametrize(
+    ("instruction", "goal"),
+    [
+        ("Put each spoon in its own bowl.", "for pairs spoon, bowl (inside(spoon, bowl))"),
+        ("Get the milk out.", "holding(milk)"),
+    ],
+)
+def test_where_it_is_less_sure_the_right_reading_is_offered_first(house, instruction, goal):
+    assert str(understand(instruction, house, ask=lambda question, options: options[0])) == goal
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,6 @@ def run(objects, instruction, unmapped="", **options):
         ("glass_1", "Bring me my glasses"),
         ("glass_1 glass_2", "Bring me my glasses"),
         ("glass_1 glass_2", "Bring me a pair of glasses"),
-        ("glass_1 glass_2", "Bring me the reading glasses"),
         ("glass_1 glass_2 spectacles_1", "Put the glasses in the sink"),
         ("glasses_1", "Bring me a glass"),
         ("safety_glasses_1", "Bring me a glass"),
@@ -88,3 +87,4 @@ def test_what_a_thing_holds_keeps_its_name():
 
 def test_a_name_that_is_not_what_it_ends_in_fetches_no_such_thing():
     assert run("bowl_1", "Bring me a petri dish")[1] == set()
+    assert run("glass_1 glass_2", "Bring me the reading glasses")[1] == set()

@@ -108,6 +108,7 @@ class _Move:
         if home is not None and scene[moved] in scene.ancestors(home):
             scene.move(home, None)  # it cannot go back into what it now carries
         scene.move(moved, home, self.before.relation)
+        scene.origins.pop(moved, None)  # It was never moved, so it has not been brought to anyone.
         if scene.holding == moved:
             scene.holding = None
         for node in (scene[moved], *scene.contents(moved)):

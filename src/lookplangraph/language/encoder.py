@@ -53,8 +53,8 @@ class Encoder:
         """`metadata` is what the adapter must have been stored with."""
         folder = fetch(source)
         self._config = json.loads((folder / "config.json").read_bytes())
-        self._published: Any = safe_open(folder / "model.safetensors", "numpy")
-        self._adapter: Any = safe_open(adapter, "numpy")
+        self._published = _opened(folder / "model.safetensors")
+        self._adapter = _opened(adapter)
         if self._adapter.metadata() != metadata:
             raise SetupError(f"{adapter} was trained for other labels. Run: make train")
         self._learnt = set(self._adapter.keys())
@@ -70,7 +70,7 @@ class Encoder:
         self.heads = {name.removeprefix("heads."): self._weight(name) for name in heads}
         """The weights of the heads, by name."""
         # Opening the file anew lets go of all the pages that were read so far.
-        self._published = safe_open(folder / "model.safetensors", "numpy")
+        self._published = _opened(folder / "model.safetensors")
 
     def __call__(self, texts: Sequence[Sequence[str]]) -> list[Array]:
         """For each text, a row for each of its words, between one for each mark."""
@@ -130,6 +130,10 @@ class Encoder:
             wide = graph.node("Gelu", linear(f"{layer}.intermediate.dense", tokens), domain=FUSED)
             tokens = added(f"{layer}.output", wide, tokens)
         return bytes(graph.model(tokens).SerializeToString())
+
+
+def _opened(path: Path) -> Any:
+    return safe_open(path, "numpy")
 
 
 def _word_means(tokens: Array, pieces: Pieces) -> Array:

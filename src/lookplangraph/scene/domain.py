@@ -94,7 +94,9 @@ class Domain:
         """How long an appliance runs on a robot once it is on; 0 for what has no cycle."""
         if node.seconds is not None:
             return node.seconds
-        usual = [skill.seconds or 0 for skill in self.treatments if skill.verb in node.can]
+        usual = [
+            skill.seconds or 0 for skill in self.treatments if skill.verb in map(str, node.can)
+        ]
         of_class = self.classes.seconds(node.cls)
         is_built_in = of_class == COMMON.seconds(node.cls)
         if of_class is None or (is_built_in and not usual):

@@ -70,6 +70,8 @@ _ALIKE = 0.16
 
 LIKELY = 0.6
 """The matcher's chance from which a node is taken to be meant."""
+WORTH_ASKING = 0.5
+"""From this chance, a thing on the map is offered before a well-known one is looked for."""
 _CONCEIVABLE = 0.04
 """Below this chance a node is not meant. Between the two, the robot asks."""
 _PER_LOG_ODDS = 0.025
@@ -336,7 +338,7 @@ class Chooser:
         is_told_apart = len(words) > 1 and set(words[:-1]) <= self.profile(node).words
         misleads = (has_the_head and is_misnomer) or (has_two_senses and not is_told_apart)
         if misleads or (is_strange and is_medicine(node, self.scene)):
-            return Match(loose=LIKELY / 2, unconfirmed=chances.possible - LIKELY / 2)
+            return Match(loose=WORTH_ASKING, unconfirmed=chances.possible - WORTH_ASKING)
         return chances
 
     def _named_outright(self, name: str, said: Selector, role: Role) -> list[Node]:

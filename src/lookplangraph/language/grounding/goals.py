@@ -128,9 +128,10 @@ class Grounding:
 
     def _its_namesake(self, target: Term) -> Term:
         """What goes to reception goes on the reception desk, and not just anywhere in that room."""
-        [room, *others] = matching(target.selector, self._scene) or [None]
-        if room is None or others or room.kind is not Kind.PLACE:
+        meant = matching(target.selector, self._scene)
+        if len(meant) != 1 or meant[0].kind is not Kind.PLACE:
             return target
+        [room] = meant
         surfaces = (node for node in self._scene.children(room.id) if Ability.SUPPORT in node.can)
         named = [node.id for node in surfaces if node.cls.startswith(f"{room.cls}_")]
         return Term(plainly(named, self._chooser)) if len(named) == 1 else target

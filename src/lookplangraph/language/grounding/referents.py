@@ -21,6 +21,7 @@ from lookplangraph.language.grounding.asking import spoken
 from lookplangraph.language.grounding.choosing import (
     CLOSE,
     GUESS,
+    WORTH_ASKING,
     Candidate,
     Chooser,
     Role,
@@ -48,8 +49,6 @@ _NOT_YET_SO = 0.17
 """People ask for what is not so yet. That outweighs a landmark, but not a word of the name."""
 _SLIGHTLY = 0.03
 """Just enough to break a tie, so that no question is asked."""
-_WORTH_ASKING = 0.5
-"""From this chance, a thing on the map is offered before a well-known one is looked for."""
 _ROUNDING = 1e-6
 
 
@@ -154,7 +153,7 @@ class Referents:
             raise NotUnderstoodError(f'The map has nothing that would help with "{spoken(said)}".')
         denied = [c for c in denied if c.fit.basis > LEARNT]
         sought = selector_to_search_for(said, denied, role, self._chooser)
-        return without_the_mapped(sought, self._chooser) if said in self.answers else sought
+        return sought if self.told else without_the_mapped(sought, self._chooser)
 
     def _check_sure(
         self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
@@ -189,7 +188,7 @@ class Referents:
         return [candidate for candidate in named if candidate.score > top.score - CLOSE]
 
     def _any_may_be(self, guessed: list[Candidate]) -> bool:
-        return any(candidate.chance >= _WORTH_ASKING for candidate in guessed)
+        return any(candidate.chance >= WORTH_ASKING for candidate in guessed)
 
     def _note(
         self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]

@@ -89,7 +89,7 @@ def selector_to_search_for(
 
 
 def without_the_mapped(selector: Selector, chooser: Chooser) -> Selector:
-    """Whoever was offered the mapped things and asked for another must get none of them."""
+    """A search is for what the map lacks, so no mapped thing that was turned down may end it."""
     refused = [node.id for node in matching(selector, chooser.scene)]
     if not refused:
         return selector

@@ -32,6 +32,8 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Kind, Node
 
+__all__ = ["Description", "Match", "describe", "is_medicine", "match", "similarities"]
+
 Words = tuple[str, ...]
 
 _RETRIEVED = 64
@@ -40,7 +42,7 @@ _MEDICINE = 0.4
 """The chance from which a thing is treated as medicine."""
 _RECALLED = 0.96
 """How far an exemplar is trusted."""
-_OUTRANKED, _UNHEARD_OF = 0.5, 0.85
+_OUTRANKED, _UNHEARD_OF = 0.5, 0.58
 """How far the network is trusted against the exemplars, if they name another node, or none."""
 _REMEMBERED = 100_000
 _LOCK = threading.Lock()

@@ -17,8 +17,7 @@ def ends_of(steps: list[Step], told: bool) -> list[Step]:
         placed = {step.thing for step in steps if step.targets}
         steps = [s for s in steps if s.want is not Predicate.HOLDING or s.thing not in placed]
     steps = _without_waypoints(steps, told)
-    if told:
-        steps = list(_by_appliance(steps))
+    steps = list(_by_appliance(steps) if told else _by_result(steps))
     return [s for at, s in enumerate(steps) if not _is_means(at, steps, told)] or steps[-1:]
 
 
@@ -78,6 +77,17 @@ def _by_appliance(steps: list[Step]) -> Iterator[Step]:
             yield step
         elif step.want is not State.COLD:
             yield Step(appliance, State.TURNED_ON, step.stage)
+
+
+def _by_result(steps: list[Step]) -> Iterator[Step]:
+    """To load a washer and start it is to have its load washed, and not to leave it on."""
+    for step in steps:
+        load = [other.thing for other in steps if step.thing in other.targets and not other.negated]
+        states = [state for state in _treatments(step.thing) if state is not State.COLD]
+        if step.want is State.TURNED_ON and load and len(states) == 1:
+            yield from (Step(thing, states[0], step.stage) for thing in load)
+        else:
+            yield step
 
 
 def _treatments(appliance: Thing) -> list[State]:

@@ -196,14 +196,17 @@ class Votes:
     def _facts(self, goal: Goal) -> list[Hashable]:
         negated = {inner for part in walk(goal) if isinstance(part, Not) for inner in walk(part)}
         facts = [part for part in walk(goal) if isinstance(part, Fact)]
-        stored_cold = {f.terms[0] for f in facts if f not in negated and self._cools(f)}
-        implied = [Fact(State.COLD, (term,)) for term in stored_cold]
+        wanted = [fact for fact in facts if fact not in negated]
+        implied = [Fact(State.COLD, f.terms[:1]) for f in wanted if self._is_in(f, Ability.COOL)]
+        for ability, state in ((Ability.HEAT, State.HOT), (Ability.WASH, State.CLEAN)):
+            treated = [fact.terms[0] for fact in wanted if fact.predicate is state]
+            implied += [f for f in wanted if f.terms[0] in treated and self._is_in(f, ability)]
         return [(self._fact(fact), fact in negated) for fact in facts if fact not in implied]
 
-    def _cools(self, fact: Fact) -> bool:
+    def _is_in(self, fact: Fact, ability: Ability) -> bool:
         if fact.predicate is not Predicate.INSIDE:
             return False
-        return any(Ability.COOL in n.can for n in matching(fact.terms[1].selector, self.scene))
+        return any(ability in n.can for n in matching(fact.terms[1].selector, self.scene))
 
     def _fact(self, fact: Fact) -> Hashable:
         meant = [frozenset(n.id for n in matching(t.selector, self.scene)) for t in fact.terms]
