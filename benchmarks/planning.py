@@ -26,8 +26,8 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import load_tasks
 from lookplangraph.planners.goal import solve
 from lookplangraph.planners.goal.solver import make_plan
+from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import holds, parse_goal
-from lookplangraph.scene.goals.lowering import lower
 
 SUITES = ["behavior", "robothow", "office"]
 Suites = Annotated[list[str] | None, typer.Argument(help="Suite names or task files.")]

@@ -27,8 +27,8 @@ from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Question, Stop
 from lookplangraph.planners.goal import GoalPlanner, Lookout
 from lookplangraph.planners.stocktaking import Stocktaker
+from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import And, Fact, Goal, Term, Then, matching
-from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.rules import Rule
 
 NOTHING_TO_UNDO = "There is nothing to undo."

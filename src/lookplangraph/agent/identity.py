@@ -12,9 +12,9 @@ from lookplangraph.agent.looking import Eyes
 from lookplangraph.planners.base import Feedback, Outcome
 from lookplangraph.scene import wording
 from lookplangraph.scene.actions import Action, Verb, act
+from lookplangraph.scene.formulas.tree import selectors
 from lookplangraph.scene.goals import goal_objects
 from lookplangraph.scene.goals.selection import matching
-from lookplangraph.scene.goals.tree import selectors
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Kind, Node, Relation

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from lookplangraph.memory import Memory
+from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import (
     And,
     Fact,
@@ -18,7 +19,6 @@ from lookplangraph.scene.goals import (
     walk,
 )
 from lookplangraph.scene.goals.selection import Selection, matching
-from lookplangraph.scene.goals.tree import PLACEMENTS
 from lookplangraph.scene.hazards import STATE_AFTER, Hazard, fates_in, ruins
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State

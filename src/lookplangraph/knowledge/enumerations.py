@@ -11,6 +11,13 @@ from typing import Any, Self, TypeVar
 from lookplangraph.knowledge import table
 
 
+class Relation(StrEnum):
+    """How an object rests on what carries it. A site cannot add to these."""
+
+    ONTOP = "ontop"
+    INSIDE = "inside"
+
+
 class Word(StrEnum):
     @classmethod
     def named(cls, word: str) -> Self:

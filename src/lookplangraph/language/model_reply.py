@@ -22,6 +22,7 @@ from lookplangraph.language.readings import (
     Undo,
 )
 from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import (
     And,
     Fact,
@@ -35,7 +36,6 @@ from lookplangraph.scene.goals import (
     parse_goal,
     rewrite,
 )
-from lookplangraph.scene.goals.tree import Filter
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Relation, State

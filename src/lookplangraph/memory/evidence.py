@@ -2,9 +2,9 @@
 
 from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.records import Detail
+from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.goals.facts import is_true
-from lookplangraph.scene.goals.tree import PLACEMENTS
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Relation, State
 
 

@@ -7,8 +7,8 @@ from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.records import Detail, Source
 from lookplangraph.memory.stranded import Stranded
 from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
-from lookplangraph.scene.goals.tree import PLACEMENTS
 from lookplangraph.scene.node import Ability, Kind, Relation, State
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, effects, treatments
 from lookplangraph.scene.skills import Atom

@@ -14,7 +14,7 @@ from lookplangraph.robots.plain_data import in_domain
 from lookplangraph.robots.refusals import not_held, refusal_of, stranded, strayed
 from lookplangraph.robots.relay import lacking_skills
 from lookplangraph.scene.actions import Action, Verb, seconds_in
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation

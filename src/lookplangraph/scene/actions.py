@@ -1,16 +1,14 @@
 """The agent's actions, as values and as text."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge.enumerations import Verb as Verb
 from lookplangraph.scene.names import slug
-from lookplangraph.scene.node import Relation
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.domain import Domain
+from lookplangraph.scene.node import Relation, State
 
 RELATION_OF = {Verb.PUT_ON: Relation.ONTOP, Verb.PUT_INSIDE: Relation.INSIDE}
 PUT_VERB = {relation: verb for verb, relation in RELATION_OF.items()}
@@ -22,6 +20,18 @@ _LETTERS = r"\w\x80-\U0010ffff"
 """Python's own `\\w` leaves out the vowel signs of scripts such as Devanagari."""
 _CALL = re.compile(rf"\s*([^\W\d_][{_LETTERS} ]*)(?:\(([^()]*)\))?[\s.]*")
 _SECONDS = re.compile(r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*(?:s|secs?|seconds?)?\s*")
+
+
+class Vocabulary(Protocol):
+    """The words that a site knows, which is all that parsing needs of a `Domain`."""
+
+    @property
+    def verbs(self) -> Sequence[Verb]: ...
+
+    @property
+    def states(self) -> Mapping[str, State]: ...
+
+    def arity(self, verb: Verb) -> int: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +48,7 @@ class Action:
         return () if self.verb is Verb.WAIT else self.args
 
     @staticmethod
-    def parse(text: str, domain: "Domain | None" = None) -> "Action":
+    def parse(text: str, domain: "Vocabulary | None" = None) -> "Action":
         """Read `put_on(mug_1, table_1)`. With a scene's `domain`, its site's skills are known."""
         call = _CALL.fullmatch(text)
         if call is None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.goals import tree
-from lookplangraph.scene.goals.parser import parse_with
-from lookplangraph.scene.goals.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
+from lookplangraph.scene.formulas import tree
+from lookplangraph.scene.formulas.parser import parse_with
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
 from lookplangraph.scene.node import Ability, Kind, State
 from lookplangraph.scene.skills import Atom, Parameter, Skill
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb
 from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.effects import SETS, VERB_FOR, effects, relation_after, treatments
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.node import Ability, Kind, Node, State

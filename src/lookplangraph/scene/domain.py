@@ -9,7 +9,7 @@ from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes, SiteClass
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.declaring import declare
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.skills import Parameter, Skill
 

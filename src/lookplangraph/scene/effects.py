@@ -2,7 +2,7 @@
 
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.domain import BUILT_IN, TREATMENTS
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Node, Relation, State
 from lookplangraph.scene.skills import Atom

@@ -1,9 +1,7 @@
 """The scene graph: what is where, and where the agent is."""
 
-import copy
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,9 +9,9 @@ from typing import NamedTuple
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, Domain
 from lookplangraph.scene.floor import FloorPlan, Route, Way, way
+from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.rules import Rules
-from lookplangraph.scene.skills import Parameter
 
 MAX_DEPTH = 50
 """How many objects may be stacked or nested in one another."""
@@ -30,9 +28,8 @@ class Doorways(NamedTuple):
     """Both sorts together."""
 
 
-class Scene:
-    """Places hold assets, and assets carry objects, which may carry others.
-    Doors join places, and people are at places or assets.
+class Scene(Hierarchy):
+    """A building's nodes, the ways between its places, the robot's place, and the owner's rules.
 
     A scene changes in place. Its nodes are immutable, so `copy` is cheap.
     The constructor trusts its input; `formats` checks what comes from a file.
@@ -48,17 +45,7 @@ class Scene:
         user_at: str | None = None,
         domain: Domain = BUILT_IN,
     ) -> None:
-        self.domain = domain
-        self.revision = 0
-        """It grows whenever a node changes."""
-        self._nodes = {node.id: node for node in nodes}
-        children = defaultdict(list)
-        for node in self:
-            if node.parent is not None:
-                children[node.parent].append(node.id)
-        self._children = {parent: tuple(ids) for parent, ids in children.items()}
-        self.places = tuple(node.id for node in self if node.kind is Kind.PLACE)
-        self._index()
+        super().__init__(nodes, holding=holding, user_at=user_at, domain=domain)
         doorways = filter(None, (self[door].between for door in self.doors))
         self.floor = FloorPlan([self[place] for place in self.places], [*connections, *doorways])
         self.rules = Rules(domain=domain)
@@ -66,85 +53,6 @@ class Scene:
         """The skills that this robot does not have."""
         self._doorways: tuple[object, Doorways] | None = None
         self.agent_at = agent_at
-        self.holding = holding
-        self.user = user_at if user_at in self.people else None
-        """The person who gives the instructions, if the map lists them."""
-        self.user_at = self[self.user].at if self.user else user_at
-        self.origins: dict[str, tuple[str, ...]] = {}
-        """For each object that the agent has moved, its ancestors before the first move."""
-
-    def _index(self) -> None:
-        self.assets = tuple(node.id for node in self if node.kind is Kind.ASSET and node.parent)
-        """Those whose place is known."""
-        self.doors = tuple(node.id for node in self if node.kind is Kind.DOOR)
-        self.people = tuple(node.id for node in self if node.kind is Kind.PERSON)
-        self._doors_at: dict[str, list[str]] = {}
-        for door in self.doors:
-            for place in self[door].between or ():
-                self._doors_at.setdefault(place, []).append(door)
-
-    def __getitem__(self, node_id: str) -> Node:
-        return self._nodes[node_id]
-
-    def __contains__(self, node_id: object) -> bool:
-        return node_id in self._nodes
-
-    def __iter__(self) -> Iterator[Node]:
-        return iter(self._nodes.values())
-
-    def __len__(self) -> int:
-        return len(self._nodes)
-
-    def copy(self) -> "Scene":
-        twin = copy.copy(self)
-        twin._nodes = self._nodes.copy()
-        twin._children = self._children.copy()
-        twin.origins = self.origins.copy()
-        return twin
-
-    def objects(self) -> list[Node]:
-        return [node for node in self if node.kind is Kind.OBJECT]
-
-    def fitting(self, parameter: Parameter) -> list[Node]:
-        """The nodes that a skill can take for one of its parameters."""
-        return [node for node in self if self.domain.fits(parameter, node)]
-
-    def children(self, node_id: str) -> list[Node]:
-        return [self._nodes[child] for child in self._children.get(node_id, ())]
-
-    def each_child(self, node_id: str) -> Iterator[Node]:
-        """The children one by one, for a search that will stop early."""
-        return (self._nodes[child] for child in self._children.get(node_id, ()))
-
-    def contents(self, node_id: str) -> list[Node]:
-        """All that a node carries, at any depth, each carrier before what it carries."""
-        found, waiting = [], list(reversed(self._children.get(node_id, ())))
-        while waiting:
-            child = waiting.pop()
-            found.append(self._nodes[child])
-            waiting += reversed(self._children.get(child, ()))
-        return found
-
-    def ancestors(self, node_id: str) -> list[Node]:
-        """A node's parent, that one's parent, and so on up to the place."""
-        chain, node = [], self._nodes[node_id]
-        while node.parent is not None:
-            node = self._nodes[node.parent]
-            chain.append(node)
-        return chain
-
-    def origin(self, node_id: str) -> tuple[str, ...]:
-        """The ids of a node's ancestors before the agent moved it, nearest first."""
-        if node_id in self.origins:
-            return self.origins[node_id]
-        return tuple(node.id for node in self.ancestors(node_id))
-
-    def root(self, node_id: str) -> Node:
-        """The asset or person that carries a node, or else the outermost object, or itself."""
-        node = self._nodes[node_id]
-        while node.kind is Kind.OBJECT and node.parent is not None:
-            node = self._nodes[node.parent]
-        return node
 
     def site(self, node_id: str) -> str | None:
         """Where the agent must be to touch a node; none if that is not known.
@@ -176,27 +84,8 @@ class Scene:
         site = self.site(node_id)
         return site and (self._nodes[site].parent or site)
 
-    def closed_around(self, node_id: str) -> list[Node]:
-        """The closed containers that a node is in, outermost first."""
-        chain = [self._nodes[node_id], *self.ancestors(node_id)]
-        shut = pairwise(chain)
-        return [box for item, box in shut if item.relation is Relation.INSIDE and box.closed][::-1]
-
     def in_reach(self, node_id: str) -> bool:
         return self.site(node_id) == self.agent_at and not self.closed_around(node_id)
-
-    def visible(self, node_id: str) -> list[Node]:
-        """The children of a node that its own door does not hide."""
-        closed = self._nodes[node_id].closed
-        return [c for c in self.children(node_id) if not (closed and c.relation is Relation.INSIDE)]
-
-    def in_view(self, node_id: str) -> list[Node]:
-        """All that a node carries and that no door hides, each carrier before its load."""
-        found, waiting = [], self.visible(node_id)[::-1]
-        while waiting:
-            found.append(waiting.pop())
-            waiting += self.visible(found[-1].id)[::-1]
-        return found
 
     def route(self, start: str, end: str, *, opening: bool = False) -> Route | None:
         """The shortest route that the rules allow, from one node's site to another's.

@@ -12,7 +12,7 @@ from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.effects import effects
-from lookplangraph.scene.goals.tree import PLACEMENTS
+from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Kind, Node, State

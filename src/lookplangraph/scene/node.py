@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.enumerations import Ability as Ability
+from lookplangraph.knowledge.enumerations import Relation as Relation
 from lookplangraph.knowledge.enumerations import State as State
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A sighting holds a picture, which a stored or sent node leaves out.
     from lookplangraph.scene.observation import Seen
 else:
     Seen = Any
@@ -22,11 +23,6 @@ class Kind(StrEnum):
     OBJECT = "object"
     DOOR = "door"
     PERSON = "person"
-
-
-class Relation(StrEnum):
-    ONTOP = "ontop"
-    INSIDE = "inside"
 
 
 ABILITY_FOR = {Relation.ONTOP: Ability.SUPPORT, Relation.INSIDE: Ability.CONTAIN}

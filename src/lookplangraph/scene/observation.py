@@ -7,8 +7,8 @@ from typing import Annotated
 from PIL.Image import Image
 from pydantic import Field, InstanceOf
 
-from lookplangraph.scene.node import Ability, Position, Relation, State
-from lookplangraph.space import Box, Pose, as_box, as_pose, as_position, in_map
+from lookplangraph.knowledge.enumerations import Ability, Relation, State
+from lookplangraph.space import Box, Point, Pose, as_box, as_pose, as_position, in_map
 
 Picture = InstanceOf[Image]
 _NOT_IN_JSON = Field(exclude=True)
@@ -31,7 +31,7 @@ class Sighting:
     contents: tuple["Sighting", ...] = ()
     box: Box | None = None
     """Left, top, right and bottom, in the pixels of its picture."""
-    position: Position | None = None
+    position: Point | None = None
     """The centre of its visible surface: metres to the camera's right, down and ahead."""
     size: tuple[float, float] | None = None
     """Its width and height as the camera sees it, in metres."""
@@ -57,7 +57,7 @@ class Seen:
     """The 4x4 transform from the camera's optical frame to the map, row by row."""
 
     @property
-    def map_position(self) -> Position | None:
+    def map_position(self) -> Point | None:
         if self.sighting.position is None or self.camera_pose is None:
             return None
         return in_map(self.sighting.position, self.camera_pose)

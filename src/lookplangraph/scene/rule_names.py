@@ -9,18 +9,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.domain import Domain
+from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import class_of, singular, slug, words
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import listed, several
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 _MATERIALS: dict[str, dict[str, list[str]]] = table("materials")
 _MATERIAL_WORDS = frozenset(word for entry in _MATERIALS.values() for word in entry["words"])
@@ -78,7 +75,7 @@ class Name:
 ANYTHING = Name(Sense.ANYTHING)
 
 
-def covered(names: Iterable[Name], scene: Scene) -> list[Node]:
+def covered(names: Iterable[Name], scene: Hierarchy) -> list[Node]:
     """The nodes of a scene that some names stand for."""
     names = list(names)
     ids = {name.text for name in names if name.sense is Sense.ID}
@@ -90,7 +87,7 @@ def covered(names: Iterable[Name], scene: Scene) -> list[Node]:
     ]
 
 
-def resolve(said: str, scene: Scene, *, is_person: bool = False) -> frozenset[Name]:
+def resolve(said: str, scene: Hierarchy, *, is_person: bool = False) -> frozenset[Name]:
     """The names that some words amount to in a scene. It is an error if they cover nothing."""
     text = _ARTICLES.sub("", slug(re.sub(r"['\u2019][sS]\b", "", said)))
     if text in _EVERYTHING:
@@ -114,7 +111,7 @@ def resolve(said: str, scene: Scene, *, is_person: bool = False) -> frozenset[Na
     raise InputError(f'the map has nothing called "{words(text)}".{hint}')
 
 
-def _plainly(text: str, scene: Scene) -> frozenset[Name]:
+def _plainly(text: str, scene: Hierarchy) -> frozenset[Name]:
     """A name's first sense that covers something, or that could."""
     classes = scene.domain.classes
     meant = [node for node in scene if _answers_to(text, node, scene.domain)]
@@ -138,7 +135,7 @@ def _plainly(text: str, scene: Scene) -> frozenset[Name]:
     return frozenset([ingredient] if is_listed else [])
 
 
-def _having(quality: str, scene: Scene) -> frozenset[Name]:
+def _having(quality: str, scene: Hierarchy) -> frozenset[Name]:
     for material, entry in _MATERIALS.items():
         if quality in entry["words"][:2]:
             return frozenset([Name(Sense.MADE_OF, material)])
@@ -214,7 +211,7 @@ def _lists(ingredient: str, node: Node) -> bool:
     return any(f"_{ingredient}_" in f"{text}_" for text in lists)
 
 
-def _in_named_place(name: str, scene: Scene) -> list[Node]:
+def _in_named_place(name: str, scene: Hierarchy) -> list[Node]:
     """The assets and doors meant by `kitchen_light` or `light_in_the_kitchen`."""
     parts, domain = name.split("_"), scene.domain
     readings = [("_".join(parts[:cut]), "_".join(parts[cut:])) for cut in range(1, len(parts))]
@@ -231,7 +228,7 @@ def _in_named_place(name: str, scene: Scene) -> list[Node]:
     ]
 
 
-def in_words(names: frozenset[Name], scene: Scene) -> str:
+def in_words(names: frozenset[Name], scene: Hierarchy) -> str:
     """What some names cover now and, if they will cover what is found later, their sort."""
     if names == {ANYTHING}:
         return "anything"
@@ -249,7 +246,7 @@ def in_words(names: frozenset[Name], scene: Scene) -> str:
     return listed(sorts, "or") + examples
 
 
-def _is_one_node(name: Name, scene: Scene) -> bool:
+def _is_one_node(name: Name, scene: Hierarchy) -> bool:
     return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
 
 

@@ -10,12 +10,12 @@ import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lookplangraph import clock
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, TREATMENTS, Domain
+from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.hours import Hours
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
@@ -40,9 +40,6 @@ from lookplangraph.scene.rule_names import (
 )
 from lookplangraph.scene.wording import is_, listed, sentence, the
 
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
-
 _ANY = frozenset([ANYTHING])
 
 
@@ -64,7 +61,7 @@ class Clause:
     def of(
         verbs: Iterable[str],
         names: frozenset[Name],
-        scene: Scene,
+        scene: Hierarchy,
         partners: frozenset[Name] = _ANY,
         hours: Hours | None = None,
     ) -> Clause:
@@ -86,7 +83,7 @@ class Clause:
             return has_partner and Name(Sense.ID, node.id) in self.names
         return has_partner and any(name.covers(node, domain) for name in self.names)
 
-    def shown(self, scene: Scene) -> str:
+    def shown(self, scene: Hierarchy) -> str:
         """As a sentence, with what it covers in a scene. It reads the same to everyone."""
         scene = copy.copy(scene)
         scene.user = None
@@ -106,7 +103,7 @@ class Rule:
     clauses: tuple[Clause, ...] = ()
 
     @staticmethod
-    def read(sentence: str, scene: Scene) -> Rule:
+    def read(sentence: str, scene: Hierarchy) -> Rule:
         """The rule in a sentence. One that cannot be kept exactly is an error."""
         clauses: list[Clause] = []
         try:
@@ -116,7 +113,7 @@ class Rule:
             raise cannot_keep(sentence, str(error)) from None
         return Rule(" ".join(sentence.split()), tuple(dict.fromkeys(clauses)))
 
-    def shown(self, scene: Scene) -> str:
+    def shown(self, scene: Hierarchy) -> str:
         """In full, with what it covers in a scene."""
         return " ".join(clause.shown(scene) for clause in self.clauses)
 
@@ -165,7 +162,7 @@ class Rules:
         """Whether a verb may not be done to a node now. Without a partner, pairs do not count."""
         return self.broken_by(verb, node, partner) is not None
 
-    def extended(self, sentences: Iterable[str], scene: Scene) -> Rules:
+    def extended(self, sentences: Iterable[str], scene: Hierarchy) -> Rules:
         """These rules and those in the sentences, which speak of a scene's nodes."""
         rules = replace(self, domain=scene.domain)
         for text in [sentences] if isinstance(sentences, str) else sentences:
@@ -208,7 +205,7 @@ def cannot_keep(text: str, reason: str) -> InputError:
 # From parses to clauses
 
 
-def _resolved(parses: list[Parse], hours: Hours | None, scene: Scene) -> list[Clause]:
+def _resolved(parses: list[Parse], hours: Hours | None, scene: Hierarchy) -> list[Clause]:
     """The clauses of the first parse that can be kept, and of any other with the same names.
 
     There may be several, since "run" can be a site's verb as well.
@@ -229,7 +226,7 @@ def _resolved(parses: list[Parse], hours: Hours | None, scene: Scene) -> list[Cl
     return clauses
 
 
-def _clauses_of(parse: Parse, hours: Hours | None, scene: Scene) -> list[Clause]:
+def _clauses_of(parse: Parse, hours: Hours | None, scene: Hierarchy) -> list[Clause]:
     partners = [resolve(said, scene) for said in parse.partners]
     are_people = parse.verbs == (Verb.HAND_OVER,)
     names = [resolve(said, scene, is_person=are_people) for said in parse.names]
@@ -246,7 +243,7 @@ def _known_verbs(verbs: Iterable[str], domain: Domain) -> frozenset[str]:
     return meant | {str(skill.verb) for skill in domain.declared} if meant >= set(TOUCH) else meant
 
 
-def _fitted(clause: Clause, scene: Scene) -> Clause:
+def _fitted(clause: Clause, scene: Hierarchy) -> Clause:
     """A clause less the places that its verbs cannot apply to, and as people mean it."""
     verbs, is_pair = clause.verbs, clause.partners != _ANY
     if Verb.GOTO in verbs and clause.names == _ANY:
@@ -275,7 +272,7 @@ def _fitted(clause: Clause, scene: Scene) -> Clause:
     return clause
 
 
-def _without_places(names: frozenset[Name], scene: Scene) -> frozenset[Name]:
+def _without_places(names: frozenset[Name], scene: Hierarchy) -> frozenset[Name]:
     things = frozenset(n for n in names if n.sense is not Sense.ID or n.text not in scene.places)
     if not things:
         place = the(min(names).text, scene)
@@ -283,7 +280,7 @@ def _without_places(names: frozenset[Name], scene: Scene) -> frozenset[Name]:
     return things
 
 
-def _giving(clause: Clause, receivers: list[Node], scene: Scene) -> Clause:
+def _giving(clause: Clause, receivers: list[Node], scene: Hierarchy) -> Clause:
     """Only people are given things. Not to give a food is not to give what is made with it."""
     if clause.names != _ANY and not any(node.kind is Kind.PERSON for node in receivers):
         raise InputError(f'the map has no person called "{words(min(clause.names).text)}".')
@@ -297,19 +294,19 @@ def _giving(clause: Clause, receivers: list[Node], scene: Scene) -> Clause:
     return replace(clause, partners=frozenset(partners))
 
 
-def _check_portable(names: frozenset[Name], scene: Scene) -> None:
+def _check_portable(names: frozenset[Name], scene: Hierarchy) -> None:
     nodes = covered(names, scene) if names != _ANY else []
     if nodes and not any(node.kind is Kind.OBJECT for node in nodes):
         raise InputError(f"{is_(nodes[0], scene)} never moved, so it would forbid nothing.")
 
 
-def _check_treats(clause: Clause, scene: Scene) -> None:
+def _check_treats(clause: Clause, scene: Hierarchy) -> None:
     verb = min(clause.verbs)
     if not any(verb in node.can for node in covered(clause.partners, scene)):
         raise InputError(f"{in_words(clause.partners, scene)} cannot {verb} anything.")
 
 
-def _check_taken(clause: Clause, scene: Scene) -> None:
+def _check_taken(clause: Clause, scene: Hierarchy) -> None:
     """A ban on a site's skill with something that it never takes would ban nothing."""
     domain = scene.domain
     parameters = [p for verb in clause.verbs for p in domain.skills[verb].takes]
@@ -325,7 +322,7 @@ def _check_taken(clause: Clause, scene: Scene) -> None:
 # Showing a clause back
 
 
-def _banned(clause: Clause, scene: Scene) -> str:
+def _banned(clause: Clause, scene: Hierarchy) -> str:
     """What follows "never"."""
     verbs = clause.verbs
     name, partner = in_words(clause.names, scene), in_words(clause.partners, scene)

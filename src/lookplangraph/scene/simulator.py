@@ -14,9 +14,9 @@ from lookplangraph.scene.breaches import breach
 from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.effects import SETS, VERB_FOR, apply, effects, relation_after, treatments
 from lookplangraph.scene.floor import way
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.goals import holds
 from lookplangraph.scene.goals.facts import is_true
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.skills import Atom, Parameter, Skill

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.goals.tree import Goal, Predicate, Selector, rewrite
+from lookplangraph.scene.formulas.tree import Goal, Predicate, Selector, rewrite
 from lookplangraph.scene.node import Ability, Kind, State
 
 

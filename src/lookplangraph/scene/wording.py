@@ -10,15 +10,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from lookplangraph.knowledge.words import PLURAL_IN_FORM, UNCOUNTED, class_name, plural
 from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import class_of, slug, words
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 MAX_LISTED = 8
 """A list names this many things, and counts the rest."""
@@ -89,7 +86,7 @@ class NounPhrase:
             return f"some {self.bare()}"
         return f"{'an' if _TAKES_AN.match(self.bare()) else 'a'} {self.bare()}"
 
-    def qualified(self, attribute: str, scene: Scene | None = None) -> NounPhrase:
+    def qualified(self, attribute: str, scene: Hierarchy | None = None) -> NounPhrase:
         """This phrase with an attribute, put where English puts it."""
         text = _printable(words(attribute))
         if not self.owner and (owner := _as_owner(text, scene)):
@@ -106,7 +103,7 @@ class NounPhrase:
         return replace(self, after=(*self.after, text))
 
 
-def the(node: Node | str, scene: Scene, *, placed: bool = True) -> str:
+def the(node: Node | str, scene: Hierarchy, *, placed: bool = True) -> str:
     """A node, or the node with an id, in as few words as tell it from the others.
 
     Such as "the mug", "Edith's pill box" or "the shelf in the hall". One of several objects that
@@ -115,18 +112,18 @@ def the(node: Node | str, scene: Scene, *, placed: bool = True) -> str:
     return str(noun_phrase(node, scene, placed=placed))
 
 
-def label(node: Node | str, scene: Scene) -> str:
+def label(node: Node | str, scene: Hierarchy) -> str:
     """A node in full, as an option of a question: "the blue mug on the desk"."""
     return str(noun_phrase(node, scene, fully=True))
 
 
-def sort_of(node: Node, scene: Scene) -> str:
+def sort_of(node: Node, scene: Hierarchy) -> str:
     """What a node is, whichever it is and wherever: "blue mug". It reads no other node."""
     phrase, _ = _with_attributes(NounPhrase(_noun(node, scene)), node, [], scene, fully=True)
     return f"{phrase.owner} {phrase.bare()}".strip()
 
 
-def is_(node: Node | str, scene: Scene, *, placed: bool = True) -> str:
+def is_(node: Node | str, scene: Hierarchy, *, placed: bool = True) -> str:
     """A node with the verb that agrees with it: "the mug is", "the scissors are", "you are"."""
     phrase = noun_phrase(node, scene, placed=placed)
     return f"{phrase} {'are' if phrase.is_plural else 'is'}"
@@ -139,7 +136,7 @@ def a(cls: str) -> str:
 
 def several(
     nodes: Iterable[Node | str],
-    scene: Scene,
+    scene: Hierarchy,
     *,
     placed: bool = True,
     joint: str = "and",
@@ -160,7 +157,7 @@ def several(
 
 def noun_phrase(
     node: Node | str,
-    scene: Scene,
+    scene: Hierarchy,
     *,
     placed: bool = True,
     fully: bool = False,
@@ -212,7 +209,7 @@ def _by_what_it_lacks(phrase: NounPhrase, node: Node, rivals: list[Node]) -> Nou
 
 
 def _with_attributes(
-    phrase: NounPhrase, node: Node, rivals: list[Node], scene: Scene, fully: bool
+    phrase: NounPhrase, node: Node, rivals: list[Node], scene: Hierarchy, fully: bool
 ) -> tuple[NounPhrase, list[Node]]:
     """A phrase with the attributes worth saying, and the rivals that still fit it."""
     others = []
@@ -228,7 +225,7 @@ def _with_attributes(
 
 
 def _fixture(
-    phrase: NounPhrase, node: Node, rivals: list[Node], scene: Scene, placed: bool
+    phrase: NounPhrase, node: Node, rivals: list[Node], scene: Hierarchy, placed: bool
 ) -> NounPhrase:
     """What is not carried about is always told apart: by its place, or else by its own name."""
     ends = node.between or ()
@@ -249,7 +246,7 @@ def _fixture(
     return NounPhrase(own if is_shared else f"{phrase.noun} {'-'.join(digits)}", proper=True)
 
 
-def _noun(node: Node, scene: Scene) -> str:
+def _noun(node: Node, scene: Hierarchy) -> str:
     """What a node is called: its id without the number, if that is a word for it, or its class."""
     classes, stem = scene.domain.classes, class_of(node.id)
     spelt = _printable(words(_NUMBER_AT_END.sub("", node.name) or node.name))
@@ -264,7 +261,7 @@ def _noun(node: Node, scene: Scene) -> str:
     return spelt if (says_the_class or is_chosen_word) and not has_digits else words(node.cls)
 
 
-def _are_namesakes(node: Node, other: Node, scene: Scene) -> bool:
+def _are_namesakes(node: Node, other: Node, scene: Hierarchy) -> bool:
     """Whether two nodes of one class have one noun. Ids such as `mug_2` settle that quickly."""
     is_spelt = node.spelling or other.spelling
     if not is_spelt and class_of(node.id) == class_of(other.id) == node.cls:
@@ -272,7 +269,7 @@ def _are_namesakes(node: Node, other: Node, scene: Scene) -> bool:
     return _noun(node, scene) == _noun(other, scene)
 
 
-def _as_owner(attribute: str, scene: Scene | None) -> str:
+def _as_owner(attribute: str, scene: Hierarchy | None) -> str:
     """The possessive that an attribute amounts to, if it names an owner."""
     name = slug(_POSSESSIVE.sub("", attribute))
     if scene is not None and name in scene.people:
@@ -283,19 +280,19 @@ def _as_owner(attribute: str, scene: Scene | None) -> str:
     return _printable(attribute) if is_possessive else ""
 
 
-def _source(node: Node, scene: Scene) -> str | None:
+def _source(node: Node, scene: Hierarchy) -> str | None:
     """What carried an object before the robot moved it."""
     first = next(iter(scene.origins.get(node.id, ())), node.parent)
     return first if first in scene else None
 
 
-def at(carrier: Node | str, scene: Scene, relation: Relation | None = None) -> str:
+def at(carrier: Node | str, scene: Hierarchy, relation: Relation | None = None) -> str:
     """Where a thing is that a node carries: "on the desk", "in the hall", "with Edith"."""
     node = scene[carrier] if isinstance(carrier, str) else carrier
     return f"{preposition(node, relation)} {the(node, scene)}"
 
 
-def location(carrier: str, scene: Scene, relation: Relation | None = None) -> str:
+def location(carrier: str, scene: Hierarchy, relation: Relation | None = None) -> str:
     """Where to find a thing that a node carries: "in the bowl on the table in the kitchen"."""
     parts: list[str] = []
     for node in (scene[carrier], *scene.ancestors(carrier)):
@@ -318,13 +315,13 @@ def preposition(carrier: Node, relation: Relation | None = None) -> str:
     return possible[0] if len(possible) == 1 else "at"
 
 
-def standing_at(spot: Node | str, scene: Scene) -> str:
+def standing_at(spot: Node | str, scene: Hierarchy) -> str:
     """Where the robot or a person is: "in the hall" or "at the desk"."""
     node = scene[spot] if isinstance(spot, str) else spot
     return f"{'in' if node.kind is Kind.PLACE else 'at'} {the(node, scene)}"
 
 
-def in_words(action: Action, scene: Scene) -> str:
+def in_words(action: Action, scene: Hierarchy) -> str:
     """An action as what follows "I will": "put the mug on the table"."""
     if action.verb is Verb.WAIT and action.args:
         return f"wait for {duration(float(action.args[0]))}"

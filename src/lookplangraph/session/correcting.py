@@ -9,6 +9,7 @@ from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Doubt, Request
 from lookplangraph.language.stakes import cannot_be_undone
 from lookplangraph.language.wording import in_words
+from lookplangraph.scene.formulas.tree import PLACEMENTS, And
 from lookplangraph.scene.goals import (
     Fact,
     From,
@@ -21,7 +22,6 @@ from lookplangraph.scene.goals import (
     rewrite,
     walk,
 )
-from lookplangraph.scene.goals.tree import PLACEMENTS, And
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node

@@ -16,9 +16,9 @@ from lookplangraph.language.grounding.qualifiers import (
 )
 from lookplangraph.language.lexicon import ANYTHING, COLOURS, PACKAGING, PORTIONS
 from lookplangraph.language.matcher import Description, match
+from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.goals.tree import Filter
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Node
 

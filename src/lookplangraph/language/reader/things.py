@@ -20,9 +20,9 @@ from lookplangraph.language.lexicon import COLLECTIVE, COLOURS
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Sort, Span, Utterance
 from lookplangraph.language.reader.phrases import Phrase, Phrases, Which
 from lookplangraph.language.readings import NotUnderstoodError
+from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import Amount, From, Selector, Term
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.goals.tree import Filter
 from lookplangraph.scene.names import slug
 
 _FILTERS = {Link.FROM: From, Link.NEAR: Near, Link.WITH: With, Link.EXCEPT: Except}

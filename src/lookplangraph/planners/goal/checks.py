@@ -12,7 +12,7 @@ from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Ste
 from lookplangraph.planners.goal.verdict import Doubt, doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.deeds import may_break_a_rule_unseen
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Ability, Kind, Relation
 from lookplangraph.scene.simulator import VERB_FOR
 

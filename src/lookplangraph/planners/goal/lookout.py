@@ -9,7 +9,8 @@ from lookplangraph.planners.goal.planner import GoalPlanner
 from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.scene.actions import RELATION_OF
-from lookplangraph.scene.goals import Selector, Term, logic
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.goals import Selector, Term
 from lookplangraph.scene.goals.wording import named
 from lookplangraph.scene.node import Kind, Relation
 from lookplangraph.scene.wording import listed

@@ -13,7 +13,7 @@ from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
 from lookplangraph.planners.goal.search.priors import Priors
 from lookplangraph.planners.goal.solver import Solution, empty_plan, make_plan, plan_to_unlock
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.goals.logic import Formula
+from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.rules import Rules

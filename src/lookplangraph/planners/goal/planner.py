@@ -20,9 +20,9 @@ from lookplangraph.planners.goal.search.search import Search
 from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb
+from lookplangraph.scene.formulas.logic import Formula
+from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import Predicate, Selector, describe, selectors
-from lookplangraph.scene.goals.logic import Formula
-from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, State

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Set
 from dataclasses import dataclass, field
 
 from lookplangraph.planners.goal.conditions import Condition, Control
-from lookplangraph.scene.goals.tree import Selector
+from lookplangraph.scene.formulas.tree import Selector
 from lookplangraph.scene.node import State
 
 

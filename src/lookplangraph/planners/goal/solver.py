@@ -16,9 +16,9 @@ from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb
+from lookplangraph.scene.formulas.logic import Formula, has_alternatives
+from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import Fact, Goal, Not, Predicate, Selector, Term
-from lookplangraph.scene.goals.logic import Formula, has_alternatives
-from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, State
 from lookplangraph.scene.simulator import apply

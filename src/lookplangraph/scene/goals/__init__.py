@@ -1,9 +1,7 @@
 """The goal language: what must hold when an episode ends. See docs/goals.md."""
 
-from lookplangraph.scene.goals.judge import holds, share_met
-from lookplangraph.scene.goals.parser import parse_goal
-from lookplangraph.scene.goals.selection import goal_objects, matching
-from lookplangraph.scene.goals.tree import (
+from lookplangraph.scene.formulas.parser import parse_goal
+from lookplangraph.scene.formulas.tree import (
     Amount,
     And,
     Fact,
@@ -24,6 +22,8 @@ from lookplangraph.scene.goals.tree import (
     selectors,
     walk,
 )
+from lookplangraph.scene.goals.judge import holds, share_met
+from lookplangraph.scene.goals.selection import goal_objects, matching
 from lookplangraph.scene.goals.wording import describe
 
 __all__ = [

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, State
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 
 def is_true(scene: Scene, predicate: Predicate | State, *ids: str) -> bool:

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 
 from lookplangraph.errors import InputError
-from lookplangraph.scene.goals import logic
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.formulas.logic import Formula, Variable
+from lookplangraph.scene.formulas.lowering import lower
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Goal
 from lookplangraph.scene.goals.facts import is_true
-from lookplangraph.scene.goals.logic import Formula, Variable
-from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.goals.selection import Selection
-from lookplangraph.scene.goals.tree import PLACEMENTS, Goal
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 MAX_STEPS = 5_000_000
 """Some seconds of work: a goal that needs more is refused, where it would seem to hang."""

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from lookplangraph.knowledge.words import singular
-from lookplangraph.scene.goals.tree import Filter, From, Goal, Like, Selector, Was, selectors
+from lookplangraph.scene.formulas.tree import Filter, From, Goal, Like, Selector, Was, selectors
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Node, State
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 ANY_OBJECT = "object"
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from lookplangraph.scene.goals import tree
+from lookplangraph.scene.formulas import tree
+from lookplangraph.scene.formulas.tree import Amount, Fact, Goal, Predicate, Selector, Term
 from lookplangraph.scene.goals.selection import ANY_OBJECT, Selection
-from lookplangraph.scene.goals.tree import Amount, Fact, Goal, Predicate, Selector, Term
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, Relation, State
 from lookplangraph.scene.wording import (
@@ -22,9 +22,6 @@ from lookplangraph.scene.wording import (
     preposition,
     state_in_words,
 )
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.graph import Scene
 
 _RELATIONS: dict[str, Relation] = {
     Predicate.INSIDE: Relation.INSIDE,

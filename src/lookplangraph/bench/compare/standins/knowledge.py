@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import Fact, Goal, Predicate, logic, matching, selectors, walk
-from lookplangraph.scene.goals.lowering import lower
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.formulas.lowering import lower
+from lookplangraph.scene.goals import Fact, Goal, Predicate, matching, selectors, walk
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State

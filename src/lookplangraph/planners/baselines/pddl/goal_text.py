@@ -6,7 +6,8 @@ from itertools import combinations, permutations, product
 
 from lookplangraph.errors import InputError
 from lookplangraph.planners.baselines.pddl.domain_text import is_in, pddl_name
-from lookplangraph.scene.goals import Predicate, logic
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.goals.facts import delivery_asset, is_true
 from lookplangraph.scene.goals.judge import NOTHING, Binding
 from lookplangraph.scene.goals.selection import Selection

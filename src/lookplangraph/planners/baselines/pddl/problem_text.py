@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from lookplangraph.planners.baselines.pddl.domain_text import can, domain_text, is_in, pddl_name
 from lookplangraph.planners.baselines.pddl.goal_text import Grounder, all_of, spots_near
 from lookplangraph.planners.baselines.pddl.site_actions import site_actions
+from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import Goal
-from lookplangraph.scene.goals.lowering import lower
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.simulator import TREATMENTS

@@ -15,8 +15,8 @@ from lookplangraph.planners.baselines.pddl.domain_text import (
     pddl_name,
 )
 from lookplangraph.planners.baselines.pddl.goal_text import FALSE, TRUE, Grounder, all_of, one_of
-from lookplangraph.scene.goals.lowering import lower
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.formulas.lowering import lower
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Relation, State
 from lookplangraph.scene.simulator import relation_after

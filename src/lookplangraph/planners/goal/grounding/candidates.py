@@ -5,8 +5,8 @@ from dataclasses import replace
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.words import singular
 from lookplangraph.planners.goal.progress import Progress
+from lookplangraph.scene.formulas.tree import Filter, Like, Selector, Was
 from lookplangraph.scene.goals.selection import Selection
-from lookplangraph.scene.goals.tree import Filter, Like, Selector, Was
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, Node, State

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rpds import HashTrieMap, HashTrieSet, List
 
 from lookplangraph.planners.goal.conditions import Condition, Stage, Sweep
-from lookplangraph.scene.goals.tree import Selector
+from lookplangraph.scene.formulas.tree import Selector
 
 
 class Chosen(NamedTuple):

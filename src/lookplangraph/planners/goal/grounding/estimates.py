@@ -9,7 +9,7 @@ from lookplangraph.planners.goal.facilities import Facilities
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.grounding.draft import Draft
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind
 from lookplangraph.scene.simulator import SETS, VERB_FOR

@@ -20,10 +20,10 @@ from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.planners.goal.grounding.draft import Chosen, Draft
 from lookplangraph.planners.goal.grounding.estimates import IMAGINED, Estimator
 from lookplangraph.planners.goal.progress import Progress
-from lookplangraph.scene.goals import logic
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.formulas.logic import Formula
+from lookplangraph.scene.formulas.tree import Selector
 from lookplangraph.scene.goals.judge import NOTHING, Binding, Judge
-from lookplangraph.scene.goals.logic import Formula
-from lookplangraph.scene.goals.tree import Selector
 from lookplangraph.scene.goals.wording import noun
 
 SHORTLIST = 12

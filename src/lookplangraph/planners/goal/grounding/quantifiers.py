@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lookplangraph.planners.goal.conditions import Condition, Sweep
 from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.scene.goals import logic
+from lookplangraph.scene.formulas import logic
+from lookplangraph.scene.formulas.logic import Formula
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate, Selector
 from lookplangraph.scene.goals.judge import NOTHING, Binding
-from lookplangraph.scene.goals.logic import Formula
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate, Selector
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.simulator import VERB_FOR
 

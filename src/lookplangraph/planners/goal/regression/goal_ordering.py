@@ -12,7 +12,7 @@ from lookplangraph.planners.goal.failures import LostError, StuckError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner, Subproblem
 from lookplangraph.planners.goal.regression.moves import Moves
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.simulator import VERB_FOR
 

@@ -8,7 +8,7 @@ from lookplangraph.planners.goal.conditions import Condition, ConditionSet
 from lookplangraph.planners.goal.facilities import Facilities
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
-from lookplangraph.scene.goals.tree import PLACEMENTS, Predicate
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Kind
 
 

@@ -14,8 +14,8 @@ from lookplangraph.planners.goal.grounding.estimates import LOST, Estimator
 from lookplangraph.planners.goal.grounding.goal_grounder import GoalGrounder
 from lookplangraph.planners.goal.regression.strays import first_stray
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals.lowering import lower
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.lowering import lower
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability
 from lookplangraph.scene.skills import Atom, Parameter, Skill

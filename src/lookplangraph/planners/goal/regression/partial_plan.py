@@ -15,7 +15,7 @@ from lookplangraph.planners.goal.regression.strays import Stray, first_stray
 from lookplangraph.planners.goal.regression.tidying import Tidying
 from lookplangraph.planners.goal.travel import passage
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.goals.tree import Predicate
+from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, check

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from lookplangraph.scene.goals.logic import (
+from lookplangraph.scene.formulas.logic import (
     AllOf,
     Apart,
     Differ,
@@ -17,7 +17,7 @@ from lookplangraph.scene.goals.logic import (
     conjuncts,
     mentioned,
 )
-from lookplangraph.scene.goals.tree import Selector
+from lookplangraph.scene.formulas.tree import Selector
 
 Key = tuple[Selector, int]
 """What makes two names the same: the selector and the count."""

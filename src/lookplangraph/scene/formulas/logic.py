@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lookplangraph.errors import InputError
-from lookplangraph.scene.goals.tree import Predicate, Selector
+from lookplangraph.scene.formulas.tree import Predicate, Selector
 from lookplangraph.scene.node import State
 
 Variable = int

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
 
-from lookplangraph.scene.goals import tree
-from lookplangraph.scene.goals.logic import (
+from lookplangraph.scene.formulas import tree
+from lookplangraph.scene.formulas.logic import (
     Every,
     Formula,
     Literal,
@@ -18,8 +18,8 @@ from lookplangraph.scene.goals.logic import (
     all_of,
     negate,
 )
-from lookplangraph.scene.goals.scoping import Key, Shared, close
-from lookplangraph.scene.goals.tree import Amount, Goal, Selector, Term
+from lookplangraph.scene.formulas.scoping import Key, Shared, close
+from lookplangraph.scene.formulas.tree import Amount, Goal, Selector, Term
 
 
 @lru_cache(maxsize=256)

@@ -4,18 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.scene.actions import MAX_SECONDS
-from lookplangraph.scene.goals import tree
-from lookplangraph.scene.goals.lowering import lower
-from lookplangraph.scene.goals.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
+from lookplangraph.scene.actions import MAX_SECONDS, Vocabulary
+from lookplangraph.scene.formulas import tree
+from lookplangraph.scene.formulas.lowering import lower
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import State
-
-if TYPE_CHECKING:
-    from lookplangraph.scene.domain import Domain
 
 MAX_CHARACTERS = 20_000
 MAX_FACTS = 200
@@ -39,7 +36,7 @@ _NEGATING_SIGN = re.compile(r"[!~¬]|-[^\d.]")
 T = TypeVar("T")
 
 
-def parse_goal(text: str, domain: "Domain | None" = None) -> Goal:
+def parse_goal(text: str, domain: Vocabulary | None = None) -> Goal:
     """Read a goal. With a scene's `domain`, its site's states are known.
 
     An `InputError` says where the text is wrong and what would be right.
