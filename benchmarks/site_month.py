@@ -287,13 +287,14 @@ def main():
     parser.add_argument("--days", type=int, default=30)
     parser.add_argument("--requests", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=50, help="on days but the first and the last")
+    parser.add_argument("--folder", default="/dev/shm", help="for the store; by default, in RAM")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     robot, lowest = Carer(building(), battery=1.0, drain=0.012), [1.0]
     status = robot.status
     robot.status = lambda: lowest.append(min(lowest.pop(), robot.battery)) or status()
     with ExitStack() as stack:
-        store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "memory.db")
+        store = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=args.folder)), "memory.db")
         seconds = CONTEXT.Value("d", START.timestamp(), lock=False)
         server = stack.enter_context(closing(Server(store, seconds)))
         robot_url = stack.enter_context(serving_robot(robot)).url

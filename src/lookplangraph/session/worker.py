@@ -180,7 +180,8 @@ class Worker:
         _add_to_record(event, turn.record, memory.scene)
         self._queue.tell(turn, event)
         changes_the_world = isinstance(event, Acting) and event.action.verb.manipulates
-        if changes_the_world or isinstance(event, Acted | Looked):
+        has_moved = isinstance(event, Acted) and event.action.verb is not Verb.DISCOVER
+        if changes_the_world or has_moved or isinstance(event, Looked):
             with self._site.store.transaction():
                 self._site.lasting.save(memory)
                 self._queue.save(turn)
