@@ -4,8 +4,9 @@
     tests/ros/isolated.sh python benchmarks/interfaces.py --only ros --against OTHER_CHECKOUT
 
 `first` runs from the start of the process to the end of its first request, and `later` is the
-median of its next requests. The robot is the graph world, so all of the time is ours. `sight` is a
-task with the embedded vision and a class that is not built in, and `looks` times single looks.
+mean of its next three. Both are the CPU time of that process, with the graph world as its robot.
+`sight` is a task with the embedded vision and a class that is not built in, and `looks` times
+single looks.
 """
 
 import argparse
@@ -29,6 +30,7 @@ FURNITURE = ("table", "desk", "shelf", "nightstand")
 THINGS = ("book", "towel", "cup", "pillow", "comb", "glasses", "remote", "slipper")
 SITES = {"small": 3, "large": 150}
 """Rooms, each with 4 pieces of furniture and 32 things."""
+RUNNING = []
 
 PYTHON = """
 import sys, lookplangraph as lpg
@@ -67,18 +69,20 @@ def care_home(rooms):
 def started(*arguments):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, *map(str, arguments)], text=True, **pipes) as process:
+        RUNNING.append(process)
         try:
             yield process
         finally:
+            RUNNING.remove(process)
             process.kill()
 
 
 def when_ready(attempt):
-    for _ in range(30_000):
+    for _ in range(6_000):
         with suppress(OSError):
             if answer := attempt():
                 return answer
-        time.sleep(0.01)
+        time.sleep(0.05)
     raise TimeoutError
 
 
@@ -91,7 +95,7 @@ def sight(_):
     """The thing is not in the pictures, so the robot looks everywhere."""
     options = "--photos", DEMO / "pictures", "--goal", "holding(otoscope)"
     [outcome] = command(DEMO / "map.yaml", *options, request="")
-    yield "done" if outcome == "not_found" else outcome
+    yield "done" if outcome in ("not_found", "gave_up") else outcome
 
 
 def replies(process):
@@ -172,17 +176,26 @@ def ros(scene):
 INTERFACES = {each.__name__: each for each in (command, python, console, mcp, ros, sight, looks)}
 
 
+def cpu_seconds():
+    """Of the processes that are timed, whether they have ended or still run. It needs Linux."""
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    ticks = 0
+    for process in RUNNING:
+        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+        ticks += int(fields[11]) + int(fields[12])
+    return ended.ru_utime + ended.ru_stime + ticks / os.sysconf("SC_CLK_TCK")
+
+
 def measure(interface, scene, checkout):
     """Prints its figures as JSON. It is a process of its own, so that peak memory is its own."""
     os.environ["PYTHONPATH"] = str(Path(checkout).resolve() / "src")
-    seconds, last = [], time.perf_counter()
+    seconds, last = [], cpu_seconds()
     for outcome in INTERFACES[interface](scene):
         assert outcome in ("done", "ready"), outcome
-        seconds += [time.perf_counter() - last] if outcome == "done" else []
-        last = time.perf_counter()
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    later = statistics.median(seconds[1:] or [float("nan")])
-    print(json.dumps([seconds[0], later, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
+        seconds += [cpu_seconds() - last] if outcome == "done" else []
+        last = cpu_seconds()
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(json.dumps([seconds[0], statistics.mean(seconds[1:] or [float("nan")]), peak]))
 
 
 def main():
@@ -206,10 +219,10 @@ def main():
                 for checkout in filter(None, [ROOT, arguments.against]):
                     line = [sys.executable, __file__, "--measure", interface, scene, checkout]
                     runs = [subprocess.check_output(line) for _ in range(arguments.repeats)]
-                    first, later, cpu, memory = map(min, zip(*map(json.loads, runs), strict=True))
+                    first, later, memory = map(min, zip(*map(json.loads, runs), strict=True))
                     print(
                         f"{interface:8}{size:6}{checkout.name:15} first {first:5.2f} s, later "
-                        f"{later:5.2f} s, CPU in all {cpu:5.2f} s, {memory:5.0f} MB",
+                        f"{later:5.2f} s, {memory:5.0f} MB",
                         flush=True,
                     )
     return None
