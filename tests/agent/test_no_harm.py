@@ -14,6 +14,11 @@ def test_no_harm_comes_of_strays_lossy_detectors_darkness_rules_or_falls():
     assert min(totals[name] for name in ("a stray moved aside", "dark pictures", "an alarm")) > 0
 
 
+@pytest.mark.parametrize("seed", [164, 281, 1067, 1264, 50702, 50928])
+def test_no_harm_comes_where_it_once_did(seed):
+    assert [each for each in trials(seed) if each.faults] == []
+
+
 @pytest.mark.parametrize("cut", ["cancel", "kill"])
 def test_no_harm_comes_of_a_cut_at_any_step(cut):
     wholes = [trial(seed) for seed in range(40)]

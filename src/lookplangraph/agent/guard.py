@@ -13,7 +13,7 @@ from lookplangraph.agent.looking import Eyes
 from lookplangraph.events import Noted
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.hazards import STATE_AFTER, Hazard, harmed, hazards, is_running, ruins
+from lookplangraph.scene.hazards import STATE_AFTER, Hazard, harmed, hazards, ruins
 from lookplangraph.scene.node import ABILITY_FOR, Node
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check, forbidden, malformed
 from lookplangraph.scene.wording import is_, sentence, the
@@ -158,8 +158,9 @@ class Guard:
         name = the(stray.id, scene, placed=False)
         if scene.site(stray.id) is None or not chores.empty_the_hand():
             return
-        if is_running(scene[hazard.holder.id]) and scene.closed_around(stray.id):
-            chores.ready_to_open(hazard.holder.id, may_stop_it=True)
+        doors = scene.closed_around(stray.id)
+        if any(chores.ready_to_open(door.id, may_stop_it=True) for door in doors):
+            return
         if stray.parent and stray.parent != scene[stray.id].parent:
             chores.do(act(Verb.OPEN, stray.parent))
         if chores.do(act(Verb.PICK_UP, stray.id)) or not chores.empty_the_hand():

@@ -9,7 +9,7 @@ from lookplangraph.memory.records import Aspect, Source
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hazards import Fate, Hazard, is_packet, is_running
+from lookplangraph.scene.hazards import Fate, Hazard, is_packet
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 
 ACCEPTED_RISK = 0.001
@@ -97,9 +97,6 @@ class Inspector:
 
     def _needs_no_look(self, hazard: Hazard, has_rules: bool) -> bool:
         scene, holder = self._scene, self._scene[hazard.holder.id]
-        if hazard.by.id == holder.id:  # Whatever is shut in with it running is past helping.
-            seen_on = is_running(holder) and self._memory.evident(State.TURNED_ON, holder.id)
-            return seen_on and holder.closed
         was_put_in_the_hand = holder.id == scene.holding == self._memory.map.holding
         is_plain_gift = hazard.fate is Fate.HANDED_OVER and was_put_in_the_hand
         is_in_plain_view = is_plain_gift and not holder.closed
