@@ -184,3 +184,10 @@ def test_a_name_in_another_script_keeps_its_letters(home):
 def test_to_load_an_appliance_and_start_it_is_to_treat_the_load(home):
     reading = read("Put the raisin flapjack in the microwave and start it.", home)
     assert "hot(" in str(reading.goal) and "turned_on" not in str(reading.goal)
+
+
+def test_to_take_two_out_is_to_take_both_out(home):
+    assert changed("Take both towels off the counter.", home, ask=lambda q, o: o[0]) == {
+        "towel_1",
+        "towel_2",
+    }

@@ -321,7 +321,9 @@ class Chooser:
             if doubted := _doubted_words(candidate):
                 chances = matches[candidate.node.id]
                 candidate.verdicts |= dict.fromkeys(doubted, _verdict_of(chances))
-                candidate.chance = chances.fitting
+                # To take "rosé" for the map's "red" is a costlier slip than to miss a nickname.
+                is_variant = candidate.fit.basis > LEARNT and bool(candidate.node.attributes)
+                candidate.chance = chances.fitting**2 if is_variant else chances.fitting
                 own = self.profile(candidate.node)
                 literal = sum(own.judge(q, words) is Verdict.CONFIRMED for q in described_by(words))
                 candidate.score = _learnt_score(candidate, chances) + _PER_OWN_WORD * literal

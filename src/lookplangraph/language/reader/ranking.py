@@ -26,7 +26,17 @@ from lookplangraph.language.readings import (
     with_each_request,
 )
 from lookplangraph.language.stakes import is_grave
-from lookplangraph.scene.goals import Amount, Fact, Goal, Not, Predicate, matching, selectors, walk
+from lookplangraph.scene.goals import (
+    Amount,
+    Fact,
+    Goal,
+    Not,
+    Predicate,
+    holds,
+    matching,
+    selectors,
+    walk,
+)
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 
@@ -168,7 +178,9 @@ class Votes:
         return all(is_known(name.names[0]) or matching(name, self.scene) for name in named)
 
     def _may_act_on(self, ranked: Ranked, bar: float) -> bool:
-        if is_grave(ranked.reading, self.scene):
+        reading = ranked.reading  # People seldom ask for what is so already.
+        is_idle = isinstance(reading, Request) and holds(reading.goal, [self.scene])
+        if is_idle or is_grave(reading, self.scene):
             bar = 1 - (1 - bar) * _GRAVE
         is_sure = all(request.sure for request in requests_in(ranked.reading))
         return is_sure and self.chance(ranked) >= bar and not self.drops_something(ranked)

@@ -10,6 +10,7 @@ from lookplangraph.language.reader.things import Thing
 from lookplangraph.scene.goals import (
     Amount,
     Fact,
+    For,
     ForPairs,
     From,
     Goal,
@@ -91,6 +92,12 @@ def _goal(step: Step, hand_is_short: bool) -> Goal:
     if not step.targets:
         fact = Fact(step.want, (subject,), step.seconds)
         return Not(fact) if step.negated else fact
+    if step.negated and subject.amount is Amount.AT_LEAST and subject.count > 1:
+        # "Take two bags out of the car" is not met once fewer than two are in it.
+        filters = dict.fromkeys([*subject.selector.filters, From(step.targets[0].selector())])
+        held = replace(subject.selector, filters=tuple(filters))
+        gone = Not(_placement(step, Term(held), step.targets[0]))
+        return For(replace(subject, selector=held), gone)
     options = [_placement(step, subject, target) for target in step.targets]
     if step.negated:
         return all_of([Not(option) for option in options])
