@@ -8,7 +8,8 @@ from functools import partial
 from lookplangraph.language.confirming import DECLINED, NONE_OF_THESE
 from lookplangraph.language.drafts import SERVING, STORAGE
 from lookplangraph.language.grounding.asking import AmbiguityError, TieError, spoken
-from lookplangraph.language.grounding.choosing import Chooser, Role
+from lookplangraph.language.grounding.candidates import Role
+from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.grounding.goal_roles import ABILITY_TO, facts_of
 from lookplangraph.language.grounding.goals import Grounding, meaningful
 from lookplangraph.language.grounding.referents import Answers, Referents

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from lookplangraph.language.drafts import SERVING, STORAGE
-from lookplangraph.language.grounding.choosing import Candidate, Chooser, Role
+from lookplangraph.language.grounding.candidates import Candidate, Role
+from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.grounding.qualifiers import take_apart
 from lookplangraph.language.lexicon import ORDINARY_WASTE, PERSONAL
 from lookplangraph.language.text import MAX_QUOTED

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from lookplangraph.knowledge.words import singular
@@ -19,6 +19,14 @@ from lookplangraph.language.drafts import (
     Whose,
     With,
 )
+from lookplangraph.language.grounding.candidates import CLOSE, GUESS, WORTH, Candidate, Role, worth
+from lookplangraph.language.grounding.likelihood import (
+    CONCEIVABLE,
+    LIKELY,
+    doubted_words,
+    guarded,
+    judge,
+)
 from lookplangraph.language.grounding.name_fit import (
     COVERS,
     EXACT,
@@ -26,7 +34,6 @@ from lookplangraph.language.grounding.name_fit import (
     SYNONYM,
     Fit,
     fits,
-    may_be_in_another_sense,
 )
 from lookplangraph.language.grounding.qualifiers import (
     Profile,
@@ -37,25 +44,16 @@ from lookplangraph.language.grounding.qualifiers import (
     take_apart,
 )
 from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE, FUNCTION_WORDS, PEOPLE
-from lookplangraph.language.matcher import Description, Match, describe, is_medicine, match
+from lookplangraph.language.matcher import Description, Match, describe, match
 from lookplangraph.language.readings import NO_CONTEXT, Context
-from lookplangraph.language.text import is_english, plain_words, split_words
+from lookplangraph.language.text import plain_words, split_words
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Kind, Node
 
 Scores = dict[str, float]
-CARRYING = frozenset([Ability.SUPPORT, Ability.CONTAIN])
 
-# What each piece of evidence adds to the score of a name, which is at most 1.
-_WORTH = {
-    Verdict.CONFIRMED: 0.3,
-    Verdict.NEARBY: 0.2,
-    Verdict.LOOSE: 0,
-    Verdict.UNSURE: -0.2,
-    Verdict.DENIED: -1,
-}
 _SOURCE = 0.3
 """Being where it was said to be counts as much as a word that the map confirms."""
 _STATE, _LANDMARK = 0.12, 0.14
@@ -63,23 +61,6 @@ _STATE, _LANDMARK = 0.12, 0.14
 _BY_ID, _CANNOT_SUPPORT = -0.01, -0.05
 """These break ties: a class comes before an id's stem, and someone's desk before their locker."""
 
-_TIE, CLOSE = 0.004, 0.11
-"""Scores this near are equal; and this near, no piece of evidence lies between them."""
-_ALIKE = 0.16
-"""How much worse a name may fit and still make up a count."""
-
-LIKELY = 0.6
-"""The matcher's chance from which a node is taken to be meant."""
-WORTH_ASKING = 0.5
-"""From this chance, a thing on the map is offered before a well-known one is looked for."""
-_CONCEIVABLE = 0.04
-"""Below this chance a node is not meant. Between the two, the robot asks."""
-_PER_LOG_ODDS = 0.025
-"""What the matcher's log odds add to a score."""
-_PER_OWN_WORD = 0.035
-"""What each word adds that the map itself has for the node: the "puppy" of "puppy kibble"."""
-GUESS = 0.6
-"""The basis of a fit that is good for a question, and no more."""
 _OWN = 0.2
 """What it adds that a thing is known to be the owner's whom "my" or "her" stands for."""
 
@@ -90,45 +71,6 @@ _FAR = 3.0
 _BESIDE, _SAME_ROOM, _ACROSS_THE_ROOM = 0.9, 0.3, 0.1
 """Closeness, where 1 is the same furniture. The second is for maps without positions."""
 _MAX_LANDMARKS = 50
-
-
-@dataclass(frozen=True)
-class Role:
-    """What the goal does with a name."""
-
-    moved: bool = False
-    destination: bool = False
-    needs: frozenset[Ability] = frozenset()
-    among: frozenset[str] | None = None
-    """The only nodes that a site's skill can be done to."""
-    group: bool = False
-    """It stands for all that it fits."""
-    count: int = 1
-
-    def suits(self, node: Node) -> bool:
-        if (self.moved and node.kind is not Kind.OBJECT) or not self.needs <= node.can:
-            return False
-        if self.among is not None and node.id not in self.among:
-            return False
-        takes_things = node.kind in (Kind.PLACE, Kind.PERSON) or bool(node.can & CARRYING)
-        return takes_things or not self.destination
-
-
-@dataclass
-class Candidate:
-    """A node that a name may mean."""
-
-    node: Node
-    fit: Fit
-    score: float
-    verdicts: dict[Qualifier, Verdict] = field(default_factory=dict)
-    chance: float = 1
-    """The matcher's, where the map's own words did not settle it."""
-
-    @property
-    def verdict(self) -> Verdict:
-        """The worst that is to be said of it."""
-        return max(self.verdicts.values(), default=Verdict.CONFIRMED)
 
 
 class Chooser:
@@ -264,7 +206,7 @@ class Chooser:
         if not accounted and name in self.scene and role.suits(self.scene[name]):
             return [Candidate(self.scene[name], Fit(EXACT), EXACT)]
         least = SYNONYM if role.group else COVERS  # No table lists all the members of a kind.
-        is_named = [c for c in found if c.fit.basis >= least and not _doubted_words(c)]
+        is_named = [c for c in found if c.fit.basis >= least and not doubted_words(c)]
         if is_named or (singular(words[-1]) in ANYTHING and accounted):
             return found
         return self._by_matcher(found, words, numbered, name, said, role)
@@ -309,39 +251,22 @@ class Chooser:
         """The plain candidates with their unconfirmed words judged, and those that it adds."""
         further = [q for q in self.further_qualifiers(said) if q.sort is Sort.WORD]
         matched = self.matches([*words, *(word for q in further for word in q.words)])
-        matches = {i: self._guarded(found, self.scene[i], words) for i, found in matched.items()}
+        matches = {
+            i: guarded(found, self.profile(self.scene[i]), words, self._names)
+            if found.fitting >= LIKELY
+            else found
+            for i, found in matched.items()
+        }
         found = {candidate.node.id: candidate for candidate in plain}
         for node_id, chances in matches.items():
             node = self.scene[node_id]
-            if node_id not in found and chances.possible >= _CONCEIVABLE and role.suits(node):
+            if node_id not in found and chances.possible >= CONCEIVABLE and role.suits(node):
                 basis = LEARNT if chances.fitting >= LIKELY else GUESS
                 found[node_id] = self._judged(node, Fit(LEARNT, basis=basis), numbered, name, said)
                 found[node_id].verdicts[Qualifier(tuple(words))] = Verdict.UNSURE
-        for candidate in found.values():
-            if doubted := _doubted_words(candidate):
-                chances = matches[candidate.node.id]
-                candidate.verdicts |= dict.fromkeys(doubted, _verdict_of(chances))
-                # To take "rosé" for the map's "red" is a costlier slip than to miss a nickname.
-                is_variant = candidate.fit.basis > LEARNT and bool(candidate.node.attributes)
-                candidate.chance = chances.fitting**2 if is_variant else chances.fitting
-                own = self.profile(candidate.node)
-                literal = sum(own.judge(q, words) is Verdict.CONFIRMED for q in described_by(words))
-                candidate.score = _learnt_score(candidate, chances) + _PER_OWN_WORD * literal
+        for node_id, candidate in found.items():
+            judge(candidate, matches[node_id], self.profile(candidate.node), words)
         return list(found.values())
-
-    def _guarded(self, chances: Match, node: Node, words: list[str]) -> Match:
-        """Where like words mean unlike things, as with two drugs, a match is only offered."""
-        if chances.fitting < LIKELY:
-            return chances
-        is_strange = not all(map(is_english, set(words) - self.profile(node).words))
-        has_the_head = singular(node.cls).endswith(singular(words[-1]))
-        is_misnomer = self.scene.domain.classes.is_misnomer("_".join(words[-2:]))
-        has_two_senses = may_be_in_another_sense(words[-1], node.cls, self._names)
-        is_told_apart = len(words) > 1 and set(words[:-1]) <= self.profile(node).words
-        misleads = (has_the_head and is_misnomer) or (has_two_senses and not is_told_apart)
-        if misleads or (is_strange and is_medicine(node, self.scene)):
-            return Match(loose=WORTH_ASKING, unconfirmed=chances.possible - WORTH_ASKING)
-        return chances
 
     def _named_outright(self, name: str, said: Selector, role: Role) -> list[Node]:
         scene = self.scene
@@ -396,7 +321,7 @@ class Chooser:
         asked = [*numbered, *described_by(fit.left_over), *self.further_qualifiers(said)]
         whole = [*name.split("_"), *(word for q in asked for word in q.words)]
         verdicts = {q: self.profile(node).judge(q, whole) for q in asked}
-        return Candidate(node, fit, fit.score + _worth(list(verdicts.values())), verdicts)
+        return Candidate(node, fit, fit.score + worth(list(verdicts.values())), verdicts)
 
     def further_qualifiers(self, said: Selector) -> list[Qualifier]:
         """Those that follow a name: "marked tax", "that belongs to Ana"."""
@@ -455,7 +380,7 @@ class Chooser:
         own = self.profile(node)
         asked = described_by(landmark.names[0].split("_"))
         if asked and node.attributes and all(own.judge(q, ()) is Verdict.CONFIRMED for q in asked):
-            return _WORTH[Verdict.CONFIRMED]  # The map says "by the window".
+            return WORTH[Verdict.CONFIRMED]  # The map says "by the window".
         marks = (self.scene[node_id] for node_id in self.best(landmark)[:_MAX_LANDMARKS])
         return _LANDMARK * max(
             (self._closeness(node, m) for m in marks if m is not node), default=0
@@ -474,29 +399,6 @@ class Chooser:
             metres = math.dist(here.position[:2], there.position[:2])
             return _BESIDE * max(_ACROSS_THE_ROOM, 1 - metres / _FAR)
         return _SAME_ROOM
-
-
-def _doubted_words(found: Candidate) -> list[Qualifier]:
-    """The plain words that the map neither says nor denies, which the matcher may judge."""
-    return [q for q, v in found.verdicts.items() if q.sort is Sort.WORD and v is Verdict.UNSURE]
-
-
-def _verdict_of(chances: Match) -> Verdict:
-    if chances.fitting >= LIKELY:
-        return Verdict.CONFIRMED if chances.meant >= chances.loose else Verdict.LOOSE
-    return Verdict.UNSURE if chances.possible >= _CONCEIVABLE else Verdict.DENIED
-
-
-def _learnt_score(found: Candidate, chances: Match) -> float:
-    """Once the matcher has judged a whole phrase, only it and the values rank the node."""
-    chance = chances.meant + chances.loose / 3 + chances.unconfirmed / 10
-    odds = (chance + 1e-4) / (1.1 - chance)
-    by_value = [verdict for q, verdict in found.verdicts.items() if q.sort is not Sort.WORD]
-    return LEARNT + _PER_LOG_ODDS * math.log(odds / 10) + _worth(by_value)
-
-
-def _worth(verdicts: list[Verdict]) -> float:
-    return sum(_WORTH[verdict] for verdict in verdicts) / math.sqrt(len(verdicts) or 1)
 
 
 def _phrase_key(phrase: str) -> str:
@@ -518,18 +420,3 @@ def _of_owner(node: Node, role: Role) -> float:
         return COVERS
     is_unhandy = role.destination and Ability.SUPPORT not in node.can
     return LEARNT + _CANNOT_SUPPORT if is_unhandy else LEARNT
-
-
-def leaders(found: list[Candidate], role: Role) -> list[Candidate]:
-    """The candidates that tie for first place; for a group, all that the name plainly covers."""
-    top = max(found, key=lambda c: c.score)
-    if role.group:
-        best = max(min(c.verdict for c in found), Verdict.NEARBY)
-        members = [c for c in found if c.verdict <= best]
-        evidence = max(c.score - c.fit.score for c in members)
-        return [c for c in members if c.score - c.fit.score > evidence - CLOSE]
-    tied = [c for c in found if c.score > top.score - _TIE]
-    as_good = [c for c in found if c.verdict <= top.verdict]
-    same = [c for c in as_good if c.node.cls == top.node.cls]
-    alike = [c for c in as_good if c.fit.score > top.fit.score - _ALIKE]
-    return next((some for some in (tied, same) if len(some) >= role.count), alike)

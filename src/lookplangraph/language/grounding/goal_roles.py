@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from lookplangraph.language.drafts import Rest
-from lookplangraph.language.grounding.choosing import Role
+from lookplangraph.language.grounding.candidates import Role
 from lookplangraph.scene.goals import (
     Amount,
     Fact,

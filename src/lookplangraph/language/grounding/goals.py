@@ -7,7 +7,8 @@ from dataclasses import replace
 from lookplangraph.knowledge.classes import abilities
 from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of
 from lookplangraph.language.grounding.asking import did_you_mean, options_for
-from lookplangraph.language.grounding.choosing import CARRYING, Chooser
+from lookplangraph.language.grounding.candidates import CARRYING
+from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.grounding.goal_roles import facts_of
 from lookplangraph.language.grounding.referents import Referents
 from lookplangraph.language.grounding.selecting import plainly

@@ -104,7 +104,7 @@ class Profile:
     """All that the map says of one node, as words."""
 
     def __init__(self, node: Node, scene: Scene) -> None:
-        self.node, self._scene = node, scene
+        self.node, self.scene = node, scene
         texts = (*node.attributes, node.cls, class_of(node.id), *node.states)
         self._phrases = [split_words(text) for text in texts]
         self.words = {slug(word) for phrase in self._phrases for word in phrase} - {""}
@@ -123,7 +123,7 @@ class Profile:
 
     def unexplained(self, said: Sequence[str]) -> set[str]:
         """The words that single this node out, and that were not said."""
-        classes = self._scene.domain.classes
+        classes = self.scene.domain.classes
         name = self.node.cls.split("_")
         name = name if len(name) > 1 and not classes.is_a("_".join(said), self.node.cls) else []
         attributes = [word for text in self.node.attributes for word in slug(text).split("_")]
@@ -135,11 +135,11 @@ class Profile:
     def owners(self) -> set[str]:
         """The names that its attributes give as its owner's."""
         pairs = (pair for phrase in self._phrases for pair in pairwise(phrase))
-        people = {class_of(person) for person in self._scene.people} - {self.node.id}
+        people = {class_of(person) for person in self.scene.people} - {self.node.id}
         return {slug(word) for word, ending in pairs if ending == "'s"} | (people & self.words)
 
     def _key(self, word: str) -> str:
-        return stem(self._scene.domain.classes.canonical(word))
+        return stem(self.scene.domain.classes.canonical(word))
 
     def _stems_as_in(self, said: Sequence[str]) -> set[str]:
         """The map's "nut-free" does not confirm "nut", nor its "nuts" the "nut" of "nut-free"."""
@@ -176,13 +176,13 @@ class Profile:
             return any(len(own) == 1 or _has_digit(own) for own in self.words - {"s"})
         if word in lexicon.COLOURS:
             return not lexicon.COLOURS.isdisjoint(self.words) and word not in ("gray", "grey")
-        state = self._scene.domain.states.get(lexicon.STATE_WORDS.get(word, (word,))[0])
+        state = self.scene.domain.states.get(lexicon.STATE_WORDS.get(word, (word,))[0])
         return bool(state and state.opposite in self.node.states)
 
     @cached_property
     def _ancestors(self) -> list[Node]:
-        return self._scene.ancestors(self.node.id)
+        return self.scene.ancestors(self.node.id)
 
     @cached_property
     def _around(self) -> set[str]:
-        return {key for other in self._ancestors for key in Profile(other, self._scene).stems}
+        return {key for other in self._ancestors for key in Profile(other, self.scene).stems}

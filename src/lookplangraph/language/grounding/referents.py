@@ -18,16 +18,10 @@ from lookplangraph.language.drafts import (
 )
 from lookplangraph.language.grounding import asking
 from lookplangraph.language.grounding.asking import spoken
-from lookplangraph.language.grounding.choosing import (
-    CLOSE,
-    GUESS,
-    WORTH_ASKING,
-    Candidate,
-    Chooser,
-    Role,
-    leaders,
-)
+from lookplangraph.language.grounding.candidates import CLOSE, GUESS, Candidate, Role, leaders
+from lookplangraph.language.grounding.choosing import Chooser
 from lookplangraph.language.grounding.goal_roles import ABILITY_TO, TREATED, roles_in, wanted_facts
+from lookplangraph.language.grounding.likelihood import WORTH_ASKING
 from lookplangraph.language.grounding.name_fit import LEARNT, PART, Fit
 from lookplangraph.language.grounding.qualifiers import Qualifier, Verdict
 from lookplangraph.language.grounding.selecting import (
@@ -147,7 +141,7 @@ class Referents:
                 alike = [c.node for c in denied] or asking.near_misses(said, role, self._chooser)
                 if alike:
                     raise asking.did_you_mean(said, alike, scene)
-            if is_fixed:
+            if is_fixed and SERVING not in said.filters:
                 raise _impossible(f"The map has no {spoken(said)}.")
         if SERVING in said.filters:
             raise NotUnderstoodError(f'The map has nothing that would help with "{spoken(said)}".')
@@ -169,7 +163,10 @@ class Referents:
             and asking.is_special_bin(top, said, self._chooser)
         )
         if top.verdict is Verdict.UNSURE or special or self._is_in_other_room(said, top.node):
-            raise asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
+            doubt = asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
+            if role.group and 1 < len(doubt.options) < asking.MAX_OPTIONS:
+                doubt.options["all of these"] = [candidate.node for candidate in ranked]
+            raise doubt
         if top.verdict is Verdict.LOOSE and len(self._could_be_meant(top, found)) > 1:
             raise asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
         if said.names == (SURFACE,) and len({c.node.cls for c in chosen}) > 1:

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from lookplangraph.knowledge.words import class_name, singular
 from lookplangraph.language.drafts import EXACT_NAME, Except, Made
-from lookplangraph.language.grounding.choosing import GUESS, LIKELY, Candidate, Chooser, Role
+from lookplangraph.language.grounding.candidates import GUESS, Candidate, Role
+from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.likelihood import LIKELY
 from lookplangraph.language.grounding.name_fit import COVERS
 from lookplangraph.language.grounding.qualifiers import (
     Qualifier,

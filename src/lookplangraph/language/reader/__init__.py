@@ -55,7 +55,7 @@ def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
     phrases, chooser, votes = Phrases(scene), Chooser(scene, context, sentence), Votes(scene)
     grounded: dict[Reading, Reading] = {}
     for markup, times in mark_up(sentence, scene):
-        votes.hints += times * bool(markup.of(Sort.NEED) and markup.kind is Utterance.DO)
+        votes.hints += times * _is_a_hint(markup)
         try:
             draft = draft_from(markup, phrases, chooser, context.it)
         except IncoherentError as error:
@@ -67,6 +67,12 @@ def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
             grounded[draft] = ground(draft, chooser)
         votes.cast(grounded[draft], Account(markup, phrases, chooser), times)
     return votes
+
+
+def _is_a_hint(markup: Markup) -> bool:
+    """Whether something is wanted, but only a need is named, or nothing."""
+    asks_nothing = all(map(markup.is_idle, markup.spans))
+    return markup.kind is Utterance.DO and (asks_nothing or bool(markup.of(Sort.NEED)))
 
 
 def mark_up(sentence: str, scene: Scene) -> list[tuple[Markup, int]]:

@@ -89,7 +89,7 @@ class Votes:
 
     scene: Scene
     hints: int = 0
-    """How many of the markups hold a need, which calls for a thing without naming it."""
+    """How many of the markups want something without naming it."""
     _counts: Counter[Hashable] = field(default_factory=Counter)
     _first: dict[Hashable, tuple[Reading, Account]] = field(default_factory=dict)
     _bans: dict[Hashable, Counter[Ban]] = field(default_factory=lambda: defaultdict(Counter))
@@ -109,7 +109,7 @@ class Votes:
 
     @property
     def is_a_hint(self) -> bool:
-        """Whether enough of the markups hold a need for a guess to be worth offering."""
+        """Whether enough of the markups are hints for a guess to be worth offering."""
         return self.hints >= _WORTH_ASKING * (self._counts.total() + self._faults.total())
 
     def ranked(self) -> list[Ranked]:
