@@ -1,4 +1,5 @@
-# What later releases must keep. A name or a flag may be added, and never taken away.
+# What the manual shows, and later releases must keep. A name or a flag may be added, and never taken
+# away. After a change, run `python scripts/write_reference.py`.
 names:
   lookplangraph: Action Agent Briefing Depth Episode Event Feedback GraphWorld InputError Interrupted
     LastingMemory LookPlanGraphError Node Observation Outcome PhotoWorld Pictures Planner Question
@@ -11,6 +12,27 @@ names:
   lookplangraph.planners.goal: solve
   lookplangraph.language: NotUnderstoodError understand
   lookplangraph.environments.rendered: RenderedWorld
+# Public classes that a program is handed, and need not import.
+reached:
+  - lookplangraph.memory:Memory
+  - lookplangraph.scene.simulator:Refusal
+# Classes whose constructor is not public.
+given: Interrupted Memory Run Turn
+# The public members of the classes that also have members for the package's own use.
+members:
+  Agent: run start
+  GraphWorld: history
+  LastingMemory: recall episode save
+  Memory: map scene seen handled missing
+  PhotoWorld: ""
+  RenderedWorld: unmodelled
+  RobotWorld: history
+  Scene: agent_at here holding user places domain objects children contents ancestors root
+    place_of site in_reach closed_around visible route origin copy put move gain remove
+  Session: say questions answer stop carry_on queue turn cancel move_up undo alarms acknowledge
+    listen close
+  Site: recall episode
+  Turn: id text state question events result
 commands:
   demo: --planner --model --vision --base-url --no-cache --json --report --serve --host
     --port --search-limit

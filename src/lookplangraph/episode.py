@@ -23,12 +23,16 @@ class ActionRecord(BaseModel):
 
 
 class Episode(BaseModel):
+    """The record of one run: what was asked, what was done, and how it ended."""
+
     format: Literal[1] = 1
+    """The version of the stored format."""
     id: str
     instruction: str
     outcome: Outcome
     """What the agent claims."""
     message: str
+    """How it ended, in words for a person."""
     success: bool | None
     """The validator's verdict on the true world; none without a gold goal and a known truth."""
     goal: str | None
@@ -40,7 +44,9 @@ class Episode(BaseModel):
     question: Question | None = None
     """What would settle an `unclear`."""
     actions: list[ActionRecord]
+    """All that was tried, in order. Each has `do`, `args`, `ok`, `repair` and `message`."""
     usage: Usage
+    """The calls to models and their tokens, such as `lm_calls` and `prompt_tokens`."""
     seconds: float
     cached: bool = False
     """Whether a reply came from the cache, which makes `seconds` meaningless."""

@@ -22,7 +22,10 @@ Json = dict[str, Any]
 
 
 class Event:
+    """Something that has happened in a run. docs/running.md lists each type with its keys."""
+
     type: ClassVar[str]
+    """What happened, such as `acted`, `question` or `ended`."""
 
     def to_json(self) -> Json:
         """The event as plain dicts, lists, strings and numbers, ready for `json.dumps`."""

@@ -44,6 +44,12 @@ class Agent:
         options: Mapping[str, str] | None = None,
         cache: bool = True,
     ) -> None:
+        """`planner` is a subclass of `Planner`, or a name that `--planner` takes.
+
+        `model` and `vision` are specs such as `openai:NAME`, and default to the embedded reader
+        and vision. `base_url` is the server of such a model, and `cache` reuses its replies.
+        `max_steps` limits the decisions in a run, and `options` are the planner's own.
+        """
         self._planner = find_planner(planner) if isinstance(planner, str) else planner
         self._options = dict(options or {})
         check_options(self._planner, self._options)

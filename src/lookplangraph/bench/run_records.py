@@ -85,10 +85,12 @@ class ScoredEpisode(Episode):
 
     @property
     def tokens(self) -> int:
+        """The language model's tokens, of prompts and replies together."""
         return self.usage.prompt_tokens + self.usage.completion_tokens
 
     @property
     def tokens_per_action(self) -> float | None:
+        """The tokens for each manipulation in the task's reference plan."""
         return self.tokens / self.reference_manipulations if self.reference_manipulations else None
 
     @property

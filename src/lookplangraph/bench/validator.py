@@ -31,7 +31,10 @@ _DOORS_AND_SWITCHES = frozenset(VERB_FOR)
 
 @dataclass(frozen=True)
 class Verdict:
+    """How a plan or an episode fared in the true world."""
+
     success: bool
+    """Whether the goal holds."""
     facts_met: float
     """The share of the goal's facts that hold."""
     stray: tuple[str, ...] = ()
@@ -42,6 +45,7 @@ class Verdict:
 
     @property
     def strict(self) -> bool:
+        """Whether the goal holds with no stray change."""
         return self.success and not self.stray
 
 

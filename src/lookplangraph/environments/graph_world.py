@@ -40,6 +40,7 @@ class GraphWorld:
         self._binder = Binder(self.scene)
 
     def execute(self, action: Action, belief: Scene) -> Execution:
+        """Do an action to the true scene, or say why it cannot be done."""
         if action.verb is Verb.GOTO:
             return self._drive(action, belief)
         skill = self.scene.domain.skills.get(action.verb)
@@ -59,6 +60,7 @@ class GraphWorld:
         return Execution(Action(action.verb, asked), refusal, surveys)
 
     def look(self, asset: Node) -> Observation | Pictures:
+        """All that truly shows at an asset."""
         return self._perfect_look(asset.id)
 
     def _perfect_look(self, node_id: str) -> Observation:

@@ -73,6 +73,7 @@ class PhotoWorld(EmulatedWorld):
         self._photos = _index(Path(folder), scene_map)
 
     def look(self, asset: Node) -> Pictures:
+        """The photos of an asset."""
         closed = (self._world.scene[asset.id] if self._world else asset).closed
         paths = [] if closed else self._photos.get(asset.id, [])
         return self.old_pictures([load_image(path) for path in paths])

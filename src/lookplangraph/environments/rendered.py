@@ -33,6 +33,7 @@ class RenderedWorld(GraphWorld):
         return sorted(cls for cls in classes if self._meshes.stand_in(cls) is None)
 
     def look(self, asset: Node) -> Pictures:
+        """Draw an asset as it is now."""
         view = self._views[asset.id]
         self._views[asset.id] += 1
         image, depth = draw(self.scene, asset.id, self._meshes, seed=self._seed, view=view)

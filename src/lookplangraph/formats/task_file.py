@@ -19,13 +19,16 @@ MAX_BYTES = 1024 * 2**20
 
 @dataclass(frozen=True)
 class Task:
-    """Tasks may share scenes, so copy one before changing it."""
+    """An instruction to score. Tasks may share scenes, so copy one before changing it."""
 
     id: str
     instruction: str
     map: Scene
+    """What the robot is given."""
     world: Scene
+    """The truth, which may differ from the map."""
     goal: str | None = None
+    """What must hold at the end, in the goal language."""
     reference: tuple[Action, ...] = ()
     """A plan that meets the goal in the world."""
     tags: tuple[str, ...] = ()

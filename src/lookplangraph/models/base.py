@@ -75,9 +75,11 @@ class Model(Protocol):
     """A chat model. Several threads may call it at once."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Its spec, such as `openai:NAME`."""
 
-    def complete(self, request: Request) -> Reply: ...
+    def complete(self, request: Request) -> Reply:
+        """The model's reply to one request."""
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,25 @@ class Outcome(StrEnum):
     """What the agent claims when an episode ends."""
 
     DONE = "done"
+    """The goal is met."""
     ANSWERED = "answered"
+    """The instruction was a question, and has been answered."""
     NOTED = "noted"
+    """It needed no action, as a statement or a rule does not."""
     NOT_FOUND = "not_found"
+    """A search ran out of places, or was cut short."""
     IMPOSSIBLE = "impossible"
+    """The building, the robot's skills or a rule do not allow it."""
     UNCLEAR = "unclear"
+    """The robot is not sure what was meant."""
     GAVE_UP = "gave_up"
+    """The robot stopped trying, as after repeated failures or a refused confirmation."""
     STEP_LIMIT = "step_limit"
+    """The planner used up its decisions."""
     CANCELLED = "cancelled"
+    """Someone stopped the run."""
     ERROR = "error"
+    """A model, the robot or the program failed."""
 
 
 class Correction(Enum):
@@ -47,11 +57,15 @@ class Briefing:
     """All that a planner gets. The loop keeps `memory` up to date; planners only read it."""
 
     instruction: str
+    """The user's words."""
     memory: Memory
+    """What the robot believes. The true world is never given to a planner."""
     model: Model | None = None
+    """The language model, if there is one. Its tokens are counted and its replies cached."""
     goal: Goal | None = None
     """As given with `--goal` or `--gold-goals`. The goal planner always gets one."""
     options: Mapping[str, str] = field(default_factory=dict)
+    """The values that were given for the planner's `choices`."""
     note: Callable[[str], None] = lambda text: None
     """Shows the user a remark, such as a model's unusable reply."""
     it: str | None = None
@@ -80,12 +94,15 @@ class Feedback:
     """What came of the last decision."""
 
     action: Action
+    """What the planner chose."""
     refusal: Refusal | None = None
+    """Why it was not done; none if it was."""
     executed: Sequence[Action] = ()
     """What was carried out, repairs included."""
     seen: Sequence[str] = ()
     """The ids of the objects that any look on the way showed."""
     given_up: GivenUp | None = None
+    """An action that has failed too often to try again: its `verb`, `node_id` and `reason`."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +115,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Stop:
+    """A planner's decision to end the episode, with a message for the user."""
+
     outcome: Outcome
     message: str = ""
     answer: str | None = None
@@ -107,9 +126,13 @@ class Stop:
 
 
 class Planner(ABC):
-    """Decides one action at a time. One is made for each episode."""
+    """Decides one action at a time. Subclass it, write `decide`, and give the class to `Agent`.
+
+    One is made for each episode, so it may keep whatever it likes in `self`.
+    """
 
     correction = Correction.REPAIR
+    """By default, the simulator adds the drives, doors and looks that an action needs."""
     needs_model = False
     """Whether to load the embedded language model when none was asked for."""
     max_steps = 40
@@ -123,13 +146,16 @@ class Planner(ABC):
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing = briefing
+        """All that the planner is given."""
         self.memory = briefing.memory
+        """What the robot believes. `self.memory.scene` is always up to date."""
         self.goal = briefing.goal
         """The goal as understood, if the planner has one."""
         self.wanted: Sequence[str] = ()
         """The classes that the vision model should look out for."""
 
     def option(self, name: str) -> str:
+        """The value of one of the `choices`: as it was given, or else the default."""
         return self.briefing.options.get(name, self.choices[name][0])
 
     @abstractmethod

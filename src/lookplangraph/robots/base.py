@@ -47,6 +47,7 @@ class Result:
     """How a skill ended."""
 
     outcome: Ending
+    """`success`, `failed`, `stopped`, or the precondition that was unmet."""
     message: str = ""
     blocked: str | None = None
     """From `goto`: the id of the place on the route that could not be entered."""
@@ -57,6 +58,7 @@ class Result:
 
     @staticmethod
     def success() -> "Result":
+        """The skill did what it was asked."""
         return Result("success")
 
     @staticmethod
@@ -76,6 +78,7 @@ class Result:
 
     @property
     def ok(self) -> bool:
+        """Whether the skill succeeded."""
         return self.outcome == "success"
 
 
@@ -122,27 +125,35 @@ class Robot(ABC):
         """Halt all motion and make the running skill return. It is called from another thread."""
 
     def pick_up(self, item: Node) -> Result:
+        """Grasp an object. `item.seen` is its latest sighting."""
         return Result.unmet("unable", "This robot cannot pick things up.")
 
     def put_on(self, item: Node, target: Node) -> Result:
+        """Put the object that is held on top of an asset or another object."""
         return Result.unmet("unable", "This robot cannot put one thing on another.")
 
     def put_inside(self, item: Node, target: Node) -> Result:
+        """Put the object that is held into an open container."""
         return Result.unmet("unable", "This robot cannot put one thing inside another.")
 
     def open(self, target: Node) -> Result:
+        """Open a door, a drawer or a lid."""
         return Result.unmet("unable", "This robot cannot open things.")
 
     def close(self, target: Node) -> Result:
+        """Shut a door, a drawer or a lid."""
         return Result.unmet("unable", "This robot cannot close things.")
 
     def turn_on(self, target: Node) -> Result:
+        """Switch an appliance on."""
         return Result.unmet("unable", "This robot cannot turn things on.")
 
     def turn_off(self, target: Node) -> Result:
+        """Switch an appliance off."""
         return Result.unmet("unable", "This robot cannot turn things off.")
 
     def hand_over(self, item: Node, person: Node) -> Result:
+        """Give the object that is held to a person."""
         return Result.unmet("unable", "This robot cannot hand things over.")
 
     def charge(self, dock: Node) -> Result:

@@ -72,6 +72,7 @@ class RobotWorld:
         self._driver.resume()
 
     def release(self) -> None:
+        """Free the robot for another run."""
         self._driver.resume()  # This may wait, so it comes before the lock that all robots share.
         with _claiming:
             if _claims.get(id(self._driver.robot)) is self:
@@ -143,6 +144,7 @@ class RobotWorld:
         return Halt(doubt, is_steady=action is None or action.verb in _ON_THE_SPOT)
 
     def execute(self, action: Action, belief: Scene) -> Execution:
+        """Have the robot do an action, and say how that went."""
         spelt = _spelt(action, belief)
         if refusal := check(belief, action):
             return Execution(spelt, refusal)
@@ -166,6 +168,7 @@ class RobotWorld:
         return Execution(spelt, refusal)
 
     def look(self, asset: Node) -> Observation | Pictures:
+        """What the robot's latest `look` returned."""
         return self._view
 
     def _wait(self, action: Action) -> None:

@@ -36,8 +36,17 @@ class Vocabulary(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Action:
+    """One thing that the robot does, such as `pick_up(mug_1)`. Make one with `Action.parse`.
+
+    The built-in actions are `goto(node)`, `discover(asset)`, which looks, `pick_up(item)`,
+    `put_on(item, target)`, `put_inside(item, target)`, `hand_over(item, person)`, `open(node)`,
+    `close(node)`, `turn_on(node)`, `turn_off(node)`, `wait(seconds)` and `done`.
+    """
+
     verb: Verb
+    """It equals its name as a string, such as `"pick_up"`."""
     args: tuple[str, ...] = ()
+    """The ids of the nodes that it is done to, or the seconds of a `wait`."""
 
     def __str__(self) -> str:
         return f"{self.verb}({', '.join(self.args)})" if self.args else str(self.verb)

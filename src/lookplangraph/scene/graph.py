@@ -31,6 +31,10 @@ class Doorways(NamedTuple):
 class Scene(Hierarchy):
     """A building's nodes, the ways between its places, the robot's place, and the owner's rules.
 
+    Places hold assets, and assets carry objects, which may carry others. Doors join places, and
+    people are at places or assets. `scene["mug_1"]` gives a `Node` by its id, `"mug_1" in scene`
+    tests for one, and `for node in scene` goes through all of them.
+
     A scene changes in place. Its nodes are immutable, so `copy` is cheap.
     The constructor trusts its input; `formats` checks what comes from a file.
     """
@@ -53,6 +57,7 @@ class Scene(Hierarchy):
         """The skills that this robot does not have."""
         self._doorways: tuple[object, Doorways] | None = None
         self.agent_at = agent_at
+        """The id of the place or the asset where the robot is."""
 
     def site(self, node_id: str) -> str | None:
         """Where the agent must be to touch a node; none if that is not known.
@@ -81,10 +86,12 @@ class Scene(Hierarchy):
         return self._nodes[self.agent_at].parent or self.agent_at
 
     def place_of(self, node_id: str) -> str | None:
+        """The id of the place that a node is in; none if that is not known."""
         site = self.site(node_id)
         return site and (self._nodes[site].parent or site)
 
     def in_reach(self, node_id: str) -> bool:
+        """Whether the robot can touch a node from where it is, with no door in the way."""
         return self.site(node_id) == self.agent_at and not self.closed_around(node_id)
 
     def route(self, start: str, end: str, *, opening: bool = False) -> Route | None:
@@ -206,11 +213,13 @@ class Scene(Hierarchy):
         self.put(replace(unposed, parent=spot))
 
     def gain(self, node_id: str, *states: State) -> None:
+        """Give a node these states, and take their opposites away."""
         node = self[node_id]
         if not node.states.issuperset(states):
             self.put(node.gaining(*states))
 
     def lose(self, node_id: str, *states: State) -> None:
+        """Take these states away from a node."""
         self.put(replace(self[node_id], states=self[node_id].states.difference(states)))
 
     def remove(self, node_id: str) -> None:

@@ -22,6 +22,7 @@ class Hierarchy:
         self, nodes: Iterable[Node], *, holding: str | None, user_at: str | None, domain: Domain
     ) -> None:
         self.domain = domain
+        """The site's states, classes and skills, for `Action.parse` and `parse_goal`."""
         self.revision = 0
         """It grows whenever a node changes."""
         self._nodes = {node.id: node for node in nodes}
@@ -31,8 +32,10 @@ class Hierarchy:
                 children[node.parent].append(node.id)
         self._children = {parent: tuple(ids) for parent, ids in children.items()}
         self.places = tuple(node.id for node in self if node.kind is Kind.PLACE)
+        """The ids of the places."""
         self._index()
         self.holding = holding
+        """The id of the object in the robot's hand, if there is one."""
         self.user = user_at if user_at in self.people else None
         """The person who gives the instructions, if the map lists them."""
         self.user_at = self[self.user].at if self.user else user_at
@@ -62,6 +65,7 @@ class Hierarchy:
         return len(self._nodes)
 
     def copy(self) -> Self:
+        """A scene that can be changed without changing this one."""
         twin = copy.copy(self)
         twin._nodes = self._nodes.copy()
         twin._children = self._children.copy()
@@ -69,6 +73,7 @@ class Hierarchy:
         return twin
 
     def objects(self) -> list[Node]:
+        """All the things that can be carried, also those whose place is unknown."""
         return [node for node in self if node.kind is Kind.OBJECT]
 
     def fitting(self, parameter: Parameter) -> list[Node]:
@@ -76,6 +81,7 @@ class Hierarchy:
         return [node for node in self if self.domain.fits(parameter, node)]
 
     def children(self, node_id: str) -> list[Node]:
+        """The assets of a place, or the objects directly on or in a carrier."""
         return [self._nodes[child] for child in self._children.get(node_id, ())]
 
     def each_child(self, node_id: str) -> Iterator[Node]:

@@ -42,18 +42,27 @@ class Node:
     """A place, an asset, an object, a door or a person. `id` and `cls` are slugs."""
 
     id: str
+    """It is unique in its scene, such as `mug_1`."""
     kind: Kind
+    """It equals `"place"`, `"asset"`, `"object"`, `"door"` or `"person"`."""
     cls: str
+    """Its class, such as `coffee_table`."""
     parent: str | None = None
     """An asset's place or an object's carrier; none if it is held or its place is unknown."""
     relation: Relation | None = None
     """How an object rests on its carrier; none if a person has it."""
     can: frozenset[Ability] = frozenset()
+    """Its abilities, such as `open`, `contain` or `heat`."""
     states: frozenset[State] = frozenset()
+    """Such as `closed`, `turned_on` or `dirty`."""
     attributes: tuple[str, ...] = ()
+    """Words that tell it from others of its class, such as `blue` or `Edith's`."""
     position: Position | None = None
+    """x, y and z on the map, in metres."""
     yaw: float | None = None
+    """Its turn about the vertical, in radians."""
     source_id: str | None = None
+    """What the map that it was imported from calls it."""
     spelling: str | None = None
     """The id as its file spells it, where that is not the slug."""
     between: tuple[str, str] | None = None
@@ -75,10 +84,12 @@ class Node:
 
     @property
     def name(self) -> str:
+        """The id, as its file spells it."""
         return self.spelling or self.id
 
     @property
     def closed(self) -> bool:
+        """Whether it has a door or a lid that is shut."""
         return State.CLOSED in self.states
 
     def gaining(self, *states: State) -> "Node":

@@ -21,6 +21,7 @@ class Sighting:
     """One object. Two mugs are two sightings."""
 
     cls: str
+    """Its class, such as `mug`."""
     relation: Relation | None = None
     """How it rests on the asset, or on the sighting that carries it; none if that is not known."""
     attributes: tuple[str, ...] = ()
@@ -28,7 +29,9 @@ class Sighting:
     can: frozenset[Ability] | None = None
     """None leaves the abilities to be inferred from the class."""
     confidence: float = 1.0
+    """How sure the detector is, from 0 to 1."""
     contents: tuple["Sighting", ...] = ()
+    """What is seen on or in it."""
     box: Box | None = None
     """Left, top, right and bottom, in the pixels of its picture."""
     position: Point | None = None
@@ -58,6 +61,7 @@ class Seen:
 
     @property
     def map_position(self) -> Point | None:
+        """Where the thing is on the map, if it was measured by a camera whose pose is known."""
         if self.sighting.position is None or self.camera_pose is None:
             return None
         return in_map(self.sighting.position, self.camera_pose)
@@ -68,6 +72,7 @@ class Observation:
     """What is visible at one asset."""
 
     sightings: tuple[Sighting, ...] = ()
+    """The objects directly on or in the asset."""
     states: frozenset[State] = frozenset()
     """The states of the asset itself."""
     miss_rate: float = ORDINARY_MISS_RATE

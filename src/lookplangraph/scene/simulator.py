@@ -65,6 +65,7 @@ class Refusal:
     """Why an action is illegal or did not work, in a form that a planner can act on."""
 
     cause: Cause
+    """It equals a word such as `absent`, `closed`, `hand_full`, `forbidden` or `failed`."""
     message: str
     node: str | None = None
     """The node that is in the way, missing or at fault."""
