@@ -54,7 +54,8 @@ def commands(page):
 
 
 def quick_commands(page):
-    lines = [] if "/results" in page else map(shlex.join, commands(page))
+    is_run_elsewhere = "/results" in page or "/tutorial" in page
+    lines = [] if is_run_elsewhere else map(shlex.join, commands(page))
     return [line for line in lines if QUICK.match(line) and not NEEDS_MORE.search(line)]
 
 
@@ -148,6 +149,8 @@ def test_every_command_parses(words):
             source = (ROOT / script).read_text()
             flags = [word[2:] for word in arguments if word.startswith("--")]
             assert [f for f in flags if not re.search(f.replace("-", "[-_]"), source)] == []
+        case ["python3", "-m", "venv", ".venv"] | ["source", ".venv/bin/activate"]:
+            assert "-m venv .venv" in (ROOT / "Makefile").read_text()
         case ["bash", script, *_]:
             assert (ROOT / script).is_file()
         case ["make", target]:
@@ -206,3 +209,11 @@ def test_the_pages_that_the_code_names_exist():
     folders = ("src", "tests", "training", "benchmarks", "scripts", "examples")
     code = "".join(p.read_text("utf-8") for f in folders for p in (ROOT / f).rglob("*.py"))
     assert set(re.findall(r"docs/[\w/-]+\.md", code)) <= PAGES.keys()
+
+
+def test_the_files_that_the_architecture_names_exist():
+    package = ROOT / "src" / "lookplangraph"
+    folders = (ROOT, package, package / "planners" / "goal")
+    named = re.findall(r"`(\w+/[\w/.]*)`", prose("docs/architecture.md"))
+    assert named
+    assert [path for path in named if not any((f / path).exists() for f in folders)] == []
