@@ -49,5 +49,5 @@ def homes(cls: str) -> tuple[str, ...]:
 
 
 def is_plural(word: str) -> bool:
-    looks_singular = word.endswith(("us", "is", "ss")) or len(word) < 3
+    looks_singular = word.endswith(("us", "is", "ss", "ie")) or len(word) < 3
     return singular(word) != word and not looks_singular

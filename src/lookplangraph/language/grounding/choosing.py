@@ -24,6 +24,7 @@ from lookplangraph.language.grounding.likelihood import (
     CONCEIVABLE,
     LIKELY,
     doubted_words,
+    favouring_fixtures,
     guarded,
     judge,
 )
@@ -64,7 +65,7 @@ _BY_ID, _CANNOT_SUPPORT = -0.01, -0.05
 _OWN = 0.2
 """What it adds that a thing is known to be the owner's whom "my" or "her" stands for."""
 
-_POINTING = frozenset(["it", "that", "this", "them", "these"])
+_POINTING = frozenset(["it", "that", "them"])
 
 _FAR = 3.0
 """Metres at which a landmark says no more than that it is in the same room."""
@@ -251,6 +252,9 @@ class Chooser:
         """The plain candidates with their unconfirmed words judged, and those that it adds."""
         further = [q for q in self.further_qualifiers(said) if q.sort is Sort.WORD]
         matched = self.matches([*words, *(word for q in further for word in q.words)])
+        suitable = [node for node in self.scene if role.suits(node)]
+        if suitable and not (plain or role.group or SERVING in said.filters):
+            matched = favouring_fixtures(matched, suitable)
         matches = {
             i: guarded(found, self.profile(self.scene[i]), words, self._names)
             if found.fitting >= LIKELY

@@ -18,6 +18,7 @@ from lookplangraph.language.grounding.qualifiers import (
 )
 from lookplangraph.language.matcher import Match, is_medicine
 from lookplangraph.language.text import is_english
+from lookplangraph.scene.node import Kind, Node
 
 LIKELY = 0.6
 """The matcher's chance from which a node is taken to be meant."""
@@ -25,6 +26,7 @@ WORTH_ASKING = 0.5
 """From this chance, a thing on the map is offered before a well-known one is looked for."""
 CONCEIVABLE = 0.04
 """Below this chance a node is not meant. Between the two, the robot asks."""
+_SOME_CHANCE, _FAR_LIKELIER = 0.35, 3
 _PER_LOG_ODDS = 0.025
 """What the matcher's log odds add to a score."""
 _PER_OWN_WORD = 0.035
@@ -55,6 +57,17 @@ def guarded(chances: Match, own: Profile, words: list[str], names: Collection[st
     if misleads or (is_strange and is_medicine(node, scene)):
         return Match(loose=WORTH_ASKING, unconfirmed=chances.possible - WORTH_ASKING)
     return chances
+
+
+def favouring_fixtures(matches: dict[str, Match], suitable: list[Node]) -> dict[str, Match]:
+    """A map lists all the furniture, so one piece that is far likelier than the rest is meant."""
+    best, *others = sorted(suitable, key=lambda node: -matches[node.id].fitting)
+    found = matches[best.id]
+    is_alone = all(matches[node.id].fitting < found.fitting / _FAR_LIKELIER for node in others)
+    if best.kind is not Kind.ASSET or not is_alone or found.fitting < _SOME_CHANCE:
+        return matches
+    gain = (1 - (1 - found.fitting) ** 3) / found.fitting
+    return matches | {best.id: Match(found.meant * gain, found.loose * gain, 0, found.likeness)}
 
 
 def doubted_words(found: Candidate) -> list[Qualifier]:

@@ -226,6 +226,11 @@ class Referents:
                 )
                 is_felt = isinstance(test, Except) and self._excepts_something(said, test, role)
                 if is_limit and not (may_be_absent or is_felt or self._chooser.best(source)):
+                    named = [c.node for c in self._chooser.candidates(said, role)]
+                    if named and not is_wide:  # "some water, but no bubbles"
+                        raise asking.AmbiguityError(
+                            said, f"Which {spoken(said)}?", asking.options_for(named, self._scene)
+                        )
                     raise NotUnderstoodError(f"The map has no {spoken(source)}.")
 
     def _excepts_something(self, said: Selector, test: Except, role: Role) -> bool:

@@ -16,7 +16,7 @@ from lookplangraph.errors import SetupError
 from lookplangraph.knowledge.classes import canonical, kinds
 from lookplangraph.language.encoder import Encoder
 from lookplangraph.language.layers import Tensor, softmax, unit
-from lookplangraph.language.matcher.exemplars import rewordings
+from lookplangraph.language.matcher.exemplars import is_exemplar, rewordings
 from lookplangraph.language.matcher.network import (
     ADAPTER,
     ENCODER,
@@ -96,7 +96,7 @@ def match(phrase: Words, nodes: Sequence[Description], sentence: Words = ()) -> 
             matches[node] = max(found, known[node], key=lambda each: each.fitting)
         elif is_recalled:
             matches[node] = _scaled(found, _OUTRANKED)
-        elif meanings:
+        elif is_exemplar(phrase):
             matches[node] = _scaled(found, _UNHEARD_OF)
     return [matches[node] for node in nodes]
 

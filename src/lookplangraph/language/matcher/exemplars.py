@@ -14,6 +14,8 @@ from typing import NamedTuple
 from lookplangraph.knowledge.words import singular
 
 EXEMPLARS = Path(__file__).with_name("exemplars.json.gz")
+_LONGEST_NAME = 5
+"""A longer phrase, or one with a "to", is a need: its last word is not what is wanted."""
 _IDLE = frozenset("a an the my some something thing i m it s is".split())
 
 
@@ -29,9 +31,15 @@ def key_of(words: Sequence[str]) -> str:
     return " ".join(singular(word) for word in words if word not in _IDLE)
 
 
+def is_exemplar(words: Sequence[str]) -> bool:
+    """Whether the matcher was trained on just this phrase."""
+    return key_of(words) in _meanings()
+
+
 def rewordings(phrase: tuple[str, ...]) -> Iterator[Rewording]:
     """What the longest known ending of a phrase may stand for."""
-    for cut in range(len(phrase)):
+    is_a_name = len(phrase) <= _LONGEST_NAME and "to" not in phrase
+    for cut in range(len(phrase) if is_a_name else 1):
         if meanings := _meanings().get(key_of(phrase[cut:])):
             variants = [meaning for meaning in meanings if meaning[0]]  # "readers" are for reading.
             for attribute, cls in variants or meanings:

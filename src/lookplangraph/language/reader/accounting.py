@@ -30,7 +30,7 @@ _ABBREVIATION = 3
 _MOVES = {Flag.BRING, Flag.AWAY, Flag.BIN, Flag.HOLD}
 _TREATMENTS = {Flag.HOT, Flag.COLD, Flag.CLEAN}
 _TELLING_STATES = {State.DIRTY, State.CLEAN}
-_BARE_REQUEST = 4
+_BARE_REQUEST = 2
 """With more words than this to spare, a sentence may say which of several things will do."""
 
 

@@ -178,7 +178,8 @@ class Phrases:
     def _counts(self, number: Quantity, words: list[str], phrase: Phrase) -> bool:
         """Whether a number says how many, unlike those of "a 10 spanner" or "the 2019 report"."""
         is_plain = not (number.dimension or number.ordinal) and number.number.is_integer()
-        if not is_plain or phrase.count or number.number > _LARGEST_COUNT:
+        is_size = words[number.end : number.end + 1] == ["mil"]
+        if not is_plain or is_size or phrase.count or number.number > _LARGEST_COUNT:
             return False
         has_article = bool(phrase.which & {Which.DEFINITE, Which.INDEFINITE})
         is_singular = words[number.end :] and not any(map(lexicon.is_plural, words))

@@ -8,6 +8,7 @@ from functools import cache
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
+from lookplangraph.language.matcher.exemplars import is_exemplar
 from lookplangraph.language.reader.verbs import ways_to_say
 from lookplangraph.language.text import dictionary, split_words, stem
 from lookplangraph.scene.graph import Scene
@@ -74,6 +75,9 @@ class Vocabulary:
         )
         if is_real or not word.isalpha():
             return word
+        longer = (known for known in self._words if len(known) > len(word) + 2)
+        if is_exemplar([word]) or any(known.startswith(word) for known in longer):
+            return word  # A nickname, or a clipped word such as "calc".
         if len(word) < _SHORTEST_MENDED:
             return next((w for w in _common()[:_SMALL_WORDS] if sorted(w) == sorted(word)), word)
         own = sorted(self._words | {f"{known}s" for known in self._words})
