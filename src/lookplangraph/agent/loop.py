@@ -48,6 +48,7 @@ class Loop:
         while self._steps < max_steps:
             self._steps += 1
             decision = self._actor.control.unless_cancelled(planner.decide, feedback)
+            _check_type(decision)
             self._report_thoughts(planner)
             if not isinstance(decision, Stop) and decision.verb is Verb.DONE:
                 decision = Stop(Outcome.DONE, "The planner says that the task is done.")
@@ -163,3 +164,13 @@ class Loop:
             self._plan = planner.plan
             self._notify(Planned(tuple(planner.plan)))
             self.guard.foresee(planner.plan)
+
+
+def _check_type(decision: object) -> None:
+    """Name the likeliest mistake in a user's own planner, before it fails somewhere obscure."""
+    is_action = isinstance(decision, Action) and isinstance(decision.verb, Verb)
+    if not is_action and not isinstance(decision, Stop):
+        raise TypeError(
+            f"`decide` returned {decision!r}. It must return a Stop, or an action that is made "
+            'like Action.parse("pick_up(mug_1)").'
+        )
