@@ -22,6 +22,7 @@ from lookplangraph.scene.goals.selection import Selection, matching
 from lookplangraph.scene.hazards import STATE_AFTER, Hazard, fates_in, ruins
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State
+from lookplangraph.scene.skills import Parameter
 
 _ORDERS = {
     State.TURNED_ON: r"(?:(?:turn|switch|put)_on|start|run)_{0}|(?:turn|switch|put|leave)_{0}_on",
@@ -63,7 +64,7 @@ class Intent:
         facts = [fact for fact, is_positive in _facts(self.goal) if is_positive]
         if hazard.fate not in STATE_AFTER:
             return moved | self._placed(facts, hazard)
-        asked = set()
+        asked = moved & self._needed_by_a_skill(hazard)
         for fact in facts:
             if fact.predicate is STATE_AFTER[hazard.fate]:
                 asked |= self._meant(fact.terms[0], hazard.affected)
@@ -91,6 +92,22 @@ class Intent:
                     treated = And((loaded, fact))
                     return treated if goal == fact else Then((treated, goal))
         return goal
+
+    def _needed_by_a_skill(self, hazard: Hazard) -> set[str]:
+        """The affected things that a site's skill needs so treated, as tea needs hot water."""
+        domain, state, needed = self.memory.scene.domain, STATE_AFTER[hazard.fate], set[str]()
+        unhurt = [
+            n for n in hazard.affected if not ruins(hazard.by, hazard.fate, n, domain.classes)
+        ]
+        for skill in domain.declared:
+            parameters = {parameter.name: parameter for parameter in skill.takes}
+            for fact, is_positive in _facts(skill.needs) if skill.needs else ():
+                if not (is_positive and fact.predicate is state):
+                    continue
+                for name in fact.terms[0].selector.names:
+                    parameter = parameters.get(name) or Parameter(name, cls=name)
+                    needed.update(node.id for node in unhurt if domain.fits(parameter, node))
+        return needed
 
     def _placed(self, facts: list[Fact], hazard: Hazard) -> set[str]:
         """The affected things that the goal itself puts where a hazard reaches them."""

@@ -4,6 +4,7 @@ import pytest
 from cafe import errand
 from support import scene_from
 
+from lookplangraph.agent.intent import Intent
 from lookplangraph.bench.validator import judge, replay
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.goals import parse_goal
@@ -137,6 +138,23 @@ def test_a_thing_is_heated_in_the_pan_that_the_goal_puts_on_the_stove():
     plan, _ = planned(scene, "hot(egg); inside(egg, pan); ontop(pan, stove)")
     assert "put_on(egg, stove)" not in plan
     assert plan[-2:] == ["turn_on(stove)", "turn_off(stove)"]
+
+
+BREWING = """{states: [[infused, plain]], skills: {infuse: {takes: {leaves: {class: sachet}},
+          needs: "holding(leaves); hot(leaves)", gives: infused(leaves)}}}"""
+
+
+def test_what_is_heated_because_a_skill_needs_it_is_no_stray():
+    scene = kitchen("{id: sachet, ontop: table}", "microwave", site=BREWING)
+    episode, steps = errand("infused(sachet)", scene)
+    assert episode.success and steps.count("turn_on(microwave)") == 1
+
+
+def test_a_treatment_is_given_up_if_the_guard_keeps_taking_the_thing_out(monkeypatch):
+    monkeypatch.setattr(Intent, "asked", lambda self, hazard: set())
+    episode, _ = errand("hot(sachet)", kitchen("{id: sachet, ontop: table}", "microwave"))
+    assert episode.outcome == "gave_up"
+    assert "It may not be safe to heat the sachet." in episode.message
 
 
 def test_a_large_load_is_washed_in_one_run():

@@ -25,6 +25,7 @@ class Agenda:
         self._matters: Callable[[Node], bool] | None = None
         self._building: object = None
         self._in_view: set[Node] = set()
+        self._unloaded: set[str] = set()
 
     def follow(self, steps: Iterable[Step], matters: Callable[[Node], bool] | None = None) -> None:
         """Queue some steps. With `matters`, a look ends them only by news of such a node."""
@@ -58,6 +59,7 @@ class Agenda:
         if feedback.refusal:
             self.steps.clear()
             return None
+        has_lost_a_load = self._note_unloading(feedback)
         step = self.steps.popleft()
         self._outlook.progress.resting.update(step.rests)
         self._checks.note_done(step)
@@ -65,9 +67,29 @@ class Agenda:
         news = self._in_view_of(step.action) ^ self._in_view
         if self._matters:
             news = set(filter(self._matters, news))
-        if news or self._building_on(step.action) != self._building:
+        is_pointless = has_lost_a_load and step.operator is None
+        if news or is_pointless or self._building_on(step.action) != self._building:
             self.steps.clear()
         return step
+
+    def _note_unloading(self, feedback: Feedback) -> bool:
+        """Whether the loop's guard has taken out something that the plan was about to treat.
+
+        The second time, the treatment is given up, or the two would undo each other for ever.
+        """
+        chores = (action for action in feedback.executed if action != feedback.action)
+        taken = {chore.args[0] for chore in chores if chore.verb is Verb.PICK_UP}
+        taken.discard(self._scene.holding or "")
+        for step in self.steps if taken else ():
+            unloaded = taken.intersection(step.about)
+            if not (unloaded and step.operator and step.operator.skill.by):
+                continue
+            for item in sorted(unloaded & self._unloaded):
+                verb, name = step.operator.skill.verb, the(item, self._scene, placed=False)
+                self._outlook.do_without([verb], item, f"It may not be safe to {verb} {name}.")
+            self._unloaded |= unloaded
+            return True
+        return False
 
     def _building_on(self, action: Action) -> object:
         """What is believed of the building, which a drive may correct."""
