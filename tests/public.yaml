@@ -61,6 +61,7 @@ commands:
   map: --output -o --floor --recording --inventory --scene --site --vision --base-url
   kept: --memory --remove --restore --site --json
   history: ""
+  download: --model --site --vision
   import: --output -o --labels --edges
   pddl: --site --goal --out --relevant-only --solve --optimal --seconds
   robot check: --move --rule --skill-timeout --site
