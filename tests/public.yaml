@@ -55,6 +55,7 @@ commands:
     --planner --option --gold-goals --dry-run --archive --workers --vision --base-url --no-cache
   versus: --json
   report: --out -o
+  download: --site --model --vision
   look: --classes --depth --intrinsics --depth-scale --draw --vision --base-url --no-cache --json
   check: --json --site
   remembered: --memory --output -o --site --json
