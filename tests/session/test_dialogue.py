@@ -7,6 +7,10 @@ import pytest
 from care_home import HOME, PATIENCE, at_rest, held_up, say, until
 from support import scene_from
 
+from lookplangraph import Agent
+from lookplangraph.language.readings import Request
+from lookplangraph.scene.goals import parse_goal
+from lookplangraph.scene.wording import label
 from lookplangraph.site import history
 
 pytestmark = pytest.mark.slow
@@ -206,3 +210,23 @@ def test_a_rule_that_no_longer_fits_the_map_is_an_alarm(start):
         say(session, "stay out of the lounge")
     session = start(scene=scene_from(HOME.replace("lounge", "parlour_b")))
     assert "stay out of the lounge" in session.alarms[0].text
+
+
+@pytest.mark.parametrize(("phrase", "kept"), [("crash box", True), ("whatever", False)])
+def test_an_answer_about_a_word_is_asked_for_once_if_the_word_is_a_name(start, phrase, kept):
+    class Puzzled(Agent):
+        """A stand-in reader that always asks, whatever it has been taught."""
+
+        def read(self, briefing, context):
+            case = label("case_1", briefing.memory.scene)
+            briefing.ask(f'I am not sure what you mean by "{phrase}".', [case, "none of these"])
+            return Request(parse_goal("near(case_1)"), learned={phrase: "case_1"})
+
+    for asks in (True, not kept):
+        with start(Puzzled()) as session:
+            turn = session.say(f"Find the {phrase}")
+            until(lambda: turn.question or turn.episode)  # noqa: B023
+            assert bool(turn.question) == asks
+            if asks:
+                session.say("the first one")
+            assert turn.result(PATIENCE).outcome == "done"

@@ -75,6 +75,8 @@ class Hearing:
 
     def ask(self, text: str, options: Sequence[str], *, confirmation: bool = False) -> str | None:
         """Put a question to the speaker. What others have said is read meanwhile."""
+        if taught := self._taught_answer(text, options):
+            return taught
         self.turn.makes_way.set()
         return self.turn.control.ask(self._tell, text, options, confirmation=confirmation)
 
@@ -127,6 +129,17 @@ class Hearing:
         if reply not in options:
             raise UnclearError("Nothing was done.")
         return options[reply]
+
+    def _taught_answer(self, question: str, options: Sequence[str]) -> str | None:
+        """The one option that a taught word picks out, if the question is about that word."""
+        for phrase, means in self.context.words.items():
+            if f'mean by "{phrase}"' in question:
+                meant = {
+                    label(node, self.scene) for node in matching(Selector((means,)), self.scene)
+                }
+                fitting = [option for option in options if option in meant]
+                return fitting[0] if len(fitting) == 1 else None
+        return None
 
     def _tell(self, event: Event) -> None:
         if isinstance(event, Asked):

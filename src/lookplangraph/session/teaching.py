@@ -103,7 +103,8 @@ def keep_what_was_settled(learned: Mapping[str, str], hearing: Hearing) -> None:
         phrase = re.sub(f"^{ARTICLE}", "", plain(words(said)))
         if not re.fullmatch(_NAME, phrase) or _VAGUE.search(phrase):
             continue
-        is_a_kind = scene.domain.classes.is_known(singular(slug(phrase)))
+        is_plural = _is_plural(phrase) and "'" not in phrase
+        is_a_kind = is_plural or scene.domain.classes.is_known(slug(phrase))
         if is_a_kind and means in scene and scene[means].kind is Kind.OBJECT:
             means = scene[means].cls
         hearing.queue.tell(hearing.turn, Noted(_keep_word(phrase, means, hearing)))
