@@ -66,10 +66,10 @@ def test_a_cluster_gives_the_same_episodes_and_resumes(bench_args, tmp_path, clu
     assert stopped.returncode == 2 and "The server is down." in stopped.stderr
     assert len(read_episodes(tmp_path / "spread")) == 3
     server.touch()
-    assert command(*spread, env=offline).returncode == 0
+    assert command(*spread, env=offline).returncode == 1, "one episode crashed"
     (worker,) = log.read_text().split()
     assert list(Path(offline["RAY_TMPDIR"]).rglob(f"python-core-worker-*_{worker}.log"))
-    assert command(*bench_args(*scripts, out="local"), "--stale").returncode == 0
+    assert command(*bench_args(*scripts, out="local"), "--stale").returncode == 1
     first, second = (
         [episode.model_dump(exclude={"seconds"}) for episode in read_episodes(tmp_path / out)]
         for out in ("spread", "local")

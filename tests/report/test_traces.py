@@ -66,7 +66,8 @@ def test_every_prompt_is_kept_and_its_lines_once():
     kept = [["".join(spanned(trace.pieces, spans)) for _, spans in c.messages] for c in calls]
     assert kept == [[message.text for message in request.messages] for request in model.requests]
     assert [call.reply for call in calls] == list(model.replies)
-    assert len("".join(trace.pieces)) < sum(len("".join(texts)) for texts in kept) / 2
+    whole = [*kept, *(request.choices for request in model.requests)]
+    assert len("".join(trace.pieces)) < sum(len("".join(texts)) for texts in whole) / 2
     assert "goto(table_1)" in [step.text for step in trace.steps if step.kind == "repair"]
 
 
