@@ -14,7 +14,7 @@ def test_no_harm_comes_of_strays_lossy_detectors_darkness_rules_or_falls():
     assert min(totals[name] for name in ("a stray moved aside", "dark pictures", "an alarm")) > 0
 
 
-@pytest.mark.parametrize("seed", [164, 281, 1067, 1264, 50702, 50928])
+@pytest.mark.parametrize("seed", [164, 281, 1067, 1264, 50702, 50928, 100318])
 def test_no_harm_comes_where_it_once_did(seed):
     assert [each for each in trials(seed) if each.faults] == []
 

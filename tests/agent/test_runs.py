@@ -126,7 +126,7 @@ def test_a_cancel_at_any_point_starts_no_skill_and_tells_how_things_stand(point,
         assert skills(robot) == at_cancel[0]
         assert "stop" in robot.calls
         assert ("holding" in episode.message) == (robot.hand is not None)
-        unsure = "(cupboard) was cut short" in episode.message
+        unsure = "the cupboard was cut short" in episode.message
         assert unsure or ("cupboard is still open" in episode.message) == (not robot.shut)
         assert (lasting.content.agent.holding is None) == (robot.hand is None)
     assert [event.type for event in run.events()].count("ended") == 1

@@ -104,7 +104,7 @@ class Inspector:
 
     def _unseen(self, holder: str, risk: float, has_rules: bool) -> list[tuple[Node, Relation]]:
         """The tops and insides in a holder where the looks may, with this risk, have missed."""
-        scene, memory, unseen = self._scene, self._memory, []
+        scene, memory, unseen = self.as_feared(), self._memory, []
         if holder not in scene:
             return []
         for node in (scene[holder], *scene.contents(holder)):
