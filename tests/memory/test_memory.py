@@ -176,3 +176,9 @@ def test_the_same_old_photo_is_no_second_opinion():
     for seen in (["mug"], [], []):
         assert memory.observe("table_1", camera(*seen, live=False)).retracted == []
     assert ("table_1", "ontop") in memory.exhausted
+
+
+def test_a_look_that_nests_two_things_the_other_way_round_makes_no_circle():
+    memory = Memory(flat("{id: bowl_1, ontop: table_1}, {id: plate_1, inside: bowl_1}"))
+    memory.observe("table_1", Observation((Sighting("plate", contents=(Sighting("bowl"),)),)))
+    assert (memory.scene["bowl_1"].parent, memory.scene["plate_1"].parent) == ("plate_1", "table_1")

@@ -153,6 +153,9 @@ class Merge:
             return
         node = node or self._best(sighting, nearby=False)
         node_id = node.id if node else self._add(sighting)
+        if any(outer.id == node_id for outer in self.scene.ancestors(parent)):
+            # Memory had the two nested the other way round, and neither may carry itself.
+            self.scene.move(parent, self.asset, usual_relation(self.scene[self.asset]))
         carrier = self.scene[parent]
         relation = None if carrier.kind is Kind.PERSON else usual_relation(carrier)
         self.scene.move(node_id, parent, sighting.relation or relation)
