@@ -27,7 +27,7 @@ SAFEGUARDS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=10_000)
-    parser.add_argument("--first", type=int, default=100_000, help="the first seed")
+    parser.add_argument("--first", type=int, default=200_000, help="the first seed")
     parser.add_argument("--unguarded", action="store_true", help="switch the safeguards off")
     args = parser.parse_args()
     with ExitStack() as stack:
