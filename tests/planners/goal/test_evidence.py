@@ -70,6 +70,13 @@ def test_all_is_not_done_if_some_place_could_not_be_searched():
     assert "could not search the cupboard, so there may be more books" in episode.message
 
 
+def test_none_looks_round_a_room_that_the_map_calls_empty():
+    truth = flat("{id: apple_1, ontop: desk_1}")
+    truth.locate("desk_1", "hall")
+    episode, _ = errand("not at(apple, hall)", flat("{id: apple_1, ontop: desk_1}"), truth)
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
 def test_all_opens_a_door_that_only_the_map_calls_open():
     truth = flat("{id: book_1, ontop: table_1}, {id: book_2, inside: cupboard_1}")
     mapped = flat("{id: book_1, ontop: table_1}")

@@ -14,7 +14,9 @@ def look_at(term, truth):
             super().__init__(briefing, parse_goal(f"near({term})").terms)
 
     memory, world = Memory(flat()), GraphWorld(truth)
-    episode = Agent(Asked).run("look", memory, world)
+    episode = Agent(Asked).run(
+        "", memory, world, goal="near(hall)"
+    )  # With a goal, nothing is read.
     assert [(n.parent, n.closed) for n in world.scene] == [(n.parent, n.closed) for n in truth]
     return episode, memory.scene
 

@@ -43,7 +43,13 @@ class Investigation:
             return steps
         self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
         self._search.sweep(plan, stage.sweeps, self._outlook.candidates(plan.scene))
+        if not plan.steps and self._may_notice_furniture():
+            plan.perform(act(Verb.GOTO, plan.scene.agent_at))
         return plan.steps or None
+
+    def _may_notice_furniture(self) -> bool:
+        """Until it has driven once, it is not known whether the robot reports what a room holds."""
+        return not self._outlook.has_started and not self._memory.surveyed
 
     def what_matters(self, steps: list[Step]) -> Callable[[Node], bool] | None:
         """For a tour of several looks, a test of whether a node may be what is sought."""
@@ -84,8 +90,7 @@ class Investigation:
             return
         if any(shut_ways(self._memory)) and search.find_a_way(plan):
             return
-        may_notice_furniture = not self._outlook.has_started and not self._memory.surveyed
-        if may_notice_furniture:
+        if self._may_notice_furniture():
             plan.perform(act(Verb.GOTO, scene.agent_at))
         elif not progress.widen_names():
             progress.exhausted.update(self.sought)
