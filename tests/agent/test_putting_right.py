@@ -252,7 +252,7 @@ def test_after_a_real_kill_the_next_command_switches_the_stove_off_first(tmp_pat
     assert run_command(tmp_path, "Killed", "hot(soup)").stderr == "ROBOT on\n"
     after = run_command(tmp_path, "Cook", "near(table)")
     assert (after.returncode, after.stderr) == (0, "ROBOT off\n")
-    assert after.stdout.index("turn_off(stove)") < after.stdout.index("goto(table)")
+    assert after.stdout.index("turn off the stove") < after.stdout.index("go to the table")
 
 
 @pytest.mark.slow

@@ -141,9 +141,9 @@ def test_an_ordinary_request_is_not_confirmed(home):
 
 
 def test_the_rest_of_a_request_is_offered(home):
-    sentence = "Bring me the vase and mend the laptop."
+    sentence = "Bring me the vase and repair the laptop."
     doubt = read(sentence, home)
-    assert isinstance(doubt, Doubt) and doubt.impossible and "mend the laptop" in doubt.message
+    assert isinstance(doubt, Doubt) and doubt.impossible and "repair the laptop" in doubt.message
     assert (
         doubt.settle("yes") == read(sentence, home, partial=True) == read("Bring me the vase", home)
     )

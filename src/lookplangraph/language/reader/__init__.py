@@ -28,7 +28,7 @@ MAX_WORDS = 125
 """With four pieces a word at most, this many fit the encoder's 512 positions."""
 _SUGGESTION = re.compile(r"^\W*why don.?t you\b", re.IGNORECASE)
 """It has the form of a question and of a negation, and is neither."""
-BAR = 0.85
+BAR = 0.9
 """The chance of being right that a request needs, to be acted on without a question."""
 
 

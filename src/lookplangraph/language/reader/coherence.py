@@ -1,6 +1,6 @@
 """Whether a markup's kind and labels agree, and no part of the sentence is left over."""
 
-from lookplangraph.knowledge.classes import is_a
+from lookplangraph.knowledge.classes import abilities, is_a
 from lookplangraph.language.lexicon import IDLE_IN_A_NEED, LOCATING, UNFINISHED
 from lookplangraph.language.reader.markup import (
     GOINGS,
@@ -16,6 +16,7 @@ from lookplangraph.language.reader.markup import (
 )
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.language.text import MAX_QUOTED
+from lookplangraph.scene.node import Ability
 
 _MOODS = {
     Utterance.DO: {Mood.ORDER, Mood.NO, Mood.FACT},
@@ -48,6 +49,11 @@ def _fault(span: Span, markup: Markup) -> str | None:
         return "It is not clear what is meant about {}."
     if markup.kind not in (Utterance.DO, Utterance.IF) or span.sort not in (Sort.THING, Sort.NEED):
         return None
+    holders = (abilities(markup.words[place.end - 1]) for place in span.linked(Link.IN))
+    if Flag.HOT in span.flags and any(Ability.COOL in can for can in holders):
+        return "It is not clear whether {} is to be heated or kept cold."
+    if markup.words[span.start] == "no" and span.linked(*PLACINGS):
+        return "It is not clear where {} is to be."
     if _is_miscut(span, markup):
         return "A word was taken for a thing: {}. Say it another way."
     if len(span.linked(*PLACINGS)) > 1 and not any(s.linked(Link.OR) for s in markup.spans):

@@ -154,6 +154,8 @@ class Votes:
         best = ranked[0] if ranked else None
         if best and best in acting[:1] and self._may_act_on(best, bar):
             return with_each_request(best.reading, learned={})  # No one has said what was meant.
+        if best and isinstance(best.reading, Request) and best.reading.beyond:
+            return with_each_request(best.reading, sure=False)  # The rest is offered in any case.
         if best and best not in acting and best.share >= _WORTH_ASKING:
             is_rivalled = bool(acting) and acting[0].share >= _WORTH_ASKING
             if not is_rivalled or (isinstance(best.reading, Doubt) and best.reading.options):
