@@ -144,9 +144,9 @@ def test_the_rest_of_a_request_is_offered(home):
     sentence = "Bring me the vase and repair the laptop."
     doubt = read(sentence, home)
     assert isinstance(doubt, Doubt) and doubt.impossible and "repair the laptop" in doubt.message
-    assert (
-        doubt.settle("yes") == read(sentence, home, partial=True) == read("Bring me the vase", home)
-    )
+    assert doubt.settle("yes") == read("Bring me the vase.", home)
+    partly = read("Bring me the vase and phone my daughter.", home, partial=True)
+    assert partly == doubt.settle("yes")
 
 
 def things(reading, scene):
