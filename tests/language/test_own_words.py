@@ -154,6 +154,11 @@ def things(reading, scene):
     return {node.id for node in goal_objects(reading.goal, scene)}
 
 
+def test_to_put_a_thing_here_is_to_bring_it(home):
+    reading = read("Put the vase here", home, ask=lambda question, options: options[0])
+    assert reading == read("Bring me the vase.", home)
+
+
 def test_my_follows_the_speaker(home):
     for speaker, own in (("ivy", "pills_1"), ("omar", "pills_2")):
         reading = read("Put my pills on the counter.", home, context=Context(speaker=speaker))

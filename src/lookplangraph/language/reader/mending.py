@@ -46,6 +46,7 @@ def mend(markup: Markup, chooser: Chooser) -> None:
     for span in markup.of(Sort.THING):
         if markup.words[span.start : span.start + 2] in (["its", "own"], ["their", "own"]):
             span.flags.add(Flag.OWN)
+        _mark_delivery(span, markup)
         _mark_exception(span, markup)
 
 
@@ -74,6 +75,14 @@ def _merge(part: Span, whole: Span, markup: Markup) -> None:
     for span in markup.spans:
         pairs = ((link, whole if other is part else other) for link, other in span.links)
         span.links = [pair for pair in dict.fromkeys(pairs) if pair[1] is not span]
+
+
+def _mark_delivery(span: Span, markup: Markup) -> None:
+    """To put a thing here is to bring it."""
+    after = [word for word in markup.words[span.end : span.end + 2] if word != "over"]
+    is_put = markup.words[span.start - 1 : span.start] == ["put"] and after[:1] == ["here"]
+    if is_put and markup.kind is Utterance.DO and not span.linked(*PLACINGS):
+        span.flags = span.flags - {Flag.AWAY, Flag.DROP, Flag.IDLE} | {Flag.BRING}
 
 
 def _mark_exception(span: Span, markup: Markup) -> None:
