@@ -62,7 +62,7 @@ def _smoothed(grey: _Grey, kernel: _Grey, axis: int) -> _Grey:
 
 def _edge_strength(grey: _Grey, axis: int) -> float:
     steps = np.abs(np.diff(grey, axis=axis))
-    return float(np.percentile(steps, 99.5)) if steps.size else 0.0
+    return float(np.percentile(steps, 99.9)) if steps.size else 0.0
 
 
 def _grey(picture: Image.Image) -> _Grey:
