@@ -9,6 +9,8 @@ from lookplangraph.robots.base import Result, RobotError
 from lookplangraph.robots.ros2.link import Link, interface, ros, seconds_of, wait_for
 from lookplangraph.robots.ros2.topics import Stream
 
+_DISCOVERY = 1.0
+"""Seconds for a server to discover a new client. Until it has, DDS drops its replies."""
 _CHECK_EVERY = 0.1
 """Seconds between checks that a server is still there."""
 _STATUS_LAG = 0.3
@@ -106,6 +108,7 @@ class TriggerServer:
         self.name, self.type = name, interface(self.type_name)
         self._link, self._patience = link, patience
         self._client = link.call(link.node.create_client, self.type, name)
+        self._is_new = True
 
     def is_ready(self) -> bool:
         return bool(self._client.service_is_ready())
@@ -113,6 +116,9 @@ class TriggerServer:
     def trigger(self, stopping: threading.Event) -> End:
         if not _wait_until_ready(self, stopping, self._patience):
             return End("cancelled")
+        if self._is_new and stopping.wait(_DISCOVERY):
+            return End("cancelled")
+        self._is_new = False
         call = self._link.call(self._client.call_async, self.type.Request())
         while not wait_for(call.done, _CHECK_EVERY):
             if not self.is_ready() and not call.done():
