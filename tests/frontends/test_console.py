@@ -403,8 +403,10 @@ def test_a_phone_shows_the_queue_alarms_and_what_is_kept_and_puts_mistakes_right
     assert page.locator("#status").evaluate("e => e.scrollWidth <= e.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     shows(page, "#earlier", date.today().strftime("%b"))
+    page.wait_for_timeout(800)
     page.click("#account >> text=Undo")
     until(lambda: robot.place_of("newspaper_1") == "sofa")
+    page.wait_for_timeout(800)
     page.click("#carry-on")
     until(lambda: robot.scene.agent_at == "stove")
 
