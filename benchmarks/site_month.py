@@ -29,7 +29,7 @@ from support import scene_from
 
 from lookplangraph import RobotWorld, Session, Site, clock, load_robot
 from lookplangraph.frontends.console.routes import Console
-from lookplangraph.frontends.console.serving import listen, serving
+from lookplangraph.frontends.console.server import listen, serving
 from lookplangraph.language import understand
 from lookplangraph.scene.node import Relation
 

@@ -38,7 +38,7 @@ from lookplangraph.cli import app
 pytest.importorskip("starlette")
 pytest.importorskip("uvicorn")
 from lookplangraph.frontends.console.routes import Console
-from lookplangraph.frontends.console.serving import listen, serving
+from lookplangraph.frontends.console.server import listen, serving
 
 pytestmark = pytest.mark.slow
 TIDY = "goal: inside(mug, cupboard)"

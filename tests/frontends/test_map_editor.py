@@ -7,7 +7,7 @@ from PIL import Image
 from lookplangraph import Agent, GraphWorld, load_scene
 from lookplangraph.frontends.console.map_routes import MapRoutes
 from lookplangraph.frontends.console.routes import Console
-from lookplangraph.frontends.console.serving import address_of, listen, serving
+from lookplangraph.frontends.console.server import address_of, listen, serving
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.pictures import PictureFolder, as_close_up
 from lookplangraph.session import Session

@@ -16,7 +16,7 @@ from lookplangraph import Agent, Outcome, Planner, RobotWorld, Session, Site, St
 mcp = pytest.importorskip("mcp")
 import anyio  # noqa: E402
 
-from lookplangraph.frontends.assistant import Assistant  # noqa: E402
+from lookplangraph.frontends.mcp_server import RobotTools  # noqa: E402
 
 pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 TIDY = "goal: inside(mug, cupboard)"
@@ -97,7 +97,7 @@ async def test_an_assistant_rehearses_follows_and_asks_over_stdio(mode, tmp_path
 
 
 async def test_a_long_run_goes_on_until_it_is_cancelled(session_with):
-    async with mcp.Client(Assistant(session_with(slow_robot())).server) as client:
+    async with mcp.Client(RobotTools(session_with(slow_robot())).server) as client:
         report = await call(client, "follow", instruction=TIDY, wait_seconds=0.1)
         assert (report["state"], report["outcome"]) == ("running", None)
         report = await call(client, "follow", instruction="goal: near(desk)", wait_seconds=0.1)
@@ -110,14 +110,14 @@ async def test_a_long_run_goes_on_until_it_is_cancelled(session_with):
 async def test_an_alarm_is_reported_until_it_is_acknowledged(session_with):
     session = session_with()
     session.site.ledger.raise_alarm("The stove may still be on.")
-    async with mcp.Client(Assistant(session).server) as client:
+    async with mcp.Client(RobotTools(session).server) as client:
         assert (await call(client, "status"))["alarms"] == ["The stove may still be on."]
         assert (await call(client, "follow", instruction="Acknowledge the alarm"))["alarms"] == []
 
 
 async def test_giving_up_on_the_call_stops_the_robot(session_with):
     robot = slow_robot()
-    async with mcp.Client(Assistant(session_with(robot)).server) as client:
+    async with mcp.Client(RobotTools(session_with(robot)).server) as client:
         async with anyio.create_task_group() as group:
             group.start_soon(client.call_tool, "follow", {"instruction": TIDY})
             while "goto" not in robot.calls:
@@ -131,7 +131,7 @@ async def test_a_question_comes_back_and_its_answer_goes_on_with_the_run(session
         def decide(self, feedback):
             return Stop(Outcome.NOTED, self.briefing.ask("Which?", ["red mug", "blue mug"]))
 
-    async with mcp.Client(Assistant(session_with(agent=Agent(Asking))).server) as client:
+    async with mcp.Client(RobotTools(session_with(agent=Agent(Asking))).server) as client:
         question = (await call(client, "follow", instruction="Fetch"))["question"]
         assert question["options"] == ["red mug", "blue mug"]
         assert "options" in await refusal(client, "answer", question_id=question["id"], reply="x")
@@ -141,7 +141,7 @@ async def test_a_question_comes_back_and_its_answer_goes_on_with_the_run(session
 
 async def test_plain_words_are_followed_and_can_add_a_rule_but_not_remove_one(session_with):
     robot = toy()
-    async with mcp.Client(Assistant(session_with(robot)).server) as client:
+    async with mcp.Client(RobotTools(session_with(robot)).server) as client:
 
         async def say(words):
             report = await call(client, "follow", instruction=words, wait_seconds=PATIENCE)
@@ -158,7 +158,7 @@ async def test_plain_words_are_followed_and_can_add_a_rule_but_not_remove_one(se
 async def test_only_the_owner_answers_a_confirmation(session_with):
     robot = toy()
     session = session_with(robot, confirm=True)
-    async with mcp.Client(Assistant(session, "the console").server) as client:
+    async with mcp.Client(RobotTools(session, "the console").server) as client:
         report = await call(client, "follow", instruction=TIDY)
         assert (report["state"], report["question"]) == ("waiting_for_owner", None)
         [(turn, question)] = session.questions

@@ -7,9 +7,9 @@ from care_home import LONDON
 
 from lookplangraph import InputError, clock
 from lookplangraph.events import Questioned
-from lookplangraph.session.halting import halt_in
-from lookplangraph.session.replies import NoAnswerError, reply_to
-from lookplangraph.session.times import next_time, time_phrase, timing_of
+from lookplangraph.session.phrases.answers import NoAnswerError, reply_to
+from lookplangraph.session.phrases.stops import find_stop
+from lookplangraph.session.phrases.times import next_time, time_phrase, timing_of
 
 
 def lines(text):
@@ -28,7 +28,7 @@ def lines(text):
     """),
 )
 def test_anything_that_may_mean_stop_does(words):
-    assert halt_in(words)
+    assert find_stop(words)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_anything_that_may_mean_stop_does(words):
     """),
 )
 def test_an_ordinary_request_is_no_stop(words):
-    assert halt_in(words) is None
+    assert find_stop(words) is None
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ import typer
 from typer.core import TyperGroup
 
 from lookplangraph.cli.options import ungrouped
-from lookplangraph.cli.terminal import complain
+from lookplangraph.cli.terminal import show_error
 from lookplangraph.errors import LookPlanGraphError
 
 COMMANDS = {
@@ -32,8 +32,8 @@ COMMANDS = {
     "map": "map:map_",
     "import": "maps:import_",
     "remembered": "maps:remembered",
-    "kept": "kept:kept",
-    "history": "kept:history",
+    "kept": "inspect_store:kept",
+    "history": "inspect_store:history",
     "robot": "robot:robot",
     "bench": "research.bench:bench",
     "compare": "research.compare:compare",
@@ -109,5 +109,5 @@ def main() -> None:
     try:
         app(prog_name="lookplangraph")
     except LookPlanGraphError as error:
-        complain(error)
+        show_error(error)
         sys.exit(2)

@@ -10,16 +10,16 @@ import typer
 
 from lookplangraph.agent.control import NO, YES_TO_ALL
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting, Confirmation, prompt, typed
+from lookplangraph.cli.session_options import Confirmation, SessionOptions, prompt, typed
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
     INTERRUPTED,
     Narrator,
-    complain,
     say,
     show_alarms,
     show_episode,
+    show_error,
     show_question,
 )
 from lookplangraph.errors import LookPlanGraphError
@@ -27,9 +27,9 @@ from lookplangraph.events import Ended, Event, Questioned
 from lookplangraph.planners.base import Question
 from lookplangraph.scene.names import slug
 from lookplangraph.session import Session, Turn
-from lookplangraph.session.commands import HELP
-from lookplangraph.session.halting import halt_in
-from lookplangraph.session.replies import NoAnswerError, reply_to
+from lookplangraph.session.handlers.commands import HELP
+from lookplangraph.session.phrases.answers import NoAnswerError, reply_to
+from lookplangraph.session.phrases.stops import find_stop
 
 _HELP = f'{HELP} Ctrl-C stops the robot. It or "quit" ends the chat.'
 _FAREWELLS = ("quit", "exit", "bye", "goodbye")
@@ -37,7 +37,7 @@ _AT_ONCE = 0.2
 """Lines that come within this many seconds of each other were pasted or piped, not typed."""
 
 
-def chat(scene: options.MapPath, acting: Acting, thinking: options.Thinking) -> None:
+def chat(scene: options.MapPath, acting: SessionOptions, thinking: options.Thinking) -> None:
     """Take one instruction after another, with the models loaded."""
     with acting.session(scene, thinking) as session, Signals() as signals, session:
         _Chat(session).run(signals)
@@ -88,7 +88,7 @@ class _Chat:
                     self._lines.appendleft(_Line(None, is_typed=False))
                 self._take("" if is_over else line.text or "")
             except LookPlanGraphError as error:
-                complain(error)
+                show_error(error)
 
     def _read_lines(self) -> None:
         last, stream = time.monotonic(), sys.stdin
@@ -139,7 +139,7 @@ class _Chat:
             )
 
     def _take(self, line: str) -> None:
-        asked, halt = self._session.questions[:1], halt_in(line)
+        asked, halt = self._session.questions[:1], find_stop(line)
         if asked and not (halt and halt.sure) and self._answer(*asked[0], line):
             return
         if line:
@@ -172,7 +172,7 @@ class _Chat:
             return
         self._narrators.pop(turn.id, None)
         if isinstance(turn.error, LookPlanGraphError):
-            complain(turn.error)
+            show_error(turn.error)
         else:
             show_episode(event.episode)
         if self._prompted == "":

@@ -7,10 +7,10 @@ import typer
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting
 from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.run import run
-from lookplangraph.cli.serve import SIMULATED_PACE, Listening, run_console
+from lookplangraph.cli.serve import SIMULATED_PACE, ConsoleAddress, run_console
+from lookplangraph.cli.session_options import SessionOptions
 from lookplangraph.cli.terminal import say
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph_world import GraphWorld
@@ -33,7 +33,7 @@ def demo(
     serve: Annotated[
         bool, typer.Option("--serve", help="Open the flat in the operator's console.")
     ] = False,
-    listening: Listening,
+    listening: ConsoleAddress,
     thinking: options.Thinking,
     as_json: options.AsJson = False,
     report: options.ReportPath = None,
@@ -41,7 +41,7 @@ def demo(
     """Follow an instruction in a small flat where someone has moved the milk."""
     if serve and (as_json or report):
         raise InputError("The console has its own replays: drop --json and --report, or --serve.")
-    if not serve and listening != Listening():
+    if not serve and listening != ConsoleAddress():
         raise InputError("--host and --port are for the console: add --serve.")
     if not as_json:
         say("flat", f"its map, true world and pictures are in {FLAT}", "dim")
@@ -53,14 +53,14 @@ def demo(
     run(
         FLAT / "map.yaml",
         instruction,
-        acting=Acting(world=FLAT / "world.yaml", photos=FLAT / "pictures"),
+        acting=SessionOptions(world=FLAT / "world.yaml", photos=FLAT / "pictures"),
         thinking=thinking,
         as_json=as_json,
         report=report,
     )
 
 
-def _serve(suggestion: str, listening: Listening, thinking: options.Thinking) -> None:
+def _serve(suggestion: str, listening: ConsoleAddress, thinking: options.Thinking) -> None:
     with listening.listen() as listener:
         scene_map, truth = open_map(FLAT / "map.yaml"), open_map(FLAT / "world.yaml")
         world = GraphWorld(truth) if thinking.vision == PERFECT else _PicturedFlat(truth)

@@ -11,7 +11,7 @@ from PIL.Image import Image
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.terminal import complain, plain
+from lookplangraph.cli.terminal import plain, show_error
 from lookplangraph.errors import InputError
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Query, Vision, boxes, load_vision
@@ -68,12 +68,12 @@ def look(
         try:
             picture = load_image(path, longest_side=None)
         except InputError as error:  # One bad file does not cost the others.
-            complain(str(error))
+            show_error(str(error))
             status = 2
             continue
         observation = _see(eyes, picture, query)
         if observation.miss_rate >= 1:
-            complain(f"{path}: the vision model gave no usable reply.")
+            show_error(f"{path}: the vision model gave no usable reply.")
             status = max(status, 1)
             continue
         named = [(spellings.get(seen.cls, words(seen.cls)), seen) for seen in observation]

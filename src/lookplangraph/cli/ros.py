@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting
+from lookplangraph.cli.session_options import SessionOptions
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import Narrator, say, show_episode
 from lookplangraph.errors import InputError
@@ -19,7 +19,10 @@ from lookplangraph.session import Session, Turn
 
 
 def ros(
-    context: typer.Context, scene: options.MapPath, acting: Acting, thinking: options.Thinking
+    context: typer.Context,
+    scene: options.MapPath,
+    acting: SessionOptions,
+    thinking: options.Thinking,
 ) -> None:
     """Be a ROS 2 node that takes instructions. --ros-args may follow."""
     if context.args and context.args[0] != "--ros-args":

@@ -11,8 +11,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting, Confirmation, store_beside
 from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.session_options import Confirmation, SessionOptions, store_beside
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
@@ -43,7 +43,7 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the goal and the plan, and do nothing.")
     ] = False,
-    acting: Acting,
+    acting: SessionOptions,
     thinking: options.Thinking,
     as_json: options.AsJson = False,
     report: options.ReportPath = None,
@@ -79,7 +79,7 @@ def run(
     output.finish(turn.result(), show_episode, INTERRUPTED if signals.received else 1)
 
 
-def _store(scene: Path, acting: Acting) -> Path | None:
+def _store(scene: Path, acting: SessionOptions) -> Path | None:
     """The rules that a robot was given at its console bind it here too."""
     beside = store_beside(scene)
     return acting.memory or (beside if acting.robot and beside.exists() else None)

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import Acting
+from lookplangraph.cli.session_options import SessionOptions
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import say, show_alarms
 from lookplangraph.episode import Episode
@@ -28,7 +28,7 @@ MapFiles = tuple[Path, Path | None]
 
 
 @dataclass(frozen=True)
-class Listening:
+class ConsoleAddress:
     """Where the console is served."""
 
     host: Annotated[str, Option(help="Any but loopback needs a token.")] = "127.0.0.1"
@@ -39,7 +39,7 @@ class Listening:
         check_exposure(self.host, token_from_environment())
         require("starlette", "serve")
         require("uvicorn", "serve")
-        from lookplangraph.frontends.console.serving import listen
+        from lookplangraph.frontends.console.server import listen
 
         return listen(self.host, self.port)
 
@@ -47,12 +47,12 @@ class Listening:
 def serve(
     scene: options.MapPath,
     *,
-    listening: Listening,
+    listening: ConsoleAddress,
     pace: Annotated[
         float | None,
         Option(min=0, max=60, metavar="SECONDS", help="A pause before each simulated action."),
     ] = None,
-    acting: Acting,
+    acting: SessionOptions,
     thinking: options.Thinking,
 ) -> None:
     """Serve the operator's console. The token is read from LOOKPLANGRAPH_ROBOT_TOKEN."""
@@ -93,7 +93,7 @@ def open_console(
     """Serves while the block lasts, and gives the address."""
     from lookplangraph.frontends.console.map_routes import MapRoutes
     from lookplangraph.frontends.console.routes import Console
-    from lookplangraph.frontends.console.serving import address_of, serving
+    from lookplangraph.frontends.console.server import address_of, serving
 
     address = address_of(listener)
     editor = MapRoutes(*editable) if editable else None

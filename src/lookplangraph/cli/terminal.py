@@ -38,7 +38,7 @@ def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None
     Console(stderr=stderr).print(line, soft_wrap=True)
 
 
-def complain(error: Exception | str) -> None:
+def show_error(error: Exception | str) -> None:
     message = " ".join([str(error), *getattr(error, "__notes__", ())])
     line = Text.assemble(("Error: ", "bold red"), plain(message))
     Console(stderr=True).print(line, soft_wrap=True)

@@ -7,7 +7,7 @@ the session's own phrases, and either answers it or puts a task in the `queue`. 
 one task at a time to the robot and minds the `battery`. The `timekeeper` adds tasks when due.
 """
 
-from lookplangraph.session.reception import ConflictError
+from lookplangraph.session.router import ConflictError
 from lookplangraph.session.session import Session
 from lookplangraph.session.turn import Turn
 

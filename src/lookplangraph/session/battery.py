@@ -39,7 +39,7 @@ _SMOOTHING = 0.3
 _NOT_CHARGING = "The battery is low and is not charging. Please plug the robot in."
 
 
-class Battery:
+class BatteryManager:
     """Minds the battery of a robot that tells its level. Only the worker's thread may call it."""
 
     def __init__(self, site: Site, queue: Queue, robot: RobotWorld | None) -> None:

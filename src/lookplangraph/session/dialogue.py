@@ -35,14 +35,14 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.rules import Rule, is_rule
-from lookplangraph.session import correcting, scheduling, teaching
-from lookplangraph.session.hearing import Hearing, UnclearError
-from lookplangraph.session.phrases import core, first_match
+from lookplangraph.session.handlers import corrections, preferences, schedules
+from lookplangraph.session.handlers.history_questions import recount
+from lookplangraph.session.phrases.answers import is_yes
+from lookplangraph.session.phrases.patterns import core, first_match
+from lookplangraph.session.phrases.times import TimePhrase, time_phrase
 from lookplangraph.session.queue import CANCELLED, Queue
-from lookplangraph.session.recounting import recount
-from lookplangraph.session.replies import is_yes
-from lookplangraph.session.times import TimePhrase, time_phrase
 from lookplangraph.session.turn import Turn, split_goal, stored_goal
+from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
 from lookplangraph.site.history import TurnRecord
 
@@ -86,17 +86,17 @@ class Dialogue:
         name = "lookplangraph dialogue"
         threading.Thread(target=self._hear, args=(turn, before), name=name, daemon=True).start()
 
-    def hearing(self, turn: Turn) -> Hearing:
+    def hearing(self, turn: Turn) -> TurnReader:
         """All that a turn is read against."""
         record = turn.record
         record.it = record.it or self._thread_of(record.speaker).it
         taught = {word.phrase: word.means for word in self._site.words}
         memory = self._site.recall(record.speaker)
-        homes = teaching.homes_by_name(self._site, memory.scene)
+        homes = preferences.homes_by_name(self._site, memory.scene)
         context = Context(
             record.it, record.speaker, taught, earlier=tuple(self._lines), homes=homes
         )
-        return Hearing(turn, self._site, self._queue, self._agent, memory, context)
+        return TurnReader(turn, self._site, self._queue, self._agent, memory, context)
 
     def consult(self, question: str, speaker: str | None) -> str:
         """The reply to a stock question, or where a named thing is, from memory alone."""
@@ -142,7 +142,7 @@ class Dialogue:
             self._lines.append(turn.text)
             turn.makes_way.set()
 
-    def _understand(self, hearing: Hearing) -> Reading | Stop | None:
+    def _understand(self, hearing: TurnReader) -> Reading | Stop | None:
         """A reading, or else the reply itself. With neither, the planner reads for itself."""
         record, scene = hearing.turn.record, hearing.scene
         if record.goal:
@@ -157,38 +157,42 @@ class Dialogue:
             return offer or Remark("No question is open, so nothing was done.")
         if answer := recount(hearing):
             return Stop(Outcome.ANSWERED, answer, answer=answer)
-        if said := correcting.correction_in(record.text):
-            return correcting.corrected(hearing, said, self._to_correct(hearing))
+        if said := corrections.correction_in(record.text):
+            return corrections.corrected(hearing, said, self._to_correct(hearing))
         if is_rule(record.text) and (rule := _stock_rule(record.text, scene)):
             return rule
-        if taught := teaching.teach_word(hearing):
+        if taught := preferences.teach_word(hearing):
             return taught
         if (phrase := time_phrase(record.text)) and phrase.rest:
             return self._for_later(hearing, phrase)
-        if preference := teaching.teach_preference(hearing):
+        if preference := preferences.teach_preference(hearing):
             remark, thread.offer = preference
             thread.it = _topic(thread.offer, scene) or thread.it
             return remark
         return self._read(hearing, record.text)
 
-    def _read(self, hearing: Hearing, sentence: str) -> Reading | None:
+    def _read(self, hearing: TurnReader, sentence: str) -> Reading | None:
         """The session's own requests and questions come before the reader's."""
         if lacking := first_match(_LACKING, core(sentence)):
             things = hearing.things(lacking["name"])
             if things:
                 return Inquiry(((Topic.WHETHER, Claim(things, negated=True)),))
-        reading = teaching.put_away(hearing, sentence) or hearing.read(sentence)
-        if isinstance(reading, Doubt) and not reading.options and teaching.asks_to_tidy(sentence):
+        reading = preferences.put_away(hearing, sentence) or hearing.read(sentence)
+        if (
+            isinstance(reading, Doubt)
+            and not reading.options
+            and preferences.asks_to_tidy(sentence)
+        ):
             return Doubt('I do not know where things go. Tell me, as in "mugs go in the cupboard".')
         if isinstance(reading, Doubt) and "cannot wait" in reading.message and self._queue.standing:
             return replace(reading, message=f"{reading.message} {_HOW_TO_SCHEDULE}")
         if reading is None and is_rule(sentence):
             return Prohibition(rules=(Rule.read(sentence, hearing.scene),))
         if isinstance(reading, Request):
-            teaching.keep_what_was_settled(reading.learned, hearing)
+            preferences.keep_what_was_settled(reading.learned, hearing)
         return reading
 
-    def _for_later(self, hearing: Hearing, phrase: TimePhrase) -> Reading | None:
+    def _for_later(self, hearing: TurnReader, phrase: TimePhrase) -> Reading | None:
         """A sentence with a time in it never moves the robot now."""
         if not self._queue.standing:
             whole = hearing.read(hearing.turn.text)
@@ -196,18 +200,18 @@ class Dialogue:
                 return whole
             message = "This command cannot wait for a time. `serve` and `chat` can schedule it."
             return Doubt(message, impossible=True)
-        is_tidying = teaching.asks_to_tidy(phrase.rest)
+        is_tidying = preferences.asks_to_tidy(phrase.rest)
         reading = None if is_tidying else self._read(hearing, phrase.rest)
         if isinstance(reading, Doubt):
             return reading
         if reading is None or needs_robot(reading):
-            return scheduling.schedule(hearing, phrase, reading) or reading
+            return schedules.schedule(hearing, phrase, reading) or reading
         whole = hearing.read(hearing.turn.text)
         if whole is None or _moves(whole):
             return Doubt("I could not tell when that is to be done, so nothing was done.")
         return whole
 
-    def _to_correct(self, hearing: Hearing) -> TurnRecord | None:
+    def _to_correct(self, hearing: TurnReader) -> TurnRecord | None:
         """The speaker's last request. If it has not ended, it is cancelled first."""
         me = hearing.turn.record
         mine = [t for t in self._queue.turns if t.record.speaker == me.speaker and not t.record.own]
@@ -232,7 +236,7 @@ class Dialogue:
         hearing.memory = self._site.recall(me.speaker)
         return last
 
-    def _act_on(self, meaning: Reading | Stop | None, hearing: Hearing) -> None:
+    def _act_on(self, meaning: Reading | Stop | None, hearing: TurnReader) -> None:
         turn = hearing.turn
         turn.control.check()
         if not isinstance(meaning, Stop):
@@ -254,7 +258,7 @@ class Dialogue:
         record.understood = None if meaning is None else understood
         self._queue.ready(turn)
 
-    def _settle(self, reading: Reading, hearing: Hearing) -> Stop:
+    def _settle(self, reading: Reading, hearing: TurnReader) -> Stop:
         text, site = hearing.turn.text, self._site
         if isinstance(reading, Statement):
             with site.store.transaction(), site.episode(hearing.speaker) as memory:

@@ -8,7 +8,7 @@ from lookplangraph.knowledge.words import singular
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.wording import the
-from lookplangraph.session.times import in_words
+from lookplangraph.session.phrases.times import in_words
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule, TaughtWord
 from lookplangraph.site.site import RESTORABLE

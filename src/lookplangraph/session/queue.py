@@ -16,7 +16,7 @@ from lookplangraph.models.usage import Usage
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.site import Site
-from lookplangraph.site.history import Stage, TurnRecord
+from lookplangraph.site.history import TurnRecord, TurnStage
 from lookplangraph.site.store import StoreError
 from lookplangraph.tracing.recorder import Recorder
 
@@ -58,7 +58,7 @@ class Queue:
     @property
     def next(self) -> Turn | None:
         """The task that the robot should start now."""
-        ready = (turn for turn in self.active if turn.record.stage is Stage.WAITING)
+        ready = (turn for turn in self.active if turn.record.stage is TurnStage.WAITING)
         return None if self.paused or self.closed else next(ready, None)
 
     @property
@@ -90,7 +90,7 @@ class Queue:
 
     def add_own(self, text: str, reading: Reading) -> None:
         """Add a task of the robot's own, which goes before all others."""
-        record = TurnRecord(id=secrets.token_hex(8), text=text, own=True, stage=Stage.WAITING)
+        record = TurnRecord(id=secrets.token_hex(8), text=text, own=True, stage=TurnStage.WAITING)
         turn = Turn(record, interactive=self.standing)
         turn.reading = reading
         self.add(turn)
@@ -115,7 +115,7 @@ class Queue:
             if turn.control.cancelled:
                 self.finish(turn, CANCELLED)
                 return
-            turn.record.stage = Stage.WAITING
+            turn.record.stage = TurnStage.WAITING
             turn.record.held |= self.paused and turn.record.scheduled
             self.save(turn)
             if not turn.record.held:
@@ -127,9 +127,9 @@ class Queue:
         with self.changed:
             if self.next is not turn:
                 return False
-            self.running, turn.record.stage = turn, Stage.RUNNING
+            self.running, turn.record.stage = turn, TurnStage.RUNNING
             if self.paused or self.closed:  # A stop came just now, and may have missed this turn.
-                self.running, turn.record.stage = None, Stage.WAITING
+                self.running, turn.record.stage = None, TurnStage.WAITING
                 return False
             return True
 
@@ -194,7 +194,7 @@ class Queue:
 
     def tell(self, turn: Turn, event: Event) -> None:
         """Add an event to a turn, and pass it on. What a listener raises ends the turn."""
-        if turn.record.stage is Stage.ENDED:
+        if turn.record.stage is TurnStage.ENDED:
             return
         self._record(turn, event)
         again = isinstance(event, Began) and any(e["type"] == event.type for e in turn.log)
@@ -238,7 +238,7 @@ class Queue:
     def end(self, turn: Turn, episode: Episode, earlier: list[ActionRecord]) -> None:
         """A turn's run is over. `earlier` is what it did before it was last set aside."""
         with self.changed:
-            if turn.record.stage is Stage.ENDED:
+            if turn.record.stage is TurnStage.ENDED:
                 return
             turn.usage = _total(turn.usage, episode.usage)
             whole = {
@@ -268,7 +268,7 @@ class Queue:
                     self.cancel(turn, Stop(Outcome.CANCELLED, message))
                     continue
                 self._save_or_alarm(turn)
-                turn.record = turn.record.model_copy(update={"stage": Stage.ENDED})
+                turn.record = turn.record.model_copy(update={"stage": TurnStage.ENDED})
                 turn.control.cancel()
                 turn.makes_way.set()
                 self._announce(turn, Ended(_kept_for_later(turn, message)))
@@ -286,7 +286,7 @@ class Queue:
 
     def _put_back(self, turn: Turn, episode: Episode) -> None:
         record, turn.sets_aside = turn.record, False
-        record.stage = Stage.WAITING
+        record.stage = TurnStage.WAITING
         if self.closed:
             record.message = episode.message
         else:
@@ -297,7 +297,7 @@ class Queue:
 
     def _close_record(self, turn: Turn, episode: Episode) -> None:
         record = turn.record
-        record.stage, record.ended, record.held = Stage.ENDED, clock.now(), False
+        record.stage, record.ended, record.held = TurnStage.ENDED, clock.now(), False
         record.outcome, record.message = episode.outcome, episode.message
         record.answer, record.question = episode.answer, episode.question
         events = [*turn.log[turn.stored :], Ended(episode).to_json()]

@@ -15,10 +15,10 @@ from lookplangraph.memory.ledger import Alarm
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotWorld
 from lookplangraph.scene.actions import Action
-from lookplangraph.session.correcting import undoing
 from lookplangraph.session.dialogue import Dialogue
+from lookplangraph.session.handlers.corrections import undoing
 from lookplangraph.session.queue import Queue, TurnListener, no_such_turn
-from lookplangraph.session.reception import ConflictError, Reception
+from lookplangraph.session.router import ConflictError, Router
 from lookplangraph.session.timekeeper import Timekeeper
 from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.session.worker import ImaginedWorld, Worker
@@ -58,7 +58,7 @@ class Session:
         self.listeners: list[TurnListener] = self._queue.listeners
         """Each is called with a turn and its event, on the thread that has it, so must be quick."""
         self._dialogue = Dialogue(site, self.agent, self._queue)
-        self._reception = Reception(site, self._queue, self._dialogue, self.stop)
+        self._router = Router(site, self._queue, self._dialogue, self.stop)
         self._worker = Worker(
             site,
             self.agent,
@@ -68,9 +68,9 @@ class Session:
             pace=pace,
             after_task=self._dialogue.note_handled,
         )
-        self._timekeeper = Timekeeper(site, self._queue, self._reception.take_stored)
+        self._timekeeper = Timekeeper(site, self._queue, self._router.take_stored)
         if standing:
-            self._reception.recover()
+            self._router.recover()
             self._timekeeper.start()
         self._worker.start()
         atexit.register(self.close)
@@ -97,7 +97,7 @@ class Session:
         turn. An `id` that was used before gives the earlier turn, and starts nothing. Only the
         `owner` may confirm an action or remove a rule.
         """
-        return self._reception.receive(text.strip(), speaker, urgent, id, owner)
+        return self._router.receive(text.strip(), speaker, urgent, id, owner)
 
     def listen(self, listener: Listener) -> None:
         """Have a function hear every turn's events. `listeners` are told the turn as well."""
@@ -112,7 +112,7 @@ class Session:
         raise InputError("That question is not open: it was answered, or was never asked.")
 
     def stop(self) -> Turn | None:
-        """Halt the robot at once, and hold the queue. It gives the task that this cancels."""
+        """StopPhrase the robot at once, and hold the queue. It gives the task that this cancels."""
         was_idle = self._queue.running is None
         stopped = self._queue.stop()
         if was_idle:
@@ -147,17 +147,17 @@ class Session:
         record = TurnRecord(
             id=f"{turn_id}-undo"[-64:],
             text=f'Undo "{done.text[:200]}"',
-            speaker=self._reception.speakers.of(speaker),
+            speaker=self._router.speakers.of(speaker),
             urgent=True,
         )
         reading = undoing(done.before, self.site.known)
-        with self._reception.one_at_a_time:
+        with self._router.one_at_a_time:
             if earlier := self.turn(record.id):
                 return earlier
             if not isinstance(reading, Request):
-                return self._reception.reply(record, Stop(Outcome.UNCLEAR, reading.message))
+                return self._router.reply(record, Stop(Outcome.UNCLEAR, reading.message))
             record.goal = StoredGoal.of(reading.goal)
-            return self._reception.accept(record)
+            return self._router.accept(record)
 
     def turn(self, turn_id: str) -> Turn | None:
         """The turn with an id, from the queue or from the history."""
@@ -216,7 +216,7 @@ class Session:
 
     def consult(self, question: str) -> str:
         """The reply to a stock question, or where a named thing is. It leaves no history."""
-        return self._dialogue.consult(question, self._reception.speakers.of(None))
+        return self._dialogue.consult(question, self._router.speakers.of(None))
 
     def rehearse(self, text: str, on_event: Listener | None = None) -> Episode:
         """What would be done if all were as believed. Nothing moves, and nothing is kept."""
@@ -227,9 +227,7 @@ class Session:
             rehearsal._dialogue.continue_from(self._dialogue)
             if on_event:
                 rehearsal.listen(on_event)
-            episode = rehearsal.say(
-                text, speaker=self._reception.speakers.of(None), id="run"
-            ).result()
+            episode = rehearsal.say(text, speaker=self._router.speakers.of(None), id="run").result()
         done = episode.outcome is Outcome.DONE
         end = "this plan meets the goal." if done else f"it would end thus: {episode.message}"
         message = f"Nothing was done. If all is as believed, {end}"
@@ -248,7 +246,7 @@ class Session:
             queue.changed.notify_all()
         self._timekeeper.stop()
         self._worker.join()
-        with self._reception.one_at_a_time:
+        with self._router.one_at_a_time:
             queue.abandon()
         if not was_closed:
             atexit.unregister(self.close)

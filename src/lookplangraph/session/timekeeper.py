@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from lookplangraph import clock
 from lookplangraph.errors import InputError
 from lookplangraph.planners.base import Outcome, Question, Stop
-from lookplangraph.session import scheduling
+from lookplangraph.session.handlers import schedules
 from lookplangraph.session.queue import Queue, explained
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
@@ -44,7 +44,7 @@ class Timekeeper:
     def _run(self) -> None:
         while not self._stopped.wait(TICK_SECONDS):
             try:
-                self._take_due(scheduling.LATE)
+                self._take_due(schedules.LATE)
                 for turn in self._queue.turns:
                     self._check_question(turn)
             except Exception as error:
@@ -52,13 +52,13 @@ class Timekeeper:
 
     def _take_due(self, late: timedelta) -> None:
         now = clock.now()
-        due = [each for each in self._site.schedules if scheduling.is_due(each, self._site, now)]
+        due = [each for each in self._site.schedules if schedules.is_due(each, self._site, now)]
         for each in sorted(due, key=lambda each: (each.due or now).timestamp()):
-            self._take_one(each, now, scheduling.missed(each, now, late))
+            self._take_one(each, now, schedules.missed(each, now, late))
 
     def _take_one(self, each: Schedule, now: datetime, missed: str | None) -> None:
         """The turn is stored and the schedule moved on in one write, so that none runs twice."""
-        site, queue, record = self._site, self._queue, scheduling.turn_for(each, now)
+        site, queue, record = self._site, self._queue, schedules.turn_for(each, now)
         if missed:
             site.ledger.raise_alarm(missed)
         elif queue.paused:
@@ -66,7 +66,7 @@ class Timekeeper:
         with queue.changed, site.store.transaction():
             if site.schedules.get(each.id) is None:  # It has just been removed.
                 return
-            scheduling.advance(each, site, now)
+            schedules.advance(each, site, now)
             if missed:
                 queue.finish(Turn(record, interactive=False), Stop(Outcome.CANCELLED, missed))
                 return

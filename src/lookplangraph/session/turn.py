@@ -12,7 +12,7 @@ from lookplangraph.events import Asked, Ended, Event, Json, Questioned
 from lookplangraph.language.readings import Reading, Request
 from lookplangraph.models.usage import Usage
 from lookplangraph.site.entries import StoredGoal
-from lookplangraph.site.history import Stage, TurnRecord
+from lookplangraph.site.history import TurnRecord, TurnStage
 from lookplangraph.tracing.recorder import Recorder
 
 
@@ -64,9 +64,9 @@ class Turn:
     def state(self) -> str:
         """`reading`, `asking`, `waiting`, `running`, `held`, `interrupted` or `ended`."""
         record = self.record
-        if record.stage is not Stage.ENDED and self.question:
+        if record.stage is not TurnStage.ENDED and self.question:
             return "asking"
-        if record.stage is Stage.WAITING and record.held:
+        if record.stage is TurnStage.WAITING and record.held:
             return "interrupted" if record.started else "held"
         return record.stage.value
 

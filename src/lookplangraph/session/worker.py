@@ -23,12 +23,12 @@ from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import Then, walk
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.wording import sentence, the
-from lookplangraph.session.battery import Battery
-from lookplangraph.session.correcting import as_begun, undoing
+from lookplangraph.session.battery import BatteryManager
+from lookplangraph.session.handlers.corrections import as_begun, undoing
 from lookplangraph.session.queue import Queue, actions_of, explained
 from lookplangraph.session.turn import Turn, split_goal, stored_goal
 from lookplangraph.site import Site
-from lookplangraph.site.history import Before, TurnRecord
+from lookplangraph.site.history import NodeSnapshot, TurnRecord
 from lookplangraph.site.store import StoreError
 
 Confirm = Callable[[Action], bool] | bool
@@ -60,7 +60,7 @@ class Worker:
     ) -> None:
         self.environment = environment
         self._robot = environment if isinstance(environment, RobotWorld) else None
-        self.battery = Battery(site, queue, self._robot)
+        self.battery = BatteryManager(site, queue, self._robot)
         self._site, self._agent, self._queue = site, agent, queue
         self._confirm, self._pace = confirm, pace
         self._after_task = after_task
@@ -231,7 +231,9 @@ def _add_to_record(event: Event, record: TurnRecord, scene: Scene) -> None:
     """Note what an undo and the history's answers need to know."""
     if isinstance(event, Acting) and event.action.verb.manipulates:
         for node in (scene[i] for i in event.action.nodes if i not in record.before):
-            was = Before(parent=node.parent, relation=node.relation, states=sorted(node.states))
+            was = NodeSnapshot(
+                parent=node.parent, relation=node.relation, states=sorted(node.states)
+            )
             record.before[node.id] = was
         if event.action.verb is Verb.TURN_ON:
             record.switched_on[event.action.args[0]] = clock.now()

@@ -95,7 +95,7 @@ class Schedule(Kept, frozen=True):
     """The id of the appliance whose end it waits for."""
 
 
-class Settings(BaseModel):
+class SiteSettings(BaseModel):
     """How the site is run just now."""
 
     id: str = "settings"

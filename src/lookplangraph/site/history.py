@@ -23,7 +23,7 @@ KEPT_REPLAYS = 5_000
 _PAGE = 500
 
 
-class Stage(StrEnum):
+class TurnStage(StrEnum):
     """How far a turn has come."""
 
     READING = auto()
@@ -32,7 +32,7 @@ class Stage(StrEnum):
     ENDED = auto()
 
 
-class Before(BaseModel):
+class NodeSnapshot(BaseModel):
     """How a node was before a task first handled it."""
 
     parent: str | None
@@ -55,7 +55,7 @@ class TurnRecord(BaseModel):
     started: AwareDatetime | None = None
     """When the robot first set out on it."""
     ended: AwareDatetime | None = None
-    stage: Stage = Stage.READING
+    stage: TurnStage = TurnStage.READING
     rank: float = 0.0
     """Its place in the queue, the lowest first."""
     held: bool = False
@@ -67,7 +67,7 @@ class TurnRecord(BaseModel):
     understood: str | None = None
     is_task: bool = False
     """Whether it was read as something for the robot to do."""
-    before: dict[str, Before] = {}
+    before: dict[str, NodeSnapshot] = {}
     switched_on: dict[str, AwareDatetime] = {}
     """When it last started each appliance."""
     found: list[str] = []
@@ -78,7 +78,7 @@ class TurnRecord(BaseModel):
     question: Question | None = None
 
 
-class History:
+class TurnHistory:
     """The store's turns, with their events and replays."""
 
     def __init__(self, store: Store) -> None:

@@ -21,12 +21,12 @@ from lookplangraph.site.entries import (
     KeptRule,
     Preference,
     Schedule,
-    Settings,
+    SiteSettings,
     TaughtWord,
     id_for,
 )
-from lookplangraph.site.history import History
-from lookplangraph.site.lasting import LastingMemory
+from lookplangraph.site.history import TurnHistory
+from lookplangraph.site.lasting_memory import LastingMemory
 from lookplangraph.site.store import Store
 
 RESTORABLE = timedelta(days=1)
@@ -61,13 +61,13 @@ class Site:
         self.map = scene_map
         self.lasting = LastingMemory(memory)
         self.store, self.ledger = self.lasting.store, self.lasting.ledger
-        self.history = History(self.store)
+        self.history = TurnHistory(self.store)
         self.words = Entries(self.store, "word", TaughtWord)
         self.preferences = Entries(self.store, "preference", Preference)
         self.schedules = Entries(self.store, "schedule", Schedule)
         self.resume = resume
         """Whether the robot is where it last stopped. A simulated world starts as mapped."""
-        self._settings = Entries(self.store, "settings", Settings)
+        self._settings = Entries(self.store, "settings", SiteSettings)
         self._kept_rules = Entries(self.store, "rule", KeptRule)
         self._read_rules: dict[str, Rule] = {}
         self._shown: dict[Rule, tuple[int, str]] = {}
@@ -123,9 +123,9 @@ class Site:
         raise InputError(f'The map has no one called "{name[:40]}".{hint}')
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> SiteSettings:
         """A copy of the settings."""
-        return self._settings.get("settings") or Settings()
+        return self._settings.get("settings") or SiteSettings()
 
     def change_settings(self, **changes: object) -> None:
         """Store new values for some settings."""

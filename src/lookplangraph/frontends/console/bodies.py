@@ -16,13 +16,13 @@ MAX_BODY_BYTES = 64_000
 Handler = Callable[[Request], Awaitable[Response]]
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     """What a route takes. Unknown keys and wrong types are refused."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-_Kind = TypeVar("_Kind", bound=Body)
+_Kind = TypeVar("_Kind", bound=RequestBody)
 
 
 async def read_body(request: Request, kind: type[_Kind]) -> _Kind:

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from lookplangraph.errors import InputError
-from lookplangraph.frontends.console.bodies import Body, Handler, read_body
+from lookplangraph.frontends.console.bodies import Handler, RequestBody, read_body
 from lookplangraph.mapping.editing import Corrections, Editor
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.report.layout import lay_out
@@ -26,7 +26,7 @@ from lookplangraph.tracing.deltas import floor_of
 _Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
 
 
-class _Edit(Body):
+class _Edit(RequestBody):
     """`to` is another node's id. `name` and `class` are for `rename`, and `name` for `add`."""
 
     do: Literal["rename", "move", "shift", "merge", "delete", "add"]

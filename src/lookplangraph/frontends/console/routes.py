@@ -19,9 +19,9 @@ from starlette.routing import Route
 
 from lookplangraph.errors import InputError, LookPlanGraphError
 from lookplangraph.frontends.console.access import COOKIE, Access
-from lookplangraph.frontends.console.bodies import Body, Handler, read_body
+from lookplangraph.frontends.console.bodies import Handler, RequestBody, read_body
 from lookplangraph.frontends.console.map_routes import MapRoutes
-from lookplangraph.frontends.console.state import View, summary
+from lookplangraph.frontends.console.state import ConsoleState, summary
 from lookplangraph.report import document
 from lookplangraph.scene.rules import Rule
 from lookplangraph.session import ConflictError, Session, Turn
@@ -43,7 +43,7 @@ _HEADERS = {
 }
 
 
-class _Sentence(Body):
+class _Sentence(RequestBody):
     text: str
 
 
@@ -53,15 +53,15 @@ class _Instruction(_Sentence):
     urgent: bool = False
 
 
-class _Speaker(Body):
+class _Speaker(RequestBody):
     speaker: str | None = Field(None, alias="from")
 
 
-class _Settings(Body):
+class _Settings(RequestBody):
     ask_first: bool
 
 
-class _Answer(Body):
+class _Answer(RequestBody):
     id: str
     reply: str | bool | None
 
@@ -76,7 +76,7 @@ class Console:
         suggestion: str = "",
         editor: MapRoutes | None = None,
     ) -> None:
-        self._session, self._view, self._access = session, View(session), Access(token)
+        self._session, self._view, self._access = session, ConsoleState(session), Access(token)
         self._constants = {
             "simulated": session.simulated,
             "suggestion": suggestion,

@@ -66,7 +66,7 @@ class Picture:
         return file.getvalue()
 
 
-class View:
+class ConsoleState:
     """Turns a session into the JSON that the page draws."""
 
     def __init__(self, session: Session) -> None:

@@ -17,9 +17,9 @@ from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Ability, Kind, Node, Relation
 from lookplangraph.scene.wording import sentence, the
-from lookplangraph.session.hearing import Hearing, UnclearError
 from lookplangraph.session.listing import meaning_in_words
-from lookplangraph.session.phrases import ARTICLE, core, first_match, plain
+from lookplangraph.session.phrases.patterns import ARTICLE, core, first_match, plain
+from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Preference, StoredGoal, TaughtWord, id_for
 
@@ -92,7 +92,7 @@ _TIDY_UP = (
 )
 
 
-def keep_what_was_settled(learned: Mapping[str, str], hearing: Hearing) -> None:
+def keep_what_was_settled(learned: Mapping[str, str], hearing: TurnReader) -> None:
     """Store the words that an answer has settled, and say so, since they bind everyone from now on.
 
     Only a name is kept: "whatever" or "something sweet" may mean another thing tomorrow. A word
@@ -110,7 +110,7 @@ def keep_what_was_settled(learned: Mapping[str, str], hearing: Hearing) -> None:
         hearing.queue.tell(hearing.turn, Noted(_keep_word(phrase, means, hearing)))
 
 
-def teach_word(hearing: Hearing) -> Reading | None:
+def teach_word(hearing: TurnReader) -> Reading | None:
     """Hear "the crash box is the red case", and its like."""
     said = core(hearing.turn.text)
     if "?" in hearing.turn.text:
@@ -139,7 +139,7 @@ def teach_word(hearing: Hearing) -> Reading | None:
     return Remark(_keep_word(phrase, means, hearing))
 
 
-def _keep_word(phrase: str, means: str, hearing: Hearing) -> str:
+def _keep_word(phrase: str, means: str, hearing: TurnReader) -> str:
     """Store what a phrase means, in place of any earlier meaning. It gives the sentence to say."""
     word = TaughtWord(
         id=id_for("word", phrase), speaker=hearing.speaker, phrase=phrase, means=means
@@ -148,7 +148,7 @@ def _keep_word(phrase: str, means: str, hearing: Hearing) -> str:
     return f"From now on, {meaning_in_words(word, hearing.scene)}"
 
 
-def teach_preference(hearing: Hearing) -> tuple[Remark, Request | None] | None:
+def teach_preference(hearing: TurnReader) -> tuple[Remark, Request | None] | None:
     """Hear "mugs go in the left cupboard". It gives the reply, and the task that it offers."""
     match = first_match(_PREFERENCES, core(hearing.turn.text))
     if match is None or "?" in hearing.turn.text:
@@ -186,7 +186,7 @@ def asks_to_tidy(request: str) -> bool:
     return first_match(_TIDY_UP, core(request)) is not None
 
 
-def put_away(hearing: Hearing, request: str) -> Reading | None:
+def put_away(hearing: TurnReader, request: str) -> Reading | None:
     """Hear "put it away" and "tidy up". What has no preference is left to the reader."""
     said, scene = core(request), hearing.scene
     homes = homes_of(hearing.site, scene)
@@ -223,7 +223,9 @@ def homes_by_name(site: Site, scene: Scene) -> dict[str, str]:
     return {cls: home for cls, home in shared.items() if home} | homes
 
 
-def _tidy_up(hearing: Hearing, room: str | None, homes: Mapping[str, Preference]) -> Reading | None:
+def _tidy_up(
+    hearing: TurnReader, room: str | None, homes: Mapping[str, Preference]
+) -> Reading | None:
     scene, area = hearing.scene, None
     if room:
         spots = hearing.nodes(room)

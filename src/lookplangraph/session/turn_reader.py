@@ -21,7 +21,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.wording import label
-from lookplangraph.session.phrases import ARTICLE
+from lookplangraph.session.phrases.patterns import ARTICLE
 from lookplangraph.session.queue import Queue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
@@ -39,7 +39,7 @@ class UnclearError(Exception):
 
 
 @dataclass
-class Hearing:
+class TurnReader:
     """One turn while it is being understood."""
 
     turn: Turn

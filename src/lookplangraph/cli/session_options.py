@@ -30,7 +30,7 @@ from lookplangraph.site.store import Store, StoreError
 
 
 @dataclass(frozen=True)
-class Acting:
+class SessionOptions:
     """Where the agent acts, and within what bounds."""
 
     world: Annotated[

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.session.listing import Listed, kept_by_kind, keywords, schedule_in_words
-from lookplangraph.session.phrases import core, first_match, plain
+from lookplangraph.session.phrases.patterns import core, first_match, plain
 from lookplangraph.session.queue import Queue, quoted
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site

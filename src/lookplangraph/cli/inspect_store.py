@@ -8,13 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.acting import store_beside
 from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.session_options import store_beside
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
 from lookplangraph.session.listing import kept_by_kind
 from lookplangraph.site import Site
-from lookplangraph.site.history import History
+from lookplangraph.site.history import TurnHistory
 from lookplangraph.site.store import Store
 
 
@@ -52,7 +52,7 @@ def history(
     memory: Annotated[Path, Argument(metavar="FILE", help="The store that --memory named.")],
 ) -> None:
     """Print all that was said to the robot and what came of it, as JSON Lines."""
-    sys.stdout.writelines(History(Store(_existing(memory))).lines())
+    sys.stdout.writelines(TurnHistory(Store(_existing(memory))).lines())
 
 
 def _existing(memory: Path) -> Path:

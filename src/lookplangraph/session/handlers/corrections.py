@@ -27,9 +27,9 @@ from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
 from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.wording import is_, sentence
-from lookplangraph.session.hearing import Hearing, UnclearError
-from lookplangraph.session.phrases import core, first_match
-from lookplangraph.site.history import Before, TurnRecord
+from lookplangraph.session.phrases.patterns import core, first_match
+from lookplangraph.session.turn_reader import TurnReader, UnclearError
+from lookplangraph.site.history import NodeSnapshot, TurnRecord
 
 _NO = (
     r"(?:(?:no+|nope|stop|wait|oops|sorry|hang on|hold on|actually|that's|wrong \w+|not that one) )"
@@ -52,7 +52,7 @@ def correction_in(text: str) -> re.Match[str] | None:
     return first_match(_CORRECTIONS, core(text))
 
 
-def corrected(hearing: Hearing, said: re.Match[str], earlier: TurnRecord | None) -> Request:
+def corrected(hearing: TurnReader, said: re.Match[str], earlier: TurnRecord | None) -> Request:
     """The earlier request with one name changed. What was moved by mistake is put back."""
     scene = hearing.scene
     if earlier is None or earlier.goal is None:
@@ -82,7 +82,7 @@ def corrected(hearing: Hearing, said: re.Match[str], earlier: TurnRecord | None)
     return request
 
 
-def undoing(before: Mapping[str, Before], scene: Scene) -> Request | Doubt:
+def undoing(before: Mapping[str, NodeSnapshot], scene: Scene) -> Request | Doubt:
     """Things go back, and doors and switches. What was heated, washed or the like stays so."""
     facts, remarks = _reversal(before, scene)
     if facts:
@@ -90,7 +90,7 @@ def undoing(before: Mapping[str, Before], scene: Scene) -> Request | Doubt:
     return Doubt(" ".join(remarks) or NOTHING_TO_UNDO, impossible=bool(remarks))
 
 
-def as_begun(goal: Goal, before: Mapping[str, Before], scene: Scene) -> Goal:
+def as_begun(goal: Goal, before: Mapping[str, NodeSnapshot], scene: Scene) -> Goal:
     """A goal whose task began earlier. "The mug on the table" is the one that was there then."""
     start = scene.copy()
     for node_id, was in before.items():
@@ -111,7 +111,7 @@ def as_begun(goal: Goal, before: Mapping[str, Before], scene: Scene) -> Goal:
     return rewrite(goal, pinned) if before else goal
 
 
-def _meant(hearing: Hearing, name: str, facts: list[Fact], earlier: TurnRecord) -> Node:
+def _meant(hearing: TurnReader, name: str, facts: list[Fact], earlier: TurnRecord) -> Node:
     """The node that a correction names. "The blue one" is of the kind that was asked for."""
     scene = hearing.scene
     if not name.endswith(" one"):
@@ -155,7 +155,7 @@ def _redirected(
     return all_of(changed)
 
 
-def _reversal(before: Mapping[str, Before], scene: Scene) -> tuple[list[Goal], list[str]]:
+def _reversal(before: Mapping[str, NodeSnapshot], scene: Scene) -> tuple[list[Goal], list[str]]:
     """The facts that held before a task, and a sentence on each that cannot be brought back."""
     facts: list[Goal] = []
     remarks = []

@@ -12,16 +12,16 @@ from lookplangraph.agent import check_instruction
 from lookplangraph.errors import InputError
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import parse_goal
-from lookplangraph.session.commands import Commands
-from lookplangraph.session.correcting import correction_in
 from lookplangraph.session.dialogue import Dialogue
-from lookplangraph.session.halting import Halt, halt_in
-from lookplangraph.session.people import Speakers
+from lookplangraph.session.handlers.commands import Commands
+from lookplangraph.session.handlers.corrections import correction_in
+from lookplangraph.session.phrases.answers import NoAnswerError, reply_to
+from lookplangraph.session.phrases.stops import StopPhrase, find_stop
 from lookplangraph.session.queue import Queue
-from lookplangraph.session.replies import NoAnswerError, reply_to
+from lookplangraph.session.speakers import Speakers
 from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.site import Site
-from lookplangraph.site.history import Stage, TurnRecord
+from lookplangraph.site.history import TurnRecord, TurnStage
 
 _KEPT_ALIASES = 1000
 _URGENT = re.compile(
@@ -43,7 +43,7 @@ class _Stopped(NamedTuple):
     task: Turn | None
 
 
-class Reception:
+class Router:
     """Takes in one thing at a time. What it does not settle itself goes on to the dialogue."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Reception:
         """Deal with some words as `Session.say` describes."""
         instruction, goal = split_goal(text)
         is_sent_again = turn_id in self._aliases or self._queue.get(turn_id or "")
-        halt = None if is_sent_again or goal is not None else halt_in(text[:1000])
+        halt = None if is_sent_again or goal is not None else find_stop(text[:1000])
         stopped = _Stopped(self._stop()) if halt and self._cannot_wait(halt, text) else None
         with self.one_at_a_time:
             if earlier := turn_id and self._said_before(turn_id, text):
@@ -103,7 +103,7 @@ class Reception:
     def recover(self) -> None:
         """What the last program left unfinished is held, so that nothing moves unasked."""
         for record in self._site.history.unfinished():
-            record.stage, record.held = Stage.READING, True
+            record.stage, record.held = TurnStage.READING, True
             if record.own:
                 self.reply(record, Stop(Outcome.CANCELLED, "The program ended first."))
             else:
@@ -129,7 +129,7 @@ class Reception:
         return None
 
     def _route(
-        self, record: TurnRecord, halt: Halt | None, stopped: _Stopped | None, owner: bool
+        self, record: TurnRecord, halt: StopPhrase | None, stopped: _Stopped | None, owner: bool
     ) -> Turn:
         commands = Commands(self._site, self._queue, record.speaker, owner)
         is_correction = correction_in(record.text) is not None
@@ -152,13 +152,13 @@ class Reception:
             return self.reply(record, Stop(Outcome.NOTED, "I have no task under way."))
         return self.accept(record)
 
-    def _applies(self, halt: Halt) -> bool:
+    def _applies(self, halt: StopPhrase) -> bool:
         """Words that say more than stop are an ordinary request while the robot has no task."""
         queue = self._queue
         is_working = any(turn.state != "asking" or turn is queue.running for turn in queue.active)
         return is_working or (halt.whole and (halt.sure or bool(queue.active)))
 
-    def _cannot_wait(self, halt: Halt, text: str) -> bool:
+    def _cannot_wait(self, halt: StopPhrase, text: str) -> bool:
         """Whether words stop the robot whoever says them, before any lock or check."""
         if halt.sure:
             return self._applies(halt)
@@ -181,7 +181,7 @@ class Reception:
                 return turn
         return None
 
-    def _after_a_stop(self, record: TurnRecord, halt: Halt, task: Turn | None) -> Turn:
+    def _after_a_stop(self, record: TurnRecord, halt: StopPhrase, task: Turn | None) -> Turn:
         """Say how to go on. A task that was only told to wait can be taken up again."""
         if task and halt.pause and not task.record.own:
             kept = task.record.model_dump(include=_OF_THE_TASK)

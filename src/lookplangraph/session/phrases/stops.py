@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from lookplangraph.session.phrases import plain
+from lookplangraph.session.phrases.patterns import plain
 
 _STOP = (
     r"s+t+o+p+(?:it)?|stpo|sotp|stp|stoo|stip|e ?stop|halt|abort|emergency|wh?oa+h?"
@@ -55,7 +55,7 @@ _SIGNS = ("\U0001f6d1", "\u270b", "\u26d4")
 
 
 @dataclass(frozen=True)
-class Halt:
+class StopPhrase:
     """Words that may mean stop."""
 
     sure: bool
@@ -66,12 +66,12 @@ class Halt:
     """Whether they only ask the robot to wait."""
 
 
-def halt_in(text: str) -> Halt | None:
+def find_stop(text: str) -> StopPhrase | None:
     """How some words ask the robot to stop, if there is any way to take them so."""
     clauses = [_INNOCENT.sub("thing x", plain(part)) for part in _CLAUSE_END.split(text)]
     clauses = [clause for clause in clauses if clause]
     if any(sign in text for sign in _SIGNS):
-        return Halt(sure=True, whole=not clauses)
+        return StopPhrase(sure=True, whole=not clauses)
     said = " ".join(clauses)
     bare = [clause for clause in clauses if _says_nothing_else(clause)]
     whole, sure = len(bare) == len(clauses), bool(_ANY_STOP.search(said))
@@ -80,7 +80,7 @@ def halt_in(text: str) -> Halt | None:
     if not (sure or opens_with_sign or _LEADING.match(f"{said} ")):
         return None
     only_waits = whole and bool(_ONLY_FILLERS.fullmatch(_without(_ANY_WAIT, said)))
-    return Halt(sure, whole, pause=only_waits)
+    return StopPhrase(sure, whole, pause=only_waits)
 
 
 def _says_nothing_else(clause: str) -> bool:

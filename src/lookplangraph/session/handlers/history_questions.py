@@ -11,10 +11,10 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import the
-from lookplangraph.session.hearing import Hearing
 from lookplangraph.session.listing import kept_by_kind, keywords
-from lookplangraph.session.phrases import core, first_match
-from lookplangraph.session.times import in_words, span_in
+from lookplangraph.session.phrases.patterns import core, first_match
+from lookplangraph.session.phrases.times import in_words, span_in
+from lookplangraph.session.turn_reader import TurnReader
 from lookplangraph.site.history import TurnRecord
 
 MAX_LISTED = 12
@@ -69,7 +69,7 @@ _LISTING = (
 _HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "tonight": (18, 24)}
 
 
-def recount(hearing: Hearing) -> str | None:
+def recount(hearing: TurnReader) -> str | None:
     """The answer, if the turn asks about the past, the queue or what is kept."""
     said = core(hearing.turn.text)
     if match := first_match(_DEEDS, said):
@@ -89,7 +89,7 @@ def recount(hearing: Hearing) -> str | None:
     return None
 
 
-def _deeds(hearing: Hearing, period: str | None) -> str:
+def _deeds(hearing: TurnReader, period: str | None) -> str:
     history = hearing.site.history
     if period in ("last", "just now"):
         tasks = [record for record in history.latest(SEARCHED) if record.started][:1]
@@ -100,7 +100,7 @@ def _deeds(hearing: Hearing, period: str | None) -> str:
     return _listed(lines) or f"I have carried out no task {when}."
 
 
-def _changes(hearing: Hearing, period: str | None) -> str:
+def _changes(hearing: TurnReader, period: str | None) -> str:
     if period is None:
         lines = [
             plainly(line, hearing.scene) for line in differences(hearing.site.map, hearing.scene)
@@ -114,7 +114,7 @@ def _changes(hearing: Hearing, period: str | None) -> str:
     return _listed(lines) or f"I have noticed no change {period}."
 
 
-def _who(hearing: Hearing, what: str) -> str:
+def _who(hearing: TurnReader, what: str) -> str:
     running = [hearing.queue.running.record] if hearing.queue.running else []
     tasks = [r for r in [*running, *hearing.site.history.latest(SEARCHED)] if r.started]
     wanted = keywords(what) - keywords(
@@ -126,7 +126,7 @@ def _who(hearing: Hearing, what: str) -> str:
     return "I have no such task in my history."
 
 
-def _queue(hearing: Hearing) -> str:
+def _queue(hearing: TurnReader) -> str:
     others = [turn for turn in hearing.queue.turns if turn is not hearing.turn]
     lines = [
         f'{turn.state.capitalize()}: "{turn.text}", {_asker(turn.record, hearing.scene)}.'

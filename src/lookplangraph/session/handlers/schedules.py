@@ -10,11 +10,11 @@ from lookplangraph.language.wording import read_back
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.node import Ability, Node, State
 from lookplangraph.scene.wording import the
-from lookplangraph.session.hearing import Hearing, UnclearError
 from lookplangraph.session.listing import schedule_in_words
-from lookplangraph.session.phrases import core
-from lookplangraph.session.times import TimePhrase, in_words, next_time, timing_of
+from lookplangraph.session.phrases.patterns import core
+from lookplangraph.session.phrases.times import TimePhrase, in_words, next_time, timing_of
 from lookplangraph.session.turn import stored_goal
+from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule, id_for
 from lookplangraph.site.history import TurnRecord
@@ -26,7 +26,7 @@ _ASKS_POLITELY = re.compile(r"^(?:i|we)(?:'d| would)? (?:like|want|need)\b")
 _RECENT = 200
 
 
-def schedule(hearing: Hearing, phrase: TimePhrase, reading: Reading | None) -> Remark | None:
+def schedule(hearing: TurnReader, phrase: TimePhrase, reading: Reading | None) -> Remark | None:
     """Keep a request for the time that it gives. With no remark, that time has just come."""
     record = hearing.turn.record
     new = Schedule(
@@ -97,7 +97,7 @@ def missed(each: Schedule, now: datetime, late: timedelta) -> str | None:
     return f'Missed: "{each.text}" was due {times}, while I was not running. It was not done.'
 
 
-def _after_appliance(hearing: Hearing, name: str, new: Schedule) -> Schedule | None:
+def _after_appliance(hearing: TurnReader, name: str, new: Schedule) -> Schedule | None:
     """Tasks that were asked for earlier may start the appliance, so they are waited for."""
     machines = [node for node in hearing.nodes(name) if Ability.SWITCH in node.can]
     if not machines:
@@ -122,7 +122,7 @@ def _ran(record: TurnRecord, machine: Node) -> bool:
     return record.outcome is Outcome.DONE and machine.id in record.switched_on
 
 
-def _expected_end(machine: Node, hearing: Hearing) -> datetime | None:
+def _expected_end(machine: Node, hearing: TurnReader) -> datetime | None:
     """One cycle after the robot started it, or else one cycle from now, which is never early."""
     cycle = timedelta(seconds=hearing.scene.domain.seconds(machine))
     now = clock.now().astimezone(UTC)

@@ -56,7 +56,7 @@ class OpenQuestion(BaseModel):
     free: bool = Field(description="Whether other words than the options' will do.")
 
 
-class Report(BaseModel):
+class StatusReport(BaseModel):
     """How the latest request stands. Its outcome is null until it has ended."""
 
     state: Literal["idle", "queued", "held", "running", "question", "waiting_for_owner"]
@@ -83,7 +83,7 @@ class Rehearsal(BaseModel):
     plan: list[str] = Field(description=f"The first {LISTED_ACTIONS} actions.")
 
 
-class Assistant:
+class RobotTools:
     """Each public method is a tool, and its docstring is what the assistant reads."""
 
     def __init__(self, session: Session, console_address: str | None = None) -> None:
@@ -110,7 +110,7 @@ class Assistant:
         wait_seconds: Wait = WAIT_SECONDS,
         speaker: Annotated[str | None, Field(description="Whom 'me' and 'my' mean.")] = None,
         urgent: Annotated[bool, Field(description="Go ahead of the other tasks.")] = False,
-    ) -> Report:
+    ) -> StatusReport:
         """Give the robot a request, a question, a fact or a rule. Tasks queue, and may name a time.
 
         It also takes "carry on", "cancel the tea", "what did you do today?", and, once the user
@@ -128,7 +128,7 @@ class Assistant:
         reply: Annotated[str | None, Field(description="An option, or null for no preference.")],
         ctx: Context[Any],
         wait_seconds: Wait = WAIT_SECONDS,
-    ) -> Report:
+    ) -> StatusReport:
         """Answer the robot's open question, as the user would. Returns as `follow` does."""
         asking = [
             t for t, q in self._session.questions if q.id == question_id and not q.confirmation
@@ -139,12 +139,12 @@ class Assistant:
         await _blocking(self._session.answer, question_id, reply)
         return await self._attend(ctx, wait_seconds)
 
-    async def cancel(self, ctx: Context[Any]) -> Report:
+    async def cancel(self, ctx: Context[Any]) -> StatusReport:
         """Stop the robot now, and hold the queue. The message says what it holds or has left on."""
         self._turn = self._session.stop() or self._turn
         return await self.status(ctx, WAIT_SECONDS)
 
-    async def status(self, ctx: Context[Any], wait_seconds: Wait = 0.0) -> Report:
+    async def status(self, ctx: Context[Any], wait_seconds: Wait = 0.0) -> StatusReport:
         """Where the robot is, what it holds, its rules, queue and alarms, and the last request."""
         turn = self._turn or self._session.running
         if turn:
@@ -163,7 +163,7 @@ class Assistant:
         """Ask what the robot believes, such as "where is the mug?". It does not move or look."""
         return await _blocking(self._session.consult, question)
 
-    async def _attend(self, ctx: Context[Any], seconds: float) -> Report:
+    async def _attend(self, ctx: Context[Any], seconds: float) -> StatusReport:
         """Wait on a run that this call set going. If the call is cancelled, so is the run."""
         turn = self._turn
         assert turn is not None
@@ -198,11 +198,11 @@ class Assistant:
                 return
             await anyio.sleep(POLL_SECONDS)
 
-    def _report(self, turn: Turn | None) -> Report:
+    def _report(self, turn: Turn | None) -> StatusReport:
         session, scene = self._session, self._session.site.known
         episode, question = (turn.episode, turn.question) if turn else (None, None)
         others = [other for other in session.queue if other is not turn]
-        report = Report(
+        report = StatusReport(
             state="running" if session.running else "idle",
             at=scene.agent_at,
             holding=scene.holding,
@@ -240,7 +240,7 @@ async def _blocking(function: Callable[..., T], *args: Any) -> T:
         raise ToolError(str(error)) from None
 
 
-def _describe(turn: Turn, episode: Episode | None, report: Report) -> None:
+def _describe(turn: Turn, episode: Episode | None, report: StatusReport) -> None:
     events = turn.log[:]
     acted = [ActionRecord(**event) for event in events if event["type"] == "acted"]
     goals = [event["words"] for event in events if event["type"] == "understood"]
