@@ -171,7 +171,7 @@ class Flat:
 
     def record(self, folder: Path) -> None:
         """Write the floor, and the frames of one turn around the middle of each room."""
-        from lookplangraph.rendering.furniture import Box
+        from lookplangraph.rendering.furniture import Block
         from lookplangraph.rendering.sensor import sensed
         from lookplangraph.rendering.studio import SIZE, Aim, Studio
 
@@ -179,9 +179,9 @@ class Flat:
         mujoco, visual = studio.mujoco, studio.spec.visual
         visual.global_.fovy, visual.headlight.ambient = FIELD_OF_VIEW, [0.5] * 3
         visual.map.znear, visual.quality.offsamples = 0.05, 0
-        studio.add_box(Box((-1, 11), (-6, 8), (-0.1, 0), (0.5, 0.46, 0.42)))
+        studio.add_box(Block((-1, 11), (-6, 8), (-0.1, 0), (0.5, 0.46, 0.42)))
         for left, low, right, high in self.walls:
-            studio.add_box(Box((left, right), (low, high), (0, HEIGHT), (0.84, 0.82, 0.76)))
+            studio.add_box(Block((left, right), (low, high), (0, HEIGHT), (0.84, 0.82, 0.76)))
         for piece in (*self.pieces, *self.things()):
             studio.add_mesh(piece.mesh, piece.position, piece.yaw)
         model = studio.spec.compile()

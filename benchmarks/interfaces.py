@@ -1,7 +1,7 @@
 """Times one spoken request through each interface, on a small and a large site.
 
-    python benchmarks/interfaces.py --against OTHER_CHECKOUT
-    tests/ros/isolated.sh python benchmarks/interfaces.py --only ros --against OTHER_CHECKOUT
+    python benchmarks/interfaces.py
+    tests/ros/isolated.sh python benchmarks/interfaces.py --only ros
 
 `first` runs from the start of the process to the end of its first request, and `later` is the
 mean of its next three. Both are the CPU time of that process, with the graph world as its robot.
@@ -186,9 +186,9 @@ def cpu_seconds():
     return ended.ru_utime + ended.ru_stime + ticks / os.sysconf("SC_CLK_TCK")
 
 
-def measure(interface, scene, checkout):
+def measure(interface, scene):
     """Prints its figures as JSON. It is a process of its own, so that peak memory is its own."""
-    os.environ["PYTHONPATH"] = str(Path(checkout).resolve() / "src")
+    os.environ["PYTHONPATH"] = str(ROOT.resolve() / "src")
     seconds, last = [], cpu_seconds()
     for outcome in INTERFACES[interface](scene):
         assert outcome in ("done", "ready"), outcome
@@ -200,10 +200,9 @@ def measure(interface, scene, checkout):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=Path, help="another checkout, to time as well")
     parser.add_argument("--only", nargs="+", choices=INTERFACES)
     parser.add_argument("--repeats", type=int, default=3, help="the least of each figure is shown")
-    parser.add_argument("--measure", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.measure:
         return measure(*arguments.measure)
@@ -216,15 +215,14 @@ def main():
             for size, rooms in sites.items():
                 scene = Path(folder, f"{size}.json")
                 scene.write_text(json.dumps(care_home(rooms)))
-                for checkout in filter(None, [ROOT, arguments.against]):
-                    line = [sys.executable, __file__, "--measure", interface, scene, checkout]
-                    runs = [subprocess.check_output(line) for _ in range(arguments.repeats)]
-                    first, later, memory = map(min, zip(*map(json.loads, runs), strict=True))
-                    print(
-                        f"{interface:8}{size:6}{checkout.name:15} first {first:5.2f} s, later "
-                        f"{later:5.2f} s, {memory:5.0f} MB",
-                        flush=True,
-                    )
+                line = [sys.executable, __file__, "--measure", interface, scene]
+                runs = [subprocess.check_output(line) for _ in range(arguments.repeats)]
+                first, later, memory = map(min, zip(*map(json.loads, runs), strict=True))
+                print(
+                    f"{interface:8}{size:6} first {first:5.2f} s, later "
+                    f"{later:5.2f} s, {memory:5.0f} MB",
+                    flush=True,
+                )
     return None
 
 

@@ -18,8 +18,8 @@ from statistics import mean, median
 import typer
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.player import play
-from lookplangraph.bench.run_records import Mark, ScoredEpisode
+from lookplangraph.bench.records import Mark, ScoredEpisode
+from lookplangraph.bench.running.player import play
 from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.formats import Task, load_tasks, scene_from_data
 from lookplangraph.language import prepare, read

@@ -24,10 +24,12 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from recorded_tasks import recorded_tasks
 
 from benchmarks.flats import Flat
 from lookplangraph import Agent, load_scene
-from lookplangraph.bench.suites import recorded
 from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.knowledge.classes import alike, is_a
 from lookplangraph.mapping.drafting import from_floor
@@ -127,7 +129,7 @@ def stale(folder, _):
     """The world is given no truth, so it would let the robot grasp whatever it believes it sees."""
     scene, _ = run_map("--recording", folder)
     recording, agent, tally = read_recording(folder), Agent(), Counter()
-    for task in recorded.build(scene):
+    for task in recorded_tasks(scene):
         memory = Memory(task.map)
         episode = agent.run("", memory, RecordedWorld(recording, task.map), goal=task.goal)
         held, site = memory.scene.holding, memory.scene.agent_at

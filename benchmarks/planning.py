@@ -1,11 +1,12 @@
 """Measures the goal planner with gold goals and perfect vision: success, search and plan quality.
 
-python benchmarks/planning.py success|cost|search|optimal|sites|changed
+python benchmarks/planning.py success|search|optimal|sites|changed
 """
 
 import os
 import random
 import statistics
+import sys
 import time
 from collections import Counter
 from dataclasses import replace
@@ -14,14 +15,16 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from checkouts import time_in_each
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from changed_buildings import changed_building
+from random_sites import random_site
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.changed_buildings import changed_building
-from lookplangraph.bench.random_sites import random_site
-from lookplangraph.bench.stale import Staleness, make_stale
+from lookplangraph.bench.scoring.validator import judge, replay
 from lookplangraph.bench.suites import load_suite
-from lookplangraph.bench.validator import judge, replay
+from lookplangraph.bench.suites.stale import Staleness, make_stale
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import load_tasks
 from lookplangraph.planners.goal import solve
@@ -84,25 +87,6 @@ def success(suites: Suites = None, seed: int = 0, sample: int = 0):
                     looks=looks(episode.actions),
                 )
             print(name, label, dict(total), flush=True)
-
-
-TIMED = """
-import sys, time
-from lookplangraph import Agent, GraphWorld
-from lookplangraph.bench.suites import load_suite
-tasks, agent = [task for name in sys.argv[1:] for task in load_suite(name)], Agent()
-started = time.process_time()
-episodes = [agent.run("", task.map, GraphWorld(task.world), goal=task.goal) for task in tasks]
-seconds = time.process_time() - started
-print(f"{sum(episode.success for episode in episodes)} of {len(tasks)} in {seconds:.1f} s")
-"""
-
-
-@app.command()
-def cost(against: Annotated[Path, typer.Option(help="Another checkout.")], rounds: int = 3):
-    """CPU time of GraSIF's episodes, here and in another checkout by turns."""
-    for _ in range(rounds):
-        time_in_each(TIMED, SUITES, against)
 
 
 @app.command()

@@ -11,10 +11,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from lookplangraph.bench.scoring.validator import validate_plan
 from lookplangraph.bench.suites import load_suite
+from lookplangraph.bench.suites.archives import EAI_EVAL
 from lookplangraph.bench.suites.robothow import read_programs
-from lookplangraph.bench.suites.sources import EAI_EVAL
-from lookplangraph.bench.validator import validate_plan
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "bench" / "suites"))
 from virtualhome_judge import Apartment

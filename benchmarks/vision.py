@@ -1,4 +1,4 @@
-"""The embedded vision: real frames and photos, rendered views, and the cost of a look."""
+"""The embedded vision: real frames, real photos and rendered views."""
 
 import argparse
 import json
@@ -7,10 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from checkouts import time_in_each
 
-from lookplangraph.bench.augmentation.labelled_photos import read_photos
-from lookplangraph.bench.augmentation.rendered_views import views
+from lookplangraph.bench.augmentation.pictures import read_photos, views
 from lookplangraph.bench.augmentation.scoring import Tally, score_counts
 from lookplangraph.formats import scene_from_data
 from lookplangraph.memory import Memory
@@ -83,9 +81,9 @@ def visible_surfaces(view):
     from scipy.spatial import KDTree
     from trimesh import Trimesh, sample
 
+    from lookplangraph.rendering.arrangement import arrange
     from lookplangraph.rendering.asset_view import aim_at, draw, stance_for
     from lookplangraph.rendering.library import MeshLibrary
-    from lookplangraph.rendering.stage import arrange
 
     asset, meshes, seed = view.scene.agent_at, MeshLibrary(), view.world_seed(0)
     stage = arrange(view.scene, asset, meshes.mesh, seed)
@@ -128,32 +126,12 @@ def renders(count, vision):
         )
 
 
-TIMED = """
-import sys, time
-from lookplangraph.models.usage import Usage
-from lookplangraph.perception import Query, load_vision
-from lookplangraph.perception.images import load_image
-vision, marks = load_vision("embedded", cache=False), []
-for path in sys.argv[1:]:
-    vision.see([load_image(path)], Query(wanted=["cup"]), Usage())
-    marks.append(time.process_time())
-print(f"first look {marks[0]:.1f} s, then {(marks[-1] - marks[0]) / (len(marks) - 1):.2f} s each")
-"""
-
-
-def cost(folder, count, other):
-    """CPU time on one thread, from the start of the process. `other` is another checkout."""
-    paths = sorted(folder.glob("*.jpg"))[: count + 1]
-    time_in_each(TIMED, paths, other)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["frames", "photos", "renders", "cost"])
+    parser.add_argument("measure", choices=["frames", "photos", "renders"])
     parser.add_argument("folder", type=Path, nargs="?", help="of the frames, or of the photos")
-    parser.add_argument("--count", type=int, default=4, help="of the renders, or timed photos")
+    parser.add_argument("--count", type=int, default=4, help="of the renders")
     parser.add_argument("--split", default="val2017", help="of the photos")
-    parser.add_argument("--against", type=Path, help="another checkout, to time as well")
     args = parser.parse_args()
     vision = load_vision(DEFAULT_VISION)
     detector, matcher = vision.recogniser.detector, vision.recogniser.matcher
@@ -165,8 +143,6 @@ def main():
             photos(args.folder, args.split, vision)
         case "renders":
             renders(args.count, vision)
-        case "cost":
-            cost(args.folder, args.count, args.against)
 
 
 if __name__ == "__main__":

@@ -12,11 +12,10 @@ from typer.testing import CliRunner
 
 from lookplangraph import InputError, LastingMemory, load_scene
 from lookplangraph.bench import Summary, load_tasks, read_episodes, run_benchmark, validate_plan
-from lookplangraph.bench.augmentation.look_summary import LookSummary
-from lookplangraph.bench.compare.meter import largest_prompt
-from lookplangraph.bench.folder import read_file, read_manifest
-from lookplangraph.bench.pages import write_report
-from lookplangraph.bench.traces import read_trace
+from lookplangraph.bench.augmentation.suite import LookSummary
+from lookplangraph.bench.compare.budget import largest_prompt
+from lookplangraph.bench.reporting.html_report import write_report
+from lookplangraph.bench.running.folder import read_file, read_manifest, read_trace
 from lookplangraph.cli import app
 from lookplangraph.models import Message, Request
 from lookplangraph.models.cache import CachedModel

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from changed_buildings import changed_building
 from goal_worlds import PLACES, random_goal, stale_map
 
-from lookplangraph.bench.changed_buildings import changed_building
 from lookplangraph.environments.base import Execution
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.scene.goals import parse_goal

@@ -5,12 +5,12 @@ import re
 
 import pytest
 from goal_worlds import random_scene
+from random_sites import random_site
 from support import flat
 from troubled_worlds import faulty_world, troubled
 
 from lookplangraph import Agent
 from lookplangraph.agent.answering import answer
-from lookplangraph.bench.random_sites import random_site
 from lookplangraph.language.stock import read_stock
 from lookplangraph.memory import Memory
 from lookplangraph.scene.rewording import plainly

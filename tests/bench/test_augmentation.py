@@ -5,7 +5,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from lookplangraph.bench.augmentation import suite
-from lookplangraph.bench.augmentation.rendered_views import HELD_OUT, views
+from lookplangraph.bench.augmentation.pictures import HELD_OUT, views
 from lookplangraph.bench.augmentation.scoring import Tally, score_counts, score_graph
 from lookplangraph.cli import app
 from lookplangraph.errors import InputError, SetupError

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from lookplangraph import InputError
 from lookplangraph.bench import Settings, read_episodes, validate_plan
-from lookplangraph.bench.task_choice import select_tasks
+from lookplangraph.bench.suites.selection import select_tasks
 from lookplangraph.cli import app
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import command
 
-from lookplangraph.bench.folder import read_episodes
+from lookplangraph.bench.running.folder import read_episodes
 
 pytestmark = [
     pytest.mark.slow,

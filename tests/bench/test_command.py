@@ -9,7 +9,7 @@ import pytest
 from support import command
 from typer.testing import CliRunner
 
-from lookplangraph.bench.folder import read_episodes
+from lookplangraph.bench.running.folder import read_episodes
 from lookplangraph.cli import app
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import load_tasks

@@ -1,6 +1,6 @@
 import pytest
 
-from lookplangraph.bench.intervals import average, rate
+from lookplangraph.bench.scoring.intervals import average, rate
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 10), (1, 1), (18, 29), (514, 514)])

@@ -7,7 +7,7 @@ import pytest
 
 from lookplangraph import Action, Agent, InputError, Outcome, Planner, Stop
 from lookplangraph.bench import Settings, load_suite, load_tasks, run_benchmark, save_tasks
-from lookplangraph.bench.player import play
+from lookplangraph.bench.running.player import play
 from lookplangraph.scene.goals import holds, parse_goal
 
 SCENE = {

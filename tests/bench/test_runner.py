@@ -8,12 +8,11 @@ from PIL import Image
 from support import ScriptedModel, flat
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.folder import read_episodes
-from lookplangraph.bench.player import play
-from lookplangraph.bench.run_records import Settings
-from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.task_choice import sample
-from lookplangraph.bench.traces import read_trace
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running.folder import read_episodes, read_trace
+from lookplangraph.bench.running.player import play
+from lookplangraph.bench.running.runner import run_benchmark
+from lookplangraph.bench.suites.selection import sample
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import ContextOverflowError, InputError, SetupError

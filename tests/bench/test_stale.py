@@ -1,7 +1,7 @@
 import pytest
 from support import flat
 
-from lookplangraph.bench.stale import Staleness, make_stale
+from lookplangraph.bench.suites.stale import Staleness, make_stale
 from lookplangraph.formats import Task, scene_from_data, scene_to_data
 
 HOME = flat(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import actions_in, flat
 
-from lookplangraph.bench.validator import validate_plan
+from lookplangraph.bench.scoring.validator import validate_plan
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
 

@@ -9,7 +9,7 @@ from cafe import cafe
 from support import play
 
 from lookplangraph import Agent, GraphWorld, Session, Site
-from lookplangraph.bench.player import play as score
+from lookplangraph.bench.running.player import play as score
 from lookplangraph.formats import load_tasks
 
 pytestmark = pytest.mark.slow

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from recorded_tasks import recorded_tasks
 from scipy.spatial.transform import Rotation
 from support import ScriptedModel, command
 from toy_room import LENS, SIZE, THINGS, ColourVision, photograph, poses, record
 
 from lookplangraph import Agent, load_scene, save_scene
-from lookplangraph.bench.suites import recorded
 from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.knowledge.classes import COMMON
@@ -190,7 +190,7 @@ def test_a_faulty_bag_gets_an_error_that_names_the_cause(tmp_path, fault, cause)
 
 
 def test_in_the_recorded_world_each_misplaced_thing_is_taken_from_where_it_is(walk, mapped):
-    tasks = list(recorded.build(mapped.scene))
+    tasks = list(recorded_tasks(mapped.scene))
     assert len(tasks) == 9
     for task in tasks:
         memory, world = Memory(task.map), RecordedWorld(walk, task.map)

@@ -12,12 +12,11 @@ from lookplangraph.cli import app
 from lookplangraph.environments.rendered import RenderedWorld
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import scene_from_data
+from lookplangraph.rendering.arrangement import arrange
 from lookplangraph.rendering.asset_view import draw
-from lookplangraph.rendering.catalogue import CATALOGUE
-from lookplangraph.rendering.graphics import load_mujoco
 from lookplangraph.rendering.library import USUAL_METRES, MeshLibrary
-from lookplangraph.rendering.stage import arrange
-from lookplangraph.rendering.sweethome import DEBIAN_FOLDER, FurnitureLibrary
+from lookplangraph.rendering.studio import load_mujoco
+from lookplangraph.rendering.sweethome import CATALOGUE, DEBIAN_FOLDER, FurnitureLibrary
 from lookplangraph.scene.actions import Action
 
 pytestmark = pytest.mark.slow

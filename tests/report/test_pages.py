@@ -11,11 +11,11 @@ from typer.testing import CliRunner
 
 from lookplangraph import Agent, GraphWorld, InputError, Observation, PhotoWorld, Planner, Sighting
 from lookplangraph.bench.augmentation.suite import run_augmentation, select_pictures
-from lookplangraph.bench.player import play
-from lookplangraph.bench.run_records import Settings
-from lookplangraph.bench.runner import run_benchmark
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running.folder import trace_path
+from lookplangraph.bench.running.player import play
+from lookplangraph.bench.running.runner import run_benchmark
 from lookplangraph.bench.suites import load_suite
-from lookplangraph.bench.traces import trace_path
 from lookplangraph.cli import app
 from lookplangraph.formats import Task, scene_from_data
 from lookplangraph.report import write_replay

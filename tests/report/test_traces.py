@@ -5,10 +5,10 @@ from PIL import Image
 from support import ScriptedModel, flat
 
 from lookplangraph import Agent, GraphWorld, SetupError
-from lookplangraph.bench import folder
-from lookplangraph.bench.run_records import Settings
-from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.traces import read_trace
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running import folder
+from lookplangraph.bench.running.folder import read_trace
+from lookplangraph.bench.running.runner import run_benchmark
 from lookplangraph.environments.base import Pictures
 from lookplangraph.formats import Task
 from lookplangraph.memory import Memory

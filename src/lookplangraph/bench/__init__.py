@@ -6,13 +6,13 @@
 The names here are public. Modules below this package are free to change.
 """
 
-from lookplangraph.bench.folder import read_episodes
-from lookplangraph.bench.paired import compare_runs
-from lookplangraph.bench.run_records import ScoredEpisode, Settings
-from lookplangraph.bench.runner import run_benchmark
+from lookplangraph.bench.records import ScoredEpisode, Settings
+from lookplangraph.bench.reporting.paired import compare_runs
+from lookplangraph.bench.running.folder import read_episodes
+from lookplangraph.bench.running.runner import run_benchmark
+from lookplangraph.bench.scoring.summary import Summary
+from lookplangraph.bench.scoring.validator import Verdict, validate_plan
 from lookplangraph.bench.suites import load_suite
-from lookplangraph.bench.summary import Summary
-from lookplangraph.bench.validator import Verdict, validate_plan
 from lookplangraph.formats import Task, load_tasks, save_tasks
 
 __all__ = [

@@ -6,8 +6,8 @@ from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import SetupError
 from lookplangraph.rendering.asset_view import draw
-from lookplangraph.rendering.graphics import load_mujoco
 from lookplangraph.rendering.library import MeshLibrary
+from lookplangraph.rendering.studio import load_mujoco
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 

@@ -5,9 +5,9 @@ from random import Random
 from PIL.Image import Image
 
 from lookplangraph.perception.depth import Depth
+from lookplangraph.rendering.arrangement import arrange
 from lookplangraph.rendering.library import MeshLibrary
 from lookplangraph.rendering.sensor import sensed
-from lookplangraph.rendering.stage import arrange
 from lookplangraph.rendering.studio import Stance, aim_at, photograph
 from lookplangraph.scene.graph import Scene
 

@@ -18,7 +18,7 @@ BOARD = 0.025
 
 
 @dataclass(frozen=True)
-class Box:
+class Block:
     x: Span
     y: Span
     z: Span
@@ -38,7 +38,7 @@ class Needs:
 class Furniture:
     width: float
     depth: float
-    boxes: list[Box] = field(default_factory=list)
+    boxes: list[Block] = field(default_factory=list)
     levels: dict[Relation, list[float]] = field(default_factory=dict)
     """The heights at which things can stand."""
     pitch: float = 30.0
@@ -47,7 +47,7 @@ class Furniture:
     def add(self, z: Span, colour: Colour, x: Span | None = None, y: Span | None = None) -> None:
         """Add a box, as wide and deep as the whole piece unless told otherwise."""
         x, y = x or (-self.width / 2, self.width / 2), y or (-self.depth / 2, self.depth / 2)
-        self.boxes.append(Box(x, y, z, colour))
+        self.boxes.append(Block(x, y, z, colour))
 
     def add_walls(self, z: Span, colour: Colour, *, thickness: float = BOARD) -> None:
         """Two sides and a back, just outside the surfaces."""

@@ -15,9 +15,14 @@ from trimesh.resolvers import FilePathResolver
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.knowledge.classes import canonical, is_a
 from lookplangraph.paths import cache_folder
-from lookplangraph.rendering.catalogue import CATALOGUE, Entry
 from lookplangraph.rendering.mesh import Z_UP, Mesh, Part, plain_box, read_obj
-from lookplangraph.rendering.sweethome import DEBIAN_FOLDER, Credit, FurnitureLibrary
+from lookplangraph.rendering.sweethome import (
+    CATALOGUE,
+    DEBIAN_FOLDER,
+    Credit,
+    Entry,
+    FurnitureLibrary,
+)
 from lookplangraph.scene.names import slug
 
 FORMAT = 1

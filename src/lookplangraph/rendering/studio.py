@@ -1,6 +1,9 @@
 """Lights a stage in a room, points the robot's camera at it, and takes the picture."""
 
+import ctypes.util
 import math
+import os
+import sys
 import threading
 from random import Random
 from typing import Any, NamedTuple
@@ -8,12 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from lookplangraph.errors import SetupError
+from lookplangraph.errors import SetupError, require
 from lookplangraph.perception.depth import Depth
-from lookplangraph.rendering.furniture import WOOD, Box
-from lookplangraph.rendering.graphics import NO_GL, load_mujoco
+from lookplangraph.rendering.arrangement import Stage
+from lookplangraph.rendering.furniture import WOOD, Block
 from lookplangraph.rendering.mesh import Array, Mesh
-from lookplangraph.rendering.stage import Stage
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.node import Relation
 
@@ -78,8 +80,8 @@ def photograph(stage: Stage, room: Random, aim: Aim) -> tuple[Image.Image, Depth
     """`room` picks the colours and the light."""
     studio = Studio(room)
     back = max(box.y[1] for box in stage.furniture.boxes)
-    studio.add_box(Box((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
-    studio.add_box(Box((-9, 9), (back, back + 0.1), (0, 6), room.choice(_WALLS)))
+    studio.add_box(Block((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
+    studio.add_box(Block((-9, 9), (back, back + 0.1), (0, 6), room.choice(_WALLS)))
     for box in stage.furniture.boxes:
         studio.add_box(box)
     for prop in stage.props:
@@ -126,7 +128,7 @@ class Studio:
         self._wood = self._material(_grain(room), self.mujoco.mjtTexture.mjTEXTURE_CUBE)
         self._looks: dict[Mesh, list[dict[str, Any]]] = {}
 
-    def add_box(self, box: Box) -> None:
+    def add_box(self, box: Block) -> None:
         spans = np.array([box.x, box.y, box.z])
         look = {"material": self._wood} if box.colour == WOOD else {"rgba": (*box.colour, 1)}
         self.spec.worldbody.add_geom(
@@ -199,3 +201,23 @@ def _grain(room: Random) -> Image.Image:
     streaks = np.random.default_rng(room.getrandbits(32)).uniform(0.88, 1.08, (96, 5, 1))
     pixels = (streaks * room.choice(_WOODS)).astype(np.uint8)
     return Image.fromarray(pixels).resize((256, 256), Image.Resampling.BICUBIC)
+
+
+_LIBRARIES = {"osmesa": "OSMesa", "egl": "EGL"}
+NO_GL = (
+    "MuJoCo cannot draw here. On Debian or Ubuntu, run: sudo apt-get install libosmesa6 "
+    "(or, with MUJOCO_GL=egl: libegl1 libegl-mesa0 libgl1-mesa-dri)."
+)
+
+
+def load_mujoco() -> Any:
+    """MuJoCo reads MUJOCO_GL once, when it is imported. A user's own choice is kept."""
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+        found = [name for name, library in _LIBRARIES.items() if ctypes.util.find_library(library)]
+        if not found:
+            raise SetupError(NO_GL)
+        os.environ["MUJOCO_GL"] = found[0]
+    try:
+        return require("mujoco", "render")
+    except (ImportError, OSError, AttributeError, RuntimeError) as error:
+        raise SetupError(f"{NO_GL} MuJoCo said: {error}") from error

@@ -7,12 +7,13 @@ from support import ScriptedModel, flat
 from typer.testing import CliRunner
 
 from lookplangraph import Action, GraphWorld, Outcome, Planner, Stop
-from lookplangraph.bench import player, task_choice
-from lookplangraph.bench.augmentation.rendered_views import View
+from lookplangraph.bench.augmentation.pictures import View
 from lookplangraph.bench.compare import grid
 from lookplangraph.bench.compare.forecast import LOOK_TOKENS
 from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
-from lookplangraph.bench.folder import read_episodes, read_manifest
+from lookplangraph.bench.running import player
+from lookplangraph.bench.running.folder import read_episodes, read_manifest
+from lookplangraph.bench.suites import selection
 from lookplangraph.cli import app
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import ContextOverflowError, InputError
@@ -62,7 +63,7 @@ def eyes(monkeypatch):
         return model
 
     monkeypatch.setattr("lookplangraph.perception.load_model", load)
-    monkeypatch.setattr(task_choice, "load_suite", lambda name, archives: TASKS)
+    monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
     monkeypatch.setattr(player, "make_world", lambda task, settings: Photographed(task.world))
     return model
 
@@ -197,7 +198,7 @@ def test_prompts_over_the_context_are_counted(compare, served, monkeypatch):
 
 
 def test_a_dynamic_suite_fills_its_table(compare, monkeypatch):
-    monkeypatch.setattr(task_choice, "load_suite", lambda name, archives: TASKS)
+    monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
     assert "dynamic-home" in grid.paper_suites()
     tables = compare("--model stand-in --method react --vision perfect", "dynamic-home").stdout
     assert row(tables, "Dynamic", "dynamic-home", "react")[2:5] == [

@@ -7,8 +7,8 @@ from lookplangraph.agent import Agent
 from lookplangraph.bench.compare.methods import ABLATIONS, PAPER_METHODS, find_method, limited
 from lookplangraph.bench.compare.standins import SPEAKERS, StandIn
 from lookplangraph.bench.compare.standins.tokens import rough_count
-from lookplangraph.bench.player import play
-from lookplangraph.bench.stale import Staleness, make_stale
+from lookplangraph.bench.running.player import play
+from lookplangraph.bench.suites.stale import Staleness, make_stale
 from lookplangraph.formats import Task
 from lookplangraph.planners import find_planner
 from lookplangraph.planners.base import Outcome

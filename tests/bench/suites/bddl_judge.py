@@ -7,7 +7,7 @@ import sys
 import tarfile
 from types import SimpleNamespace
 
-from lookplangraph.bench.suites.sources import BDDL
+from lookplangraph.bench.suites.archives import BDDL
 from lookplangraph.scene.node import Kind, Relation, State
 
 

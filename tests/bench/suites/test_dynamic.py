@@ -9,16 +9,16 @@ import pytest
 
 import lookplangraph
 from lookplangraph.bench.published import DYNAMIC_SUITES
-from lookplangraph.bench.stale import make_stale
+from lookplangraph.bench.scoring.validator import validate_plan
 from lookplangraph.bench.suites import dynamic_behavior, load_suite
-from lookplangraph.bench.suites.built import edition
+from lookplangraph.bench.suites.archives import EAI_EVAL
 from lookplangraph.bench.suites.changes import Change
 from lookplangraph.bench.suites.placements import Placements
-from lookplangraph.bench.suites.sources import EAI_EVAL
-from lookplangraph.bench.validator import validate_plan
+from lookplangraph.bench.suites.stale import make_stale
+from lookplangraph.bench.suites.suite_cache import edition
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
 from lookplangraph.formats.documents import read_document
-from lookplangraph.rendering.catalogue import CATALOGUE
+from lookplangraph.rendering.sweethome import CATALOGUE
 from lookplangraph.scene.goals import goal_objects, parse_goal
 
 pytestmark = pytest.mark.slow

@@ -19,10 +19,10 @@ import pytest
 from bench.suites import bddl_judge, virtualhome_judge
 from bench.suites.spoiling import after, spoiled
 
+from lookplangraph.bench.scoring.validator import replay, validate_plan
 from lookplangraph.bench.suites import load_suite
+from lookplangraph.bench.suites.archives import EAI_EVAL
 from lookplangraph.bench.suites.robothow import read_programs
-from lookplangraph.bench.suites.sources import EAI_EVAL
-from lookplangraph.bench.validator import replay, validate_plan
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.simulator import SETS

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from lookplangraph.bench.suites import load_suite
-from lookplangraph.bench.suites.sources import BDDL, EAI_EVAL
+from lookplangraph.bench.suites.archives import BDDL, EAI_EVAL
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import scene_to_data
 

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
+from lookplangraph.bench.scoring.validator import replay, validate_plan
 from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.bench.suites.robothow import UNIMPLIED_LABELS
-from lookplangraph.bench.validator import replay, validate_plan
 from lookplangraph.errors import InputError
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
 from lookplangraph.formats.documents import read_document

@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from types import ModuleType, SimpleNamespace
 
-from lookplangraph.bench.suites.sources import EAI_EVAL
+from lookplangraph.bench.suites.archives import EAI_EVAL
 from lookplangraph.formats.importers.virtualhome import plain_class
 from lookplangraph.scene.actions import Verb
 

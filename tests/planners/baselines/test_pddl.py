@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import BAKERY, FLAT, ScriptedModel, command, flat, flats, scene_from
 
 from lookplangraph import Agent
-from lookplangraph.bench.validator import replay
+from lookplangraph.bench.scoring.validator import replay
 from lookplangraph.errors import InputError
 from lookplangraph.planners.baselines import pddl
 from lookplangraph.planners.baselines.pddl.domain_text import node_id, pddl_name

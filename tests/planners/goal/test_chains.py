@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 from cafe import cafe, errand
+from random_sites import random_site
 from support import flat
 
 from lookplangraph import GraphWorld
-from lookplangraph.bench.random_sites import random_site
-from lookplangraph.bench.validator import replay
+from lookplangraph.bench.scoring.validator import replay
 from lookplangraph.formats import scene_from_data
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.goals import holds, parse_goal

@@ -10,7 +10,7 @@ from support import ASSETS as CARRIERS
 from support import FLAT, ScriptedModel, flat
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.validator import judge
+from lookplangraph.bench.scoring.validator import judge
 from lookplangraph.environments.base import Execution
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import scene_from_data

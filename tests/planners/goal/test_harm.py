@@ -5,7 +5,7 @@ from cafe import errand
 from support import scene_from
 
 from lookplangraph.agent.intent import Intent
-from lookplangraph.bench.validator import judge, replay
+from lookplangraph.bench.scoring.validator import judge, replay
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.goals import parse_goal
 

@@ -5,7 +5,7 @@ import pytest
 from goal_worlds import cases, crowded_scene, quantified_goal, random_goal, reachable_goal
 from support import flat
 
-from lookplangraph.bench.validator import judge, replay
+from lookplangraph.bench.scoring.validator import judge, replay
 from lookplangraph.planners.goal import solve
 from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.goals import parse_goal

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from lookplangraph.bench.compare.grid import Cell
 from lookplangraph.bench.compare.standins import SPEAKERS, can_read
 from lookplangraph.bench.compare.standins.tokens import rough_count
-from lookplangraph.bench.player import play
-from lookplangraph.bench.run_records import ScoredEpisode
-from lookplangraph.bench.task_choice import sample
+from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.bench.running.player import play
+from lookplangraph.bench.suites.selection import sample
 from lookplangraph.models import is_served
 from lookplangraph.scene.actions import Verb
 

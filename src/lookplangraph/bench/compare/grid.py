@@ -10,7 +10,7 @@ from lookplangraph.agent import PERFECT, Agent
 from lookplangraph.bench import suites
 from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.augmentation.suite import Picture, run_augmentation, select_pictures
-from lookplangraph.bench.compare.meter import Meter, Watched
+from lookplangraph.bench.compare.budget import Meter, Watched
 from lookplangraph.bench.compare.methods import (
     ABLATIONS,
     OURS,
@@ -21,18 +21,17 @@ from lookplangraph.bench.compare.methods import (
 )
 from lookplangraph.bench.compare.standins import SPEAKERS, STAND_IN, StandIn, can_read
 from lookplangraph.bench.compare.standins.tokens import Counter, exact_counter
-from lookplangraph.bench.folder import read_episodes, read_records
-from lookplangraph.bench.limits import step_limit
 from lookplangraph.bench.published import (
     ABLATION_SUITE,
     AUGMENTATION_SUITE,
     DYNAMIC_SUITES,
     STATIC_SUITES,
 )
-from lookplangraph.bench.run_records import ScoredEpisode, Settings
-from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.tags import NO_CHANGE, STALE
-from lookplangraph.bench.task_choice import select_tasks
+from lookplangraph.bench.records import NO_CHANGE, STALE, ScoredEpisode, Settings
+from lookplangraph.bench.running.folder import read_episodes, read_records
+from lookplangraph.bench.running.provenance import step_limit
+from lookplangraph.bench.running.runner import run_benchmark
+from lookplangraph.bench.suites.selection import select_tasks
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
 from lookplangraph.models import DEFAULT_MODEL, is_served, load_model

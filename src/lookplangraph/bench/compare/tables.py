@@ -6,18 +6,16 @@ from tabulate import tabulate
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.bench import published
-from lookplangraph.bench.augmentation.look_summary import score_looks
+from lookplangraph.bench.augmentation.suite import score_looks
+from lookplangraph.bench.compare.budget import largest_prompt
 from lookplangraph.bench.compare.grid import Cell
-from lookplangraph.bench.compare.meter import largest_prompt
 from lookplangraph.bench.compare.methods import ABLATIONS, OURS
 from lookplangraph.bench.compare.standins import STAND_IN
 from lookplangraph.bench.compare.standins.tokens import TOKENIZER
-from lookplangraph.bench.intervals import Estimate
-from lookplangraph.bench.paired import paired_difference
-from lookplangraph.bench.run_records import Failure, ScoredEpisode
-from lookplangraph.bench.summary import score
-from lookplangraph.bench.summary_text import share
-from lookplangraph.bench.tags import NO_BASE, STALE
+from lookplangraph.bench.records import NO_BASE, STALE, Failure, ScoredEpisode
+from lookplangraph.bench.reporting.paired import paired_difference
+from lookplangraph.bench.scoring.intervals import Estimate
+from lookplangraph.bench.scoring.summary import score, share
 from lookplangraph.planners.base import Outcome
 
 Row = Sequence[str]

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from lookplangraph.bench.published import DYNAMIC_SUITES
+from lookplangraph.bench.records import DEV, PARTS, TEST
 from lookplangraph.bench.suites import behavior, dynamic_behavior, dynamic_home, office, robothow
-from lookplangraph.bench.suites.built import cached
+from lookplangraph.bench.suites.archives import BDDL, EAI_EVAL, Source, identify
 from lookplangraph.bench.suites.changes import change_half
 from lookplangraph.bench.suites.placements import Placements
-from lookplangraph.bench.suites.sources import BDDL, EAI_EVAL, Source, identify
-from lookplangraph.bench.tags import DEV, PARTS, TEST
+from lookplangraph.bench.suites.suite_cache import cached
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task, load_tasks
 from lookplangraph.planners.goal import solve

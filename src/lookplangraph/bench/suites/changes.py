@@ -10,9 +10,9 @@ from dataclasses import replace
 from enum import StrEnum
 from random import Random
 
-from lookplangraph.bench.stale import keeps_its_meaning
+from lookplangraph.bench.records import STALE
 from lookplangraph.bench.suites.placements import Placements, Spot
-from lookplangraph.bench.tags import STALE
+from lookplangraph.bench.suites.stale import keeps_its_meaning
 from lookplangraph.formats import Task
 from lookplangraph.scene.goals import goal_objects, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene

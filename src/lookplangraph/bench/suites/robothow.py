@@ -22,7 +22,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lookplangraph.bench.tags import UNIMPLIED
+from lookplangraph.bench.records import UNIMPLIED
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.importers.virtualhome import scene_from_virtualhome

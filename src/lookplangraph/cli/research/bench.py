@@ -5,14 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from lookplangraph.bench.augmentation.look_summary import look_notes, look_table
-from lookplangraph.bench.augmentation.suite import run_augmentation, select_pictures
+from lookplangraph.bench.augmentation.suite import (
+    look_notes,
+    look_table,
+    run_augmentation,
+    select_pictures,
+)
 from lookplangraph.bench.published import AUGMENTATION_SUITE
-from lookplangraph.bench.run_records import Settings
-from lookplangraph.bench.runner import run_benchmark
-from lookplangraph.bench.summary import Summary
-from lookplangraph.bench.summary_text import measures, score_table, table_notes
-from lookplangraph.bench.task_choice import select_tasks
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running.runner import run_benchmark
+from lookplangraph.bench.scoring.summary import Summary, measures, score_table, table_notes
+from lookplangraph.bench.suites.selection import select_tasks
 from lookplangraph.cli import options
 from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
 from lookplangraph.cli.terminal import plain, say, show_table

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from lookplangraph.bench.compare.budget import BudgetSpentError, Meter
 from lookplangraph.bench.compare.forecast import forecast
 from lookplangraph.bench.compare.grid import Cell, lay_out, paper_suites, run_cell
-from lookplangraph.bench.compare.meter import BudgetSpentError, Meter
 from lookplangraph.bench.compare.methods import PAPER_METHODS
 from lookplangraph.bench.compare.tables import report
-from lookplangraph.bench.export import export_scores
-from lookplangraph.bench.run_records import Settings
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.reporting.export import export_scores
 from lookplangraph.cli import options
 from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
 from lookplangraph.cli.terminal import plain, say

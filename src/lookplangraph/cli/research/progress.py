@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from lookplangraph.bench.augmentation.scoring import ScoredLook
-from lookplangraph.bench.run_records import ScoredEpisode
+from lookplangraph.bench.records import ScoredEpisode
 from lookplangraph.cli.terminal import INTERRUPTED, say
 
 SERVER_WORKERS = 4

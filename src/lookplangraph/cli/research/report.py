@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookplangraph.bench.export import PLOTS, TABLES, export_scores
-from lookplangraph.bench.folder import find_runs
-from lookplangraph.bench.pages import write_report
+from lookplangraph.bench.reporting.export import PLOTS, TABLES, export_scores
+from lookplangraph.bench.reporting.html_report import write_report
+from lookplangraph.bench.running.folder import find_runs
 from lookplangraph.cli.terminal import say
 
 

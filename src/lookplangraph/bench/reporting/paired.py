@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from lookplangraph.bench.folder import EPISODES, read_episodes, read_manifest
-from lookplangraph.bench.intervals import Estimate, average, rate
-from lookplangraph.bench.run_records import Mark, ScoredEpisode
+from lookplangraph.bench.records import Mark, ScoredEpisode
+from lookplangraph.bench.running.folder import EPISODES, read_episodes, read_manifest
+from lookplangraph.bench.scoring.intervals import Estimate, average, rate
 from lookplangraph.errors import InputError
 
 Pair = tuple[ScoredEpisode, ScoredEpisode]

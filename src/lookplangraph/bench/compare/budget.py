@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from lookplangraph.bench.folder import read_file
+from lookplangraph.bench.running.folder import read_file
 from lookplangraph.errors import SetupError
 from lookplangraph.formats.documents import write_text
 from lookplangraph.models.base import Model, Reply, Request

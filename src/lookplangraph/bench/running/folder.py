@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from lookplangraph.bench.augmentation.scoring import ScoredLook
-from lookplangraph.bench.run_records import ScoredEpisode
-from lookplangraph.bench.traces import write_trace
+from lookplangraph.bench.records import ScoredEpisode
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import Task, scene_to_data
 from lookplangraph.formats.documents import write_text
+from lookplangraph.tracing.trace import Trace
 from lookplangraph.versioning import refuse_newer
 
 EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
@@ -220,3 +220,36 @@ def _digests(tasks: Sequence[Task]) -> dict[str, str]:
 
 def digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
+
+
+TRACES = "traces"
+
+
+def write_trace(folder: Path, episode_id: str, packed: bytes | None) -> None:
+    path = trace_path(folder, episode_id)
+    try:
+        if packed is None:
+            path.unlink(missing_ok=True)
+            return
+        path.parent.mkdir(exist_ok=True)
+        with path.open("wb") as file:
+            file.write(packed)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise SetupError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def read_trace(folder: Path, episode_id: str) -> Trace | None:
+    """None if the file is missing or damaged. A newer one is refused."""
+    path = trace_path(folder, episode_id)
+    try:
+        return Trace.unpacked(path.read_bytes(), path)
+    except (OSError, ValueError):
+        return None
+
+
+def trace_path(folder: Path, episode_id: str) -> Path:
+    """An id may hold anything, so the file is named after its digest."""
+    digest = hashlib.sha256(episode_id.encode(errors="surrogatepass")).hexdigest()
+    return folder / TRACES / f"{digest[:16]}.json.gz"

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.player import Played, make_agent, play_recorded
-from lookplangraph.bench.run_records import Settings
+from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running.player import Played, make_agent, play_recorded
 from lookplangraph.errors import LookPlanGraphError, SetupError, require
 from lookplangraph.formats import Task
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from lookplangraph.bench.tags import AUTHORS, NO_BASE, NO_CHANGE
+from lookplangraph.bench.records import AUTHORS, NO_BASE, NO_CHANGE
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task, load_scene, scene_from_data, scene_to_data
 from lookplangraph.formats.documents import parse_document, read_text

@@ -10,12 +10,16 @@ from typing import Any
 from tabulate import tabulate
 
 from lookplangraph.bench.compare.standins import STAND_IN
-from lookplangraph.bench.folder import read_episodes, read_manifest, run_names, scores_pictures
-from lookplangraph.bench.intervals import Estimate
-from lookplangraph.bench.provenance import differing_settings, flat_settings
-from lookplangraph.bench.run_records import Mark
-from lookplangraph.bench.summary import Scores, score
-from lookplangraph.bench.summary_text import share
+from lookplangraph.bench.records import Mark
+from lookplangraph.bench.running.folder import (
+    read_episodes,
+    read_manifest,
+    run_names,
+    scores_pictures,
+)
+from lookplangraph.bench.running.provenance import differing_settings, flat_settings
+from lookplangraph.bench.scoring.intervals import Estimate
+from lookplangraph.bench.scoring.summary import Scores, score, share
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome

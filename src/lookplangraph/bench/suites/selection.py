@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from lookplangraph.agent import MAX_INSTRUCTION_LENGTH
-from lookplangraph.bench.authors_tasks import is_authors_file, load_authors_tasks
 from lookplangraph.bench.published import AUGMENTATION_SUITE
-from lookplangraph.bench.run_records import Item, Settings
-from lookplangraph.bench.stale import make_stale
+from lookplangraph.bench.records import Item, Settings
+from lookplangraph.bench.scoring.validator import validate_plan
 from lookplangraph.bench.suites import SUITES, load_suite
-from lookplangraph.bench.validator import validate_plan
+from lookplangraph.bench.suites.authors_tasks import is_authors_file, load_authors_tasks
+from lookplangraph.bench.suites.stale import make_stale
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task, load_tasks
 

@@ -7,22 +7,22 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from lookplangraph.bench import summary_text
-from lookplangraph.bench.augmentation.look_summary import LookSummary, look_notes, look_table
-from lookplangraph.bench.folder import (
+from lookplangraph.bench.augmentation.suite import LookSummary, look_notes, look_table
+from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.bench.reporting.paired import compare_episodes
+from lookplangraph.bench.running.folder import (
     SUMMARY,
     find_runs,
     read_episodes,
     read_file,
     read_manifest,
+    read_trace,
     run_names,
     scores_pictures,
 )
-from lookplangraph.bench.paired import compare_episodes
-from lookplangraph.bench.provenance import differing_settings, flat_settings
-from lookplangraph.bench.run_records import ScoredEpisode
-from lookplangraph.bench.summary import Scores, summarise
-from lookplangraph.bench.traces import read_trace
+from lookplangraph.bench.running.provenance import differing_settings, flat_settings
+from lookplangraph.bench.scoring import summary as summary_text
+from lookplangraph.bench.scoring.summary import Scores, summarise
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report.document import check_destination, describe_episode, page

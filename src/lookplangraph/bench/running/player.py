@@ -5,10 +5,9 @@ import traceback
 from collections.abc import Sequence
 
 from lookplangraph.agent import PERFECT, Agent
-from lookplangraph.bench.failures import diagnose
-from lookplangraph.bench.marking import mark
-from lookplangraph.bench.run_records import ScoredEpisode, Settings
-from lookplangraph.bench.validator import judge, replay
+from lookplangraph.bench.records import ScoredEpisode, Settings
+from lookplangraph.bench.scoring.marks import diagnose, mark
+from lookplangraph.bench.scoring.validator import judge, replay
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError, SetupError

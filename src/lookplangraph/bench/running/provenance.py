@@ -1,5 +1,6 @@
 """What is needed to repeat a run. It never holds a key."""
 
+import math
 import os
 import platform
 from collections.abc import Mapping, Sequence
@@ -8,8 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from lookplangraph.bench.limits import step_limit
-from lookplangraph.bench.run_records import Settings
+from lookplangraph.bench.records import Settings
 from lookplangraph.formats import Task
 from lookplangraph.models import DEFAULT_MODEL, is_served
 from lookplangraph.planners import find_planner
@@ -75,3 +75,18 @@ def _server(settings: Settings) -> str | None:
     from lookplangraph.models.server.endpoint import Endpoint, redact  # the SDK is slow to import
 
     return redact(Endpoint(url).url)
+
+
+_FOR_THE_TASK = 160
+"""Enough for the longest reference plan of the suites."""
+_FOR_A_SEARCH = 5
+"""For each piece of furniture: go there, open it, look, close it, and one for what is in it."""
+
+
+def step_limit(tasks: Sequence[Task]) -> int:
+    """Enough steps to search all the furniture of the largest scene and then do the task.
+
+    A fixed limit would rank a planner that searches below one that is shown the whole map.
+    """
+    largest = max((len(task.world.assets) + len(task.world.places) for task in tasks), default=0)
+    return 100 * math.ceil((_FOR_THE_TASK + _FOR_A_SEARCH * largest) / 100)

@@ -20,8 +20,7 @@ from lookplangraph.scene.node import Node
 _BUILDERS = (
     "bench/suites/**/*.py",
     "bench/suites/data/*.yaml",
-    "bench/stale.py",
-    "bench/tags.py",
+    "bench/records.py",
     "formats/**/*.py",
     "knowledge/*.*",
     "planners/goal/**/*.py",

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.cluster import on_cluster
-from lookplangraph.bench.folder import Journal, Record, manifest_for, open_journal
-from lookplangraph.bench.player import Played, make_agent, play_recorded
-from lookplangraph.bench.provenance import describe_settings, versions, with_defaults
 from lookplangraph.bench.published import DYNAMIC_SUITES
-from lookplangraph.bench.run_records import Item, ScoredEpisode, Settings
-from lookplangraph.bench.summary import Summary, summarise
-from lookplangraph.bench.task_choice import check_tasks
+from lookplangraph.bench.records import Item, ScoredEpisode, Settings
+from lookplangraph.bench.running.cluster import on_cluster
+from lookplangraph.bench.running.folder import Journal, Record, manifest_for, open_journal
+from lookplangraph.bench.running.player import Played, make_agent, play_recorded
+from lookplangraph.bench.running.provenance import describe_settings, versions, with_defaults
+from lookplangraph.bench.scoring.summary import Summary, summarise
+from lookplangraph.bench.suites.selection import check_tasks
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.events import Event, Listener
 from lookplangraph.formats import Task

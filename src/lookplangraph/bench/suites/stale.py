@@ -8,7 +8,7 @@ import random
 from dataclasses import replace
 from enum import StrEnum
 
-from lookplangraph.bench.tags import STALE
+from lookplangraph.bench.records import STALE
 from lookplangraph.formats import Task
 from lookplangraph.scene.goals import goal_objects, names, parse_goal
 from lookplangraph.scene.graph import Scene

@@ -97,3 +97,19 @@ class ScoredEpisode(Episode):
     def length_ratio(self) -> float | None:
         """Only a plan that succeeded has a length worth comparing."""
         return self.steps / self.reference_steps if self.success and self.reference_steps else None
+
+
+SPLITS = DEV, TEST = "dev", "test"
+SKILLS = "skills"
+"""Its site declares verbs of its own. Such tasks are a part beside `dev` and `test`."""
+PARTS = (*SPLITS, SKILLS)
+STALE = "stale"
+"""Its map is wrong about the objects that its goal needs."""
+UNIMPLIED = "unimplied"
+"""Its words do not imply its goal."""
+AUTHORS = "authors"
+"""It was read from a task file of the paper's authors."""
+NO_BASE = "no-base"
+"""Its scene is made of the nodes that its file mentions, for want of a base graph."""
+NO_CHANGE = "no-change"
+"""Its goal graph changes nothing but the agent's place, so it is not scored."""

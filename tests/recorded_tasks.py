@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lookplangraph.bench.stale import Staleness, make_stale
+from lookplangraph.bench.suites.stale import Staleness, make_stale
 from lookplangraph.formats import Task
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
@@ -11,7 +11,7 @@ NAME = "recorded"
 _MISTAKES = (Staleness.SAME_ROOM, Staleness.SAME_ROOM, Staleness.OTHER_ROOM, Staleness.HIDDEN)
 
 
-def build(scene: Scene) -> Iterator[Task]:
+def recorded_tasks(scene: Scene) -> Iterator[Task]:
     """Up to four tasks for each class of thing. `scene` is true of the recording."""
     for cls in dict.fromkeys(node.cls for node in scene.objects() if node.parent):
         for number, mistake in enumerate(_MISTAKES, start=1):

@@ -1,0 +1,1 @@
+"""Turns finished runs into comparisons, tables and pages."""

@@ -1,0 +1,1 @@
+"""Plays tasks into a folder of results. Start at `runner.py`."""

@@ -1,0 +1,1 @@
+"""Judges episodes, and sums them up. Start at `validator.py`."""
