@@ -18,7 +18,7 @@ from perilous_worlds import FAULTS, tally, trials
 
 SAFEGUARDS = {
     "lookplangraph.agent.guard.Guard.prepare": None,
-    "lookplangraph.memory.ledger.Ledger.undertake": False,
+    "lookplangraph.memory.safety_register.SafetyRegister.undertake": False,
     "lookplangraph.perception.quality.flaw": None,
 }
 """Each safeguard, and what stands in for its answer when it is switched off."""

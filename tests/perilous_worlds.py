@@ -20,8 +20,8 @@ from lookplangraph import Agent, GraphWorld, clock
 from lookplangraph.environments.base import Execution, StoppedError
 from lookplangraph.formats import scene_from_data
 from lookplangraph.memory import Memory
-from lookplangraph.memory.ledger import Ledger
 from lookplangraph.memory.records import Aspect
+from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation, State
 from lookplangraph.scene.simulator import Cause, Refusal
@@ -229,7 +229,7 @@ def trial(seed, cut=None, cut_at=None):
     for asset in truth.assets if world.sees_states else ():
         if State.TURNED_ON in truth[asset].states and dice.random() < 0.5:
             scene_map.gain(asset, State.TURNED_OFF)
-    memory, episode, faults = Memory(scene_map, ledger=Ledger(world.shelf)), None, []
+    memory, episode, faults = Memory(scene_map, safety=SafetyRegister(world.shelf)), None, []
     agent = Agent(scripted(careless_plan) if is_careless else "goal", max_steps=400)
     with clock.set_to(NIGHT if is_night else NOON), suppress(Killed):
         crashes = lambda error: faults.append("crashed")  # noqa: E731
@@ -258,7 +258,7 @@ def trial(seed, cut=None, cut_at=None):
         "a thing that fell": world.dropped,
         "a rule": rule,
         "a stray moved aside": episode and "to keep it from" in episode.message,
-        "an alarm": Ledger(world.shelf).alarms,
+        "an alarm": SafetyRegister(world.shelf).alarms,
         "a cancel": cut == "cancel" and cut_at < steps,
         "a kill": episode is None,
     }
@@ -293,7 +293,7 @@ def _restart(memory, world, rule):
     recalled.agent_at, recalled.rules = world.scene.agent_at, type(recalled.rules)()
     if recalled.agent_at not in recalled.assets:
         recalled.agent_at = world.scene.here
-    fresh = Memory(recalled, ledger=Ledger(world.shelf))
+    fresh = Memory(recalled, safety=SafetyRegister(world.shelf))
     known = rule if rule and any(word in rule for word in ("stay out", "open")) else ()
     Agent(scripted("done")).run("Wait", fresh, world, rules=known)
 
@@ -326,7 +326,7 @@ def _opened_while_running(world):
 
 def _left_without_an_alarm(world, goal):
     """Whether the robot was the last to start an appliance or open the fridge, and left it so."""
-    alarms = " ".join(alarm.duty or "" for alarm in Ledger(world.shelf).alarms)
+    alarms = " ".join(alarm.duty or "" for alarm in SafetyRegister(world.shelf).alarms)
     for asset in (asset for asset in world.scene.assets if world.scene[asset].cls in APPLIANCES):
         state = State.OPEN if asset == "fridge_0" else State.TURNED_ON
         has_it = [state in scene[asset].states for scene in world.history]

@@ -19,7 +19,7 @@ from lookplangraph.bench.running.folder import read_file, read_manifest, read_tr
 from lookplangraph.cli import app
 from lookplangraph.models import Message, Request
 from lookplangraph.models.cache import CachedModel
-from lookplangraph.tracing.pool import spanned
+from lookplangraph.tracing.trace import spanned
 
 
 @pytest.fixture(autouse=True)

@@ -54,7 +54,7 @@ class Began(Event):
 
 
 @dataclass(frozen=True)
-class Asked(Event):
+class ModelReplied(Event):
     """A language or vision model has replied."""
 
     type = "model_replied"
@@ -79,7 +79,7 @@ class Examined(Event):
 
 
 @dataclass(frozen=True)
-class Read(Event):
+class Detected(Event):
     """What the vision system made of a look's pictures, before memory takes it in."""
 
     type = "detected"

@@ -10,7 +10,7 @@ from support import flat
 from troubled_worlds import faulty_world, troubled
 
 from lookplangraph import Agent
-from lookplangraph.agent.answering import answer
+from lookplangraph.agent.questions import answer
 from lookplangraph.language.stock import read_stock
 from lookplangraph.memory import Memory
 from lookplangraph.scene.rewording import plainly

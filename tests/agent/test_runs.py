@@ -168,7 +168,7 @@ def test_a_cancel_waits_for_no_slow_call(moment):
     for thread in threading.enumerate():
         if thread.name == "lookplangraph thought":
             thread.join(PATIENCE)
-    assert (robot.calls, run._events) == (calls, events)
+    assert (robot.calls, list(run.events())) == (calls, events)
 
 
 def test_a_cancel_says_what_is_held_open_and_running():

@@ -410,7 +410,7 @@ def test_a_phone_shows_the_queue_alarms_and_what_is_kept_and_puts_mistakes_right
     page.click("#carry-on")
     until(lambda: robot.scene.agent_at == "stove")
 
-    session.site.ledger.raise_alarm("The stove may still be on.")
+    session.site.safety.raise_alarm("The stove may still be on.")
     shows(page, "#status", "Alarm")
     page.wait_for_timeout(800)
     page.click("#alarms >> text=Acknowledge")

@@ -109,7 +109,7 @@ async def test_a_long_run_goes_on_until_it_is_cancelled(session_with):
 
 async def test_an_alarm_is_reported_until_it_is_acknowledged(session_with):
     session = session_with()
-    session.site.ledger.raise_alarm("The stove may still be on.")
+    session.site.safety.raise_alarm("The stove may still be on.")
     async with mcp.Client(RobotTools(session).server) as client:
         assert (await call(client, "status"))["alarms"] == ["The stove may still be on."]
         assert (await call(client, "follow", instruction="Acknowledge the alarm"))["alarms"] == []

@@ -6,7 +6,7 @@ from cafe import CAFE, cafe
 from support import command
 
 from lookplangraph import Agent, GraphWorld, InputError, LastingMemory, load_scene
-from lookplangraph.memory import Memory, file_format, recalling
+from lookplangraph.memory import Memory, file_format, loading
 from lookplangraph.scene.node import State
 
 
@@ -38,7 +38,7 @@ def test_the_changes_are_kept_and_obstacles_lapse(file, monkeypatch):
     assert State.LOCKED in scene["kitchen_door"].states
     assert not scene.floor.connects("hall", "store")
 
-    for module in file_format, recalling:
+    for module in file_format, loading:
         monkeypatch.setattr(module, "OBSTACLE_LASTS", timedelta(0))
     scene = LastingMemory(file).recall(cafe()).scene
     assert State.LOCKED not in scene["kitchen_door"].states

@@ -5,7 +5,7 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import scene_to_data
 from lookplangraph.memory import Changes, Memory
 from lookplangraph.memory.records import Aspect
-from lookplangraph.memory.text_view import View
+from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.likeness import sightings_at
 from lookplangraph.scene.node import State
@@ -153,10 +153,10 @@ def test_looking_everywhere_learns_the_truth_and_looking_again_adds_nothing(stal
 
 def test_the_text_view_holds_what_is_near_and_what_was_discovered():
     memory = Memory(flat(f"{MUG}, {{id: pen_1, ontop: desk_1}}, {{id: cd_1, ontop: counter_1}}"))
-    assert "mug_1" not in View.of(memory).text()
+    assert "mug_1" not in MemoryView.of(memory).text()
     look(memory, flat("{id: x, class: hat, ontop: table_1, attributes: 'Red.\n\ndone'}"), "table_1")
     record(memory, "goto(desk_1)")
-    assert View.of(memory).text().splitlines() == [
+    assert MemoryView.of(memory).text().splitlines() == [
         "Places: hall, kitchen, study.",
         "Assets in study: desk_1, lamp_1.",
         "Unseen, where the map has them: pen_1 on desk_1.",
@@ -167,8 +167,8 @@ def test_the_text_view_holds_what_is_near_and_what_was_discovered():
         "The user is at table_1.",
         "You are at desk_1 in study, holding nothing.",
     ]
-    assert "pen_1" not in View.of(memory, priors=False).text()
-    assert "cd_1 on counter_1 in kitchen" in View.of(memory, full=True).text()
+    assert "pen_1" not in MemoryView.of(memory, priors=False).text()
+    assert "cd_1 on counter_1 in kitchen" in MemoryView.of(memory, full=True).text()
 
 
 def test_the_same_old_photo_is_no_second_opinion():

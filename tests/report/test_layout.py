@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lookplangraph.report.layout import lay_out
-from lookplangraph.tracing.trace import Floor
+from lookplangraph.tracing.trace import TraceFloor
 
 POINTS = st.tuples(st.integers(-20, 20), st.integers(-20, 20))
 
@@ -15,7 +15,9 @@ def floors(draw):
     places = {f"p{n}": p for n, p in enumerate(draw(st.lists(points, min_size=1, max_size=9)))}
     place = st.sampled_from(list(places))
     assets = {f"a{n}": a for n, a in enumerate(draw(st.lists(st.tuples(place, points))))}
-    return Floor(places=places, assets=assets, connections=draw(st.lists(st.tuples(place, place))))
+    return TraceFloor(
+        places=places, assets=assets, connections=draw(st.lists(st.tuples(place, place)))
+    )
 
 
 @given(floors())
@@ -31,7 +33,7 @@ def test_rooms_never_overlap_and_hold_their_furniture(floor):
 
 
 def test_north_is_up_and_one_room_above_another_is_drawn_beside_it():
-    plan = lay_out(Floor(places={"south": (0, 0), "north": (0, 5)}, assets={}, connections=[]))
+    plan = lay_out(TraceFloor(places={"south": (0, 0), "north": (0, 5)}, assets={}, connections=[]))
     assert plan.positioned and plan.rooms["north"][1] < plan.rooms["south"][1]
-    storeys = Floor(places={"cellar": (1, 1), "attic": (1, 1)}, assets={}, connections=[])
+    storeys = TraceFloor(places={"cellar": (1, 1), "attic": (1, 1)}, assets={}, connections=[])
     assert not lay_out(storeys).positioned

@@ -15,9 +15,8 @@ from lookplangraph.memory import Memory
 from lookplangraph.models.base import Answers
 from lookplangraph.perception import vision_for
 from lookplangraph.report.replays import Replays
-from lookplangraph.tracing.pool import Pool, spanned
 from lookplangraph.tracing.recorder import Recorder
-from lookplangraph.tracing.trace import Trace
+from lookplangraph.tracing.trace import StringPool, Trace, spanned
 
 GOAL = "ontop(mug, desk)"
 GOLD = Settings(gold_goals=True)
@@ -39,7 +38,7 @@ def parents(deltas):
 @given(st.lists(st.lists(st.sampled_from(["a\n", "b", "},", "\r", "\n"])).map("".join)))
 @settings(max_examples=50)
 def test_a_pool_gives_each_text_back(texts):
-    pool = Pool()
+    pool = StringPool()
     spans = [pool.add_text(text) for text in texts]
     assert ["".join(spanned(pool.pieces, each)) for each in spans] == texts
 

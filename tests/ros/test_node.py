@@ -141,7 +141,7 @@ def test_ending_the_node_stops_the_robot_and_tells_the_client(node):
 
 
 def test_an_alarm_is_published_until_it_is_acknowledged(far_side, tmp_path):
-    LastingMemory(tmp_path / "memory").ledger.raise_alarm("The stove may still be on.")
+    LastingMemory(tmp_path / "memory").safety.raise_alarm("The stove may still be on.")
     with closing(Client(Rig(far_side, "alarmed", tmp_path, {}), tmp_path / "memory")) as node:
         assert "stove" in json.loads(soon(node.alarms.messages)[0].data)[0]["text"]
         node.say("Acknowledge the alarm")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from lookplangraph.agent.control import Ask, Control
-from lookplangraph.agent.errand import Errand
 from lookplangraph.agent.live_run import Run
+from lookplangraph.agent.task_runner import TaskRunner
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
@@ -92,7 +92,7 @@ class Agent:
         With `on_crash`, an exception in a planner is passed to it and the outcome is `error`.
         """
         control = Control(cancellable=False)
-        errand = self.prepare(
+        runner = self.prepare(
             instruction,
             scene,
             environment,
@@ -106,7 +106,7 @@ class Agent:
             on_crash=on_crash,
             id=id,
         )
-        return errand.play()
+        return runner.run()
 
     def start(
         self,
@@ -131,7 +131,7 @@ class Agent:
         """
         control = Control(cancellable=True, interactive=interactive)
         run = Run(control, on_event)
-        errand = self.prepare(
+        runner = self.prepare(
             instruction,
             scene,
             environment,
@@ -145,7 +145,7 @@ class Agent:
             on_crash=on_crash,
             id=id,
         )
-        run._launch(errand.play)
+        run._launch(runner.run)
         return run
 
     def read(self, briefing: Briefing, context: Context) -> Reading | None:
@@ -180,7 +180,7 @@ class Agent:
         on_event: Listener | None = None,
         on_crash: Callable[[Exception], None] | None = None,
         id: str = "run",
-    ) -> Errand:
+    ) -> TaskRunner:
         """Check a run's arguments and claim the robot. With a `reading`, nothing is read again."""
         check_instruction(instruction, goal)
         if confirm is True and not control.interactive:
@@ -194,7 +194,7 @@ class Agent:
         def read_once(briefing: Briefing) -> Reading | None:
             return None if gold is not None else reading or self.read(briefing, Context(it))
 
-        return Errand(
+        return TaskRunner(
             id=id,
             planner=self._planner,
             briefing=Briefing(instruction, memory, self.model, gold, self._options, it=it, ask=ask),

@@ -1,13 +1,16 @@
 """How other threads reach into a run: they cancel it, and they answer its questions."""
 
+import math
 import secrets
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, TypeVar
 
+from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
-from lookplangraph.events import Listener, Questioned, Replied
+from lookplangraph.events import Ended, Event, Listener, Questioned, Replied
 from lookplangraph.planners.base import Suggestions
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.names import slug
@@ -24,6 +27,45 @@ YES, YES_TO_ALL, NO = "yes", "yes to all", "no"
 
 class CancelledError(BaseException):
     """Unwinds a cancelled run. As with Ctrl-C, a planner's `except Exception` lets it pass."""
+
+
+class EventLog:
+    """The events of one task, which any number of threads may follow while it runs."""
+
+    def __init__(self) -> None:
+        self.episode: Episode | None = None
+        """The record of the task, once its last event has come."""
+        self._events: list[Event] = []
+        self._changed = threading.Condition()
+
+    def append(self, event: Event) -> None:
+        """Add an event, and wake the threads that wait for one. It never waits for them."""
+        with self._changed:
+            self._events.append(event)
+            if isinstance(event, Ended):
+                self.episode = event.episode
+            self._changed.notify_all()
+
+    def follow(self) -> Iterator[Event]:
+        """Yield every event from the first to `Ended`, and wait for those that have not come."""
+        position = 0
+        while True:
+            with self._changed:
+                while position == len(self._events):
+                    self._changed.wait(WAKE_SECONDS)
+                event = self._events[position]
+            yield event
+            if isinstance(event, Ended):
+                return
+            position += 1
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait for the task to end, for at most `timeout` seconds. Return whether it has ended."""
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        with self._changed:
+            while self.episode is None and time.monotonic() < deadline:
+                self._changed.wait(WAKE_SECONDS)
+        return self.episode is not None
 
 
 class Control:

@@ -6,7 +6,7 @@ The goal planner gets only goals. A condition or a question first sends a `Looko
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from lookplangraph.agent import answering, noting
+from lookplangraph.agent import questions, statements
 from lookplangraph.agent.intent import Intent
 from lookplangraph.agent.loop import Loop
 from lookplangraph.errors import InputError
@@ -45,12 +45,12 @@ def settle(reading: Reading, sentence: str, memory: Memory) -> Stop:
     """The reply to a reading that needs no robot. A statement is taken into `memory`."""
     match reading:
         case Inquiry():
-            answer = answering.answer(reading, memory, look=None)
+            answer = questions.answer(reading, memory, look=None)
             return Stop(Outcome.ANSWERED, answer, answer=answer)
         case Statement(reports):
-            return noting.keep_facts(reports, memory)
+            return statements.keep_facts(reports, memory)
         case Prohibition():
-            return noting.show_rules(reading, sentence, memory.scene)
+            return statements.show_rules(reading, sentence, memory.scene)
         case Remark(message):
             return Stop(Outcome.NOTED, message)
         case Doubt(message, impossible, options):
@@ -93,12 +93,12 @@ class Dispatcher:
             bans = list(rules_for(request.bans, memory.scene))
             lower(request.goal)  # A goal that cannot be planned for is refused before any move.
         except InputError as error:
-            return Stop(Outcome.UNCLEAR, noting.as_sentence(error))
+            return Stop(Outcome.UNCLEAR, statements.as_sentence(error))
         self.bind(bans)
         goal = Intent(memory, self.briefing.instruction).spelt_out(request.goal)
         stop = self._pursue(replace(request, goal=goal))
         is_done = stop.outcome is Outcome.DONE
-        found = answering.what_was_found(request.goal, memory) if is_done else []
+        found = questions.what_was_found(request.goal, memory) if is_done else []
         return replace(stop, message=" ".join([stop.message, *found, *request.remarks]))
 
     def _pursue(self, request: Request) -> Stop:
@@ -126,13 +126,13 @@ class Dispatcher:
 
     def _branch(self, reading: Conditional) -> Stop:
         memory = self.briefing.memory
-        look = self._look_at(answering.to_look_at(reading.claims))
-        verdicts = [answering.observed(claim, memory, look) for claim in reading.claims]
+        look = self._look_at(questions.to_look_at(reading.claims))
+        verdicts = [questions.observed(claim, memory, look) for claim in reading.claims]
         condition = " and ".join(claim_in_words(claim, memory.scene) for claim in reading.claims)
         if None in verdicts and False not in verdicts:
             why = "" if look.outcome is Outcome.DONE else f" {look.message}"
             return Stop(Outcome.IMPOSSIBLE, f"The robot could not see whether {condition}.{why}")
-        seen = " ".join(answering.how_it_stands(claim, memory) for claim in reading.claims)
+        seen = " ".join(questions.how_it_stands(claim, memory) for claim in reading.claims)
         branch = reading.then if all(verdicts) else reading.otherwise
         if branch is None:
             return Stop(Outcome.NOTED, f"{seen} So nothing was done.")
@@ -141,10 +141,10 @@ class Dispatcher:
 
     def _look_and_answer(self, inquiry: Inquiry) -> Stop:
         claims = [claim for _, claim in inquiry.points]
-        look = self._look_at(answering.to_look_at(claims, every=True))
+        look = self._look_at(questions.to_look_at(claims, every=True))
         if look.outcome not in (Outcome.DONE, Outcome.NOT_FOUND):
             return look
-        answer = answering.answer(inquiry, self.briefing.memory, look)
+        answer = questions.answer(inquiry, self.briefing.memory, look)
         return Stop(Outcome.ANSWERED, answer, answer=answer)
 
     def _look_at(self, terms: Sequence[Term]) -> Stop:

@@ -6,10 +6,10 @@ by a rule, is a *stray*, and is moved aside. Where that cannot be done, the guar
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from lookplangraph.agent.actor import Actor, DeclinedError
-from lookplangraph.agent.chores import Chores, Do, opens_what_runs
-from lookplangraph.agent.inspecting import Inspector
-from lookplangraph.agent.looking import Eyes
+from lookplangraph.agent.executor import ActionExecutor, DeclinedError
+from lookplangraph.agent.guard_actions import Do, GuardActions, opens_what_runs
+from lookplangraph.agent.inspector import Inspector
+from lookplangraph.agent.observer import Observer
 from lookplangraph.events import Noted
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action, Verb, act
@@ -26,12 +26,16 @@ class Guard:
     """Stands between every planner's action and the robot."""
 
     def __init__(
-        self, actor: Actor, eyes: Eyes, do: Do, ask: Callable[[str], bool] | None = None
+        self,
+        actor: ActionExecutor,
+        eyes: Observer,
+        do: Do,
+        ask: Callable[[str], bool] | None = None,
     ) -> None:
         """`ask` puts a yes-or-no question to the user. It is absent where no one can answer."""
         self._actor, self._eyes, self._ask = actor, eyes, ask
         self._memory, self._scene, self._intent = actor.memory, actor.memory.scene, actor.intent
-        self._chores = Chores(actor.memory, eyes, do)
+        self._chores = GuardActions(actor.memory, eyes, do)
         self._inspector = Inspector(actor.memory, self._chores)
         self._plan: Sequence[Action] = ()
         self._foreseen: dict[str, Action] | None = None

@@ -7,8 +7,8 @@ what cannot be seen, and may have changed places, the robot asks. A marker settl
 import math
 from collections.abc import Callable
 
-from lookplangraph.agent.actor import Actor, DeclinedError
-from lookplangraph.agent.looking import Eyes
+from lookplangraph.agent.executor import ActionExecutor, DeclinedError
+from lookplangraph.agent.observer import Observer
 from lookplangraph.planners.base import Feedback, Outcome
 from lookplangraph.scene import wording
 from lookplangraph.scene.actions import Action, Verb, act
@@ -30,11 +30,15 @@ Ask = Callable[[str], bool]
 """Puts a yes-or-no question to the user."""
 
 
-class Identities:
+class IdentityCheck:
     """Settles who is who among like things, before one is picked up or is said to be in place."""
 
     def __init__(
-        self, actor: Actor, eyes: Eyes, do: Callable[[Action], Feedback], ask: Ask | None
+        self,
+        actor: ActionExecutor,
+        eyes: Observer,
+        do: Callable[[Action], Feedback],
+        ask: Ask | None,
     ) -> None:
         """`do` carries out an action of its own. `ask` is absent where no one can answer."""
         self._actor, self._eyes, self._do, self._ask = actor, eyes, do, ask

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 
-from lookplangraph.agent.control import WAKE_SECONDS, Control
-from lookplangraph.agent.errand import Interrupted
+from lookplangraph.agent.control import WAKE_SECONDS, Control, EventLog
+from lookplangraph.agent.task_runner import Interrupted
 from lookplangraph.episode import Episode
-from lookplangraph.events import Ended, Event, Listener, Questioned
+from lookplangraph.events import Event, Listener, Questioned
 
 
 class Run:
@@ -19,22 +19,12 @@ class Run:
     def __init__(self, control: Control, on_event: Listener | None) -> None:
         self._control = control
         self._on_event = on_event
-        self._events: list[Event] = []
-        self._news = threading.Condition()
+        self._log = EventLog()
         self._outcome: Future[Episode] = Future()
 
     def events(self) -> Iterator[Event]:
         """Every event from the first, as it happens. The run never waits for a reader."""
-        count = 0
-        while True:
-            with self._news:
-                while count == len(self._events):
-                    self._news.wait(WAKE_SECONDS)
-                event = self._events[count]
-            yield event
-            if isinstance(event, Ended):
-                return
-            count += 1
+        return self._log.follow()
 
     def answer(self, question_id: str, reply: str | bool | None) -> None:
         """Give one of the options, or None for no preference. A confirmation takes a bool too.
@@ -52,7 +42,7 @@ class Run:
 
         Ctrl-C while it waits cancels the run.
         """
-        ended = any(isinstance(event, Ended) for event in self._events[-1:])
+        ended = self._log.episode is not None
         try:
             limit = math.inf if ended or timeout is None else time.monotonic() + timeout
             while not self._outcome.done() and time.monotonic() < limit:
@@ -90,6 +80,4 @@ class Run:
             if self._on_event:
                 self._on_event(event)
         finally:
-            with self._news:
-                self._events.append(event)
-                self._news.notify_all()
+            self._log.append(event)

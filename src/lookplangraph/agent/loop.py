@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.agent.guard import Guard
-from lookplangraph.agent.identity import Identities
-from lookplangraph.agent.looking import Eyes
+from lookplangraph.agent.identity import IdentityCheck
+from lookplangraph.agent.observer import Observer
 from lookplangraph.agent.recovery import Recovery
 from lookplangraph.events import Chose, Planned, Refused, Understood
 from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
@@ -25,13 +25,15 @@ _THROUGH_A_DOOR = [Verb.OPEN, Verb.GOTO, Verb.CLOSE]
 class Loop:
     """Takes a planner's decisions, one at a time, past the simulator and the guard to the robot."""
 
-    def __init__(self, actor: Actor, eyes: Eyes, ask: Callable[[str], bool] | None = None) -> None:
+    def __init__(
+        self, actor: ActionExecutor, eyes: Observer, ask: Callable[[str], bool] | None = None
+    ) -> None:
         """`ask` lets the guard put a yes-or-no question to the user."""
         self._actor, self._eyes = actor, eyes
         self._memory, self._notify = actor.memory, actor.notify
         self._recovery = Recovery(actor.memory, actor.attempt)
         self.guard = Guard(actor, eyes, self.do_chore, ask)
-        self._identities = Identities(
+        self._identities = IdentityCheck(
             actor, eyes, partial(self.do_chore, correction=Correction.REPAIR), ask
         )
         self._chores: list[Feedback] = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from lookplangraph.events import Asked, Examined, Listener, Read
+from lookplangraph.events import Detected, Examined, Listener, ModelReplied
 from lookplangraph.models.base import YES_OR_NO, Answers, Examiner, Model, Reply, Request
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import ModelVision, Query, Vision
@@ -23,7 +23,7 @@ class ReportingModel:
 
     def complete(self, request: Request) -> Reply:
         reply = self.model.complete(request)
-        self.notify(Asked(request, reply))
+        self.notify(ModelReplied(request, reply))
         return reply
 
 
@@ -55,5 +55,5 @@ class ReportingVision:
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         observation = self.vision.see(pictures, query, usage)
-        self.notify(Read(observation))
+        self.notify(Detected(observation))
         return observation

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 from lookplangraph.memory import Memory
-from lookplangraph.memory.stranded import Stranded
+from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.planners.base import Feedback, GivenUp
 from lookplangraph.planners.repair import repair, ways_to_put_down
 from lookplangraph.scene.actions import Action, Verb, act
@@ -106,7 +106,7 @@ class Recovery:
         route = self.scene.route(self.scene.agent_at, target)
         if route is None or refusal.cause not in _MAY_BE_BLOCKED:
             return False
-        if isinstance(refusal, Stranded) and refusal.blocked:
+        if isinstance(refusal, DriveFailure) and refusal.blocked:
             return True
         has_choice = any(self._can_go_round(leg, target) for leg in pairwise(route.places))
         return has_choice and self._drives_room_by_room(target)

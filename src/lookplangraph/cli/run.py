@@ -75,7 +75,7 @@ def run(
             session.listen(hear)
         turn = session.say(text)
         signals.wait(until=lambda: turn.episode)
-    show_alarms(site.ledger.alarms, f"{ACKNOWLEDGE} with this command")
+    show_alarms(site.safety.alarms, f"{ACKNOWLEDGE} with this command")
     output.finish(turn.result(), show_episode, INTERRUPTED if signals.received else 1)
 
 

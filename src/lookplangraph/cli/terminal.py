@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lookplangraph.episode import Episode
 from lookplangraph.events import Acted, Began, Chose, Event, Looked, Noted, Refused, Understood
-from lookplangraph.memory.ledger import Alarm
+from lookplangraph.memory.safety_register import Alarm
 from lookplangraph.planners.base import Outcome, Question
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.rewording import plainly

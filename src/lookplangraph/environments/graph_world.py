@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lookplangraph.environments.base import Execution, Pictures
 from lookplangraph.environments.binding import Binder
-from lookplangraph.memory.stranded import Stranded
+from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.goals import Predicate
@@ -84,7 +84,7 @@ class GraphWorld:
             passed.append(far)
         at = passed[-1] if passed[1:] else start
         if refusal is None and not (target in scene and self._stands_in(target, passed[-1])):
-            refusal = Stranded(Cause.ABSENT, f"{target} is not in {passed[-1]}.", target, at=at)
+            refusal = DriveFailure(Cause.ABSENT, f"{target} is not in {passed[-1]}.", target, at=at)
         if refusal is None or passed[1:]:
             self._move(passed, at if refusal else target)
         return Execution(asked, refusal, tuple(self._survey(place, belief) for place in passed))
@@ -92,14 +92,14 @@ class GraphWorld:
     def _stands_in(self, spot: str, place: str) -> bool:
         return place in (spot, self.scene[spot].parent)
 
-    def _obstacle(self, near: str, far: str, at: str) -> Stranded | None:
+    def _obstacle(self, near: str, far: str, at: str) -> DriveFailure | None:
         scene = self.scene
         if not scene.floor.connects(near, far):
             message = f"The way from {near} to {far} is blocked."
-            return Stranded(Cause.NO_PATH, message, at=at, blocked=(near, far))
+            return DriveFailure(Cause.NO_PATH, message, at=at, blocked=(near, far))
         if way(near, far) in scene.doorways().shut:
             door = scene.doors_between(near, far)[0].id
-            return Stranded(Cause.CLOSED, f"{door} is closed.", door, at=at)
+            return DriveFailure(Cause.CLOSED, f"{door} is closed.", door, at=at)
         return None
 
     def _move(self, passed: list[str], end: str) -> None:

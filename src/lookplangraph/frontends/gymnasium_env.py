@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lookplangraph.agent.actor import Actor
-from lookplangraph.agent.looking import Eyes
+from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.agent.loop import Loop
+from lookplangraph.agent.observer import Observer
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats import Task
 from lookplangraph.memory import Memory
-from lookplangraph.memory.text_view import View
+from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.planners.base import Correction
 from lookplangraph.planners.paper.choices import valid_actions
 from lookplangraph.scene.actions import Action, Verb
@@ -63,8 +63,8 @@ class GraphEnv(gymnasium.Env[Texts, str]):
             raise InputError(f"There is no task {chosen}.")
         self._task = self._tasks[chosen]
         self._world, self._memory = GraphWorld(self._task.world), Memory(self._task.map)
-        actor = Actor(self._memory, self._world)
-        self._loop = Loop(actor, Eyes(actor))
+        actor = ActionExecutor(self._memory, self._world)
+        self._loop = Loop(actor, Observer(actor))
         self._goal = parse_goal(self._task.goal or "", self._task.world.domain)
         self._steps_left = self._max_steps
         return self._observe("")
@@ -90,7 +90,7 @@ class GraphEnv(gymnasium.Env[Texts, str]):
         return refusal.message if refusal else "OK."
 
     def _observe(self, feedback: str) -> tuple[Texts, Info]:
-        view = View.of(self._memory)
+        view = MemoryView.of(self._memory)
         legal = [a for a in valid_actions(view, repaired=False) if not check(view.memory.scene, a)]
         texts = {"instruction": self._task.instruction, "memory": view.text(), "feedback": feedback}
         return texts, {"actions": (*map(str, legal), Verb.DONE.value)}

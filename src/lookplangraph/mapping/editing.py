@@ -20,7 +20,7 @@ from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.outlines import joined_outline
 from lookplangraph.mapping.pictures import PictureFolder
 from lookplangraph.mapping.standing import cells_in, standing_spot, with_obstacles
-from lookplangraph.memory.merging import usual_relation
+from lookplangraph.memory.association import usual_relation
 from lookplangraph.perception.surroundings import box_of
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug

@@ -18,7 +18,7 @@ from lookplangraph.formats.scene_site import SiteSource
 from lookplangraph.formats.spreadsheet import Row, read_table
 from lookplangraph.knowledge.classes import is_a, is_furniture, is_known
 from lookplangraph.knowledge.words import class_name
-from lookplangraph.memory.merging import usual_relation
+from lookplangraph.memory.association import usual_relation
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation, State

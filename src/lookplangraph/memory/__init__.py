@@ -2,10 +2,10 @@
 
 Start at `memory.py`. Each fact has one record (`records.py`), and the `from_*` files say what
 looks, surveys, actions and hearsay teach. `ledger.py` holds what must still be put right.
-`news.py` and `recalling.py` save and restore beliefs.
+`news.py` and `loading.py` save and restore beliefs.
 """
 
+from lookplangraph.memory.association import Changes
 from lookplangraph.memory.memory import Memory
-from lookplangraph.memory.merging import Changes
 
 __all__ = ["Changes", "Memory"]

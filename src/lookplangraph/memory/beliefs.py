@@ -6,7 +6,14 @@ This is private to the package. The other files turn looks, actions and words in
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from lookplangraph.memory.records import Aspect, Belief, Detail, Records, Source, Spot
+from lookplangraph.memory.records import (
+    Aspect,
+    Belief,
+    BeliefSource,
+    BelievedPlace,
+    Detail,
+    Records,
+)
 from lookplangraph.scene.floor import Way, way
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
@@ -56,16 +63,16 @@ class Beliefs:
         self.pairs = sorted({min(state, state.opposite) for state in states})
         """One state from each pair that this site knows."""
         if scene_map.holding:
-            self.confirm(scene_map.holding, Source.DONE)
+            self.confirm(scene_map.holding, BeliefSource.DONE)
             self.records.learned_at.clear()
 
-    def note_states(self, node_id: str, source: Source, *states: State) -> None:
+    def note_states(self, node_id: str, source: BeliefSource, *states: State) -> None:
         """Record how it is known which of each pair of states a node has in the scene."""
         node = self.scene[node_id]
         for state in states:
             self.records.write(node, state, state_of(node, state), source)
 
-    def believe(self, node_id: str, state: State, source: Source) -> None:
+    def believe(self, node_id: str, state: State, source: BeliefSource) -> None:
         """Give a node a state and any that follows from it: what is locked is closed."""
         node, states = self.scene[node_id], [state]
         if state is State.LOCKED and Ability.OPEN in node.can:
@@ -82,22 +89,22 @@ class Beliefs:
             return None
         return Detail(record.value.detail)
 
-    def confirm(self, node_id: str, source: Source, detail: Detail | None = None) -> None:
+    def confirm(self, node_id: str, source: BeliefSource, detail: Detail | None = None) -> None:
         """A node is where the scene has it. With no `detail`, it is known as closely as before."""
         node = self.scene[node_id]
         detail = detail or self.detail(node_id) or Detail.SITE
-        spot = Spot(node.at or node.parent, node.relation, detail)
+        spot = BelievedPlace(node.at or node.parent, node.relation, detail)
         self.records.write(node, Aspect.PLACE, spot, source)
         self.records.erase(node_id, Aspect.ABSENCE)
         del self.coverage.misses[node_id]
 
-    def unplace(self, node_id: str, source: Source) -> None:
+    def unplace(self, node_id: str, source: BeliefSource) -> None:
         """An object's place is no longer known, nor that of all that it carries."""
         self._unsee(node_id)
         self.scene.move(node_id, None)
         self.records.write(self.scene[node_id], Aspect.PLACE, None, source)
 
-    def retract(self, node_id: str, source: Source) -> None:
+    def retract(self, node_id: str, source: BeliefSource) -> None:
         """An object is not where the scene had it."""
         node = self.scene[node_id]
         self.unplace(node_id, source)
@@ -111,16 +118,16 @@ class Beliefs:
             self.dropped[held] = self.scene.agent_at
             self.coverage.looks.clear()
             self.scene.holding = None
-            self.unplace(held, Source.DONE)
+            self.unplace(held, BeliefSource.DONE)
 
-    def relocate(self, node_id: str, spot: str | None, source: Source) -> None:
+    def relocate(self, node_id: str, spot: str | None, source: BeliefSource) -> None:
         """Move an asset or a person. What was seen on them may not have come along."""
         self.scene.locate(node_id, spot)
         self._unsee(node_id)
         self.coverage.forget(node_id)
-        self.records.write(self.scene[node_id], Aspect.PLACE, spot and Spot(spot), source)
+        self.records.write(self.scene[node_id], Aspect.PLACE, spot and BelievedPlace(spot), source)
 
-    def miss(self, node_id: str, source: Source) -> None:
+    def miss(self, node_id: str, source: BeliefSource) -> None:
         """An asset, a person or a door is not where the scene has it."""
         node = self.scene[node_id]
         spot = node.at or node.parent
@@ -131,13 +138,13 @@ class Beliefs:
             self.rule_out(node_id, [spot], source)
             self.relocate(node_id, None, source)
 
-    def rule_out(self, node_id: str, spots: list[str], source: Source) -> None:
+    def rule_out(self, node_id: str, spots: list[str], source: BeliefSource) -> None:
         """An asset or a person is at none of these spots."""
         earlier = self.records.get(node_id, Aspect.ABSENCE)
         ruled_out = tuple(dict.fromkeys([*(earlier.value if earlier else ()), *spots]))
         self.records.write(self.scene[node_id], Aspect.ABSENCE, ruled_out, source)
 
-    def set_way(self, a: str, b: str, source: Source, *, is_open: bool) -> None:
+    def set_way(self, a: str, b: str, source: BeliefSource, *, is_open: bool) -> None:
         floor = self.scene.floor
         self.scene.floor = floor.with_way(a, b) if is_open else floor.without(a, b)
         self.ways[way(a, b)] = Belief(is_open, source, self.records.now)

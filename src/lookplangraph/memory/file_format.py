@@ -17,7 +17,7 @@ NEVER = datetime.fromtimestamp(0, UTC)
 Id = Annotated[str, AfterValidator(slug)]
 
 
-class Record(Entry):
+class NodeRecord(Entry):
     """The last that was learned about one node."""
 
     id: Id
@@ -82,7 +82,7 @@ class AgentRecord(Entry):
 class MemoryFile(Entry):
     format: Version
     agent: AgentRecord | None = None
-    things: list[Record] = []
+    things: list[NodeRecord] = []
     ways: list[WayRecord] = []
     habits: dict[Id, dict[Id, PositiveInt]] = {}
     """For each class, in how many episodes it turned up at each asset."""

@@ -1,17 +1,25 @@
 """What the robot's own actions teach, whether they worked or were refused."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from lookplangraph.memory.beliefs import Beliefs
-from lookplangraph.memory.records import Detail, Source
-from lookplangraph.memory.stranded import Stranded
+from lookplangraph.memory.records import BeliefSource, Detail
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
-from lookplangraph.scene.node import Ability, Kind, Relation, State
+from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, effects, treatments
 from lookplangraph.scene.skills import Atom
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriveFailure(Refusal):
+    """A `goto` that went wrong after the robot may have moved."""
+
+    at: str
+    blocked: tuple[str, str] | None = None
+    unmapped_door: Node | None = None
 
 
 def record(beliefs: Beliefs, action: Action) -> None:
@@ -34,7 +42,7 @@ def record(beliefs: Beliefs, action: Action) -> None:
 def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     """Take in why the environment refused an action."""
     scene, node_id = beliefs.scene, refusal.node
-    if isinstance(refusal, Stranded):
+    if isinstance(refusal, DriveFailure):
         _strand(beliefs, refusal)
     if node_id is None or node_id not in scene:
         return
@@ -42,9 +50,9 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     acts_from_afar = any(skill.verb == action.verb for skill in scene.domain.declared)
     if refusal.cause is Cause.CLOSED:
         _doubt_looks_inside(beliefs, node_id)
-        beliefs.believe(node_id, State.CLOSED, Source.DONE)
+        beliefs.believe(node_id, State.CLOSED, BeliefSource.DONE)
     elif refusal.cause is Cause.LOCKED:
-        beliefs.believe(node_id, State.LOCKED, Source.DONE)
+        beliefs.believe(node_id, State.LOCKED, BeliefSource.DONE)
     elif refusal.cause is Cause.AWAY and node_id == scene.agent_at:
         scene.agent_at = node.parent or node_id
     elif refusal.cause is Cause.NOT_HELD and node_id == scene.holding:
@@ -54,7 +62,7 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     elif refusal.cause is Cause.UNMET and refusal.need:
         _find_false(beliefs, refusal.need)
     elif refusal.cause is Cause.ABSENT and node.kind is not Kind.OBJECT:
-        beliefs.miss(node_id, Source.DONE)
+        beliefs.miss(node_id, BeliefSource.DONE)
     elif refusal.cause is Cause.ABSENT and (scene.in_reach(node_id) or acts_from_afar):
         _disprove_sighting(beliefs, node_id)
 
@@ -64,12 +72,12 @@ def _arrive(beliefs: Beliefs, target: str) -> None:
     scene = beliefs.scene
     if scene[target].kind is Kind.ASSET:
         scene.locate(target, scene[target].parent or scene.here)
-        beliefs.confirm(target, Source.SEEN)
+        beliefs.confirm(target, BeliefSource.SEEN)
     route = scene.route(scene.agent_at, target) if scene.doors else None
     for ends in pairwise(route.places if route else ()):
         doors = scene.doors_between(*ends)
         if len(doors) == 1:
-            beliefs.believe(doors[0].id, State.OPEN, Source.DONE)
+            beliefs.believe(doors[0].id, State.OPEN, BeliefSource.DONE)
 
 
 def _touch(beliefs: Beliefs, action: Action) -> None:
@@ -87,11 +95,11 @@ def _touch(beliefs: Beliefs, action: Action) -> None:
             detail = Detail.SITE
     if scene.site(target) == scene.agent_at:
         for container in scene.closed_around(target):
-            beliefs.believe(container.id, State.OPEN, Source.DONE)
+            beliefs.believe(container.id, State.OPEN, BeliefSource.DONE)
     if action.verb is Verb.PUT_INSIDE and Ability.OPEN in scene[target].can:
-        beliefs.believe(target, State.OPEN, Source.DONE)
+        beliefs.believe(target, State.OPEN, BeliefSource.DONE)
     if kind is not Kind.DOOR:
-        beliefs.confirm(target, Source.DONE, detail)
+        beliefs.confirm(target, BeliefSource.DONE, detail)
 
 
 def _doubt_looks_inside(beliefs: Beliefs, node_id: str) -> None:
@@ -106,11 +114,11 @@ def _note_effect(beliefs: Beliefs, atom: Atom) -> None:
         return
     beliefs.handled.add(node_id)
     if not isinstance(atom.predicate, State):
-        beliefs.confirm(node_id, Source.DONE, Detail.RELATION)
+        beliefs.confirm(node_id, BeliefSource.DONE, Detail.RELATION)
     elif atom.positive:
-        beliefs.believe(node_id, atom.predicate, Source.DONE)
+        beliefs.believe(node_id, atom.predicate, BeliefSource.DONE)
     else:
-        beliefs.note_states(node_id, Source.DONE, atom.predicate)
+        beliefs.note_states(node_id, BeliefSource.DONE, atom.predicate)
 
 
 def _note_treatments(beliefs: Beliefs, action: Action) -> None:
@@ -122,19 +130,19 @@ def _note_treatments(beliefs: Beliefs, action: Action) -> None:
     for state in treatments(shut, action.verb):
         for node in scene.contents(appliance.id):
             if is_sure and node.id in beliefs.records.seen:
-                beliefs.note_states(node.id, Source.DONE, state)
+                beliefs.note_states(node.id, BeliefSource.DONE, state)
             else:
                 beliefs.records.erase(node.id, state)
 
 
-def _strand(beliefs: Beliefs, refusal: Stranded) -> None:
+def _strand(beliefs: Beliefs, refusal: DriveFailure) -> None:
     """A drive has gone wrong."""
     beliefs.scene.agent_at = refusal.at
     if door := refusal.unmapped_door:
         beliefs.scene.put(door)
-        beliefs.note_states(door.id, Source.DONE, State.CLOSED)
+        beliefs.note_states(door.id, BeliefSource.DONE, State.CLOSED)
     if refusal.blocked:
-        beliefs.set_way(*refusal.blocked, Source.DONE, is_open=False)
+        beliefs.set_way(*refusal.blocked, BeliefSource.DONE, is_open=False)
 
 
 def _find_unable(beliefs: Beliefs, action: Action, node_id: str) -> None:
@@ -149,11 +157,11 @@ def _find_false(beliefs: Beliefs, need: Atom) -> None:
     node, state = beliefs.scene[need.names[0]], need.predicate
     if not isinstance(state, State):
         if state in PLACEMENTS and node.kind is Kind.OBJECT and need.positive:
-            beliefs.retract(node.id, Source.DONE)
+            beliefs.retract(node.id, BeliefSource.DONE)
     elif not need.positive:
-        beliefs.believe(node.id, state, Source.DONE)
+        beliefs.believe(node.id, state, BeliefSource.DONE)
     elif state in node.states:
-        beliefs.believe(node.id, state.opposite, Source.DONE)
+        beliefs.believe(node.id, state.opposite, BeliefSource.DONE)
 
 
 def _disprove_sighting(beliefs: Beliefs, node_id: str) -> None:
@@ -163,7 +171,7 @@ def _disprove_sighting(beliefs: Beliefs, node_id: str) -> None:
     if node_id == scene.holding:
         beliefs.lose_grip()
     beliefs.coverage.imagined.add((site, scene[node_id].cls))
-    beliefs.retract(node_id, Source.DONE)
+    beliefs.retract(node_id, BeliefSource.DONE)
     if node_id not in scene_map:
         scene.remove(node_id)
         beliefs.records.forget(node_id)

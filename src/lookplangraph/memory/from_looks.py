@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from lookplangraph.memory.association import Changes, SightingMatcher
 from lookplangraph.memory.beliefs import Beliefs
-from lookplangraph.memory.merging import Changes, Merge
-from lookplangraph.memory.records import Detail, Source
+from lookplangraph.memory.records import BeliefSource, Detail
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Node, Relation, State
 from lookplangraph.scene.observation import Observation, Sighting
@@ -16,9 +16,9 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     observation = _without_people(beliefs, asset, observation)
     imagined = {cls for site, cls in coverage.imagined if site == asset and not exact}
     same_picture = not observation.live and (asset, Relation.ONTOP) in coverage.exhausted
-    merge = Merge(beliefs.scene, seen, asset, observation, imagined)
+    merge = SightingMatcher(beliefs.scene, seen, asset, observation, imagined)
     changes = merge.run()
-    beliefs.confirm(asset, Source.SEEN)
+    beliefs.confirm(asset, BeliefSource.SEEN)
     if observation.live:
         _note_states(beliefs, asset, observation.states, observation.sightings, exact)
     _note_what_a_lid_revealed(beliefs, asset, changes)
@@ -26,10 +26,10 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
         if observation.live or node_id not in seen:
             _note_states(beliefs, node_id, sighting.states, sighting.contents, exact)
         detail = _detail(beliefs, node_id, sighting, is_direct=node_id not in merge.merely_nearby)
-        beliefs.confirm(node_id, Source.SEEN, detail)
+        beliefs.confirm(node_id, BeliefSource.SEEN, detail)
     for node_id in merge.overlooked():
         if not same_picture and _is_gone(beliefs, node_id, observation.miss_rate):
-            beliefs.retract(node_id, Source.SEEN)
+            beliefs.retract(node_id, BeliefSource.SEEN)
             changes.retracted.append(node_id)
     for node_id in (asset, *changes.seen):
         _count_look(beliefs, node_id, observation)
@@ -40,10 +40,10 @@ def glimpse(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     """Take in what showed on an asset from afar. It rules nothing out, and a look outweighs it."""
     if (asset, Relation.ONTOP) in beliefs.coverage.looks:
         return Changes()
-    changes = Merge(beliefs.scene, beliefs.records.seen, asset, observation, set()).run()
+    changes = SightingMatcher(beliefs.scene, beliefs.records.seen, asset, observation, set()).run()
     for node_id in changes.matched:
         if node_id not in beliefs.records.seen:
-            beliefs.confirm(node_id, Source.GLIMPSED)
+            beliefs.confirm(node_id, BeliefSource.GLIMPSED)
     return changes
 
 
@@ -56,7 +56,7 @@ def _without_people(beliefs: Beliefs, asset: str, observation: Observation) -> O
         named = [person for person in scene.people if _is_of(sighting, scene[person])]
         if len(named) == 1 and observation.live:
             scene.locate(named[0], asset)
-            beliefs.confirm(named[0], Source.SEEN)
+            beliefs.confirm(named[0], BeliefSource.SEEN)
         if not named and scene.domain.classes.canonical(slug(sighting.cls)) != "person":
             objects.append(sighting)
     return replace(observation, sightings=tuple(objects))
@@ -103,7 +103,7 @@ def _note_states(
     shown = beliefs.pairs if exact else list(states)
     if not exact and any(sighting.relation is Relation.INSIDE for sighting in load):
         shown.append(State.OPEN)
-    beliefs.note_states(node_id, Source.SEEN, *shown)
+    beliefs.note_states(node_id, BeliefSource.SEEN, *shown)
 
 
 def _detail(beliefs: Beliefs, node_id: str, sighting: Sighting, is_direct: bool) -> Detail:

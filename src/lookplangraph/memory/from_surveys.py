@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.from_looks import observe
-from lookplangraph.memory.records import Source
+from lookplangraph.memory.records import BeliefSource
 from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.survey import Survey
 
@@ -20,7 +20,7 @@ def take_in(beliefs: Beliefs, survey: Survey) -> None:
         _people(beliefs, place, survey.people)
     for other in survey.ways or ():
         if other in scene.places and not scene.floor.connects(place, other):
-            beliefs.set_way(place, other, Source.SEEN, is_open=True)
+            beliefs.set_way(place, other, BeliefSource.SEEN, is_open=True)
     if survey.doors is not None:
         _doors(beliefs, place, survey.doors)
     for person, observation in survey.looks.items():
@@ -29,7 +29,7 @@ def take_in(beliefs: Beliefs, survey: Survey) -> None:
     if survey.states is not None:
         if scene[place].states != survey.states:
             scene.put(replace(scene[place], states=survey.states))
-        beliefs.note_states(place, Source.SEEN, *beliefs.pairs)
+        beliefs.note_states(place, BeliefSource.SEEN, *beliefs.pairs)
 
 
 def _furniture(beliefs: Beliefs, place: str, assets: tuple[Node, ...]) -> None:
@@ -42,10 +42,10 @@ def _furniture(beliefs: Beliefs, place: str, assets: tuple[Node, ...]) -> None:
         elif scene[asset.id].parent != place:
             _follow(beliefs, asset, place)
         if beliefs.detail(asset.id) is None:
-            beliefs.confirm(asset.id, Source.SEEN)
+            beliefs.confirm(asset.id, BeliefSource.SEEN)
     for asset in scene.children(place):
         if asset.id not in standing:
-            beliefs.miss(asset.id, Source.SEEN)
+            beliefs.miss(asset.id, BeliefSource.SEEN)
     beliefs.coverage.surveyed.add(place)
 
 
@@ -53,10 +53,10 @@ def _follow(beliefs: Beliefs, asset: Node, place: str) -> None:
     """An asset has turned up in another place, with a new pose."""
     scene = beliefs.scene
     is_at_it = scene.agent_at == asset.id
-    beliefs.relocate(asset.id, place, Source.SEEN)
+    beliefs.relocate(asset.id, place, BeliefSource.SEEN)
     moved = replace(scene[asset.id], position=asset.position, yaw=asset.yaw)
     scene.put(replace(moved, approach=asset.approach))
-    beliefs.confirm(asset.id, Source.SEEN)
+    beliefs.confirm(asset.id, BeliefSource.SEEN)
     if is_at_it:
         scene.agent_at = asset.id
 
@@ -70,12 +70,12 @@ def _people(beliefs: Beliefs, place: str, people: tuple[Node, ...]) -> None:
         elif scene[person.id].kind is not Kind.PERSON:
             continue
         scene.locate(person.id, spot)
-        beliefs.confirm(person.id, Source.SEEN)
+        beliefs.confirm(person.id, BeliefSource.SEEN)
     for absent in (person for person in scene.people if person not in present):
         if scene.place_of(absent) == place:
-            beliefs.miss(absent, Source.SEEN)
+            beliefs.miss(absent, BeliefSource.SEEN)
         spots = [place, *(asset.id for asset in scene.children(place))]
-        beliefs.rule_out(absent, spots, Source.SEEN)
+        beliefs.rule_out(absent, spots, BeliefSource.SEEN)
 
 
 def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
@@ -86,9 +86,9 @@ def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
         if door.id in scene and scene[door.id].kind is Kind.DOOR:
             state = State.CLOSED if door.closed else State.OPEN
             if state in scene[door.id].states:
-                beliefs.note_states(door.id, Source.SEEN, state)
+                beliefs.note_states(door.id, BeliefSource.SEEN, state)
             else:
-                beliefs.believe(door.id, state, Source.SEEN)
+                beliefs.believe(door.id, state, BeliefSource.SEEN)
     for mapped in scene.doors_at(place):
         if mapped.id not in hung and Ability.OPEN in mapped.can:
-            beliefs.miss(mapped.id, Source.SEEN)
+            beliefs.miss(mapped.id, BeliefSource.SEEN)

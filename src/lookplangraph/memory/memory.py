@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from datetime import datetime
 
-from lookplangraph.memory import from_actions, from_hearsay, from_looks, from_surveys
+from lookplangraph.memory import from_actions, from_looks, from_statements, from_surveys
+from lookplangraph.memory.association import Changes
 from lookplangraph.memory.beliefs import Beliefs, Side, state_of
 from lookplangraph.memory.evidence import is_evident
-from lookplangraph.memory.file_format import Record
-from lookplangraph.memory.ledger import Ledger
-from lookplangraph.memory.merging import Changes
-from lookplangraph.memory.records import Aspect, Belief, Source, Spot, Topic
+from lookplangraph.memory.file_format import NodeRecord
+from lookplangraph.memory.records import Aspect, Belief, BeliefSource, BelievedPlace, Topic
+from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.floor import Way
 from lookplangraph.scene.goals import Predicate
@@ -33,7 +33,7 @@ class Memory:
         self,
         scene_map: Scene,
         *,
-        ledger: Ledger | None = None,
+        safety: SafetyRegister | None = None,
         habits: Mapping[str, Counter[str]] | None = None,
         recalled: Mapping[str, Belief] | None = None,
     ) -> None:
@@ -47,11 +47,11 @@ class Memory:
         """What is believed now. An object or an asset whose place is unknown has no parent."""
         self.habits = dict(habits or {})
         """For each class, how often it turned up at each asset in earlier runs."""
-        self.remembered: Mapping[str, Record] = {}
+        self.remembered: Mapping[str, NodeRecord] = {}
         """What earlier runs last learned of each node, and when, for answering questions."""
         self.is_resumed = False
         """Whether the robot's place is only where an earlier run left it."""
-        self.ledger = ledger or Ledger()
+        self.safety = safety or SafetyRegister()
         """What the robot must still put right, and the alarms for what it could not."""
 
     # What is known
@@ -62,11 +62,11 @@ class Memory:
             return record
         node = self.scene[node_id]
         if isinstance(topic, State):
-            return Belief(state_of(node, topic), Source.MAP)
+            return Belief(state_of(node, topic), BeliefSource.MAP)
         if topic is Aspect.ABSENCE:
-            return Belief((), Source.MAP)
+            return Belief((), BeliefSource.MAP)
         spot = node.at or node.parent
-        return Belief(spot and Spot(spot, node.relation), Source.MAP)
+        return Belief(spot and BelievedPlace(spot, node.relation), BeliefSource.MAP)
 
     def evident(self, predicate: Predicate | State, *ids: str) -> bool:
         """Whether memory's answer on a fact, be it yes or no, rests on this run's evidence."""
@@ -103,7 +103,7 @@ class Memory:
         """The place that each object is said to be in, where its carrier is not known."""
         rooms = {}
         for node_id, (spot, source, _) in self._records.about(Aspect.PLACE).items():
-            is_told_of = source is Source.TOLD and self.scene[node_id].kind is Kind.OBJECT
+            is_told_of = source is BeliefSource.TOLD and self.scene[node_id].kind is Kind.OBJECT
             if is_told_of and spot and self.scene[spot.at].kind is Kind.PLACE:
                 rooms[node_id] = spot.at
         return rooms
@@ -203,29 +203,29 @@ class Memory:
 
     def tell_place(self, node_id: str, where: str, relation: Relation | None = None) -> str:
         """An object, an asset or a person is at a carrier, an asset or a place."""
-        return from_hearsay.tell_place(self._as_of_now(), node_id, where, relation)
+        return from_statements.tell_place(self._as_of_now(), node_id, where, relation)
 
     def tell_new(
         self, cls: str, where: str, relation: Relation | None = None, attributes: Iterable[str] = ()
     ) -> str:
         """There is an object that memory lacks. This returns its new id."""
-        return from_hearsay.tell_new(self._as_of_now(), cls, where, relation, attributes)
+        return from_statements.tell_new(self._as_of_now(), cls, where, relation, attributes)
 
     def tell_gone(self, node_id: str) -> str:
         """An object, an asset or a person is no longer where memory has it."""
-        return from_hearsay.tell_gone(self._as_of_now(), node_id)
+        return from_statements.tell_gone(self._as_of_now(), node_id)
 
     def tell_mixed_up(self, handled: Node, other: Node) -> None:
         """An object that the robot took and put back was the other. Each is given as it was."""
-        from_hearsay.tell_mixed_up(self._as_of_now(), handled, other)
+        from_statements.tell_mixed_up(self._as_of_now(), handled, other)
 
     def tell_state(self, node_id: str, state: State) -> str:
         """A node has a state."""
-        return from_hearsay.tell_state(self._as_of_now(), node_id, state)
+        return from_statements.tell_state(self._as_of_now(), node_id, state)
 
     def tell_way(self, a: str, b: str, open: bool) -> str:
         """The way between two places is open, be it new or cleared, or else blocked."""
-        return from_hearsay.tell_way(self._as_of_now(), a, b, open)
+        return from_statements.tell_way(self._as_of_now(), a, b, open)
 
     def _as_of_now(self) -> Beliefs:
         self._records.read_clock()

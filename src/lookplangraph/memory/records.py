@@ -9,7 +9,7 @@ from lookplangraph import clock
 from lookplangraph.scene.node import Kind, Node, Relation, State
 
 
-class Source(StrEnum):
+class BeliefSource(StrEnum):
     """How a fact came to be believed."""
 
     MAP = "map"
@@ -24,14 +24,14 @@ class Source(StrEnum):
     @property
     def is_first_hand(self) -> bool:
         """Whether it is evidence. Only a look or an action of this run is."""
-        return self is Source.SEEN or self is Source.DONE
+        return self is BeliefSource.SEEN or self is BeliefSource.DONE
 
 
 class Aspect(Enum):
     """What a fact says of a node, unless it is about a pair of states."""
 
     PLACE = auto()
-    """Where it is. The value is a `Spot`, or none if its place is unknown."""
+    """Where it is. The value is a `BelievedPlace`, or none if its place is unknown."""
     ABSENCE = auto()
     """Where it was expected or sought in vain. The value is a tuple of ids."""
 
@@ -47,7 +47,7 @@ class Detail(IntEnum):
     """So is whether it is on that or in it."""
 
 
-class Spot(NamedTuple):
+class BelievedPlace(NamedTuple):
     """Where a node is."""
 
     at: str | None
@@ -60,7 +60,7 @@ class Belief(NamedTuple):
     """The record of one fact. For a pair of states, the value is the one that holds, if any."""
 
     value: Any
-    source: Source
+    source: BeliefSource
     time: datetime | None = None
     """When it was learned. The map's word has no time."""
 
@@ -103,7 +103,7 @@ class Records:
         record = self.get(node_id, topic)
         return record is not None and record.source.is_first_hand
 
-    def write(self, node: Node, topic: Topic, value: Any, source: Source) -> None:
+    def write(self, node: Node, topic: Topic, value: Any, source: BeliefSource) -> None:
         """Record what has just been learned, in place of whatever was believed of that fact."""
         self.learned_at[node.id] = self.now
         self.about(topic)[node.id] = Belief(value, source, self.now)

@@ -16,7 +16,7 @@ _POSSESSIVE = re.compile(r"['\u2019]s\b")
 
 
 @dataclass(frozen=True)
-class View:
+class MemoryView:
     """The part of memory that a prompt shows."""
 
     memory: Memory
@@ -33,7 +33,7 @@ class View:
         priors: bool = True,
         terse: bool = False,
         visited: Collection[str | None] = (),
-    ) -> "View":
+    ) -> "MemoryView":
         """What is in the agent's place (or, if `full`, anywhere), and what was seen or handled.
 
         The furniture of the `visited` places is shown too. A `terse` view leaves out the states
@@ -53,7 +53,7 @@ class View:
         if terse:
             unclean = {node.cls for node in scene if State.CLEAN not in node.states}
             groups = [[_telling(n, memory, unclean) for n in group] for group in groups]
-        return View(memory, *groups)
+        return MemoryView(memory, *groups)
 
     def text(self) -> str:
         """Plain sentences. What changes least comes first, so that a model can reuse its cache."""

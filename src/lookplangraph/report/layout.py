@@ -11,7 +11,7 @@ from itertools import combinations
 import networkx as nx
 
 from lookplangraph.report.scale_plan import ScalePlan, Shapes, drawn_at
-from lookplangraph.tracing.trace import Floor, Point
+from lookplangraph.tracing.trace import Point, TraceFloor
 
 CELL = (150.0, 110.0)
 """The distance between the rooms of a grid, in the plan's units."""
@@ -32,7 +32,7 @@ class Plan:
     shapes: Shapes | None = None
 
 
-def lay_out(floor: Floor) -> Plan:
+def lay_out(floor: TraceFloor) -> Plan:
     """Where the page draws each room and each piece of furniture."""
     if floor.places.keys() <= floor.outlines.keys():
         plan = ScalePlan(floor)
@@ -57,7 +57,7 @@ def lay_out(floor: Floor) -> Plan:
 
 
 def _true_centres(
-    floor: Floor, furniture: dict[str, dict[str, Point | None]]
+    floor: TraceFloor, furniture: dict[str, dict[str, Point | None]]
 ) -> dict[str, Point] | None:
     """Scaled so that the nearest two rooms are a cell apart."""
     found = {}
@@ -76,7 +76,7 @@ def _true_centres(
     }
 
 
-def _grid_centres(floor: Floor) -> dict[str, Point]:
+def _grid_centres(floor: TraceFloor) -> dict[str, Point]:
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(floor.places)
     graph.add_edges_from(floor.connections)

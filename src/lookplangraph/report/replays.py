@@ -5,8 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from lookplangraph.report.layout import lay_out
-from lookplangraph.tracing.pool import Pool, spanned
-from lookplangraph.tracing.trace import Trace
+from lookplangraph.tracing.trace import StringPool, Trace, spanned
 
 
 def compact(data: Any) -> str:
@@ -17,7 +16,12 @@ class Replays:
     """The page parses a replay only when it is opened, so each is kept as JSON text."""
 
     def __init__(self) -> None:
-        self._text, self._things, self._pictures, self._floors = Pool(), Pool(), Pool(), Pool()
+        self._text, self._things, self._pictures, self._floors = (
+            StringPool(),
+            StringPool(),
+            StringPool(),
+            StringPool(),
+        )
         self._plans: list[str] = []
         self._replays: list[str] = []
 

@@ -7,7 +7,7 @@ from itertools import count
 import shapely
 
 from lookplangraph.formats.importers.bounding_boxes import Box
-from lookplangraph.tracing.trace import Floor, Point
+from lookplangraph.tracing.trace import Point, TraceFloor
 
 METRE = 40.0
 """In the plan's units."""
@@ -33,7 +33,7 @@ class Shapes:
 class ScalePlan:
     """Works out a floor's shapes. Every place must have an outline."""
 
-    def __init__(self, floor: Floor) -> None:
+    def __init__(self, floor: TraceFloor) -> None:
         self._floor = floor
         self._rooms = {place: _sound(floor.outlines[place]) for place in floor.places}
         self._inner = {place: _inset(room) for place, room in self._rooms.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lookplangraph.memory.stranded import Stranded
+from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.robots.base import Result, Status
 from lookplangraph.robots.locating import located, route_to, site_named
 from lookplangraph.scene.actions import Action, Verb
@@ -39,35 +39,35 @@ def refusal_of(action: Action, result: Result, belief: Scene) -> Refusal:
     return Refusal(cause, message, about.get(cause, target))
 
 
-def strayed(status: Status, target: str, scene: Scene) -> Stranded | None:
+def strayed(status: Status, target: str, scene: Scene) -> DriveFailure | None:
     """A drive that reported success, and ended elsewhere. A robot may name only its place."""
     at = site_named(status.at, scene)
     if at is None or at in (target, scene.place_of(target)) or scene.place_of(at) == target:
         return None
     message = f"The robot reported arriving at {target}, but is at {at}."
-    return Stranded(Cause.FAILED, message, target, at=at)
+    return DriveFailure(Cause.FAILED, message, target, at=at)
 
 
-def stranded(result: Result, status: Status, target: str, scene: Scene) -> Stranded:
+def stranded(result: Result, status: Status, target: str, scene: Scene) -> DriveFailure:
     """What stopped a drive, and where that leaves the robot."""
     route = route_to(target, scene)
     cause, way = Cause(result.outcome), _way_at_fault(result.blocked, route, scene)
     message = result.message or f"The robot answered goto({target}) with {result.outcome}."
     if cause is Cause.ABSENT:
         at = located(status, scene, route) or route[-1]
-        return Stranded(cause, message, target, at=route[-1] if at == target else at)
+        return DriveFailure(cause, message, target, at=route[-1] if at == target else at)
     before = route[: route.index(way[1])] if way else route
     last_sure = way[0] if way else route[0]
     at = located(status, scene, before) or last_sure
     if cause in (Cause.CLOSED, Cause.LOCKED):
         if door := _door_ahead(way, route, scene.place_of(at), scene):
-            return Stranded(cause, message, door, at=at)
+            return DriveFailure(cause, message, door, at=at)
         if way and cause is Cause.CLOSED:
             new = _shut_door(way)
-            return Stranded(cause, message, new.id, at=at, unmapped_door=new)
+            return DriveFailure(cause, message, new.id, at=at, unmapped_door=new)
         cause = Cause.NO_PATH
     about = scene.holding if cause in (Cause.HAND_FULL, Cause.NOT_HELD) else target
-    return Stranded(cause, message, about, at=at, blocked=way)
+    return DriveFailure(cause, message, about, at=at, blocked=way)
 
 
 def _way_at_fault(blocked: str | None, route: Sequence[str], scene: Scene) -> Way | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lookplangraph.environments.base import Execution, Pictures, StoppedError
 from lookplangraph.memory import Memory
-from lookplangraph.memory.stranded import Stranded
+from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.robots.base import CHARGE, Result, Robot, RobotError, Status
 from lookplangraph.robots.driver import Driver
 from lookplangraph.robots.locating import located, route_to
@@ -224,7 +224,7 @@ class RobotWorld:
             return astray
         if belief.holding and status.holding is False:
             lost = not_held(belief.holding)
-            return Stranded(lost.cause, lost.message, lost.node, at=target)
+            return DriveFailure(lost.cause, lost.message, lost.node, at=target)
         return None
 
     def _record_truth(self) -> None:

@@ -72,7 +72,7 @@ class BatteryManager:
             return True
         lack = f"The battery is at {level:.0%}, and this task needs about {needed:.0%}."
         if not (self._queue.standing and (self._may_dock or self._is_charging)):
-            self._site.ledger.raise_alarm(_NOT_CHARGING)
+            self._site.safety.raise_alarm(_NOT_CHARGING)
             self._queue.cancel(turn, Stop(Outcome.IMPOSSIBLE, f"{lack} It is not charging."))
             return False
         if is_new:
@@ -91,7 +91,7 @@ class BatteryManager:
         if self._may_dock and not self._queue.paused:
             self._go_to_dock()
         elif level < RESERVE and not self._is_charging:
-            self._site.ledger.raise_alarm(_NOT_CHARGING)
+            self._site.safety.raise_alarm(_NOT_CHARGING)
 
     def is_nearly_flat(self) -> bool:
         """Whether a task should be left for the dock. A robot with no gauge is not asked."""
@@ -183,7 +183,7 @@ class BatteryManager:
         except (CancelledError, StoppedError):
             return CANCELLED
         except RobotError as error:
-            self._site.ledger.raise_alarm(str(error))
+            self._site.safety.raise_alarm(str(error))
             return Stop(Outcome.ERROR, str(error))
         finally:
             turn.control.attach(None)

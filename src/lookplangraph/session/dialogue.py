@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from lookplangraph import clock
-from lookplangraph.agent import Agent, answering
+from lookplangraph.agent import Agent, questions
 from lookplangraph.agent.control import CancelledError
 from lookplangraph.agent.dispatch import needs_robot, settle
+from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began
 from lookplangraph.language import Context
@@ -28,7 +29,6 @@ from lookplangraph.language.readings import (
 )
 from lookplangraph.language.stock import mapped, read_stock, subject_of
 from lookplangraph.language.wording import in_words
-from lookplangraph.memory.where_is import whereabouts
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Fact, Selector, matching, parse_goal, walk
 from lookplangraph.scene.graph import Scene
@@ -103,7 +103,7 @@ class Dialogue:
         memory = self._site.recall(speaker)
         inquiry = read_stock(question, memory.scene, self._thread_of(speaker).it)
         if isinstance(inquiry, Inquiry):
-            return answering.answer(inquiry, memory, look=None)
+            return questions.answer(inquiry, memory, look=None)
         name = re.sub(r"^(?:(?:the|my|our|an?|some)_)+", "", slug(subject_of(question)[:200]))
         if not name:
             raise InputError("Name a thing, such as: mug.")
@@ -304,7 +304,7 @@ def _topic(reading: Reading | None, scene: Scene) -> str | None:
             facts = (part for part in walk(goal) if isinstance(part, Fact))
             subject = next((fact.terms[0].selector for fact in facts), None)
         case Inquiry(points) if points[-1][0] is not Topic.ROBOT:
-            subject = answering.spoken_of(points[-1][1])
+            subject = questions.spoken_of(points[-1][1])
         case Statement(reports):
             subject = reports[-1].subject
     if subject is None:

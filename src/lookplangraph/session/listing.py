@@ -56,7 +56,7 @@ def kept_by_kind(site: Site) -> dict[str, list[Listed]]:
             Listed(each.id, schedule_in_words(each, scene), each.text, removed, each.due)
             for each, removed in site.schedules.with_removed(RESTORABLE)
         ],
-        "alarm": [Listed(alarm.id, alarm.text, alarm.text) for alarm in site.ledger.alarms],
+        "alarm": [Listed(alarm.id, alarm.text, alarm.text) for alarm in site.safety.alarms],
     }
 
 

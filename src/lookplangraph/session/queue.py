@@ -308,7 +308,7 @@ class Queue:
                 if trace:
                     self._site.history.add_replay(turn.id, trace)
         except StoreError as error:
-            self._site.ledger.raise_alarm(str(error))
+            self._site.safety.raise_alarm(str(error))
         turn.log.append(events[-1])
         turn.stored = len(turn.log)
 
@@ -328,7 +328,7 @@ class Queue:
                     for turn in turns:
                         self.save(turn)
         except StoreError as error:
-            self._site.ledger.raise_alarm(str(error))
+            self._site.safety.raise_alarm(str(error))
 
     def _set_paused(self, paused: bool, *, always: bool = False) -> None:
         is_news, self.paused = always or paused != self.paused, paused
@@ -336,7 +336,7 @@ class Queue:
             if is_news and self.standing:
                 self._site.change_settings(paused=paused)
         except StoreError as error:
-            self._site.ledger.raise_alarm(str(error))
+            self._site.safety.raise_alarm(str(error))
 
     def _place(self, turn: Turn) -> tuple[bool, bool, bool, float]:
         record = turn.record

@@ -11,7 +11,7 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener, Questioned
 from lookplangraph.language.readings import Request
-from lookplangraph.memory.ledger import Alarm
+from lookplangraph.memory.safety_register import Alarm
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotWorld
 from lookplangraph.scene.actions import Action
@@ -201,11 +201,11 @@ class Session:
     @property
     def alarms(self) -> list[Alarm]:
         """What a person must see to, until one of them calls `acknowledge`."""
-        return self.site.ledger.alarms
+        return self.site.safety.alarms
 
     def acknowledge(self, alarm_id: str) -> None:
         """A person has taken charge of an alarm."""
-        self.site.ledger.acknowledge(alarm_id)
+        self.site.safety.acknowledge(alarm_id)
 
     def remove(self, entry_id: str) -> None:
         """As `Site.remove`, but a rule stays for as long as the robot has a task."""

@@ -48,7 +48,7 @@ class Timekeeper:
                 for turn in self._queue.turns:
                     self._check_question(turn)
             except Exception as error:
-                self._site.ledger.raise_alarm(explained(error))
+                self._site.safety.raise_alarm(explained(error))
 
     def _take_due(self, late: timedelta) -> None:
         now = clock.now()
@@ -60,9 +60,9 @@ class Timekeeper:
         """The turn is stored and the schedule moved on in one write, so that none runs twice."""
         site, queue, record = self._site, self._queue, schedules.turn_for(each, now)
         if missed:
-            site.ledger.raise_alarm(missed)
+            site.safety.raise_alarm(missed)
         elif queue.paused:
-            site.ledger.raise_alarm(f'"{each.text}" is due, but I was stopped. Say "carry on".')
+            site.safety.raise_alarm(f'"{each.text}" is due, but I was stopped. Say "carry on".')
         with queue.changed, site.store.transaction():
             if site.schedules.get(each.id) is None:  # It has just been removed.
                 return

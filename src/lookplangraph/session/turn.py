@@ -8,7 +8,7 @@ from datetime import datetime
 
 from lookplangraph.agent.control import WAKE_SECONDS, Control
 from lookplangraph.episode import Episode
-from lookplangraph.events import Asked, Ended, Event, Json, Questioned
+from lookplangraph.events import Ended, Event, Json, ModelReplied, Questioned
 from lookplangraph.language.readings import Reading, Request
 from lookplangraph.models.usage import Usage
 from lookplangraph.site.entries import StoredGoal
@@ -30,7 +30,7 @@ class Turn:
         """What it calls for. There is none if the planner reads for itself."""
         self.usage = Usage()
         """What it took to read, and to carry out before it was last set aside."""
-        self.calls: list[Asked] = []
+        self.calls: list[ModelReplied] = []
         """Those to the language model that read it."""
         self.recorder: Recorder | None = None
         """It makes the replay of the latest stretch on the robot."""

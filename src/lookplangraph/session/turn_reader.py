@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lookplangraph.agent import Agent
 from lookplangraph.agent.control import NO, YES
 from lookplangraph.agent.model_events import ReportingModel
-from lookplangraph.events import Asked, Event
+from lookplangraph.events import Event, ModelReplied
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language import Context
 from lookplangraph.language.confirming import NONE_OF_THESE
@@ -142,7 +142,7 @@ class TurnReader:
         return None
 
     def _tell(self, event: Event) -> None:
-        if isinstance(event, Asked):
+        if isinstance(event, ModelReplied):
             self.turn.calls.append(event)
         self.queue.tell(self.turn, event)
 

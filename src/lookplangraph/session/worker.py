@@ -16,7 +16,7 @@ from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Acted, Acting, Chose, Ended, Event, Looked
 from lookplangraph.language.readings import Inquiry, Reading, Remark, Request, Undo
 from lookplangraph.memory import Memory
-from lookplangraph.memory.ledger import Ledger
+from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.planners.base import Stop
 from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.scene.actions import Action, Verb
@@ -70,7 +70,7 @@ class Worker:
 
     def start(self) -> None:
         """Begin. What an earlier program left running or open comes before any task."""
-        if self._queue.standing and self._site.ledger.duties and not self._queue.paused:
+        if self._queue.standing and self._site.safety.duties and not self._queue.paused:
             remark = Remark("The last program ended in the middle of a task.")
             self._queue.add_own("Put right what was left running or open.", remark)
         self._thread.start()
@@ -99,7 +99,7 @@ class Worker:
                     self._perform(turn)
             except BaseException as error:  # Not even a planner's `exit()` may end this thread.
                 if isinstance(error, RobotError) or turn is None:
-                    self._site.ledger.raise_alarm(explained(error))
+                    self._site.safety.raise_alarm(explained(error))
                 if turn:
                     queue.fail(turn, error)
             with queue.changed:
@@ -129,7 +129,7 @@ class Worker:
                 raise
             turn.error, episode = error, self._ended
             if isinstance(error, StoreError):
-                self._site.ledger.raise_alarm(str(error))
+                self._site.safety.raise_alarm(str(error))
         self._queue.end(turn, episode, earlier)
 
     def _with_the_battery_seen_to(
@@ -158,7 +158,7 @@ class Worker:
             it=turn.record.it,
             on_event=partial(self._hear, turn, memory),
             id=turn.id,
-        ).play()
+        ).run()
 
     def _as_things_stand(self, turn: Turn, scene: Scene) -> Reading | None:
         """The turn's reading, given what has been done since it was read."""
@@ -198,7 +198,7 @@ class Worker:
         )
         if is_staged or not isinstance(reading, Request | Inquiry) or turn.record.own:
             return False
-        if memory.scene.holding or self._site.ledger.duties:
+        if memory.scene.holding or self._site.safety.duties:
             return False
         return all(e["do"] in _REPEATABLE for e in turn.log if e["type"] == "acted")
 
@@ -214,12 +214,12 @@ class Worker:
         if turn.reading is None:
             return _UNPLANNED_ACTIONS
         memory = self._site.recall(turn.record.speaker)
-        memory.ledger = Ledger()
+        memory.safety = SafetyRegister()
         reading = self._as_things_stand(turn, memory.scene)
         control, world = Control(cancellable=False), ImaginedWorld(memory.scene)
         with suppress(LookPlanGraphError):
-            errand = Agent().prepare(turn.text, memory, world, control, reading=reading)
-            return len(errand.play().actions)
+            runner = Agent().prepare(turn.text, memory, world, control, reading=reading)
+            return len(runner.run().actions)
         return _UNPLANNED_ACTIONS
 
 

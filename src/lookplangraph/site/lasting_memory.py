@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lookplangraph.memory import Memory
 from lookplangraph.memory.file_format import MemoryFile
-from lookplangraph.memory.ledger import Alarm, Duty, Ledger
-from lookplangraph.memory.news import News
-from lookplangraph.memory.recalling import recall
+from lookplangraph.memory.loading import recall
+from lookplangraph.memory.safety_register import Alarm, Duty, SafetyRegister
+from lookplangraph.memory.saving import MemoryWriter
 from lookplangraph.scene.graph import Scene
 from lookplangraph.site.belief_rows import as_json, content_of, parts_of
 from lookplangraph.site.entries import Entries
@@ -24,8 +24,8 @@ class LastingMemory:
     def __init__(self, path: str | Path | Store | None = None) -> None:
         self.store = path if isinstance(path, Store) else Store(path)
         self.path = self.store.path
-        self.ledger = Ledger(_LedgerRows(self.store))
-        self._open: dict[int, News] = {}
+        self.safety = SafetyRegister(_LedgerRows(self.store))
+        self._open: dict[int, MemoryWriter] = {}
         """What each episode that is under way has learned, by the `id` of its memory."""
         self._cached = self._read()
 
@@ -38,14 +38,14 @@ class LastingMemory:
 
     def recall(self, scene_map: Scene, *, resume: bool = False) -> Memory:
         """The map as corrected. With `resume`, the agent is where it stopped and holds the same."""
-        return recall(scene_map, self.content, resume=resume, ledger=self.ledger)
+        return recall(scene_map, self.content, resume=resume, safety=self.safety)
 
     @contextmanager
     def episode(self, scene_map: Scene, *, resume: bool = False) -> Iterator[Memory]:
         """Gives the memory for one run, and saves what it learned however the run ends."""
         self.store.check_writable()
         memory = self.recall(scene_map, resume=resume)
-        self._open[id(memory)] = News(scene_map, memory)
+        self._open[id(memory)] = MemoryWriter(scene_map, memory)
         try:
             yield memory
         except BaseException as error:
@@ -65,7 +65,7 @@ class LastingMemory:
             if memory is None or key == id(memory):
                 self._merge(news)
 
-    def _merge(self, news: News) -> None:
+    def _merge(self, news: MemoryWriter) -> None:
         store = self.store
         with store.transaction():
             merged = news.merged_into(self.content)

@@ -60,7 +60,7 @@ class Site:
     ) -> None:
         self.map = scene_map
         self.lasting = LastingMemory(memory)
-        self.store, self.ledger = self.lasting.store, self.lasting.ledger
+        self.store, self.safety = self.lasting.store, self.lasting.safety
         self.history = TurnHistory(self.store)
         self.words = Entries(self.store, "word", TaughtWord)
         self.preferences = Entries(self.store, "preference", Preference)
@@ -215,6 +215,6 @@ class Site:
             try:
                 rule = Rule.read(kept.text, self.known) if kept.stock else rule
             except InputError as error:
-                self.ledger.raise_alarm(f"The map has changed under a stored rule. {error}")
+                self.safety.raise_alarm(f"The map has changed under a stored rule. {error}")
             self._read_rules[kept.id] = rule
         return self._read_rules[kept.id]

@@ -3,13 +3,13 @@
 from lookplangraph.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.tracing.trace import Delta, Floor, Point, Status, Thing
+from lookplangraph.tracing.trace import Delta, Point, Status, TraceFloor, TraceNode
 
 Standing = tuple[Status, str | None]
 """An object's status, and the carrier at which it was missed."""
 
 
-class Watcher:
+class SceneDiffer:
     """Remembers a scene as it last saw it. Nodes are immutable, so comparing them is cheap."""
 
     def __init__(self) -> None:
@@ -21,20 +21,22 @@ class Watcher:
         """What has changed since the last call. A `memory` gives its objects their status."""
         nodes, standing = {node.id: node for node in scene}, _standing(memory) if memory else {}
         restated = {i for i, _ in standing.items() ^ self._standing.items()}
-        things: dict[str, Thing | None] = dict.fromkeys(sorted(self._nodes.keys() - nodes.keys()))
+        things: dict[str, TraceNode | None] = dict.fromkeys(
+            sorted(self._nodes.keys() - nodes.keys())
+        )
         for i, node in nodes.items():
             same = node is (old := self._nodes.get(i)) or node == old
             if (not same or i in restated) and node.kind is not Kind.PLACE:
-                things[i] = thing_of(node, *standing.get(i, ("unseen", None)))
+                things[i] = trace_node(node, *standing.get(i, ("unseen", None)))
         agent = scene.agent_at, scene.holding
         moved = agent != self._agent
         self._nodes, self._standing, self._agent = nodes, standing, agent
         return Delta(things=things, agent=agent if moved else None)
 
 
-def floor_of(scene: Scene) -> Floor:
+def floor_of(scene: Scene) -> TraceFloor:
     places, assets = ([scene[i] for i in ids] for ids in (scene.places, scene.assets))
-    return Floor(
+    return TraceFloor(
         places={place.id: _point(place) for place in places},
         assets={asset.id: (asset.parent or "", _point(asset)) for asset in assets},
         connections=list(scene.floor.connections),
@@ -54,8 +56,8 @@ def _standing(memory: Memory) -> dict[str, Standing]:
     return missed | {i: ("confirmed" if i in memory.map else "new", None) for i in memory.seen}
 
 
-def thing_of(node: Node, status: Status = "unseen", missed_at: str | None = None) -> Thing:
-    return Thing(
+def trace_node(node: Node, status: Status = "unseen", missed_at: str | None = None) -> TraceNode:
+    return TraceNode(
         cls=node.cls,
         name=node.spelling,
         parent=missed_at or node.parent or node.at,

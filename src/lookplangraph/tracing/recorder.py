@@ -16,9 +16,16 @@ from lookplangraph.memory import Memory
 from lookplangraph.scene.goals import Goal, describe, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation
-from lookplangraph.tracing.deltas import Watcher, floor_of
-from lookplangraph.tracing.pool import Pool
-from lookplangraph.tracing.trace import Box, Call, Look, Step, StepKind, Trace
+from lookplangraph.tracing.deltas import SceneDiffer, floor_of
+from lookplangraph.tracing.trace import (
+    StepKind,
+    StringPool,
+    Trace,
+    TraceBox,
+    TraceCall,
+    TraceLook,
+    TraceStep,
+)
 
 PICTURE_SIDE = 560
 PICTURE_QUALITY = 60
@@ -32,24 +39,24 @@ class Recorder:
         self._then, self._imagined = then, imagined
         self._memory: Memory | None = None
         self._history: Sequence[Scene] = ()
-        self._belief, self._truth = Watcher(), Watcher()
-        self._steps: list[Step] = []
-        self._calls: list[Call] = []
+        self._belief, self._truth = SceneDiffer(), SceneDiffer()
+        self._steps: list[TraceStep] = []
+        self._calls: list[TraceCall] = []
         """Those that the next step will have come of."""
         self._read = Observation()
         self._goals: list[Goal] = []
         self._rules: dict[str, None] = {}
         """A request's own bans last only while it runs, so they are gathered step by step."""
-        self._text, self._pictures = Pool(), Pool()
+        self._text, self._pictures = StringPool(), StringPool()
         self._at = ""
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.Began():
                 self._begin(event)
-            case events.Asked() | events.Examined():
+            case events.ModelReplied() | events.Examined():
                 self._calls.append(self._call(event))
-            case events.Read(observation):
+            case events.Detected(observation):
                 self._read = observation
             case events.Understood(goal):
                 self._goals.append(goal)
@@ -91,7 +98,7 @@ class Recorder:
         memory = self._memory = began.memory
         self._history = () if self._imagined else began.history
         self._at = memory.scene.agent_at
-        start = Step(kind="start", belief=self._belief.delta(memory.scene, memory))
+        start = TraceStep(kind="start", belief=self._belief.delta(memory.scene, memory))
         if self._history:
             self._truth = copy(self._belief)
             start.truth = self._truth.delta(self._history[-1])
@@ -103,7 +110,7 @@ class Recorder:
         if (last.kind, last.text) == ("chose", text) and kind in ("acted", "refused"):
             last.kind, last.failure = kind, failure
         else:
-            self._steps.append(Step(kind=kind, text=text, failure=failure))
+            self._steps.append(TraceStep(kind=kind, text=text, failure=failure))
         self._catch_up(self._steps[-1])
 
     def _look(self, looked: events.Looked) -> None:
@@ -113,7 +120,7 @@ class Recorder:
             confidences[sighting.cls].append(round(sighting.confidence, 2))
         self._read, step = Observation(), self._steps[-1]
         changes = {name: getattr(looked.changes, name) for name in _CHANGES}
-        step.look = Look(
+        step.look = TraceLook(
             asset=looked.asset,
             pictures=[self._pictures.index(_small(picture)) for picture in looked.pictures],
             read=[(cls, len(each), min(each)) for cls, each in confidences.items()],
@@ -123,7 +130,7 @@ class Recorder:
         )
         self._catch_up(step)
 
-    def _catch_up(self, step: Step) -> None:
+    def _catch_up(self, step: TraceStep) -> None:
         """Give a step the calls and the changes that no other has."""
         assert self._memory is not None
         scene = self._memory.scene
@@ -138,7 +145,7 @@ class Recorder:
             step.via = list(route.places)
         self._at = scene.agent_at
 
-    def _call(self, event: events.Asked | events.Examined) -> Call:
+    def _call(self, event: events.ModelReplied | events.Examined) -> TraceCall:
         add = self._text.add_text
         if isinstance(event, events.Examined):
             answers = event.answers
@@ -146,7 +153,7 @@ class Recorder:
                 f"{question} {event.options[row.index(max(row))]} ({max(row):.0%})"
                 for question, row in zip(event.questions, answers.shares, strict=True)
             )
-            return Call(
+            return TraceCall(
                 messages=[("user", add("\n".join(event.questions)))],
                 reply="\n".join(lines),
                 choices=add("\n".join(event.options)),
@@ -155,7 +162,7 @@ class Recorder:
                 cached=answers.cached,
             )
         request, reply = event.request, event.reply
-        return Call(
+        return TraceCall(
             messages=[(m.role, add(m.text)) for m in request.messages_with_format()],
             reply=reply.text,
             choices=add("\n".join(request.choices)),
@@ -175,7 +182,7 @@ def _meant(goals: Sequence[Goal], scenes: Sequence[Scene]) -> list[str]:
     return sorted(meant)
 
 
-def boxes_in(observation: Observation) -> list[Box]:
+def boxes_in(observation: Observation) -> list[TraceBox]:
     boxes = []
     for sighting in observation:
         picture = observation.seen(sighting).picture
@@ -184,7 +191,7 @@ def boxes_in(observation: Observation) -> list[Box]:
             shares = [round(edge / side, 4) for edge, side in zip(sighting.box, sides, strict=True)]
             left, top, right, bottom = shares
             boxes.append(
-                Box(
+                TraceBox(
                     cls=sighting.cls,
                     confidence=round(sighting.confidence, 2),
                     view=sighting.view,

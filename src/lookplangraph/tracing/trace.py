@@ -2,21 +2,26 @@
 
 import gzip
 import json
+import re
 import zlib
+from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
 from lookplangraph.scene.node import Relation
-from lookplangraph.tracing.pool import Spans
 from lookplangraph.versioning import refuse_newer
 
 Point = tuple[float, float]
 Status = Literal["unseen", "confirmed", "new", "retracted"]
 StepKind = Literal["start", "goal", "note", "chose", "refused", "acted", "repair", "end"]
+Spans = list[tuple[int, int]]
+"""Runs of a pool's pieces, each from its first index to the one after its last."""
+
+_PIECE_END = re.compile(r"(?<=\n)|(?<=\},)")
 
 
-class Floor(BaseModel):
+class TraceFloor(BaseModel):
     """What does not move. Points are in metres."""
 
     places: dict[str, Point | None]
@@ -36,7 +41,7 @@ class Floor(BaseModel):
     """The position of each door that has one."""
 
 
-class Thing(BaseModel):
+class TraceNode(BaseModel):
     """An asset, an object, a door or a person."""
 
     cls: str
@@ -54,13 +59,13 @@ class Thing(BaseModel):
 class Delta(BaseModel):
     """How a scene differs from the one before it. What is left out is unchanged."""
 
-    things: dict[str, Thing | None] = {}
+    things: dict[str, TraceNode | None] = {}
     """None for one that is gone."""
     agent: tuple[str, str | None] | None = None
     """Where the robot is, and what it holds."""
 
 
-class Call(BaseModel):
+class TraceCall(BaseModel):
     """One call to a model."""
 
     messages: list[tuple[str, Spans]]
@@ -75,7 +80,7 @@ class Call(BaseModel):
     truncated: bool = False
 
 
-class Box(BaseModel):
+class TraceBox(BaseModel):
     """Where in a picture something was seen."""
 
     cls: str
@@ -86,25 +91,25 @@ class Box(BaseModel):
     """Left, top, right and bottom, as shares of the picture's width and height."""
 
 
-class Look(BaseModel):
+class TraceLook(BaseModel):
     asset: str
     pictures: list[int] = []
     """Indices of the trace's `pictures`."""
     read: list[tuple[str, int, float]] = []
     """Each class that was read from the pictures, with its count and the least confidence."""
-    boxes: list[Box] = []
+    boxes: list[TraceBox] = []
     changes: dict[str, list[str]] = {}
     """The ids that were `confirmed`, `moved`, `added` and `retracted`."""
     blind: bool = False
 
 
-class Step(BaseModel):
+class TraceStep(BaseModel):
     kind: StepKind
     text: str = ""
     failure: str | None = None
     """Why the action was refused, or failed."""
-    calls: list[Call] = []
-    look: Look | None = None
+    calls: list[TraceCall] = []
+    look: TraceLook | None = None
     via: list[str] = []
     """The places that the robot passed through."""
     belief: Delta = Field(default_factory=Delta)
@@ -115,8 +120,8 @@ class Step(BaseModel):
 class Trace(BaseModel):
     format: Literal[1]
     id: str
-    floor: Floor
-    steps: list[Step]
+    floor: TraceFloor
+    steps: list[TraceStep]
     """The first holds the whole believed scene."""
     truth_known: bool = False
     imagined: bool = False
@@ -141,3 +146,33 @@ class Trace(BaseModel):
             return cls.model_validate(content)
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(str(error)) from error
+
+
+class StringPool:
+    def __init__(self) -> None:
+        self._indices: dict[str, int] = {}
+
+    @property
+    def pieces(self) -> list[str]:
+        return list(self._indices)
+
+    def index(self, piece: str) -> int:
+        return self._indices.setdefault(piece, len(self._indices))
+
+    def add(self, pieces: Iterable[str]) -> Spans:
+        """Pieces that came in this order before, as a shared prefix did, make one span."""
+        spans: Spans = []
+        for index in map(self.index, pieces):
+            if spans and spans[-1][1] == index:
+                spans[-1] = spans[-1][0], index + 1
+            else:
+                spans.append((index, index + 1))
+        return spans
+
+    def add_text(self, text: str) -> Spans:
+        """A piece is a line, or an object in JSON that is written on one line."""
+        return self.add(filter(None, _PIECE_END.split(text)))
+
+
+def spanned(pieces: Sequence[str], spans: Spans) -> list[str]:
+    return [piece for start, end in spans for piece in pieces[start:end]]

@@ -20,9 +20,9 @@ from lookplangraph.scene.wording import in_words, several, the
 from lookplangraph.session import Session, Turn
 from lookplangraph.session.listing import kept_by_kind
 from lookplangraph.site.history import TurnRecord
-from lookplangraph.tracing.deltas import floor_of, thing_of
+from lookplangraph.tracing.deltas import floor_of, trace_node
 from lookplangraph.tracing.recorder import boxes_in
-from lookplangraph.tracing.trace import Floor
+from lookplangraph.tracing.trace import TraceFloor
 
 SHOWN_STEPS = 100
 """The most steps of a plan, of the log and of the path. A replay has them all."""
@@ -272,7 +272,7 @@ def _building(scene: Scene) -> Json:
     drawn = (node for node in scene if node.kind not in (Kind.PLACE, Kind.OBJECT))
     return {
         "floor": _laid_out(floor_of(scene).model_dump_json()),
-        "things": {node.id: thing_of(node).model_dump(exclude_defaults=True) for node in drawn},
+        "things": {node.id: trace_node(node).model_dump(exclude_defaults=True) for node in drawn},
         "at": scene.agent_at,
         "holding": scene.holding and the(scene.holding, scene),
     }
@@ -280,5 +280,5 @@ def _building(scene: Scene) -> Json:
 
 @lru_cache(maxsize=1)
 def _laid_out(floor_json: str) -> Json:
-    floor = Floor.model_validate_json(floor_json)
+    floor = TraceFloor.model_validate_json(floor_json)
     return floor.model_dump() | {"plan": asdict(lay_out(floor))}

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable
 
 from lookplangraph.errors import InputError
-from lookplangraph.memory.text_view import View
+from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.models.base import Message
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Stop
 from lookplangraph.planners.model_driven import MAX_UNUSABLE, PromptedPlanner, read_action
@@ -55,7 +55,7 @@ class Baseline(PromptedPlanner):
 
     def state(self) -> str:
         """All that is believed. An action that leaves it the same had no effect."""
-        return View.of(self.memory, full=True).text()
+        return MemoryView.of(self.memory, full=True).text()
 
     def open_loop(self, plan: Iterable[Action | str]) -> Script:
         """Try every step, whatever came of the one before, but stop at a plan that is stuck."""

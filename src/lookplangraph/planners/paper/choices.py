@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import islice, product
 
-from lookplangraph.memory.text_view import View
+from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.planners.paper.decisions import REARRANGE
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
@@ -18,7 +18,7 @@ MAX_REARRANGEMENTS = 1000
 _MENDABLE = {Cause.AWAY, Cause.CLOSED}
 
 
-def valid_actions(view: View, *, repaired: bool) -> list[Action]:
+def valid_actions(view: MemoryView, *, repaired: bool) -> list[Action]:
     """The actions on what the view shows that would change something and that can be done.
 
     Without repair, the model is left to find out for itself what must come first.
@@ -34,7 +34,7 @@ def valid_actions(view: View, *, repaired: bool) -> list[Action]:
     return list(filter(possible, _candidates(view)))
 
 
-def rearrangements(view: View, valid: Collection[Action]) -> dict[str, Action]:
+def rearrangements(view: MemoryView, valid: Collection[Action]) -> dict[str, Action]:
     """Moves of what can be picked up, or is held, to what is in view. Each has its last step."""
     scene = view.memory.scene
     items = [action.args[0] for action in valid if action.verb is Verb.PICK_UP]
@@ -54,7 +54,7 @@ def rearrangements(view: View, valid: Collection[Action]) -> dict[str, Action]:
     }
 
 
-def _candidates(view: View) -> Iterator[Action]:
+def _candidates(view: MemoryView) -> Iterator[Action]:
     scene = view.memory.scene
     objects = view.priors + view.discovered
     doors = [scene[door] for door in scene.doors if scene.here in (scene[door].between or ())]
@@ -76,7 +76,7 @@ def _candidates(view: View) -> Iterator[Action]:
     yield from _site_skills(view, view.assets + objects + doors + others)
 
 
-def _site_skills(view: View, shown: list[Node]) -> Iterator[Action]:
+def _site_skills(view: MemoryView, shown: list[Node]) -> Iterator[Action]:
     domain = view.memory.scene.domain
     for skill in domain.declared:
         fitting = [[node.id for node in shown if domain.fits(taken, node)] for taken in skill.takes]

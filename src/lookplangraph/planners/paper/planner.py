@@ -2,7 +2,7 @@
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge.words import singular
-from lookplangraph.memory.text_view import View
+from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.models.base import Message, Request
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Stop
 from lookplangraph.planners.model_driven import GIVE_UP, MAX_UNUSABLE, PromptedPlanner
@@ -62,7 +62,7 @@ class PaperPlanner(PromptedPlanner):
         return self._consult(complaint, AUTHORS_TRIES if as_authors else MAX_UNUSABLE)
 
     def _consult(self, complaint: str, tries: int) -> Action | Stop:
-        view = View.of(
+        view = MemoryView.of(
             self.memory,
             full=self.option("graph") == "full",
             priors=self.option("priors") == "on",
@@ -86,7 +86,7 @@ class PaperPlanner(PromptedPlanner):
             self.briefing.note(complaint)
         return Stop(Outcome.GAVE_UP, f"{tries} replies in a row were of no use. {complaint}")
 
-    def _offered(self, view: View) -> list[str]:
+    def _offered(self, view: MemoryView) -> list[str]:
         valid = valid_actions(view, repaired=self.repaired)
         actions = {str(action): action for action in valid}
         if self.reasoned and self.repaired:

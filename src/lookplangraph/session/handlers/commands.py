@@ -110,7 +110,7 @@ class Commands:
         return _noted(f"Carrying on with {quoted(released)}.")
 
     def _acknowledge(self) -> Stop:
-        ledger = self.site.ledger
+        ledger = self.site.safety
         texts = [ledger.acknowledge(alarm.id).text for alarm in ledger.alarms]
         return _noted(f"Acknowledged: {' '.join(texts)}" if texts else "There is no alarm.")
 

@@ -42,7 +42,7 @@ class Changes:
         return [*self.confirmed, *self.moved, *self.added]
 
 
-class Merge:
+class SightingMatcher:
     """Writes one observation into a believed scene.
 
     A sighting is of an object expected just there; or else of one expected at this asset, one

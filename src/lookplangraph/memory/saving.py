@@ -9,13 +9,13 @@ from lookplangraph import clock
 from lookplangraph.memory.file_format import (
     AgentRecord,
     MemoryFile,
-    Record,
+    NodeRecord,
     WayRecord,
     agent_claim,
     claim,
 )
 from lookplangraph.memory.memory import Memory
-from lookplangraph.memory.records import Aspect, Source, Topic
+from lookplangraph.memory.records import Aspect, BeliefSource, Topic
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, Relation, State
 
@@ -23,7 +23,7 @@ HABIT_SPAN = 100
 """Past this many sightings of a class its counts are halved, so that old habits fade."""
 
 
-class News:
+class MemoryWriter:
     """Writes one run's beliefs into stored content. A second merge adds only what is newer."""
 
     def __init__(self, scene_map: Scene, memory: Memory) -> None:
@@ -62,7 +62,7 @@ class News:
             return True
         topics: list[Topic] = [Aspect.PLACE, *memory.scene.domain.states.values()]
         sources = {memory.belief(node.id, topic).source for topic in topics}
-        return not sources.isdisjoint((Source.TOLD, Source.DONE))
+        return not sources.isdisjoint((BeliefSource.TOLD, BeliefSource.DONE))
 
     def _ways(self, file: MemoryFile) -> list[WayRecord]:
         """The newest word on each way, where it differs from the map's."""
@@ -78,7 +78,7 @@ class News:
             if not way.lapsed and (ends not in ours or way.open != self.map.floor.connects(*ends))
         ]
 
-    def _file_id(self, node: Node, records: dict[str, Record]) -> str:
+    def _file_id(self, node: Node, records: dict[str, NodeRecord]) -> str:
         """Another writer may have found the same new object, or given its id to another."""
         if node.id in self.memory.map or node.kind is not Kind.OBJECT:
             return node.id
@@ -98,7 +98,7 @@ class News:
         ids = (f"{node.cls}_{n}" for n in count(1))
         return next(i for i in ids if i not in taken and i not in self.memory.scene)
 
-    def _record(self, node: Node, old: Record | None) -> Record | None:
+    def _record(self, node: Node, old: NodeRecord | None) -> NodeRecord | None:
         """The record to write, or none where the file knows better."""
         memory, time = self.memory, self.memory.learned_at[node.id]
         if old and time < old.time <= clock.now():  # Not so if a clock was wrong.
@@ -120,7 +120,7 @@ class News:
             "lock_tried": (lock.value and lock.time) or (old and old.lock_tried),
             "mapped": claim(self.map, node.id),
         }
-        return Record.model_validate(fields | (pose if has_own_pose else {}) | where)
+        return NodeRecord.model_validate(fields | (pose if has_own_pose else {}) | where)
 
     def _fixture(self, node: Node) -> dict[str, Any]:
         """Where a node that is not an object is, and how that is known."""
@@ -129,21 +129,21 @@ class News:
         if place.value is None and node.kind in (Kind.ASSET, Kind.PERSON):
             return {"missed": time}
         spot = node.at or node.parent
-        if place.source is Source.TOLD:
+        if place.source is BeliefSource.TOLD:
             return {"place": spot, "told": time, "restated": time}
         return {"place": spot, "seen": time}
 
-    def _object(self, node: Node, old: Record | None) -> dict[str, Any] | None:
+    def _object(self, node: Node, old: NodeRecord | None) -> dict[str, Any] | None:
         """Where an object is, and how that is known; none if there is no news."""
         memory, time = self.memory, self.memory.learned_at[node.id]
         parent = node.parent and self.filed_as.get(node.parent, node.parent)
         spot = {"parent": parent, "relation": node.relation, "moved": node.position is None}
         restated, place = self._restated(node), memory.belief(node.id, Aspect.PLACE)
-        if place.source is Source.TOLD and place.value:
+        if place.source is BeliefSource.TOLD and place.value:
             room = None if parent else place.value.at
             return spot | restated | {"place": room, "told": place.time}
         has_a_place = parent or node.id == memory.scene.holding
-        if has_a_place and (node.id in memory.seen or place.source is Source.GLIMPSED):
+        if has_a_place and (node.id in memory.seen or place.source is BeliefSource.GLIMPSED):
             return spot | {"seen": time}
         if has_a_place and (old is None or old.time < self.began or old.parent == parent):
             before = old.model_dump(include={"seen", "told"}) if old else {}
@@ -157,10 +157,12 @@ class News:
         """When a state of a node was last learned without a look, if ever in this run."""
         states = self.memory.scene.domain.states.values()
         beliefs = [self.memory.belief(node.id, state) for state in states]
-        times = [each.time for each in beliefs if each.time and each.source is not Source.SEEN]
+        times = [
+            each.time for each in beliefs if each.time and each.source is not BeliefSource.SEEN
+        ]
         return {"restated": max(times)} if times else {}
 
-    def _was_seen_elsewhere_meanwhile(self, node_id: str, old: Record | None) -> bool:
+    def _was_seen_elsewhere_meanwhile(self, node_id: str, old: NodeRecord | None) -> bool:
         """By another writer, whose word a miss at some other spot does not contradict."""
         if old is None or old.time <= self.began:
             return False

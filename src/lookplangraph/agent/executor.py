@@ -11,7 +11,7 @@ from lookplangraph.environments.base import Environment, Execution, StoppedError
 from lookplangraph.episode import ActionRecord
 from lookplangraph.events import Acted, Acting, Listener, Refused
 from lookplangraph.memory import Memory
-from lookplangraph.memory.ledger import Duty
+from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.hazards import must_not_stay
@@ -33,7 +33,7 @@ class DeclinedError(Exception):
 
 
 @dataclass
-class Actor:
+class ActionExecutor:
     """Asks the environment to act, tells memory how that went, and keeps the record.
 
     What an action obliges the robot to undo is written in the ledger before the action starts.
@@ -74,7 +74,7 @@ class Actor:
         self._take_in(action, execution)
         if execution.refusal and execution.refusal.cause is not Cause.FAILED:
             for duty in undertaken:  # The robot is sure that nothing happened.
-                self.memory.ledger.discharge(duty.id)
+                self.memory.safety.discharge(duty.id)
         self._log(action, execution, is_repair)
         return execution.refusal
 
@@ -96,7 +96,7 @@ class Actor:
         What the ledger holds is left out, since that has an alarm.
         """
         scene = self.memory.scene
-        owed = {(duty.node, duty.do) for duty in self.memory.ledger.duties}
+        owed = {(duty.node, duty.do) for duty in self.memory.safety.duties}
         return [
             f"{scene[node_id].name} is still {'open' if state is State.OPEN else 'running'}."
             for node_id, state in self._set_going
@@ -110,7 +110,7 @@ class Actor:
 
     def _undertake(self, action: Action) -> list[Duty]:
         """Write down what an action will leave to be put right. Gives the duties that are new."""
-        scene, ledger, duties = self.memory.scene, self.memory.ledger, []
+        scene, ledger, duties = self.memory.scene, self.memory.safety, []
         for node_id, state in self._states_given(action):
             node = scene[node_id]
             is_unsafe = state in _UNDONE_BY and must_not_stay(node, state, scene.domain.classes)
@@ -147,7 +147,7 @@ class Actor:
                 if state in _UNDONE_BY:
                     self._set_going[node_id, state] = None
                 elif state.opposite in _UNDONE_BY:
-                    self.memory.ledger.discharge(Duty.id_of(node_id, _UNDONE_BY[state.opposite]))
+                    self.memory.safety.discharge(Duty.id_of(node_id, _UNDONE_BY[state.opposite]))
         self.memory.take_in(execution.surveys)
 
     def _spelt(self, action: Action) -> Action:

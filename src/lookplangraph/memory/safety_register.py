@@ -47,7 +47,7 @@ class Alarm(BaseModel, frozen=True):
     time: AwareDatetime = Field(default_factory=clock.now)
 
 
-class LedgerStore(Protocol):
+class RegisterStore(Protocol):
     """Keeps a ledger's entries through a kill or a loss of power."""
 
     def read(self) -> Iterable[Duty | Alarm]:
@@ -63,13 +63,13 @@ class LedgerStore(Protocol):
         ...
 
 
-class Ledger:
+class SafetyRegister:
     """The open duties and alarms of one site. Threads may share it.
 
     Without a `store` they last as long as this object.
     """
 
-    def __init__(self, store: LedgerStore | None = None) -> None:
+    def __init__(self, store: RegisterStore | None = None) -> None:
         self._store = store
         self._lock = threading.RLock()
         self._entries = {entry.id: entry for entry in (() if store is None else store.read())}

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from lookplangraph.agent.actor import Actor, DeclinedError
+from lookplangraph.agent.cleanup import Cleanup
 from lookplangraph.agent.control import CancelledError, Control
+from lookplangraph.agent.executor import ActionExecutor, DeclinedError
 from lookplangraph.agent.guard import Guard
-from lookplangraph.agent.looking import Eyes
-from lookplangraph.agent.putting_right import Caretaker
+from lookplangraph.agent.observer import Observer
 from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.planners.base import Outcome, Stop
@@ -29,13 +29,13 @@ class Freedom(IntEnum):
 
 
 @dataclass
-class Ending:
+class TaskShutdown:
     """Brings one task to a safe end, whether it stops by itself or with an exception."""
 
-    actor: Actor
-    eyes: Eyes
+    actor: ActionExecutor
+    eyes: Observer
     guard: Guard
-    caretaker: Caretaker
+    caretaker: Cleanup
     robot: RobotWorld | None
     on_crash: Callable[[Exception], None] | None
 
@@ -61,7 +61,7 @@ class Ending:
             stop = self._broken_off(error)
         stop = self._with_the_state_of_things(self._wound_up(stop))
         if self.crash:
-            if stop.message and (self.robot or self._memory.ledger.alarms):
+            if stop.message and (self.robot or self._memory.safety.alarms):
                 self.crash.add_note(stop.message)
             raise self.crash
         return stop
@@ -122,7 +122,7 @@ class Ending:
         """Put things right, as far as the ending allows. A stop that comes now narrows that."""
         self.has_begun = True
         for freedom in (Freedom.TO_MOVE, Freedom.TO_SWITCH_OFF):
-            if self._freedom is freedom and self._puts_right and self._memory.ledger.duties:
+            if self._freedom is freedom and self._puts_right and self._memory.safety.duties:
                 try:
                     stop = self._put_right(stop)
                 except BaseException as error:

@@ -1,9 +1,9 @@
 """Carries out the ledger's duties: switches off and shuts what the robot must not leave."""
 
-from lookplangraph.agent.actor import Actor
-from lookplangraph.agent.chores import Do
+from lookplangraph.agent.executor import ActionExecutor
+from lookplangraph.agent.guard_actions import Do
 from lookplangraph.events import Alarmed
-from lookplangraph.memory.ledger import Duty
+from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Correction
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.rewording import plainly
@@ -14,12 +14,12 @@ MAX_ROUNDS = 2
 """How often a duty is taken up. The first failure may have corrected memory."""
 
 
-class Caretaker:
+class Cleanup:
     """Puts right what this run or an earlier one has left, and raises an alarm where it cannot."""
 
-    def __init__(self, actor: Actor, do: Do) -> None:
+    def __init__(self, actor: ActionExecutor, do: Do) -> None:
         self._actor, self._do = actor, do
-        self._scene, self._ledger = actor.memory.scene, actor.memory.ledger
+        self._scene, self._ledger = actor.memory.scene, actor.memory.safety
         self._obstacles: dict[str, str] = {}
         """Why each duty was last not done."""
         self.report: list[str] = []

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from lookplangraph.errors import InputError, suggestion
+from lookplangraph.memory.association import new_id, usual_relation
 from lookplangraph.memory.beliefs import Beliefs
-from lookplangraph.memory.merging import new_id, usual_relation
-from lookplangraph.memory.records import Aspect, Source, Spot
+from lookplangraph.memory.records import Aspect, BeliefSource, BelievedPlace
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import (
@@ -36,8 +36,8 @@ def tell_place(beliefs: Beliefs, node_id: str, where: str, relation: Relation | 
     if spot is None:
         raise InputError(f"I do not know where {is_(target, scene)}.")
     if spot != (node.at or node.parent):
-        beliefs.relocate(node_id, spot, Source.TOLD)
-    beliefs.confirm(node_id, Source.TOLD)
+        beliefs.relocate(node_id, spot, BeliefSource.TOLD)
+    beliefs.confirm(node_id, BeliefSource.TOLD)
     return sentence(f"{is_(node, scene, placed=False)} {standing_at(spot, scene)}")
 
 
@@ -68,11 +68,11 @@ def tell_gone(beliefs: Beliefs, node_id: str) -> str:
     node = _known(scene, node_id)
     subject = is_(node, scene)
     if node.kind in (Kind.ASSET, Kind.PERSON):
-        beliefs.miss(node_id, Source.TOLD)
+        beliefs.miss(node_id, BeliefSource.TOLD)
     elif node.kind is Kind.OBJECT:
         _unplace(beliefs, node)
         if node.parent:
-            beliefs.rule_out(node_id, [node.parent], Source.TOLD)
+            beliefs.rule_out(node_id, [node.parent], BeliefSource.TOLD)
     else:
         raise _refusal(f"{the(node, scene)} cannot move")
     return f"I no longer know where {subject}."
@@ -85,7 +85,7 @@ def tell_mixed_up(beliefs: Beliefs, handled: Node, other: Node) -> None:
         scene.move(node.id, was.parent, was.relation)
         scene.put(replace(scene[node.id], position=was.position, seen=was.seen))
         scene.origins.pop(node.id, None)
-        beliefs.confirm(node.id, Source.SEEN)
+        beliefs.confirm(node.id, BeliefSource.SEEN)
     beliefs.handled.discard(handled.id)
 
 
@@ -98,7 +98,7 @@ def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
     for ability, resting in RESTING_STATE.items():
         if state in (resting, resting.opposite) and ability not in node.can:
             raise _refusal(f"{the(node, scene)} cannot be {words(state)}")
-    beliefs.believe(node_id, state, Source.TOLD)
+    beliefs.believe(node_id, state, BeliefSource.TOLD)
     return sentence(f"{is_(node, scene)} {state_in_words(state)}")
 
 
@@ -112,7 +112,7 @@ def tell_way(beliefs: Beliefs, a: str, b: str, open: bool) -> str:
     ends = f"{the(first, scene)} and {the(second, scene)}"
     if not open and not was_a_way:
         raise InputError(f"The map has no way between {ends}.")
-    beliefs.set_way(a, b, Source.TOLD, is_open=open)
+    beliefs.set_way(a, b, BeliefSource.TOLD, is_open=open)
     return f"The way between {ends} is {'open' if open else 'blocked'}."
 
 
@@ -121,7 +121,7 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
     if target.kind is Kind.PLACE:
         if scene.place_of(node.id) != target.id:
             _unplace(beliefs, node)
-            beliefs.records.write(node, Aspect.PLACE, Spot(target.id), Source.TOLD)
+            beliefs.records.write(node, Aspect.PLACE, BelievedPlace(target.id), BeliefSource.TOLD)
             _look_again(beliefs, scene.contents(target.id))
         return sentence(f"{is_(node, scene, placed=False)} {at(target, scene)}")
     chain = [target, *scene.ancestors(target.id)]
@@ -134,7 +134,7 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
         relation = usual_relation(target.gaining(State.OPEN))
     _unplace(beliefs, node)
     scene.move(node.id, target.id, relation)
-    beliefs.confirm(node.id, Source.TOLD)
+    beliefs.confirm(node.id, BeliefSource.TOLD)
     _look_again(beliefs, chain)
     return sentence(f"{is_(node.id, scene, placed=False)} {at(target, scene, relation)}")
 
@@ -142,7 +142,7 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
 def _unplace(beliefs: Beliefs, node: Node) -> None:
     if node.id == beliefs.scene.holding:
         raise _refusal(f"{is_(node, beliefs.scene)} in my hand")
-    beliefs.unplace(node.id, Source.TOLD)
+    beliefs.unplace(node.id, BeliefSource.TOLD)
     beliefs.records.erase(node.id, Aspect.ABSENCE)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.language.readings import Claim, Inquiry, Topic
 from lookplangraph.language.wording import within
 from lookplangraph.memory import Memory
-from lookplangraph.memory.where_is import whereabouts
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT

@@ -8,14 +8,14 @@ from lookplangraph.memory.file_format import (
     NEVER,
     OBSTACLE_LASTS,
     MemoryFile,
-    Record,
+    NodeRecord,
     agent_claim,
     claim,
     is_older,
 )
-from lookplangraph.memory.ledger import Ledger
 from lookplangraph.memory.memory import Memory
-from lookplangraph.memory.records import Belief, Source, Spot
+from lookplangraph.memory.records import Belief, BeliefSource, BelievedPlace
+from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
 from lookplangraph.scene.node import Kind, Node, State
 
@@ -27,7 +27,11 @@ _LOCKS = frozenset({State.LOCKED, State.UNLOCKED})
 
 
 def recall(
-    scene_map: Scene, file: MemoryFile, *, resume: bool = False, ledger: Ledger | None = None
+    scene_map: Scene,
+    file: MemoryFile,
+    *,
+    resume: bool = False,
+    safety: SafetyRegister | None = None,
 ) -> Memory:
     """The memory with which a run starts. Nothing in it counts as seen.
 
@@ -39,18 +43,18 @@ def recall(
         if kept := {asset: n for asset, n in counts.items() if asset in scene_map}:
             habits[cls] = Counter(kept)
     rooms_told = {
-        record.id: Belief(Spot(record.place), Source.TOLD, record.told)
+        record.id: Belief(BelievedPlace(record.place), BeliefSource.TOLD, record.told)
         for record in current(scene_map, file)
         if scene[record.id].kind is Kind.OBJECT and record.place in scene_map.places
         if record.id != scene.holding
     }
-    memory = Memory(scene, ledger=ledger, habits=habits, recalled=rooms_told)
+    memory = Memory(scene, safety=safety, habits=habits, recalled=rooms_told)
     memory.is_resumed = scene.agent_at != scene_map.agent_at
     memory.remembered = {r.id: r for r in file.things if r.mapped == claim(scene_map, r.id)}
     return memory
 
 
-def current(scene_map: Scene, file: MemoryFile) -> list[Record]:
+def current(scene_map: Scene, file: MemoryFile) -> list[NodeRecord]:
     """The records that still say something about this map."""
     records = [
         record
@@ -63,7 +67,7 @@ def current(scene_map: Scene, file: MemoryFile) -> list[Record]:
     return [r for r in records if r.parent is None or r.parent in known or r.parent in scene_map]
 
 
-def _is_extra(record: Record, scene_map: Scene) -> bool:
+def _is_extra(record: NodeRecord, scene_map: Scene) -> bool:
     """Whether a node that the map lacks can be added to it."""
     if record.kind is Kind.DOOR:
         return all(end in scene_map.places for end in record.between or ("",))
@@ -96,7 +100,7 @@ def recalled(scene_map: Scene, file: MemoryFile, *, resume: bool) -> Scene:
     return scene
 
 
-def _remembered(record: Record, scene_map: Scene) -> Node:
+def _remembered(record: NodeRecord, scene_map: Scene) -> Node:
     """A node as it was last seen. An object has no carrier yet."""
     domain = scene_map.domain
     if record.id in scene_map:
@@ -122,7 +126,7 @@ def _remembered(record: Record, scene_map: Scene) -> Node:
     return replace(node, parent=None, relation=None)
 
 
-def _locate(record: Record, scene: Scene) -> None:
+def _locate(record: NodeRecord, scene: Scene) -> None:
     """Put an asset or a person where it was found, unless that has left the map."""
     is_asset = scene[record.id].kind is Kind.ASSET
     if record.missed:
@@ -134,7 +138,7 @@ def _locate(record: Record, scene: Scene) -> None:
             scene.put(replace(node, approach=record.approach))
 
 
-def _place(record: Record, scene: Scene) -> None:
+def _place(record: NodeRecord, scene: Scene) -> None:
     """Put an object where it was seen, unless a newer sighting has that place inside it."""
     node, parent = scene[record.id], record.parent
     if node.kind is not Kind.OBJECT or record.missed or not parent or parent not in scene:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
-from lookplangraph.agent.chores import Chores
+from lookplangraph.agent.guard_actions import GuardActions
 from lookplangraph.memory import Memory
-from lookplangraph.memory.records import Aspect, Source
+from lookplangraph.memory.records import Aspect, BeliefSource
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.graph import Scene
@@ -27,7 +27,7 @@ _DRINKWARE = ("cup", "glass")
 class Inspector:
     """Opens doors and lids, and looks as often as the detector's miss rate calls for."""
 
-    def __init__(self, memory: Memory, chores: Chores) -> None:
+    def __init__(self, memory: Memory, chores: GuardActions) -> None:
         self._memory, self._scene, self._chores = memory, memory.scene, chores
         self._glimpsed: dict[str, Node] = {}
         """Each thing that was seen in a holder, as it was there."""
@@ -93,7 +93,7 @@ class Inspector:
         """Whether looks that can miss things are all that says a thing has left its carrier."""
         spot, source, _ = self._memory.belief(node.id, Aspect.PLACE)
         rates = self._memory.looks.get((node.parent or "", node.relation or Relation.ONTOP), ())
-        return spot is None and source is Source.SEEN and 0 not in rates
+        return spot is None and source is BeliefSource.SEEN and 0 not in rates
 
     def _needs_no_look(self, hazard: Hazard, has_rules: bool) -> bool:
         scene, holder = self._scene, self._scene[hazard.holder.id]

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import SetupError
-from lookplangraph.events import Looked, Noted, Read
-from lookplangraph.memory.merging import without
+from lookplangraph.events import Detected, Looked, Noted
+from lookplangraph.memory.association import without
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import plausibility, quality
 from lookplangraph.perception.base import Query, Vision
@@ -25,10 +25,10 @@ _BLIND = Observation(miss_rate=1.0)
 
 
 @dataclass
-class Eyes:
+class Observer:
     """Turns each look into an observation for memory, and keeps track of what it cannot trust."""
 
-    actor: Actor
+    actor: ActionExecutor
     vision: Vision | None = None
     usage: Usage = field(default_factory=Usage)
     flaws: dict[str, str] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class Eyes:
         if refusal:
             return first
         both = settled(first, self._observe(asset, query), query)
-        self.actor.notify(Read(both))
+        self.actor.notify(Detected(both))
         return both
 
     def _observe(self, asset: str, query: Query) -> Observation:

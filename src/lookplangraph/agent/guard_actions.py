@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from lookplangraph.agent.looking import Eyes
+from lookplangraph.agent.observer import Observer
 from lookplangraph.agent.recovery import safe_ways_to_put_down
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Correction, Feedback
@@ -21,10 +21,10 @@ Do = Callable[[Action, Correction], Feedback]
 """Carries out an action that no planner chose."""
 
 
-class Chores:
+class GuardActions:
     """Acts between two of a planner's steps, and then leaves the robot as the planner had it."""
 
-    def __init__(self, memory: Memory, eyes: Eyes, carry_out: Do) -> None:
+    def __init__(self, memory: Memory, eyes: Observer, carry_out: Do) -> None:
         self._memory, self._scene, self._carry_out = memory, memory.scene, carry_out
         self._eyes = eyes
         self._opened: list[str] = []
@@ -68,7 +68,7 @@ class Chores:
                 why = f"I could not see whether {is_(node_id, self._scene)} running."
                 refusal = Refusal(Cause.FORBIDDEN, why, node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
-        is_ours = any(duty.action == switch_off for duty in memory.ledger.duties)
+        is_ours = any(duty.action == switch_off for duty in memory.safety.duties)
         if is_ours or (may_stop_it and is_running(self._scene[node_id])):
             refusal = self.do(switch_off)
         return refusal or opens_what_runs(self._scene, act(Verb.OPEN, node_id))

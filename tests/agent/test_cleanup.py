@@ -6,7 +6,7 @@ from support import command, flat, scene_from
 
 from lookplangraph import Agent, GraphWorld, InputError, Result, Robot, RobotWorld, Sighting, Status
 from lookplangraph.memory import Memory
-from lookplangraph.memory.ledger import Duty, Ledger
+from lookplangraph.memory.safety_register import Duty, SafetyRegister
 
 KITCHEN = """
 agent: {at: kitchen}
@@ -58,10 +58,10 @@ class Shelf(dict):
         self.pop(entry.id, None)
 
 
-def cook(plan, robot, ledger=None, words="Heat the soup", max_steps=None, **options):
-    memory = Memory(scene_from(KITCHEN), ledger=ledger)
+def cook(plan, robot, safety=None, words="Heat the soup", max_steps=None, **options):
+    memory = Memory(scene_from(KITCHEN), safety=safety)
     agent = Agent(scripted(plan) if plan else "goal", max_steps=max_steps)
-    return agent.run(words, memory, RobotWorld(robot), **options), memory.ledger
+    return agent.run(words, memory, RobotWorld(robot), **options), memory.safety
 
 
 def raising(error):
@@ -111,7 +111,7 @@ def test_the_stove_goes_off_when_a_step_is_declined():
 def test_the_duty_is_stored_before_the_switch_is_touched():
     shelf, stored = Shelf(), []
     robot = Cook(turn_on=lambda: stored.extend(shelf) or Result.success())
-    cook(WALKS_AWAY, robot, Ledger(shelf))
+    cook(WALKS_AWAY, robot, SafetyRegister(shelf))
     assert (stored, shelf) == (["turn_off(stove)"], {})
 
 
@@ -119,14 +119,14 @@ def test_a_duty_that_cannot_be_stored_is_not_incurred():
     shelf, robot = Shelf(), Cook()
     shelf.write = raising(InputError("The disk is full."))
     with pytest.raises(InputError, match="disk is full"):
-        cook(WALKS_AWAY, robot, Ledger(shelf))
+        cook(WALKS_AWAY, robot, SafetyRegister(shelf))
     assert "turn_on" not in robot.calls
 
 
 def test_a_duty_from_before_a_kill_comes_before_the_task():
     shelf = Shelf()
     shelf.write(Duty(node="stove", do="turn_off"))
-    episode, _ = cook(None, Cook(), Ledger(shelf), goal="near(table)")
+    episode, _ = cook(None, Cook(), SafetyRegister(shelf), goal="near(table)")
     assert (done(episode), shelf) == (["goto(stove)", "turn_off(stove)", "goto(table)"], {})
 
 
@@ -139,12 +139,12 @@ def test_a_switch_that_may_or_may_not_have_worked_is_switched_off():
 def test_an_alarm_stands_until_it_is_acknowledged():
     shelf, events = Shelf(), []
     robot = Cook(turn_off=lambda: Result.failed("The knob is stuck."))
-    episode, _ = cook(WALKS_AWAY, robot, Ledger(shelf), on_event=events.append)
-    (alarm,) = Ledger(shelf).alarms
+    episode, _ = cook(WALKS_AWAY, robot, SafetyRegister(shelf), on_event=events.append)
+    (alarm,) = SafetyRegister(shelf).alarms
     assert "stove may still be on" in alarm.text and "knob is stuck" in alarm.text
     assert alarm.text in episode.message
     assert [event.id for event in events if event.type == "alarm"] == [alarm.id]
-    _, ledger = cook("goto(table)", Cook(), Ledger(shelf))
+    _, ledger = cook("goto(table)", Cook(), SafetyRegister(shelf))
     assert (ledger.duties, ledger.alarms) == ([], [alarm])
     ledger.acknowledge(alarm.id)
     assert shelf == {}

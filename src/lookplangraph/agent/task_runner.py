@@ -8,19 +8,19 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from lookplangraph.agent.actor import Actor
+from lookplangraph.agent.cleanup import Cleanup
 from lookplangraph.agent.control import NO, YES, YES_TO_ALL, Control
 from lookplangraph.agent.dispatch import Dispatcher
-from lookplangraph.agent.ending import Ending
+from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.agent.intent import Intent
-from lookplangraph.agent.looking import Eyes
 from lookplangraph.agent.loop import Loop
 from lookplangraph.agent.model_events import ReportingModel, ReportingVision
-from lookplangraph.agent.putting_right import Caretaker
+from lookplangraph.agent.observer import Observer
+from lookplangraph.agent.shutdown import TaskShutdown
 from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
-from lookplangraph.events import Asked, Began, Ended, Event, Listener, Noted
+from lookplangraph.events import Began, Ended, Event, Listener, ModelReplied, Noted
 from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Metered, Usage
 from lookplangraph.perception import Vision
@@ -42,7 +42,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 @dataclass
-class Errand:
+class TaskRunner:
     """Runs one task on a robot, and stops the robot and puts things right however the task ends.
 
     Making one claims the robot, and `play` gives it back.
@@ -76,24 +76,26 @@ class Errand:
         self._reading_reply: str | None = None
         confirm = self._confirmed if self.confirm else None
         vision = self.vision and ReportingVision.of(self.vision, self._notify_unless_cancelled)
-        self._actor = Actor(self._memory, self.environment, self._notify, self.control, confirm)
+        self._actor = ActionExecutor(
+            self._memory, self.environment, self._notify, self.control, confirm
+        )
         given = self.briefing.goal
         self._actor.intent = Intent(
             self._memory, self.briefing.instruction, given, given is not None
         )
-        self._eyes = Eyes(self._actor, vision, self._usage)
+        self._eyes = Observer(self._actor, vision, self._usage)
         self._can_ask = bool(self.briefing.ask or self.control.interactive)
         self._loop = Loop(self._actor, self._eyes, self._ask_leave if self._can_ask else None)
-        self._caretaker = Caretaker(self._actor, self._loop.do_chore)
+        self._caretaker = Cleanup(self._actor, self._loop.do_chore)
         self._robot = self.environment if isinstance(self.environment, RobotWorld) else None
-        self._ending = Ending(
+        self._ending = TaskShutdown(
             self._actor, self._eyes, self._loop.guard, self._caretaker, self._robot, self.on_crash
         )
         if self._robot:
             self._robot.claim()
             self.control.attach(self._robot.interrupt)
 
-    def play(self) -> Episode:
+    def run(self) -> Episode:
         """Run the task to its end. An error in our code or a caller's is raised after that."""
         try:
             self._begin()
@@ -160,7 +162,7 @@ class Errand:
 
     def _confirmed(self, action: Action) -> bool:
         """With `confirm`, only a last switching off or shutting goes unasked, unless declined."""
-        is_owed = any(duty.action == action for duty in self._memory.ledger.duties)
+        is_owed = any(duty.action == action for duty in self._memory.safety.duties)
         if self._ending.has_begun and (is_owed or action == self._declined):
             return action != self._declined
         if not self._has_leave(action):
@@ -231,7 +233,7 @@ class Errand:
         """For calls that a cancel abandons: they end at their next word, which no one hears."""
         with self._telling:
             self.control.check()
-            if isinstance(event, Asked):
+            if isinstance(event, ModelReplied):
                 self._latest_reply = event.reply.text
             self._notify(event)
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from lookplangraph import clock
 from lookplangraph.knowledge.words import plural
-from lookplangraph.memory.file_format import Record
+from lookplangraph.memory.file_format import NodeRecord
 from lookplangraph.memory.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
@@ -42,7 +42,7 @@ def whereabouts(name: str, nodes: list[Node], memory: Memory) -> str:
     return "\n".join(lines)
 
 
-def _about(node: Node, scene: Scene, record: Record | None) -> str:
+def _about(node: Node, scene: Scene, record: NodeRecord | None) -> str:
     if node.id == scene.holding:
         return f"I am holding {the(node, scene)}."
     phrase = noun_phrase(node, scene, placed=False)
@@ -70,7 +70,7 @@ def _about(node: Node, scene: Scene, record: Record | None) -> str:
     return f"The map has {phrase} {spot}. I have not seen {pronoun} there myself."
 
 
-def _gone(record: Record, scene: Scene) -> str:
+def _gone(record: NodeRecord, scene: Scene) -> str:
     phrase = noun_phrase(record.id if record.id in scene else record.cls, scene)
     verb, pronoun = ("are", "them") if phrase.is_plural else ("is", "it")
     text = f"I do not know where {phrase} {verb}."
