@@ -13,7 +13,7 @@ from lookplangraph import Agent
 from lookplangraph.agent.questions import answer
 from lookplangraph.language.stock import read_stock
 from lookplangraph.memory import Memory
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.wording import in_words
 
 CODE = re.compile(r"\w_\w|\w\(|[\[\]|#]|\?\d")

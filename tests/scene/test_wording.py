@@ -4,9 +4,9 @@ import pytest
 
 from lookplangraph import load_scene
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.effects import apply
 from lookplangraph.scene.goals import describe, parse_goal
-from lookplangraph.scene.goals.wording import intention
+from lookplangraph.scene.goals.description import intention
+from lookplangraph.scene.simulator import apply
 from lookplangraph.scene.wording import in_words, label, several, the
 
 HOME = """

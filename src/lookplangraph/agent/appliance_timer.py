@@ -5,8 +5,7 @@ import time
 
 from lookplangraph.scene.actions import Action, Verb, wait
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.simulator import treatments
-from lookplangraph.scene.timing import run_seconds
+from lookplangraph.scene.simulator import run_seconds, treatments
 
 
 class ApplianceTimer:

@@ -6,7 +6,7 @@ from lookplangraph.events import Alarmed
 from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Correction
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.simulator import Refusal, apply
 from lookplangraph.scene.wording import sentence, the
 

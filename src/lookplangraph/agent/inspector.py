@@ -7,10 +7,10 @@ from lookplangraph.agent.guard_actions import GuardActions
 from lookplangraph.memory import Memory
 from lookplangraph.memory.records import Aspect, BeliefSource
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import Fate, Hazard, is_packet
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.simulator.breaches import may_break_a_rule_unseen
 
 ACCEPTED_RISK = 0.001
 """Looks go on until the chance that they all missed a thing is no more than this."""

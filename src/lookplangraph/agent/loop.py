@@ -13,7 +13,7 @@ from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, 
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import Goal
-from lookplangraph.scene.goals.wording import intention
+from lookplangraph.scene.goals.description import intention
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
 

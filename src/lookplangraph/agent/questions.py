@@ -10,8 +10,8 @@ from lookplangraph.language.wording import within
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
+from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.goals.wording import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import (

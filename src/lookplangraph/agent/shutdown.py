@@ -14,7 +14,7 @@ from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import ContextOverflowError, SetupError
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotError, RobotWorld
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.wording import the
 
 

@@ -8,7 +8,7 @@ from lookplangraph.language.readings import Prohibition, Report
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Like, Selector, matching
-from lookplangraph.scene.goals.wording import noun
+from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State

@@ -28,7 +28,7 @@ from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
 

@@ -12,7 +12,7 @@ from lookplangraph.events import Acted, Began, Chose, Event, Looked, Noted, Refu
 from lookplangraph.memory.safety_register import Alarm
 from lookplangraph.planners.base import Outcome, Question
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.wording import in_words, several, the
 
 INTERRUPTED = 130

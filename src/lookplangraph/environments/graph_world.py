@@ -11,11 +11,10 @@ from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.history import History
 from lookplangraph.scene.likeness import sightings_at
 from lookplangraph.scene.node import Kind, Node, Relation, State, with_resting_states
 from lookplangraph.scene.observation import Observation
-from lookplangraph.scene.simulator import Cause, Refusal, check, malformed
+from lookplangraph.scene.simulator import Cause, Refusal, SceneHistory, check, malformed
 from lookplangraph.scene.survey import Survey
 
 _DOOR_STATES = frozenset({State.OPEN, State.CLOSED})
@@ -32,7 +31,7 @@ class GraphWorld:
     def __init__(self, truth: Scene) -> None:
         self.scene = truth.copy()
         self.scene.origins.clear()
-        self.history = History(self.scene)
+        self.history = SceneHistory(self.scene)
         """The true scene at the start and after each change, for the validator."""
         self.travel = 0.0
         self.trail = [self.scene.here]

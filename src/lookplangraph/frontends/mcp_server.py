@@ -19,7 +19,7 @@ from lookplangraph.episode import ActionRecord, Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Json
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.rewording import plainly
+from lookplangraph.scene.messages import plainly
 from lookplangraph.session import Session, Turn
 
 T = TypeVar("T")

@@ -16,12 +16,12 @@ from lookplangraph.language.text import stem
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hours import Hours, split_hours
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.rule_grammar import EXAMPLES, PUT, TOUCH, limit_in
-from lookplangraph.scene.rule_names import ANYTHING, Name, Sense, covered, resolve
+from lookplangraph.scene.resolver import ANYTHING, Name, Sense, covered, resolve
 from lookplangraph.scene.rules import Clause, Rule, cannot_keep
+from lookplangraph.scene.rules.grammar import EXAMPLES, PUT, TOUCH, limit_in
+from lookplangraph.scene.rules.hours import Hours, split_hours
 from lookplangraph.scene.wording import listed
 
 _WORDS = table("forbidding")

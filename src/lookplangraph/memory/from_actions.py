@@ -9,7 +9,7 @@ from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
-from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, effects, treatments
+from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, effects, treatments
 from lookplangraph.scene.skills import Atom
 
 
@@ -35,7 +35,7 @@ def record(beliefs: Beliefs, action: Action) -> None:
     apply(scene, action)
     for atom in effects(scene, action):
         _note_effect(beliefs, atom)
-    if action.verb in SETS:
+    if action.verb in TOGGLES:
         _note_treatments(beliefs, action)
 
 

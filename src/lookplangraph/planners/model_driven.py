@@ -9,8 +9,8 @@ from lookplangraph.planners.templates import render
 from lookplangraph.scene.actions import Action, Verb, wait
 from lookplangraph.scene.goals import Predicate, describe
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.simulator import run_seconds
 from lookplangraph.scene.skills import Atom
-from lookplangraph.scene.timing import run_seconds
 
 GIVE_UP = "give_up"
 MODEL_GAVE_UP = Stop(Outcome.GAVE_UP, "The model gave up.")

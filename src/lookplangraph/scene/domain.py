@@ -8,10 +8,9 @@ from lookplangraph.errors import InputError
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes, SiteClass
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.declaring import declare
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.skills import Parameter, Skill
+from lookplangraph.scene.skills import Parameter, Skill, declare
 
 ROBOT_MEMBERS = frozenset(
     {"look", "stop", "status", "truth", "timeout", "stopping_time", "runs_whole_cycle"}
@@ -141,3 +140,21 @@ def _site_class(entry: Mapping[str, Any]) -> SiteClass:
 
 
 BUILT_IN = Domain()
+
+
+TOGGLES = {
+    skill.verb: (min(skill.takes[0].can), State(skill.gives[0].predicate))
+    for skill in BUILT_IN.skills.values()
+    if isinstance(skill.gives[0].predicate, State)
+}
+"""For each door and switch action, the ability that it needs and the state that it gives."""
+
+VERB_FOR = {state: verb for verb, (_, state) in TOGGLES.items()}
+"""The states that one action on the node itself brings about."""
+
+
+def treatments(appliance: Node, verb: Verb) -> list[State]:
+    """The states that an appliance's contents gain, given the appliance just after the verb."""
+    if State.OPEN in appliance.states:
+        return []
+    return [s for ability, (v, s) in TREATMENTS.items() if v is verb and ability in appliance.can]

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.effects import effects
 from lookplangraph.scene.formulas.tree import PLACEMENTS
-from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hierarchy import Hierarchy, effects
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Kind, Node, State
 
@@ -46,7 +45,7 @@ class Hazard(NamedTuple):
     """The objects that it is believed to reach, each carrier before its load."""
 
 
-def hazards(scene: Scene, action: Action) -> list[Hazard]:
+def hazards(scene: Hierarchy, action: Action) -> list[Hazard]:
     """All that is final about a well-formed action. For most actions that is nothing."""
     found = []
     for effect in effects(scene, action):
@@ -60,7 +59,7 @@ def hazards(scene: Scene, action: Action) -> list[Hazard]:
     return found
 
 
-def harmed(scene: Scene, hazard: Hazard, asked: Collection[str]) -> list[Node]:
+def harmed(scene: Hierarchy, hazard: Hazard, asked: Collection[str]) -> list[Node]:
     """The affected things that were not asked for, and that could come to harm or do harm.
 
     `asked` has the ids of the things that are meant to meet this fate. With the appliance's own id
@@ -125,7 +124,7 @@ def fates_in(appliance: Node) -> list[Fate]:
     return [fate for fate, ability in _ABILITY_FOR.items() if ability in appliance.can]
 
 
-def _fates_at(scene: Scene, target: str) -> Iterator[tuple[Fate, Node]]:
+def _fates_at(scene: Hierarchy, target: str) -> Iterator[tuple[Fate, Node]]:
     """What becomes of a thing that is put at a node, with the carrier that does it."""
     for carrier in (scene[target], *scene.ancestors(target)):
         if carrier.kind is Kind.PERSON:
@@ -136,7 +135,7 @@ def _fates_at(scene: Scene, target: str) -> Iterator[tuple[Fate, Node]]:
             yield Fate.THROWN_AWAY, carrier
 
 
-def _is_spoilt(scene: Scene, hazard: Hazard, item: Node, asked: Collection[str]) -> bool:
+def _is_spoilt(scene: Hierarchy, hazard: Hazard, item: Node, asked: Collection[str]) -> bool:
     """Water spoils only what is known not to bear it. Heat spoils all that is not known to."""
     classes = scene.domain.classes
     if ruins(hazard.by, hazard.fate, item, classes):
@@ -157,7 +156,7 @@ def _is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
     return is_in_its_name or any(_is_among(item.cls, kinds, classes) for kinds in loads)
 
 
-def _goes_in_the_bin(scene: Scene, item: Node) -> bool:
+def _goes_in_the_bin(scene: Hierarchy, item: Node) -> bool:
     """Whether a thing is rubbish, or is in something that is."""
     chain = (node for node in (item, *scene.ancestors(item.id)) if node.kind is Kind.OBJECT)
     return any(_is_among(node.cls, _TABLE["rubbish"], scene.domain.classes) for node in chain)

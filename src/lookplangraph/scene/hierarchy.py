@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Self
 
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.domain import Domain
-from lookplangraph.scene.node import Kind, Node, Relation
-from lookplangraph.scene.skills import Parameter
+from lookplangraph.scene.formulas.tree import Predicate
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation
+from lookplangraph.scene.skills import Atom, Parameter
 
 
 class Hierarchy:
@@ -136,3 +138,17 @@ class Hierarchy:
             found.append(waiting.pop())
             waiting += self.visible(found[-1].id)[::-1]
         return found
+
+
+def effects(scene: Hierarchy, action: Action) -> list[Atom]:
+    """What an action's skill gives, about the nodes that the action names."""
+    skill = scene.domain.skills.get(action.verb)
+    return skill.bind(skill.gives, action.args) if skill else []
+
+
+def relation_after(scene: Hierarchy, placement: Atom) -> Relation | None:
+    """How a placement leaves its object. `at` is the usual way, and none for a person."""
+    if placement.predicate is not Predicate.AT:
+        return Relation(placement.predicate)
+    can = scene[placement.names[1]].can
+    return next((relation for relation in Relation if ABILITY_FOR[relation] in can), None)

@@ -25,7 +25,7 @@ from lookplangraph.bench.suites.archives import EAI_EVAL
 from lookplangraph.bench.suites.robothow import read_programs
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import holds, parse_goal
-from lookplangraph.scene.simulator import SETS
+from lookplangraph.scene.simulator import TOGGLES
 
 pytestmark = pytest.mark.slow
 
@@ -93,7 +93,7 @@ def objection(task, plan, complaint):
         blamed = f"({node.source_id})" in (complaint or "")
         if blamed and action.verb is Verb.OPEN and "turned_on" in node.states:
             return "opening what is on"
-        if blamed and action.verb in SETS and SETS[action.verb][1] in node.states:
+        if blamed and action.verb in TOGGLES and TOGGLES[action.verb][1] in node.states:
             return "step with no effect"
         if not complaint and action.verb is Verb.PICK_UP and scene.children(node.id):
             return "load left behind"

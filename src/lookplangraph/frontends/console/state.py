@@ -13,9 +13,9 @@ from lookplangraph.events import Json
 from lookplangraph.report.layout import lay_out
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind
-from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import in_words, several, the
 from lookplangraph.session import Session, Turn
 from lookplangraph.session.listing import kept_by_kind

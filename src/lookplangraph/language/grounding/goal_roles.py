@@ -19,9 +19,9 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import SETS, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
 
-ABILITY_TO: dict[str, Ability] = {state: ability for ability, state in SETS.values()}
+ABILITY_TO: dict[str, Ability] = {state: ability for ability, state in TOGGLES.values()}
 TREATED = {state for _, state in TREATMENTS.values()}
 
 

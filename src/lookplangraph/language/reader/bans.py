@@ -19,7 +19,7 @@ from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import Ability
-from lookplangraph.scene.rule_grammar import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
+from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
 
 _VERBS: dict[Flag, tuple[str, ...]] = {
     Flag.ON: (Verb.TURN_ON,),

@@ -11,10 +11,10 @@ from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
 from lookplangraph.planners.goal.verdict import Doubt, doubts
 from lookplangraph.scene.actions import Verb, act
-from lookplangraph.scene.deeds import may_break_a_rule_unseen
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Ability, Kind, Relation
 from lookplangraph.scene.simulator import VERB_FOR
+from lookplangraph.scene.simulator.breaches import may_break_a_rule_unseen
 
 MAX_LOOKS = 4
 """How often a node is looked for where memory has it. A camera that misses it so often is blind."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Fact, Not, Predicate, Selector, Term
+from lookplangraph.scene.goals.description import describe
 from lookplangraph.scene.goals.facts import delivery_asset, is_true
-from lookplangraph.scene.goals.wording import describe
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR

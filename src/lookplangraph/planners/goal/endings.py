@@ -16,7 +16,7 @@ from lookplangraph.planners.goal.search.search import Search
 from lookplangraph.planners.goal.verdict import Findings, conclude, doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.goals.wording import noun
+from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.node import Kind, State
 from lookplangraph.scene.wording import (
     is_,

@@ -8,11 +8,11 @@ from lookplangraph.planners.goal import housekeeping
 from lookplangraph.planners.goal.failures import StuckError
 from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
-from lookplangraph.scene.breaches import treatment_breach
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import hazards, is_running
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import Cause, Refusal, forbidden, no_way_message
+from lookplangraph.scene.simulator.breaches import treatment_breach
 from lookplangraph.scene.skills import Parameter, Skill
 
 DOOR = 1.5

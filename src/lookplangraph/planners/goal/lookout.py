@@ -11,7 +11,7 @@ from lookplangraph.planners.goal.solver import Solution
 from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.goals import Selector, Term
-from lookplangraph.scene.goals.wording import named
+from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind, Relation
 from lookplangraph.scene.wording import listed
 

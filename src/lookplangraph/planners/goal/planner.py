@@ -26,7 +26,7 @@ from lookplangraph.scene.goals import Predicate, Selector, describe, selectors
 from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, State
-from lookplangraph.scene.simulator import SETS
+from lookplangraph.scene.simulator import TOGGLES
 from lookplangraph.scene.wording import is_, sentence
 
 MAX_SETBACKS = 20
@@ -228,7 +228,7 @@ class GoalPlanner(Planner):
         """A goal may pick a node out by a state that this action is about to change."""
         scene = self.memory.scene
         skill = scene.domain.skills.get(action.verb)
-        if action.verb not in SETS and (skill is None or skill.by_hand):
+        if action.verb not in TOGGLES and (skill is None or skill.by_hand):
             return
         for target in action.args:
             for node in (scene[target], *scene.contents(target)):

@@ -6,7 +6,7 @@ from lookplangraph.planners.goal.regression.partial_plan import Step
 from lookplangraph.scene.actions import Verb, wait
 from lookplangraph.scene.goals import Fact, matching, walk
 from lookplangraph.scene.node import State
-from lookplangraph.scene.timing import run_seconds
+from lookplangraph.scene.simulator import run_seconds
 
 
 class Waits:

@@ -8,7 +8,7 @@ from lookplangraph.planners.paper.decisions import REARRANGE
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.node import ABILITY_FOR, Node, Relation
-from lookplangraph.scene.simulator import SETS, Cause, Refusal, check
+from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, check
 
 MAX_USES = 100
 """How many ways to use one of a site's skills are tried, since each costs a repair."""
@@ -65,7 +65,7 @@ def _candidates(view: MemoryView) -> Iterator[Action]:
     if scene.holding is None:
         yield from (act(Verb.PICK_UP, node.id) for node in objects)
     for node in view.assets + objects + doors:
-        for verb, (ability, state) in SETS.items():
+        for verb, (ability, state) in TOGGLES.items():
             if ability in node.can and state not in node.states:
                 yield act(verb, node.id)
         if scene.holding:

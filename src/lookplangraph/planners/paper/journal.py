@@ -7,7 +7,7 @@ from lookplangraph.planners.base import Feedback
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import SETS
+from lookplangraph.scene.simulator import TOGGLES
 
 REASONS_KEPT = 10
 """As many as the paper's authors keep."""
@@ -34,9 +34,9 @@ class Journal:
             self.actions.append(feedback.action)
         if scene.here not in self.visited:
             self.visited.append(scene.here)
-        worked = dict.fromkeys((a.args[0], a.verb) for a in feedback.executed if a.verb in SETS)
+        worked = dict.fromkeys((a.args[0], a.verb) for a in feedback.executed if a.verb in TOGGLES)
         for node, verb in worked:
-            _, gained = SETS[verb]
+            _, gained = TOGGLES[verb]
             had = node in self._before and gained in self._before[node].states
             if not had and node in scene and gained in scene[node].states:
                 self._note_change(node, gained)

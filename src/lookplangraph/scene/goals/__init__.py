@@ -22,9 +22,9 @@ from lookplangraph.scene.formulas.tree import (
     selectors,
     walk,
 )
+from lookplangraph.scene.goals.description import describe
 from lookplangraph.scene.goals.judge import holds, share_met
 from lookplangraph.scene.goals.selection import goal_objects, matching
-from lookplangraph.scene.goals.wording import describe
 
 __all__ = [
     "Amount",

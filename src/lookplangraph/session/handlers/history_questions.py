@@ -8,8 +8,8 @@ from lookplangraph import clock
 from lookplangraph.memory.differences import differences
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.names import words
-from lookplangraph.scene.rewording import plainly
 from lookplangraph.scene.wording import the
 from lookplangraph.session.listing import kept_by_kind, keywords
 from lookplangraph.session.phrases.patterns import core, first_match

@@ -15,7 +15,7 @@ from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.goals import Goal, names
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, with_resting_states
-from lookplangraph.scene.simulator import SETS, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
 
 
 class Chooser(Explorer):
@@ -77,7 +77,7 @@ class Chooser(Explorer):
             Ability.CONTAIN,
             *(COMMON.abilities(node.cls) & TREATMENTS.keys()),
         }
-        operable = {can for verb, (can, _) in SETS.items() if f"{verb}({node.id})" in offered}
+        operable = {can for verb, (can, _) in TOGGLES.items() if f"{verb}({node.id})" in offered}
         can = frozenset((before.can if before else guess) | operable)
         return replace(node, can=can, states=with_resting_states(can, node.states))
 

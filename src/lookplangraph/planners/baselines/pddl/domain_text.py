@@ -8,7 +8,7 @@ from lookplangraph.planners.templates import render
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import SETS, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
 
 BOOKKEEPING = "then-"
 """How the actions start that stand for nothing the robot does."""
@@ -88,7 +88,7 @@ def domain_text(
             is_in(state.opposite),
             [(can(kind), _GIFTS[kind]) for kind, (start, _) in TREATMENTS.items() if start is verb],
         )
-        for verb, (ability, state) in SETS.items()
+        for verb, (ability, state) in TOGGLES.items()
     ]
     treatments = [
         (_GIFTS[kind], is_in(s), is_in(s.opposite)) for kind, (_, s) in TREATMENTS.items()

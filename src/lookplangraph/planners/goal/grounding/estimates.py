@@ -12,7 +12,7 @@ from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind
-from lookplangraph.scene.simulator import SETS, VERB_FOR
+from lookplangraph.scene.simulator import TOGGLES, VERB_FOR
 
 FIRST_MOVE = 3.0
 """The cost of disturbing one more object, so that a replan keeps to those already moved."""
@@ -120,7 +120,7 @@ class Estimator:
         item, state = condition.subject, condition.state
         if state in VERB_FOR:
             verb = VERB_FOR[state]
-            if SETS[verb][0] not in self._scene[item].can:
+            if TOGGLES[verb][0] not in self._scene[item].can:
                 raise StuckError(f"{item} cannot be {words(state.replace('open', 'opened'))}.")
             return self._perform(draft, act(verb, item))
         if state:

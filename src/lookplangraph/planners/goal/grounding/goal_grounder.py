@@ -23,8 +23,8 @@ from lookplangraph.planners.goal.progress import Progress
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.formulas.tree import Selector
+from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.goals.judge import NOTHING, Binding, Judge
-from lookplangraph.scene.goals.wording import noun
 
 SHORTLIST = 12
 """How many of a name's nodes are compared at a time, nearest first. It keeps a full shelf cheap."""

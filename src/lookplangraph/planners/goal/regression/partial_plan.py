@@ -18,7 +18,7 @@ from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import SETS, Cause, Refusal, apply, check
+from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, check
 from lookplangraph.scene.wording import the
 
 JOBS_PER_CONDITION, SPARE_JOBS = 12, 80
@@ -307,7 +307,7 @@ class PartialPlan:
         wants is put back afterwards.
         """
         scene = self.scene
-        spoiled = self._tidying.spoiled(action, shut=bool(meant)) if action.verb in SETS else []
+        spoiled = self._tidying.spoiled(action, shut=bool(meant)) if action.verb in TOGGLES else []
         displaced = [scene[item] for item in spoiled if item not in meant]
         clearing = [Condition.apart(node.id, action.args[0]) for node in displaced]
         with self._needing(action.args[:1]):

@@ -9,7 +9,7 @@ from lookplangraph.planners.goal.facilities import is_appliance
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import SETS, VERB_FOR, treatments
+from lookplangraph.scene.simulator import TOGGLES, VERB_FOR, treatments
 
 
 class Tidying:
@@ -38,7 +38,7 @@ class Tidying:
         self._wanted_at: dict[str | None, list[Control]] = defaultdict(list)
         for condition in goal:
             if condition.state in VERB_FOR:
-                ability, state = SETS[VERB_FOR[condition.state]]
+                ability, state = TOGGLES[VERB_FOR[condition.state]]
                 if ability in self._scene[condition.subject].can:
                     key = condition.subject, ability
                     self.wanted[key] = state
@@ -46,9 +46,9 @@ class Tidying:
 
     def note(self, action: Action) -> dict[Control, State]:
         """Record, and return, how to leave the door or switch that an action is about to work."""
-        if action.verb not in SETS:
+        if action.verb not in TOGGLES:
             return {}
-        node, (ability, state) = self._scene[action.args[0]], SETS[action.verb]
+        node, (ability, state) = self._scene[action.args[0]], TOGGLES[action.verb]
         key = node.id, ability
         found = self.resting.pop(key, state if state in node.states else state.opposite)
         if ability is Ability.SWITCH and is_appliance(node):
@@ -85,7 +85,7 @@ class Tidying:
         With `shut`, the appliance's door is supposed to be closed by then.
         """
         scene, appliance = self._scene, self._scene[action.args[0]]
-        after = appliance.gaining(SETS[action.verb][1], *[State.CLOSED] * shut)
+        after = appliance.gaining(TOGGLES[action.verb][1], *[State.CLOSED] * shut)
         gained = treatments(after, action.verb)
 
         def is_undone(condition: Condition) -> bool:

@@ -22,10 +22,10 @@ from lookplangraph.planners.goal.search.hints import ask_for_hint
 from lookplangraph.planners.goal.search.look_order import Cost, best_first_look, walking_order
 from lookplangraph.planners.goal.search.priors import Priors
 from lookplangraph.planners.goal.search.room_search import RoomSearch
-from lookplangraph.scene.breaches import kept_from
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.goals.wording import named
+from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind, Relation
+from lookplangraph.scene.simulator.breaches import kept_from
 from lookplangraph.scene.wording import listed, several, the
 
 LOOK, OPENING = 5.0, 3.0

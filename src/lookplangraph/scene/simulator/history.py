@@ -5,10 +5,10 @@ from typing import overload
 
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.simulator import apply
+from lookplangraph.scene.simulator.changes import apply
 
 
-class History(Sequence[Scene]):
+class SceneHistory(Sequence[Scene]):
     """A living scene at the start and after each action. A moment is built when first asked for."""
 
     def __init__(self, scene: Scene) -> None:

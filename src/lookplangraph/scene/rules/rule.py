@@ -16,20 +16,9 @@ from lookplangraph.errors import InputError, suggestion
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import BUILT_IN, TREATMENTS, Domain
 from lookplangraph.scene.hierarchy import Hierarchy
-from lookplangraph.scene.hours import Hours
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
-from lookplangraph.scene.rule_grammar import (
-    BANNABLE,
-    PUT,
-    TAKE_FROM,
-    TOUCH,
-    Parse,
-    limit_in,
-    prohibitions,
-)
-from lookplangraph.scene.rule_grammar import is_rule as is_rule
-from lookplangraph.scene.rule_names import (
+from lookplangraph.scene.resolver import (
     ANYTHING,
     Name,
     Sense,
@@ -38,6 +27,16 @@ from lookplangraph.scene.rule_names import (
     is_food,
     resolve,
 )
+from lookplangraph.scene.rules.grammar import (
+    BANNABLE,
+    PUT,
+    TAKE_FROM,
+    TOUCH,
+    Parse,
+    limit_in,
+    prohibitions,
+)
+from lookplangraph.scene.rules.hours import Hours
 from lookplangraph.scene.wording import is_, listed, sentence, the
 
 _ANY = frozenset([ANYTHING])

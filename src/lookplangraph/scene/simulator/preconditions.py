@@ -10,32 +10,16 @@ from itertools import pairwise
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge.words import plural
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, seconds_in
-from lookplangraph.scene.breaches import breach
-from lookplangraph.scene.domain import TREATMENTS
-from lookplangraph.scene.effects import SETS, VERB_FOR, apply, effects, relation_after, treatments
+from lookplangraph.scene.domain import VERB_FOR
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.goals import holds
 from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hierarchy import relation_after
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.simulator.breaches import breach
 from lookplangraph.scene.skills import Atom, Parameter, Skill
-
-__all__ = [
-    "SETS",
-    "TREATMENTS",
-    "VERB_FOR",
-    "Cause",
-    "Refusal",
-    "apply",
-    "check",
-    "effects",
-    "forbidden",
-    "malformed",
-    "no_way_message",
-    "relation_after",
-    "treatments",
-]
 
 
 class Cause(StrEnum):

@@ -10,19 +10,16 @@ from itertools import permutations
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb
-from lookplangraph.scene.domain import TREATMENTS
-from lookplangraph.scene.effects import SETS, VERB_FOR, effects, relation_after, treatments
+from lookplangraph.scene.domain import TOGGLES, TREATMENTS, VERB_FOR, treatments
 from lookplangraph.scene.formulas.tree import Predicate
-from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
+from lookplangraph.scene.hierarchy import Hierarchy, effects, relation_after
 from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.rule_grammar import PUT, TAKE_FROM, THROW_AWAY
-from lookplangraph.scene.rule_names import ANYTHING, Name, Sense
+from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM, THROW_AWAY
 from lookplangraph.scene.skills import Atom
 
 _TREATED_BY = {state: ability for ability, (_, state) in TREATMENTS.items()}
 _VERB_THAT_GIVES: dict[State, str] = {**VERB_FOR, **_TREATED_BY}
-_MOVING_A_PARTNER = (*PUT, TAKE_FROM, Verb.HAND_OVER)
 
 
 class Deed(NamedTuple):
@@ -33,7 +30,7 @@ class Deed(NamedTuple):
     partner: Node | None = None
 
 
-def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
+def deeds(scene: Hierarchy, action: Action) -> Iterator[Deed]:
     """All that a well-formed action would do, as far as the scene shows."""
     skill = scene.domain.skills.get(action.verb)
     if action.verb is Verb.GOTO:
@@ -45,8 +42,8 @@ def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
         yield from (Deed(action.verb, node) for load in loads for node in load)
         for load, others in permutations(loads, 2):
             yield from (Deed(action.verb, node, other) for node in load for other in others)
-    elif action.verb in SETS:
-        _, new_state = SETS[action.verb]
+    elif action.verb in TOGGLES:
+        _, new_state = TOGGLES[action.verb]
         appliance = scene[action.args[0]].gaining(new_state)
         for state in treatments(appliance, action.verb):
             load = scene.contents(appliance.id)
@@ -55,31 +52,9 @@ def deeds(scene: Scene, action: Action) -> Iterator[Deed]:
         yield from _bringing_about(scene, effect)
 
 
-def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
-    """Whether some object that is hidden in an action's nodes could make it break a rule.
-
-    If so, the robot looks into those nodes first.
-    """
-    if not scene.rules or not action.verb.manipulates:
-        return False
-    verbs = reaches_inside(scene, action)
-    for _, clause in scene.rules.in_force:
-        protected = set() if clause.verbs.isdisjoint(verbs) else set(clause.names)
-        if action.verb is Verb.PICK_UP and not clause.verbs.isdisjoint(_MOVING_A_PARTNER):
-            protected |= clause.partners - {ANYTHING}
-        if any(_may_be_hidden(name, scene) for name in protected):
-            return True
-    return False
-
-
-def _may_be_hidden(name: Name, scene: Scene) -> bool:
-    is_one_node = name.sense in (Sense.ID, Sense.CALLED) and name.text in scene
-    return not is_one_node or scene[name.text].kind is Kind.OBJECT
-
-
-def reaches_inside(scene: Scene, action: Action) -> list[str]:
+def reaches_inside(scene: Hierarchy, action: Action) -> list[str]:
     """What an action does to the contents of its nodes, as verbs that a rule may ban."""
-    if action.verb in SETS:
+    if action.verb in TOGGLES:
         can = scene[action.args[0]].can
         return [a for a, (verb, _) in TREATMENTS.items() if verb is action.verb and a in can]
     if action.verb is Verb.PICK_UP:  # What is carried may be binned, or set on a lit stove.
@@ -87,20 +62,20 @@ def reaches_inside(scene: Scene, action: Action) -> list[str]:
     return [] if scene.domain.skills[action.verb].by_hand else [action.verb]
 
 
-def _load(scene: Scene, name: str) -> list[Node]:
+def _load(scene: Hierarchy, name: str) -> list[Node]:
     """A node and all that it carries. A place carries nothing."""
     node = scene[name]
     return [node] if node.kind is Kind.PLACE else [node, *scene.contents(name)]
 
 
-def _going_to(scene: Scene, spot: Node) -> Iterator[Deed]:
+def _going_to(scene: Hierarchy, spot: Node) -> Iterator[Deed]:
     """To go where people are is to go to them."""
     yield Deed(Verb.GOTO, spot)
     people = (scene[person] for person in scene.people)
     yield from (Deed(Verb.GOTO, p) for p in people if p.at and p.at in (spot.id, spot.parent))
 
 
-def _bringing_about(scene: Scene, effect: Atom) -> Iterator[Deed]:
+def _bringing_about(scene: Hierarchy, effect: Atom) -> Iterator[Deed]:
     subject = scene[effect.names[0]]
     if isinstance(effect.predicate, State):
         if effect.positive and effect.predicate in _VERB_THAT_GIVES:
@@ -118,7 +93,7 @@ def _bringing_about(scene: Scene, effect: Atom) -> Iterator[Deed]:
         yield from _putting_down(scene, effect)
 
 
-def _putting_down(scene: Scene, placement: Atom) -> Iterator[Deed]:
+def _putting_down(scene: Hierarchy, placement: Atom) -> Iterator[Deed]:
     """To put a thing in a bag that someone has is to give it to them."""
     load, target = _load(scene, placement.names[0]), scene[placement.names[1]]
     relation = relation_after(scene, placement)

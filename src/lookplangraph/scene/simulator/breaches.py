@@ -9,19 +9,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import Action, Verb
-from lookplangraph.scene.deeds import Deed, deeds
 from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.rule_names import ANYTHING, Name, Sense
+from lookplangraph.scene.resolver import ANYTHING, Name, Sense
 from lookplangraph.scene.rules import Clause, Rule, Rules
+from lookplangraph.scene.rules.deeds import Deed, deeds, reaches_inside
+from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM
 from lookplangraph.scene.wording import (
     preposition,
     sentence,
     several,
 )
+
+_MOVING_A_PARTNER = (*PUT, TAKE_FROM, Verb.HAND_OVER)
 
 
 class Breach(NamedTuple):
@@ -173,3 +176,25 @@ def _of_route(scene: Scene, target: str) -> Breach | None:
 
 def _until(clause: Clause) -> str:
     return f" until {clause.hours.end:%H:%M}" if clause.hours else ""
+
+
+def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
+    """Whether some object that is hidden in an action's nodes could make it break a rule.
+
+    If so, the robot looks into those nodes first.
+    """
+    if not scene.rules or not action.verb.manipulates:
+        return False
+    verbs = reaches_inside(scene, action)
+    for _, clause in scene.rules.in_force:
+        protected = set() if clause.verbs.isdisjoint(verbs) else set(clause.names)
+        if action.verb is Verb.PICK_UP and not clause.verbs.isdisjoint(_MOVING_A_PARTNER):
+            protected |= clause.partners - {ANYTHING}
+        if any(_may_be_hidden(name, scene) for name in protected):
+            return True
+    return False
+
+
+def _may_be_hidden(name: Name, scene: Scene) -> bool:
+    is_one_node = name.sense in (Sense.ID, Sense.CALLED) and name.text in scene
+    return not is_one_node or scene[name.text].kind is Kind.OBJECT

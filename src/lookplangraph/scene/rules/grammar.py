@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lookplangraph.errors import InputError
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import Domain
-from lookplangraph.scene.hours import Hours, split_hours
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Ability
+from lookplangraph.scene.rules.hours import Hours, split_hours
 
 MAX_RULE_LENGTH = 500
 
