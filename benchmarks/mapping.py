@@ -32,9 +32,9 @@ from benchmarks.flats import Flat
 from lookplangraph import Agent, load_scene
 from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.knowledge.classes import alike, is_a
-from lookplangraph.mapping.drafting import from_floor
 from lookplangraph.mapping.occupancy import read_grid
 from lookplangraph.mapping.recording import read_recording
+from lookplangraph.mapping.scene_draft import from_floor
 from lookplangraph.memory import Memory
 
 ONE_KIND = ["table desk coffee_table", "cabinet wardrobe dresser", "shelf bookshelf", "stove oven"]

@@ -7,8 +7,8 @@ from PIL import Image
 from scipy import ndimage
 
 from lookplangraph import Observation, Sighting
-from lookplangraph.perception.embedded.several_views import merged
-from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.embedded.association import merge_views
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.space import as_position
 
 SIZE, LENS = (160, 120), (120, 120, 79.5, 59.5)
@@ -74,12 +74,12 @@ class ColourVision:
     def see(self, pictures, query, usage):
         views, depths = [], query.depths or [None] * len(pictures)
         for view, (picture, depth) in enumerate(zip(pictures, depths, strict=True)):
-            relief, sightings = depth and Relief(depth, picture.size), []
+            relief, sightings = depth and PointCloud(depth, picture.size), []
             for cls, colour in {cls: colour for cls, colour, *_ in THINGS}.items():
                 if query.furniture or cls not in ("table", "fridge", "cabinet"):
                     sightings += self._patches(picture, cls, colour, relief, view)
             views.append(Observation(tuple(sightings)))
-        return Observation(merged(views, depths))
+        return Observation(merge_views(views, depths))
 
     def _patches(self, picture, cls, colour, relief, view):
         patches = ndimage.label(np.abs(np.asarray(picture, int) - colour).max(axis=2) < 60)[0]

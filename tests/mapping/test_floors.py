@@ -12,8 +12,8 @@ from benchmarks.mapping import room_scores
 from lookplangraph import load_scene
 from lookplangraph.errors import InputError
 from lookplangraph.formats.importers import import_map
-from lookplangraph.mapping.drafting import from_floor
 from lookplangraph.mapping.occupancy import read_grid
+from lookplangraph.mapping.scene_draft import from_floor
 
 
 def plan():

@@ -15,9 +15,9 @@ from lookplangraph import Agent, load_scene, save_scene
 from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.knowledge.classes import COMMON
-from lookplangraph.mapping.drafting import from_recording
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.recording import quietly, read_recording
+from lookplangraph.mapping.scene_draft import from_recording
 from lookplangraph.memory import Memory
 from lookplangraph.perception import room_vision, vision_for
 

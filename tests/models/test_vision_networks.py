@@ -13,7 +13,7 @@ from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
 from lookplangraph.models.vision.weights import colours
 from lookplangraph.perception.class_names import caption
-from lookplangraph.perception.embedded.visual_vocabulary import BUILT_IN
+from lookplangraph.perception.embedded.labels import BUILT_IN
 from lookplangraph.perception.images import load_image
 
 pytestmark = pytest.mark.slow

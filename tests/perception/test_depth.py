@@ -6,11 +6,11 @@ from PIL import Image
 
 from lookplangraph import Depth, InputError, Observation, Pictures, Sighting
 from lookplangraph.perception import Query
-from lookplangraph.perception.embedded.placing import Placing
-from lookplangraph.perception.embedded.recognising import Thing
-from lookplangraph.perception.embedded.several_views import merged
+from lookplangraph.perception.embedded.association import merge_views
+from lookplangraph.perception.embedded.recognition import Thing
+from lookplangraph.perception.embedded.sightings import Placing
 from lookplangraph.perception.images import load_depth
-from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.rendering.sensor import sensed
 from lookplangraph.scene.node import Kind, Node
 
@@ -29,12 +29,12 @@ def test_a_loose_box_gives_the_thing_and_not_the_table_at_any_resolution(step):
     _, noisy = sensed(Image.new("RGB", SIZE), table(), seed=0)
     assert 0.01 < np.isnan(noisy.metres).mean() < 0.1
     depth = Depth(noisy.metres[::step, ::step], pitch=90, intrinsics=LENS).aligned_with(SIZE)
-    body = Relief(depth, SIZE).body((340, 180, 480, 320), without=[], see_through=False)
+    body = PointCloud(depth, SIZE).body((340, 180, 480, 320), without=[], see_through=False)
     assert body.centre == pytest.approx((0.18, 0, 0.9), abs=0.008)
 
 
 def test_a_thing_with_no_readings_is_placed_on_the_surface_around_it():
-    body = Relief(table(block=0), SIZE).body(BLOCK, without=[], see_through=True)
+    body = PointCloud(table(block=0), SIZE).body(BLOCK, without=[], see_through=True)
     assert body.centre == pytest.approx((0.18, 0, 0.9), abs=0.02)
 
 
@@ -45,7 +45,7 @@ def test_a_thing_in_the_room_behind_is_not_on_the_asset():
     metres = np.where(to_the_table < 1.4, to_the_table, to_the_wall)
     near, far = (300, 340, 340, 390), (400, 200, 420, 230)
     metres[340:390, 300:340], metres[200:230, 400:420] = 1.0, 2.6
-    relief = Relief(Depth(metres, pitch=0, intrinsics=LENS), SIZE)
+    relief = PointCloud(Depth(metres, pitch=0, intrinsics=LENS), SIZE)
     things = [Thing("mug", 0.9, near, 0), Thing("can", 0.9, far, 0)]
 
     def seen(asset):
@@ -65,9 +65,9 @@ def test_two_views_count_a_thing_once_and_like_things_in_two_places_twice():
     moved = np.eye(4)
     moved[0, 3] = 0.5
     poses = [Depth(np.ones((20, 20)), 40, camera_pose=pose) for pose in (np.eye(4), moved)]
-    assert [s.cls for s in merged(views("jar", (-0.5, 0, 1)), poses)] == ["mug"]
-    assert [s.cls for s in merged(views("mug", (0, 0, 1)), poses)] == ["mug", "mug"]
-    assert [s.cls for s in merged(views("cup", (0, 0, 1)), [None, None])] == ["mug"]
+    assert [s.cls for s in merge_views(views("jar", (-0.5, 0, 1)), poses)] == ["mug"]
+    assert [s.cls for s in merge_views(views("mug", (0, 0, 1)), poses)] == ["mug", "mug"]
+    assert [s.cls for s in merge_views(views("cup", (0, 0, 1)), [None, None])] == ["mug"]
 
 
 def test_depth_files_of_every_kind_give_the_same_metres(tmp_path):
@@ -104,7 +104,7 @@ def test_an_unsure_sighting_is_dropped_where_another_view_shows_its_place_empty(
 
     def with_second_view(metres):
         depths = [Depth(np.full((20, 20), m), 40, camera_pose=np.eye(4)) for m in (1.0, metres)]
-        return merged([unsure, Observation()], depths)
+        return merge_views([unsure, Observation()], depths)
 
     assert not with_second_view(1.0)
     assert with_second_view(0.3) == unsure.sightings

@@ -16,7 +16,7 @@ from lookplangraph.knowledge.classes import Classes, SiteClass
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Query, boxes, load_vision
 from lookplangraph.perception.images import load_image
-from lookplangraph.perception.upright import see_upright
+from lookplangraph.perception.rotation import see_upright
 from lookplangraph.rendering.asset_view import draw
 from lookplangraph.rendering.library import MeshLibrary
 from lookplangraph.rendering.sweethome import DEBIAN_FOLDER

@@ -6,8 +6,8 @@ import shapely
 
 from lookplangraph import Agent
 from lookplangraph.bench import load_suite
-from lookplangraph.mapping.drafting import from_floor
 from lookplangraph.mapping.occupancy import read_grid
+from lookplangraph.mapping.scene_draft import from_floor
 from lookplangraph.report import write_replay
 from lookplangraph.tracing.recorder import Recorder
 

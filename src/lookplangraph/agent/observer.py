@@ -10,12 +10,8 @@ from lookplangraph.errors import SetupError
 from lookplangraph.events import Detected, Looked, Noted
 from lookplangraph.memory.association import without
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception import plausibility, quality
+from lookplangraph.perception import pipeline, plausibility
 from lookplangraph.perception.base import Query, Vision
-from lookplangraph.perception.doubt import SURE, in_doubt, settled
-from lookplangraph.perception.markers import with_markers
-from lookplangraph.perception.surroundings import divided
-from lookplangraph.perception.upright import see_upright
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation, Sighting
@@ -47,9 +43,12 @@ class Observer:
         expected = list(dict.fromkeys(node.cls for node in scene.in_view(asset)))
         query = Query(scene[asset], wanted, expected, classes=scene.domain.classes)
         observation = self._observe(asset, query)
-        if observation.pictures and in_doubt(observation, query):
+        if pipeline.needs_second_look(observation, query):
             observation = self._with_second_look(asset, query, observation)
-        observation = self._allowing_for_bad_pictures(asset, observation)
+        observation, flaw = pipeline.discount_bad_pictures(observation)
+        self.flaws.pop(asset, None)
+        if flaw:
+            self.flaws[asset] = flaw
         changes = memory.observe(asset, observation)
         for node_id, sighting in changes.matched.items():
             self.appearances.pop(node_id, None)
@@ -86,7 +85,7 @@ class Observer:
         refusal = self.actor.attempt(act(Verb.DISCOVER, asset), is_repair=True)
         if refusal:
             return first
-        both = settled(first, self._observe(asset, query), query)
+        both = pipeline.combine_looks(first, self._observe(asset, query), query)
         self.actor.notify(Detected(both))
         return both
 
@@ -100,39 +99,20 @@ class Observer:
         if self.vision is None:
             raise SetupError("This environment gives pictures, so it needs a vision model.")
         query = replace(query, depths=view.depths)
-        read = actor.control.unless_cancelled(
-            see_upright, self.vision, view.images, query, self.usage, view.turns
-        )
-        poses = [depth.camera_pose for depth in view.depths]
-        read = replace(read, live=view.live, pictures=tuple(view.images), camera_poses=poses)
         scene = actor.memory.scene
-        read = with_markers(read, view.depths, scene)
-        furniture = (scene[each] for each in scene.assets)
-        own, elsewhere = divided(read, view.depths, scene[asset], furniture)
+        own, elsewhere = actor.control.unless_cancelled(
+            pipeline.read_pictures,
+            self.vision,
+            view.images,
+            query,
+            scene,
+            self.usage,
+            view.turns,
+            view.live,
+        )
         for other, glimpse in elsewhere.items():
             self._elsewhere[other] = _after_earlier_runs(glimpse, view, other, scene)
         return _after_earlier_runs(own, view, asset, scene)
-
-    def _allowing_for_bad_pictures(self, asset: str, observation: Observation) -> Observation:
-        """A dark, blown-out or blurred picture rules nothing out, and shows only what is plain."""
-        flaws = {view: quality.flaw(picture) for view, picture in enumerate(observation.pictures)}
-        self.flaws.pop(asset, None)
-        flaw = next(filter(None, flaws.values()), None)
-        if flaw is None:
-            return observation
-        self.flaws[asset] = flaw
-        plain = tuple(
-            sighting
-            for sighting in observation.sightings
-            if sighting.confidence >= SURE or not flaws.get(sighting.view)
-        )
-        return replace(
-            observation,
-            sightings=plain,
-            states=frozenset(),
-            miss_rate=_BLIND.miss_rate,
-            exact=False,
-        )
 
 
 def _after_earlier_runs(seen: Observation, view: Pictures, asset: str, scene: Scene) -> Observation:

@@ -26,8 +26,8 @@ from lookplangraph.mapping.pictures import PictureFolder
 from lookplangraph.perception import DEFAULT_VISION, load_vision, room_vision
 
 if TYPE_CHECKING:
-    from lookplangraph.mapping.drafting import Mapped
     from lookplangraph.mapping.recording import Progress
+    from lookplangraph.mapping.scene_draft import Mapped
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -108,9 +108,9 @@ def _draft(
     floor: Path | None, recording: Path | None, site: Path | None, vision: str, base_url: str | None
 ) -> "Mapped | None":
     require("scipy", "map")
-    from lookplangraph.mapping.drafting import from_floor, from_recording
     from lookplangraph.mapping.occupancy import read_grid
     from lookplangraph.mapping.recording import read_recording
+    from lookplangraph.mapping.scene_draft import from_floor, from_recording
 
     grid = read_grid(floor) if floor else None
     if recording is None:

@@ -10,9 +10,9 @@ from lookplangraph.environments.photo_world import EmulatedWorld
 from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.mapping.recording import Recording, read_recording
-from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.recording.keyframes import Keyframe
+from lookplangraph.perception.asset_assignment import box_of
 from lookplangraph.perception.depth import Points
-from lookplangraph.perception.surroundings import box_of
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 

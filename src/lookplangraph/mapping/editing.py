@@ -16,12 +16,12 @@ from lookplangraph.formats.documents import read_text, write_text
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.scene_document import SceneDocument
 from lookplangraph.formats.scene_site import SiteSource
+from lookplangraph.mapping.floor_geometry import joined_outline
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.outlines import joined_outline
 from lookplangraph.mapping.pictures import PictureFolder
 from lookplangraph.mapping.standing import cells_in, standing_spot, with_obstacles
 from lookplangraph.memory.association import usual_relation
-from lookplangraph.perception.surroundings import box_of
+from lookplangraph.perception.asset_assignment import box_of
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation

@@ -17,14 +17,14 @@ from scipy.spatial import KDTree
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.importers.roles import is_built_in, is_fixed
 from lookplangraph.knowledge.classes import abilities, alike, is_a
-from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.recording import Progress
-from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.mapping.tracks import Track, Tracker, View, shown
+from lookplangraph.mapping.voxel_map import Cloud
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points
-from lookplangraph.perception.detections import Evidence, RoomVision
 from lookplangraph.perception.embedded.closeups import close_up
+from lookplangraph.perception.mapping_vision import Evidence, RoomVision
 from lookplangraph.scene.node import Ability
 
 LEAST_CONFIDENCE = 0.4

@@ -12,10 +12,10 @@ from functools import cached_property
 import numpy as np
 
 from lookplangraph.formats.importers.bounding_boxes import Box as Solid
-from lookplangraph.mapping.recording.frames import RANGE, Keyframe
+from lookplangraph.mapping.recording.keyframes import RANGE, Keyframe
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points
-from lookplangraph.perception.detections import Detection
+from lookplangraph.perception.mapping_vision import Detection
 from lookplangraph.space import Box
 
 FLOOR = 0.05

@@ -12,11 +12,11 @@ from lookplangraph.models.base import Examiner, Model
 from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
 from lookplangraph.perception.base import ModelVision, Query, Vision
-from lookplangraph.perception.detections import RoomVision, VotingVision
 from lookplangraph.perception.embedded import EmbeddedVision
-from lookplangraph.perception.embedded.recognising import Recogniser
-from lookplangraph.perception.embedded.room import EmbeddedRoomVision
-from lookplangraph.perception.questioning import QuestioningVision
+from lookplangraph.perception.embedded.recognition import Recogniser
+from lookplangraph.perception.embedded.room_mapping import EmbeddedRoomVision
+from lookplangraph.perception.mapping_vision import RoomVision, VotingVision
+from lookplangraph.perception.question_answering import QuestioningVision
 from lookplangraph.perception.structured import StructuredVision
 
 __all__ = ["DEFAULT_VISION", "ModelVision", "Query", "Vision", "load_vision", "vision_for"]

@@ -1,4 +1,4 @@
-"""What a vision system offers: pictures in, an observation out."""
+"""The interface of a vision system: pictures and a query go in, and an observation comes out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,38 +13,44 @@ from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
 
+SURE = 0.6
+"""The confidence from which a sighting needs no other support. Most false ones have less."""
+
 
 @dataclass(frozen=True)
 class Query:
-    """What the agent knows when it looks. Names are class slugs."""
+    """What the agent tells the vision system when it looks. Classes are given as slugs."""
 
     asset: Node | None = None
+    """The piece of furniture that the pictures show, if that is known."""
     wanted: Sequence[str] = ()
-    """What the task needs."""
+    """The classes that the task needs."""
     expected: Sequence[str] = ()
-    """What memory has at this asset."""
+    """The classes that memory has at this asset."""
     only: bool = False
-    """Report the wanted classes and no others."""
+    """Whether to report the wanted classes and no others."""
     depths: Sequence[Depth] = ()
-    """A depth image for each picture, or none."""
+    """A depth image for each picture, or none at all."""
     classes: Classes = COMMON
-    """With the site's own names and kinds."""
+    """The known classes, with the site's own among them."""
     furniture: bool = False
-    """Report furniture and appliances too, as when a room is mapped."""
+    """Whether to report furniture and appliances too, as when a room is mapped."""
 
 
 class Vision(Protocol):
+    """Anything that can list the objects in pictures. It is all that a new vision must provide."""
+
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
-        """Read pictures of one asset, counting the model's calls in `usage`."""
+        """Report the objects in pictures of one asset, and count the model's calls in `usage`."""
         ...
 
 
 @dataclass(frozen=True)
 class ModelVision(Vision):
-    """Vision that talks to a chat model."""
+    """The base class of the vision systems that put their questions to a chat model."""
 
     model: Model
 
     def through(self, wrap: Callable[[Model], Model]) -> Self:
-        """The same vision, with its model wrapped so that calls can be counted or recorded."""
+        """Return a copy whose model is wrapped, so that its calls can be counted or recorded."""
         return replace(self, model=wrap(self.model))

@@ -12,7 +12,7 @@ from lookplangraph.errors import require
 from lookplangraph.formats.scene_site import MARKER_DICTIONARIES
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Depth
-from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation, Sighting
@@ -60,7 +60,7 @@ def _marked(
         known = replace(bearer, cls=node.cls, confidence=1.0, marker=node.marker)
         return replace(observation, sightings=_swapped(observation.sightings, bearer, known))
     picture = observation.pictures[view]
-    body = depth and Relief(depth, picture.size).body(box, without=[], see_through=False)
+    body = depth and PointCloud(depth, picture.size).body(box, without=[], see_through=False)
     position = as_position(body.centre) if body else None
     known = Sighting(node.cls, box=box, position=position, view=view, marker=node.marker)
     # A like thing that is not placed in this picture may be this one, and must not count twice.

@@ -24,7 +24,7 @@ from lookplangraph.perception.box_convention import (
     draw_test_card,
 )
 from lookplangraph.perception.class_names import bounded, class_named, is_see_through, portable
-from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.observation import Observation, Sighting
@@ -225,7 +225,7 @@ def _located(
     Where the model's convention is not known, there are no boxes.
     """
     depth = query.depths[0].aligned_with(picture.size) if query.depths else None
-    relief = Relief(depth, picture.size) if depth else None
+    relief = PointCloud(depth, picture.size) if depth else None
 
     def located(seen: Sighting) -> Sighting:
         seen = replace(seen, contents=tuple(map(located, seen.contents)))

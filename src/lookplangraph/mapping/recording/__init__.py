@@ -11,9 +11,8 @@ from pathlib import Path
 
 from lookplangraph.errors import InputError
 from lookplangraph.mapping.recording import bag, checks, folder
-from lookplangraph.mapping.recording.frames import RANGE, Frame, Keyframe
 from lookplangraph.mapping.recording.gravity import levelling
-from lookplangraph.mapping.recording.keyframes import keyframes
+from lookplangraph.mapping.recording.keyframes import RANGE, Frame, Keyframe, select_keyframes
 from lookplangraph.perception.depth import quarter_turns
 
 Progress = Callable[[str, float], None]
@@ -40,7 +39,7 @@ def read_recording(path: str | Path, progress: Progress = quietly) -> Recording:
         raise InputError(f"{path}: there is no such recording.")
     skipped: dict[str, list[str]] = defaultdict(list)
     reader = bag if bag.is_bag(path) else folder
-    chosen = keyframes(_reporting(reader.frames_in(path, skipped), progress))
+    chosen = select_keyframes(_reporting(reader.frames_in(path, skipped), progress))
     if not chosen:
         causes = " and ".join(f"{len(names):,} {cause}" for cause, names in skipped.items())
         causes = causes or f"no depth reading within {RANGE:g} m, so its scale may be wrong"

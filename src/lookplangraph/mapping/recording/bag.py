@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.errors import InputError, require
-from lookplangraph.mapping.recording.frames import Frame
+from lookplangraph.mapping.recording.keyframes import Frame
 from lookplangraph.perception.depth import Points
 from lookplangraph.perception.ros_images import depth_of, is_depth, picture_of
 from lookplangraph.perception.tf_tree import TfTree, frame_of, time_of

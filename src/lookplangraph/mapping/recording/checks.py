@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from lookplangraph.errors import InputError
-from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.depth import Points
 from lookplangraph.space import BODY_AXES, GRAPHICS_AXES
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text
-from lookplangraph.mapping.recording.frames import Frame
+from lookplangraph.mapping.recording.keyframes import Frame
 from lookplangraph.perception.depth import Depth, Intrinsics, Points
 from lookplangraph.perception.images import SUFFIXES, load_depth, load_image, opened
 from lookplangraph.space import as_pose

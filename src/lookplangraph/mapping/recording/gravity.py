@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.depth import Points
 
 PARALLEL = math.cos(math.radians(15))

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 from PIL.Image import Image
 
 from lookplangraph.models.usage import Usage
+from lookplangraph.perception.asset_assignment import is_located
 from lookplangraph.perception.base import Query
 from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.depth import Depth
-from lookplangraph.perception.embedded.placing import Placing
-from lookplangraph.perception.embedded.recognising import Recogniser
-from lookplangraph.perception.embedded.several_views import merged
-from lookplangraph.perception.embedded.visual_vocabulary import Vocabulary
+from lookplangraph.perception.embedded.association import merge_views
+from lookplangraph.perception.embedded.labels import Vocabulary
+from lookplangraph.perception.embedded.recognition import Recogniser
+from lookplangraph.perception.embedded.sightings import Placing
 from lookplangraph.perception.embedded.wholes import wholes
-from lookplangraph.perception.relief import Relief
-from lookplangraph.perception.surroundings import is_located
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
@@ -39,7 +39,7 @@ class EmbeddedVision:
             self._view(number, picture, depth, query, vocabulary, usage)
             for number, (picture, depth) in enumerate(zip(pictures, depths, strict=True))
         ]
-        sightings = merged(views, depths)
+        sightings = merge_views(views, depths)
         if query.only:
             sightings = _only(sightings, lambda seen: seen.cls in query.wanted)
         states = frozenset(state for view in views for state in view.states)
@@ -60,7 +60,7 @@ class EmbeddedVision:
         usage: Usage,
     ) -> Observation:
         picture = picture.convert("RGB")
-        relief = Relief(depth.aligned_with(picture.size), picture.size) if depth else None
+        relief = PointCloud(depth.aligned_with(picture.size), picture.size) if depth else None
         things = wholes(self.recogniser.things(picture, relief, vocabulary, usage), picture.size)
         view = Placing(things, picture, relief, query, is_located(query.asset, depth)).observation()
 

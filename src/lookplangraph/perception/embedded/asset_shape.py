@@ -6,7 +6,7 @@ Lengths are in metres, and points are to the right of the camera, ahead of it an
 import numpy as np
 
 from lookplangraph.perception.depth import Mask, Points
-from lookplangraph.perception.relief import LEVEL, Relief
+from lookplangraph.perception.point_cloud import LEVEL, PointCloud
 from lookplangraph.scene.node import State
 
 RECESS = 0.15
@@ -70,7 +70,7 @@ def under_a_roof(points: Points, thing: Mask, centre: Points) -> bool:
     return bool(over.sum() > ROOF_CELLS)
 
 
-def top_of(relief: Relief) -> Points | None:
+def top_of(relief: PointCloud) -> Points | None:
     """Some points of the level surface that the camera is aimed at, if there is one."""
     height, width = relief.points.shape[:2]
     aimed_at = relief.points[height // 3 :, width // 4 : -width // 4]

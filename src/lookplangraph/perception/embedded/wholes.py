@@ -2,9 +2,9 @@
 
 from lookplangraph.knowledge.classes import alike
 from lookplangraph.perception import boxes
-from lookplangraph.perception.embedded.recognising import Thing
-from lookplangraph.perception.embedded.spots import NESTED, is_backdrop
-from lookplangraph.perception.embedded.visual_vocabulary import CARRIERS, PAIRS, WITH_THEIR_VESSEL
+from lookplangraph.perception.embedded.labels import CARRIERS, PAIRS, WITH_THEIR_VESSEL
+from lookplangraph.perception.embedded.recognition import Thing
+from lookplangraph.perception.embedded.suppression import NESTED, is_backdrop
 
 STANDS_OUT = 0.7
 """A thing within another's box is in front of it, not part of it, if it is this sure."""

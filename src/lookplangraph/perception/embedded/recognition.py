@@ -14,9 +14,9 @@ from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception import boxes
 from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.embedded.closeups import close_up
-from lookplangraph.perception.embedded.spots import Spot, find_spots, is_backdrop
-from lookplangraph.perception.embedded.visual_vocabulary import CARRIERS, Vocabulary
-from lookplangraph.perception.relief import Relief
+from lookplangraph.perception.embedded.labels import CARRIERS, Vocabulary
+from lookplangraph.perception.embedded.suppression import Spot, find_spots, is_backdrop
+from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.space import Box
 
 CLOSE_UPS, MAX_CLOSE_UPS = 6, 10
@@ -71,7 +71,7 @@ class Recogniser:
         return self._matcher_captions.vectors(captions) @ self.matcher.view(cutting)
 
     def things(
-        self, picture: Image, relief: Relief | None, vocabulary: Vocabulary, usage: Usage
+        self, picture: Image, relief: PointCloud | None, vocabulary: Vocabulary, usage: Usage
     ) -> list[Thing]:
         """Depth only adds each thing's size, as one more clue to its name."""
         captions = [caption(name) for name in vocabulary.names]

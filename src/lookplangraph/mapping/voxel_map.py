@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.recording.frames import Keyframe
+from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.depth import Mask, Points
 
 CELL = 0.05

@@ -44,7 +44,7 @@ def is_located(asset: Node | None, depth: Depth | None) -> bool:
     return _meets(box, rays, np.array(depth.camera_pose))
 
 
-def divided(
+def split_by_asset(
     observation: Observation, depths: Sequence[Depth], asset: Node, furniture: Iterable[Node]
 ) -> tuple[Observation, dict[str, Observation]]:
     """What is at the asset, and what is at each other piece. What is at neither is dropped."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception import boxes
-from lookplangraph.perception.embedded.visual_vocabulary import (
+from lookplangraph.perception.embedded.labels import (
     CARRIERS,
     PAIRS,
     WITH_THEIR_VESSEL,

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from lookplangraph.knowledge.classes import alike
+from lookplangraph.perception.base import SURE
 from lookplangraph.perception.depth import Depth
-from lookplangraph.perception.doubt import SURE
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import Point, in_map
 
@@ -18,7 +18,9 @@ OTHER_SIDE, OF_ITS_SIZE = 0.12, 0.6
 """So do two that give it one name, within these metres or this share of its longer side."""
 
 
-def merged(views: Sequence[Observation], depths: Sequence[Depth | None]) -> tuple[Sighting, ...]:
+def merge_views(
+    views: Sequence[Observation], depths: Sequence[Depth | None]
+) -> tuple[Sighting, ...]:
     """Things are told apart by their place in the map. Failing that, one view's count stands.
 
     An unsure sighting is dropped if another view shows its place, and none such a thing there.

@@ -11,16 +11,16 @@ from lookplangraph.formats.importers.detections import arrange
 from lookplangraph.formats.importers.draft import Draft, Part, Report
 from lookplangraph.formats.importers.roles import room_suggested
 from lookplangraph.knowledge.classes import abilities
-from lookplangraph.mapping.cloud import Cloud
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.pictures import as_close_up
-from lookplangraph.mapping.places import Places
 from lookplangraph.mapping.recording import Progress, Recording
+from lookplangraph.mapping.rooms import Places
 from lookplangraph.mapping.segmentation import segment
 from lookplangraph.mapping.standing import with_obstacles
+from lookplangraph.mapping.voxel_map import Cloud
 from lookplangraph.perception import boxes
-from lookplangraph.perception.detections import RoomVision
+from lookplangraph.perception.mapping_vision import RoomVision
 from lookplangraph.perception.markers import ON_IT, markers_in
 from lookplangraph.scene.graph import Scene
 

@@ -9,14 +9,14 @@ from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception import boxes
 from lookplangraph.perception.class_names import USUAL_LENGTH, caption
-from lookplangraph.perception.detections import Detection, Evidence
 from lookplangraph.perception.embedded.closeups import close_up
-from lookplangraph.perception.embedded.recognising import Recogniser
-from lookplangraph.perception.embedded.visual_vocabulary import (
+from lookplangraph.perception.embedded.labels import (
     FOR_MAPPING,
     FURNITURE,
     SIZE_SPREAD,
 )
+from lookplangraph.perception.embedded.recognition import Recogniser
+from lookplangraph.perception.mapping_vision import Detection, Evidence
 
 FAINTEST, MOST_BOXES, SAME_BOX = -2.4, 40, 0.55
 """The least log odds of a box, the most boxes in a frame, and the overlap at which two are one."""

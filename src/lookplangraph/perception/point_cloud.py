@@ -53,7 +53,7 @@ class Body:
         return np.asarray(self.points.mean(axis=0))
 
 
-class Relief:
+class PointCloud:
     """A depth image as a coarse grid of points. Boxes are in its picture's pixels."""
 
     def __init__(self, depth: Depth, picture_size: boxes.Size) -> None:

@@ -7,7 +7,7 @@ from PIL import Image
 from lookplangraph import Depth, Observation, Sighting
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import Query
-from lookplangraph.perception.upright import see_upright
+from lookplangraph.perception.rotation import see_upright
 from lookplangraph.space import in_map
 
 LEVEL = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 1], [0, 0, 0, 1]])

@@ -17,9 +17,9 @@ from lookplangraph.perception.embedded.asset_shape import (
     under_a_roof,
 )
 from lookplangraph.perception.embedded.closeups import colour_in, colour_of
-from lookplangraph.perception.embedded.recognising import Thing
-from lookplangraph.perception.embedded.visual_vocabulary import CARRIERS
-from lookplangraph.perception.relief import Body, Relief
+from lookplangraph.perception.embedded.labels import CARRIERS
+from lookplangraph.perception.embedded.recognition import Thing
+from lookplangraph.perception.point_cloud import Body, PointCloud
 from lookplangraph.scene.node import Ability, Relation, State
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import as_position
@@ -36,7 +36,7 @@ OFF_CENTRE = 0.55
 class Placing:
     things: list[Thing]
     picture: Image
-    relief: Relief | None
+    relief: PointCloud | None
     query: Query
     keeps_all: bool = False
     """Whether to report what is in the room behind the asset, since the map can tell them apart."""

@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from lookplangraph.formats.importers.bounding_boxes import Box
 from lookplangraph.formats.importers.draft import Door, Draft, Part
+from lookplangraph.mapping.floor_geometry import corners_of, shape_of
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.outlines import corners_of, shape_of
 from lookplangraph.mapping.segmentation import Labels, borders
 from lookplangraph.mapping.standing import standing_spot
 from lookplangraph.perception.depth import Points

@@ -1,0 +1,116 @@
+"""The steps that take a robot's pictures to an observation that memory can trust.
+
+The agent calls these in order, whichever vision system it has:
+
+1. `read_pictures` runs the vision system, reads any markers, and sets apart the objects that are
+   on other furniture.
+2. If `needs_second_look`, the robot takes more pictures, and `combine_looks` joins the results.
+3. `discount_bad_pictures` keeps a dark or blurred picture from ruling anything out.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from PIL.Image import Image
+
+from lookplangraph.knowledge.classes import alike
+from lookplangraph.models.usage import Usage
+from lookplangraph.perception import quality
+from lookplangraph.perception.asset_assignment import split_by_asset
+from lookplangraph.perception.base import SURE, Query, Vision
+from lookplangraph.perception.markers import with_markers
+from lookplangraph.perception.rotation import see_upright
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.observation import Observation, Sighting
+
+
+def read_pictures(
+    vision: Vision,
+    pictures: Sequence[Image],
+    query: Query,
+    scene: Scene,
+    usage: Usage,
+    turns: Sequence[int] = (),
+    live: bool = True,
+) -> tuple[Observation, dict[str, Observation]]:
+    """Find the objects in pictures of the query's asset. `scene` is what the robot believes.
+
+    The result is what the pictures show at that asset, and what they show at each other asset, by
+    its id. `turns` and `live` are those of the robot's `Pictures`.
+    """
+    assert query.asset is not None
+    observation = see_upright(vision, pictures, query, usage, turns)
+    poses = [depth.camera_pose for depth in query.depths]
+    observation = replace(observation, live=live, pictures=tuple(pictures), camera_poses=poses)
+    observation = with_markers(observation, query.depths, scene)
+    furniture = (scene[asset] for asset in scene.assets)
+    return split_by_asset(observation, query.depths, query.asset, furniture)
+
+
+def needs_second_look(observation: Observation, query: Query) -> bool:
+    """Whether a wanted object was seen only faintly, or was not seen where memory has it."""
+    can_do_better = observation.pictures and observation.live and 0 < observation.miss_rate < 1
+    if not can_do_better:
+        return False
+    for sighting in observation:
+        if sighting.confidence < SURE and _is_among(sighting.cls, query.wanted):
+            return True
+    seen_classes = [sighting.cls for sighting in observation]
+    for cls in query.expected:
+        if _is_among(cls, query.wanted) and not _is_among(cls, seen_classes):
+            return True
+    return False
+
+
+def combine_looks(first: Observation, second: Observation, query: Query) -> Observation:
+    """Join two looks at one asset. The second is the basis, and the first adds wanted objects.
+
+    A wanted object counts if one look is sure of it, or both show it, or memory has it there.
+    """
+    if second.miss_rate >= 1:
+        return first
+    kept = [sighting for sighting in second.sightings if _is_supported(sighting, first, query)]
+    unmatched = Counter(sighting.cls for sighting in Observation(tuple(kept)))
+    for sighting in first.sightings:
+        matches = [cls for cls, left in unmatched.items() if left and alike(cls, sighting.cls)]
+        if matches:
+            unmatched[matches[0]] -= 1
+        elif _is_among(sighting.cls, query.wanted) and _is_supported(sighting, second, query):
+            kept.append(sighting)
+    return replace(second, sightings=tuple(kept))
+
+
+def discount_bad_pictures(observation: Observation) -> tuple[Observation, str | None]:
+    """Weaken an observation that has a dark, blown-out or blurred picture, and name the flaw.
+
+    Such a look rules nothing out and shows no states, and only the sure sightings of a flawed
+    picture are kept. If all the pictures are good, the observation is unchanged and has no flaw.
+    """
+    flaws: dict[int, str] = {}
+    for view, picture in enumerate(observation.pictures):
+        if flaw := quality.flaw(picture):
+            flaws[view] = flaw
+    if not flaws:
+        return observation, None
+    trusted = tuple(
+        sighting
+        for sighting in observation.sightings
+        if sighting.confidence >= SURE or sighting.view not in flaws
+    )
+    weakened = replace(
+        observation, sightings=trusted, states=frozenset(), miss_rate=1.0, exact=False
+    )
+    return weakened, flaws[min(flaws)]
+
+
+def _is_supported(sighting: Sighting, other_look: Observation, query: Query) -> bool:
+    """Whether a sighting stands. Only a faint one of a wanted class needs other evidence."""
+    if sighting.confidence >= SURE or not _is_among(sighting.cls, query.wanted):
+        return True
+    other_classes = [other.cls for other in other_look]
+    return _is_among(sighting.cls, [*query.expected, *other_classes])
+
+
+def _is_among(cls: str, classes: Iterable[str]) -> bool:
+    return any(alike(cls, other) for other in classes)
