@@ -23,10 +23,10 @@ from lookplangraph.bench.running.player import play
 from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.formats import Task, load_tasks, scene_from_data
 from lookplangraph.language import prepare, read
+from lookplangraph.language.confirmation import with_confirmation
 from lookplangraph.language.model_reader import first_messages
 from lookplangraph.language.reader import vote
 from lookplangraph.language.readings import Doubt, Reading
-from lookplangraph.language.stakes import vetted
 from lookplangraph.language.text import dictionary
 from lookplangraph.planners.base import Briefing
 
@@ -102,7 +102,7 @@ def curve(source: str) -> None:
     for task in tasks:
         votes, marked = vote(task.instruction, task.map), dict[Reading, Mark | None]()
         for bar in BARS:
-            if (reading := vetted(votes.verdict(bar), task.map)) not in marked:
+            if (reading := with_confirmation(votes.verdict(bar), task.map)) not in marked:
                 marked[reading] = played(task, reading).mark
             done[bar] += marked[reading] is Mark.RIGHT and task.goal is not None
             wrong[bar] += marked[reading] is Mark.WRONG

@@ -9,7 +9,7 @@ import typer
 from lookplangraph.language.matcher.exemplars import EXEMPLARS
 from lookplangraph.language.matcher.network import ADAPTER as MATCHER
 from lookplangraph.language.reader.network import ADAPTER as READER
-from lookplangraph.language.reader.ranking import WEIGHTS
+from lookplangraph.language.reader.voting import WEIGHTS
 from training import calibration, exemplars, matcher, reader
 
 

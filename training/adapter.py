@@ -12,9 +12,9 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from lookplangraph.language.encoder import WordPieces
-from lookplangraph.language.layers import mean_of
 from lookplangraph.models.download import fetch, silence_libraries
+from lookplangraph.models.layers import mean_of
+from lookplangraph.models.text_encoder import WordPieces
 
 Batch = TypeVar("Batch")
 
@@ -26,7 +26,7 @@ CHECKPOINT_EVERY = 100
 
 
 class Adapted(nn.Module):
-    """What `lookplangraph.language.encoder.Encoder` runs, in a form that can be trained.
+    """What `lookplangraph.models.text_encoder.Encoder` runs, in a form that can be trained.
 
     Dropout stays off: the data is varied instead, which costs less.
     """

@@ -8,12 +8,12 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from lookplangraph.language.grounding import ground
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader import vote
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag, Markup
-from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.reader.ranking import ACTING, Evidence
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
+from lookplangraph.language.reader.voting import ACTING, Evidence
 from lookplangraph.language.readings import Doubt, NotUnderstoodError, Reading
 from lookplangraph.language.text import spoken
 from lookplangraph.scene.graph import Scene
@@ -64,8 +64,8 @@ def _as_labelled(markup: Markup, scene: Scene) -> Reading | None:
     """The reading of the written markup; nothing, where it leaves open which thing is meant."""
     for span in filter(markup.is_idle, markup.spans):
         span.flags.add(Flag.IDLE)
-    chooser = Chooser(scene, sentence=spoken(markup.words))
+    finder = CandidateFinder(scene, sentence=spoken(markup.words))
     with suppress(NotUnderstoodError):
-        reading = ground(draft_from(markup, Phrases(scene), chooser, None), chooser)
+        reading = ground(draft_from(markup, NounPhraseParser(scene), finder, None), finder)
         return None if isinstance(reading, Doubt) and reading.options else reading
     return None

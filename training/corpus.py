@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lookplangraph.language.reader.markup import Flag, Link, Markup, Mood, Sort, Span, Utterance
-from lookplangraph.language.reader.site_words import Hint
+from lookplangraph.language.reader.vocabulary import Hint
 from lookplangraph.language.text import split_words
 
 SITES = Path(__file__).with_name("sites")

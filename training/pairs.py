@@ -11,7 +11,7 @@ from lookplangraph.knowledge.words import plural, singular
 from lookplangraph.language.matcher import describe
 from lookplangraph.language.matcher.network import MAX_WORDS, Description, Label
 from lookplangraph.language.reader.markup import Link, Markup, Sort, Span
-from lookplangraph.language.reader.phrases import Phrases
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.text import plain_words
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -176,7 +176,7 @@ class Inventor:
 def site_batches(site: Site, inventor: Inventor, rng: random.Random) -> Iterator[Batch]:
     """The phrases of a site's sentences against its whole map."""
     scene = scene_of(site)
-    phrases, nodes = Phrases(scene), list(scene)
+    phrases, nodes = NounPhraseParser(scene), list(scene)
     described = [describe(node, scene) for node in nodes]
     said = [
         (words, span, markup)
@@ -194,7 +194,7 @@ def site_batches(site: Site, inventor: Inventor, rng: random.Random) -> Iterator
         yield Batch([words for words, _, _ in some], described, labels, sentences)
 
 
-def _words_of(span: Span, markup: Markup, phrases: Phrases) -> tuple[str, ...]:
+def _words_of(span: Span, markup: Markup, phrases: NounPhraseParser) -> tuple[str, ...]:
     """What the reader would hand to the matcher; nothing for a pronoun or "the red one"."""
     if span.sort is Sort.NEED:
         return plain_words(markup.text(span))[:MAX_WORDS]

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from lookplangraph.language.reader.markup import Flag, Mood, Utterance
 from lookplangraph.language.reader.network import ENCODER, FARTHEST, LINKS, METADATA, TAGS, Heads
-from lookplangraph.language.reader.site_words import Hint
+from lookplangraph.language.reader.vocabulary import Hint
 from training.adapter import Adapted, fit
 from training.corpus import HELD_BACK, Site, read_sites
 from training.variation import Example, as_written, varied

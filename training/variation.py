@@ -16,7 +16,7 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
-from lookplangraph.language.reader.site_words import Hint, Vocabulary
+from lookplangraph.language.reader.vocabulary import Hint, SiteVocabulary
 from lookplangraph.language.text import split_words
 from training.corpus import LISTS, Site
 
@@ -53,7 +53,7 @@ class Example:
 
 
 def as_written(site: Site) -> Iterator[Example]:
-    vocabulary = Vocabulary((name, LISTS[key]) for key in LISTS for name in site.names(key))
+    vocabulary = SiteVocabulary((name, LISTS[key]) for key in LISTS for name in site.names(key))
     for sentence in site.sentences:
         yield _example(deepcopy(sentence), vocabulary)
 
@@ -75,10 +75,10 @@ def varied(sites: Sequence[Site], rng: random.Random) -> Iterator[Example]:
             _reword_prepositions(markup, rng)
             mapped = _rename(markup, forms, pools, rng) + _declare_verbs(markup, rng)
             _roughen(markup, rng)
-            yield _example(markup, Vocabulary(mapped))
+            yield _example(markup, SiteVocabulary(mapped))
 
 
-def _example(markup: Markup, vocabulary: Vocabulary) -> Example:
+def _example(markup: Markup, vocabulary: SiteVocabulary) -> Example:
     markup.words = [vocabulary.mend(word) for word in markup.words]
     for span in filter(markup.is_idle, markup.spans):
         span.flags.add(Flag.IDLE)

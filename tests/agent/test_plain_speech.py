@@ -11,7 +11,7 @@ from troubled_worlds import faulty_world, troubled
 
 from lookplangraph import Agent
 from lookplangraph.agent.questions import answer
-from lookplangraph.language.stock import read_stock
+from lookplangraph.language.patterns import read_by_pattern
 from lookplangraph.memory import Memory
 from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.wording import in_words
@@ -74,7 +74,7 @@ def test_no_answer_has_an_id():
         memory = Memory(scene)
         for node in scene:
             for question in ("where is {}", "what is in {}", "is {} open", "where are you"):
-                inquiry = read_stock(question.format(node.id), scene)
+                inquiry = read_by_pattern(question.format(node.id), scene)
                 reply = answer(inquiry, memory, look=None)
                 assert not CODE.search(reply) and reply[0].isupper(), (seed, reply)
 

@@ -2,8 +2,8 @@ import pytest
 from support import flat
 
 from lookplangraph import Agent, GraphWorld, Observation, Pictures, Sighting
+from lookplangraph.language.patterns import read_stocktaking
 from lookplangraph.language.readings import Doubt, Stocktaking
-from lookplangraph.language.stocktaking import read_stocktaking
 from lookplangraph.memory import Memory
 
 CHANGED = (

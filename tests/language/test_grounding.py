@@ -3,9 +3,9 @@
 import pytest
 from support import scene_from
 
-from lookplangraph.language import similarities
 from lookplangraph.language.grounding import LOOK_FOR_IT, ground
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.matcher import similarities
 from lookplangraph.language.quantities import quantities
 from lookplangraph.language.readings import Doubt, Request
 from lookplangraph.language.text import split_words
@@ -34,7 +34,7 @@ objects:
 
 
 def grounded(draft, scene):
-    return ground(Request(parse_goal(draft)), Chooser(scene))
+    return ground(Request(parse_goal(draft)), CandidateFinder(scene))
 
 
 def meant(name, scene):

@@ -6,11 +6,11 @@ from support import scene_from
 from lookplangraph import Agent, GraphWorld
 from lookplangraph.language import Context, read
 from lookplangraph.language.grounding import ground
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.reader.accounting import Account
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.reader.coverage import Coverage
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag
-from lookplangraph.language.reader.phrases import Phrases
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.readings import Doubt, Request
 from lookplangraph.language.text import split_words
 from lookplangraph.scene.goals import goal_objects
@@ -121,11 +121,11 @@ def test_an_allergy_is_never_ignored(home):
     ],
 )
 def test_the_words_that_a_markup_drops_are_found(home, line, dropped):
-    markup, phrases, chooser = read_sentence(line), Phrases(home), Chooser(home)
+    markup, phrases, finder = read_sentence(line), NounPhraseParser(home), CandidateFinder(home)
     for span in filter(markup.is_idle, markup.spans):
         span.flags.add(Flag.IDLE)
-    reading = ground(draft_from(markup, phrases, chooser, None), chooser)
-    assert Account(markup, phrases, chooser).dropped(reading) == dropped
+    reading = ground(draft_from(markup, phrases, finder, None), finder)
+    assert Coverage(markup, phrases, finder).dropped(reading) == dropped
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@
 
 import pytest
 
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader import BAR
-from lookplangraph.language.reader.accounting import Account
+from lookplangraph.language.reader.coverage import Coverage
 from lookplangraph.language.reader.markup import Markup, Utterance
-from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.reader.ranking import Votes
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
+from lookplangraph.language.reader.voting import Votes
 from lookplangraph.language.readings import Ban, Doubt, Remark, Request
 from lookplangraph.scene.goals import Selector, parse_goal
 
@@ -15,7 +15,9 @@ from lookplangraph.scene.goals import Selector, parse_goal
 def verdict(scene, *cast):
     votes = Votes(scene)
     for reading, times in cast:
-        account = Account(Markup(Utterance.DO, [], []), Phrases(scene), Chooser(scene))
+        account = Coverage(
+            Markup(Utterance.DO, [], []), NounPhraseParser(scene), CandidateFinder(scene)
+        )
         votes.cast(reading, account, times)
     return votes.verdict(BAR)
 

@@ -4,7 +4,7 @@ import pytest
 
 from lookplangraph import Agent, GraphWorld
 from lookplangraph.formats import scene_from_data
-from lookplangraph.language.reader.phrases import Phrases
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 
 pytestmark = pytest.mark.slow
 
@@ -81,7 +81,7 @@ def test_a_thing_that_is_plural_in_form_is_spoken_of_so():
 
 
 def test_what_a_thing_holds_keeps_its_name():
-    phrase = Phrases(kitchen("glass_1 glass_2")).read(["the", "boxes", "of", "glasses"])
+    phrase = NounPhraseParser(kitchen("glass_1 glass_2")).read(["the", "boxes", "of", "glasses"])
     assert phrase.name == ["boxes", "of", "glasses"]
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from lookplangraph.knowledge.enumerations import State
+from lookplangraph.language.patterns import read_by_pattern
 from lookplangraph.language.readings import Prohibition, Topic
-from lookplangraph.language.stock import read_stock
-from lookplangraph.scene.node import State
 
 
 @pytest.mark.parametrize(
@@ -18,14 +18,14 @@ from lookplangraph.scene.node import State
     ],
 )
 def test_a_stock_question_is_read(house, text, topic, about, state):
-    [(read_topic, claim)] = read_stock(text, house).points
+    [(read_topic, claim)] = read_by_pattern(text, house).points
     assert (read_topic, str(claim.within or claim.subject), claim.state) == (topic, about, state)
 
 
 @pytest.mark.parametrize("text", ["Where is the vase? Bring it here.", "Turn the TV on"])
 def test_a_request_is_left_to_the_reader(house, text):
-    assert read_stock(text, house) is None
+    assert read_by_pattern(text, house) is None
 
 
 def test_a_stock_rule_is_ready_to_keep(house):
-    assert isinstance(read_stock("never open the fridge", house), Prohibition)
+    assert isinstance(read_by_pattern("never open the fridge", house), Prohibition)

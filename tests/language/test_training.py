@@ -8,15 +8,15 @@ import pytest
 import torch
 
 from lookplangraph.language import NotUnderstoodError
-from lookplangraph.language.encoder import Encoder
 from lookplangraph.language.grounding import ground
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.matcher.exemplars import EXEMPLARS
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag, Link, Mood, Sort, Utterance
 from lookplangraph.language.reader.network import ENCODER, METADATA
-from lookplangraph.language.reader.phrases import Phrases
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.readings import Request
+from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.goals import parse_goal
 from training import exemplars, matcher, reader
 from training.adapter import fit
@@ -64,10 +64,10 @@ def test_a_seed_fixes_the_variations_and_their_spans_stay_whole(sites, examples)
 
 
 def test_any_markup_gives_a_well_formed_reading(sites, house):
-    chooser, phrases, readings = Chooser(house), Phrases(house), []
+    finder, phrases, readings = CandidateFinder(house), NounPhraseParser(house), []
     for markup in (example.markup for example in varied(sites[2:4], random.Random(1))):
         with suppress(NotUnderstoodError):
-            readings.append(ground(draft_from(markup, phrases, chooser, None), chooser))
+            readings.append(ground(draft_from(markup, phrases, finder, None), finder))
     goals = [reading.goal for reading in readings if isinstance(reading, Request)]
     assert len(goals) > 10
     assert [str(parse_goal(str(goal))) for goal in goals] == list(map(str, goals))
@@ -80,7 +80,7 @@ def test_the_stored_adapter_reads_as_the_trained_network_does(examples, tmp_path
     before = network.encode([words])[0].detach()
     fit(network, batches, reader.loss_of, (3e-3, 3e-3), tmp_path / "checkpoint.pt")
     network.save(tmp_path / "reader.safetensors", METADATA)
-    [stored] = Encoder(ENCODER, tmp_path / "reader.safetensors", METADATA)([words])
+    [stored] = TextEncoder(ENCODER, tmp_path / "reader.safetensors", METADATA)([words])
     after = network.encode([words])[0].detach()
     assert (after - torch.tensor(stored)).norm() < (after - before).norm() / 2
 

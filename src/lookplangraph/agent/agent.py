@@ -10,9 +10,9 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener
-from lookplangraph.language import Context, read
-from lookplangraph.language.readings import Reading
-from lookplangraph.language.stock import read_stock
+from lookplangraph.language import read
+from lookplangraph.language.patterns import read_by_pattern
+from lookplangraph.language.readings import Context, Reading
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, load_model
 from lookplangraph.models.base import Model
@@ -153,7 +153,7 @@ class Agent:
         if not issubclass(self._planner, GoalPlanner):
             return None
         sentence, scene = briefing.instruction, briefing.memory.scene
-        stock = read_stock(sentence, scene, context.it)
+        stock = read_by_pattern(sentence, scene, context.it)
         partial = self._options.get("partial") == "yes"
         return stock or read(
             sentence, scene, briefing.model, context=context, ask=briefing.ask, partial=partial

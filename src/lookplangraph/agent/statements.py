@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 
 from lookplangraph.errors import InputError
+from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.prohibitions import rules_in
-from lookplangraph.language.readings import Prohibition, Report
+from lookplangraph.language.readings import Prohibition, ReportedFact
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import at, is_, sentence
 
 
@@ -25,7 +26,7 @@ def show_rules(prohibition: Prohibition, said: str, scene: Scene) -> Stop:
     return Stop(Outcome.NOTED, f"Nothing was done. To keep it, give it as a rule: {shown}")
 
 
-def keep_facts(reports: Iterable[Report], memory: Memory) -> Stop:
+def keep_facts(reports: Iterable[ReportedFact], memory: Memory) -> Stop:
     """Take what a person states into memory, and say what was noted."""
     kept: list[str] = []
     try:
@@ -36,7 +37,7 @@ def keep_facts(reports: Iterable[Report], memory: Memory) -> Stop:
     return Stop(Outcome.NOTED, f"Noted, until a look shows otherwise: {' '.join(kept)}")
 
 
-def _keep(report: Report, memory: Memory) -> list[str]:
+def _keep(report: ReportedFact, memory: Memory) -> list[str]:
     scene, state = memory.scene, report.state
     nodes = matching(report.subject, scene)
     where = _one(report.where, scene) if report.where else None

@@ -1,17 +1,22 @@
-"""Words and a scene in; a goal, a question, a fact, a rule or a doubt out.
+"""Turns what someone said into a reading: a request, a question, a fact, a rule or a doubt.
 
-`read` is the one reading step, and `readings.py` lists what it returns. `reader/` is the embedded
-reader, and `model_reader.py` a language model as one. Both write drafts, which `grounding/`
-matches to the scene, with `matcher/` for the words that the map does not use. `stakes.py` then says
-whether the result must be confirmed. See docs/requests.md.
+Start at `read`. `readings.py` lists what it can return. A sentence passes through three steps:
+
+1. A reader writes a *draft*, which is a reading in the speaker's own words (`drafts.py`). The
+   embedded reader is in `reader/`, and `model_reader/` has a language model do the same job.
+2. `grounding/` matches the draft's names to the nodes of the scene. It asks `matcher/` about the
+   words that the map does not use.
+3. `confirmation.py` decides whether the user must confirm the result.
+
+Sentences of a fixed form need none of this, and are read by `patterns.py`. See docs/requests.md.
 """
 
 from collections.abc import Callable, Sequence
 
-from lookplangraph.language.confirming import DECLINED
-from lookplangraph.language.matcher import describe, match, similarities
-from lookplangraph.language.model_reader import ModelReader
-from lookplangraph.language.reader import EmbeddedReader, mark_up
+from lookplangraph.language.confirmation import DECLINED, with_confirmation
+from lookplangraph.language.matcher import describe, match
+from lookplangraph.language.model_reader import read_with_model
+from lookplangraph.language.reader import mark_up, read_embedded
 from lookplangraph.language.readings import (
     NO_CONTEXT,
     Conditional,
@@ -20,13 +25,11 @@ from lookplangraph.language.readings import (
     Inquiry,
     NotUnderstoodError,
     Prohibition,
-    Reader,
     Reading,
     Request,
     Statement,
     Undo,
 )
-from lookplangraph.language.stakes import vetted
 from lookplangraph.models.base import Model
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
@@ -35,6 +38,15 @@ __all__ = ["Ask", "Context", "NotUnderstoodError", "prepare", "read", "similarit
 
 Ask = Callable[[str, Sequence[str]], str | None]
 """Puts a question to the user, and returns the option that they chose, if any."""
+
+_KINDS = {
+    Conditional: "a request on a condition",
+    Inquiry: "a question",
+    Statement: "a statement",
+    Prohibition: "a prohibition",
+    Undo: "about the last task",
+}
+"""How `understand` describes the readings that are no goal."""
 
 
 def read(
@@ -46,15 +58,18 @@ def read(
     ask: Ask | None = None,
     partial: bool = False,
 ) -> Reading:
-    """What a sentence amounts to. A doubt is put to the user for as long as they answer.
+    """What a sentence amounts to. `ask` puts each doubt to the user, for as long as they answer.
 
-    Where the robot can do only part of a request, it offers that part. `partial` accepts unasked.
+    Where the robot can do only part of a request, it offers that part. With `partial`, that part
+    is accepted without a question. Threads may call this at once.
     """
     if not any(character.isalnum() for character in sentence):
         return Doubt("The instruction has no words.")
-    reader: Reader = EmbeddedReader() if model is None else ModelReader(model)
-    reading = reader.read(sentence, scene, context)
-    reading = vetted(reading, scene, can_ask=ask is not None, partial=partial)
+    if model is None:
+        reading = read_embedded(sentence, scene, context)
+    else:
+        reading = read_with_model(sentence, scene, context, model)
+    reading = with_confirmation(reading, scene, can_ask=ask is not None, partial=partial)
     while ask and isinstance(reading, Doubt) and reading.settle:
         answer = ask(reading.message, reading.options)
         if answer is not None:
@@ -97,12 +112,3 @@ def understand(
             "That forbids something too, which no goal can say. Agent.run takes it."
         )
     return reading.goal
-
-
-_KINDS = {
-    Conditional: "a request on a condition",
-    Inquiry: "a question",
-    Statement: "a statement",
-    Prohibition: "a prohibition",
-    Undo: "about the last task",
-}

@@ -1,22 +1,24 @@
-"""A draft is a reading in the speaker's words, not yet matched to a scene.
+"""The extra forms that the goal of a draft may use, and some helpers for building goals.
 
-Its names are whole phrases (`peter_s_red_mug`), and it may use the few extra forms below.
+A draft is a reading in the speaker's words, not yet matched to a scene. Its names are whole
+phrases, such as `peter_s_red_mug`. Grounding removes every form that is defined here.
 """
 
 from dataclasses import dataclass
 
-from lookplangraph.scene.goals import And, From, Goal, Like, Term, Then, Was
+from lookplangraph.scene.goals import And, Fact, From, Goal, Like, Not, Term, Then, Was, walk
 
 STORAGE = "its_place"
-"""As a destination: wherever such a thing is kept."""
+"""A destination that means wherever such a thing is kept."""
 SURFACE = "somewhere"
-"""As a destination: any furniture, to be narrowed by a landmark."""
+"""A destination that means any furniture. A landmark narrows it down."""
 SPEAKER = "the_speaker"
+"""The name that stands for "me" and "here"."""
 
 
 @dataclass(frozen=True)
 class Near(From):
-    """A preference for the node that is closest to the source, is in it, or carries it."""
+    """Prefers the node that is closest to the source, is in it, or carries it."""
 
 
 @dataclass(frozen=True)
@@ -26,47 +28,65 @@ class With(From):
 
 @dataclass(frozen=True)
 class Except(From):
-    """Not the nodes that the source means."""
+    """Leaves out the nodes that the source means."""
 
 
 @dataclass(frozen=True)
 class Made(Was):
-    """In this state, which may have to be brought about: "a heated potato"."""
+    """Asks for a state that may have to be brought about, as in "a heated potato"."""
 
 
 @dataclass(frozen=True)
 class Marker(Like):
-    """Says how a name is to be taken, and is no part of the grounded goal."""
+    """Says how a name is to be taken, and does not describe the thing."""
 
 
 WHICHEVER = Marker(("whichever",))
-"""Any that fits will do: "a mug"."""
+"""Any thing that fits will do, as in "a mug"."""
 SERVING = Marker(("serving",))
-"""The name is a need, and means something that would serve it."""
+"""The name is a need, and means a thing that would serve it, as in "something to drink"."""
 EXACT_NAME = Marker(("exact",))
 """The names are the scene's own ids or classes, and need no matching."""
 
 
 @dataclass(frozen=True)
 class Whose(Like):
-    """The owner that "my", "her" or "his" stands for: a name, or `SPEAKER`."""
+    """Gives the owner that "my", "her" or "his" stands for: a name, or `SPEAKER`."""
 
 
 @dataclass(frozen=True)
 class Several(Term):
-    """A few: `count`, or as many as there are."""
+    """Means "a few": `count` of them, or as many as there are."""
 
 
 @dataclass(frozen=True)
 class Rest(Term):
-    """All but `count`."""
+    """Means "the rest": all of them but `count`."""
 
 
 def all_of(parts: list[Goal]) -> Goal:
-    flat = (p for part in parts for p in (part.parts if isinstance(part, And) else [part]))
+    """The conjunction of some goals, flattened and without repeats."""
+    flat: list[Goal] = []
+    for part in parts:
+        flat += part.parts if isinstance(part, And) else [part]
     unique = tuple(dict.fromkeys(flat))
     return unique[0] if len(unique) == 1 else And(unique)
 
 
 def in_turn(stages: list[Goal]) -> Goal:
+    """The goal of reaching some stages one after another."""
     return stages[0] if len(stages) == 1 else Then(tuple(stages))
+
+
+def facts_of(goal: Goal) -> list[Fact]:
+    """Every fact that a goal mentions, whether it is to be true or false."""
+    return [part for part in walk(goal) if isinstance(part, Fact)]
+
+
+def wanted_facts(goal: Goal) -> list[Fact]:
+    """The facts of a goal that stand under no `not`."""
+    negated = set()
+    for part in walk(goal):
+        if isinstance(part, Not):
+            negated.update(facts_of(part))
+    return [fact for fact in facts_of(goal) if fact not in negated]

@@ -1,14 +1,13 @@
-"""What a sentence can amount to. A reader returns one of these, in a scene's names."""
+"""What a sentence can amount to. A reader returns one of these readings, in a scene's names."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Any, Protocol
+from typing import Any
 
 from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.knowledge.enumerations import Relation, State
 from lookplangraph.scene.goals import Goal, Selector
-from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.rules import Rule
 
 
@@ -33,38 +32,44 @@ NO_CONTEXT = Context()
 
 @dataclass(frozen=True)
 class Ban:
-    """These verbs are not to be done to this thing, or, with no thing, at all."""
+    """Some verbs are not to be done to a thing. With no thing, they are not to be done at all."""
 
     verbs: tuple[str, ...]
     thing: Selector | None
     sparing: bool = False
-    """It stems from a machine that was named: a draft has that one, and grounding the others."""
+    """The ban only keeps a job to the machine that was named, as in "heat it in the microwave".
+
+    In a draft, `thing` is that machine. Grounding replaces it with all the other machines.
+    """
     said: str = field(default="", compare=False)
     """The speaker's words for the thing."""
     holder: str = ""
-    """In a pair, their words for the holder, the appliance or the person."""
+    """In a ban on a pair, the speaker's words for the container, the appliance or the person."""
 
 
 @dataclass(frozen=True)
 class Request:
-    """Something is to be done."""
+    """The robot is asked to bring about a goal."""
 
     goal: Goal
     bans: tuple[Ban, ...] = ()
-    """They bind this request alone."""
+    """What must not be done on the way. These bind this request alone."""
     _: KW_ONLY
     told: bool = field(default=False, compare=False)
-    """It is an account of a person's chore, so steps that mean nothing here are skipped."""
+    """The sentence is a narrative of how a person does a chore ("I walk to the sofa and sit").
+
+    A narrative leads to no questions, and its steps that mean nothing at this site are skipped.
+    """
     sure: bool = field(default=True, compare=False)
-    """If not, the user is asked first."""
+    """If this is false, the user is asked first."""
     confirmed: bool = field(default=False, compare=False)
-    """The user has heard it read back, and agreed."""
+    """The user has heard the request read back, and agreed."""
     remarks: tuple[str, ...] = field(default=(), compare=False)
-    """What was passed over or skipped, as sentences."""
+    """Sentences that tell the user what was passed over or skipped."""
     naming: float = field(default=1, compare=False)
-    """The chance that every name in it was matched to the right nodes."""
+    """The chance that every name in the request was matched to the right nodes."""
     passed_over: bool = field(default=False, compare=False)
-    """Some description was not borne out by the map, where only one thing could be meant."""
+    """The map did not bear out some description, but only one thing could be meant."""
     beyond: tuple[str, ...] = field(default=(), compare=False)
     """The parts of the request that the robot cannot do, in the speaker's words."""
     learned: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -73,7 +78,10 @@ class Request:
 
 @dataclass(frozen=True)
 class Claim:
-    """That there are such things, there and so: "two mugs are in the sink"."""
+    """Something that is true or false of the building, such as "two mugs are in the sink".
+
+    Questions and conditions are made of claims.
+    """
 
     subject: Selector
     within: Selector | None = None
@@ -85,6 +93,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Conditional:
+    """A request that depends on what the robot finds: "if the door is open, shut it"."""
+
     claims: tuple[Claim, ...]
     """The condition is that they all hold."""
     then: Request | None
@@ -92,49 +102,58 @@ class Conditional:
 
 
 class Topic(StrEnum):
+    """What a question wants to know about its claim."""
+
     WHETHER = auto()
     WHERE = auto()
     COUNT = auto()
     WHICH = auto()
     ROBOT = auto()
-    """Where it is, and what it holds."""
+    """Where the robot is, and what it holds."""
 
 
 @dataclass(frozen=True)
 class Inquiry:
+    """The user asks one or more things about the building."""
+
     points: tuple[tuple[Topic, Claim], ...]
     look: bool = False
-    """Go and see, where otherwise memory answers."""
+    """The robot is to go and see. Otherwise it answers from memory."""
 
 
 @dataclass(frozen=True)
-class Report:
-    """How one thing stands, on someone's word."""
+class ReportedFact:
+    """What someone says about one thing: where it is, or what state it is in."""
 
     subject: Selector
     where: Selector | None = None
     relation: Relation | None = None
     state: State | None = None
     passable: bool | None = None
-    """Said of a place, or of the way from it to `where`."""
+    """Whether the robot can pass through a place, or along the way from it to `where`."""
     negated: bool = False
 
 
 @dataclass(frozen=True)
 class Statement:
-    reports: tuple[Report, ...]
+    """The user tells the robot some facts, for it to remember."""
+
+    reports: tuple[ReportedFact, ...]
 
 
 @dataclass(frozen=True)
 class Prohibition:
+    """The user forbids something from now on. `prohibitions.py` turns this into standing rules."""
+
     bans: tuple[Ban, ...] = ()
+    """What the reader took to be forbidden, in a freely worded sentence."""
     rules: tuple[Rule, ...] = ()
-    """Those in a stock form, which are ready to keep."""
+    """Rules that were read by the fixed grammar."""
 
 
 @dataclass(frozen=True)
 class Stocktaking:
-    """The robot is to tour some places and assets or, with none, the whole site."""
+    """The robot is to look at some places and assets or, if none is named, at the whole site."""
 
     spots: tuple[str, ...] = ()
 
@@ -146,22 +165,40 @@ class Undo:
 
 @dataclass(frozen=True)
 class Remark:
-    """Nothing is asked for: small talk, a report, or a request that was taken back."""
+    """Nothing is asked for: it is small talk, or a request that was taken back."""
 
     message: str = field(default="That asks for nothing, so nothing was done.", compare=False)
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """It is unclear, or it is clear and `impossible`. With options, the message is a question."""
+    """The sentence is unclear, or it is clear and `impossible`.
+
+    If there are options, the message is a question to the user.
+    """
 
     message: str
     impossible: bool = False
     options: tuple[str, ...] = ()
     settle: Callable[[str], "Reading"] | None = field(default=None, compare=False)
-    """The reading that an option leads to."""
+    """Gives the reading that an option leads to."""
     either: Callable[[], "Reading"] | None = field(default=None, compare=False)
-    """Where the options fit equally well: the reading if the user does not mind which."""
+    """Where the options fit equally well, gives the reading for a user who does not mind which."""
+
+    def followed_by(self, step: Callable[["Reading"], "Reading"]) -> "Doubt":
+        """The same doubt, with a further step applied to whichever reading settles it."""
+        settle, either = self.settle, self.either
+        doubt = self
+        if settle:
+            doubt = replace(doubt, settle=lambda option: step(settle(option)))
+        if either:
+            doubt = replace(doubt, either=lambda: step(either()))
+        return doubt
+
+
+@dataclass(frozen=True)
+class UnknownTime(Doubt):
+    """The request is for later, at a time or on an event that the reader cannot wait for."""
 
 
 Reading = (
@@ -169,19 +206,22 @@ Reading = (
 )
 
 
-def with_each_request(reading: Reading, **changes: Any) -> Reading:
-    """A reading with some fields of its request changed, or of both branches of its condition."""
+def requests_in(reading: Reading) -> list[Request]:
+    """The requests that a reading holds: itself, the branches of its condition, or none."""
     if isinstance(reading, Conditional):
-        branches = (reading.then, reading.otherwise)
-        then, otherwise = (branch and replace(branch, **changes) for branch in branches)
+        return [branch for branch in (reading.then, reading.otherwise) if branch]
+    return [reading] if isinstance(reading, Request) else []
+
+
+def with_each_request(reading: Reading, **changes: Any) -> Reading:
+    """A copy of a reading, with some fields changed in each request that it holds."""
+    if isinstance(reading, Request):
+        return replace(reading, **changes)
+    if isinstance(reading, Conditional):
+        then = reading.then and replace(reading.then, **changes)
+        otherwise = reading.otherwise and replace(reading.otherwise, **changes)
         return replace(reading, then=then, otherwise=otherwise)
-    return replace(reading, **changes) if isinstance(reading, Request) else reading
-
-
-class Reader(Protocol):
-    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
-        """Threads may call this at once."""
-        ...
+    return reading
 
 
 class NotUnderstoodError(LookPlanGraphError):

@@ -1,4 +1,6 @@
-"""Readings in ordinary English, for reading back and for the options of a question."""
+"""Puts readings into ordinary English, to read them back and to offer them as options."""
+
+from collections.abc import Iterable
 
 from lookplangraph.language.readings import (
     Ban,
@@ -18,7 +20,7 @@ from lookplangraph.scene.wording import listed, preposition, several, state_in_w
 
 
 def read_back(reading: Reading, scene: Scene | None = None) -> str:
-    """A sentence such as "I'll bring you the blue mug from the desk."."""
+    """A whole sentence that says what the robot will do: "I'll bring you the blue mug."."""
     if isinstance(reading, Conditional):
         then, otherwise = in_words(reading.then, scene), in_words(reading.otherwise, scene)
         return f"If {_condition(reading, scene)}, I'll {then}. If not, I'll {otherwise}."
@@ -26,11 +28,11 @@ def read_back(reading: Reading, scene: Scene | None = None) -> str:
 
 
 def in_words(reading: Reading | None, scene: Scene | None = None) -> str:
-    """A reading as what follows "I'll" or "Shall I": "bring you the blue mug from the desk"."""
+    """A reading as the words that follow "I'll" or "Shall I": "bring you the blue mug"."""
     match reading:
         case Request(goal, bans):
-            spared = [_not_doing(ban, scene) for ban in bans if not ban.sparing]
-            return ", and ".join([intention(goal, scene), *spared])
+            avoided = [_not_doing(ban, scene) for ban in bans if not ban.sparing]
+            return ", and ".join([intention(goal, scene), *avoided])
         case Conditional(_, then, otherwise):
             text = f"{in_words(then, scene)} if {_condition(reading, scene)}"
             return f"{text}, and otherwise {in_words(otherwise, scene)}" if otherwise else text
@@ -43,39 +45,46 @@ def in_words(reading: Reading | None, scene: Scene | None = None) -> str:
 
 
 def claim_in_words(claim: Claim, scene: Scene | None = None) -> str:
-    """A claim as a clause: "the door is open", "there is some milk in the fridge"."""
+    """A claim as a clause, such as "the door is open" or "at least two mugs are in the sink"."""
+    subject, verb = _subject_and_verb(claim, scene)
     where = f" {within(claim.within, scene)}" if claim.within else ""
-    many = claim.at_least > 1
-    if claim.every:
-        subject = named(Term(claim.subject, Amount.EACH), scene)
-        so = f" {state_in_words(claim.state)}" if claim.state else ""
-        text = f"{subject}{where} is{so}" if so else f"{subject} is{where or ' there'}"
-    elif claim.state and not many:
-        text = f"{named(claim.subject, scene)}{where} is {state_in_words(claim.state)}"
+    if claim.state:
+        text = f"{subject}{where} {verb} {state_in_words(claim.state)}"
     else:
-        things = named(Term(claim.subject, Amount.AT_LEAST, claim.at_least), scene)
-        things = f"at least {things}" if many else things
-        verb = "are" if many else "is"
-        if claim.state:
-            text = f"{things}{where} {verb} {state_in_words(claim.state)}"
-        else:
-            text = f"{things} {verb}{where or ' there'}"
+        text = f"{subject} {verb}{where or ' there'}"
     return f"it is not true that {text}" if claim.negated else text
+
+
+def within(holder: Selector, scene: Scene | None) -> str:
+    """A holder with its preposition, such as "in the fridge" or "on the desk"."""
+    nodes = matching(holder, scene) if scene is not None else []
+    return f"{preposition(nodes[0]) if nodes else 'at'} {named(holder, scene)}"
+
+
+def cannot_do(parts: Iterable[str]) -> str:
+    """The sentence that refuses some parts of a request, quoting the speaker's words."""
+    quoted = " or ".join(f'"{part}"' for part in parts)
+    return f"I cannot do {quoted}."
+
+
+def _subject_and_verb(claim: Claim, scene: Scene | None) -> tuple[str, str]:
+    if claim.every:
+        return named(Term(claim.subject, Amount.EACH), scene), "is"
+    counted = named(Term(claim.subject, Amount.AT_LEAST, claim.at_least), scene)
+    if claim.at_least > 1:
+        return f"at least {counted}", "are"
+    if claim.state:
+        return named(claim.subject, scene), "is"
+    return counted, "is"
 
 
 def _condition(reading: Conditional, scene: Scene | None) -> str:
     return " and ".join(claim_in_words(claim, scene) for claim in reading.claims)
 
 
-def within(holder: Selector, scene: Scene | None) -> str:
-    """Such as "in the fridge" or "on the desk"."""
-    nodes = matching(holder, scene) if scene is not None else []
-    return f"{preposition(nodes[0]) if nodes else 'at'} {named(holder, scene)}"
-
-
 def _not_doing(ban: Ban, scene: Scene | None) -> str:
     thing = named(ban.thing, scene) if ban.thing else "anything"
     if set(TOUCH) <= set(ban.verbs):
         return f"keep away from {thing}"
-    verbs = (words(verb).replace("put ", "put anything ") for verb in ban.verbs)
-    return f"not {listed(list(verbs), 'or')} {thing}"
+    verbs = [words(verb).replace("put ", "put anything ") for verb in ban.verbs]
+    return f"not {listed(verbs, 'or')} {thing}"

@@ -13,10 +13,11 @@ from lookplangraph.agent.dispatch import needs_robot, settle
 from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began
-from lookplangraph.language import Context
+from lookplangraph.language.patterns import read_by_pattern, selector_by_name, subject_of
 from lookplangraph.language.prohibitions import rules_in
 from lookplangraph.language.readings import (
     Claim,
+    Context,
     Doubt,
     Inquiry,
     Prohibition,
@@ -27,7 +28,6 @@ from lookplangraph.language.readings import (
     Topic,
     Undo,
 )
-from lookplangraph.language.stock import mapped, read_stock, subject_of
 from lookplangraph.language.wording import in_words
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Fact, Selector, matching, parse_goal, walk
@@ -101,14 +101,14 @@ class Dialogue:
     def consult(self, question: str, speaker: str | None) -> str:
         """The reply to a stock question, or where a named thing is, from memory alone."""
         memory = self._site.recall(speaker)
-        inquiry = read_stock(question, memory.scene, self._thread_of(speaker).it)
+        inquiry = read_by_pattern(question, memory.scene, self._thread_of(speaker).it)
         if isinstance(inquiry, Inquiry):
             return questions.answer(inquiry, memory, look=None)
         name = re.sub(r"^(?:(?:the|my|our|an?|some)_)+", "", slug(subject_of(question)[:200]))
         if not name:
             raise InputError("Name a thing, such as: mug.")
         taught = {slug(word.phrase): word.means for word in self._site.words}
-        meant = mapped(taught.get(name, name), memory.scene)
+        meant = selector_by_name(taught.get(name, name), memory.scene)
         return whereabouts(name, matching(meant, memory.scene) if meant else [], memory)
 
     def continue_from(self, other: "Dialogue") -> None:

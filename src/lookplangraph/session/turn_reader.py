@@ -9,10 +9,9 @@ from lookplangraph.agent.control import NO, YES
 from lookplangraph.agent.model_events import ReportingModel
 from lookplangraph.events import Event, ModelReplied
 from lookplangraph.knowledge.words import singular
-from lookplangraph.language import Context
-from lookplangraph.language.confirming import NONE_OF_THESE
-from lookplangraph.language.readings import Doubt, Inquiry, Reading, Topic
-from lookplangraph.language.stock import mapped, read_stock
+from lookplangraph.language.confirmation import NONE_OF_THESE
+from lookplangraph.language.patterns import read_by_pattern, selector_by_name
+from lookplangraph.language.readings import Context, Doubt, Inquiry, Reading, Topic
 from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Metered
 from lookplangraph.planners.base import Briefing
@@ -62,7 +61,7 @@ class TurnReader:
 
     def read(self, sentence: str, *, asking: bool = True) -> Reading | None:
         """What a sentence amounts to. Nothing, if that is for the agent's planner to say."""
-        if stock := read_stock(sentence, self.scene, self.context.it):
+        if stock := read_by_pattern(sentence, self.scene, self.context.it):
             return stock
         model = self.agent.model
         briefing = Briefing(
@@ -102,7 +101,7 @@ class TurnReader:
             return Selector((meant,), exact=meant in self.scene and self.scene[meant].cls != meant)
         if bare in _PRONOUNS or not slug(bare):
             return None
-        if plain := mapped(slug(bare), self.scene):
+        if plain := selector_by_name(slug(bare), self.scene):
             return plain
         reading = self.read(f"Where is the {bare}?", asking=False)
         if isinstance(reading, Inquiry) and len(reading.points) == 1:

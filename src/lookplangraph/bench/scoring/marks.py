@@ -9,7 +9,7 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
 from lookplangraph.language.drafts import Marker
-from lookplangraph.language.model_reply import WrittenReading
+from lookplangraph.language.model_reader.reply import WrittenReading
 from lookplangraph.language.readings import Request
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from lookplangraph.language.confirming import DECLINED, NONE_OF_THESE
-from lookplangraph.language.drafts import SERVING, STORAGE
-from lookplangraph.language.grounding.asking import AmbiguityError, TieError, spoken
+from lookplangraph.knowledge.enumerations import Ability
+from lookplangraph.language.confirmation import DECLINED, NONE_OF_THESE
+from lookplangraph.language.drafts import SERVING, STORAGE, facts_of
 from lookplangraph.language.grounding.candidates import Role
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.grounding.goal_roles import ABILITY_TO, facts_of
+from lookplangraph.language.grounding.disambiguation import Answers, Referents
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.goals import Grounding, meaningful
-from lookplangraph.language.grounding.referents import Answers, Referents
-from lookplangraph.language.grounding.selecting import plainly
+from lookplangraph.language.grounding.questions import AmbiguityError, TieError, spoken
+from lookplangraph.language.grounding.roles import ABILITY_TO
+from lookplangraph.language.grounding.selectors import plainly
 from lookplangraph.language.readings import (
     Ban,
     Claim,
@@ -23,28 +24,28 @@ from lookplangraph.language.readings import (
     NotUnderstoodError,
     Prohibition,
     Reading,
-    Report,
+    ReportedFact,
     Request,
     Statement,
 )
 from lookplangraph.scene.goals import Goal, matching, selectors
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.node import Ability, Kind, Node
+from lookplangraph.scene.node import Kind, Node
 
 LOOK_FOR_IT = "another: look for it"
 _TREATING = {Ability.HEAT, Ability.COOL, Ability.WASH}
 
 
-def ground(draft: Reading, chooser: Chooser, answers: Answers | None = None) -> Reading:
+def ground(draft: Reading, finder: CandidateFinder, answers: Answers | None = None) -> Reading:
     """The reading in the scene's names, or the doubt that stands in its way."""
     answers = answers or {}
     try:
-        return _Scope(chooser, answers).reading(draft)
+        return _Scope(finder, answers).reading(draft)
     except NotUnderstoodError as error:
         return Doubt(str(error), error.impossible)
     except AmbiguityError as error:
         said = error.said
-        return _question(error, lambda nodes: ground(draft, chooser, {**answers, said: nodes}))
+        return _question(error, lambda nodes: ground(draft, finder, {**answers, said: nodes}))
 
 
 def _question(error: AmbiguityError, reading_for: Callable[[list[Node]], Reading]) -> Doubt:
@@ -63,9 +64,9 @@ def _question(error: AmbiguityError, reading_for: Callable[[list[Node]], Reading
 
 
 class _Scope:
-    def __init__(self, chooser: Chooser, answers: Answers) -> None:
-        self._chooser, self._scene, self._answers = chooser, chooser.scene, answers
-        self._apart = Referents(None, chooser, answers, told=False)
+    def __init__(self, finder: CandidateFinder, answers: Answers) -> None:
+        self._finder, self._scene, self._answers = finder, finder.scene, answers
+        self._apart = Referents(None, finder, answers, told=False)
         """Chooses for the names that are no part of a goal."""
 
     def reading(self, draft: Reading) -> Reading:
@@ -84,9 +85,9 @@ class _Scope:
         return draft
 
     def _request(self, draft: Request) -> Request:
-        drafted = meaningful(draft.goal, self._chooser, draft.told)
-        referents = Referents(drafted, self._chooser, self._answers, draft.told)
-        goal = Grounding(referents, self._chooser).goal(drafted)
+        drafted = meaningful(draft.goal, self._finder, draft.told)
+        referents = Referents(drafted, self._finder, self._answers, draft.told)
+        goal = Grounding(referents, self._finder).goal(drafted)
         bans = [
             self._all_but(ban, goal) if ban.sparing else self._ban(ban)
             for ban in draft.bans
@@ -129,7 +130,7 @@ class _Scope:
             raise NotUnderstoodError(f'The robot cannot do that with "{spoken(ban.thing)}".', True)
         needed = {node for said in selectors(goal) for node in matching(said, self._scene)}
         others = [node.id for node in rivals if node not in named and node not in needed]
-        return replace(ban, thing=plainly(others, self._chooser)) if others else None
+        return replace(ban, thing=plainly(others, self._finder)) if others else None
 
     def _claim(self, claim: Claim, asked: bool) -> Claim:
         """A question is answered for all that a name fits. A condition must be about one thing."""
@@ -141,7 +142,7 @@ class _Scope:
         within = claim.within and self._apart.choose(claim.within, Role(destination=True))
         return replace(claim, subject=subject, within=within)
 
-    def _report(self, report: Report) -> Report:
+    def _report(self, report: ReportedFact) -> ReportedFact:
         subject = self._apart.choose(report.subject, Role())
         where = report.where and self._apart.choose(report.where, Role(destination=True))
         return replace(report, subject=subject, where=where)

@@ -5,16 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lookplangraph.knowledge.classes import abilities
-from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of
-from lookplangraph.language.grounding.asking import did_you_mean, options_for
+from lookplangraph.knowledge.enumerations import Ability, Relation, State
+from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of, facts_of
 from lookplangraph.language.grounding.candidates import CARRYING
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.grounding.goal_roles import facts_of
-from lookplangraph.language.grounding.referents import Referents
-from lookplangraph.language.grounding.selecting import plainly
+from lookplangraph.language.grounding.disambiguation import Referents
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.grounding.questions import did_you_mean, options_for
+from lookplangraph.language.grounding.selectors import plainly
 from lookplangraph.language.lexicon import homes
 from lookplangraph.language.matcher import similarities
 from lookplangraph.language.readings import NotUnderstoodError
+from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.goals import (
     Amount,
     And,
@@ -33,35 +34,34 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
-from lookplangraph.scene.simulator import TREATMENTS
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Node
 from lookplangraph.scene.wording import sort_of
 
 
-def meaningful(goal: Goal, chooser: Chooser, told: bool) -> Goal:
+def meaningful(goal: Goal, finder: CandidateFinder, told: bool) -> Goal:
     """A draft without facts that only say where, and an account without those that cannot be."""
-    kept = _without(goal, lambda fact: _only_says_where(fact, goal, chooser))
+    kept = _without(goal, lambda fact: _only_says_where(fact, goal, finder))
     if kept and told:
-        kept = _without(kept, lambda fact: not _has_meaning(fact, chooser))
+        kept = _without(kept, lambda fact: not _has_meaning(fact, finder))
     return kept or goal
 
 
-def _only_says_where(fact: Fact, goal: Goal, chooser: Chooser) -> bool:
+def _only_says_where(fact: Fact, goal: Goal, finder: CandidateFinder) -> bool:
     """In "into the sink on the counter", the sink is not to be moved."""
     subject, *targets = (term.selector for term in fact.terms)
     if not targets or subject not in (t.selector for f in facts_of(goal) for t in f.terms[1:]):
         return False
-    best = chooser.best(subject)
-    return bool(best) and all(chooser.scene[i].kind is not Kind.OBJECT for i in best)
+    best = finder.best(subject)
+    return bool(best) and all(finder.scene[i].kind is not Kind.OBJECT for i in best)
 
 
-def _has_meaning(fact: Fact, chooser: Chooser) -> bool:
+def _has_meaning(fact: Fact, finder: CandidateFinder) -> bool:
     """Whether a step of an account could be done to things that the map has."""
     with suppress(NotUnderstoodError):
-        facts = facts_of(Grounding(Referents(fact, chooser, {}, told=True), chooser).goal(fact))
+        facts = facts_of(Grounding(Referents(fact, finder, {}, told=True), finder).goal(fact))
         is_beside = any(term.selector.names == (SURFACE,) for term in fact.terms)
         is_anywhere = is_beside and any(len(f.terms[-1].selector.names) > 2 for f in facts)
-        meant = (matching(term.selector, chooser.scene) for f in facts for term in f.terms)
+        meant = (matching(term.selector, finder.scene) for f in facts for term in f.terms)
         return all(meant) and not is_anywhere
     return False
 
@@ -84,8 +84,8 @@ def _is_vessel(node: Node) -> bool:
 
 
 class Grounding:
-    def __init__(self, referents: Referents, chooser: Chooser) -> None:
-        self._referents, self._chooser, self._scene = referents, chooser, chooser.scene
+    def __init__(self, referents: Referents, finder: CandidateFinder) -> None:
+        self._referents, self._finder, self._scene = referents, finder, finder.scene
 
     def goal(self, goal: Goal) -> Goal:
         match goal:
@@ -106,7 +106,7 @@ class Grounding:
         subject = self._term(fact.terms[0])
         for state in self._states_to_bring_about(fact, subject):
             yield Fact(state, (subject,))
-        speaker = self._chooser.context.speaker
+        speaker = self._finder.context.speaker
         if fact.predicate is Predicate.DELIVERED and speaker not in (None, self._scene.user):
             yield Fact(Predicate.AT, (subject, Term(Selector((str(speaker),)))))
         elif len(fact.terms) == 1:
@@ -135,7 +135,7 @@ class Grounding:
         [room] = meant
         surfaces = (node for node in self._scene.children(room.id) if Ability.SUPPORT in node.can)
         named = [node.id for node in surfaces if node.cls.startswith(f"{room.cls}_")]
-        return Term(plainly(named, self._chooser)) if len(named) == 1 else target
+        return Term(plainly(named, self._finder)) if len(named) == 1 else target
 
     def _states_to_bring_about(self, fact: Fact, subject: Term) -> list[State]:
         """To ask for "a clean mug" when none is known to be clean is to ask that one be washed."""
@@ -173,7 +173,7 @@ class Grounding:
         """Each class of a mixed group goes to its own place."""
         nodes = matching(subject.selector, self._scene)
         classes = list(dict.fromkeys(node.cls for node in nodes)) or subject.selector.names
-        if len(nodes) == 1 and nodes[0].id in self._chooser.context.homes:
+        if len(nodes) == 1 and nodes[0].id in self._finder.context.homes:
             classes = [nodes[0].id]
         places = {cls: self._home(cls) for cls in (classes if subject.universal else classes[:1])}
         for cls, home in places.items():
@@ -187,8 +187,8 @@ class Grounding:
         scene, classes = self._scene, self._scene.domain.classes
         said = Selector((f"{STORAGE}_{cls}",))
         if answer := self._referents.answers.get(said):
-            return plainly([node.id for node in answer], self._chooser)
-        preferred = self._chooser.context.homes
+            return plainly([node.id for node in answer], self._finder)
+        preferred = self._finder.context.homes
         for name in sorted(preferred, key=lambda name: name != cls):
             if (name == cls or classes.is_a(cls, name)) and preferred[name] in scene:
                 return Selector((preferred[name],))
@@ -198,7 +198,7 @@ class Grounding:
             if len({node.attributes for node in fitting}) > 1 and not self._referents.told:
                 raise did_you_mean(said, fitting, scene)
             if fitting:
-                return plainly([node.id for node in fitting], self._chooser)
+                return plainly([node.id for node in fitting], self._finder)
         holders = [
             node for node in stores if any(classes.is_a(node.cls, h) for h in homes(ANY_OBJECT))
         ]

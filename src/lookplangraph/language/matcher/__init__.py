@@ -14,8 +14,6 @@ import numpy as np
 
 from lookplangraph.errors import SetupError
 from lookplangraph.knowledge.classes import canonical, kinds
-from lookplangraph.language.encoder import Encoder
-from lookplangraph.language.layers import Tensor, softmax, unit
 from lookplangraph.language.matcher.exemplars import is_exemplar, rewordings
 from lookplangraph.language.matcher.network import (
     ADAPTER,
@@ -28,6 +26,8 @@ from lookplangraph.language.matcher.network import (
     Texts,
 )
 from lookplangraph.language.text import plain_words
+from lookplangraph.models.layers import Tensor, softmax, unit
+from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Kind, Node
@@ -175,5 +175,5 @@ def _word_vectors(texts: Sequence[Words]) -> list[Tensor]:
 
 
 @cache
-def _encoder() -> Encoder:
-    return Encoder(ENCODER, ADAPTER, METADATA)
+def _encoder() -> TextEncoder:
+    return TextEncoder(ENCODER, ADAPTER, METADATA)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lookplangraph.language.layers import Layers, Tensor, mean_of, unit
 from lookplangraph.language.text import stem
+from lookplangraph.models.layers import Layers, Tensor, mean_of, unit
 
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 ADAPTER = Path(__file__).with_name("matcher.safetensors")

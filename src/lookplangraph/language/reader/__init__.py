@@ -6,22 +6,22 @@ from functools import cache
 
 import numpy as np
 
-from lookplangraph.language.confirming import offer
-from lookplangraph.language.encoder import Encoder
+from lookplangraph.language.confirmation import offer
 from lookplangraph.language.grounding import ground
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.reader.accounting import Account
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader.coherence import IncoherentError
+from lookplangraph.language.reader.coverage import Coverage
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.guessing import guesses
 from lookplangraph.language.reader.markup import Markup, Sort, Utterance
 from lookplangraph.language.reader.network import ADAPTER, ENCODER, METADATA, Heads
-from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.reader.ranking import Votes
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.reader.sampling import draw_markups
-from lookplangraph.language.reader.site_words import vocabulary_of
+from lookplangraph.language.reader.vocabulary import vocabulary_of
+from lookplangraph.language.reader.voting import Votes
 from lookplangraph.language.readings import NO_CONTEXT, Context, Doubt, NotUnderstoodError, Reading
 from lookplangraph.language.text import split_words
+from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.graph import Scene
 
 MAX_WORDS = 125
@@ -32,40 +32,40 @@ BAR = 0.9
 """The chance of being right that a request needs, to be acted on without a question."""
 
 
-class EmbeddedReader:
-    def __init__(self, bar: float = BAR) -> None:
-        self._bar = bar
-
-    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
-        if len(split_words(sentence)) > MAX_WORDS:
-            return Doubt(
-                f"The embedded reader reads at most {MAX_WORDS} words and punctuation marks. "
-                "Split the instruction, or give a --model."
-            )
-        votes = vote(sentence, scene, context)
-        reading = votes.verdict(self._bar)
-        is_dead_end = isinstance(reading, Doubt) and not (reading.options or reading.impossible)
-        if is_dead_end and votes.is_a_hint:
-            offered = guesses(sentence, Chooser(scene, context, sentence))
-            return offer(offered, scene, "I am not sure what you want.") if offered else reading
-        return reading
+def read_embedded(sentence: str, scene: Scene, context: Context) -> Reading:
+    if len(split_words(sentence)) > MAX_WORDS:
+        return Doubt(
+            f"The embedded reader reads at most {MAX_WORDS} words and punctuation marks. "
+            "Split the instruction, or give a --model."
+        )
+    votes = vote(sentence, scene, context)
+    reading = votes.verdict(BAR)
+    is_dead_end = isinstance(reading, Doubt) and not (reading.options or reading.impossible)
+    if is_dead_end and votes.is_a_hint:
+        offered = guesses(sentence, CandidateFinder(scene, context, sentence))
+        return offer(offered, scene, "I am not sure what you want.") if offered else reading
+    return reading
 
 
 def vote(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> Votes:
-    phrases, chooser, votes = Phrases(scene), Chooser(scene, context, sentence), Votes(scene)
+    phrases, finder, votes = (
+        NounPhraseParser(scene),
+        CandidateFinder(scene, context, sentence),
+        Votes(scene),
+    )
     grounded: dict[Reading, Reading] = {}
     for markup, times in mark_up(sentence, scene):
         votes.hints += times * _is_a_hint(markup)
         try:
-            draft = draft_from(markup, phrases, chooser, context.it)
+            draft = draft_from(markup, phrases, finder, context.it)
         except IncoherentError as error:
             votes.spoil(str(error), times)
             continue
         except NotUnderstoodError as error:
             draft = Doubt(str(error), error.impossible)
         if draft not in grounded:
-            grounded[draft] = ground(draft, chooser)
-        votes.cast(grounded[draft], Account(markup, phrases, chooser), times)
+            grounded[draft] = ground(draft, finder)
+        votes.cast(grounded[draft], Coverage(markup, phrases, finder), times)
     return votes
 
 
@@ -85,5 +85,5 @@ def mark_up(sentence: str, scene: Scene) -> list[tuple[Markup, int]]:
 
 
 @cache
-def _encoder() -> Encoder:
-    return Encoder(ENCODER, ADAPTER, METADATA)
+def _encoder() -> TextEncoder:
+    return TextEncoder(ENCODER, ADAPTER, METADATA)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from lookplangraph.knowledge.enumerations import Ability, Verb
+from lookplangraph.language.reader.coreference import Things
 from lookplangraph.language.reader.markup import (
     Flag,
     Link,
@@ -11,14 +13,11 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
-from lookplangraph.language.reader.things import Things
 from lookplangraph.language.reader.verbs import Verbs
 from lookplangraph.language.readings import Ban
 from lookplangraph.language.text import stem
-from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.node import Ability
 from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
 
 _VERBS: dict[Flag, tuple[str, ...]] = {

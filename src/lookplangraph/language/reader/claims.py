@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lookplangraph.knowledge.enumerations import Relation, State
 from lookplangraph.language import lexicon
+from lookplangraph.language.reader.coreference import Thing, Things
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mood, Sort, Span
-from lookplangraph.language.reader.phrases import Which
-from lookplangraph.language.reader.things import Thing, Things
+from lookplangraph.language.reader.noun_phrases import Which
 from lookplangraph.language.reader.verbs import Verbs
-from lookplangraph.language.readings import Claim, NotUnderstoodError, Report, Topic
+from lookplangraph.language.readings import Claim, NotUnderstoodError, ReportedFact, Topic
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.node import Relation, State
 
 _STATES = {
     Flag.OPEN: State.OPEN,
@@ -66,11 +66,11 @@ def _claims(span: Span, thing: Thing, markup: Markup, things: Things, verbs: Ver
     return [replace(claim, state=state) for state in states] or [claim]
 
 
-def reports_in(markup: Markup, things: Things, verbs: Verbs) -> Iterator[Report]:
+def reports_in(markup: Markup, things: Things, verbs: Verbs) -> Iterator[ReportedFact]:
     stated = [span for span in markup.of(Sort.THING) if span.mood is Mood.FACT]
     for span in stated:
         for thing in things[span]:
-            report = Report(thing.selector(), negated=Flag.NOT in span.flags)
+            report = ReportedFact(thing.selector(), negated=Flag.NOT in span.flags)
             for link, place in span.links:
                 for where in things[place] if link in PLACINGS else ():
                     yield replace(report, where=where.selector(), relation=_RELATIONS.get(link))
@@ -83,4 +83,4 @@ def reports_in(markup: Markup, things: Things, verbs: Verbs) -> Iterator[Report]
         if ends and said & (lexicon.BLOCKED | lexicon.PASSABLE) and not verbs.state(verb):
             negated = any(Flag.NOT in span.flags for span in stated)
             passable = bool(said & lexicon.PASSABLE) != negated
-            yield Report(ends[0], next(iter(ends[1:]), None), passable=passable)
+            yield ReportedFact(ends[0], next(iter(ends[1:]), None), passable=passable)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader.bans import bans_in
 from lookplangraph.language.reader.claims import claims_in, reports_in
 from lookplangraph.language.reader.coherence import IncoherentError, check_coherent
+from lookplangraph.language.reader.coreference import Things
 from lookplangraph.language.reader.markup import (
     GOINGS,
     PLACINGS,
@@ -17,10 +18,9 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
-from lookplangraph.language.reader.mending import mend
-from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.reader.steps import request_from
-from lookplangraph.language.reader.things import Things
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
+from lookplangraph.language.reader.orders import request_from
+from lookplangraph.language.reader.repair import mend
 from lookplangraph.language.reader.verbs import Verbs
 from lookplangraph.language.readings import (
     Conditional,
@@ -31,6 +31,7 @@ from lookplangraph.language.readings import (
     Remark,
     Statement,
     Undo,
+    UnknownTime,
 )
 from lookplangraph.language.text import MAX_QUOTED
 
@@ -48,7 +49,9 @@ _WHOLE: dict[Utterance, Reading] = {
 """The kinds whose spans do not matter."""
 
 
-def draft_from(markup: Markup, phrases: Phrases, chooser: Chooser, it: str | None) -> Reading:
+def draft_from(
+    markup: Markup, phrases: NounPhraseParser, finder: CandidateFinder, it: str | None
+) -> Reading:
     kind, later = markup.kind, markup.of(Sort.LATER)
     if kind in _WHOLE:
         return _WHOLE[kind]
@@ -57,8 +60,8 @@ def draft_from(markup: Markup, phrases: Phrases, chooser: Chooser, it: str | Non
         message = (
             f"The robot cannot wait for a time or for what it cannot see{when}. Ask again then."
         )
-        return Doubt(message, impossible=True)
-    mend(markup, chooser)
+        return UnknownTime(message, impossible=True)
+    mend(markup, finder)
     if kind is Utterance.IF:
         _complete_else(markup)
     if kind is not Utterance.TOLD:
@@ -68,7 +71,7 @@ def draft_from(markup: Markup, phrases: Phrases, chooser: Chooser, it: str | Non
     if kind is Utterance.DO:
         _leave_appliances_to_the_planner(markup)
     things = Things(markup, phrases, it)
-    verbs = Verbs(markup, things, chooser)
+    verbs = Verbs(markup, things, finder)
     match kind:
         case Utterance.ASK:
             points = tuple(claims_in(markup, things, verbs, Mood.ASK, Mood.CHECK))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lookplangraph.language.layers import Layers, Tensor, mean_of, unit
 from lookplangraph.language.reader.markup import Flag, Link, Mood, Sort, Span, Utterance
-from lookplangraph.language.reader.site_words import Hint
+from lookplangraph.language.reader.vocabulary import Hint
+from lookplangraph.models.layers import Layers, Tensor, mean_of, unit
 
 ENCODER = "FacebookAI/roberta-base"
 ADAPTER = Path(__file__).with_name("reader.safetensors")

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lookplangraph.language.layers import Tensor
 from lookplangraph.language.reader.markup import Flag, Markup, Mood, Span, Utterance
 from lookplangraph.language.reader.network import LINKS, TAGS, Heads
+from lookplangraph.models.layers import Tensor
 
 DRAWS = 64
 _NEVER = -1e4

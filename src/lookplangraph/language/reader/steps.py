@@ -1,163 +1,122 @@
-"""From the spans that give orders to a request: first its steps, then what must hold at the end."""
+"""A step, and the goal that the steps which matter add up to."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-from lookplangraph.language.drafts import SPEAKER, STORAGE, SURFACE, Except, Near
-from lookplangraph.language.lexicon import USES
-from lookplangraph.language.quantities import quantities
-from lookplangraph.language.reader.bans import bans_in
-from lookplangraph.language.reader.markup import (
-    PLACINGS,
-    Flag,
-    Link,
-    Markup,
-    Mood,
-    Sort,
-    Span,
-    Utterance,
+from lookplangraph.knowledge.enumerations import State
+from lookplangraph.language.drafts import all_of, in_turn
+from lookplangraph.language.reader.coreference import Thing
+from lookplangraph.language.reader.markup import Flag
+from lookplangraph.language.reader.noun_phrases import Which
+from lookplangraph.scene.goals import (
+    Amount,
+    Fact,
+    For,
+    ForPairs,
+    From,
+    Goal,
+    Not,
+    Or,
+    Predicate,
+    Term,
 )
-from lookplangraph.language.reader.phrases import Which
-from lookplangraph.language.reader.pruning import ends_of
-from lookplangraph.language.reader.staging import Step, staged_goal
-from lookplangraph.language.reader.things import Thing, Things, is_kind_of
-from lookplangraph.language.reader.verbs import Verbs
-from lookplangraph.language.readings import Ban, NotUnderstoodError, Request
-from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.goals import From, Predicate
-from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.names import words
-from lookplangraph.scene.node import State
 
-_WANTS: dict[Flag, Predicate | State] = {
-    Flag.VISIT: Predicate.NEAR,
-    Flag.FIND: Predicate.NEAR,
-    Flag.HOLD: Predicate.HOLDING,
-    Flag.OPEN: State.OPEN,
-    Flag.CLEAN: State.CLEAN,
-    Flag.HOT: State.HOT,
-    Flag.COLD: State.COLD,
-    Flag.CLOSE: State.CLOSED,
-    Flag.ON: State.TURNED_ON,
-    Flag.OFF: State.TURNED_OFF,
-    Flag.BRING: Predicate.DELIVERED,
-}
-"""In the order in which they are done, where one span has several."""
-_WAYS = {Link.IN: Predicate.INSIDE, Link.ON: Predicate.ONTOP, Link.TO: Predicate.AT}
-_IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.BIN: "trash_can"}
-_TIMED = (State.HOT, State.CLEAN, State.TURNED_ON)
+_TALLEST_STACK = 12
+"""Each thing of a stack gets a name of its own, and the planner's search grows with them."""
+_EASILY_UNDONE = (State.OPEN, State.TURNED_ON, Predicate.HOLDING)
 
 
-def request_from(markup: Markup, things: Things, verbs: Verbs, mood: Mood) -> Request | None:
-    """What the spans in one mood ask for, if anything."""
-    told = markup.kind is Utterance.TOLD
-    ordered = [(span, stage) for span, stage in _in_order(markup) if verbs.mood_of(span) is mood]
-    steps, skipped, beyond = list[Step](), list[str](), list[str]()
-    for span, stage in ordered:
-        if span.sort is not Sort.VERB:
-            steps += _steps(span, stage, things, told)
-        elif own := verbs.steps(span, stage):
-            steps += own
-        elif told and markup.words[span.start] in USES:
-            used = [t for other in markup.linking(Link.DOES, to=span) for t in things[other]]
-            steps += [Step(thing, State.TURNED_ON, stage) for thing in used]
-        elif told:
-            skipped.append(f'"{markup.text(span)}"')
-        else:
-            beyond.append(verbs.quoted(span))
-    _spare(markup, things, steps)
-    steps = _timed(ends_of(steps, told), markup)
-    if beyond and (mood is not Mood.ORDER or markup.kind is Utterance.IF or not steps):
-        raise NotUnderstoodError(verbs.cannot(beyond[0]), impossible=True)
-    if not steps:
-        return None
-    bans = [*bans_in(markup, things, verbs), *_appliances(ordered, things), *verbs.machines]
-    remarks = [f"Skipped: {', '.join(skipped)}."] if skipped else []
-    goal = staged_goal(steps, told)
-    return Request(
-        goal, tuple(bans), told=told, sure=verbs.sure, remarks=tuple(remarks), beyond=tuple(beyond)
-    )
+@dataclass(frozen=True, eq=False)
+class Step:
+    thing: Thing
+    want: Predicate | State
+    stage: int
+    targets: tuple[Thing, ...] = ()
+    """Alternatives."""
+    negated: bool = False
+    seconds: float | None = None
+
+    @property
+    def moves(self) -> bool:
+        return isinstance(self.want, Predicate) and self.want is not Predicate.NEAR
+
+    def undoes(self, earlier: "Step") -> bool:
+        if self.thing is not earlier.thing or earlier.negated:
+            return False
+        if isinstance(self.want, State):
+            return earlier.want is self.want.opposite
+        return self.moves and earlier.moves and (not self.negated or not earlier.targets)
 
 
-def _in_order(markup: Markup) -> list[tuple[Span, int]]:
-    """Each span with its stage, in the order of doing."""
-    breaks = [span.start for span in markup.of(Sort.THEN)]
-    staged = [
-        (span, -1 if Flag.FIRST in span.flags else sum(at < span.start for at in breaks))
-        for span in markup.of(Sort.THING, Sort.NEED, Sort.VERB)
+def removal(step: Step) -> list[Thing]:
+    """One hand cannot hold several things, so to take them from somewhere is to clear them off."""
+    return [t for kind, t in step.thing.related if kind is From] if step.thing.many else []
+
+
+def staged_goal(steps: list[Step], told: bool) -> Goal:
+    """A "then" is kept between steps about different things, and where one undoes another."""
+    stages: list[list[Step]] = [[]]
+    for _, group in groupby(steps, key=lambda step: step.stage):
+        new = list(group)
+        if stages[-1] and not told and not _involved(new) & _involved(stages[-1]):
+            stages.append([])
+        for step in new:
+            if any(step.undoes(earlier) for earlier in stages[-1]):
+                stages.append([])
+            stages[-1].append(step)
+    lasting = [
+        step
+        for at, step in enumerate(steps)
+        if step.want in _EASILY_UNDONE and not any(s.undoes(step) for s in steps[at + 1 :])
     ]
-    return sorted(staged, key=lambda pair: pair[1])
+    stages[-1] = [*(step for step in lasting if step not in stages[-1]), *stages[-1]]
+    held = {s.thing for s in stages[-1] if s.want is Predicate.HOLDING and not s.negated}
+    return in_turn([all_of([_goal(step, len(held) > 1) for step in stage]) for stage in stages])
 
 
-def _steps(span: Span, stage: int, things: Things, told: bool) -> Iterator[Step]:
-    for thing in things[span]:
-        yield from (Step(thing, want, stage) for flag, want in _WANTS.items() if flag in span.flags)
-        if Flag.USE in span.flags and told:
-            yield Step(thing, State.TURNED_ON, stage)
-        if Flag.EMPTY in span.flags:
-            holder, thing = thing, Thing((ANY_OBJECT,), {Which.ALL}, related=[(From, thing)])
-            if not span.linked(*PLACINGS):
-                yield Step(thing, Predicate.AT, stage, (holder,), negated=True)
-        yield from _placements(span, thing, stage, things, told)
-        for place in things.linked(span, Link.OUT):
-            if Which.NONE in thing.which:  # For no mug to be in the sink, all must be out of it.
-                thing.which.add(Which.ALL)
-            yield Step(thing, Predicate.AT, stage, (place,), negated=True)
+def _involved(steps: list[Step]) -> set[Thing]:
+    return {thing for step in steps for thing in (step.thing, *step.targets)}
 
 
-def _placements(span: Span, thing: Thing, stage: int, things: Things, told: bool) -> Iterator[Step]:
-    placings = [(link, other) for link, other in span.links if link in PLACINGS]
-    if placings:
-        link, target = placings[-1]
-        targets = [t for t in (*things.linked(target, Link.OR), *things[target]) if t is not thing]
-        if any(t.names == (SPEAKER,) for t in targets):
-            yield Step(thing, Predicate.DELIVERED, stage)
-        elif targets:
-            yield Step(thing, _WAYS[link], stage, tuple(dict.fromkeys(targets)))
-        elif not told:
-            raise NotUnderstoodError(f"It is not clear where the {words(thing.names[0])} is to go.")
-    elif beside := things.linked(span, Link.BESIDE):
-        spot = Thing((SURFACE,), related=[(Near, other) for other in beside])
-        yield Step(thing, Predicate.AT, stage, (spot,))
-    elif Flag.DROP in span.flags:
-        yield Step(thing, Predicate.HOLDING, stage, negated=True)
-    else:
-        for flag in sorted(_IMPLIED_PLACES.keys() & span.flags):
-            yield Step(thing, Predicate.AT, stage, (Thing((_IMPLIED_PLACES[flag],)),))
+def _goal(step: Step, hand_is_short: bool) -> Goal:
+    subject = step.thing.term()
+    if step.want is Predicate.HOLDING and not step.negated:
+        if sources := removal(step):
+            return _goal(
+                replace(step, want=Predicate.AT, targets=(sources[0],), negated=True), False
+            )
+        if hand_is_short or step.thing.many:
+            return Fact(Predicate.DELIVERED, (subject,))
+    if step.want is Predicate.NEAR:
+        subject = Term(subject.selector)
+    if not step.targets:
+        fact = Fact(step.want, (subject,), step.seconds)
+        return Not(fact) if step.negated else fact
+    if step.negated and subject.amount is Amount.AT_LEAST and subject.count > 1:
+        # "Take two bags out of the car" is not met once fewer than two are in it.
+        filters = dict.fromkeys([*subject.selector.filters, From(step.targets[0].selector())])
+        held = replace(subject.selector, filters=tuple(filters))
+        gone = Not(_placement(step, Term(held), step.targets[0]))
+        return For(replace(subject, selector=held), gone)
+    options = [_placement(step, subject, target) for target in step.targets]
+    if step.negated:
+        return all_of([Not(option) for option in options])
+    return options[0] if len(options) == 1 else Or(tuple(options))
 
 
-def _appliances(ordered: list[tuple[Span, int]], things: Things) -> Iterator[Ban]:
-    """To heat a thing in the microwave is to heat it in nothing else."""
-    for span, _ in ordered:
-        verb = Verb.CLOSE if Flag.COLD in span.flags else Verb.TURN_ON
-        if span.flags & {Flag.HOT, Flag.COLD, Flag.CLEAN}:
-            for appliance in things.linked(span, Link.USING):
-                yield Ban((verb,), appliance.selector(), sparing=True)
-
-
-def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
-    """What is to be left alone is no part of any group that is handled."""
-    places = {target for step in steps for target in step.targets}
-    forbidden = (t for span in markup.spans if span.mood is Mood.NO for t in things[span])
-    spared = [thing for thing in forbidden if thing not in places]
-    for thing in {step.thing for step in steps}:
-        others = [other for other in spared if other is not thing]
-        if not thing.count and any(is_kind_of(other, thing) for other in others):
-            thing.which.add(Which.ALL)
-        if thing.many:
-            thing.related += [(Except, other) for other in others]
-
-
-def _timed(steps: list[Step], markup: Markup) -> list[Step]:
-    """The steps, with a time that was said on the one that runs an appliance."""
-    if markup.kind is Utterance.TOLD or not (steps and (spans := markup.of(Sort.FOR))):
-        return steps
-    said = quantities(markup.words[spans[0].start : spans[0].end])
-    times = [quantity.size for quantity in said if quantity.dimension == "time"]
-    timed = [step for step in steps if step.want in _TIMED]
-    if not times:  # "for a bit"
-        return steps
-    if len(spans) > 1 or not timed:
-        problem = f'The robot cannot keep to "{markup.text(spans[-1])}". It can time one appliance.'
-        raise NotUnderstoodError(problem, impossible=True)
-    return [replace(step, seconds=sum(times)) if step is timed[0] else step for step in steps]
+def _placement(step: Step, subject: Term, target: Thing) -> Goal:
+    place = target.selector()
+    if step.negated:
+        return Fact(step.want, (subject, Term(place, Amount.ANY)))
+    if Flag.OWN in target.flags:
+        fact = Fact(step.want, (Term(subject.selector), Term(place)))
+        return ForPairs(subject.selector, place, fact)
+    if Which.EACH in target.which:
+        if subject.amount in (Amount.THE, Amount.ALL):
+            subject = Term(subject.selector, Amount.AT_LEAST)
+        return Fact(step.want, (subject, Term(place, Amount.EACH)))
+    if Flag.STACK in step.thing.flags and 1 < subject.count <= _TALLEST_STACK:
+        pile = [Term(replace(subject.selector, tag=n + 1)) for n in range(subject.count)]
+        below = [Term(place), *pile]
+        return all_of([Fact(Predicate.ONTOP, pair) for pair in zip(pile, below, strict=False)])
+    return Fact(step.want, (subject, Term(place, Amount.ANY if target.many else Amount.THE)))

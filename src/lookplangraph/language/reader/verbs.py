@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
+from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language import lexicon
 from lookplangraph.language.drafts import EXACT_NAME, SPEAKER
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.reader.coreference import Thing, Things
 from lookplangraph.language.reader.markup import PLACINGS, Link, Markup, Mood, Sort, Span
-from lookplangraph.language.reader.phrases import Which
-from lookplangraph.language.reader.staging import Step
-from lookplangraph.language.reader.things import Thing, Things
+from lookplangraph.language.reader.noun_phrases import Which
+from lookplangraph.language.reader.steps import Step
 from lookplangraph.language.readings import Ban, NotUnderstoodError
 from lookplangraph.language.text import MAX_QUOTED, split_words, spoken, stem
 from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import State
 from lookplangraph.scene.skills import Skill
 
 _SMALL_WORDS = lexicon.DEFINITE | lexicon.INDEFINITE | lexicon.PRONOUNS | lexicon.SPEAKER
@@ -24,9 +24,9 @@ def ways_to_say(skill: Skill) -> list[str]:
 
 
 class Verbs:
-    def __init__(self, markup: Markup, things: Things, chooser: Chooser) -> None:
-        self._markup, self._things, self._chooser = markup, things, chooser
-        self._domain = chooser.scene.domain
+    def __init__(self, markup: Markup, things: Things, finder: CandidateFinder) -> None:
+        self._markup, self._things, self._finder = markup, things, finder
+        self._domain = finder.scene.domain
         self.machines: list[Ban] = []
         """Keeps each skill to the machine that was named for it."""
         self.sure = True
@@ -84,16 +84,16 @@ class Verbs:
         return [step for bound in bindings for step in self._results(skill, bound, stage)]
 
     def _is_room(self, thing: Thing) -> bool:
-        meant = self._chooser.best(thing.selector())
-        return bool(meant) and set(meant) <= set(self._chooser.scene.places)
+        meant = self._finder.best(thing.selector())
+        return bool(meant) and set(meant) <= set(self._finder.scene.places)
 
     def _bind(self, skill: Skill, subject: Thing | None, aids: list[Thing]) -> dict[str, Thing]:
         """The thing for each of a skill's parameters that was named."""
         bound: dict[str, Thing] = {}
         for thing in filter(None, (subject, *aids)):
-            meant = set(self._chooser.best(thing.selector()))
+            meant = set(self._finder.best(thing.selector()))
             free = [parameter for parameter in skill.takes if parameter.name not in bound]
-            fitting = [p for p in free if meant & {n.id for n in self._chooser.scene.fitting(p)}]
+            fitting = [p for p in free if meant & {n.id for n in self._finder.scene.fitting(p)}]
             if fitting:
                 bound[fitting[0].name] = thing
                 if thing is not subject:
@@ -123,7 +123,7 @@ class Verbs:
 
     def _any(self, skill: Skill, name: str) -> Thing:
         parameter = next(parameter for parameter in skill.takes if parameter.name == name)
-        classes = dict.fromkeys(node.cls for node in self._chooser.scene.fitting(parameter))
+        classes = dict.fromkeys(node.cls for node in self._finder.scene.fitting(parameter))
         return Thing(
             tuple(classes) or (parameter.cls or name,), {Which.INDEFINITE}, filters=[EXACT_NAME]
         )

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from lookplangraph.events import Noted
+from lookplangraph.knowledge.enumerations import Ability, Relation
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import all_of
+from lookplangraph.language.patterns import selector_by_name
 from lookplangraph.language.readings import Reading, Remark, Request
-from lookplangraph.language.stock import mapped
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.names import slug, words
-from lookplangraph.scene.node import Ability, Kind, Node, Relation
+from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import sentence, the
 from lookplangraph.session.listing import meaning_in_words
 from lookplangraph.session.phrases.patterns import ARTICLE, core, first_match, plain
@@ -122,7 +123,9 @@ def teach_word(hearing: TurnReader) -> Reading | None:
     phrase, meaning = re.sub(f"^{ARTICLE}", "", match["phrase"]), match["meaning"]
     if phrase in ("it", "that", "this", "which"):
         return None
-    if not outright and mapped(slug(phrase), hearing.scene):  # "The red case is the crash box."
+    if not outright and selector_by_name(
+        slug(phrase), hearing.scene
+    ):  # "The red case is the crash box."
         if meaning.startswith("the one") or hearing.nodes(meaning):
             return None
         phrase, meaning = re.sub(f"^{ARTICLE}", "", meaning), phrase

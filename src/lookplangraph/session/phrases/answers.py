@@ -4,7 +4,7 @@ import re
 
 from lookplangraph.agent.control import NO, YES, YES_TO_ALL, option_meant
 from lookplangraph.events import Questioned
-from lookplangraph.language.confirming import NONE_OF_THESE
+from lookplangraph.language.confirmation import NONE_OF_THESE
 from lookplangraph.session.phrases.patterns import core, plain
 
 _YES = re.compile(

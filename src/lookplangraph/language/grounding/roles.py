@@ -3,35 +3,26 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from lookplangraph.knowledge.enumerations import Ability, State
 from lookplangraph.language.drafts import Rest
 from lookplangraph.language.grounding.candidates import Role
+from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.goals import (
     Amount,
     Fact,
     For,
     ForPairs,
     Goal,
-    Not,
     Predicate,
     Selector,
     Term,
     walk,
 )
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES
 
 ABILITY_TO: dict[str, Ability] = {state: ability for ability, state in TOGGLES.values()}
 TREATED = {state for _, state in TREATMENTS.values()}
-
-
-def facts_of(goal: Goal) -> list[Fact]:
-    return [part for part in walk(goal) if isinstance(part, Fact)]
-
-
-def wanted_facts(goal: Goal) -> list[Fact]:
-    negated = {fact for part in walk(goal) if isinstance(part, Not) for fact in facts_of(part)}
-    return [fact for fact in facts_of(goal) if fact not in negated]
 
 
 def roles_in(goal: Goal, scene: Scene) -> dict[Selector, Role]:

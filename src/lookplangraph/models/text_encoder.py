@@ -46,7 +46,7 @@ class WordPieces:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
 
-class Encoder:
+class TextEncoder:
     """Gives a vector for each word of a text. Threads may share one."""
 
     def __init__(self, source: str, adapter: Path, metadata: Mapping[str, str]) -> None:

@@ -18,7 +18,7 @@ from lookplangraph.language.drafts import (
 )
 from lookplangraph.language.lexicon import COLLECTIVE, COLOURS
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Sort, Span, Utterance
-from lookplangraph.language.reader.phrases import Phrase, Phrases, Which
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser, Phrase, Which
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import Amount, From, Selector, Term
@@ -72,7 +72,7 @@ class Thing:
 class Things:
     """The things that each span stands for: several, for a pronoun such as "them"."""
 
-    def __init__(self, markup: Markup, phrases: Phrases, it: str | None) -> None:
+    def __init__(self, markup: Markup, phrases: NounPhraseParser, it: str | None) -> None:
         self._markup, self._it, self._told = markup, it, markup.kind is Utterance.TOLD
         self._spans = [s for s in markup.of(Sort.THING, Sort.NEED) if not markup.is_idle(s)]
         self.phrases = {s: phrases.read(markup.words[s.start : s.end]) for s in markup.spans}
@@ -93,7 +93,7 @@ class Things:
     def linked(self, span: Span, *links: Link) -> list[Thing]:
         return list(dict.fromkeys(t for other in span.linked(*links) for t in self[other]))
 
-    def _complete(self, span: Span, phrases: Phrases) -> None:
+    def _complete(self, span: Span, phrases: NounPhraseParser) -> None:
         """Supply what a phrase leaves to others: the noun of "the 29", or who "his" is."""
         said = self._markup.words[span.start : span.end]
         is_place = self._markup.linking(*PLACINGS, Link.FROM, to=span) and not said[-1].isdigit()

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
+from lookplangraph.knowledge.enumerations import Relation, State
 from lookplangraph.language.matcher import similarities
 from lookplangraph.language.text import stem
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug, words
-from lookplangraph.scene.node import RESTING_STATE, Kind, Node, Relation, State
+from lookplangraph.scene.node import RESTING_STATE, Kind, Node
 from lookplangraph.scene.skills import Skill
 
 MAX_WHOLE = 8000

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from lookplangraph.language import lexicon
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader.markup import (
     PLACINGS,
     WANTS,
@@ -22,10 +22,10 @@ _REACH = 3
 """How many words before a thing an "except" may stand: "apart from in the hall"."""
 
 
-def mend(markup: Markup, chooser: Chooser) -> None:
+def mend(markup: Markup, finder: CandidateFinder) -> None:
     """Change a markup in place."""
     for span in markup.of(Sort.THING):
-        _split_off_place(span, markup, chooser)
+        _split_off_place(span, markup, finder)
     for first, second in list(pairwise(markup.spans)):
         said, between = (
             markup.words[first.start : first.end],
@@ -37,7 +37,7 @@ def mend(markup: Markup, chooser: Chooser) -> None:
             second.links,
             second.sort,
         )
-        is_modifier = is_alike and len(said) == 1 and chooser.is_attribute(said[0])
+        is_modifier = is_alike and len(said) == 1 and finder.is_attribute(said[0])
         if is_one_need or (not between and (is_modifier or set(said) <= _DETERMINERS)):
             second.start = first.start
             _merge(first, second, markup)
@@ -50,14 +50,14 @@ def mend(markup: Markup, chooser: Chooser) -> None:
         _mark_exception(span, markup)
 
 
-def _split_off_place(span: Span, markup: Markup, chooser: Chooser) -> None:
+def _split_off_place(span: Span, markup: Markup, finder: CandidateFinder) -> None:
     """In "the table in the hall", the hall says which table."""
     inner = range(span.start + 1, span.end - 1)
     at = next((at for at in inner if markup.words[at] in ("in", "on", "at")), None)
     if at is None:
         return
     name = slug(" ".join(w for w in markup.words[at + 1 : span.end] if w not in _DETERMINERS))
-    if not name or not chooser.best(Selector((name,))):
+    if not name or not finder.best(Selector((name,))):
         return
     place = Span(at + 1, span.end)
     span.end = at

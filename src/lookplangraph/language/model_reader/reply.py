@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lookplangraph.errors import InputError
+from lookplangraph.knowledge.enumerations import Ability, Relation, State, Verb
 from lookplangraph.language.drafts import EXACT_NAME, WHICHEVER, Except, Near
 from lookplangraph.language.readings import (
     Ban,
@@ -15,13 +16,12 @@ from lookplangraph.language.readings import (
     Prohibition,
     Reading,
     Remark,
-    Report,
+    ReportedFact,
     Request,
     Statement,
     Topic,
     Undo,
 )
-from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import (
     And,
@@ -38,7 +38,6 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
-from lookplangraph.scene.node import Ability, Relation, State
 from lookplangraph.scene.rules import Rule
 from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, TOUCH
 
@@ -172,13 +171,15 @@ class WrittenReading:
             others = tuple(test for test in subject.filters if type(test) is not From)
             yield _TOPICS[word], Claim(replace(subject, filters=others), next(iter(sources), None))
 
-    def _report(self, text: str) -> Report:
+    def _report(self, text: str) -> ReportedFact:
         word = text.partition("(")[0].lower()
         if word in _WAYS and (ends := self._call(text)[1]):
-            return Report(ends[0], next(iter(ends[1:]), None), passable=_WAYS[word])
+            return ReportedFact(ends[0], next(iter(ends[1:]), None), passable=_WAYS[word])
         claim = next(_claims(self._goal(text)))
         relation = Relation(word) if word in list(Relation) else None
-        return Report(claim.subject, claim.within, relation, claim.state, negated=claim.negated)
+        return ReportedFact(
+            claim.subject, claim.within, relation, claim.state, negated=claim.negated
+        )
 
     def _drafted(self, selector: Selector) -> Selector:
         """The scene's own names are trusted as they stand."""

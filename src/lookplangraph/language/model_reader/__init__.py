@@ -11,11 +11,11 @@ from importlib.resources import files
 from itertools import islice
 
 from lookplangraph.errors import InputError
-from lookplangraph.language.confirming import YES, offer, requests_in
+from lookplangraph.language.confirmation import YES, offer
 from lookplangraph.language.grounding import ground
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.map_text import LEGEND, MapText, plain
-from lookplangraph.language.model_reply import WrittenReading
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.model_reader.map_text import LEGEND, MapText, plain
+from lookplangraph.language.model_reader.reply import WrittenReading
 from lookplangraph.language.readings import (
     NO_CONTEXT,
     Context,
@@ -23,6 +23,7 @@ from lookplangraph.language.readings import (
     Prohibition,
     Reading,
     Request,
+    requests_in,
 )
 from lookplangraph.models import base
 from lookplangraph.models.base import Message, Model
@@ -37,38 +38,32 @@ _MAX_TAUGHT, _MAX_EARLIER, _MAX_EARLIER_LENGTH = 20, 3, 300
 _LOOKING_UP = "To see more, reply with this alone: find: WORDS | WORDS"
 
 
-class ModelReader:
-    """Reads a sentence with one call to a model, and a few more where a reply calls for them."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
-    def read(self, sentence: str, scene: Scene, context: Context) -> Reading:
-        """The grounded reading. A model that gives no usable reply leaves a doubt."""
-        messages = first_messages(sentence, scene, context)
-        look_ups = corrections = 0
-        while True:
-            request = base.Request(tuple(messages), max_tokens=_MAX_REPLY_TOKENS)
-            reply = self._model.complete(request)
-            may_correct = corrections < MAX_CORRECTIONS
-            try:
-                if reply.truncated:
-                    raise InputError("It is too long.")
-                written = WrittenReading(reply.text, scene)
-                if not written.sought:
-                    return _grounded(written, Chooser(scene, context, sentence), may_correct)
-                if look_ups == MAX_LOOK_UPS:
-                    raise InputError("No more can be looked up.")
-                look_ups += 1
-                answer = "\n".join(_found(words, scene) for words in written.sought)
-            except InputError as error:
-                answer = str(error)[: _MAX_FAULT + _NEAR_MISSES]
-                if not may_correct:
-                    fault = " ".join(answer.split())
-                    return Doubt(f"The model {self._model.name} did not reply with a goal. {fault}")
-                corrections += 1
-            messages.append(Message("assistant", reply.text[: 4 * _MAX_REPLY_TOKENS]))
-            messages.append(Message("user", f"{answer}\nReply again to: {_one_line(sentence)}"))
+def read_with_model(sentence: str, scene: Scene, context: Context, model: Model) -> Reading:
+    """The grounded reading. A model that gives no usable reply leaves a doubt."""
+    messages = first_messages(sentence, scene, context)
+    look_ups = corrections = 0
+    while True:
+        request = base.Request(tuple(messages), max_tokens=_MAX_REPLY_TOKENS)
+        reply = model.complete(request)
+        may_correct = corrections < MAX_CORRECTIONS
+        try:
+            if reply.truncated:
+                raise InputError("It is too long.")
+            written = WrittenReading(reply.text, scene)
+            if not written.sought:
+                return _grounded(written, CandidateFinder(scene, context, sentence), may_correct)
+            if look_ups == MAX_LOOK_UPS:
+                raise InputError("No more can be looked up.")
+            look_ups += 1
+            answer = "\n".join(_found(words, scene) for words in written.sought)
+        except InputError as error:
+            answer = str(error)[: _MAX_FAULT + _NEAR_MISSES]
+            if not may_correct:
+                fault = " ".join(answer.split())
+                return Doubt(f"The model {model.name} did not reply with a goal. {fault}")
+            corrections += 1
+        messages.append(Message("assistant", reply.text[: 4 * _MAX_REPLY_TOKENS]))
+        messages.append(Message("user", f"{answer}\nReply again to: {_one_line(sentence)}"))
 
 
 def first_messages(sentence: str, scene: Scene, context: Context = NO_CONTEXT) -> list[Message]:
@@ -131,9 +126,9 @@ def _found(words: str, scene: Scene) -> str:
     return f"Nearest to {plain(words)}:\n{MapText(scene).about(words, room=800)}"
 
 
-def _grounded(written: WrittenReading, chooser: Chooser, may_correct: bool) -> Reading:
+def _grounded(written: WrittenReading, finder: CandidateFinder, may_correct: bool) -> Reading:
     """The reading in the scene's names. What the model could put right raises, if it still may."""
-    scene = chooser.scene
+    scene = finder.scene
     draft, drafted_options = written.draft(), written.options()
     if written.unknown and may_correct:
         names = " ".join(written.unknown)
@@ -145,10 +140,10 @@ def _grounded(written: WrittenReading, chooser: Chooser, may_correct: bool) -> R
     if isinstance(draft, Prohibition):
         return draft  # The grammar of rules has resolved its names.
     if isinstance(draft, Doubt):
-        options = [ground(option, chooser) for option in drafted_options]
+        options = [ground(option, finder) for option in drafted_options]
         offered = [option for option in options if isinstance(option, Request)]
         return _with_options(draft, offered, scene)
-    reading = ground(draft, chooser)
+    reading = ground(draft, finder)
     off_the_map = written.quoted | set(written.unknown)
     if isinstance(reading, Doubt) and may_correct and not (reading.options or off_the_map):
         raise InputError(f"{reading.message} Correct the reply, or say that it is impossible.")

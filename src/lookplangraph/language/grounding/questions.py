@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from lookplangraph.language.drafts import SERVING, STORAGE
 from lookplangraph.language.grounding.candidates import Candidate, Role
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.qualifiers import take_apart
 from lookplangraph.language.lexicon import ORDINARY_WASTE, PERSONAL
 from lookplangraph.language.text import MAX_QUOTED
@@ -89,15 +89,15 @@ def are_unlike(tied: Sequence[Candidate], role: Role, scene: Scene) -> bool:
     return len({_sort(node, scene) for node in nodes}) > 1
 
 
-def is_special_bin(candidate: Candidate, said: Selector, chooser: Chooser) -> bool:
+def is_special_bin(candidate: Candidate, said: Selector, finder: CandidateFinder) -> bool:
     """Whether a bin is for one sort of thing, which was not said."""
-    node, is_a = candidate.node, chooser.scene.domain.classes.is_a
-    unsaid = chooser.profile(node).unexplained(said.names[0].split("_")) - ORDINARY_WASTE
+    node, is_a = candidate.node, finder.scene.domain.classes.is_a
+    unsaid = finder.profile(node).unexplained(said.names[0].split("_")) - ORDINARY_WASTE
     return is_a(node.cls, "trash_can") and bool(unsaid) and not candidate.verdicts
 
 
-def near_misses(said: Selector, role: Role, chooser: Chooser) -> list[Node]:
+def near_misses(said: Selector, role: Role, finder: CandidateFinder) -> list[Node]:
     """Nodes that are like what an unknown name means, the likest first. They are only offered."""
-    matches = chooser.matches(take_apart(said.names[0].split("_"))[0])
-    alike = [n for n in chooser.scene if matches[n.id].likeness >= _LIKE and role.suits(n)]
+    matches = finder.matches(take_apart(said.names[0].split("_"))[0])
+    alike = [n for n in finder.scene if matches[n.id].likeness >= _LIKE and role.suits(n)]
     return sorted(alike, key=lambda node: -matches[node.id].likeness)

@@ -13,9 +13,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lookplangraph.language.confirming import offer, requests_in
-from lookplangraph.language.grounding.goal_roles import wanted_facts
-from lookplangraph.language.reader.accounting import Account
+from lookplangraph.knowledge.enumerations import Ability, State
+from lookplangraph.language.confirmation import is_grave, offer
+from lookplangraph.language.drafts import wanted_facts
+from lookplangraph.language.reader.coverage import Coverage
 from lookplangraph.language.readings import (
     Ban,
     Conditional,
@@ -23,9 +24,9 @@ from lookplangraph.language.readings import (
     Reading,
     Request,
     Undo,
+    requests_in,
     with_each_request,
 )
-from lookplangraph.language.stakes import is_grave
 from lookplangraph.scene.goals import (
     Amount,
     Fact,
@@ -38,7 +39,6 @@ from lookplangraph.scene.goals import (
     walk,
 )
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Ability, State
 
 WEIGHTS = Path(__file__).with_name("calibration.json")
 ACTING = (Request, Conditional, Undo)
@@ -80,7 +80,7 @@ class Ranked:
 
     reading: Reading
     share: float
-    account: Account
+    account: Coverage
 
 
 @dataclass
@@ -91,11 +91,11 @@ class Votes:
     hints: int = 0
     """How many of the markups want something without naming it."""
     _counts: Counter[Hashable] = field(default_factory=Counter)
-    _first: dict[Hashable, tuple[Reading, Account]] = field(default_factory=dict)
+    _first: dict[Hashable, tuple[Reading, Coverage]] = field(default_factory=dict)
     _bans: dict[Hashable, Counter[Ban]] = field(default_factory=lambda: defaultdict(Counter))
     _faults: Counter[str] = field(default_factory=Counter)
 
-    def cast(self, reading: Reading, account: Account, times: int) -> None:
+    def cast(self, reading: Reading, account: Coverage, times: int) -> None:
         """Count a markup's draws for its reading."""
         gist = self.gist(reading)
         self._first.setdefault(gist, (reading, account))

@@ -8,12 +8,13 @@ from functools import cache
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
+from lookplangraph.knowledge.enumerations import Ability
 from lookplangraph.language.matcher.exemplars import is_exemplar
 from lookplangraph.language.reader.verbs import ways_to_say
 from lookplangraph.language.text import dictionary, split_words, stem
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
-from lookplangraph.scene.node import Ability, Kind
+from lookplangraph.scene.node import Kind
 
 _COMMON_WORDS = 6000
 """How many of the most frequent English words a slip may be mended to, besides the site's."""
@@ -46,7 +47,7 @@ _ABILITIES = {
 }
 
 
-class Vocabulary:
+class SiteVocabulary:
     def __init__(self, names: Iterable[tuple[str, Hint]], other_words: Iterable[str] = ()) -> None:
         self._names: dict[tuple[str, ...], Hint] = defaultdict(lambda: Hint(0))
         self._words = {word for text in other_words for word in split_words(text)}
@@ -92,7 +93,7 @@ class Vocabulary:
         )
 
 
-def vocabulary_of(scene: Scene) -> Vocabulary:
+def vocabulary_of(scene: Scene) -> SiteVocabulary:
     names: set[tuple[str, Hint]] = set()
     for node in scene:
         hint = _KINDS.get(node.kind, Hint.THING)
@@ -101,7 +102,7 @@ def vocabulary_of(scene: Scene) -> Vocabulary:
         others = scene.domain.classes.names(node.cls)
         names |= {(name, hint) for name in (node.cls, class_of(node.id), *others)}
     names |= {(text, Hint.SKILL) for skill in scene.domain.declared for text in ways_to_say(skill)}
-    return Vocabulary(names, {text for node in scene for text in node.attributes})
+    return SiteVocabulary(names, {text for node in scene for text in node.attributes})
 
 
 def _within(slips: int, word: str, known: list[str]) -> list[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lookplangraph.knowledge.classes import abilities, is_a
+from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.drafts import Near
-from lookplangraph.language.reader.staging import Step, removal
-from lookplangraph.language.reader.things import Thing
+from lookplangraph.language.reader.coreference import Thing
+from lookplangraph.language.reader.steps import Step, removal
+from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.goals import From, Predicate
-from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import TREATMENTS
 
 
 def ends_of(steps: list[Step], told: bool) -> list[Step]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from lookplangraph.knowledge.enumerations import Ability, Relation, State
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import (
     EXACT_NAME,
@@ -15,16 +16,17 @@ from lookplangraph.language.drafts import (
     Made,
     Near,
     With,
+    wanted_facts,
 )
-from lookplangraph.language.grounding import asking
-from lookplangraph.language.grounding.asking import spoken
+from lookplangraph.language.grounding import questions
 from lookplangraph.language.grounding.candidates import CLOSE, GUESS, Candidate, Role, leaders
-from lookplangraph.language.grounding.choosing import Chooser
-from lookplangraph.language.grounding.goal_roles import ABILITY_TO, TREATED, roles_in, wanted_facts
-from lookplangraph.language.grounding.likelihood import WORTH_ASKING
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.grounding.matcher_scores import WORTH_ASKING
 from lookplangraph.language.grounding.name_fit import LEARNT, PART, Fit
 from lookplangraph.language.grounding.qualifiers import Qualifier, Verdict
-from lookplangraph.language.grounding.selecting import (
+from lookplangraph.language.grounding.questions import spoken
+from lookplangraph.language.grounding.roles import ABILITY_TO, TREATED, roles_in
+from lookplangraph.language.grounding.selectors import (
     plainly,
     selector_for,
     selector_to_search_for,
@@ -34,7 +36,7 @@ from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.scene.goals import Fact, From, Goal, Predicate, Selector, Term, Was, matching
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Node
 
 Answers = Mapping[Selector, Sequence[Node]]
 """The nodes that the user chose for a name. None means that it is to be looked for."""
@@ -49,8 +51,10 @@ _ROUNDING = 1e-6
 class Referents:
     """Maps a draft's selectors to a scene's. Each is decided once."""
 
-    def __init__(self, draft: Goal | None, chooser: Chooser, answers: Answers, told: bool) -> None:
-        self._chooser, self._scene, self.told = chooser, chooser.scene, told
+    def __init__(
+        self, draft: Goal | None, finder: CandidateFinder, answers: Answers, told: bool
+    ) -> None:
+        self._finder, self._scene, self.told = finder, finder.scene, told
         self.answers = answers
         self.wanted = wanted_facts(draft) if draft else []
         self.roles = defaultdict(Role, roles_in(draft, self._scene) if draft else {})
@@ -73,9 +77,9 @@ class Referents:
             if self._is_a_strange_word(said, role):
                 self._learn(said, picked)
             answer = Selector(("chosen",), (EXACT_NAME,), said.tag)
-            return selector_for(answer, picked, role, self._chooser)
+            return selector_for(answer, picked, role, self._finder)
         self._check_limits(said, role)
-        named = self._chooser.candidates(said, role)
+        named = self._finder.candidates(said, role)
         denied = [c for c in named if self._is_denied(c, said)]
         guessed = [c for c in named if c.fit.basis <= GUESS]
         # An account asks no questions, and a well-known thing that the map lacks is looked for.
@@ -92,15 +96,15 @@ class Referents:
         chosen = leaders(found, role)
         if role.group and self._is_so_already(said, chosen):
             firm = tuple(test for test in said.filters if not isinstance(test, Near))
-            chosen = leaders(self._chooser.candidates(replace(said, filters=firm), role), role)
+            chosen = leaders(self._finder.candidates(replace(said, filters=firm), role), role)
         if not self.told:
             if denied and chosen[0].fit.basis <= LEARNT < denied[0].fit.basis:
                 return self._unmapped(said, role, denied)
             self._check_sure(said, role, chosen, found)
         self._note(said, role, chosen, found)
-        selector = selector_for(said, chosen, role, self._chooser)
+        selector = selector_for(said, chosen, role, self._finder)
         if self.told and not matching(selector, self._scene):  # An account is of another house.
-            return selector_for(Selector(said.names, tag=said.tag), chosen, role, self._chooser)
+            return selector_for(Selector(said.names, tag=said.tag), chosen, role, self._finder)
         return selector
 
     def _in_their_state(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
@@ -138,16 +142,16 @@ class Referents:
             )
             is_strange = not (denied or classes.is_known(name, whole=True))
             if (is_fixed or is_strange) and not self.told:
-                alike = [c.node for c in denied] or asking.near_misses(said, role, self._chooser)
+                alike = [c.node for c in denied] or questions.near_misses(said, role, self._finder)
                 if alike:
-                    raise asking.did_you_mean(said, alike, scene)
+                    raise questions.did_you_mean(said, alike, scene)
             if is_fixed and SERVING not in said.filters:
                 raise _impossible(f"The map has no {spoken(said)}.")
         if SERVING in said.filters:
             raise NotUnderstoodError(f'The map has nothing that would help with "{spoken(said)}".')
         denied = [c for c in denied if c.fit.basis > LEARNT]
-        sought = selector_to_search_for(said, denied, role, self._chooser)
-        return sought if self.told else without_the_mapped(sought, self._chooser)
+        sought = selector_to_search_for(said, denied, role, self._finder)
+        return sought if self.told else without_the_mapped(sought, self._finder)
 
     def _check_sure(
         self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
@@ -160,24 +164,25 @@ class Referents:
         special = (
             role.destination
             and EXACT_NAME not in said.filters
-            and asking.is_special_bin(top, said, self._chooser)
+            and not self._finder.taught(said.names[0])
+            and questions.is_special_bin(top, said, self._finder)
         )
         if top.verdict is Verdict.UNSURE or special or self._is_in_other_room(said, top.node):
-            doubt = asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
-            if role.group and 1 < len(doubt.options) < asking.MAX_OPTIONS:
+            doubt = questions.did_you_mean(said, [candidate.node for candidate in ranked], scene)
+            if role.group and 1 < len(doubt.options) < questions.MAX_OPTIONS:
                 doubt.options["all of these"] = [candidate.node for candidate in ranked]
             raise doubt
         if top.verdict is Verdict.LOOSE and len(self._could_be_meant(top, found)) > 1:
-            raise asking.did_you_mean(said, [candidate.node for candidate in ranked], scene)
+            raise questions.did_you_mean(said, [candidate.node for candidate in ranked], scene)
         if said.names == (SURFACE,) and len({c.node.cls for c in chosen}) > 1:
-            options = asking.options_for([candidate.node for candidate in chosen], scene)
-            raise asking.AmbiguityError(said, "On what?", options)
+            options = questions.options_for([candidate.node for candidate in chosen], scene)
+            raise questions.AmbiguityError(said, "On what?", options)
         is_one = not role.group and role.count == 1 and said.names != (SURFACE,)
         if is_one and not {WHICHEVER, EXACT_NAME} & set(said.filters):
             close = [c for c in ranked if c.score > top.score - _SLIGHTLY + _ROUNDING]
             is_free = SERVING in said.filters and role.moved and not role.destination
-            if not is_free and asking.are_unlike(close, role, scene):
-                raise asking.which(said, [candidate.node for candidate in close], scene)
+            if not is_free and questions.are_unlike(close, role, scene):
+                raise questions.which(said, [candidate.node for candidate in close], scene)
 
     def _could_be_meant(self, top: Candidate, found: list[Candidate]) -> list[Candidate]:
         """The things of such a name that no other word of the sentence rules out."""
@@ -203,13 +208,13 @@ class Referents:
 
     def _is_a_strange_word(self, said: Selector, role: Role) -> bool:
         """Whether a question was about what a word means, and not about which of like things."""
-        named = self._chooser.candidates(said, role)
+        named = self._finder.candidates(said, role)
         sure = [c for c in named if c.fit.basis > GUESS and c.verdict <= Verdict.LOOSE]
         is_phrase = said.names[0] != SURFACE and len(said.names) == 1
         return is_phrase and not sure and not any(c.fit.basis > LEARNT for c in named)
 
     def _learn(self, said: Selector, meant: list[Candidate]) -> None:
-        names = plainly([candidate.node.id for candidate in meant], self._chooser).names
+        names = plainly([candidate.node.id for candidate in meant], self._finder).names
         if len(names) == 1 or len({candidate.node.cls for candidate in meant}) == 1:
             self.learned[spoken(said)] = names[0] if len(names) == 1 else meant[0].node.cls
 
@@ -225,22 +230,24 @@ class Referents:
                     source.names[0], whole=True
                 )
                 is_felt = isinstance(test, Except) and self._excepts_something(said, test, role)
-                if is_limit and not (may_be_absent or is_felt or self._chooser.best(source)):
-                    named = [c.node for c in self._chooser.candidates(said, role)]
+                if is_limit and not (may_be_absent or is_felt or self._finder.best(source)):
+                    named = [c.node for c in self._finder.candidates(said, role)]
                     if named and not is_wide:  # "some water, but no bubbles"
-                        raise asking.AmbiguityError(
-                            said, f"Which {spoken(said)}?", asking.options_for(named, self._scene)
+                        raise questions.AmbiguityError(
+                            said,
+                            f"Which {spoken(said)}?",
+                            questions.options_for(named, self._scene),
                         )
                     raise NotUnderstoodError(f"The map has no {spoken(source)}.")
 
     def _excepts_something(self, said: Selector, test: Except, role: Role) -> bool:
         others = tuple(other for other in said.filters if other != test)
-        named = self._chooser.candidates(replace(said, filters=others), role)
-        return any(self._chooser.excepts(test.source, candidate.node) for candidate in named)
+        named = self._finder.candidates(replace(said, filters=others), role)
+        return any(self._finder.excepts(test.source, candidate.node) for candidate in named)
 
     def _check_able(self, said: Selector, role: Role) -> None:
         """Refuse a name that plainly means something which cannot play its role."""
-        plain = (c for c in self._chooser.candidates(said, Role()) if c.fit.basis > PART)
+        plain = (c for c in self._finder.candidates(said, Role()) if c.fit.basis > PART)
         nodes = [c.node for c in plain if c.verdict <= Verdict.LOOSE]
         if not nodes or SERVING in said.filters or any(map(role.suits, nodes)):
             return
@@ -256,7 +263,7 @@ class Referents:
 
     def _is_in_other_room(self, said: Selector, best: Node) -> bool:
         sources = [t.source for t in said.filters if type(t) is From and not t.negated]
-        rooms = [i for s in sources for i in self._chooser.best(s) if i in self._scene.places]
+        rooms = [i for s in sources for i in self._finder.best(s) if i in self._scene.places]
         return best.kind is Kind.ASSET and bool(rooms) and best.parent not in rooms
 
     def _is_so_already(self, said: Selector, chosen: list[Candidate]) -> bool:
@@ -267,7 +274,7 @@ class Referents:
     def _but_its_destination(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
         """To put everything in the box is not to put the box in itself."""
         targets = [t for f in self.wanted if f.terms[0].selector == said for t in f.terms[1:]]
-        holders = {i for target in targets for i in self._chooser.best(target.selector)}
+        holders = {i for target in targets for i in self._finder.best(target.selector)}
         return [candidate for candidate in found if candidate.node.id not in holders] or found
 
     def _weigh_by_goal(self, said: Selector, found: list[Candidate]) -> None:
@@ -303,7 +310,7 @@ class Referents:
             here = scene.user_at and predicate in ABILITY_TO and scene.place_of(scene.user_at)
             return lambda n: _bias(likely=n.parent == here, so_already=predicate in n.states)
         if fact.terms[1:] and subject.count == 1:
-            there = set(self._chooser.best(fact.terms[1].selector))
+            there = set(self._finder.best(fact.terms[1].selector))
             return lambda node: -_SLIGHTLY if node.parent in there else 0
         return lambda node: 0
 

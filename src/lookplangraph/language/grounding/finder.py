@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from lookplangraph.knowledge.enumerations import Ability
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import (
     EXACT_NAME,
@@ -20,7 +21,7 @@ from lookplangraph.language.drafts import (
     With,
 )
 from lookplangraph.language.grounding.candidates import CLOSE, GUESS, WORTH, Candidate, Role, worth
-from lookplangraph.language.grounding.likelihood import (
+from lookplangraph.language.grounding.matcher_scores import (
     CONCEIVABLE,
     LIKELY,
     doubted_words,
@@ -51,7 +52,7 @@ from lookplangraph.language.text import plain_words, split_words
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import Ability, Kind, Node
+from lookplangraph.scene.node import Kind, Node
 
 Scores = dict[str, float]
 
@@ -74,7 +75,7 @@ _BESIDE, _SAME_ROOM, _ACROSS_THE_ROOM = 0.9, 0.3, 0.1
 _MAX_LANDMARKS = 50
 
 
-class Chooser:
+class CandidateFinder:
     """Finds the candidates for the names of one sentence, and remembers them."""
 
     def __init__(self, scene: Scene, context: Context = NO_CONTEXT, sentence: str = "") -> None:
@@ -94,6 +95,10 @@ class Chooser:
         if node.id not in self._profiles:
             self._profiles[node.id] = Profile(node, self.scene)
         return self._profiles[node.id]
+
+    def taught(self, name: str) -> str | None:
+        """The id or class that the site was taught a name means, if it was taught that name."""
+        return self._taught.get(_phrase_key(name))
 
     def has_a(self, name: str) -> bool:
         """Whether a name is that of a class on the map, or the last word of one."""
@@ -278,7 +283,7 @@ class Chooser:
             return matching(Selector((name,)), scene)
         if name == SPEAKER:
             return [scene[self.speaker]] if self.speaker else []
-        if taught := self._taught.get(_phrase_key(name)):
+        if taught := self.taught(name):
             return matching(Selector((taught,)), scene)
         if name == SURFACE:
             return [scene[asset] for asset in scene.assets]

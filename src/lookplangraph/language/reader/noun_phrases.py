@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
 
+from lookplangraph.knowledge.enumerations import State
 from lookplangraph.knowledge.words import PLURAL_IN_FORM, TWO_SENSES, class_name, singular
 from lookplangraph.language import lexicon
 from lookplangraph.language.drafts import Made
@@ -13,7 +14,6 @@ from lookplangraph.language.quantities import Quantity, quantity_at
 from lookplangraph.scene.goals import Was
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import State
 
 _COMPARISONS = {
     ("at", "least"): (0, False),
@@ -71,7 +71,7 @@ class Phrase:
         return self.said[-1] in lexicon.SPEAKER or self.said[-2:] == ["this", "room"]
 
 
-class Phrases:
+class NounPhraseParser:
     """Reads phrases as they are meant at one site, where "gloves" may be one thing."""
 
     def __init__(self, scene: Scene) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lookplangraph.language.confirming import requests_in
-from lookplangraph.language.grounding.choosing import Chooser
+from lookplangraph.knowledge.enumerations import State
+from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.lexicon import EXCEPTING, FUNCTION_WORDS, LATER, REVERSING
 from lookplangraph.language.reader.markup import (
     GOINGS,
@@ -16,12 +16,12 @@ from lookplangraph.language.reader.markup import (
     Sort,
     Span,
 )
-from lookplangraph.language.reader.phrases import Phrases
-from lookplangraph.language.readings import Reading
+from lookplangraph.language.reader.noun_phrases import NounPhraseParser
+from lookplangraph.language.readings import Reading, requests_in
 from lookplangraph.language.text import is_english, is_word, plain_words, stem
 from lookplangraph.scene.goals import selectors
 from lookplangraph.scene.goals.selection import Selection
-from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.node import Kind, Node
 
 _VERB_LENGTH = 2
 """How many words before a thing may be its verb, or turn that verb round: "dinnae shut"."""
@@ -34,11 +34,11 @@ _BARE_REQUEST = 2
 """With more words than this to spare, a sentence may say which of several things will do."""
 
 
-class Account:
+class Coverage:
     """Which words of a sentence one markup uses, and which it leaves."""
 
-    def __init__(self, markup: Markup, phrases: Phrases, chooser: Chooser) -> None:
-        self._markup, self._chooser, self._scene = markup, chooser, chooser.scene
+    def __init__(self, markup: Markup, phrases: NounPhraseParser, finder: CandidateFinder) -> None:
+        self._markup, self._finder, self._scene = markup, finder, finder.scene
         self._idle = [span for span in markup.spans if markup.is_idle(span)]
         taking_part = (span for span in markup.spans if span not in self._idle)
         self._used = {at for span in taking_part for at in range(span.start, span.end)}
@@ -75,7 +75,7 @@ class Account:
         return len({node.attributes for node in meant}) > 1 and len(self.spare) > _BARE_REQUEST
 
     def _is_mapped(self, span: Span) -> bool:
-        return self._chooser.has_a(self._markup.words[span.end - 1])
+        return self._finder.has_a(self._markup.words[span.end - 1])
 
     def _second_clauses(self) -> Iterator[str]:
         """The signs of an "and put the vase", an "and run it out" or an "and back to me"."""
@@ -120,7 +120,7 @@ class Account:
 
     def _about(self, meant: list[Node]) -> Iterator[str]:
         """Spare words that tell the chosen things from their like, where no word of theirs does."""
-        kin = [node for cls in {node.cls for node in meant} for node in self._chooser.of_class(cls)]
+        kin = [node for cls in {node.cls for node in meant} for node in self._finder.of_class(cls)]
         traits = [self._traits(node) for node in kin]
         telling = set.union(*traits) - set.intersection(*traits)
         if telling.isdisjoint(self._said):
@@ -128,9 +128,7 @@ class Account:
         for node in meant:  # The peanuts of an allergy are also what the one snack bar is made of.
             own = {stem(w) for text in (*node.attributes, node.cls) for w in plain_words(text)}
             own -= (
-                self._said
-                | self._chooser.profile(node).owners
-                | {stem(node.cls.rpartition("_")[2])}
+                self._said | self._finder.profile(node).owners | {stem(node.cls.rpartition("_")[2])}
             )
             if node.kind is Kind.OBJECT:
                 idle = (self._markup.words[span.end - 1] for span in self._idle)
