@@ -10,7 +10,6 @@ from lookplangraph.language.confirmation import cannot_be_undone
 from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Doubt, Request
 from lookplangraph.language.wording import in_words
-from lookplangraph.scene.effects import VERB_FOR
 from lookplangraph.scene.formulas.tree import PLACEMENTS, And
 from lookplangraph.scene.goals import (
     Fact,
@@ -27,6 +26,7 @@ from lookplangraph.scene.goals import (
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.wording import is_, sentence
 from lookplangraph.session.phrases.patterns import core, first_match
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
