@@ -156,11 +156,11 @@ def mcp(scene):
 
 
 def ros(scene):
-    from lookplangraph.robots.ros2 import link
+    from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros
 
-    client, kind = link.Link("client"), "lookplangraph_interfaces/action/FollowInstruction"
-    name, kind = f"agent_{time.monotonic_ns()}", link.interface(kind)
-    action_client = link.ros("rclpy.action").ActionClient
+    client, kind = RosNode("client"), "lookplangraph_interfaces/action/FollowInstruction"
+    name, kind = f"agent_{time.monotonic_ns()}", interface(kind)
+    action_client = ros("rclpy.action").ActionClient
     action = client.call(action_client, client.node, kind, f"{name}/follow_instruction")
     with started("-m", "lookplangraph", "ros", scene, "--ros-args", "-r", f"__node:={name}"):
         when_ready(action.server_is_ready)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from lookplangraph.formats.scene_schema import SceneFile
+from lookplangraph.formats.scenes.schema import SceneFile
 
 if __name__ == "__main__":
     path = Path(__file__).parents[1] / "docs" / "scene.schema.json"

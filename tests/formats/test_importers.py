@@ -11,7 +11,7 @@ from support import command
 
 from lookplangraph import Agent, GraphWorld, InputError, load_scene
 from lookplangraph.formats.importers import import_map
-from lookplangraph.formats.importers.labels import read_labels
+from lookplangraph.formats.importers.spark_dsg import read_labels
 from lookplangraph.scene.goals import holds, parse_goal
 
 KITCHEN = [

@@ -7,7 +7,7 @@ import yaml
 from support import FLAT, flat
 
 from lookplangraph.formats import scene_to_data
-from lookplangraph.formats.scene_schema import SceneFile
+from lookplangraph.formats.scenes.schema import SceneFile
 
 PUBLISHED = json.loads((Path(__file__).parents[2] / "docs" / "scene.schema.json").read_text())
 

@@ -4,8 +4,8 @@ from support import FLAT, command
 from lookplangraph import load_scene
 from lookplangraph.errors import InputError
 from lookplangraph.formats import scene_to_data
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.scene_document import SceneDocument
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
 
 SHEET = """\
@@ -18,7 +18,7 @@ toolbox,counter,kitchen,,1
 
 
 def stocked(tmp_path, content, base=None):
-    path, report = tmp_path / "things.csv", Report()
+    path, report = tmp_path / "things.csv", ImportReport()
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     items = read_inventory(path, report)
     document = (

@@ -11,7 +11,7 @@ import transformers
 from PIL import Image
 
 from lookplangraph.errors import ContextOverflowError, SetupError
-from lookplangraph.models import Examiner, Message, Request, load_model
+from lookplangraph.models import Message, Request, ScoringModel, load_model
 from lookplangraph.models.download import fetch
 from lookplangraph.models.local.chat_template import ChatTemplate
 from lookplangraph.models.local.decoder import Decoder, is_stuck
@@ -256,7 +256,7 @@ def test_an_image_is_read_once_for_questions_and_text(passes, capfd, monkeypatch
     fetch(CHAT_MODEL.removeprefix("local:"))
     capfd.readouterr()
     model = load_model(CHAT_MODEL)
-    assert isinstance(model, Examiner)
+    assert isinstance(model, ScoringModel)
     red = Image.new("RGB", (64, 48), "red")
     questions = [f"Is this image {colour}? Answer yes or no." for colour in ("red", "blue")]
     answers = model.probabilities(red, questions)

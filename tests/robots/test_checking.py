@@ -5,8 +5,7 @@ from robot_support import TOY_MAP, ToyRobot, toy
 from support import command
 
 from lookplangraph import Result, Robot, Sighting, Status, load_scene
-from lookplangraph.robots.inspection import inspect_class
-from lookplangraph.robots.trial import Trial
+from lookplangraph.robots.conformance import Trial, inspect_class
 
 
 def wrongs(findings):

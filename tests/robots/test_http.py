@@ -31,7 +31,7 @@ from lookplangraph.robots.http.messages import (
     MAX_REQUEST_BYTES,
     TOKEN_VARIABLE,
     DepthImage,
-    Greeting,
+    RobotDescription,
 )
 from lookplangraph.robots.http.server import REMEMBERED_CALLS, check_exposure
 
@@ -228,4 +228,4 @@ def test_a_robot_that_does_not_answer_is_one_clear_error(monkeypatch):
 
 def test_a_robot_with_a_later_protocol_asks_for_an_upgrade():
     with pytest.raises(InputError, match="Upgrade lookplangraph"):
-        Greeting.model_validate_json('{"format": 2}')
+        RobotDescription.model_validate_json('{"format": 2}')

@@ -5,10 +5,10 @@ import pytest
 
 from lookplangraph import Agent, RobotWorld
 from lookplangraph.formats.importers import import_map
-from lookplangraph.formats.scene_file import scene_from_data, scene_to_data
-from lookplangraph.robots.driver import Driver
+from lookplangraph.formats.scenes.scene_file import scene_from_data, scene_to_data
+from lookplangraph.robots.conformance import Trial
 from lookplangraph.robots.pyrobosim_robot import PyRoboSim
-from lookplangraph.robots.trial import Trial
+from lookplangraph.robots.skill_runner import SkillRunner
 
 pytestmark = pytest.mark.slow
 
@@ -82,7 +82,9 @@ def test_a_hallway_that_was_shut_is_opened_and_left_as_found(sim, mapped):
 
 def test_a_drive_that_overruns_is_cancelled_in_pyrobosim():
     sim, scene = PyRoboSim(WORLD, realtime_factor=0.2), import_map(WORLD).scene
-    answer = Driver(sim, timeout=1).call("goto", scene["desk"], [scene["dining"], scene["office"]])
+    answer = SkillRunner(sim, timeout=1).call(
+        "goto", scene["desk"], [scene["dining"], scene["office"]]
+    )
     assert "was stopped" in answer.message
     assert not sim.robot.is_moving()
     assert sim.status().at != "desk"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lookplangraph import InputError, SetupError, load_robot
-from lookplangraph.robots.ros2.config import Config, load_config
+from lookplangraph.robots.ros2.config import RosConfig, load_config
 
 EXAMPLE = Path(__file__).parents[2] / "ros/lookplangraph_bringup/config/robot.yaml"
 
@@ -17,15 +17,15 @@ def config_from(text, folder):
 
 
 def test_the_example_names_every_key_and_sets_the_defaults(tmp_path):
-    assert load_config(EXAMPLE).model_dump(exclude={"format"}) == Config().model_dump(
+    assert load_config(EXAMPLE).model_dump(exclude={"format"}) == RosConfig().model_dump(
         exclude={"format"}
     )
-    keys = [*Config.model_fields, *type(Config().camera).model_fields]
+    keys = [*RosConfig.model_fields, *type(RosConfig().camera).model_fields]
     assert [key for key in keys if f"{key}:" not in EXAMPLE.read_text()] == []
 
 
 def test_an_empty_file_is_read_without_a_warning(tmp_path, caplog):
-    assert config_from("", tmp_path) == Config()
+    assert config_from("", tmp_path) == RosConfig()
     assert caplog.text == ""
 
 

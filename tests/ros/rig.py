@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lookplangraph import Agent, RobotWorld, load_robot
 from lookplangraph.formats.importers import import_map
-from lookplangraph.robots.ros2.link import wait_for
+from lookplangraph.robots.ros2.ros_node import wait_for
 
 WORLD = files("pyrobosim") / "data" / "test_world.yaml"
 PATIENCE = 60

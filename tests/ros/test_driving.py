@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from ros.rig import PATIENCE, FarSide, soon
 
-from lookplangraph.robots.ros2.link import interface
+from lookplangraph.robots.ros2.ros_node import interface
 
 SHORT_LEASE = str(Path(__file__).with_name("short_lease.xml"))
 

@@ -7,8 +7,8 @@ from PIL import Image
 
 from lookplangraph import InputError, SetupError
 from lookplangraph.perception.ros_images import depth_of, picture_of
-from lookplangraph.robots.driver import Driver
-from lookplangraph.robots.ros2.link import interface
+from lookplangraph.robots.ros2.ros_node import interface
+from lookplangraph.robots.skill_runner import SkillRunner
 from lookplangraph.space import in_map
 
 PIXELS = np.arange(18, dtype="u1").reshape(2, 3, 3)
@@ -106,5 +106,5 @@ def test_simulated_time_stamps_the_frames_and_times_the_waits(rigged):
     assert 0 < began < 10**6
     assert rig.goto(robot, "table0").ok
     assert robot.look(rig.scene["table0"]).images
-    Driver(robot).wait(100)
+    SkillRunner(robot).wait(100)
     assert robot.clock() >= began + 100

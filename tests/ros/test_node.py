@@ -10,8 +10,8 @@ import pytest
 from ros.rig import PATIENCE, WORLD, Rig, soon
 
 from lookplangraph import LastingMemory
-from lookplangraph.robots.ros2.link import Link, interface, ros
-from lookplangraph.robots.ros2.topics import Stream
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros
+from lookplangraph.robots.ros2.topics import Subscription
 
 TEXT = "std_msgs/msg/String"
 
@@ -21,7 +21,7 @@ class Client:
         line = [sys.executable, "-m", "lookplangraph", "ros", WORLD, "--robot", rig.spec()]
         line += ["--memory", memory]
         self.process = subprocess.Popen([*line, *options, "--ros-args", "-r", "__node:=agent"])
-        self.rig, self.link = rig, Link("client", namespace=f"/{rig.namespace}")
+        self.rig, self.link = rig, RosNode("client", namespace=f"/{rig.namespace}")
         self.link.call(self._connect, self.link.node)
         soon(lambda: self._action.server_is_ready() and self._requests.get_subscription_count())
         soon(self.markers.messages)
@@ -34,10 +34,10 @@ class Client:
             node, self._type, "agent/follow_instruction"
         )
         self._requests = node.create_publisher(interface(TEXT), "agent/request", 10)
-        self._replies = Stream(self.link, "agent/reply", TEXT, 10, keep=100)
+        self._replies = Subscription(self.link, "agent/reply", TEXT, 10, keep=100)
         markers = "agent/markers", "visualization_msgs/msg/MarkerArray"
-        self.alarms = Stream(self.link, "agent/alarms", TEXT, latched)
-        self.markers = Stream(self.link, *markers, latched)
+        self.alarms = Subscription(self.link, "agent/alarms", TEXT, latched)
+        self.markers = Subscription(self.link, *markers, latched)
 
     def send(self, **request):
         """The goal's handle, and a function that waits for its state and its result."""

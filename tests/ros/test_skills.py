@@ -7,7 +7,7 @@ from ros.rig import PATIENCE, soon
 from support import command
 
 from lookplangraph import Sighting
-from lookplangraph.robots.driver import Driver
+from lookplangraph.robots.skill_runner import SkillRunner
 from lookplangraph.scene.observation import Seen
 
 ARM = {"pick_up": "arm/skill", "put_on": "arm/skill", "brew": "arm/skill"}
@@ -18,7 +18,7 @@ def test_a_skills_goal_has_its_name_and_each_arguments_id_class_pose_and_box(rig
     rig = rigged()
     seen = Seen(Sighting("apple", box=(10, 20, 40, 80), position=(1, 0, 0.5)), camera_pose=RAISED)
     apple, desk = replace(rig.scene["gala"], seen=seen), rig.scene["my_desk"]
-    assert Driver(rig.robot(skills=ARM)).call("brew", apple, desk).ok
+    assert SkillRunner(rig.robot(skills=ARM)).call("brew", apple, desk).ok
     assert rig["skills"] == [
         [
             "brew",
@@ -40,7 +40,7 @@ def test_a_skills_end_becomes_its_result_and_the_hand_its_status(rigged):
 
 def test_stop_cancels_a_skills_goal(rigged):
     rig = rigged(outcomes=["stall"])
-    driver = Driver(rig.robot(skills=ARM))
+    driver = SkillRunner(rig.robot(skills=ARM))
     job = driver.start("pick_up", rig.scene["gala"])
     soon(lambda: rig["skills"])
     driver.stop()

@@ -154,7 +154,7 @@ def test_the_battery_is_in_the_status(rigged, monkeypatch, sent, level):
     robot = rigged(battery=sent).robot()
     soon(lambda: robot.battery.topic.latest(0))
     assert robot.status().battery == pytest.approx(level)
-    monkeypatch.setattr("lookplangraph.robots.ros2.battery.STALE", 0)
+    monkeypatch.setattr("lookplangraph.robots.ros2.topics.STALE", 0)
     assert robot.status().battery is None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from lookplangraph.events import Detected, Examined, Listener, ModelReplied
-from lookplangraph.models.base import YES_OR_NO, Answers, Examiner, Model, Reply, Request
+from lookplangraph.models.base import YES_OR_NO, Answers, Model, Reply, Request, ScoringModel
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import ModelVision, Query, Vision
 from lookplangraph.scene.observation import Observation
@@ -29,7 +29,7 @@ class ReportingModel:
 
 @dataclass
 class _ReportingExaminer(ReportingModel):
-    model: Examiner
+    model: ScoringModel
 
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
@@ -47,7 +47,7 @@ class ReportingVision:
     @classmethod
     def of(cls, vision: Vision, notify: Listener) -> "ReportingVision":
         def reporting(model: Model) -> Model:
-            if isinstance(model, Examiner):
+            if isinstance(model, ScoringModel):
                 return _ReportingExaminer(model, notify)
             return ReportingModel(model, notify)
 

@@ -22,7 +22,7 @@ from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Began, Ended, Event, Listener, ModelReplied, Noted
 from lookplangraph.language.readings import Reading
-from lookplangraph.models.usage import Metered, Usage
+from lookplangraph.models.usage import MeteredModel, Usage
 from lookplangraph.perception import Vision
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
 from lookplangraph.robots import RobotWorld
@@ -143,7 +143,7 @@ class TaskRunner:
         notify, model = self._notify_unless_cancelled, self.briefing.model
         return replace(
             self.briefing,
-            model=model and ReportingModel(Metered(model, self._usage), notify),
+            model=model and ReportingModel(MeteredModel(model, self._usage), notify),
             note=lambda text: notify(Noted(text)),
             ask=self._ask if self._can_ask else None,
             timed=self._actor.timed,

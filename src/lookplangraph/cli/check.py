@@ -10,7 +10,7 @@ from lookplangraph.cli import options
 from lookplangraph.cli.maps import SiteFile, open_map, some, summary
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.formats import load_domain, scene_to_data
-from lookplangraph.formats.scene_site import is_site_file
+from lookplangraph.formats.scenes.site_file import is_site_file
 from lookplangraph.planners.site_check import doubts_about, unusable_in
 from lookplangraph.scene.domain import Domain
 from lookplangraph.versioning import FORMAT

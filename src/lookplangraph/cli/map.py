@@ -17,10 +17,10 @@ from lookplangraph.cli import options
 from lookplangraph.cli.maps import show_report, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, require
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.scene_document import SceneDocument
-from lookplangraph.formats.scene_file import at_site, data_text, scene_to_data
-from lookplangraph.formats.scene_site import domain_of
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.editor import SceneDocument
+from lookplangraph.formats.scenes.scene_file import at_site, data_text, scene_to_data
+from lookplangraph.formats.scenes.site_file import domain_of
 from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
 from lookplangraph.mapping.pictures import PictureFolder
 from lookplangraph.perception import DEFAULT_VISION, load_vision, room_vision
@@ -58,7 +58,7 @@ def map_(
     """Make a scene from an occupancy map, a camera's recording or a spreadsheet."""
     _check(output, floor, recording, inventory, scene, site)
     options.warn_of_unused_server(base_url, vision)
-    listed = Report()
+    listed = ImportReport()
     items = read_inventory(inventory, listed) if inventory else []
     mapped = _draft(floor, recording, site, vision, base_url) if floor or recording else None
     if mapped:

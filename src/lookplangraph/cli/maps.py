@@ -10,9 +10,9 @@ import typer
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_scene, scene_to_data
-from lookplangraph.formats.importers import NATIVE, Imported, import_map
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.scene_file import SECTIONS
+from lookplangraph.formats.importers import NATIVE, ImportedMap, import_map
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.scene_file import SECTIONS
 from lookplangraph.memory.differences import differences
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind
@@ -99,12 +99,12 @@ def some(names: list[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _show(imported: Imported, *, stderr: bool) -> None:
+def _show(imported: ImportedMap, *, stderr: bool) -> None:
     say("read", imported.format, "bold", stderr=stderr)
     show_report(imported.report, stderr=stderr)
 
 
-def show_report(report: Report, *, stderr: bool = False) -> None:
+def show_report(report: ImportReport, *, stderr: bool = False) -> None:
     """Tell what was inferred, dropped and left without a place."""
     for label, groups in ("inferred", report.inferred), ("dropped", report.dropped):
         for what, names in groups.items():

@@ -11,17 +11,21 @@ from lookplangraph.cli.maps import open_map, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import load_domain
-from lookplangraph.robots import Robot, load_robot
-from lookplangraph.robots.driver import Driver
+from lookplangraph.robots import ROBOT_FORMS, Robot, find_robot, load_robot, make_robot
+from lookplangraph.robots.conformance import (
+    Finding,
+    Trial,
+    inspect_class,
+    inspect_relay,
+    needs_arguments,
+)
 from lookplangraph.robots.http.messages import token_from_environment
 from lookplangraph.robots.http.server import RobotServer, check_exposure
-from lookplangraph.robots.inspection import Finding, inspect_class, inspect_relay, needs_arguments
-from lookplangraph.robots.recording import MapFile
-from lookplangraph.robots.relay import Relay
+from lookplangraph.robots.map_recorder import MapRecorder
+from lookplangraph.robots.proxy import ProxyRobot
 from lookplangraph.robots.ros2.diagnosis import diagnose
 from lookplangraph.robots.ros2.ros_robot import RosRobot
-from lookplangraph.robots.specs import ROBOT_FORMS, find_robot, make_robot
-from lookplangraph.robots.trial import Trial
+from lookplangraph.robots.skill_runner import SkillRunner
 from lookplangraph.scene.domain import BUILT_IN, Domain
 from lookplangraph.scene.names import slug
 
@@ -122,8 +126,8 @@ def record(
     """Write where the robot stands into a map, as a place or an asset. Nothing moves."""
     if bool(place) == bool(asset) or (connects and asset) or (inside and place):
         raise InputError("Give --place, perhaps with --connects, or --asset, perhaps with --in.")
-    file, found = MapFile(scene, site), load_robot(spec)
-    pose = Driver(found).status().pose
+    file, found = MapRecorder(scene, site), load_robot(spec)
+    pose = SkillRunner(found).status().pose
     if pose is None:
         cause = "Its status gives no pose."
         if isinstance(found, RosRobot):
@@ -152,7 +156,7 @@ def _domain(site: Path | None) -> Domain:
 
 
 def _inspect(found: Any, spec: str, domain: Domain) -> list[Finding]:
-    if isinstance(found, Relay):
+    if isinstance(found, ProxyRobot):
         parts = diagnose(found, domain) if isinstance(found, RosRobot) else []
         return [*parts, *inspect_relay(found, domain)]
     findings = []

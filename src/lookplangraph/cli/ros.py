@@ -13,8 +13,8 @@ from lookplangraph.cli.terminal import Narrator, say, show_episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began, Ended, Event
 from lookplangraph.frontends.ros2.agent_node import AgentNode
-from lookplangraph.robots.ros2 import link
-from lookplangraph.robots.ros2.config import Config, load_config
+from lookplangraph.robots.ros2 import ros_node
+from lookplangraph.robots.ros2.config import RosConfig, load_config
 from lookplangraph.session import Session, Turn
 
 
@@ -27,9 +27,9 @@ def ros(
     """Be a ROS 2 node that takes instructions. --ros-args may follow."""
     if context.args and context.args[0] != "--ros-args":
         raise InputError(f"There is no option {context.args[0]}. ROS's own follow --ros-args.")
-    link.ros("rclpy")
+    ros_node.ros("rclpy")
     scheme, _, file = (acting.robot or "").strip().partition(":")
-    config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else Config()
+    config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else RosConfig()
     with acting.session(scene, thinking) as session, Signals() as signals:
         session.listeners.append(partial(_show, session, Narrator()))
         node = AgentNode(session, context.args[1:], f"/{config.namespace}", config.map_frame)

@@ -19,8 +19,7 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.environments.photo_world import PhotoWorld
 from lookplangraph.errors import InputError, require
 from lookplangraph.events import Began, Event, Planned
-from lookplangraph.robots import RobotWorld, load_robot
-from lookplangraph.robots.specs import ROBOT_FORMS
+from lookplangraph.robots import ROBOT_FORMS, RobotWorld, load_robot
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.wording import in_words

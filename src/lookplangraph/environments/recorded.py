@@ -8,7 +8,7 @@ import numpy as np
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.photo_world import EmulatedWorld
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.mapping.recording import Recording, read_recording
 from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.asset_assignment import box_of
@@ -57,11 +57,11 @@ class RecordedWorld(EmulatedWorld):
     def _frames_of(self, asset: Node) -> list[Keyframe]:
         if asset.position is None:
             return []
-        box = box_of(asset) or Box.around(asset.position, USUAL_SIZE)
+        box = box_of(asset) or BoundingBox.around(asset.position, USUAL_SIZE)
         return _best_frames(self._keyframes, _spots(box))
 
 
-def _spots(box: Box) -> Points:
+def _spots(box: BoundingBox) -> Points:
     """A grid of points on the top of a box."""
     along = np.linspace(-0.4, 0.4, 5)
     x, y = (np.ravel(each) for each in np.meshgrid(along * box.size[0], along * box.size[1]))

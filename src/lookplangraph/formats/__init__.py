@@ -3,8 +3,13 @@
 Start at `scene_file.load_scene`. It decodes with `documents`, and checks against `scene_schema`.
 """
 
-from lookplangraph.formats.scene_file import load_scene, save_scene, scene_from_data, scene_to_data
-from lookplangraph.formats.scene_site import load_domain
+from lookplangraph.formats.scenes.scene_file import (
+    load_scene,
+    save_scene,
+    scene_from_data,
+    scene_to_data,
+)
+from lookplangraph.formats.scenes.site_file import load_domain
 from lookplangraph.formats.task_file import Task, load_tasks, save_tasks
 
 __all__ = [

@@ -63,7 +63,7 @@ Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 Version = Annotated[int, BeforeValidator(_version)]
 
 
-class Entry(BaseModel):
+class FileEntry(BaseModel):
     """A mapping whose keys may be in any letter case, and may be left empty."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)

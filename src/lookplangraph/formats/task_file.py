@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import parse_document, read_text, write_text
-from lookplangraph.formats.fields import Entry, Name, Names, Version
-from lookplangraph.formats.scene_file import load_scene, scene_from_data, scene_to_data
+from lookplangraph.formats.fields import FileEntry, Name, Names, Version
+from lookplangraph.formats.scenes.scene_file import load_scene, scene_from_data, scene_to_data
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import parse_goal
 from lookplangraph.scene.graph import Scene
@@ -36,7 +36,7 @@ class Task:
     """In place of a goal, where the right thing is to leave everything as it is."""
 
 
-class _TaskLine(Entry):
+class _TaskLine(FileEntry):
     takes_extras = True
 
     format: Version = 1

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text, write_text
-from lookplangraph.formats.importers.bounding_boxes import Box
-from lookplangraph.formats.scene_document import SceneDocument
-from lookplangraph.formats.scene_site import SiteSource
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
+from lookplangraph.formats.scenes.editor import SceneDocument
+from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.mapping.floor_geometry import joined_outline
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.pictures import PictureFolder
@@ -236,7 +236,7 @@ class Corrections:
         self.document.set(asset.id, place=room.name)
         approach = asset.approach and np.add(asset.approach, (*shift, 0))
         if self.floor and room.outline:
-            box = box_of(asset) or Box.around(asset.position, (0.5, 0.5, 0.5))
+            box = box_of(asset) or BoundingBox.around(asset.position, (0.5, 0.5, 0.5))
             others = [each for a in self._assets() if a.id != asset.id and (each := box_of(a))]
             grid = with_obstacles(self.floor, [box, *others])
             cells = cells_in(grid, shapely.Polygon(room.outline))
@@ -260,14 +260,14 @@ def _holds(place: Node, spot: tuple[float, ...]) -> bool:
     return bool(place.outline and shapely.contains_xy(shapely.Polygon(place.outline), *spot[:2]))
 
 
-def _around(first: Box, second: Box) -> Box:
+def _around(first: BoundingBox, second: BoundingBox) -> BoundingBox:
     corners = [
         (x, y, z)
         for box in (first, second)
         for x, y in box.footprint.exterior.coords
         for z in (box.low[2], box.high[2])
     ]
-    return Box.fitting(np.array(corners))
+    return BoundingBox.fitting(np.array(corners))
 
 
 def _rounded(values: ArrayLike) -> list[float]:

@@ -14,7 +14,7 @@ import shapely
 from PIL.Image import Image
 from scipy.spatial import KDTree
 
-from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.formats.importers.roles import is_built_in, is_fixed
 from lookplangraph.knowledge.classes import abilities, alike, is_a
 from lookplangraph.mapping.recording import Progress
@@ -70,7 +70,7 @@ class Found:
         return is_large if known is None else known
 
     @cached_property
-    def box(self) -> Box:
+    def box(self) -> BoundingBox:
         """Furniture reaches down to the floor, and back from its front, where it did not show."""
         box = self.track.box
         if not self.is_furniture or (is_built_in(self.cls) and not self.track.is_surface):
@@ -80,7 +80,7 @@ class Found:
         across = np.array([-math.sin(box.yaw), math.cos(box.yaw)])
         away = across * np.sign(across @ ((x, y) - self.best_view.frame.position[:2]))
         x, y = ((x, y) + away * unseen / 2).tolist()
-        return Box.around((x, y, top / 2), (length, depth + unseen, top), box.yaw)
+        return BoundingBox.around((x, y, top / 2), (length, depth + unseen, top), box.yaw)
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -230,7 +230,7 @@ def _is_behind(found: Found, kept: list[Found]) -> bool:
     return any(outline and boxes.within(view.box, outline) > INTRUDING for outline in outlines)
 
 
-def _rests(box: Box, cloud: Cloud, furniture: list[Found]) -> bool:
+def _rests(box: BoundingBox, cloud: Cloud, furniture: list[Found]) -> bool:
     """A thing that hangs in the air is a picture on a wall, or a part of something else."""
     if box.low[2] < ON_THE_FLOOR:
         return True

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.scene_document import SceneDocument
-from lookplangraph.formats.scene_file import data_text
-from lookplangraph.formats.scene_site import SiteSource
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.editor import SceneDocument
+from lookplangraph.formats.scenes.scene_file import data_text
+from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.formats.spreadsheet import Row, read_table
 from lookplangraph.knowledge.classes import is_a, is_furniture, is_known
 from lookplangraph.knowledge.words import class_name
@@ -55,7 +55,7 @@ class Item:
     marker: int | None
 
 
-def read_inventory(path: Path, report: Report) -> list[Item]:
+def read_inventory(path: Path, report: ImportReport) -> list[Item]:
     """The rows of a CSV file that name a thing."""
     rows, unused = read_table(path, COLUMNS)
     if unused:
@@ -95,7 +95,7 @@ def scene_for(items: list[Item], path: Path, site: SiteSource | None) -> SceneDo
     return SceneDocument(data_text(data, path.suffix), str(path), site)
 
 
-def add_items(document: SceneDocument, items: list[Item], report: Report) -> None:
+def add_items(document: SceneDocument, items: list[Item], report: ImportReport) -> None:
     """A thing that the scene has there already gains the row's owner, and is not added twice."""
     stock = _Stock(document, report)
     for item in items:
@@ -113,7 +113,7 @@ def _is_furniture_row(item: Item) -> bool:
 class _Stock:
     """A scene's nodes, as the rows are written into its file."""
 
-    def __init__(self, document: SceneDocument, report: Report) -> None:
+    def __init__(self, document: SceneDocument, report: ImportReport) -> None:
         self._document, self._report = document, report
         self._scene = document.scene()
         self._unclaimed = {node.id for node in self._scene.objects()}

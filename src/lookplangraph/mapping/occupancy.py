@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import read_document, write_text
-from lookplangraph.formats.fields import Entry, listed
+from lookplangraph.formats.fields import FileEntry, listed
 from lookplangraph.perception.depth import Mask, Points
 from lookplangraph.perception.images import FORMATS, opened
 
@@ -75,7 +75,7 @@ def clearance_of(free: Mask, resolution: float) -> Points:
     return np.asarray(distances * resolution, np.float32)
 
 
-class _MapFile(Entry):
+class _MapFile(FileEntry):
     """The keys of map_server's YAML file."""
 
     takes_extras = True

@@ -8,8 +8,8 @@ import shapely
 from networkx.utils import UnionFind
 from scipy import ndimage
 
-from lookplangraph.formats.importers.bounding_boxes import Box
-from lookplangraph.formats.importers.draft import Door, Draft, Part
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
+from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, MapDraft
 from lookplangraph.mapping.floor_geometry import corners_of, shape_of
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.segmentation import Labels, borders
@@ -32,7 +32,7 @@ class Places:
         self._cells = ndimage.value_indices(labels, ignore_value=0)
         self._rooms = {number: self._room(number) for number in self._cells}
 
-    def fill(self, draft: Draft) -> None:
+    def fill(self, draft: MapDraft) -> None:
         """Add the rooms, and the ways between them. A narrow way counts if there is no other."""
         draft.rooms += self._rooms.values()
         joined: UnionFind[int] = UnionFind()
@@ -47,9 +47,9 @@ class Places:
             is_open_plan = border.cells * self._grid.resolution > 2 * WIDEST_DOOR
             if width <= WIDEST_DOOR and not is_bend and not is_open_plan:
                 x, y = self._grid.metres(border.widest).tolist()
-                draft.doors.append(Door(ends, ["open"], position=(x, y, 0.0)))
+                draft.doors.append(DraftDoor(ends, ["open"], position=(x, y, 0.0)))
 
-    def room_of(self, spot: Points, seen_from: Points) -> Part:
+    def room_of(self, spot: Points, seen_from: Points) -> DraftNode:
         """The first room on the way to the camera, so that a wall's shelf is on the right side."""
         numbers = self._grid.at(self._labels, np.linspace(spot[:2], seen_from[:2], 200))
         if numbers.any():
@@ -59,12 +59,14 @@ class Places:
             self._rooms.values(), key=lambda room: point.distance(shapely.Polygon(room.outline))
         )
 
-    def approach(self, box: Box, room: Part, seen_from: Points) -> tuple[float, float, float]:
+    def approach(
+        self, box: BoundingBox, room: DraftNode, seen_from: Points
+    ) -> tuple[float, float, float]:
         """A free spot from which to face a piece of furniture, on the side that showed."""
         number = next(number for number, each in self._rooms.items() if each is room)
         return standing_spot(self._grid, np.transpose(self._cells[number]), box, seen_from)
 
-    def _room(self, number: int) -> Part:
+    def _room(self, number: int) -> DraftNode:
         cells = np.transpose(self._cells[number])
         clearance = self._grid.clearance[*cells.T]
         off_centre = np.linalg.norm(cells - cells.mean(axis=0), axis=1) * self._grid.resolution
@@ -75,4 +77,6 @@ class Places:
         inner = 2 * shapely.maximum_inscribed_circle(shape, 0.05).length
         is_corridor = inner < 4.5 and shape.area > CORRIDOR_SHAPE * min(inner, width) ** 2
         outline = corners_of(shape)
-        return Part("corridor" if is_corridor else "room", position=(x, y, 0.0), outline=outline)
+        return DraftNode(
+            "corridor" if is_corridor else "room", position=(x, y, 0.0), outline=outline
+        )

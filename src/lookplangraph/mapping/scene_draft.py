@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.detections import arrange
-from lookplangraph.formats.importers.draft import Draft, Part, Report
+from lookplangraph.formats.importers.arrangement import arrange
+from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import room_suggested
 from lookplangraph.knowledge.classes import abilities
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
@@ -35,7 +35,7 @@ class Mapped:
     """A draft of a site, with the pictures that help a person to correct it."""
 
     scene: Scene
-    report: Report
+    report: ImportReport
     floor: Grid
     close_ups: dict[str, bytes] = field(default_factory=dict)
     """JPEG files, by the id of the node that each shows."""
@@ -43,7 +43,7 @@ class Mapped:
 
 def from_floor(floor: Grid, source: str) -> Mapped:
     """Rooms and doorways, with no furniture."""
-    draft = Draft()
+    draft = MapDraft()
     Places(segment(floor), floor).fill(draft)
     draft.start = max(
         draft.rooms, key=lambda room: sum(room in way for way in draft.ways), default=None
@@ -75,7 +75,7 @@ def from_recording(
         labels, with_obstacles(floor, [each.box for each in found if each.is_furniture])
     )
 
-    draft = Draft()
+    draft = MapDraft()
     draft.report.dropped.update(recording.skipped)
     places.fill(draft)
     draft.start = places.room_of(cloud.path[0], cloud.path[-1])
@@ -111,13 +111,13 @@ def _check_same_frame(cloud: Cloud, floor: Grid, source: str) -> None:
         )
 
 
-def _part(found: Found, places: Places) -> Part:
+def _part(found: Found, places: Places) -> DraftNode:
     box = found.box
     room = places.room_of(np.array(box.centre), found.best_view.frame.position)
-    return Part(found.cls, position=box.centre, yaw=box.yaw, box=box, size=box.size, room=room)
+    return DraftNode(found.cls, position=box.centre, yaw=box.yaw, box=box, size=box.size, room=room)
 
 
-def _drop_floating(draft: Draft) -> None:
+def _drop_floating(draft: MapDraft) -> None:
     """A thing that is high up, on something that was not mapped, is not on the floor."""
     for part in list(draft.things):
         on_floor = part.parent is not None and part.parent.cls == "floor"
@@ -128,7 +128,7 @@ def _drop_floating(draft: Draft) -> None:
             draft.things.remove(part)
 
 
-def _read_markers(parts: dict[Part, Found], dictionary: str) -> None:
+def _read_markers(parts: dict[DraftNode, Found], dictionary: str) -> None:
     """A marker belongs to the smallest thing that it shows on."""
     read = cache(lambda frame: markers_in(frame.picture(), dictionary))
     taken: set[int] = set()
@@ -144,7 +144,7 @@ def _read_markers(parts: dict[Part, Found], dictionary: str) -> None:
             taken.add(part.marker)
 
 
-def _name_rooms(draft: Draft) -> None:
+def _name_rooms(draft: MapDraft) -> None:
     for room in draft.rooms:
         contents = (part.cls for part in draft.things if part.room is room and part.fixed)
         votes = sum(map(room_suggested, contents), Counter[str]())

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.perception.depth import Points
 
@@ -20,7 +20,9 @@ TO_THE_MIDDLE, TO_THE_SIDE = 0.3, 0.2
 """What a metre from the furniture's middle costs a spot, and one from the side that showed."""
 
 
-def standing_spot(grid: Grid, cells: Points, box: Box, side: Points) -> tuple[float, float, float]:
+def standing_spot(
+    grid: Grid, cells: Points, box: BoundingBox, side: Points
+) -> tuple[float, float, float]:
     """Of some cells, the free one from which to face a piece of furniture, preferably on a side."""
     spots, clearance = grid.metres(cells), grid.clearance[*cells.T]
     centre = np.array(box.centre[:2])
@@ -42,7 +44,7 @@ def cells_in(grid: Grid, shape: shapely.Polygon) -> Points:
     return np.asarray(cells[shapely.contains_xy(shape, *grid.metres(cells).T)])
 
 
-def with_obstacles(grid: Grid, boxes: list[Box]) -> Grid:
+def with_obstacles(grid: Grid, boxes: list[BoundingBox]) -> Grid:
     """A laser sees only the legs of a table, but a robot cannot stand under its top."""
     free = grid.free.copy()
     for box in boxes:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lookplangraph.formats.importers.bounding_boxes import Box as Solid
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox as Solid
 from lookplangraph.mapping.recording.keyframes import RANGE, Keyframe
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field, PositiveInt
 
-from lookplangraph.formats.fields import Entry, Version
+from lookplangraph.formats.fields import FileEntry, Version
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Position, Relation
@@ -17,7 +17,7 @@ NEVER = datetime.fromtimestamp(0, UTC)
 Id = Annotated[str, AfterValidator(slug)]
 
 
-class NodeRecord(Entry):
+class NodeRecord(FileEntry):
     """The last that was learned about one node."""
 
     id: Id
@@ -61,7 +61,7 @@ class NodeRecord(Entry):
         return self.mapped == claim(scene_map, self.id) and self.parent not in scene_map.places
 
 
-class WayRecord(Entry):
+class WayRecord(FileEntry):
     """A way that was found blocked, or found where the map has none."""
 
     between: tuple[Id, Id]
@@ -73,13 +73,13 @@ class WayRecord(Entry):
         return not self.open and is_older(self.time, OBSTACLE_LASTS)
 
 
-class AgentRecord(Entry):
+class AgentRecord(FileEntry):
     at: Id
     holding: Id | None = None
     mapped: str | None = None
 
 
-class MemoryFile(Entry):
+class MemoryFile(FileEntry):
     format: Version
     agent: AgentRecord | None = None
     things: list[NodeRecord] = []

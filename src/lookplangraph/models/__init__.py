@@ -7,23 +7,23 @@ behind the reply `cache`. `vision` holds the networks of the embedded vision.
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.models.base import (
     Answers,
-    Examiner,
     Message,
     Model,
     Reply,
     Request,
+    ScoringModel,
 )
-from lookplangraph.models.cache import CachedExaminer, CachedModel
+from lookplangraph.models.cache import CachedModel, CachedScoringModel
 from lookplangraph.models.local import LocalModel
 
 __all__ = [
     "DEFAULT_MODEL",
     "Answers",
-    "Examiner",
     "Message",
     "Model",
     "Reply",
     "Request",
+    "ScoringModel",
     "load_model",
 ]
 
@@ -38,7 +38,7 @@ def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) ->
     kind, name = _parts(spec)
     if kind == "local" and name:
         local = LocalModel(name)
-        return CachedExaminer(local, local.identity) if cache else local
+        return CachedScoringModel(local, local.identity) if cache else local
     if kind == "openai" and name:
         from lookplangraph.models.server import ServerModel  # the SDK is slow to import
 

@@ -2,11 +2,16 @@
 
 import hashlib
 import json
+import math
+import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from PIL.Image import Image
+
+from lookplangraph.errors import InputError
 
 YES_OR_NO = ("Yes", "No")
 THINK, END_THINK = "<think>", "</think>"
@@ -99,7 +104,7 @@ class Answers:
 
 
 @runtime_checkable
-class Examiner(Model, Protocol):
+class ScoringModel(Model, Protocol):
     """A model whose probabilities can be read, as those of a `local:` model can."""
 
     def probabilities(
@@ -129,3 +134,12 @@ def without_thoughts(text: str) -> str:
 def before_stop(text: str, stops: Sequence[str]) -> str:
     """The text up to the first of the stop strings."""
     return text[: min((text.index(stop) for stop in stops if stop and stop in text), default=None)]
+
+
+def positive_setting(variable: str, default: float, unit: str) -> float:
+    """The number in an environment variable, or the default."""
+    given = os.environ.get(variable) or default
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    raise InputError(f"{variable} is {given!r}; it must be a number of {unit}, above zero.")

@@ -18,13 +18,13 @@ from pydantic import BaseModel
 from lookplangraph.models.base import (
     YES_OR_NO,
     Answers,
-    Examiner,
     Model,
     Reply,
     Request,
+    ScoringModel,
     image_digest,
+    positive_setting,
 )
-from lookplangraph.models.variables import positive_setting
 from lookplangraph.paths import cache_folder
 
 Result = TypeVar("Result", Reply, Answers)
@@ -42,7 +42,7 @@ _ENTRY_NAME = "[0-9a-f]" * 64 + ".json"
 log = logging.getLogger(__name__)
 
 
-class Entry(BaseModel, Generic[Result]):
+class StoredReply(BaseModel, Generic[Result]):
     """One stored reply, with the version of its format."""
 
     format: Literal[1]
@@ -59,7 +59,9 @@ class ReplyCache:
         self._shelf_bytes = megabytes * 2**20 / SHELVES
         self._warned = False
 
-    def recall(self, key: Any, entry: type[Entry[Result]], ask: Callable[[], Result]) -> Result:
+    def recall(
+        self, key: Any, entry: type[StoredReply[Result]], ask: Callable[[], Result]
+    ) -> Result:
         digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
         path = self._folder / digest[:2] / f"{digest}.json"
         with suppress(OSError, ValueError):  # absent, corrupt or of another format
@@ -125,10 +127,10 @@ class CachedModel(Generic[Chat]):
         if request.reasoned:
             key["reasoned"] = True
         ask = partial(self._model.complete, request)
-        return self._cache.recall([self._identity, key], Entry[Reply], ask)
+        return self._cache.recall([self._identity, key], StoredReply[Reply], ask)
 
 
-class CachedExaminer(CachedModel[Examiner]):
+class CachedScoringModel(CachedModel[ScoringModel]):
     """A cached model that also keeps its answers to questions about pictures."""
 
     def probabilities(
@@ -136,4 +138,4 @@ class CachedExaminer(CachedModel[Examiner]):
     ) -> Answers:
         key = {"image": image_digest(image), "questions": list(questions), "options": list(options)}
         ask = partial(self._model.probabilities, image, questions, options)
-        return self._cache.recall([self._identity, key], Entry[Answers], ask)
+        return self._cache.recall([self._identity, key], StoredReply[Answers], ask)

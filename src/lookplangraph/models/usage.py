@@ -34,7 +34,7 @@ class Usage:
 
 
 @dataclass
-class Metered:
+class MeteredModel:
     """A language model whose every call is counted."""
 
     model: Model

@@ -8,7 +8,7 @@ model in this process. A new one is a class with `see`, and a name in `load_visi
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models import load_model
-from lookplangraph.models.base import Examiner, Model
+from lookplangraph.models.base import Model, ScoringModel
 from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
 from lookplangraph.perception.base import ModelVision, Query, Vision
@@ -35,7 +35,7 @@ def load_vision(spec: str, *, base_url: str | None = None, cache: bool = True) -
 
 def vision_for(model: Model) -> ModelVision:
     """Short questions for a model in this process; one structured call for a server's."""
-    return QuestioningVision(model) if isinstance(model, Examiner) else StructuredVision(model)
+    return QuestioningVision(model) if isinstance(model, ScoringModel) else StructuredVision(model)
 
 
 def room_vision(vision: Vision, classes: Classes) -> RoomVision:

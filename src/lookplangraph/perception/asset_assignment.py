@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.knowledge.classes import alike
 from lookplangraph.perception.depth import Depth, Points
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Node
@@ -27,12 +27,12 @@ CLEAR = 0.7
 """The least confidence of a sighting on other furniture, which no second look will check."""
 
 
-def box_of(asset: Node | None) -> Box | None:
+def box_of(asset: Node | None) -> BoundingBox | None:
     """The space that an asset takes up, if the map gives that. Its position may be at its foot."""
     if asset is None or asset.position is None or asset.size is None:
         return None
     x, y, z = asset.position
-    return Box.around((x, y, max(z, asset.size[2] / 2)), asset.size, asset.yaw or 0.0)
+    return BoundingBox.around((x, y, max(z, asset.size[2] / 2)), asset.size, asset.yaw or 0.0)
 
 
 def is_located(asset: Node | None, depth: Depth | None) -> bool:
@@ -90,12 +90,12 @@ def _is_part(sighting: Sighting, point: Points, asset: Node) -> bool:
     return alike(sighting.cls, asset.cls) or bool(is_within and not carries)
 
 
-def _above(box: Box) -> Box:
+def _above(box: BoundingBox) -> BoundingBox:
     """A box with the space for what stands on it."""
     return replace(box, high=(*box.high[:2], box.high[2] + HEADROOM))
 
 
-def _carrier(point: Points, pieces: dict[Node, Box]) -> Node | None:
+def _carrier(point: Points, pieces: dict[Node, BoundingBox]) -> Node | None:
     """Boxes overlap, as a chair's does its table's. In a sink beats on a top beats on a seat."""
 
     def claim(node: Node) -> tuple[bool, bool, float]:
@@ -108,7 +108,7 @@ def _carrier(point: Points, pieces: dict[Node, Box]) -> Node | None:
 
 
 def _is_in_line(
-    sighting: Sighting, observation: Observation, depths: Sequence[Depth], box: Box
+    sighting: Sighting, observation: Observation, depths: Sequence[Depth], box: BoundingBox
 ) -> bool:
     """A black or distant thing gives no depth. It may be the asset's if it is seen against it."""
     depth, picture = depths[sighting.view], observation.pictures[sighting.view]
@@ -120,7 +120,7 @@ def _is_in_line(
     return _meets(box, foot, np.array(depth.camera_pose))
 
 
-def _meets(box: Box, rays: Points, pose: Points) -> bool:
+def _meets(box: BoundingBox, rays: Points, pose: Points) -> bool:
     """Whether any of some rays of the optical frame passes through a box."""
     points = np.arange(0.1, 2 * ACROSS_THE_ROOM, EDGE)[:, None, None] * rays
     return bool(box.holds(points.reshape(-1, 3) @ pose[:3, :3].T + pose[:3, 3], EDGE).any())

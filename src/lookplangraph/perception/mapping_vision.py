@@ -13,8 +13,8 @@ from PIL.Image import Image
 
 from lookplangraph.errors import SetupError
 from lookplangraph.knowledge.classes import Classes
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
-from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception.base import Query, Vision
 from lookplangraph.space import Box
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL.Image import Image
 
 from lookplangraph.errors import require
-from lookplangraph.formats.scene_site import MARKER_DICTIONARIES
+from lookplangraph.formats.scenes.site_file import MARKER_DICTIONARIES
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.point_cloud import PointCloud

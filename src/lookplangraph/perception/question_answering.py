@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import alike, is_a
 from lookplangraph.knowledge.words import plural
-from lookplangraph.models.base import Examiner, Message, Request
+from lookplangraph.models.base import Message, Request, ScoringModel
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.base import ModelVision, Query
 from lookplangraph.perception.class_names import classes_listed, portable, with_article
@@ -30,7 +30,7 @@ NAMING_TOKENS = 24
 
 @dataclass(frozen=True)
 class QuestioningVision(ModelVision):
-    model: Examiner
+    model: ScoringModel
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
         """Pictures of one asset show the same things, so counts are not added up."""

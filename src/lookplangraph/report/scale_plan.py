@@ -6,7 +6,7 @@ from itertools import count
 
 import shapely
 
-from lookplangraph.formats.importers.bounding_boxes import Box
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.tracing.trace import Point, TraceFloor
 
 METRE = 40.0
@@ -70,7 +70,7 @@ class ScalePlan:
             if asset in floor.footprints:
                 length, width, yaw = floor.footprints[asset]
                 footprints[asset] = _ring(
-                    Box.around((*spots[asset], 0), (length, width, 0), yaw).footprint
+                    BoundingBox.around((*spots[asset], 0), (length, width, 0), yaw).footprint
                 )
         doors = {frozenset(floor.doors[door]): spot for door, spot in floor.doorways.items()}
         return Shapes(

@@ -8,11 +8,17 @@ from lookplangraph.environments.base import Execution, Pictures, StoppedError
 from lookplangraph.memory import Memory
 from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.robots.base import CHARGE, Result, Robot, RobotError, Status
-from lookplangraph.robots.driver import Driver
-from lookplangraph.robots.locating import located, route_to
-from lookplangraph.robots.plain_data import in_domain
-from lookplangraph.robots.refusals import not_held, refusal_of, stranded, strayed
-from lookplangraph.robots.relay import lacking_skills
+from lookplangraph.robots.interpretation import (
+    located,
+    not_held,
+    refusal_of,
+    route_to,
+    stranded,
+    strayed,
+)
+from lookplangraph.robots.proxy import lacking_skills
+from lookplangraph.robots.skill_runner import SkillRunner
+from lookplangraph.robots.validation import in_domain
 from lookplangraph.scene.actions import Action, Verb, seconds_in
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
@@ -26,7 +32,7 @@ _claiming = threading.Lock()
 _ON_THE_SPOT = (Verb.WAIT, Verb.DISCOVER, Verb.TURN_ON, Verb.TURN_OFF)
 
 
-class Halt(NamedTuple):
+class StopReport(NamedTuple):
     """How things stand once a robot has been told to stop."""
 
     doubt: str
@@ -41,7 +47,7 @@ class RobotWorld:
     """Drives a robot. `timeout` replaces the robot's own limit on a skill, in seconds."""
 
     def __init__(self, robot: Robot, *, timeout: float | None = None) -> None:
-        self._driver = Driver(robot, timeout)
+        self._driver = SkillRunner(robot, timeout)
         self.history: list[Scene] = []
         """A simulated robot's true scenes during the last run; none for a real robot."""
         self._view: Observation | Pictures = Pictures()
@@ -122,7 +128,7 @@ class RobotWorld:
             memory.lose_grip()
         return is_lost
 
-    def halt(self, memory: Memory) -> Halt:
+    def halt(self, memory: Memory) -> StopReport:
         """After a run that was cut short: stop the robot, and take in where that leaves it."""
         action, scene, doubt = self._doubtful, memory.scene, ""
         if action and action.verb is Verb.WAIT:
@@ -133,7 +139,7 @@ class RobotWorld:
             self._driver.stop()
             status = self._driver.status()
         except RobotError as error:
-            return Halt(doubt, fault=str(error))
+            return StopReport(doubt, fault=str(error))
         self._doubtful = None
         if action and status.holding and _hand_after(action, scene):
             memory.record(action)
@@ -141,7 +147,7 @@ class RobotWorld:
             memory.lose_grip()
         if action and action.verb is Verb.GOTO:
             memory.locate_robot(located(status, scene) or scene.here)
-        return Halt(doubt, is_steady=action is None or action.verb in _ON_THE_SPOT)
+        return StopReport(doubt, is_steady=action is None or action.verb in _ON_THE_SPOT)
 
     def execute(self, action: Action, belief: Scene) -> Execution:
         """Have the robot do an action, and say how that went."""

@@ -13,7 +13,7 @@ from lookplangraph.language.confirmation import NONE_OF_THESE
 from lookplangraph.language.patterns import read_by_pattern, selector_by_name
 from lookplangraph.language.readings import Context, Doubt, Inquiry, Reading, Topic
 from lookplangraph.memory import Memory
-from lookplangraph.models.usage import Metered
+from lookplangraph.models.usage import MeteredModel
 from lookplangraph.planners.base import Briefing
 from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
@@ -67,7 +67,7 @@ class TurnReader:
         briefing = Briefing(
             sentence,
             self.memory,
-            model and ReportingModel(Metered(model, self.turn.usage), self._tell),
+            model and ReportingModel(MeteredModel(model, self.turn.usage), self._tell),
             ask=self.ask if asking and self.turn.control.interactive else None,
         )
         return self.turn.control.unless_cancelled(self.agent.read, briefing, self.context)

@@ -104,7 +104,7 @@ def test_perfect_vision_needs_no_graphics_and_reports_the_stale_half(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["planners/goal/solver.py", "scene/goals/judge.py", "formats/scene_file.py"]
+    "name", ["planners/goal/solver.py", "scene/goals/judge.py", "formats/scenes/scene_file.py"]
 )
 def test_a_change_to_code_that_builds_the_suites_renews_them(name, tmp_path):
     copy = tmp_path / name

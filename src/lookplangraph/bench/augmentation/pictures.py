@@ -16,7 +16,7 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import scene_from_data, scene_to_data
 from lookplangraph.formats.documents import read_document
-from lookplangraph.formats.fields import Entry, Name, Names, Version
+from lookplangraph.formats.fields import FileEntry, Name, Names, Version
 from lookplangraph.knowledge.classes import alike
 from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Usage
@@ -123,7 +123,7 @@ def _view(name: str, split: str, classes: Sequence[str]) -> View:
 LABELS = "labels.json"
 
 
-class _Label(Entry):
+class _Label(FileEntry):
     counts: dict[Name, NonNegativeInt]
     tiny: dict[Name, NonNegativeInt] = {}
     split: Name | None = None
@@ -131,7 +131,7 @@ class _Label(Entry):
     source: str | None = None
 
 
-class _Labels(Entry):
+class _Labels(FileEntry):
     format: Version = 1
     classes: Names
     images: dict[str, Any]

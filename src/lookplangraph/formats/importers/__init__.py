@@ -17,10 +17,10 @@ from lookplangraph.formats.importers import (
     spark_dsg,
     virtualhome,
 )
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.importers.source import Importer, MapFile
-from lookplangraph.formats.scene_file import at_site, scene_from_data
-from lookplangraph.formats.scene_site import SiteSource
+from lookplangraph.formats.importers.base import Importer, MapFile
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.scene_file import at_site, scene_from_data
+from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.scene.graph import Scene
 from lookplangraph.versioning import refuse_newer
 
@@ -35,10 +35,10 @@ _BINARY = (".pkl", ".pickle", ".gz", ".pt", ".npz", ".sparkdsg", ".bson")
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedMap:
     scene: Scene
     format: str
-    report: Report = field(default_factory=Report)
+    report: ImportReport = field(default_factory=ImportReport)
 
 
 def import_map(
@@ -48,13 +48,13 @@ def import_map(
     edges: Path | None = None,
     site: SiteSource | None = None,
     max_bytes: int = documents.MAX_BYTES,
-) -> Imported:
+) -> ImportedMap:
     """Read a map in any known format, with a report of what was inferred and dropped."""
     path = Path(path)
     file = MapFile(path, _read(path, max_bytes), labels, edges)
     if file.data is None or file.keys & {"places", "assets", "agent"}:
         _check_options(file, NATIVE)
-        return Imported(scene_from_data(file.data, str(path), site), NATIVE)
+        return ImportedMap(scene_from_data(file.data, str(path), site), NATIVE)
     if {"image", "resolution"} <= file.keys:
         raise InputError(
             f"{path}: this is an occupancy map. To find its rooms, run: "
@@ -72,7 +72,7 @@ def import_map(
         raise InputError(f"{path}: this {importer.NAME} is damaged: {cause}.") from None
     if site is not None:
         scene = at_site(scene, site, str(path))
-    return Imported(scene, importer.NAME, report)
+    return ImportedMap(scene, importer.NAME, report)
 
 
 def _read(path: Path, max_bytes: int) -> object:

@@ -54,7 +54,7 @@ def encloses(polygon: Sequence[Position], spot: Position) -> bool:
 
 
 @dataclass(frozen=True)
-class Box:
+class BoundingBox:
     """An upright box. `low` and `high` are its corners before it is turned about its middle."""
 
     low: Position
@@ -62,13 +62,13 @@ class Box:
     yaw: float = 0.0
 
     @staticmethod
-    def around(centre: Position, size: Position, yaw: float = 0.0) -> "Box":
+    def around(centre: Position, size: Position, yaw: float = 0.0) -> "BoundingBox":
         halves = [(c, max(abs(s), _THINNEST) / 2) for c, s in zip(centre, size, strict=True)]
         low, high = point(c - half for c, half in halves), point(c + half for c, half in halves)
-        return Box(low, high, yaw)
+        return BoundingBox(low, high, yaw)
 
     @staticmethod
-    def fitting(points: NDArray[Any], stray: float = 0.0) -> "Box":
+    def fitting(points: NDArray[Any], stray: float = 0.0) -> "BoundingBox":
         """The box whose sides lie closest to the points, with its longer side along its own x.
 
         This is L-shape fitting: the box of least area would lie across a corner of which only two
@@ -83,7 +83,7 @@ class Box:
         is_longer = ends - starts >= np.roll(ends - starts, quarter)
         yaw = float(yaws[np.argmin(np.where(is_longer, to_side, np.inf))])
         low, high = np.quantile(points @ _turn(yaw), [stray, 1 - stray], axis=0)
-        return Box.around(point(_turn(yaw) @ (low + high) / 2), point(high - low), yaw)
+        return BoundingBox.around(point(_turn(yaw) @ (low + high) / 2), point(high - low), yaw)
 
     @property
     def centre(self) -> Position:
@@ -107,7 +107,7 @@ class Box:
         offsets = np.abs((points - self.centre) @ _turn(self.yaw))
         return np.asarray((offsets <= np.array(self.size) / 2 + margin).all(axis=1))
 
-    def share_in(self, other: "Box", axes: int = 3) -> float:
+    def share_in(self, other: "BoundingBox", axes: int = 3) -> float:
         """How much of this box lies in the other; with two axes, as seen from above."""
         is_turned = bool(self.yaw or other.yaw)
         share = 1.0
@@ -120,11 +120,13 @@ class Box:
             share *= self.footprint.intersection(other.footprint).area / self.footprint.area
         return share
 
-    def joined(self, other: "Box") -> "Box":
+    def joined(self, other: "BoundingBox") -> "BoundingBox":
         """The least box around both. Of turned boxes, the first stands for both."""
         if self.yaw or other.yaw:
             return self
-        return Box(point(map(min, self.low, other.low)), point(map(max, self.high, other.high)))
+        return BoundingBox(
+            point(map(min, self.low, other.low)), point(map(max, self.high, other.high))
+        )
 
 
 def _turn(yaw: float) -> NDArray[Any]:

@@ -6,11 +6,11 @@ from typing import Any
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
+from lookplangraph.formats.importers.arrangement import Stated, arrange
+from lookplangraph.formats.importers.base import MapFile
 from lookplangraph.formats.importers.bounding_boxes import point
-from lookplangraph.formats.importers.detections import Stated, arrange
-from lookplangraph.formats.importers.draft import Draft, Part, Report
-from lookplangraph.formats.importers.source import MapFile
-from lookplangraph.formats.importers.upright import stand_up, z_points_down
+from lookplangraph.formats.importers.box_orientation import stand_up, z_points_down
+from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Relation
@@ -45,11 +45,11 @@ def _entries(data: Any) -> list[Any]:
     return data if isinstance(data, list) else []
 
 
-def convert(file: MapFile) -> tuple[Scene, Report]:
+def convert(file: MapFile) -> tuple[Scene, ImportReport]:
     data, path = file.data, file.path
     if not is_objects(data):
         raise InputError(f"{path}: these are ConceptGraphs' edges. Give its obj_json file.")
-    draft = Draft()
+    draft = MapDraft()
     parts, sides = {}, {}
     for entry in _entries(data):
         cls = slug(entry.get("object_tag") or "")
@@ -57,7 +57,9 @@ def convert(file: MapFile) -> tuple[Scene, Report]:
             draft.report.dropped["detections with no tag"].append(str(entry["id"]))
             continue
         caption = (entry.get("object_caption") or entry.get("caption") or "").strip()
-        part = parts[str(entry["id"])] = Part(cls, str(entry["id"]), point(entry["bbox_center"]))
+        part = parts[str(entry["id"])] = DraftNode(
+            cls, str(entry["id"]), point(entry["bbox_center"])
+        )
         part.attributes = [caption] if caption else []
         sides[part] = point(entry["bbox_extent"])
     beside = path.with_name(path.name.replace("obj_json", "edge_json"))
@@ -73,7 +75,7 @@ def convert(file: MapFile) -> tuple[Scene, Report]:
     return draft.finished(str(file.path))
 
 
-def _stated(path: Path, parts: dict[str, Part], draft: Draft) -> Iterator[Stated]:
+def _stated(path: Path, parts: dict[str, DraftNode], draft: MapDraft) -> Iterator[Stated]:
     """The on and in edges, the best attested last so that it wins."""
     data = read_document(path)
     if data and not is_edges(data):

@@ -8,8 +8,12 @@ from typing import Any
 import networkx as nx
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.bounding_boxes import Box, floor_distance, walking_distance
-from lookplangraph.formats.scene_file import scene_from_data
+from lookplangraph.formats.importers.bounding_boxes import (
+    BoundingBox,
+    floor_distance,
+    walking_distance,
+)
+from lookplangraph.formats.scenes.scene_file import scene_from_data
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position, Relation
@@ -19,7 +23,7 @@ _FLOOR_REACH = 1.0
 
 
 @dataclass
-class Report:
+class ImportReport:
     """What the importer did on its own account: each heading with the names that it applies to."""
 
     inferred: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -30,21 +34,21 @@ class Report:
 
 
 @dataclass(eq=False)
-class Part:
+class DraftNode:
     """A room, a piece of furniture or an object."""
 
     cls: str
     source_id: str | None = None
     position: Position | None = None
     yaw: float | None = None
-    box: Box | None = None
-    sweep: Box | None = None
+    box: BoundingBox | None = None
+    sweep: BoundingBox | None = None
     """All that it might cover, where the map does not say how it is turned."""
     name: str | None = None
     """Its id; numbered after the class unless the source has a readable one."""
     fixed: bool = False
-    room: "Part | None" = None
-    parent: "Part | None" = None
+    room: "DraftNode | None" = None
+    parent: "DraftNode | None" = None
     relation: Relation | None = None
     can: list[str] | None = None
     states: list[str] = field(default_factory=list)
@@ -54,37 +58,37 @@ class Part:
     approach: tuple[float, float, float] | None = None
     marker: int | None = None
 
-    def distance(self, other: "Part") -> float:
+    def distance(self, other: "DraftNode") -> float:
         if self.position is None or other.position is None:
             return float("inf")
         return walking_distance(self.position, other.position)
 
 
 @dataclass
-class Door:
-    between: tuple[Part, Part]
+class DraftDoor:
+    between: tuple[DraftNode, DraftNode]
     states: list[str]
     source_id: str | None = None
     position: Position | None = None
 
 
 @dataclass
-class Draft:
+class MapDraft:
     """Parts that are not yet named or checked."""
 
-    rooms: list[Part] = field(default_factory=list)
-    things: list[Part] = field(default_factory=list)
-    ways: list[tuple[Part, Part]] = field(default_factory=list)
-    doors: list[Door] = field(default_factory=list)
+    rooms: list[DraftNode] = field(default_factory=list)
+    things: list[DraftNode] = field(default_factory=list)
+    ways: list[tuple[DraftNode, DraftNode]] = field(default_factory=list)
+    doors: list[DraftDoor] = field(default_factory=list)
     """Each is on one of the ways."""
-    start: Part | None = None
-    report: Report = field(default_factory=Report)
-    _guesses: list[tuple[str, Part]] = field(default_factory=list)
+    start: DraftNode | None = None
+    report: ImportReport = field(default_factory=ImportReport)
+    _guesses: list[tuple[str, DraftNode]] = field(default_factory=list)
 
-    def guessed(self, what: str, part: Part) -> None:
+    def guessed(self, what: str, part: DraftNode) -> None:
         self._guesses.append((what, part))
 
-    def drop(self, part: Part, why: str) -> None:
+    def drop(self, part: DraftNode, why: str) -> None:
         """Leave out a thing, with all that it carries."""
         for load in [thing for thing in self.things if thing.parent is part]:
             self.drop(load, why)
@@ -92,10 +96,10 @@ class Draft:
         self._guesses = [guess for guess in self._guesses if guess[1] is not part]
         self.report.dropped[why].append(part.cls)
 
-    def nearest_room(self, part: Part) -> Part:
+    def nearest_room(self, part: DraftNode) -> DraftNode:
         return min(self.rooms, key=part.distance)
 
-    def put_on_floor(self, item: Part) -> None:
+    def put_on_floor(self, item: DraftNode) -> None:
         """Only an asset can carry, so a spot of floor becomes one."""
         room = item.room or self.nearest_room(item)
         level = room.position[2] if room.position else 0
@@ -103,12 +107,12 @@ class Draft:
         floors = (t for t in self.things if t.cls == "floor" and t.room is room)
         floor = next((known for known in floors if _within_reach(known.position, spot)), None)
         if floor is None:
-            floor = Part("floor", position=spot, fixed=True, room=room)
+            floor = DraftNode("floor", position=spot, fixed=True, room=room)
             self.things.append(floor)
         item.parent, item.relation = floor, Relation.ONTOP
         self.guessed("on the floor, since nothing mapped carries them", item)
 
-    def finished(self, source: str) -> tuple[Scene, Report]:
+    def finished(self, source: str) -> tuple[Scene, ImportReport]:
         if not self.rooms:
             raise InputError(f"{source}: the map holds no rooms and nothing to infer them from.")
         self._join_rooms()
@@ -134,7 +138,7 @@ class Draft:
             self.report.inferred[what].append(str(part.name))
         return scene, self.report
 
-    def _thing(self, part: Part) -> dict[str, Any]:
+    def _thing(self, part: DraftNode) -> dict[str, Any]:
         entry = _entry(part) | {"can": part.can, "states": part.states}
         if part.fixed:
             return entry | {"place": (part.room or self.nearest_room(part)).name}
@@ -153,7 +157,7 @@ class Draft:
     def _join_rooms(self) -> None:
         """A scene has no islands, so each is joined to the rest where they are closest."""
         self.ways = [(a, b) for a, b in self.ways if a is not b]
-        graph: nx.Graph[Part] = nx.Graph()
+        graph: nx.Graph[DraftNode] = nx.Graph()
         graph.add_nodes_from(self.rooms)
         graph.add_edges_from(self.ways)
         while not nx.is_connected(graph):
@@ -184,7 +188,7 @@ def _within_reach(a: Position | None, b: Position | None) -> bool:
     return a is not None and b is not None and floor_distance(a, b) <= _FLOOR_REACH
 
 
-def _entry(part: Part) -> dict[str, Any]:
+def _entry(part: DraftNode) -> dict[str, Any]:
     entry = {
         "id": part.name,
         "class": part.cls,

@@ -6,10 +6,10 @@ from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
+from lookplangraph.formats.importers.base import MapFile
 from lookplangraph.formats.importers.bounding_boxes import encloses, middle, point
-from lookplangraph.formats.importers.draft import Door, Draft, Part, Report
+from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed
-from lookplangraph.formats.importers.source import MapFile
 from lookplangraph.knowledge.classes import abilities, is_known
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -31,12 +31,14 @@ def recognises(file: MapFile) -> bool:
     return "rooms" in file.keys and bool(file.keys & {"walls", "proceduralparameters"})
 
 
-def convert(file: MapFile) -> tuple[Scene, Report]:
-    data, draft = file.data, Draft()
+def convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    data, draft = file.data, MapDraft()
     outlines, rooms = {}, {}
     for entry in data["rooms"]:
         outline = [_point(corner) for corner in entry["floorPolygon"]]
-        room = rooms[entry["id"]] = Part(_words(entry["roomType"]), entry["id"], middle(outline))
+        room = rooms[entry["id"]] = DraftNode(
+            _words(entry["roomType"]), entry["id"], middle(outline)
+        )
         outlines[room] = outline
     if not rooms:
         raise ValueError("the house has no rooms")
@@ -48,21 +50,23 @@ def convert(file: MapFile) -> tuple[Scene, Report]:
         # A door frame is not openable, and a front door has the same room, or none, behind it.
         if first and second and first is not second and entry.get("openable"):
             state = "open" if entry.get("openness") or entry.get("open") else "closed"
-            draft.doors.append(Door((first, second), [state], entry["id"]))
+            draft.doors.append(DraftDoor((first, second), [state], entry["id"]))
         else:
             building.append(entry)
     for entry in building:
         draft.report.dropped["parts of the building"].append(entry["id"])
-    parts: dict[str, Part] = {}
+    parts: dict[str, DraftNode] = {}
 
-    def room_at(spot: Position) -> Part:
+    def room_at(spot: Position) -> DraftNode:
         around = (room for room, outline in outlines.items() if encloses(outline, spot))
-        return next(around, None) or draft.nearest_room(Part("spot", position=spot))
+        return next(around, None) or draft.nearest_room(DraftNode("spot", position=spot))
 
-    def add(entry: Any, carrier: Part | None) -> None:
+    def add(entry: Any, carrier: DraftNode | None) -> None:
         position, cls = _point(entry["position"]), _class(entry)
         turn = float((entry.get("rotation") or {}).get("y", 0))
-        part = Part(cls, entry["id"], position, math.radians(90 - turn), room=room_at(position))
+        part = DraftNode(
+            cls, entry["id"], position, math.radians(90 - turn), room=room_at(position)
+        )
         pinned = bool(entry.get("kinematic")) and not _carrier_id(entry)
         part.fixed = pinned if is_fixed(cls) is None else bool(is_fixed(cls))
         part.states = [state for key, state in _STATES.items() if entry.get(key)]
@@ -127,7 +131,7 @@ def _ways(data: Any) -> list[tuple[str, str]]:
     return [*doors, *gaps, *map(tuple, data.get("open_room_pairs") or [])]
 
 
-def _relation(position: Position, carrier: Part) -> Relation:
+def _relation(position: Position, carrier: DraftNode) -> Relation:
     """Furniture's position is its centre, so on the floor its top is at twice that height."""
     can = abilities(carrier.cls)
     top = 2 * carrier.position[2] if carrier.position else -math.inf

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from typing import Any
 
+from lookplangraph.formats.importers.base import MapFile
 from lookplangraph.formats.importers.bounding_boxes import middle, point
-from lookplangraph.formats.importers.draft import Door, Draft, Part, Report
-from lookplangraph.formats.importers.source import MapFile
+from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.knowledge.classes import abilities
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
@@ -19,15 +19,15 @@ def recognises(file: MapFile) -> bool:
     return "rooms" in file.keys and bool(file.keys & {"locations", "hallways", "robots", "params"})
 
 
-def convert(file: MapFile) -> tuple[Scene, Report]:
-    data, draft = file.data, Draft()
-    parts: dict[str, Part] = {}
+def convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    data, draft = file.data, MapDraft()
+    parts: dict[str, DraftNode] = {}
     numbers: Counter[str] = Counter()
 
-    def add(entry: Any, category: str) -> Part:
+    def add(entry: Any, category: str) -> DraftNode:
         name = entry.get("name") or f"{category}{numbers[category]}"
         numbers[category] += 1
-        part = parts[name] = Part(slug(category), name, name=name)
+        part = parts[name] = DraftNode(slug(category), name, name=name)
         part.position, part.yaw = _pose(entry.get("pose"), parts)
         return part
 
@@ -44,7 +44,7 @@ def convert(file: MapFile) -> tuple[Scene, Report]:
         states = ["open"] if _flag(entry, "is_open", True) else shut
         draft.ways.append(way)
         usual = "_".join(["hall", *sorted(str(room.name) for room in way)])
-        draft.doors.append(Door(way, states, entry.get("name") or usual))
+        draft.doors.append(DraftDoor(way, states, entry.get("name") or usual))
     for entry in data.get("locations") or []:
         asset = add(entry, entry["category"])
         draft.things.append(asset)
@@ -75,7 +75,7 @@ def _flag(entry: Any, key: str, default: bool) -> bool:
     return str(entry.get(key, default)).lower() in ("true", "yes", "on")
 
 
-def _equip(asset: Part, entry: Any) -> None:
+def _equip(asset: DraftNode, entry: Any) -> None:
     """A location has one surface and perhaps a door. pyrobosim has no switches."""
     is_open, locked = _flag(entry, "is_open", True), _flag(entry, "is_locked", False)
     usual = abilities(asset.cls)
@@ -87,7 +87,7 @@ def _equip(asset: Part, entry: Any) -> None:
         asset.states = ["open" if is_open else "closed"]
 
 
-def _asset_named(name: Any, assets: list[Part]) -> Part | None:
+def _asset_named(name: Any, assets: list[DraftNode]) -> DraftNode | None:
     """A location by its name, one of its surfaces (`counter0_left`) or its only category."""
     if not isinstance(name, str):
         return None
@@ -98,7 +98,7 @@ def _asset_named(name: Any, assets: list[Part]) -> Part | None:
     return of_class[0] if len(of_class) == 1 else None
 
 
-def _pose(pose: Any, parts: dict[str, Part]) -> tuple[Position | None, float | None]:
+def _pose(pose: Any, parts: dict[str, DraftNode]) -> tuple[Position | None, float | None]:
     if not pose:
         return None, None
     if isinstance(pose, list):

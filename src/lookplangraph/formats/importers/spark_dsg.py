@@ -3,13 +3,16 @@
 import math
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from lookplangraph.formats.importers.bounding_boxes import Box, point
-from lookplangraph.formats.importers.detections import arrange
-from lookplangraph.formats.importers.draft import Draft, Part, Report
-from lookplangraph.formats.importers.labels import labels_from, read_labels
-from lookplangraph.formats.importers.source import MapFile
+from lookplangraph.errors import InputError
+from lookplangraph.formats.documents import read_document
+from lookplangraph.formats.importers.arrangement import arrange
+from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox, point
+from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
+from lookplangraph.formats.spreadsheet import read_table
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position
@@ -26,8 +29,8 @@ def recognises(file: MapFile) -> bool:
     return "layer" in file.node_keys
 
 
-def convert(file: MapFile) -> tuple[Scene, Report]:
-    data, draft = file.data, Draft()
+def convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    data, draft = file.data, MapDraft()
     spaces = (data.get("metadata") or {}).get("labelspaces") or {}
     own_labels = spaces.get(f"_l{OBJECT_LAYER}p0", [])
     labels = read_labels(file.labels) if file.labels else labels_from(own_labels)
@@ -58,7 +61,7 @@ def convert(file: MapFile) -> tuple[Scene, Report]:
         if a in room_of and b in objects:
             objects[b].room = room_of[a]
 
-    def room_around(part: Part) -> Part:
+    def room_around(part: DraftNode) -> DraftNode:
         located = [i for i in waypoints if i in room_of]
         if not located:
             return draft.nearest_room(part)
@@ -90,13 +93,13 @@ def _is_pose(node: Any) -> bool:
     return "world_R_body" in attributes or "prefix" in node or "Agent" in attributes.get("type", "")
 
 
-def _part(node: Any, labels: Mapping[int, str], unlabelled: str | None = None) -> Part:
+def _part(node: Any, labels: Mapping[int, str], unlabelled: str | None = None) -> DraftNode:
     attributes = node["attributes"]
     label, name = int(attributes.get("semantic_label") or 0), attributes.get("name") or ""
     number = "unlabelled" if label in _NO_LABEL else str(abs(label))
     named = "" if _SYMBOL.fullmatch(name) else slug(name)
     position = point(attributes["position"])
-    return Part(
+    return DraftNode(
         labels.get(label) or named or unlabelled or number,
         _symbol(int(node["id"])),
         position,
@@ -118,17 +121,53 @@ def _yaw(rotation: Any) -> float | None:
     return math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
 
 
-def _box(box: Any, position: Position) -> Box:
+def _box(box: Any, position: Position) -> BoundingBox:
     """Old files give corners and new ones dimensions; a turned box gets one drawn around it."""
     if box.get("type", "INVALID") == "INVALID":
-        return Box.around(position, (0.0, 0.0, 0.0))
+        return BoundingBox.around(position, (0.0, 0.0, 0.0))
     if "dimensions" in box:
         centre, (x, y, z) = point(box["world_P_center"]), point(box["dimensions"])
     else:
-        corners = Box(point(box["min"]), point(box["max"]))
+        corners = BoundingBox(point(box["min"]), point(box["max"]))
         x, y, z = corners.size
         aligned = point((a + b) / 2 for a, b in zip(corners.low, corners.high, strict=True))
         centre = aligned if box["type"] == "AABB" else position
     yaw = _yaw(box.get("world_R_center")) or 0.0
     cos, sin = abs(math.cos(yaw)), abs(math.sin(yaw))
-    return Box.around(centre, (x * cos + y * sin, x * sin + y * cos, z))
+    return BoundingBox.around(centre, (x * cos + y * sin, x * sin + y * cos, z))
+
+
+def read_labels(path: Path) -> dict[int, str]:
+    """Hydra's `label_names`, a mapping of numbers to names, a list of names, or a CSV table."""
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    data = (
+        read_table(path, {"name": ["name"], "id": ["id", "label"]})[0]
+        if is_table
+        else read_document(path)
+    )
+    try:
+        labels = labels_from(data)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        labels = {}
+    if not labels:
+        raise InputError(
+            f"{path}: not a label space. Give Hydra's label_names, lines like `5: chair`, "
+            "or a CSV table with the columns id and name."
+        )
+    return labels
+
+
+def labels_from(data: Any) -> dict[int, str]:
+    if isinstance(data, dict):
+        data = data.get("label_names") or list(data.items())
+    if not isinstance(data, list):
+        raise TypeError("a label space is not a list")
+    labels = {}
+    for index, entry in enumerate(data):
+        if isinstance(entry, dict):
+            entry = {slug(key): value for key, value in entry.items() if key}
+            entry = entry.get("label", entry.get("id")), entry["name"]
+        number, name = (index, entry) if isinstance(entry, str) else entry
+        if slug(name):
+            labels[int(str(number).removesuffix(".0"))] = slug(name)
+    return labels

@@ -12,9 +12,9 @@ import networkx as nx
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.draft import Report
-from lookplangraph.formats.importers.source import MapFile
-from lookplangraph.formats.scene_file import scene_from_data
+from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.formats.scenes.scene_file import scene_from_data
 from lookplangraph.knowledge.classes import abilities
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -102,9 +102,9 @@ def recognises(file: MapFile) -> bool:
     return "class_name" in file.node_keys
 
 
-def convert(file: MapFile) -> tuple[Scene, Report]:
+def convert(file: MapFile) -> tuple[Scene, ImportReport]:
     scene = scene_from_virtualhome(file.data, str(file.path), doors=True)
-    report, kept = Report(), {node.source_id for node in scene}
+    report, kept = ImportReport(), {node.source_id for node in scene}
     for node in file.data["nodes"]:
         if str(node["id"]) not in kept:
             report.dropped["parts of the building and people"].append(node["class_name"])

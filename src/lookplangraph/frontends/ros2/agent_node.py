@@ -11,7 +11,7 @@ from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Acted, Ended, Event, Looked, Questioned
 from lookplangraph.frontends.ros2.markers import markers_of
 from lookplangraph.planners.base import Outcome
-from lookplangraph.robots.ros2.link import Link, interface, ros, wait_for
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 from lookplangraph.session import Session, Turn
 
 _WELL_ENDED = (Outcome.DONE, Outcome.ANSWERED, Outcome.NOTED)
@@ -42,7 +42,7 @@ class AgentNode:
         self._alarms: list[dict[str, str]] | None = None
         """As last published."""
         self._offered = False
-        self._link = Link("lookplangraph", arguments, namespace)
+        self._link = RosNode("lookplangraph", arguments, namespace)
         self._link.call(self._advertise)
         session.listen(self._hear)
 

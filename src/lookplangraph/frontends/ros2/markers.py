@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from lookplangraph.robots.ros2.link import interface
-from lookplangraph.robots.ros2.transforms import fill_pose
+from lookplangraph.robots.ros2.localisation import fill_pose
+from lookplangraph.robots.ros2.ros_node import interface
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, Position
 

@@ -11,8 +11,8 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from lookplangraph.errors import ContextOverflowError, SetupError
+from lookplangraph.models.base import positive_setting
 from lookplangraph.models.server.endpoint import Endpoint, quote
-from lookplangraph.models.variables import positive_setting
 
 TRIES = 4
 DEFAULT_TIMEOUT = 180
@@ -29,27 +29,27 @@ _OUT_OF_ROOM = re.compile(
 )
 
 
-class Part(BaseModel):
+class ContentPart(BaseModel):
     """One piece of a message that a server sent as a list."""
 
     text: str = ""
 
 
-class Said(BaseModel):
+class ResponseMessage(BaseModel):
     """The message in a server's reply."""
 
-    content: str | list[Part] | None = None
+    content: str | list[ContentPart] | None = None
     refusal: str | None = None
 
 
-class Candidate(BaseModel):
+class ResponseChoice(BaseModel):
     """One of a reply's `choices`."""
 
-    message: Said = Said()
+    message: ResponseMessage = ResponseMessage()
     finish_reason: str | None = None
 
 
-class Tokens(BaseModel):
+class TokenCounts(BaseModel):
     """A reply's `usage`."""
 
     prompt_tokens: int | None = None
@@ -59,13 +59,13 @@ class Tokens(BaseModel):
 class Completion(BaseModel):
     """The little that we need of a response. The SDK's own types are not validated."""
 
-    choices: list[Candidate] = Field(min_length=1)
-    usage: Tokens | None = None
+    choices: list[ResponseChoice] = Field(min_length=1)
+    usage: TokenCounts | None = None
     system_fingerprint: str | None = None
 
     @property
     def text(self) -> str:
-        said = Said() if self.was_filtered else self.choices[0].message
+        said = ResponseMessage() if self.was_filtered else self.choices[0].message
         content = said.content or said.refusal or ""
         return content if isinstance(content, str) else "".join(part.text for part in content)
 
@@ -83,8 +83,8 @@ class Completion(BaseModel):
         return self.choices[0].finish_reason == "error"
 
     @property
-    def tokens(self) -> Tokens:
-        return self.usage or Tokens()
+    def tokens(self) -> TokenCounts:
+        return self.usage or TokenCounts()
 
 
 class RejectedError(SetupError):
@@ -188,5 +188,5 @@ def _all_spent_on_thought(body: Mapping[str, Any]) -> Completion:
     """The reply that OpenAI reports as a 400 when a reasoning model runs out of tokens."""
     room = body.get("max_tokens") or body.get("max_completion_tokens")
     return Completion(
-        choices=[Candidate(finish_reason="length")], usage=Tokens(completion_tokens=room)
+        choices=[ResponseChoice(finish_reason="length")], usage=TokenCounts(completion_tokens=room)
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from lookplangraph.models.vision.transformer import Encoder
+from lookplangraph.models.vision.transformer import TowerLayers
 from lookplangraph.models.vision.weights import Array, Weights, colours, gelu, unit
 
 SOURCE = "google/owlvit-base-patch32"
@@ -60,7 +60,7 @@ class Detector:
     def embed(self, captions: Sequence[str]) -> Array:
         """A row for each caption. The text tower is seldom needed, so it is not kept."""
         weights, tokenizer = self._weights, self._tokenizer()
-        reader = Encoder(weights, _TEXT, "QuickGelu", causal=True)
+        reader = TowerLayers(weights, _TEXT, "QuickGelu", causal=True)
         texts = [tokenizer.encode(caption).ids for caption in captions]
         longest = max(map(len, texts))
         padded = [number for text in texts for number in text + [0] * (longest - len(text))]
@@ -92,8 +92,8 @@ class Detector:
         return np.hstack([centres - sizes / 2, centres + sizes / 2])
 
     @cached_property
-    def _eye(self) -> Encoder:
-        return Encoder(self._weights, _EYE, "QuickGelu")
+    def _eye(self) -> TowerLayers:
+        return TowerLayers(self._weights, _EYE, "QuickGelu")
 
     def _tokenizer(self) -> Any:
         """CLIP's, which is published only as its vocabulary and merges."""

@@ -8,7 +8,7 @@ import numpy as np
 from PIL.Image import Image
 
 from lookplangraph.models.vision.towers import Tower
-from lookplangraph.models.vision.transformer import HEAD_WIDTH, Encoder
+from lookplangraph.models.vision.transformer import HEAD_WIDTH, TowerLayers
 from lookplangraph.models.vision.weights import Array, Weights, colours, gelu, unit
 
 SOURCE = "google/siglip2-base-patch16-224"
@@ -43,7 +43,7 @@ class Matcher:
         """A row for each caption. The text tower is seldom needed, so it is not kept."""
         weights = Weights(SOURCE, epsilon=1e-6)
         texts = _tokenised(captions, weights.folder)
-        reader = Encoder(weights, _TEXT, "FastGelu")
+        reader = TowerLayers(weights, _TEXT, "FastGelu")
         places = weights[f"{_TEXT}.embeddings.position_embedding.weight"]
         ends = []
         for numbers in texts:
@@ -69,8 +69,8 @@ class Matcher:
         return weights.linear(f"{attention}.out_proj", mixed.ravel())
 
     @cached_property
-    def _eye(self) -> Encoder:
-        return Encoder(self._eye_weights, _EYE, "FastGelu")
+    def _eye(self) -> TowerLayers:
+        return TowerLayers(self._eye_weights, _EYE, "FastGelu")
 
 
 def _tokenised(captions: Sequence[str], folder: Path) -> list[list[int]]:

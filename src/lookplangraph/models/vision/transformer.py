@@ -13,7 +13,7 @@ LAYOUT = 1
 Activation = Literal["QuickGelu", "FastGelu"]
 
 
-class Encoder(Runner):
+class TowerLayers(Runner):
     """A tower's layers: in float32 on a GPU, where ONNX Runtime has one, and otherwise in int8.
 
     The graph is written on first use, and kept in the cache folder.

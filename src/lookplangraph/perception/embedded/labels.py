@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 import numpy as np
 
 from lookplangraph.knowledge import table
-from lookplangraph.models.vision.weights import Array
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.perception.base import Query
 from lookplangraph.perception.class_names import USUAL_LENGTH
 from lookplangraph.scene.node import Relation

@@ -6,11 +6,11 @@ import numpy as np
 from PIL.Image import Image
 from PIL.Image import new as new_image
 
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
 from lookplangraph.models.vision.captions import Captions
 from lookplangraph.models.vision.detector import Detector
 from lookplangraph.models.vision.matcher import Matcher
-from lookplangraph.models.vision.weights import Array
 from lookplangraph.perception import boxes
 from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.embedded.closeups import close_up

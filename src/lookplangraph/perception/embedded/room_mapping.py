@@ -6,7 +6,7 @@ import numpy as np
 from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import Classes
-from lookplangraph.models.vision.weights import Array
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.perception import boxes
 from lookplangraph.perception.class_names import USUAL_LENGTH, caption
 from lookplangraph.perception.embedded.closeups import close_up

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lookplangraph.models.vision.weights import Array
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.perception import boxes
 from lookplangraph.perception.embedded.labels import (
     CARRIERS,

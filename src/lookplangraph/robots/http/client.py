@@ -14,14 +14,14 @@ from lookplangraph.robots.base import MAX_MESSAGE, Result, RobotError, Status, V
 from lookplangraph.robots.http.messages import (
     MAX_REPLY_BYTES,
     TOKEN_VARIABLE,
-    Call,
-    Greeting,
-    Reply,
+    CallReply,
+    CallRequest,
+    RobotDescription,
     Ticket,
     token_from_environment,
 )
-from lookplangraph.robots.plain_data import first_flaw
-from lookplangraph.robots.relay import Relay
+from lookplangraph.robots.proxy import ProxyRobot
+from lookplangraph.robots.validation import first_flaw
 from lookplangraph.scene.node import Node
 
 Message = TypeVar("Message")
@@ -35,7 +35,7 @@ _PASSING = (429, 502, 503, 504)
 """The statuses of a busy server, or of a proxy that cannot reach it for now."""
 
 
-class RemoteRobot(Relay):
+class RemoteRobot(ProxyRobot):
     """No proxy is used and no redirect followed, so the token goes to the given address alone."""
 
     def __init__(self, url: str) -> None:
@@ -49,7 +49,7 @@ class RemoteRobot(Relay):
         if self._url.username is not None or self._url.query:
             raise InputError(f"Put the token in {TOKEN_VARIABLE}, not in the robot's address.")
         self._token = token_from_environment()
-        greeting = self._ask("GET", "robot", Greeting)
+        greeting = self._ask("GET", "robot", RobotDescription)
         self.stopping_time = 2 * greeting.stopping_time + PATIENCE
         self.timeout = greeting.timeout + self.stopping_time  # The server's limit comes first.
         self.runs_whole_cycle, self._skills = greeting.runs_whole_cycle, greeting.skills
@@ -82,9 +82,9 @@ class RemoteRobot(Relay):
 
     def _call(self, skill: str, *args: object) -> View | Result:
         ticket = self._ask("POST", "calls", Ticket)
-        body = Call.encode(skill, *args)
+        body = CallRequest.encode(skill, *args)
         while True:
-            reply = self._ask("PUT", f"calls/{ticket.id}", Reply, body)
+            reply = self._ask("PUT", f"calls/{ticket.id}", CallReply, body)
             if reply.state != "running":
                 return reply.answer()
             time.sleep(_POLL_PAUSE)
@@ -118,7 +118,7 @@ class RemoteRobot(Relay):
             flaw = first_flaw(failure, "its reply")
             raise RobotError(f"{robot} breaks the protocol: {flaw}") from None
         except InputError as error:
-            if shape is Greeting:
+            if shape is RobotDescription:
                 raise
             raise RobotError(f"{robot} breaks the protocol: {error}") from None
 

@@ -17,9 +17,15 @@ from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import InputError
 from lookplangraph.perception.depth import Depth, Intrinsics
 from lookplangraph.perception.images import load_image
-from lookplangraph.robots.answers import Answer
 from lookplangraph.robots.base import CHARGE, MAX_MESSAGE, SKILLS, Result, RobotError, View
-from lookplangraph.robots.plain_data import PlainNode, PlainObservation, as_data, checked, node_of
+from lookplangraph.robots.validation import (
+    Answer,
+    PlainNode,
+    PlainObservation,
+    as_data,
+    checked,
+    node_of,
+)
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
@@ -45,7 +51,7 @@ def token_from_environment() -> str | None:
     return token or None
 
 
-class Greeting(BaseModel):
+class RobotDescription(BaseModel):
     """What a server says of its robot: the protocol's version, time limits and skills."""
 
     format: Literal[1]
@@ -68,7 +74,7 @@ class Ticket(BaseModel):
     id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")
 
 
-class Call(BaseModel):
+class CallRequest(BaseModel):
     """A skill to run, with its arguments."""
 
     skill: str
@@ -88,7 +94,7 @@ class Call(BaseModel):
         named: dict[str, Any] = {"arguments": args}
         if skill in SKILLS:
             named = dict(zip(SKILLS[skill], args, strict=True))
-        call = Call(skill=skill, **{name: as_data(value) for name, value in named.items()})
+        call = CallRequest(skill=skill, **{name: as_data(value) for name, value in named.items()})
         sighted = [(a.id, a.seen.picture) for a in args if isinstance(a, Node) and a.seen]
         for quality in _QUALITIES:
             pictures = {node: _encoded(picture, quality) for node, picture in sighted if picture}
@@ -150,7 +156,7 @@ class DepthImage(BaseModel):
         return Depth(readings, scale=scale, **{name: getattr(self, name) for name in _CAMERA})
 
 
-class Reply(BaseModel):
+class CallReply(BaseModel):
     """How a call stands, and its answer once it is done."""
 
     state: Literal["running", "done", "fault"]
@@ -166,16 +172,16 @@ class Reply(BaseModel):
     """Marks a `failed` result as stopped, in a form that older clients pass over."""
 
     @staticmethod
-    def of(answer: Answer) -> "Reply":
+    def of(answer: Answer) -> "CallReply":
         if isinstance(answer, Pictures):
             depths = list(map(DepthImage.of, answer.depths)) or None
-            return Reply(state="done", pictures=_all_encoded(answer.images), depths=depths)
+            return CallReply(state="done", pictures=_all_encoded(answer.images), depths=depths)
         if isinstance(answer, Observation):
             views = _all_encoded(answer.pictures) or None
-            return Reply(state="done", observation=as_data(answer), views=views)
+            return CallReply(state="done", observation=as_data(answer), views=views)
         if answer.outcome == "stopped":
-            return Reply(state="done", result=Result.failed(answer.message), stopped=True)
-        return Reply(state="done", result=answer)
+            return CallReply(state="done", result=Result.failed(answer.message), stopped=True)
+        return CallReply(state="done", result=answer)
 
     def answer(self) -> View | Result:
         if self.state == "fault":

@@ -19,17 +19,16 @@ from pydantic import ValidationError
 
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.robots.base import CHARGE, SKILLS, Result, Robot, RobotError
-from lookplangraph.robots.driver import Driver
 from lookplangraph.robots.http.messages import (
     MAX_REQUEST_BYTES,
     TOKEN_VARIABLE,
-    Call,
-    Greeting,
-    Reply,
+    CallReply,
+    CallRequest,
+    RobotDescription,
 )
-from lookplangraph.robots.job import Job, explain
-from lookplangraph.robots.plain_data import first_flaw
-from lookplangraph.robots.relay import has_skill
+from lookplangraph.robots.proxy import has_skill
+from lookplangraph.robots.skill_runner import BackgroundCall, SkillRunner, explain
+from lookplangraph.robots.validation import first_flaw
 from lookplangraph.scene.domain import BUILT_IN, Domain
 
 MIN_TOKEN_LENGTH = 16
@@ -38,7 +37,7 @@ POLL_SECONDS = 1.0
 """How long a request waits for its skill before it is answered with `running`."""
 
 
-class RefusedError(Exception):
+class HttpError(Exception):
     """A request that is answered with an HTTP error."""
 
     def __init__(self, status: HTTPStatus, message: str) -> None:
@@ -50,15 +49,15 @@ class RefusedError(Exception):
 class _Slot:
     """What the server keeps for one ticket."""
 
-    call: Call | None = None
-    job: Job | None = None
+    call: CallRequest | None = None
+    job: BackgroundCall | None = None
     """Ends with the reply."""
 
 
-class Calls:
+class CallRegistry:
     """The recent tickets. One that is forgotten, or from before a restart, starts nothing."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: SkillRunner) -> None:
         self._driver = driver
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
         self._lock = threading.Lock()
@@ -72,23 +71,23 @@ class Calls:
                 self._slots.popitem(last=False)
             return ticket
 
-    def run(self, ticket: str, call: Call) -> Reply:
+    def run(self, ticket: str, call: CallRequest) -> CallReply:
         with self._lock:
             slot = self._slots.get(ticket)
             if slot is None:
                 message = "The call is unknown: it is old, or the server has been restarted."
-                raise RefusedError(HTTPStatus.GONE, message)
+                raise HttpError(HTTPStatus.GONE, message)
             if slot.job is None:
                 skill = self._driver.start(call.skill, *call.args(self._driver.domain))
-                slot.call, slot.job = call, Job(self._finish, call.skill, skill).start()
+                slot.call, slot.job = call, BackgroundCall(self._finish, call.skill, skill).start()
             elif slot.call not in (None, call):
-                raise RefusedError(HTTPStatus.CONFLICT, "That id was used for another call.")
+                raise HttpError(HTTPStatus.CONFLICT, "That id was used for another call.")
         if not slot.job.ended(POLL_SECONDS):
-            return Reply(state="running")
+            return CallReply(state="running")
         if error := slot.job.error:
             message = str(error) if isinstance(error, RobotError) else explain(error)
-            return Reply(state="fault", message=message)
-        assert isinstance(slot.job.value, Reply)
+            return CallReply(state="fault", message=message)
+        assert isinstance(slot.job.value, CallReply)
         return slot.job.value
 
     def stop(self) -> None:
@@ -96,14 +95,16 @@ class Calls:
             self._void_unused()
         self._driver.stop()
 
-    def _finish(self, skill: str, job: Job) -> Reply:
-        return Reply.of(self._driver.finish(skill, job))
+    def _finish(self, skill: str, job: BackgroundCall) -> CallReply:
+        return CallReply.of(self._driver.finish(skill, job))
 
     def _void_unused(self) -> None:
         """A request that is still on its way must not start after a later one, or after a stop."""
         for slot in self._slots.values():
             if slot.job is None:
-                slot.job = Job(Reply.of, Result.stopped("The call was cancelled.")).start()
+                slot.job = BackgroundCall(
+                    CallReply.of, Result.stopped("The call was cancelled.")
+                ).start()
 
 
 def is_loopback(host: str) -> bool:
@@ -141,10 +142,10 @@ class RobotServer(socketserver.ThreadingTCPServer):
         domain: Domain = BUILT_IN,
     ) -> None:
         check_exposure(host, token)
-        self.driver, self.token = Driver(robot, timeout, domain), token
+        self.driver, self.token = SkillRunner(robot, timeout, domain), token
         known = dict.fromkeys([*SKILLS, CHARGE, *domain.skills])
         self.skills = [name for name in known if has_skill(robot, name)]
-        self.calls = Calls(self.driver)
+        self.calls = CallRegistry(self.driver)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
@@ -169,7 +170,7 @@ class _Handler(BaseHTTPRequestHandler):
             body = self._body()
             self._admit()
             content = self._route(body)
-        except RefusedError as error:
+        except HttpError as error:
             status, content = error.status, {"error": str(error)}
         except InputError as error:
             status, content = HTTPStatus.BAD_REQUEST, {"error": str(error)}
@@ -194,10 +195,10 @@ class _Handler(BaseHTTPRequestHandler):
     def _body(self) -> bytes:
         length = self.headers.get("Content-Length", "0")
         if "Transfer-Encoding" in self.headers or not re.fullmatch(r"[0-9]{1,18}", length):
-            raise RefusedError(HTTPStatus.LENGTH_REQUIRED, "Give the body's Content-Length.")
+            raise HttpError(HTTPStatus.LENGTH_REQUIRED, "Give the body's Content-Length.")
         if int(length) > MAX_REQUEST_BYTES:
             message = f"A request has at most {MAX_REQUEST_BYTES:,} bytes."
-            raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+            raise HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
         return self.rfile.read(int(length))
 
     def _admit(self) -> None:
@@ -205,19 +206,19 @@ class _Handler(BaseHTTPRequestHandler):
             given = self.headers.get("Authorization", "").encode(errors="replace")
             if not hmac.compare_digest(given, f"Bearer {token}".encode()):
                 message = f"The token is wrong or missing. Set {TOKEN_VARIABLE}."
-                raise RefusedError(HTTPStatus.UNAUTHORIZED, message)
+                raise HttpError(HTTPStatus.UNAUTHORIZED, message)
             return
         # With no token, a web page open on this computer must not be able to drive the robot.
         host = re.sub(r":\d+$", "", self.headers.get("Host", "")).strip("[]")
         if "Origin" in self.headers or not is_loopback(host):
             message = "With no token, only programs on this computer are served."
-            raise RefusedError(HTTPStatus.FORBIDDEN, message)
+            raise HttpError(HTTPStatus.FORBIDDEN, message)
 
     def _route(self, body: bytes) -> dict[str, Any]:
         driver, calls = self.server.driver, self.server.calls
         match self.command, self.path.strip("/").split("/"):
             case "GET", ["v1", "robot"]:
-                return Greeting(
+                return RobotDescription(
                     format=1,
                     timeout=driver.timeout,
                     stopping_time=driver.robot.stopping_time,
@@ -235,11 +236,11 @@ class _Handler(BaseHTTPRequestHandler):
             case "POST", ["v1", "stop"]:
                 calls.stop()
                 return {}
-        raise RefusedError(HTTPStatus.NOT_FOUND, "The protocol has no such request.")
+        raise HttpError(HTTPStatus.NOT_FOUND, "The protocol has no such request.")
 
 
-def _call(body: bytes) -> Call:
+def _call(body: bytes) -> CallRequest:
     try:
-        return Call.model_validate_json(body)
+        return CallRequest.model_validate_json(body)
     except ValidationError as failure:
-        raise RefusedError(HTTPStatus.BAD_REQUEST, first_flaw(failure, "the body")) from None
+        raise HttpError(HTTPStatus.BAD_REQUEST, first_flaw(failure, "the body")) from None

@@ -82,7 +82,7 @@ class _Section(BaseModel):
         return {key: value for key, value in data.items() if value is not None}
 
 
-class Mount(_Section):
+class CameraMount(_Section):
     """Where the camera's body (x ahead, z up) sits on the robot's base, as in a URDF."""
 
     xyz: Annotated[tuple[float, float, float], BeforeValidator(_three)]
@@ -100,10 +100,10 @@ class CameraConfig(_Section):
     """Ask for every frame, in place of sensor-data QoS."""
     max_skew: Positive = 0.1
     """The most seconds between a colour frame and its depth."""
-    mount: Mount | None = None
+    mount: CameraMount | None = None
 
 
-class Server(_Section):
+class ServerConfig(_Section):
     """What carries out a skill: a `Skill` action, or a `Trigger` service."""
 
     action: Name | None = None
@@ -120,7 +120,7 @@ class Server(_Section):
         return self.action or self.service or ""
 
 
-class Config(_Section):
+class RosConfig(_Section):
     """A robot's topics, servers and limits."""
 
     namespace: str = ""
@@ -145,7 +145,7 @@ class Config(_Section):
     """The seconds for which a server, an answer or a frame is waited for."""
     runs_whole_cycle: bool = False
     camera: CameraConfig = CameraConfig()
-    skills: dict[str, Server] = {}
+    skills: dict[str, ServerConfig] = {}
     format: Literal["1", 1] = 1
 
     @field_validator("namespace")
@@ -165,7 +165,7 @@ class Config(_Section):
 
     @field_validator("skills")
     @classmethod
-    def _may_be_mapped(cls, skills: dict[str, Server]) -> dict[str, Server]:
+    def _may_be_mapped(cls, skills: dict[str, ServerConfig]) -> dict[str, ServerConfig]:
         for skill in skills.keys() & {"goto", "stop", "status"}:
             raise ValueError(f"{skill} is built in, and cannot be given a server")
         return skills
@@ -175,12 +175,12 @@ class Config(_Section):
         return name if name.startswith("/") else f"/{self.namespace}/{name}".replace("//", "/")
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path) -> RosConfig:
     """Read a robot's file, or say what is wrong with it."""
     data = read_document(path)
     refuse_newer(data, path)
     try:
-        return Config.model_validate({} if data is None else data)
+        return RosConfig.model_validate({} if data is None else data)
     except ValidationError as failure:
         error = failure.errors()[0]
         where = "".join(f"{key}: " for key in error["loc"])

@@ -8,13 +8,13 @@ from functools import partial
 from lookplangraph.errors import suggestion
 from lookplangraph.perception.tf_tree import frame_of
 from lookplangraph.robots.base import CHARGE, RobotError
-from lookplangraph.robots.inspection import Finding
-from lookplangraph.robots.ros2.cameras import Feed, Source
-from lookplangraph.robots.ros2.config import TARGET_ID, UNDOCK, Server
-from lookplangraph.robots.ros2.link import ros, wait_for
+from lookplangraph.robots.conformance import Finding
+from lookplangraph.robots.ros2.camera_discovery import CameraTopics, ImageTopic
+from lookplangraph.robots.ros2.clients import ActionClient, TriggerClient
+from lookplangraph.robots.ros2.config import TARGET_ID, UNDOCK, ServerConfig
+from lookplangraph.robots.ros2.localisation import NoPoseError
+from lookplangraph.robots.ros2.ros_node import ros, wait_for
 from lookplangraph.robots.ros2.ros_robot import RosRobot
-from lookplangraph.robots.ros2.servers import ActionServer, TriggerServer
-from lookplangraph.robots.ros2.tracking import NoPoseError
 from lookplangraph.scene.domain import Domain
 
 _LAG = 2.0
@@ -27,7 +27,7 @@ _ALIGN = (
 
 def diagnose(robot: RosRobot, domain: Domain) -> list[Finding]:
     """The parts are waited for side by side, so that a dead robot takes one `patience`."""
-    skills_of: dict[Server, list[str]] = {}
+    skills_of: dict[ServerConfig, list[str]] = {}
     for skill, server in robot.config.skills.items():
         skills_of.setdefault(server, []).append(skill)
     parts = [_server(robot, robot.navigator.server, "goto"), _planner(robot), _pose(robot)]
@@ -43,29 +43,29 @@ _found = partial(Finding, wrong=False, found=True)
 _note = partial(Finding, wrong=False)
 
 
-def _mapped(robot: RosRobot, server: Server, skills: str) -> Iterator[Finding]:
+def _mapped(robot: RosRobot, server: ServerConfig, skills: str) -> Iterator[Finding]:
     if TARGET_ID in server.name:
         yield _note(f"{skills}: {server.name} depends on the argument, and was not looked for.")
     else:
         yield from _server(robot, robot.connect(server), skills)
 
 
-def _server(robot: RosRobot, server: ActionServer | TriggerServer, use: str) -> Iterator[Finding]:
+def _server(robot: RosRobot, server: ActionClient | TriggerClient, use: str) -> Iterator[Finding]:
     if not wait_for(server.is_ready, robot.config.patience):
         hint = _other_servers(robot, server)
         text = f"{use}: nothing serves {server.name} as a {server.type_name}.{hint}"
         started = "Nav2" if server is robot.navigator.server else f"the server of {use}"
         yield Finding(text, remedy=f"Start {started}, or correct its name or the namespace.")
-    elif isinstance(server, ActionServer) and len(server.instances()) > 1:
+    elif isinstance(server, ActionClient) and len(server.instances()) > 1:
         yield Finding(f"{use}: {server.name} has several servers, and each would act on a goal.")
     else:
         yield _found(f"{use}: {server.name} ({server.type_name})")
 
 
-def _other_servers(robot: RosRobot, server: ActionServer | TriggerServer) -> str:
+def _other_servers(robot: RosRobot, server: ActionClient | TriggerClient) -> str:
     """Those of the right type, which shows a wrong namespace for what it is."""
     node = robot.link.node
-    if isinstance(server, ActionServer):
+    if isinstance(server, ActionClient):
         listed = ros("rclpy.action").get_action_names_and_types(node)
     else:
         listed = node.get_service_names_and_types()
@@ -129,9 +129,9 @@ def _camera(robot: RosRobot) -> Iterator[Finding]:
         yield _note(f"look: things get no position in the map. {error}", remedy=remedy)
 
 
-def _other_cameras(cameras: Sequence[Source]) -> Iterator[Finding]:
+def _other_cameras(cameras: Sequence[CameraTopics]) -> Iterator[Finding]:
     """A driver's several topics for one lens are one camera."""
-    lenses: dict[str, Source] = {}
+    lenses: dict[str, CameraTopics] = {}
     for camera in cameras:
         if camera.color.info is not None:
             lenses.setdefault(camera.color.frame, camera)
@@ -143,7 +143,7 @@ def _other_cameras(cameras: Sequence[Source]) -> Iterator[Finding]:
             yield _note(f"look: there is also {camera.color.topic}.", remedy=remedy)
 
 
-def _depth_remedy(feeds: Sequence[Feed]) -> str:
+def _depth_remedy(feeds: Sequence[ImageTopic]) -> str:
     if any(feed.is_depth for feed in feeds):
         return _ALIGN
     return (

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from lookplangraph.robots.base import FloorPose, Result
-from lookplangraph.robots.ros2.config import Config
-from lookplangraph.robots.ros2.link import Link, wait_for
-from lookplangraph.robots.ros2.servers import ActionServer, not_carried_out
-from lookplangraph.robots.ros2.spots import Spot, point_of, spots_at, spots_in
-from lookplangraph.robots.ros2.tracking import Tracker
-from lookplangraph.robots.ros2.transforms import fill_pose
+from lookplangraph.robots.ros2.clients import ActionClient, not_carried_out
+from lookplangraph.robots.ros2.config import RosConfig
+from lookplangraph.robots.ros2.goal_poses import GoalPose, point_of, poses_at, poses_in
+from lookplangraph.robots.ros2.localisation import PoseTracker, fill_pose
+from lookplangraph.robots.ros2.ros_node import RosNode, wait_for
 from lookplangraph.scene.node import Kind, Node
 
 NAVIGATE, PLAN = "nav2_msgs/action/NavigateToPose", "nav2_msgs/action/ComputePathToPose"
@@ -35,13 +34,13 @@ class Navigator:
     """Drives with Nav2. Its planner is asked first, which finds a free spot without any motion."""
 
     def __init__(
-        self, link: Link, config: Config, tracker: Tracker, stopping: threading.Event
+        self, link: RosNode, config: RosConfig, tracker: PoseTracker, stopping: threading.Event
     ) -> None:
         self._config, self._tracker, self._stopping = config, tracker, stopping
-        self.server = ActionServer(link, config.resolve(config.navigate), NAVIGATE, config.patience)
+        self.server = ActionClient(link, config.resolve(config.navigate), NAVIGATE, config.patience)
         beside = self.server.name.rpartition("/")[0]
-        self.planner = ActionServer(link, f"{beside}/compute_path_to_pose", PLAN, config.patience)
-        self._arrived: tuple[str, Spot] | None = None
+        self.planner = ActionClient(link, f"{beside}/compute_path_to_pose", PLAN, config.patience)
+        self._arrived: tuple[str, GoalPose] | None = None
         self._discovery_lag = 2.0
 
     def goto(self, target: Node, route: Sequence[Node]) -> Result:
@@ -54,16 +53,16 @@ class Navigator:
         between = [(place, point) for place in route[1:-1] if (point := point_of(place))]
         for number, (place, point) in enumerate(between, start=1):
             onward = between[number][1] if number < len(between) else end
-            result = self._reach(place, spots_in(place, trail, onward), passing=True)
+            result = self._reach(place, poses_in(place, trail, onward), passing=True)
             if not result.ok:
                 return result
             trail.append(point)
         if target.kind is Kind.PLACE:
-            return self._reach(target, spots_in(target, trail))
-        spots = list(spots_at(target, room, trail, self._config.stand_off))
+            return self._reach(target, poses_in(target, trail))
+        spots = list(poses_at(target, room, trail, self._config.stand_off))
         result = self._reach(target, spots)
         if result.outcome == "no_path" and len(route) > 1 and point_of(room):
-            entered = self._reach(room, spots_in(room, trail))  # Is it the room that is shut off?
+            entered = self._reach(room, poses_in(room, trail))  # Is it the room that is shut off?
             return result if entered.ok else entered
         return result
 
@@ -79,7 +78,7 @@ class Navigator:
         lag, self._discovery_lag = self._discovery_lag, 0.0
         return wait_for(self.planner.is_ready, lag)
 
-    def _reach(self, node: Node, spots: Iterable[Spot], *, passing: bool = False) -> Result:
+    def _reach(self, node: Node, spots: Iterable[GoalPose], *, passing: bool = False) -> Result:
         """Drive to one spot after another, until one is reached or the fault is not the spot's."""
         for _, (spot, has_path) in zip(range(MOST_DRIVES), self._worth_a_try(spots), strict=False):
             result = self._drive(node, spot, has_path, passing)
@@ -90,7 +89,7 @@ class Navigator:
                 break
         return result
 
-    def _worth_a_try(self, spots: Iterable[Spot]) -> Iterator[tuple[Spot, bool]]:
+    def _worth_a_try(self, spots: Iterable[GoalPose]) -> Iterator[tuple[GoalPose, bool]]:
         """The spots that the planner has a path to, each with True.
 
         If there is none, the best spot is tried anyway: Nav2 then clears stale obstacles.
@@ -104,7 +103,7 @@ class Navigator:
         if best and not is_any:
             yield best, False
 
-    def _has_path(self, spot: Spot) -> bool:
+    def _has_path(self, spot: GoalPose) -> bool:
         """Without a planner to ask, only a drive can tell."""
         if not self.server.await_ready(self._stopping) or not self.has_planner():
             return True
@@ -116,7 +115,7 @@ class Navigator:
         last = end.result.path.poses[-1].pose.position
         return math.dist((last.x, last.y), spot.pose[:2]) <= self._tolerance(spot) - GOAL_CHECKER
 
-    def _drive(self, node: Node, spot: Spot, has_path: bool, passing: bool) -> Result:
+    def _drive(self, node: Node, spot: GoalPose, has_path: bool, passing: bool) -> Result:
         def has_passed() -> bool:
             return passing and self._is_within(PASSING, spot)
 
@@ -137,15 +136,15 @@ class Navigator:
             return _no_path(node, _NO_PATH[208])
         return Result.failed(f"Nav2 reported reaching {node.id}, but the pose is elsewhere.")
 
-    def _fill(self, stamped: Any, spot: Spot) -> None:
+    def _fill(self, stamped: Any, spot: GoalPose) -> None:
         """With no stamp, Nav2 uses the latest transform. A stamped goal ages while it replans."""
         stamped.header.frame_id = self._config.map_frame
         fill_pose(stamped.pose, (*spot.pose[:2], 0), spot.pose[2])
 
-    def _tolerance(self, spot: Spot) -> float:
+    def _tolerance(self, spot: GoalPose) -> float:
         return GUESS_TOLERANCE if spot.is_guess else max(self._config.tolerance, GUESS_TOLERANCE)
 
-    def _is_within(self, metres: float, spot: Spot) -> bool:
+    def _is_within(self, metres: float, spot: GoalPose) -> bool:
         pose = self._tracker.floor_pose()
         return pose is not None and math.dist(pose[:2], spot.pose[:2]) <= metres
 

@@ -8,22 +8,27 @@ from pathlib import Path
 from typing import Any, get_args
 
 from lookplangraph.robots.base import CHARGE, Ending, Result, RobotError, Status, View
-from lookplangraph.robots.relay import Relay
-from lookplangraph.robots.ros2.battery import Battery
-from lookplangraph.robots.ros2.capture import Camera
-from lookplangraph.robots.ros2.config import TARGET_ID, UNDOCK, Config, Server, is_name, load_config
-from lookplangraph.robots.ros2.link import Link, interface, process_arguments, wait_for
-from lookplangraph.robots.ros2.navigation import Navigator
-from lookplangraph.robots.ros2.servers import (
-    ActionServer,
-    LostError,
+from lookplangraph.robots.proxy import ProxyRobot
+from lookplangraph.robots.ros2.camera import RosCamera
+from lookplangraph.robots.ros2.clients import (
+    ActionClient,
     NoServerError,
-    TriggerServer,
+    ServerLostError,
+    TriggerClient,
     not_carried_out,
 )
-from lookplangraph.robots.ros2.topics import StateTopic
-from lookplangraph.robots.ros2.tracking import NoPoseError, Tracker
-from lookplangraph.robots.ros2.transforms import fill_pose
+from lookplangraph.robots.ros2.config import (
+    TARGET_ID,
+    UNDOCK,
+    RosConfig,
+    ServerConfig,
+    is_name,
+    load_config,
+)
+from lookplangraph.robots.ros2.localisation import NoPoseError, PoseTracker, fill_pose
+from lookplangraph.robots.ros2.navigation import Navigator
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, process_arguments, wait_for
+from lookplangraph.robots.ros2.topics import BatteryTopic, StateTopic
 from lookplangraph.scene.node import Node
 
 SKILL = "lookplangraph_interfaces/action/Skill"
@@ -32,7 +37,7 @@ _TOPIC_LAG = 2.0
 _HAND_AFTER = {"pick_up": True, "put_on": False, "put_inside": False, "hand_over": False}
 
 
-class RosRobot(Relay):
+class RosRobot(ProxyRobot):
     """The robot of `--robot ros2:FILE`. It has a node of its own."""
 
     def __init__(self, config_file: str | Path) -> None:
@@ -42,15 +47,15 @@ class RosRobot(Relay):
         self.stopping_time = config.patience + _TOPIC_LAG
         self._stopping = threading.Event()
         self._running = threading.Lock()
-        self._lost: LostError | None = None
+        self._lost: ServerLostError | None = None
         self._is_docked = False
-        self.tracker, self.battery = Tracker(link, config), Battery(link, config)
-        self.camera = Camera(link, config, self.tracker.tf)
+        self.tracker, self.battery = PoseTracker(link, config), BatteryTopic(link, config)
+        self.camera = RosCamera(link, config, self.tracker.tf)
         self.navigator = Navigator(link, config, self.tracker, self._stopping)
         self.hand = None
         if config.holding:
             self.hand = StateTopic(link, [config.resolve(config.holding)], ["std_msgs/msg/Bool"])
-        self._servers: dict[Server, ActionServer | TriggerServer] = {}
+        self._servers: dict[ServerConfig, ActionClient | TriggerClient] = {}
         for server in config.skills.values():
             if TARGET_ID not in server.name:
                 self.connect(server)
@@ -109,14 +114,14 @@ class RosRobot(Relay):
     def clock(self) -> float:
         return self.link.running_clock(self.config.patience)
 
-    def connect(self, server: Server) -> ActionServer | TriggerServer:
+    def connect(self, server: ServerConfig) -> ActionClient | TriggerClient:
         """Our side of a skill's server, which is made once."""
         if server not in self._servers:
             link, name, patience = self.link, self.config.resolve(server.name), self.config.patience
             if server.action:
-                self._servers[server] = ActionServer(link, name, SKILL, patience)
+                self._servers[server] = ActionClient(link, name, SKILL, patience)
             else:
-                self._servers[server] = TriggerServer(link, name, patience)
+                self._servers[server] = TriggerClient(link, name, patience)
         return self._servers[server]
 
     @contextmanager
@@ -127,7 +132,7 @@ class RosRobot(Relay):
             self._lost = None
             try:
                 yield
-            except LostError as error:
+            except ServerLostError as error:
                 self._lost = error
                 raise
 
@@ -143,14 +148,14 @@ class RosRobot(Relay):
         name = mapped.name.replace(TARGET_ID, target)
         with suppress(NoServerError):
             if is_name(name):
-                own = Server(action=name) if mapped.action else Server(service=name)
+                own = ServerConfig(action=name) if mapped.action else ServerConfig(service=name)
                 return self._request(self.connect(own), skill, nodes)
         return Result.unmet("unable", f"Nothing serves {name}, for {skill} with {target}.")
 
     def _request(
-        self, server: ActionServer | TriggerServer, skill: str, nodes: Sequence[Node]
+        self, server: ActionClient | TriggerClient, skill: str, nodes: Sequence[Node]
     ) -> Result:
-        if isinstance(server, TriggerServer):
+        if isinstance(server, TriggerClient):
             end = server.trigger(self._stopping)
         else:
             goal = server.type.Goal(skill=skill, arguments=list(map(self._argument, nodes)))
@@ -184,13 +189,13 @@ class RosRobot(Relay):
         return argument
 
 
-def _linked(config: Config) -> tuple[Link, Config]:
+def _linked(config: RosConfig) -> tuple[RosNode, RosConfig]:
     """Start the node. A launch file's namespace and `use_sim_time` then count as the file's own."""
     name = f"lookplangraph_robot_{secrets.token_hex(3)}"
     own = ["-r", f"__node:={name}"]  # A launch file's name is for the agent's node.
     if config.use_sim_time:
         own += ["-p", "use_sim_time:=true"]
-    link = Link(name, process_arguments(), f"/{config.namespace}", own)
+    link = RosNode(name, process_arguments(), f"/{config.namespace}", own)
     launched = {
         "namespace": link.node.get_namespace().strip("/"),
         "use_sim_time": link.node.get_parameter("use_sim_time").value,

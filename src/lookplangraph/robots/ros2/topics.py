@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from lookplangraph.robots.ros2.link import Link, interface, ros, wait_for
+from lookplangraph.robots.ros2.config import BATTERY_TOPICS, RosConfig
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 
 _LOOK_AGAIN = 0.2
 """Seconds between searches for a publisher that has not appeared."""
 
 
-def published(link: Link, topics: Sequence[str], types: Sequence[str]) -> tuple[str, str] | None:
+def published(link: RosNode, topics: Sequence[str], types: Sequence[str]) -> tuple[str, str] | None:
     """The first of the topics that is published with one of the types, and that type."""
     for topic in topics:
         for publisher in link.publishers(topic):
@@ -20,7 +21,7 @@ def published(link: Link, topics: Sequence[str], types: Sequence[str]) -> tuple[
     return None
 
 
-def why_missing(link: Link, topics: Sequence[str], types: Sequence[str]) -> str:
+def why_missing(link: RosNode, topics: Sequence[str], types: Sequence[str]) -> str:
     """Why none of the topics is published with one of the types, as a sentence."""
     for topic in topics:
         for publisher in link.publishers(topic):
@@ -28,10 +29,10 @@ def why_missing(link: Link, topics: Sequence[str], types: Sequence[str]) -> str:
     return f"Nothing publishes {' or '.join(topics)}."
 
 
-class Stream:
+class Subscription:
     """The latest few messages of a topic."""
 
-    def __init__(self, link: Link, topic: str, type_name: str, qos: Any, keep: int = 1) -> None:
+    def __init__(self, link: RosNode, topic: str, type_name: str, qos: Any, keep: int = 1) -> None:
         self.topic, self._link, self._qos = topic, link, qos
         self._messages: deque[Any] = deque(maxlen=keep)
         self.received = 0
@@ -67,9 +68,9 @@ class Stream:
 class StateTopic:
     """A topic whose last message stays true, so one that was latched earlier is wanted too."""
 
-    def __init__(self, link: Link, topics: Sequence[str], types: Sequence[str]) -> None:
+    def __init__(self, link: RosNode, topics: Sequence[str], types: Sequence[str]) -> None:
         self._link, self._topics, self._types = link, topics, types
-        self.stream: Stream | None = None
+        self.stream: Subscription | None = None
         self._waited = False
         self._timer = link.call(self._start_searching)
 
@@ -103,5 +104,40 @@ class StateTopic:
             wanted.reliability = qos.ReliabilityPolicy.RELIABLE
         if all(each.durability == qos.DurabilityPolicy.TRANSIENT_LOCAL for each in offered):
             wanted.durability = qos.DurabilityPolicy.TRANSIENT_LOCAL
-        self.stream = Stream(self._link, *found, wanted)
+        self.stream = Subscription(self._link, *found, wanted)
         self._timer.cancel()
+
+
+STALE = 60.0
+"""The seconds after which a reading says nothing. A TurtleBot 4 sends one every few seconds."""
+_SURELY_PERCENT = 1.5
+"""The message asks for a share from 0 to 1, but some drivers send up to 100."""
+
+
+class BatteryTopic:
+    """Listens for the battery's state, and never waits for it: many robots publish none."""
+
+    def __init__(self, link: RosNode, config: RosConfig) -> None:
+        names = [config.battery] if config.battery else BATTERY_TOPICS
+        topics = [config.resolve(name) for name in names if name.lower() != "none"]
+        self.topic = StateTopic(link, topics, ["sensor_msgs/msg/BatteryState"])
+        self._full = 1.0
+
+    def level(self) -> float | None:
+        """From 0 to 1. Nothing if it is not measured, or has not been heard for a while."""
+        state, stream = self.topic.latest(0), self.topic.stream
+        if state is None or stream is None or time.monotonic() - stream.heard_at > STALE:
+            return None
+        if not 0 <= state.percentage <= 100:  # What is not measured is NaN.
+            return None
+        if state.percentage > _SURELY_PERCENT:
+            self._full = 100.0
+        return min(float(state.percentage) / self._full, 1.0)
+
+    def is_charging(self) -> bool:
+        """Whether the robot last said that it is on its charger."""
+        state = self.topic.latest(0)
+        return state is not None and state.power_supply_status in (
+            state.POWER_SUPPLY_STATUS_CHARGING,
+            state.POWER_SUPPLY_STATUS_FULL,
+        )

@@ -1,16 +1,21 @@
 """Calls a robot's skills one at a time, within a time limit, and stops them."""
 
+from __future__ import annotations
+
 import math
 import threading
 import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import InputError
-from lookplangraph.robots.answers import Answer, as_result, as_status, as_view
-from lookplangraph.robots.base import Result, Robot, RobotError, Status
-from lookplangraph.robots.job import Job, explain
-from lookplangraph.robots.relay import Relay, method_for
+from lookplangraph.robots.base import MAX_MESSAGE, Result, Robot, RobotError, Status
+from lookplangraph.robots.proxy import ProxyRobot, method_for
+from lookplangraph.robots.validation import Answer, as_result, as_status, as_view
 from lookplangraph.scene.domain import BUILT_IN, Domain
 
 _STOP_AGAIN_AFTER = 0.5
@@ -19,7 +24,7 @@ _CLOCK_TICK = 0.05
 """How often a wait reads the clock, which may be a simulator's."""
 
 
-class Driver:
+class SkillRunner:
     """Calls a robot's skills off the main thread, each within its time limit."""
 
     def __init__(
@@ -29,11 +34,11 @@ class Driver:
         self.timeout = robot.timeout if timeout is None else timeout
         if not is_duration(self.timeout) or not is_duration(robot.stopping_time):
             raise InputError("A robot's time limits must be numbers of seconds above zero.")
-        self._job: Job | None = None
+        self._job: BackgroundCall | None = None
         self._limit = self.timeout
         self._starting = threading.Lock()
         self._stopping = threading.Lock()
-        self._interruption: Job | None = None
+        self._interruption: BackgroundCall | None = None
         self.interrupted = threading.Event()
         """While it is set, no skill starts."""
 
@@ -41,17 +46,17 @@ class Driver:
         """Run a skill. One that raises or overruns counts as a failed attempt."""
         return self.finish(skill, self.start(skill, *args))
 
-    def start(self, skill: str, *args: Any) -> Job:
+    def start(self, skill: str, *args: Any) -> BackgroundCall:
         with self._starting:
             if self.interrupted.is_set():
                 raise StoppedError(f"The run was stopped before {skill}.")
             if self._job and not self._job.ended():
                 raise RobotError(f"An earlier skill is still running, so {skill} was not started.")
-            self._job = Job(method_for(self.robot, skill), *args)
+            self._job = BackgroundCall(method_for(self.robot, skill), *args)
             self._limit = self.timeout + self._own_seconds(skill, args)
             return self._job.start()
 
-    def finish(self, skill: str, job: Job) -> Answer:
+    def finish(self, skill: str, job: BackgroundCall) -> Answer:
         limit = self._limit
         try:
             in_time = job.settled(limit)
@@ -74,7 +79,7 @@ class Driver:
         return as_view(job.value) if skill == "look" else as_result(skill, job.value)
 
     def wait(self, seconds: float) -> None:
-        clock = self.robot.clock if isinstance(self.robot, Relay) else time.monotonic
+        clock = self.robot.clock if isinstance(self.robot, ProxyRobot) else time.monotonic
         end = clock() + seconds
         while clock() < end:
             if self.interrupted.wait(_CLOCK_TICK):
@@ -88,7 +93,7 @@ class Driver:
             self.interrupted.set()
             if self._job:
                 self._job.give_up()
-            self._interruption = Job(self.stop).start()
+            self._interruption = BackgroundCall(self.stop).start()
 
     def resume(self) -> None:
         """Allow skills again, once the interruption's `stop` can no longer hit one."""
@@ -112,11 +117,11 @@ class Driver:
         declared = self.domain.skills.get(skill)
         return declared.seconds if declared and declared.seconds else 0.0
 
-    def _stop_until_ended(self, job: Job | None) -> None:
+    def _stop_until_ended(self, job: BackgroundCall | None) -> None:
         limit = self.robot.stopping_time
         deadline = time.monotonic() + limit
         while True:
-            stopping = Job(self.robot.stop).start()
+            stopping = BackgroundCall(self.robot.stop).start()
             if not stopping.ended(limit) or stopping.error:
                 why = f"raised {explain(stopping.error)}" if stopping.error else "did not return."
                 raise RobotError(f"The robot may still be moving: stop {why}")
@@ -128,7 +133,7 @@ class Driver:
                 )
 
     def status(self) -> Status:
-        job = Job(self.robot.status).start()
+        job = BackgroundCall(self.robot.status).start()
         if not job.ended(self.timeout):
             raise RobotError(f"status did not return within {self.timeout:g} s.")
         if isinstance(job.error, RobotError):
@@ -141,3 +146,49 @@ class Driver:
 def is_duration(value: object) -> bool:
     """Whether a value is a finite number of seconds above zero."""
     return isinstance(value, int | float) and math.isfinite(value) and value > 0
+
+
+class BackgroundCall:
+    """A call in a thread of its own, which does not keep the program alive."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        self.value: Any = None
+        self.error: BaseException | None = None
+        self.stopped = False
+        self._work = partial(function, *args)
+        self._ended = threading.Event()
+        self._settled = threading.Event()
+
+    def start(self) -> BackgroundCall:
+        threading.Thread(target=self._run, daemon=True).start()
+        return self
+
+    def ended(self, within: float = 0.0) -> bool:
+        return self._ended.wait(min(within, threading.TIMEOUT_MAX))
+
+    def settled(self, within: float) -> bool:
+        """Whether it has ended or been given up."""
+        return self._settled.wait(min(within, threading.TIMEOUT_MAX))
+
+    def give_up(self) -> None:
+        """Unless it has ended, mark it as stopped and wake whoever waits for it to settle."""
+        if not self.ended():
+            self.stopped = True
+            self._settled.set()
+
+    def _run(self) -> None:
+        try:
+            self.value = None if self.stopped else self._work()
+        except BaseException as error:
+            self.error = error
+        self._ended.set()
+        self._settled.set()
+
+
+def explain(error: BaseException) -> str:
+    """An exception from a user's code, with the line that raised it."""
+    if isinstance(error, RobotError):
+        return f"an error: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {str(error)[:MAX_MESSAGE]}{where}."

@@ -59,7 +59,7 @@ def seconds_of(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec / 1e9)
 
 
-class Link:
+class RosNode:
     """It has its own context, so it leaves the program's other nodes and its signals alone."""
 
     def __init__(

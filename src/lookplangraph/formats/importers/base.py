@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from lookplangraph.formats.importers.draft import Report
+from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 
@@ -38,4 +38,4 @@ class Importer(Protocol):
 
     def recognises(self, file: MapFile) -> bool: ...
 
-    def convert(self, file: MapFile) -> tuple[Scene, Report]: ...
+    def convert(self, file: MapFile) -> tuple[Scene, ImportReport]: ...

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
-from lookplangraph.formats.fields import Entry, Name, Seconds, Version, listed, one_of
+from lookplangraph.formats.fields import FileEntry, Name, Seconds, Version, listed, one_of
 from lookplangraph.scene.domain import BUILT_IN, Domain
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind
@@ -90,7 +90,7 @@ Words = Annotated[list[Word], BeforeValidator(listed)]
 Facts = Annotated[str, BeforeValidator(_facts)]
 
 
-class ClassEntry(Entry):
+class ClassEntry(FileEntry):
     names: Words = Field([], description="What else people call it.")
     kind: Words = Field([], description="The wider classes that it belongs to.")
     can: Words | None = Field(None, description="Left out, it follows from the name or the kind.")
@@ -98,7 +98,7 @@ class ClassEntry(Entry):
     seconds: Seconds | None = Field(None, description="How long it runs on a robot.")
 
 
-class ParameterEntry(Entry):
+class ParameterEntry(FileEntry):
     short_key = "class"
 
     cls: Annotated[Word, BeforeValidator(_one_class)] | None = Field(None, alias="class")
@@ -106,7 +106,7 @@ class ParameterEntry(Entry):
     kind: Annotated[Kind, BeforeValidator(one_of(Kind))] | None = None
 
 
-class SkillEntry(Entry):
+class SkillEntry(FileEntry):
     says: Annotated[list[Name], BeforeValidator(listed)] = Field(
         [], description="How people ask for it."
     )
@@ -117,7 +117,7 @@ class SkillEntry(Entry):
     confirm: bool = Field(False, description="Whether a spoken request is confirmed first.")
 
 
-class SiteEntry(Entry):
+class SiteEntry(FileEntry):
     format: Version = 1
     states: Annotated[list[tuple[Word, Word]], BeforeValidator(_pairs)] = Field(
         [], max_length=MAX_DECLARED, description="Pairs. A node has at most one of each."

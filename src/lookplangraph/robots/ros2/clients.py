@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lookplangraph.robots.base import Result, RobotError
-from lookplangraph.robots.ros2.link import Link, interface, ros, seconds_of, wait_for
-from lookplangraph.robots.ros2.topics import Stream
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, seconds_of, wait_for
+from lookplangraph.robots.ros2.topics import Subscription
 
 _DISCOVERY = 1.0
 """Seconds for a server to discover a new client. Until it has, DDS drops its replies."""
@@ -18,12 +18,12 @@ _STATUS_LAG = 0.3
 _KEPT_STATUSES = 5
 
 
-class LostError(RobotError):
+class ServerLostError(RobotError):
     """A server has a request of ours, and cannot be heard."""
 
 
 @dataclass(frozen=True)
-class End:
+class GoalOutcome:
     """How a goal ended. `replaced` is an abort in favour of another client's goal.
 
     `enough` is our own cancelling of a goal that had got far enough.
@@ -33,16 +33,16 @@ class End:
     result: Any = None
 
 
-class ActionServer:
+class ActionClient:
     """Our side of an action."""
 
-    def __init__(self, link: Link, name: str, type_name: str, patience: float) -> None:
+    def __init__(self, link: RosNode, name: str, type_name: str, patience: float) -> None:
         self.name, self.type_name, self.type = name, type_name, interface(type_name)
         self._link, self._patience = link, patience
         self._client = link.call(ros("rclpy.action").ActionClient, link.node, self.type, name)
         status = f"{name}/_action/status", "action_msgs/msg/GoalStatusArray"
         qos = ros("rclpy.qos").qos_profile_action_status_default
-        self._statuses = link.call(Stream, link, *status, qos, _KEPT_STATUSES)
+        self._statuses = link.call(Subscription, link, *status, qos, _KEPT_STATUSES)
 
     def is_ready(self) -> bool:
         return bool(self._client.server_is_ready() and self.instances())
@@ -58,14 +58,14 @@ class ActionServer:
 
     def pursue(
         self, goal: Any, stopping: threading.Event, is_enough: Callable[[], bool] = lambda: False
-    ) -> End:
+    ) -> GoalOutcome:
         """Send a goal and wait for its end. It is cancelled on `stopping`, or once `is_enough`."""
         if not self.await_ready(stopping):
-            return End("cancelled")
+            return GoalOutcome("cancelled")
         servers = self.instances()
         handle = self._send(goal)
         if not handle.accepted:
-            return End("rejected")
+            return GoalOutcome("rejected")
         ending = self._link.call(handle.get_result_async)
         cancelling = None
         while not wait_for(ending.done, _CHECK_EVERY):
@@ -73,21 +73,21 @@ class ActionServer:
             if not is_asked and (stopping.is_set() or is_enough()):
                 cancelling = self._link.call(handle.cancel_goal_async)
             if not servers & self.instances() and not ending.done():
-                raise LostError(f"The server of {self.name} died during a goal.")
+                raise ServerLostError(f"The server of {self.name} died during a goal.")
         answer, status = ending.result(), interface("action_msgs/msg/GoalStatus")
         if answer.status == status.STATUS_SUCCEEDED:
-            return End("succeeded", answer.result)
+            return GoalOutcome("succeeded", answer.result)
         if answer.status == status.STATUS_CANCELED:
             is_ours = cancelling is not None and not stopping.is_set()
-            return End("enough" if is_ours else "cancelled", answer.result)
+            return GoalOutcome("enough" if is_ours else "cancelled", answer.result)
         replaced = wait_for(lambda: self._was_replaced(handle), _STATUS_LAG)
-        return End("replaced" if replaced else "aborted", answer.result)
+        return GoalOutcome("replaced" if replaced else "aborted", answer.result)
 
     def _send(self, goal: Any) -> Any:
         sent = self._link.call(self._client.send_goal_async, goal)
         if not wait_for(sent.done, self._patience):
             self._link.call(sent.add_done_callback, _cancel_if_accepted)
-            raise LostError(f"{self.name} did not answer a goal within {self._patience:g} s.")
+            raise ServerLostError(f"{self.name} did not answer a goal within {self._patience:g} s.")
         return sent.result()
 
     def _was_replaced(self, handle: Any) -> bool:
@@ -99,12 +99,12 @@ class ActionServer:
         return bool(ours) and any(seconds_of(goal.stamp) > accepted for goal in goals)
 
 
-class TriggerServer:
+class TriggerClient:
     """Our side of a `std_srvs/Trigger`. A call cannot be cancelled."""
 
     type_name = "std_srvs/srv/Trigger"
 
-    def __init__(self, link: Link, name: str, patience: float) -> None:
+    def __init__(self, link: RosNode, name: str, patience: float) -> None:
         self.name, self.type = name, interface(self.type_name)
         self._link, self._patience = link, patience
         self._client = link.call(link.node.create_client, self.type, name)
@@ -113,27 +113,27 @@ class TriggerServer:
     def is_ready(self) -> bool:
         return bool(self._client.service_is_ready())
 
-    def trigger(self, stopping: threading.Event) -> End:
+    def trigger(self, stopping: threading.Event) -> GoalOutcome:
         if not _wait_until_ready(self, stopping, self._patience):
-            return End("cancelled")
+            return GoalOutcome("cancelled")
         if self._is_new and stopping.wait(_DISCOVERY):
-            return End("cancelled")
+            return GoalOutcome("cancelled")
         self._is_new = False
         call = self._link.call(self._client.call_async, self.type.Request())
         while not wait_for(call.done, _CHECK_EVERY):
             if not self.is_ready() and not call.done():
-                raise LostError(f"The server of {self.name} died during a call.")
-        return End("succeeded" if call.result().success else "aborted", call.result())
+                raise ServerLostError(f"The server of {self.name} died during a call.")
+        return GoalOutcome("succeeded" if call.result().success else "aborted", call.result())
 
 
 class NoServerError(RobotError):
     """Nothing serves a name, so no request was sent."""
 
-    def __init__(self, server: ActionServer | TriggerServer) -> None:
+    def __init__(self, server: ActionClient | TriggerClient) -> None:
         super().__init__(f"Nothing serves {server.name} as a {server.type_name}.")
 
 
-def not_carried_out(end: End, server: str) -> Result:
+def not_carried_out(end: GoalOutcome, server: str) -> Result:
     """The result of a skill whose goal was rejected, replaced or cancelled."""
     if end.state == "rejected":
         return Result.unmet("unable", f"{server} rejected the goal. Is its node active?")
@@ -143,7 +143,7 @@ def not_carried_out(end: End, server: str) -> Result:
 
 
 def _wait_until_ready(
-    server: ActionServer | TriggerServer, stopping: threading.Event, patience: float
+    server: ActionClient | TriggerClient, stopping: threading.Event, patience: float
 ) -> bool:
     """False if it was told to stop first."""
     if not wait_for(lambda: stopping.is_set() or server.is_ready(), patience):

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from lookplangraph.formats.fields import Entry, Name, Names, Seconds, Version, listed
-from lookplangraph.formats.scene_site import SITE_KEYS, SiteEntry, Word
+from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, listed
+from lookplangraph.formats.scenes.site_file import SITE_KEYS, SiteEntry, Word
 
 MAX_NODES = 500_000
 
@@ -66,7 +66,7 @@ _Outline = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_outline)]
 _Way = Annotated[tuple[Name, Name], BeforeValidator(_two_places)]
 
 
-class NodeEntry(Entry):
+class NodeEntry(FileEntry):
     short_key = "id"
 
     id: Name
@@ -117,7 +117,7 @@ class PersonEntry(SpotEntry, ThingEntry):
     at: Name | None = Field(None, description="A place or an asset. Left out, it is unknown.")
 
 
-class UserEntry(Entry):
+class UserEntry(FileEntry):
     short_key = "at"
 
     at: Name = Field(description="A place or an asset. For the user, also one of the people.")
@@ -127,7 +127,7 @@ class AgentEntry(UserEntry):
     holding: Name | None = None
 
 
-class SceneFile(Entry):
+class SceneFile(FileEntry):
     """A lookplangraph scene: places, the assets in them, and the objects that those carry."""
 
     format: Version = 1

@@ -9,9 +9,9 @@ from typing import Any
 from lookplangraph.perception.depth import SAME_SHAPE
 from lookplangraph.perception.ros_images import is_colour, is_depth
 from lookplangraph.perception.tf_tree import frame_of
-from lookplangraph.robots.ros2.link import Link, ros, wait_for
-from lookplangraph.robots.ros2.topics import Stream
-from lookplangraph.robots.ros2.tracking import Tf
+from lookplangraph.robots.ros2.localisation import TfListener
+from lookplangraph.robots.ros2.ros_node import RosNode, ros, wait_for
+from lookplangraph.robots.ros2.topics import Subscription
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 INFO = "sensor_msgs/msg/CameraInfo"
@@ -24,7 +24,7 @@ _ON_THE_ARM = ("gripper", "hand", "wrist")
 
 
 @dataclass(frozen=True)
-class Feed:
+class ImageTopic:
     """An image topic, with its latest message and that of the `CameraInfo` beside it."""
 
     topic: str
@@ -57,11 +57,11 @@ class Feed:
 
 
 @dataclass(frozen=True)
-class Source:
+class CameraTopics:
     """One camera: its pictures, and the depth that is aligned with them, if there is any."""
 
-    color: Feed
-    depth: Feed | None = None
+    color: ImageTopic
+    depth: ImageTopic | None = None
 
 
 def info_topic(image_topic: str) -> str:
@@ -69,16 +69,16 @@ def info_topic(image_topic: str) -> str:
     return f"{image_topic.removesuffix('/compressed').rpartition('/')[0]}/camera_info"
 
 
-def survey(link: Link, namespaces: Sequence[str], patience: float) -> list[Feed]:
+def survey(link: RosNode, namespaces: Sequence[str], patience: float) -> list[ImageTopic]:
     """Listen briefly to every image topic whose name starts with one of `namespaces`."""
     qos = ros("rclpy.qos").qos_profile_sensor_data
     types: dict[str, str] = {}
-    streams: dict[str, Stream] = {}
+    streams: dict[str, Subscription] = {}
     last_news, first_heard = time.monotonic(), None
 
-    def feeds() -> list[Feed]:
+    def feeds() -> list[ImageTopic]:
         latest = {topic: next(iter(each.messages()), None) for topic, each in streams.items()}
-        return [Feed(t, kind, latest[t], latest[info_topic(t)]) for t, kind in types.items()]
+        return [ImageTopic(t, kind, latest[t], latest[info_topic(t)]) for t, kind in types.items()]
 
     def is_settled() -> bool:
         nonlocal last_news, first_heard
@@ -87,7 +87,7 @@ def survey(link: Link, namespaces: Sequence[str], patience: float) -> list[Feed]
             types[topic] = type_name
             for name, kind in ((topic, type_name), (info_topic(topic), INFO)):
                 if name not in streams:
-                    streams[name], last_news = link.call(Stream, link, name, kind, qos), now
+                    streams[name], last_news = link.call(Subscription, link, name, kind, qos), now
                     listening.callback(link.call, streams[name].close)
         heard = feeds()
         if not any(feed.is_heard for feed in heard):
@@ -102,18 +102,18 @@ def survey(link: Link, namespaces: Sequence[str], patience: float) -> list[Feed]
         return feeds()
 
 
-def cameras_among(feeds: Sequence[Feed], tf: Tf) -> list[Source]:
+def cameras_among(feeds: Sequence[ImageTopic], tf: TfListener) -> list[CameraTopics]:
     """One for each topic of pictures, the fittest for looking at furniture first."""
     depths = [feed for feed in feeds if feed.is_depth and feed.is_heard and feed.type_name == RAW]
     cameras = []
     for color in (feed for feed in feeds if not feed.is_depth):
         aligned = (depth for depth in depths if _is_aligned(depth, color, tf))
         depth = min(aligned, key=lambda depth: len(depth.topic), default=None)
-        cameras.append(Source(color, depth))
+        cameras.append(CameraTopics(color, depth))
     return sorted(cameras, key=_unfitness)
 
 
-def _image_topics(link: Link, namespaces: Sequence[str]) -> dict[str, str]:
+def _image_topics(link: RosNode, namespaces: Sequence[str]) -> dict[str, str]:
     """Each published one with its type. A compressed copy counts only without its original."""
     found = {
         topic: type_name
@@ -128,7 +128,7 @@ def _image_topics(link: Link, namespaces: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _is_aligned(depth: Feed, color: Feed, tf: Tf) -> bool:
+def _is_aligned(depth: ImageTopic, color: ImageTopic, tf: TfListener) -> bool:
     """Whether their pixels look along the same rays, and those rays are known."""
     if color.info is None or not tf.coincide(depth.frame, color.frame):
         return False
@@ -136,7 +136,7 @@ def _is_aligned(depth: Feed, color: Feed, tf: Tf) -> bool:
     return len(shapes) == 2 and abs(shapes[0] - shapes[1]) <= SAME_SHAPE
 
 
-def _unfitness(camera: Source) -> tuple[Any, ...]:
+def _unfitness(camera: CameraTopics) -> tuple[Any, ...]:
     color = camera.color
     return (
         not color.is_heard,

@@ -11,7 +11,7 @@ from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.node import Node
 
 
-class Relay(Robot):
+class ProxyRobot(Robot):
     """Passes each skill on by its name, so a site's skills need no method of their own."""
 
     @abstractmethod
@@ -56,7 +56,7 @@ def has_skill(robot: Robot, skill: str) -> bool:
     """Whether a robot defines or offers a skill, and does not just inherit `unable`."""
     if skill in Robot.__abstractmethods__:
         return True
-    if isinstance(robot, Relay):
+    if isinstance(robot, ProxyRobot):
         return robot.offers(skill)
     method = getattr(robot, skill, None)
     is_inherited = getattr(method, "__func__", method) is vars(Robot).get(skill)
@@ -70,7 +70,7 @@ def lacking_skills(robot: Robot, domain: Domain) -> frozenset[str]:
 
 def method_for(robot: Robot, skill: str) -> Callable[..., Any]:
     """The function that carries out a skill, or that answers `unable`."""
-    if isinstance(robot, Relay) and skill not in SKILLS:
+    if isinstance(robot, ProxyRobot) and skill not in SKILLS:
         return partial(robot.perform, skill)
     lacking = Result.unmet("unable", f"This robot has no skill {skill}.")
     return getattr(robot, skill, lambda *nodes: lacking)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lookplangraph.formats.importers.bounding_boxes import Box, middle
-from lookplangraph.formats.importers.draft import Draft, Part
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox, middle
+from lookplangraph.formats.importers.draft import DraftNode, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed, is_structure, room_implied
 from lookplangraph.knowledge.classes import abilities, alike
 from lookplangraph.scene.node import Ability, Relation
@@ -25,10 +25,12 @@ _ENCLOSED = 0.6
 _SINKING, _STACKING_GAP = 0.02, 0.05
 """Metres by which a thing may seem to lie below its container, or off the object that it is on."""
 
-Stated = tuple[Part, Relation, Part]
+Stated = tuple[DraftNode, Relation, DraftNode]
 
 
-def arrange(draft: Draft, detections: Iterable[Part], stated: Iterable[Stated] = ()) -> None:
+def arrange(
+    draft: MapDraft, detections: Iterable[DraftNode], stated: Iterable[Stated] = ()
+) -> None:
     """Fill a draft from detections with boxes. A relation that the map states beats geometry."""
     survivor = _merge(draft, detections)
     for part in draft.things:
@@ -49,16 +51,16 @@ def arrange(draft: Draft, detections: Iterable[Part], stated: Iterable[Stated] =
             _infer_carrier(draft, item, detected)
 
 
-def _box(part: Part) -> Box:
+def _box(part: DraftNode) -> BoundingBox:
     assert part.box is not None
     return part.box
 
 
-def _carries(outer: Part, inner: Part | None) -> bool:
+def _carries(outer: DraftNode, inner: DraftNode | None) -> bool:
     return inner is not None and (inner is outer or _carries(outer, inner.parent))
 
 
-def _merge(draft: Draft, detections: Iterable[Part]) -> dict[Part, Part]:
+def _merge(draft: MapDraft, detections: Iterable[DraftNode]) -> dict[DraftNode, DraftNode]:
     """Keep the largest of overlapping detections. Returns what each detection became."""
     survivor = {}
     for part in sorted(detections, key=lambda part: -(part.sweep or _box(part)).volume):
@@ -77,14 +79,14 @@ def _merge(draft: Draft, detections: Iterable[Part]) -> dict[Part, Part]:
     return survivor
 
 
-def _overlaps(part: Part, larger: Part) -> bool:
+def _overlaps(part: DraftNode, larger: DraftNode) -> bool:
     """A fragment may lie anywhere along the larger thing. Two of a size must truly overlap."""
     whole, piece = larger.sweep or _box(larger), part.sweep or _box(part)
     is_fragment = piece.volume < _FRAGMENT * whole.volume
     return _box(part).share_in(whole if is_fragment else _box(larger)) > SAME_THING
 
 
-def _infer_carrier(draft: Draft, item: Part, things: list[Part]) -> None:
+def _infer_carrier(draft: MapDraft, item: DraftNode, things: list[DraftNode]) -> None:
     """The smallest thing that is surely under an item; failing that, the nearest that may be."""
     box = _box(item)
     larger = (t for t in things if t.fixed or _box(t).volume > box.volume)
@@ -100,11 +102,11 @@ def _infer_carrier(draft: Draft, item: Part, things: list[Part]) -> None:
     draft.put_on_floor(item)
 
 
-def _off_the_floor(box: Box, furniture: Box) -> bool:
+def _off_the_floor(box: BoundingBox, furniture: BoundingBox) -> bool:
     return box.low[2] > furniture.low[2] + RESTING_GAP
 
 
-def _relation(box: Box, carrier: Part, under: Box) -> Relation | None:
+def _relation(box: BoundingBox, carrier: DraftNode, under: BoundingBox) -> Relation | None:
     if box.share_in(under, axes=2) < _OVER:
         return None
     can = abilities(carrier.cls)
@@ -120,19 +122,19 @@ def _relation(box: Box, carrier: Part, under: Box) -> Relation | None:
     return Relation.ONTOP if abs(above_top) < RESTING_GAP or on_a_ledge else None
 
 
-def _infer_rooms(draft: Draft) -> None:
+def _infer_rooms(draft: MapDraft) -> None:
     """A stove marks a kitchen and a bed a bedroom; other things join the nearest such mark."""
-    marks: list[Part] = []
+    marks: list[DraftNode] = []
     for part in draft.things:
         if kind := room_implied(part.cls):
             near = (m.room for m in marks if m.distance(part) < ROOM_SPAN)
             part.room = next((room for room in near if room and room.cls == kind), None)
             if part.room is None:
-                part.room = Part(kind)
+                part.room = DraftNode(kind)
                 draft.rooms.append(part.room)
             marks.append(part)
     if not marks:
-        draft.rooms.append(Part("room"))
+        draft.rooms.append(DraftNode("room"))
     for part in draft.things:
         part.room = part.room or (min(marks, key=part.distance).room if marks else draft.rooms[0])
     for room in draft.rooms:

@@ -12,20 +12,20 @@ from lookplangraph.perception.depth import quarter_turns
 from lookplangraph.perception.ros_images import depth_of, picture_of
 from lookplangraph.perception.tf_tree import Transform, time_of
 from lookplangraph.robots.base import RobotError
-from lookplangraph.robots.ros2.cameras import (
+from lookplangraph.robots.ros2.camera_discovery import (
     COMPRESSED,
     INFO,
     RAW,
-    Feed,
-    Source,
+    CameraTopics,
+    ImageTopic,
     cameras_among,
     info_topic,
     survey,
 )
-from lookplangraph.robots.ros2.config import Config
-from lookplangraph.robots.ros2.link import Link, ros, wait_for
-from lookplangraph.robots.ros2.topics import Stream, published, why_missing
-from lookplangraph.robots.ros2.tracking import Tf
+from lookplangraph.robots.ros2.config import RosConfig
+from lookplangraph.robots.ros2.localisation import TfListener
+from lookplangraph.robots.ros2.ros_node import RosNode, ros, wait_for
+from lookplangraph.robots.ros2.topics import Subscription, published, why_missing
 
 _KEPT_FRAMES = 15
 """Half a second's worth, for a depth stream that arrives later than its colour."""
@@ -34,7 +34,7 @@ _INFOS_PER_FRAME = 3
 
 
 @dataclass(frozen=True)
-class Shot:
+class Capture:
     """The messages of one moment, and their topics in the same order."""
 
     topics: Sequence[str]
@@ -56,16 +56,16 @@ class Shot:
             raise RobotError(f"{topic} cannot be used. {error}") from None
 
 
-class Camera:
+class RosCamera:
     """Takes pictures. It subscribes only during a look, since a stream of images costs a core."""
 
-    def __init__(self, link: Link, config: Config, tf: Tf) -> None:
+    def __init__(self, link: RosNode, config: RosConfig, tf: TfListener) -> None:
         self._link, self._config, self._tf = link, config, tf
-        self.feeds: list[Feed] = []
-        self.cameras: list[Source] = []
+        self.feeds: list[ImageTopic] = []
+        self.cameras: list[CameraTopics] = []
         """What the survey of topics found, if one was needed. After a failure there is another."""
 
-    def shoot(self, stopping: threading.Event) -> Shot | None:
+    def shoot(self, stopping: threading.Event) -> Capture | None:
         """Nothing if it was told to stop."""
         patience = self._config.patience
         since = self._link.running_clock(patience)
@@ -78,11 +78,13 @@ class Camera:
         raise RobotError(f"The camera gave no picture in {patience:g} s. {cause}")
 
     @contextmanager
-    def _listening(self) -> Iterator[list[Stream]]:
+    def _listening(self) -> Iterator[list[Subscription]]:
         link, qos = self._link, ros("rclpy.qos")
         reliable = self._config.camera.reliable
         profile = qos.QoSProfile(depth=2) if reliable else qos.qos_profile_sensor_data
-        streams = [link.call(Stream, link, *each, profile, _KEPT_FRAMES) for each in self._topics()]
+        streams = [
+            link.call(Subscription, link, *each, profile, _KEPT_FRAMES) for each in self._topics()
+        ]
         try:
             yield streams
         finally:
@@ -107,7 +109,7 @@ class Camera:
         info = config.resolve(camera.info or info_topic(color[0]))
         return [color, self._checked([config.resolve(depth)], [RAW]), self._checked([info], [INFO])]
 
-    def _found(self, color: str | None) -> Source:
+    def _found(self, color: str | None) -> CameraTopics:
         """The camera with that colour topic, or else the fittest. Topics are surveyed once."""
         namespace = self._config.resolve("")
         if not self.cameras:
@@ -120,7 +122,7 @@ class Camera:
                 for each in self.cameras
                 if each.color.topic in (color, color.removesuffix("/compressed"))
             )
-            return next(named, Source(Feed(color, RAW)))
+            return next(named, CameraTopics(ImageTopic(color, RAW)))
         if not self.cameras:
             raise RobotError(f"No camera was found: nothing under {namespace} publishes pictures.")
         return self.cameras[0]
@@ -132,20 +134,20 @@ class Camera:
             raise RobotError(f"The camera cannot be used. {why_missing(self._link, names, types)}")
         return found
 
-    def _match(self, streams: Sequence[Stream], since: float) -> Shot | None:
+    def _match(self, streams: Sequence[Subscription], since: float) -> Capture | None:
         topics = [stream.topic for stream in streams]
         colors = _fresh(streams[0], since)
         if len(streams) == 1:
-            return Shot(topics, colors[0]) if colors else None
+            return Capture(topics, colors[0]) if colors else None
         pairs = [(color, depth) for color in colors for depth in _fresh(streams[1], since)]
         infos = streams[2].messages()
         if not pairs or not infos:
             return None
         closest = min(pairs, key=_skew)
         in_step = _skew(closest) <= self._config.camera.max_skew
-        return Shot(topics, *closest, infos[0]) if in_step else None
+        return Capture(topics, *closest, infos[0]) if in_step else None
 
-    def _why_unmatched(self, streams: Sequence[Stream], since: float) -> str:
+    def _why_unmatched(self, streams: Sequence[Subscription], since: float) -> str:
         silent = [stream.why_silent() for stream in streams if not stream.messages()]
         if causes := [*silent, *_losses(streams)]:
             return " ".join(causes)
@@ -160,7 +162,7 @@ class Camera:
         return f"Colour and depth are never within camera: max_skew, {skew:g} s, of each other."
 
 
-def _losses(streams: Sequence[Stream]) -> Iterator[str]:
+def _losses(streams: Sequence[Subscription]) -> Iterator[str]:
     if len(streams) == 1:
         return
     *images, info = streams
@@ -174,7 +176,7 @@ def _losses(streams: Sequence[Stream]) -> Iterator[str]:
         )
 
 
-def _fresh(stream: Stream, since: float) -> list[Any]:
+def _fresh(stream: Subscription, since: float) -> list[Any]:
     return [message for message in stream.messages() if time_of(message) >= since]
 
 

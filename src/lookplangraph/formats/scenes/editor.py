@@ -10,15 +10,15 @@ import yaml
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import parse_document, read_text, without_comments, write_text
 from lookplangraph.formats.fields import listed
-from lookplangraph.formats.scene_file import (
+from lookplangraph.formats.scenes.scene_file import (
     SECTIONS,
     data_text,
     save_scene,
     scene_from_data,
     scene_to_data,
 )
-from lookplangraph.formats.scene_site import SiteSource
-from lookplangraph.formats.yaml_patch import GONE, patched, without_gone
+from lookplangraph.formats.scenes.site_file import SiteSource
+from lookplangraph.formats.scenes.yaml_patch import GONE, patched, without_gone
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 

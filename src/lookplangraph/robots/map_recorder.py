@@ -7,17 +7,17 @@ from pathlib import Path
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text
 from lookplangraph.formats.fields import listed
-from lookplangraph.formats.scene_document import SceneDocument
-from lookplangraph.formats.scene_file import data_text
+from lookplangraph.formats.scenes.editor import SceneDocument
+from lookplangraph.formats.scenes.scene_file import data_text
 from lookplangraph.robots.base import FloorPose, Status
-from lookplangraph.robots.locating import located
+from lookplangraph.robots.interpretation import located
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 
 _DECIMALS = 3
 
 
-class MapFile:
+class MapRecorder:
     """A file that may not exist yet. It is written only if the result is a sound scene."""
 
     def __init__(self, path: Path, site: Path | None = None) -> None:

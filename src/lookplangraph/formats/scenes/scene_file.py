@@ -12,7 +12,7 @@ import yaml
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import read_document, write_text
-from lookplangraph.formats.scene_schema import (
+from lookplangraph.formats.scenes.schema import (
     AssetEntry,
     DoorEntry,
     NodeEntry,
@@ -23,7 +23,7 @@ from lookplangraph.formats.scene_schema import (
     SpotEntry,
     ThingEntry,
 )
-from lookplangraph.formats.scene_site import SiteSource, domain_of
+from lookplangraph.formats.scenes.site_file import SiteSource, domain_of
 from lookplangraph.knowledge.words import plural
 from lookplangraph.scene.domain import STATE_WORDS, Domain
 from lookplangraph.scene.graph import MAX_DEPTH, Scene

@@ -3,15 +3,18 @@
 import math
 import threading
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from lookplangraph.perception.tf_tree import TfTree, Transform, frame_of, time_of, transform_of
 from lookplangraph.robots.base import FloorPose, RobotError
-from lookplangraph.robots.ros2.config import POSE_TOPICS, Config
-from lookplangraph.robots.ros2.link import Link, interface, ros, wait_for
+from lookplangraph.robots.ros2.config import POSE_TOPICS, RosConfig
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 from lookplangraph.robots.ros2.topics import StateTopic
-from lookplangraph.robots.ros2.transforms import mounted, on_floor
+from lookplangraph.scene.node import Position
 
 POSE_TYPES = (
     "geometry_msgs/msg/PoseWithCovarianceStamped",
@@ -28,10 +31,10 @@ class NoPoseError(Exception):
     """Says why a pose is not known."""
 
 
-class Tf:
+class TfListener:
     """Listens to `/tf` and `/tf_static`. Any thread may ask."""
 
-    def __init__(self, link: Link, config: Config) -> None:
+    def __init__(self, link: RosNode, config: RosConfig) -> None:
         self._link, self._config = link, config
         self.topic = config.resolve(config.tf)
         self._tree, self._lock = TfTree(), threading.Lock()
@@ -110,12 +113,12 @@ class Tf:
                 self._heard[link.child_frame_id.lstrip("/")] = time.monotonic()
 
 
-class Tracker:
+class PoseTracker:
     """Gives poses from tf. A topic serves where tf has none, or where the file names one."""
 
-    def __init__(self, link: Link, config: Config) -> None:
+    def __init__(self, link: RosNode, config: RosConfig) -> None:
         self._config = config
-        self.tf = Tf(link, config)
+        self.tf = TfListener(link, config)
         topics = [config.pose] if config.pose else POSE_TOPICS
         self._topic = StateTopic(link, [config.resolve(name) for name in topics], POSE_TYPES)
         self._has_waited = False
@@ -173,3 +176,31 @@ class Tracker:
 
     def _is_in_tf(self) -> bool:
         return not self._config.pose and not self.tf.fault(self._config.base_frame)
+
+
+BODY_TO_OPTICAL = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)
+"""The optical frame (x right, y down, z ahead) as seen from a camera's body (x ahead, z up)."""
+
+
+def fill_pose(pose: Any, position: Position, yaw: float) -> None:
+    """Write into a `geometry_msgs/Pose`."""
+    pose.position.x, pose.position.y, pose.position.z = map(float, position)
+    pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+
+
+def mounted(xyz: Sequence[float], rpy: Sequence[float]) -> Transform:
+    """From a camera's optical frame to the base: roll, pitch and yaw are about the base's axes."""
+    transform = np.eye(4)
+    for (a, b), angle in zip([(1, 2), (2, 0), (0, 1)], rpy, strict=True):
+        turn = np.eye(4)
+        turn[a, a] = turn[b, b] = math.cos(angle)
+        turn[b, a], turn[a, b] = math.sin(angle), -math.sin(angle)
+        transform = turn @ transform
+    transform[:3, 3] = xyz
+    return np.asarray(transform @ BODY_TO_OPTICAL)
+
+
+def on_floor(transform: Transform) -> FloorPose:
+    """The x, y and yaw of a transform to the map."""
+    yaw = math.atan2(transform[1, 0], transform[0, 0])
+    return float(transform[0, 3]), float(transform[1, 3]), yaw

@@ -27,7 +27,7 @@ _SAME_SPOT = 0.05
 """Metres below which two points give no direction."""
 
 
-class Spot(NamedTuple):
+class GoalPose(NamedTuple):
     """A goal for Nav2."""
 
     pose: FloorPose
@@ -41,7 +41,9 @@ def point_of(node: Node) -> Point | None:
     return (known[0], known[1]) if known else None
 
 
-def spots_in(place: Node, trail: Sequence[Point], onward: Point | None = None) -> Iterator[Spot]:
+def poses_in(
+    place: Node, trail: Sequence[Point], onward: Point | None = None
+) -> Iterator[GoalPose]:
     """In a place with a position. `trail` leads to it, and `onward` is the next point, if any."""
     centre = point_of(place)
     assert centre is not None
@@ -52,19 +54,21 @@ def spots_in(place: Node, trail: Sequence[Point], onward: Point | None = None) -
         yaw = place.approach[2]
     else:
         yaw = arriving if place.yaw is None else place.yaw
-    yield Spot((*centre, yaw))
+    yield GoalPose((*centre, yaw))
     # With no outline, the wide ring may lie outside the room, so it never counts as arriving.
     for radius in (_NEAR_RING, _WIDE_RING) if place.outline or onward else (_NEAR_RING,):
         for degrees in (90, -90, 45, -45, 0, 135, -135, 180):
             point = _moved(centre, arriving + math.radians(degrees), radius)
             if not place.outline or _is_inside(point, place):
-                yield Spot((*point, yaw), is_guess=True)
+                yield GoalPose((*point, yaw), is_guess=True)
 
 
-def spots_at(asset: Node, room: Node, trail: Sequence[Point], stand_off: float) -> Iterator[Spot]:
+def poses_at(
+    asset: Node, room: Node, trail: Sequence[Point], stand_off: float
+) -> Iterator[GoalPose]:
     """Facing an asset, from the side of its approach pose, or else of its room's middle."""
     if asset.approach:
-        yield Spot(asset.approach)
+        yield GoalPose(asset.approach)
     if asset.position is None:
         return
     centre = asset.position[:2]
@@ -78,7 +82,7 @@ def spots_at(asset: Node, room: Node, trail: Sequence[Point], stand_off: float) 
             point = _moved(centre, direction, max(stand_off, clear) + extra)
             is_guess = bool(asset.approach or extra or degrees)
             if not (is_guess and room.outline) or _is_inside(point, room):
-                yield Spot((*point, _heading(point, centre)), is_guess)
+                yield GoalPose((*point, _heading(point, centre)), is_guess)
 
 
 def _to_edge(asset: Node, direction: float) -> float:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from statistics import median
 
-from lookplangraph.formats.importers.bounding_boxes import Box, floor_distance
-from lookplangraph.formats.importers.detections import RESTING_GAP, Stated
-from lookplangraph.formats.importers.draft import Part
+from lookplangraph.formats.importers.arrangement import RESTING_GAP, Stated
+from lookplangraph.formats.importers.bounding_boxes import BoundingBox, floor_distance
+from lookplangraph.formats.importers.draft import DraftNode
 from lookplangraph.formats.importers.roles import is_fixed, is_structure
 from lookplangraph.knowledge.classes import is_a
 from lookplangraph.scene.node import Position, Relation
@@ -19,18 +19,18 @@ _LEVEL = 0.05
 _STRUCTURE_VOTES = 3
 """A floor or a ceiling says more about which way is up than one mug does."""
 
-Sides = Mapping[Part, Position]
+Sides = Mapping[DraftNode, Position]
 """Each detection with the lengths of its box, in any order."""
 
 
-def stand_up(sides: Sides) -> list[Part]:
+def stand_up(sides: Sides) -> list[DraftNode]:
     """Give each part its `box` and `sweep`. Returns those that rest on furniture."""
     floor = _floor_level(sides)
-    standing: list[Part] = []
+    standing: list[DraftNode] = []
     on_furniture = []
     for part in sorted(sides, key=lambda part: (not is_fixed(part.cls), -max(sides[part]))):
         centre = _centre(part)
-        surfaces: list[tuple[float, Part | None]] = [(floor, None)]
+        surfaces: list[tuple[float, DraftNode | None]] = [(floor, None)]
         surfaces += [(o.sweep.high[2], o) for o in standing if o.sweep and _reaches(o, centre)]
         settings = [
             (abs(centre[2] - height / 2 - level), height, under)
@@ -86,21 +86,21 @@ def _floor_level(sides: Sides) -> float:
     return max((foot for each in feet for foot in each), key=support, default=0.0)
 
 
-def _reaches(part: Part, spot: Position) -> bool:
+def _reaches(part: DraftNode, spot: Position) -> bool:
     """Whether a standing part may reach under a spot."""
     assert part.sweep
     return floor_distance(_centre(part), spot) <= part.sweep.size[0] / 2 + RESTING_GAP
 
 
-def _set_boxes(part: Part, sides: Position, height: float) -> None:
+def _set_boxes(part: DraftNode, sides: Position, height: float) -> None:
     level = list(sides)
     level.remove(height)
     short, long = sorted(level)
-    part.box = Box.around(_centre(part), (short, short, height))
-    part.sweep = Box.around(_centre(part), (long, long, height))
+    part.box = BoundingBox.around(_centre(part), (short, short, height))
+    part.sweep = BoundingBox.around(_centre(part), (long, long, height))
 
 
-def _centre(part: Part) -> Position:
+def _centre(part: DraftNode) -> Position:
     assert part.position
     return part.position
 
