@@ -6,7 +6,7 @@ import pytest
 
 from lookplangraph import Agent, GraphWorld, load_scene, save_scene
 from lookplangraph.formats import scene_to_data
-from lookplangraph.planners.site_check import doubts_about, unusable_in
+from lookplangraph.planners.site_check import declaration_warnings, map_warnings
 
 SITES = Path(__file__).parents[1] / "examples" / "sites"
 
@@ -23,7 +23,7 @@ def play(site, goal, rules=()):
 @pytest.mark.parametrize("path", sorted(SITES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_site_gets_no_warning_and_is_saved_whole(path, tmp_path):
     scene = load_scene(path)
-    assert [*doubts_about(scene.domain), *unusable_in(scene)] == []
+    assert [*declaration_warnings(scene.domain), *map_warnings(scene)] == []
     save_scene(scene, tmp_path / "saved.json")
     assert scene_to_data(load_scene(tmp_path / "saved.json")) == scene_to_data(scene)
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from lookplangraph import InputError, Robot, load_scene
 from lookplangraph.cli import app
-from lookplangraph.planners.site_check import doubts_about, unusable_in
+from lookplangraph.planners.site_check import declaration_warnings, map_warnings
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.domain import ROBOT_MEMBERS
 from lookplangraph.scene.goals import parse_goal
@@ -40,7 +40,7 @@ site:
 def warnings(old="", new=""):
     assert old in SITE
     scene = scene_from(MAP + SITE.replace(old, new))
-    return [*doubts_about(scene.domain), *unusable_in(scene)]
+    return [*declaration_warnings(scene.domain), *map_warnings(scene)]
 
 
 @pytest.mark.parametrize(

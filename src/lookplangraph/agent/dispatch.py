@@ -1,6 +1,6 @@
 """Does what a reading calls for: acts, looks and answers, takes in a fact, or declines.
 
-The goal planner gets only goals. A condition or a question first sends a `Lookout` to see.
+The goal planner gets only goals. A condition or a question first sends a `LookOnlyPlanner` to see.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ from lookplangraph.language.readings import (
 from lookplangraph.language.wording import claim_in_words
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Question, Stop
-from lookplangraph.planners.goal import GoalPlanner, Lookout
+from lookplangraph.planners.goal import GoalPlanner, LookOnlyPlanner
 from lookplangraph.planners.stocktaking import Stocktaker
 from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import And, Fact, Goal, Term, Then, matching
@@ -148,7 +148,7 @@ class Dispatcher:
         return Stop(Outcome.ANSWERED, answer, answer=answer)
 
     def _look_at(self, terms: Sequence[Term]) -> Stop:
-        return self.loop.run(Lookout(self.briefing, terms), self.max_steps)
+        return self.loop.run(LookOnlyPlanner(self.briefing, terms), self.max_steps)
 
 
 def _required(goal: Goal) -> Sequence[Fact]:

@@ -11,7 +11,7 @@ from lookplangraph.cli.maps import SiteFile, open_map, some, summary
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.formats import load_domain, scene_to_data
 from lookplangraph.formats.scenes.site_file import is_site_file
-from lookplangraph.planners.site_check import doubts_about, unusable_in
+from lookplangraph.planners.site_check import declaration_warnings, map_warnings
 from lookplangraph.scene.domain import Domain
 from lookplangraph.versioning import FORMAT
 
@@ -26,7 +26,7 @@ def check(
         _check_site(scene, as_json)
         return
     loaded = open_map(scene, site)
-    for doubt in (*doubts_about(loaded.domain), *unusable_in(loaded)):
+    for doubt in (*declaration_warnings(loaded.domain), *map_warnings(loaded)):
         say("warning", doubt, "yellow", stderr=as_json)
     if as_json:
         print(json.dumps(scene_to_data(loaded)))
@@ -39,7 +39,7 @@ def check(
 
 def _check_site(path: Path, as_json: bool) -> None:
     domain = load_domain(path)
-    for doubt in doubts_about(domain):
+    for doubt in declaration_warnings(domain):
         say("warning", doubt, "yellow", stderr=as_json)
     if as_json:
         print(json.dumps({"format": FORMAT, **domain.site}))

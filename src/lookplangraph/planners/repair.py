@@ -6,9 +6,9 @@ missing steps come from the same regression as the goal planner's.
 
 from collections.abc import Iterator
 
-from lookplangraph.planners.goal.facilities import Facilities, is_at_work
-from lookplangraph.planners.goal.failures import RefusedError, StuckError
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.affordances import Affordances, is_at_work
+from lookplangraph.planners.goal.errors import ActionRefusedError, NoPlanError
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
@@ -24,21 +24,21 @@ def repair(scene: Scene, action: Action) -> list[Action] | Refusal:
         return [action]
     if action.verb is Verb.PICK_UP and action.args[0] == scene.holding:
         return Refusal(Cause.HAND_FULL, f"{scene.holding} is already held.", scene.holding)
-    plan = PartialPlan(scene, careful=False)
+    plan = PlanBuilder(scene, careful=False)
     try:
-        if door and not plan.facilities.obstacle(door) and not plan.facilities.obstacle(action):
+        if door and not plan.affordances.obstacle(door) and not plan.affordances.obstacle(action):
             plan.perform(door)
         plan.perform(action)
-    except StuckError as error:
-        if refusal and (refusal.cause is Cause.UNMET or not isinstance(error, RefusedError)):
+    except NoPlanError as error:
+        if refusal and (refusal.cause is Cause.UNMET or not isinstance(error, ActionRefusedError)):
             return refusal
-        return error.refusal if isinstance(error, RefusedError) else [action]
+        return error.refusal if isinstance(error, ActionRefusedError) else [action]
     return [step.action for step in plan.steps]
 
 
 def ways_to_put_down(scene: Scene, held: str) -> Iterator[Action]:
     """The allowed ways to free the hand that do no harm, the nearest plain surface first."""
-    return Facilities(scene).surfaces(held, scene.agent_at)
+    return Affordances(scene).surfaces(held, scene.agent_at)
 
 
 def _door_first(scene: Scene, action: Action) -> Action | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lookplangraph.errors import suggestion
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError, TooHardError
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.goals import Fact, Predicate, Selector, matching, names, walk
@@ -15,7 +15,7 @@ from lookplangraph.scene.node import Ability, Kind, State
 from lookplangraph.scene.skills import Parameter, Skill
 
 
-def doubts_about(domain: Domain) -> Iterator[str]:
+def declaration_warnings(domain: Domain) -> Iterator[str]:
     """The warnings that need no map."""
     used = {ability for s in domain.skills.values() for p in s.takes for ability in p.can}
     for name, entry in domain.classes.declared.items():
@@ -46,7 +46,7 @@ def _likely_slips(skill: Skill) -> Iterator[str]:
             yield f"{skill.verb} takes {parameter.name}, but needs and gives nothing of it."
 
 
-def unusable_in(scene: Scene) -> Iterator[str]:
+def map_warnings(scene: Scene) -> Iterator[str]:
     """The site's declarations that come to nothing in a scene, each with its cause."""
     yield from _misspelt(scene)
     unlocked = scene.copy()
@@ -64,11 +64,13 @@ def _why_unusable(scene: Scene, skill: Skill) -> str | None:
     for parameter in skill.takes:
         if not scene.fitting(parameter):
             return f"for {parameter.name}, {_why_none_fits(scene, parameter)}"
-    planner = AbstractPlanner(Facilities(scene))
+    planner = AbstractPlanner(Affordances(scene))
     try:
         planner.first_achievable(scene, planner.table.ground(skill, {}))
-    except StuckError as error:
-        return None if planner.table.narrowed or isinstance(error, TooHardError) else str(error)
+    except NoPlanError as error:
+        return (
+            None if planner.table.narrowed or isinstance(error, PlanningLimitError) else str(error)
+        )
     return None
 
 

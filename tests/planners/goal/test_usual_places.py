@@ -1,7 +1,7 @@
 import pytest
 
 from lookplangraph.knowledge.usual_places import group_of, room_types
-from lookplangraph.planners.goal.search.guessing import nearest_group
+from lookplangraph.planners.goal.object_search.guessing import nearest_group
 
 
 @pytest.mark.parametrize(

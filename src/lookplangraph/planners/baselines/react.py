@@ -8,8 +8,13 @@ from lookplangraph.planners.base import Feedback, Outcome, Stop
 from lookplangraph.planners.baselines.base import Baseline, Script
 from lookplangraph.planners.baselines.graph_text import graph_text, node_text
 from lookplangraph.planners.baselines.plan_reader import steps_in
-from lookplangraph.planners.model_driven import GIVE_UP, MAX_UNUSABLE, MODEL_GAVE_UP, read_action
-from lookplangraph.planners.repeats import Repeats
+from lookplangraph.planners.model_driven import (
+    GIVE_UP,
+    MAX_UNUSABLE,
+    MODEL_GAVE_UP,
+    RepeatDetector,
+    read_action,
+)
 from lookplangraph.scene.actions import Verb
 
 OBSERVATION = "Observation:"
@@ -21,7 +26,7 @@ _ACTION_LABEL = re.compile(r"\baction[ \d*]{0,6}:", re.IGNORECASE)
 class ReAct(Baseline):
     def script(self) -> Script:
         transcript = self.prompt("react", graph=graph_text(self.memory.scene))
-        unusable, repeats = 0, Repeats()
+        unusable, repeats = 0, RepeatDetector()
         while unusable < MAX_UNUSABLE:
             request = Request(tuple(transcript), max_tokens=TURN_TOKENS, stop=[OBSERVATION])
             reply = self.model.complete(request)

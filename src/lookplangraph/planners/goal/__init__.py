@@ -5,8 +5,8 @@ Start at `planner.py`, which plans, acts and looks until `verdict.py` has the ev
 for, and `regression` finds the actions. `search` says where to look next.
 """
 
-from lookplangraph.planners.goal.lookout import Lookout
+from lookplangraph.planners.goal.look_only import LookOnlyPlanner
 from lookplangraph.planners.goal.planner import GoalPlanner
 from lookplangraph.planners.goal.solver import solve
 
-__all__ = ["GoalPlanner", "Lookout", "solve"]
+__all__ = ["GoalPlanner", "LookOnlyPlanner", "solve"]

@@ -218,7 +218,7 @@ class Sweep(NamedTuple):
 
 
 @dataclass
-class Stage:
+class GoalStage:
     """What must hold at one moment."""
 
     key: Hashable

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 
 from lookplangraph.planners import NUMBER
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Planner, Stop
-from lookplangraph.planners.goal.agenda import Agenda
-from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.conditions import Condition, Stage
-from lookplangraph.planners.goal.endings import Endings
-from lookplangraph.planners.goal.failures import CutShortError, StuckError
-from lookplangraph.planners.goal.investigation import Investigation
-from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.progress import Progress
-from lookplangraph.planners.goal.regression.partial_plan import Step
-from lookplangraph.planners.goal.search.guessing import ask_model, nearest_group
-from lookplangraph.planners.goal.search.priors import Priors
-from lookplangraph.planners.goal.search.room_search import RoomSearch
-from lookplangraph.planners.goal.search.search import Search
-from lookplangraph.planners.goal.solver import Solution
+from lookplangraph.planners.goal.conditions import Condition, GoalStage
+from lookplangraph.planners.goal.errors import NoPlanError, SearchStoppedError
+from lookplangraph.planners.goal.evidence import EvidenceChecker
+from lookplangraph.planners.goal.execution import PlanExecutor
+from lookplangraph.planners.goal.object_search.guessing import ask_model, nearest_group
+from lookplangraph.planners.goal.object_search.priors import Priors
+from lookplangraph.planners.goal.object_search.rooms import RoomSearch
+from lookplangraph.planners.goal.object_search.search import Search
+from lookplangraph.planners.goal.outcomes import OutcomeReporter
+from lookplangraph.planners.goal.regression.plan_builder import PlanStep
+from lookplangraph.planners.goal.replanning import Replanner
+from lookplangraph.planners.goal.run_state import RunState
+from lookplangraph.planners.goal.sensing import SensingPlanner
+from lookplangraph.planners.goal.solver import StagedPlan
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb
 from lookplangraph.scene.formulas.logic import Formula
@@ -51,7 +51,7 @@ class GoalPlanner(Planner):
         super().__init__(briefing)
         memory, looks = self.memory, self.option("looks")
         priors = Priors(memory, self._guess_group)
-        self._progress = Progress(memory.seen, literal_names=not briefing.spoken)
+        self._progress = RunState(memory.seen, literal_names=not briefing.spoken)
         self.guesses = self._progress.guesses
         search = Search(
             briefing,
@@ -60,11 +60,11 @@ class GoalPlanner(Planner):
             nearest_first=self.option("search") == "nearest",
             limit=None if looks == "unlimited" else int(looks),
         )
-        self._outlook = Outlook(memory, priors, self._progress)
-        self._checks, self._waits = Checks(memory, self._progress), Waits(briefing)
-        self._agenda = Agenda(memory, self._outlook, self._checks, self._waits)
-        self._investigation = Investigation(memory, self._outlook, self._checks, search)
-        self._endings = Endings(memory, self._outlook, search)
+        self._outlook = Replanner(memory, priors, self._progress)
+        self._checks, self._waits = EvidenceChecker(memory, self._progress), Waits(briefing)
+        self._agenda = PlanExecutor(memory, self._outlook, self._checks, self._waits)
+        self._investigation = SensingPlanner(memory, self._outlook, self._checks, search)
+        self._endings = OutcomeReporter(memory, self._outlook, search)
         self._ending: Stop | None = None
         self._kept: list[Condition] = []
         """What the tidying at the end must not undo."""
@@ -102,7 +102,7 @@ class GoalPlanner(Planner):
         self._look_out_for(name for selector in named for name in selector.names)
         self.wanted = self.wanted[:MAX_WANTED]
 
-    def _success(self, stage: Stage) -> str:
+    def _success(self, stage: GoalStage) -> str:
         """The message for `done`. A goal that already held is not reported as work."""
         assert self.goal is not None
         start = self.memory.map
@@ -128,7 +128,7 @@ class GoalPlanner(Planner):
         self._agenda.follow([])
         return False
 
-    def _note_done(self, step: Step) -> None:
+    def _note_done(self, step: PlanStep) -> None:
         action = step.action
         if step.remark:
             self._endings.remarks.append(step.remark)
@@ -146,13 +146,13 @@ class GoalPlanner(Planner):
             return
         try:
             self._advance(self._outlook.solve(self._formula))
-        except CutShortError as error:
+        except SearchStoppedError as error:
             self._ending = self._endings.cut_short(error, self._investigation.sought)
-        except StuckError as error:
+        except NoPlanError as error:
             if not self._seek_a_way():
                 self._ending = self._endings.stuck(error)
 
-    def _advance(self, solution: Solution) -> None:
+    def _advance(self, solution: StagedPlan) -> None:
         """First the work that is known, then the looks, and last where to stand."""
         stage, work = solution.stage, solution.work
         self._checks.note_picks(stage, self._outlook.candidates())
@@ -171,7 +171,7 @@ class GoalPlanner(Planner):
         else:
             self._close(stage)
 
-    def _before_any_appliance_starts(self, work: list[Step]) -> list[Step]:
+    def _before_any_appliance_starts(self, work: list[PlanStep]) -> list[PlanStep]:
         """The work up to the last put before a start, which must wait for the rest of its load."""
         scene, end = self.memory.scene, 0
         for index, action in enumerate(step.action for step in work):
@@ -183,12 +183,12 @@ class GoalPlanner(Planner):
                 end = index + 1
         return work
 
-    def _investigate(self, solution: Solution) -> list[Step] | None:
+    def _investigate(self, solution: StagedPlan) -> list[PlanStep] | None:
         lost = (solution.stage.chosen[node_id] for node_id in solution.lost)
         self._look_out_for(name for selector in dict.fromkeys(lost) for name in selector.names)
         return self._investigation.next_steps(solution, confirming=not solution.work)
 
-    def _try_last_resort(self, stage: Stage) -> bool:
+    def _try_last_resort(self, stage: GoalStage) -> bool:
         """Before a stage is closed, try a wider sense of a name, or a new way to a shut room."""
         candidates = self._outlook.candidates()
         lacks_members = any(not candidates.ids(sweep.selector) for sweep in stage.sweeps)
@@ -201,7 +201,7 @@ class GoalPlanner(Planner):
         self._agenda.follow(drive)
         return bool(drive)
 
-    def _close(self, stage: Stage) -> None:
+    def _close(self, stage: GoalStage) -> None:
         """Nothing more can be done for a stage: weigh the evidence, and go on or end."""
         self._endings.weigh(stage)
         waiting, to_switch_off = self._waits.at_end_of(stage)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from lookplangraph.planners.goal.conditions import Condition, Stage
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import LostError, StuckError, TooHardError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.grounding.estimates import Estimator
-from lookplangraph.planners.goal.grounding.goal_grounder import GoalGrounder, Start
-from lookplangraph.planners.goal.progress import Progress
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.binding.binder import GoalBinder, Start
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.binding.cost_estimate import CostEstimator
+from lookplangraph.planners.goal.conditions import Condition, GoalStage
+from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError, UnknownPlaceError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder, PlanStep
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb
 from lookplangraph.scene.formulas.logic import Formula, has_alternatives
 from lookplangraph.scene.formulas.lowering import lower
@@ -32,20 +32,20 @@ TURNS = (0, -1, 1, 2)
 
 
 @dataclass
-class Solution:
+class StagedPlan:
     """A plan for a goal, split at the end of the goal's next stage."""
 
-    stage: Stage
+    stage: GoalStage
     """The next stage, with only the conditions whose nodes have a known place."""
     lost: list[str]
     """The nodes that this stage needs and that have none."""
     complete: bool
     """Whether every stage's nodes have a place that the robot can get to."""
-    work: list[Step] = field(default_factory=list)
+    work: list[PlanStep] = field(default_factory=list)
     """The steps that meet the stage's conditions, all but where to stand."""
-    finish: list[Step] = field(default_factory=list)
+    finish: list[PlanStep] = field(default_factory=list)
     """The rest of the stage. After the last, that includes tidying."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[PlanStep] = field(default_factory=list)
     """The steps of every stage."""
 
 
@@ -61,32 +61,32 @@ def solve(scene: Scene, goal: Goal) -> list[Action] | None:
                 apply(scene, step.action)
                 actions.append(step.action)
         return [*actions, *(step.action for step in make_plan(scene, formula).steps)]
-    except StuckError:
+    except NoPlanError:
         return None
 
 
-def empty_plan(scene: Scene, progress: Progress | None) -> PartialPlan:
+def empty_plan(scene: Scene, progress: RunState | None) -> PlanBuilder:
     """A plan with no steps yet, which knows what the run has left to restore and has given up."""
     if progress is None:
-        return PartialPlan(scene)
-    return PartialPlan(scene, progress.resting, progress.given_up)
+        return PlanBuilder(scene)
+    return PlanBuilder(scene, progress.resting, progress.given_up)
 
 
 def plan_to_unlock(
-    scene: Scene, formula: Formula, progress: Progress | None = None
-) -> Solution | None:
+    scene: Scene, formula: Formula, progress: RunState | None = None
+) -> StagedPlan | None:
     """If only locks are in a goal's way, a plan to undo the first of them by a skill."""
     effects = (effect for skill in scene.domain.skills.values() for effect in skill.gives)
     if not any(effect.predicate is State.UNLOCKED for effect in effects):
         return None
-    with suppress(StuckError):
+    with suppress(NoPlanError):
         make_plan(scene, formula, progress)
         return None
     locked = [node.id for node in scene if State.LOCKED in node.states]
     unlocked = scene.copy()
     for lock in locked:
         unlocked.gain(lock, State.UNLOCKED)
-    with suppress(StuckError):
+    with suppress(NoPlanError):
         steps = make_plan(unlocked, formula, progress).steps
         opened = (step.action.args[0] for step in steps if step.action.verb is Verb.OPEN)
         first = next((node_id for node_id in opened if node_id in locked), None)
@@ -97,30 +97,32 @@ def plan_to_unlock(
 
 
 def make_plan(
-    scene: Scene, formula: Formula, progress: Progress | None = None, *, imagine: bool = False
-) -> Solution:
-    """The plan for the cheapest grounding of a goal that works, or `StuckError`.
+    scene: Scene, formula: Formula, progress: RunState | None = None, *, imagine: bool = False
+) -> StagedPlan:
+    """The plan for the cheapest grounding of a goal that works, or `NoPlanError`.
 
     Without `progress`, the scene is the whole truth. With `imagine`, the plan may count on finding
     things that the scene lacks.
     """
     scene = scene.copy() if imagine else scene
-    facilities = Facilities(scene, progress.given_up if progress else frozenset())
-    estimator = Estimator(facilities, partial(AbstractPlanner(facilities).operators_for, scene))
-    start = partial(GoalGrounder, estimator, Candidates(scene, progress), progress, imagine)
-    failures: list[StuckError] = []
+    affordances = Affordances(scene, progress.given_up if progress else frozenset())
+    estimator = CostEstimator(
+        affordances, partial(AbstractPlanner(affordances).operators_for, scene)
+    )
+    start = partial(GoalBinder, estimator, Candidates(scene, progress), progress, imagine)
+    failures: list[NoPlanError] = []
 
-    def workable(grounder: GoalGrounder) -> Iterator[Solution]:
+    def workable(grounder: GoalBinder) -> Iterator[StagedPlan]:
         for draft in islice(grounder.drafts(formula), MAX_DRAFTS):
             try:
                 if imagine:
                     _rehearse(empty_plan(scene, progress), draft.stages(), progress)
                 yield _plan_stages(empty_plan(scene, progress), draft.stages(), progress)
-            except StuckError as error:
+            except NoPlanError as error:
                 failures.append(error)
-        failures.append(StuckError(grounder.reason or "The goal contradicts itself."))
+        failures.append(NoPlanError(grounder.reason or "The goal contradicts itself."))
 
-    def rivals(first: Solution, further: Iterator[Solution], turn: int) -> Iterator[Solution]:
+    def rivals(first: StagedPlan, further: Iterator[StagedPlan], turn: int) -> Iterator[StagedPlan]:
         """Where estimates are poor: with a site's skills, and between alternatives."""
         is_by_hand = all(step.action.verb in set(Verb) for step in first.steps)
         if not is_by_hand and len(first.steps) <= MAX_STEPS_TO_COMPARE:
@@ -137,11 +139,13 @@ def make_plan(
         if has_tried_all:
             break
     reason = str(failures[0])
-    unproven = grounder.cut_short or any(isinstance(error, TooHardError) for error in failures)
-    raise TooHardError(reason) if unproven else StuckError(reason)
+    unproven = grounder.cut_short or any(
+        isinstance(error, PlanningLimitError) for error in failures
+    )
+    raise PlanningLimitError(reason) if unproven else NoPlanError(reason)
 
 
-def _shortest(first: Solution, rivals: Iterable[Solution]) -> Solution:
+def _shortest(first: StagedPlan, rivals: Iterable[StagedPlan]) -> StagedPlan:
     """Plans that have a search ahead of them cannot be compared."""
     if not (first.steps and first.complete):
         return first
@@ -149,8 +153,8 @@ def _shortest(first: Solution, rivals: Iterable[Solution]) -> Solution:
     return min([first, *complete], key=lambda each: len(each.steps))
 
 
-def _rehearse(plan: PartialPlan, stages: list[Stage], progress: Progress | None) -> None:
-    """Raise `StuckError` if the work would be impossible even once everything is found."""
+def _rehearse(plan: PlanBuilder, stages: list[GoalStage], progress: RunState | None) -> None:
+    """Raise `NoPlanError` if the work would be impossible even once everything is found."""
     scene = plan.scene
     for node_id in (node_id for stage in stages for node_id in stage.chosen):
         if scene.site(node_id):
@@ -163,16 +167,18 @@ def _rehearse(plan: PartialPlan, stages: list[Stage], progress: Progress | None)
     _plan_stages(plan, stages, progress)
 
 
-def _set_down_nearby(plan: PartialPlan, node_id: str) -> None:
+def _set_down_nearby(plan: PlanBuilder, node_id: str) -> None:
     """Suppose that a thing lies on the nearest surface, whether or not the robot could put it."""
     scene = plan.scene
     unable, scene.unable = scene.unable, frozenset()
-    put = plan.facilities.surface(node_id, scene.agent_at)
+    put = plan.affordances.surface(node_id, scene.agent_at)
     scene.move(node_id, put.args[1], RELATION_OF[put.verb])
     scene.unable = unable
 
 
-def _plan_stages(plan: PartialPlan, stages: list[Stage], progress: Progress | None) -> Solution:
+def _plan_stages(
+    plan: PlanBuilder, stages: list[GoalStage], progress: RunState | None
+) -> StagedPlan:
     """Achieve each stage in turn, as far as the places of its nodes are known."""
     scene, first = plan.scene, stages[0]
 
@@ -183,13 +189,13 @@ def _plan_stages(plan: PartialPlan, stages: list[Stage], progress: Progress | No
     for later in stages[1:]:  # A name that stages share is chosen in the last of them.
         first.chosen |= {n: selector for n, selector in later.chosen.items() if n in used}
     needed = {node_id for stage in stages for node_id in stage.chosen}
-    complete = all(scene.site(n) and plan.facilities.reachable(n) for n in needed)
-    solution = Solution(first, [n for n in first.chosen if scene.site(n) is None], complete)
+    complete = all(scene.site(n) and plan.affordances.reachable(n) for n in needed)
+    solution = StagedPlan(first, [n for n in first.chosen if scene.site(n) is None], complete)
     for stage in stages:
         stage.conditions = list(filter(located, stage.conditions))
         try:
             plan.achieve([c for c in stage.conditions if c.predicate is not Predicate.NEAR])
-        except LostError as error:
+        except UnknownPlaceError as error:
             tools = {node_id: Selector((scene[node_id].cls,)) for node_id in error.node_ids}
             if progress is None or not progress.exhausted.isdisjoint(tools.values()):
                 raise

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.planners.goal.conditions import Condition, Stage
-from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.conditions import Condition, GoalStage
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
@@ -16,7 +16,7 @@ MAX_DOUBTS_TOLD = 10
 """A message names this many doubts and counts the rest, so that it stays readable."""
 
 
-class Doubt(NamedTuple):
+class UnconfirmedFact(NamedTuple):
     """Something that a stage needs, and for which there is no evidence."""
 
     node_id: str
@@ -48,7 +48,7 @@ class Findings:
             states = memory.scene.domain.states.values()
             self._known_at_first[node_id] = {s for s in states if memory.evident(s, node_id)}
 
-    def weigh_filters(self, memory: Memory, stage: Stage, candidates: Candidates) -> None:
+    def weigh_filters(self, memory: Memory, stage: GoalStage, candidates: Candidates) -> None:
         """To move "the dirty plates", the robot must have seen which are dirty.
 
         To switch off "all the lamps that are on" it need not, as all are now off either way.
@@ -82,7 +82,7 @@ def conclude(findings: Findings, success: str) -> Stop:
     return Stop(Outcome.DONE, " ".join(dict.fromkeys([success, *findings.limits])))
 
 
-def doubts(memory: Memory, stage: Stage) -> list[Doubt]:
+def doubts(memory: Memory, stage: GoalStage) -> list[UnconfirmedFact]:
     """What stands between memory and the claim that a stage holds.
 
     A condition on a node that was not chosen only keeps it out of somewhere, which a sweep shows.
@@ -95,7 +95,7 @@ def doubts(memory: Memory, stage: Stage) -> list[Doubt]:
         return condition.holds(scene) and (not needs_backing or _is_backed(memory, condition))
 
     unconfirmed = [condition for condition in stage.conditions if not is_confirmed(condition)]
-    return [*map(Doubt, unseen), *(Doubt(c.subject, c) for c in unconfirmed)]
+    return [*map(UnconfirmedFact, unseen), *(UnconfirmedFact(c.subject, c) for c in unconfirmed)]
 
 
 def _is_backed(memory: Memory, condition: Condition) -> bool:

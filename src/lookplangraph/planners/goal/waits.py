@@ -1,8 +1,8 @@
 """When a plan has to wait, on a robot whose appliances take real time."""
 
 from lookplangraph.planners.base import Briefing
-from lookplangraph.planners.goal.conditions import Stage
-from lookplangraph.planners.goal.regression.partial_plan import Step
+from lookplangraph.planners.goal.conditions import GoalStage
+from lookplangraph.planners.goal.regression.plan_builder import PlanStep
 from lookplangraph.scene.actions import Verb, wait
 from lookplangraph.scene.goals import Fact, matching, walk
 from lookplangraph.scene.node import State
@@ -17,14 +17,14 @@ class Waits:
         self._served: set[str] = set()
         """The appliances that have had their time since they were last set going."""
 
-    def after(self, step: Step) -> list[Step]:
+    def after(self, step: PlanStep) -> list[PlanStep]:
         """For the contents of an appliance that a step has set going."""
         if step.action.verb is Verb.TURN_ON:
             self._served.discard(step.action.args[0])
         is_treatment = step.operator is not None and step.operator.skill.by is not None
         return self._wait_for([step.action.args[0]]) if is_treatment else []
 
-    def at_end_of(self, stage: Stage) -> tuple[list[Step], list[str]]:
+    def at_end_of(self, stage: GoalStage) -> tuple[list[PlanStep], list[str]]:
         """The wait for what a stage has running, and the appliances to switch off afterwards.
 
         The last stage leaves them on, unless a time was asked for.
@@ -41,11 +41,11 @@ class Waits:
         named = {node.id for f in timed for node in matching(f.terms[0].selector, self._scene)}
         return node_id in named or self._briefing.run_seconds is not None
 
-    def _wait_for(self, appliances: list[str]) -> list[Step]:
+    def _wait_for(self, appliances: list[str]) -> list[PlanStep]:
         due = [node_id for node_id in appliances if node_id not in self._served]
         if not self._briefing.timed or not due:
             return []
         self._served.update(due)
         own = max(run_seconds(self._scene, node_id, self._briefing.goal) for node_id in due)
         seconds = self._briefing.run_seconds or own
-        return [Step(wait(seconds))] if seconds else []
+        return [PlanStep(wait(seconds))] if seconds else []

@@ -5,11 +5,15 @@ from lookplangraph.knowledge.words import singular
 from lookplangraph.memory.text_view import MemoryView
 from lookplangraph.models.base import Message, Request
 from lookplangraph.planners.base import Briefing, Correction, Feedback, Outcome, Stop
-from lookplangraph.planners.model_driven import GIVE_UP, MAX_UNUSABLE, PromptedPlanner
+from lookplangraph.planners.model_driven import (
+    GIVE_UP,
+    MAX_UNUSABLE,
+    PromptedPlanner,
+    RepeatDetector,
+)
 from lookplangraph.planners.paper.choices import rearrangements, valid_actions
 from lookplangraph.planners.paper.decisions import read_decision
 from lookplangraph.planners.paper.journal import Journal
-from lookplangraph.planners.repeats import Repeats
 from lookplangraph.planners.templates import dialogue, render
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.names import slug
@@ -43,7 +47,7 @@ class PaperPlanner(PromptedPlanner):
         self.templates = "paper/" if self.reasoned else "paper/plain_"
         self.opening = dialogue(f"{self.templates}opening.jinja", repaired=self.repaired)
         self.journal = Journal(self.memory.scene)
-        self.repeats = Repeats()
+        self.repeats = RepeatDetector()
         self.decisions = 0
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:

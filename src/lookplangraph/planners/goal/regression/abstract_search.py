@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Operator
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError, TooHardError
+from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError
 from lookplangraph.planners.goal.regression.operators import OperatorTable
 from lookplangraph.scene.graph import Scene
 
@@ -44,14 +44,14 @@ class AbstractPlan(NamedTuple):
 class AbstractPlanner:
     """Finds abstract plans for the parts of one goal, and remembers them."""
 
-    def __init__(self, facilities: Facilities, goal: ConditionSet | None = None) -> None:
+    def __init__(self, affordances: Affordances, goal: ConditionSet | None = None) -> None:
         self._goal = goal
-        self._tables = [OperatorTable(facilities, goal, width) for width in WIDTHS]
+        self._tables = [OperatorTable(affordances, goal, width) for width in WIDTHS]
         self._problems: dict[tuple[OperatorTable, Subproblem], _Problem] = {}
         self.table = self._tables[0]
 
     def plan(self, scene: Scene, conditions: Subproblem) -> AbstractPlan:
-        """A cheap plan from a scene, or `StuckError` with the need that cannot be met."""
+        """A cheap plan from a scene, or `NoPlanError` with the need that cannot be met."""
         for table in self._tables:
             if (table, conditions) not in self._problems:
                 self._problems[table, conditions] = _Problem(table, conditions)
@@ -61,20 +61,20 @@ class AbstractPlanner:
                 return plan
             if not table.narrowed:
                 raise problem.failure(facts)
-        raise TooHardError(str(problem.failure(facts)))
+        raise PlanningLimitError(str(problem.failure(facts)))
 
     def operators_for(self, scene: Scene, condition: Condition) -> Sequence[Operator]:
         """The operators of a plan for one condition."""
         return self.plan(scene, (condition,)).operators
 
     def first_achievable(self, scene: Scene, operators: Iterable[Operator]) -> Operator:
-        """The first operator whose preconditions can be met, or `StuckError` about the first."""
+        """The first operator whose preconditions can be met, or `NoPlanError` about the first."""
         failures = []
         for operator in operators:
             needs = tuple(n for n in operator.preconditions if not self.table.is_primitive(n))
             try:
                 self.plan(scene, needs)
-            except StuckError as error:
+            except NoPlanError as error:
                 need = next(need for need in needs if not need.holds(scene))
                 is_traced = str(error).startswith(f"{operator} needs")
                 failures.append(
@@ -149,18 +149,18 @@ class _Problem:
         return self._mask(condition for condition in self._bits if condition.holds(scene))
 
     def solve(self, facts: Facts) -> AbstractPlan | None:
-        """None if there is provably no plan. Raises `TooHardError` if that stays open."""
+        """None if there is provably no plan. Raises `PlanningLimitError` if that stays open."""
         if facts not in self._solutions:
             path = self._search(facts)
             self._solutions[facts] = None if path is None else self._as_plan(facts, path)
         return self._solutions[facts]
 
-    def failure(self, facts: Facts) -> StuckError:
+    def failure(self, facts: Facts) -> NoPlanError:
         """Why there is no plan: the precondition that stays unmet, traced back from the goal."""
         is_used_up = math.isfinite(self._heuristic(facts))
         if is_used_up:
             if self._dead_end is None:
-                return StuckError("The skills that the goal needs undo one another's work.")
+                return NoPlanError("The skills that the goal needs undo one another's work.")
             facts = self._dead_end
         reached, _ = self._relaxed_reachability(facts)
         unmet = {condition for condition, bit in self._bits.items() if not bit & reached}
@@ -171,12 +171,12 @@ class _Problem:
             condition = next(need for need in operator.preconditions if need in unmet)
             trail.append(f"{operator} needs {condition}")
             if condition in visited:
-                return StuckError(f"{', and '.join(trail)}: the needs go round in a circle.")
+                return NoPlanError(f"{', and '.join(trail)}: the needs go round in a circle.")
             visited.add(condition)
         reason = self._table.why_unachievable(condition)
         if is_used_up:
             reason = f"Another step uses that up or undoes it. {reason}"
-        return StuckError(f"{', and '.join(trail)}. {reason}" if trail else reason)
+        return NoPlanError(f"{', and '.join(trail)}. {reason}" if trail else reason)
 
     def _as_plan(self, facts: Facts, path: _Path) -> AbstractPlan:
         ready = [
@@ -205,7 +205,7 @@ class _Problem:
                     break
             else:
                 return None
-        raise TooHardError("The site's skills can be combined in too many ways.")
+        raise PlanningLimitError("The site's skills can be combined in too many ways.")
 
     def _best_first(self, start: Facts, weight: float) -> Iterator[tuple[Facts, _Path]]:
         """Each state that is no known dead end, with its path, in the order of weighted A*."""

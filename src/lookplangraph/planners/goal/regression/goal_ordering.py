@@ -6,9 +6,9 @@ from contextlib import suppress
 from enum import IntFlag, auto
 from typing import NamedTuple
 
+from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Operator
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import LostError, StuckError
+from lookplangraph.planners.goal.errors import NoPlanError, UnknownPlaceError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner, Subproblem
 from lookplangraph.planners.goal.regression.moves import Moves
 from lookplangraph.scene.actions import Action, Verb, act
@@ -42,7 +42,7 @@ class Wait(IntFlag):
     """More is to go into this appliance first."""
 
 
-class Job(NamedTuple):
+class Subtask(NamedTuple):
     """One thing to do next: a move, the working of a door or switch, or an operator."""
 
     wait: Wait
@@ -65,13 +65,13 @@ class Subgoals:
 
     def __init__(
         self,
-        facilities: Facilities,
+        affordances: Affordances,
         goal: ConditionSet,
         skills: AbstractPlanner,
         unmet: Sequence[Condition],
     ) -> None:
-        self._facilities, self._scene, self._goal = facilities, facilities.scene, goal
-        self._skills, self._moves = skills, Moves(facilities, goal)
+        self._affordances, self._scene, self._goal = affordances, affordances.scene, goal
+        self._skills, self._moves = skills, Moves(affordances, goal)
         self._primitive = [c for c in unmet if skills.table.is_primitive(c)]
         self._ready: list[Operator] = []
         self._later: list[Operator] = []
@@ -102,7 +102,7 @@ class Subgoals:
         about |= {item: [load] for item, load in self._loads.items()}
         return self._in_batches(about, PRIMITIVE_BATCH) if len(about) > PRIMITIVES_AT_ONCE else []
 
-    def jobs(self) -> tuple[list[Job], set[str]]:
+    def jobs(self) -> tuple[list[Subtask], set[str]]:
         """The jobs, the best first, and the nodes whose doors and switches they still need."""
         moves = {item: self._moves.load(load) for item, load in self._loads.items()}
         for condition in self._primitive:
@@ -131,7 +131,7 @@ class Subgoals:
         plan = self._skills.plan(scene, subproblem)
         used = dict.fromkeys(node_id for operator in plan.operators for node_id in operator.args)
         if lost := [node_id for node_id in used if scene.site(node_id) is None]:
-            raise LostError(lost)
+            raise UnknownPlaceError(lost)
         self._reserved.update(used)
         self._ready += plan.ready
         self._later += (operator for operator in plan.operators if operator not in plan.ready)
@@ -166,12 +166,12 @@ class Subgoals:
 
     def _moving(
         self, moves: dict[str, Action], blocked: set[str], targets: set[str]
-    ) -> Iterator[Job]:
+    ) -> Iterator[Subtask]:
         """What is in the hand is put down before anything else is fetched."""
         here, held = self._scene.agent_at, self._scene.holding
-        site, trip = self._facilities.site, self._facilities.trip
+        site, trip = self._affordances.site, self._affordances.trip
         if held in moves and held not in blocked:
-            yield Job(Wait.NONE, trip(here, moves[held].args[-1]), moves[held])
+            yield Subtask(Wait.NONE, trip(here, moves[held].args[-1]), moves[held])
             return
         starts = set(map(site, moves))
         for item, move in moves.items():
@@ -189,9 +189,9 @@ class Subgoals:
                 cost += NO_WORK_THERE
             if site(item) in targets and site(item) != here:
                 cost += WILL_RETURN
-            yield Job(wait, cost, move, only_fetch=True)
+            yield Subtask(wait, cost, move, only_fetch=True)
 
-    def _applying(self) -> Iterator[Job]:
+    def _applying(self) -> Iterator[Subtask]:
         """An appliance is loaded in full before it is started."""
         scene = self._scene
         placements = (need for operator in self._ready for need in operator.placements(scene))
@@ -210,20 +210,20 @@ class Subgoals:
             else:
                 wait = Wait.NONE
             action = operator.action
-            yield Job(wait, self._approach(operator), action, operator, shared.get(action, ()))
+            yield Subtask(wait, self._approach(operator), action, operator, shared.get(action, ()))
         for operator in (*self._alternatives, *self._shortcuts()):
-            yield Job(Wait.OFF_PLAN, self._approach(operator), operator.action, operator)
+            yield Subtask(Wait.OFF_PLAN, self._approach(operator), operator.action, operator)
 
-    def _loading_early(self) -> Iterator[Job]:
+    def _loading_early(self) -> Iterator[Subtask]:
         """To bring a thing to where a later operator needs it may save a trip."""
         scene = self._scene
         for need in dict.fromkeys(
             need for later in self._later for need in later.placements(scene)
         ):
             if not need.holds(scene) and self._skills.table.is_primitive(need):
-                trip = self._facilities.trip(scene.agent_at, need.subject)
-                with suppress(StuckError):
-                    yield Job(Wait.OFF_PLAN, trip, self._moves.load(need))
+                trip = self._affordances.trip(scene.agent_at, need.subject)
+                with suppress(NoPlanError):
+                    yield Subtask(Wait.OFF_PLAN, trip, self._moves.load(need))
 
     def _shortcuts(self) -> Iterator[Operator]:
         """The operators that do just what is asked, though it could be done by hand as well."""
@@ -244,29 +244,29 @@ class Subgoals:
         ]
         to_reach = [need for need in needs if need.predicate is Predicate.NEAR]
         first = next((need.subject for need in (*to_hold, *to_reach)), operator.args[-1])
-        return self._facilities.trip(self._scene.agent_at, first)
+        return self._affordances.trip(self._scene.agent_at, first)
 
     def _switching(
         self, controls: list[Condition], visited: set[str], busy: set[str]
-    ) -> Iterator[Job]:
+    ) -> Iterator[Subtask]:
         here = self._scene.agent_at
         for condition in controls:
             assert condition.state is not None
-            node_id, site = condition.subject, self._facilities.site(condition.subject)
+            node_id, site = condition.subject, self._affordances.site(condition.subject)
             will_pass_by = site != here and site in visited
             wait = Wait.STILL_NEEDED if node_id in busy or will_pass_by else Wait.NONE
             action = act(VERB_FOR[condition.state], node_id)
-            yield Job(wait, self._facilities.trip(here, node_id), action)
+            yield Subtask(wait, self._affordances.trip(here, node_id), action)
 
     def _in_batches(
         self, about: dict[str, Sequence[Condition]], size: int
     ) -> list[list[Condition]]:
         """The conditions on a few subjects at a time: site by site, and furniture last."""
-        scene, facilities = self._scene, self._facilities
+        scene, affordances = self._scene, self._affordances
 
         def order(subject: str) -> tuple[bool, float, str]:
             stays = scene[subject].kind is not Kind.OBJECT
-            return stays, facilities.trip(scene.agent_at, subject), facilities.site(subject)
+            return stays, affordances.trip(scene.agent_at, subject), affordances.site(subject)
 
         subjects = sorted(about, key=order)
         batches = (subjects[start : start + size] for start in range(0, len(subjects), size))
@@ -276,4 +276,4 @@ class Subgoals:
         return {node.id for node_id in node_ids for node in self._scene.ancestors(node_id)}
 
     def _lineages(self, node_ids: Iterable[str]) -> set[str]:
-        return {each for node_id in node_ids for each in self._facilities.lineage(node_id)}
+        return {each for node_id in node_ids for each in self._affordances.lineage(node_id)}

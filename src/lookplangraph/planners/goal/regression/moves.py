@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.node import Kind
@@ -15,8 +15,8 @@ from lookplangraph.scene.node import Kind
 class Moves:
     """Chooses moves that agree with all of a goal's conditions on an object."""
 
-    def __init__(self, facilities: Facilities, goal: ConditionSet) -> None:
-        self._facilities, self._scene, self._goal = facilities, facilities.scene, goal
+    def __init__(self, affordances: Affordances, goal: ConditionSet) -> None:
+        self._affordances, self._scene, self._goal = affordances, affordances.scene, goal
 
     def meeting(self, condition: Condition) -> Action:
         """The put, or the pick-up, that meets one of the goal's conditions on where a thing is."""
@@ -24,7 +24,7 @@ class Moves:
         conditions = list(goal.about(item))
         if Condition(Predicate.HOLDING, (item,)) in conditions:
             if scene.holding == item:
-                raise StuckError(f"The goal asks for two things of {item} that cannot both hold.")
+                raise NoPlanError(f"The goal asks for two things of {item} that cannot both hold.")
             return act(Verb.PICK_UP, item)
         carrier = goal.carrier(item)
         while carrier == scene[item].parent and carrier and scene[carrier].kind is Kind.OBJECT:
@@ -37,8 +37,8 @@ class Moves:
         if carrier:
             return self._put(item, carrier, [c for c in conditions if c.ids[1:] == (carrier,)])
         places = (c.ids[1] for c in conditions if c.positive and c.predicate in PLACEMENTS)
-        near = next(places, self._facilities.site(item))
-        return self._facilities.surface(item, near, partial(self._suits, conditions))
+        near = next(places, self._affordances.site(item))
+        return self._affordances.surface(item, near, partial(self._suits, conditions))
 
     def load(self, precondition: Condition) -> Action:
         """The put that meets an operator's precondition, wherever the thing is to go later."""
@@ -47,9 +47,9 @@ class Moves:
 
     def unblock(self, moves: dict[str, Action]) -> set[str]:
         """The items that carry their own target. Adds the moves that take those targets out."""
-        blocked, site = set(), self._facilities.site
+        blocked, site = set(), self._affordances.site
         for item, move in list(moves.items()):
-            chain = self._facilities.lineage(move.args[-1])
+            chain = self._affordances.lineage(move.args[-1])
             if item in chain[1:]:
                 blocked.add(item)
                 between = chain[: chain.index(item)]
@@ -65,9 +65,9 @@ class Moves:
     def aside(self, item: str, near: str) -> Action:
         """A way to put an item down for now, if possible where the goal does not forbid it."""
         bans = [condition for condition in self._goal.about(item) if not condition.positive]
-        with suppress(StuckError):
-            return self._facilities.surface(item, near, partial(self._suits, bans))
-        return self._facilities.surface(item, near)
+        with suppress(NoPlanError):
+            return self._affordances.surface(item, near, partial(self._suits, bans))
+        return self._affordances.surface(item, near)
 
     def last_put(self) -> Action | None:
         """Where to leave the held thing, if it was picked up only to take it from somewhere."""
@@ -77,16 +77,16 @@ class Moves:
         conditions = self._goal.about(held)
         taken_away = any(c.predicate in PLACEMENTS and not c.positive for c in conditions)
         if taken_away and Condition(Predicate.HOLDING, (held,)) not in conditions:
-            with suppress(StuckError):
+            with suppress(NoPlanError):
                 suits = partial(self._suits, conditions)
-                return self._facilities.surface(held, self._scene.agent_at, suits)
+                return self._affordances.surface(held, self._scene.agent_at, suits)
         return None
 
     def _put(self, item: str, target: str, conditions: Sequence[Condition]) -> Action:
-        for put in self._facilities.puts(item, target):
+        for put in self._affordances.puts(item, target):
             if self._suits(conditions, put):
                 return put
-        raise StuckError(f"{item} cannot be put at {target} in the way that is needed.")
+        raise NoPlanError(f"{item} cannot be put at {target} in the way that is needed.")
 
     def _suits(self, conditions: Sequence[Condition], put: Action) -> bool:
         """Whether the conditions on where an object is would hold after a put."""
@@ -94,7 +94,7 @@ class Moves:
 
         def would_be_true(condition: Condition) -> bool:
             if condition.nested:
-                return condition.ids[1] in self._facilities.lineage(target)
+                return condition.ids[1] in self._affordances.lineage(target)
             if condition.predicate is Predicate.DELIVERED:
                 where = scene.place_of(scene.user_at or target)
             else:

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import islice, product
 
 from lookplangraph.planners.goal import housekeeping
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.binding.binder import GoalBinder
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.binding.cost_estimate import LOST, CostEstimator
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Operator
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError, TooHardError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.grounding.estimates import LOST, Estimator
-from lookplangraph.planners.goal.grounding.goal_grounder import GoalGrounder
+from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError
 from lookplangraph.planners.goal.regression.strays import first_stray
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.formulas.lowering import lower
@@ -41,11 +41,11 @@ class OperatorTable:
     `goal` tells where things are to end up. Without one, an unfit appliance is only dear.
     """
 
-    def __init__(self, facilities: Facilities, goal: ConditionSet | None, width: int) -> None:
-        self._facilities, self._scene = facilities, facilities.scene
+    def __init__(self, affordances: Affordances, goal: ConditionSet | None, width: int) -> None:
+        self._affordances, self._scene = affordances, affordances.scene
         self._goal, self._width = goal, width
         self._no_goal = ConditionSet(self._scene, ())
-        self._by_hand = Estimator(facilities)
+        self._by_hand = CostEstimator(affordances)
         self._achievers: dict[Condition, list[Operator]] = {}
         self._obstacles: dict[Condition, str | None] = {}
         self._rejections: dict[Condition, str] = {}
@@ -72,7 +72,7 @@ class OperatorTable:
                     found[operator] = None
                     subgoals += operator.preconditions
             if len(found) > MAX_OPERATORS:
-                raise TooHardError("The site's skills can be applied in too many ways.")
+                raise PlanningLimitError("The site's skills can be applied in too many ways.")
         return list(found)
 
     def why_unachievable(self, condition: Condition) -> str:
@@ -81,22 +81,22 @@ class OperatorTable:
         return " ".join(dict.fromkeys(filter(None, reasons)))
 
     def ground(self, skill: Skill, binding: Binding) -> list[Operator]:
-        """A skill's operators that extend a binding, or `StuckError` with why there is none."""
+        """A skill's operators that extend a binding, or `NoPlanError` with why there is none."""
         choices = [self._choices(skill, parameter, binding) for parameter in skill.takes]
         operators, reason = [], f"The map has too few of the things that {skill.verb} takes."
         for args in product(*choices):
             if len(set(args)) == len(args):
                 try:
                     operators += self._operators(skill, args)
-                except StuckError as error:
+                except NoPlanError as error:
                     reason = str(error)
         if not operators:
-            raise StuckError(reason)
+            raise NoPlanError(reason)
         return operators
 
     def setup_cost(self, preconditions: Iterable[Condition]) -> float:
         """A guess at the cost of meeting primitive preconditions, from the scene as it is."""
-        scene, trip, cost = self._scene, self._facilities.trip, 0.0
+        scene, trip, cost = self._scene, self._affordances.trip, 0.0
         for need in preconditions:
             target = need.carrier(scene)
             if not need.holds(scene):
@@ -121,7 +121,7 @@ class OperatorTable:
                     binding = dict(zip(effect.names, condition.ids, strict=True))
                     try:
                         yield from self.ground(skill, binding)
-                    except StuckError as error:
+                    except NoPlanError as error:
                         self._rejections.setdefault(condition, str(error))
 
     def _choices(self, skill: Skill, parameter: Parameter, binding: Binding) -> list[str]:
@@ -131,11 +131,11 @@ class OperatorTable:
         if parameter.name in binding:
             node_id = binding[parameter.name]
             if not scene.domain.fits(parameter, scene[node_id]):
-                raise StuckError(f"To {skill.verb}, I need {a(wanted)}, not {node_id}.")
+                raise NoPlanError(f"To {skill.verb}, I need {a(wanted)}, not {node_id}.")
             return [node_id]
-        fitting = self._facilities.fitting(parameter)
+        fitting = self._affordances.fitting(parameter)
         if not fitting:
-            raise StuckError(f"To {skill.verb}, I need {a(wanted)}, and the map has none.")
+            raise NoPlanError(f"To {skill.verb}, I need {a(wanted)}, and the map has none.")
         if len(fitting) <= self._width:
             return fitting
         self.narrowed = True
@@ -150,15 +150,15 @@ class OperatorTable:
         return heapq.nsmallest(self._width, fitting, key=promise)
 
     def _operators(self, skill: Skill, args: tuple[str, ...]) -> list[Operator]:
-        """One for each way to meet the skill's needs, or `StuckError` if it is not allowed."""
+        """One for each way to meet the skill's needs, or `NoPlanError` if it is not allowed."""
         action = Action(skill.by, args[-1:]) if skill.by else Action(skill.verb, args)
-        obstacle = self._facilities.obstacle(action)
+        obstacle = self._affordances.obstacle(action)
         if skill.by and not obstacle:
-            obstacle = self._facilities.treatment_obstacle(skill, *args)
+            obstacle = self._affordances.treatment_obstacle(skill, *args)
             if not obstacle and self._goal is not None and self._is_unfit(skill, *args):
                 obstacle = f"{args[1]} is not meant for it. To use it anyway, ask to put it there."
         if obstacle:
-            raise StuckError(obstacle)
+            raise NoPlanError(obstacle)
         effects = _conditions(skill, skill.bind(skill.gives, args))
         cost = 1 + (skill.seconds or 0) / SECONDS_PER_ACTION + self._penalty(skill, args)
         variants = self._preconditions(skill, args)
@@ -177,8 +177,8 @@ class OperatorTable:
     def _clearing_cost(self, item: str, start: Action) -> float:
         """Of taking out of an appliance what is not meant to be treated with an item."""
         try:
-            stray = first_stray(self._facilities, self._goal or self._no_goal, start, [item])
-        except StuckError:
+            stray = first_stray(self._affordances, self._goal or self._no_goal, start, [item])
+        except NoPlanError:
             return LOST
         if stray is None:
             return 0.0
@@ -198,12 +198,12 @@ class OperatorTable:
         needs = skill.needs_of(args) if skill.further else None
         if needs is None:
             return [_conditions(skill, skill.bind(skill.required, args))]
-        trusting = Estimator(self._facilities, abstract_plan=lambda condition: ())
-        grounder = GoalGrounder(trusting, self._candidates)
+        trusting = CostEstimator(self._affordances, abstract_plan=lambda condition: ())
+        grounder = GoalBinder(trusting, self._candidates)
         drafts = islice(grounder.drafts(lower(needs)), MAX_VARIANTS)
         variants = [tuple(draft.stages()[-1].conditions) for draft in drafts]
         if not variants:
-            raise StuckError(f"{Action(skill.verb, args)} needs {needs}. {grounder.reason}")
+            raise NoPlanError(f"{Action(skill.verb, args)} needs {needs}. {grounder.reason}")
         return variants
 
     @cached_property

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import RefusedError
+from lookplangraph.planners.goal.errors import ActionRefusedError
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import STATE_AFTER, Hazard, harmed, hazards
@@ -23,10 +23,10 @@ class Stray(NamedTuple):
 
 
 def first_stray(
-    facilities: Facilities, goal: ConditionSet, action: Action, meant: Collection[str]
+    affordances: Affordances, goal: ConditionSet, action: Action, meant: Collection[str]
 ) -> Stray | None:
     """A thing, not among the `meant`, that an action would harm or a rule keeps from it."""
-    scene, holder = facilities.scene, action.args[0]
+    scene, holder = affordances.scene, action.args[0]
     if not scene.children(holder):
         return None
     for hazard in hazards(scene, action):
@@ -36,10 +36,10 @@ def first_stray(
                 purpose = f"to keep it from being {hazard.fate}"
                 return Stray(Condition.apart(node.id, hazard.holder.id), purpose)
     refusal = forbidden(_with_door_shut(scene, action), action)
-    if refusal and refusal.node and facilities.is_about_a_stray(action, refusal):
+    if refusal and refusal.node and affordances.is_about_a_stray(action, refusal):
         is_meant = refusal.node in meant or goal.carrier(refusal.node) == scene[refusal.node].parent
         if is_meant:
-            raise RefusedError(refusal)
+            raise ActionRefusedError(refusal)
         return Stray(Condition.apart(refusal.node, holder), "to keep to a rule")
     return None
 

@@ -4,13 +4,13 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
-from lookplangraph.planners.goal.grounding.draft import Draft
+from lookplangraph.planners.goal.binding.draft import PartialBinding
 
 MAX_BACKTRACKS = 1_000
 """Ends the search on a goal that is built as a puzzle, in about a second."""
 
-Drafts = Iterator[Draft]
-Choice = Callable[[Draft], Drafts]
+Drafts = Iterator[PartialBinding]
+Choice = Callable[[PartialBinding], Drafts]
 """The ways to extend a draft, the cheapest first."""
 
 
@@ -25,7 +25,7 @@ class Backtracking:
         """Whether the budget is spent."""
         return self._backtracks > MAX_BACKTRACKS
 
-    def in_turn(self, choices: Sequence[Choice], draft: Draft) -> Drafts:
+    def in_turn(self, choices: Sequence[Choice], draft: PartialBinding) -> Drafts:
         """Make each choice after the one before, going back when one has no way left."""
         stack = [iter([draft])]
         while stack:

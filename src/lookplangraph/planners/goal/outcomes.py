@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.planners.goal.conditions import Control, Stage, Sweep
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import CutShortError, StuckError, TooHardError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.grounding.goal_grounder import TOO_FEW
-from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
-from lookplangraph.planners.goal.search.search import Search
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.binding.binder import TOO_FEW
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.conditions import Control, GoalStage, Sweep
+from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError, SearchStoppedError
+from lookplangraph.planners.goal.object_search.search import Search
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
+from lookplangraph.planners.goal.replanning import Replanner
 from lookplangraph.planners.goal.verdict import Findings, conclude, doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
@@ -30,17 +30,17 @@ from lookplangraph.scene.wording import (
 )
 
 
-class Endings:
+class OutcomeReporter:
     """Collects what the stages of a goal leave open, and turns it into an outcome and a message."""
 
-    def __init__(self, memory: Memory, outlook: Outlook, search: Search) -> None:
+    def __init__(self, memory: Memory, outlook: Replanner, search: Search) -> None:
         self._memory, self._scene = memory, memory.scene
         self._outlook, self._search = outlook, search
         self.findings = Findings()
         self.remarks: list[str] = []
         """What the robot did that was not asked for, and that the user should know."""
 
-    def weigh(self, stage: Stage) -> None:
+    def weigh(self, stage: GoalStage) -> None:
         """Note what the looks and the actions have left open about a finished stage."""
         plan = self._outlook.empty_plan()
         candidates = self._outlook.candidates(plan.scene)
@@ -60,11 +60,11 @@ class Endings:
         """The end after too many skills have been given up."""
         return Stop(Outcome.GAVE_UP, f"Too much failed. {self._outlook.setbacks[-1]}")
 
-    def cut_short(self, error: CutShortError, sought: Iterable[Selector]) -> Stop:
+    def cut_short(self, error: SearchStoppedError, sought: Iterable[Selector]) -> Stop:
         """The end of a search that a limit or the user has stopped."""
         return Stop(Outcome.NOT_FOUND, f"{error} {self._not_found(sought)}")
 
-    def stuck(self, error: StuckError) -> Stop:
+    def stuck(self, error: NoPlanError) -> Stop:
         """There is no plan. That is `impossible` only if nothing went wrong on the way."""
         if self._outlook.setbacks:
             return _adding(Stop(Outcome.GAVE_UP, "I found no other way."), self._troubles())
@@ -75,7 +75,7 @@ class Endings:
             is_news = some_would_not_do and not str(error).startswith(TOO_FEW)
             why_not = [str(error)] if is_news else []
             return _adding(Stop(Outcome.NOT_FOUND, self._not_found(exhausted)), why_not + changes)
-        if not exhausted and isinstance(error, TooHardError):
+        if not exhausted and isinstance(error, PlanningLimitError):
             return Stop(Outcome.GAVE_UP, f"I found no plan among the choices I tried. {error}")
         outcome = Outcome.GAVE_UP if changes else Outcome.IMPOSSIBLE
         return _adding(Stop(outcome, beyond_reach or str(error)), changes)
@@ -85,7 +85,7 @@ class Endings:
         left_changed = _left_changed(self._memory, self._outlook.progress.resting)
         return _adding(stop, [*dict.fromkeys(self.remarks), *left_changed])
 
-    def _weigh_coverage(self, sweep: Sweep, plan: PartialPlan, candidates: Candidates) -> None:
+    def _weigh_coverage(self, sweep: Sweep, plan: PlanBuilder, candidates: Candidates) -> None:
         """A sweep that had to leave out any place proves nothing, so the outcome is not `done`."""
         scene, search, findings = self._scene, self._search, self.findings
         things = noun(sweep.selector, plural=True, scene=scene)
@@ -118,7 +118,7 @@ class Endings:
         for node_id in self._outlook.out_of_bounds(scene):
             if node_id in meant:
                 site, name = scene.root(node_id).id, the(node_id, scene, placed=False)
-                obstacle = Facilities(scene).obstacle(act(Verb.GOTO, site))
+                obstacle = Affordances(scene).obstacle(act(Verb.GOTO, site))
                 unfound = f"I did not find {name}, which the map has {standing_at(site, scene)}."
                 return f"{unfound} {obstacle} {self._search.report()}"
         return None

@@ -9,7 +9,7 @@ from lookplangraph.scene.node import State
 
 
 @dataclass
-class Progress:
+class RunState:
     """What a run has settled so far, beyond what its scene shows."""
 
     seen: Set[str]

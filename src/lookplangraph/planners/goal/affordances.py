@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Set
 
 from lookplangraph.planners.goal import housekeeping
-from lookplangraph.planners.goal.failures import StuckError
+from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.graph import Scene
@@ -37,7 +37,7 @@ def is_at_work(node: Node) -> bool:
     return State.TURNED_ON in node.states and is_appliance(node)
 
 
-class Facilities:
+class Affordances:
     """Answers questions about a scene as it is now. A node of unknown place counts as at hand."""
 
     def __init__(self, scene: Scene, given_up: GivenUp = frozenset()) -> None:
@@ -45,7 +45,7 @@ class Facilities:
         self.travel = Travel(scene, {node_id for verb, node_id in given_up if verb == Verb.GOTO})
         self._fitting: dict[Parameter, list[str]] = {}
 
-    def for_copy(self, scene: Scene) -> "Facilities":
+    def for_copy(self, scene: Scene) -> "Affordances":
         """The same for a copy of the scene, whose nodes can do what they could before."""
         twin = copy.copy(self)
         twin.scene, twin.travel = scene, Travel(scene, self.travel.given_up)
@@ -142,10 +142,10 @@ class Facilities:
     def surface(
         self, item: str, near: str, allowed: Callable[[Action], bool] = lambda put: True
     ) -> Action:
-        """The best allowed way to put an item down, or `StuckError`."""
+        """The best allowed way to put an item down, or `NoPlanError`."""
         put = next(filter(allowed, self.surfaces(item, near)), None)
         if put is None:
-            raise StuckError(f"There is nowhere suitable to put {item} down.")
+            raise NoPlanError(f"There is nowhere suitable to put {item} down.")
         return put
 
     def surfaces(self, item: str, near: str) -> Iterator[Action]:

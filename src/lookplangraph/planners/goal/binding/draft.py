@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rpds import HashTrieMap, HashTrieSet, List
 
-from lookplangraph.planners.goal.conditions import Condition, Stage, Sweep
+from lookplangraph.planners.goal.conditions import Condition, GoalStage, Sweep
 from lookplangraph.scene.formulas.tree import Selector
 
 
@@ -21,7 +21,7 @@ class Chosen(NamedTuple):
 Note = Condition | Chosen | Sweep
 
 
-class Draft(NamedTuple):
+class PartialBinding(NamedTuple):
     """Immutable, so that a search can go back to an earlier one. Drafts share their structure."""
 
     cost: float
@@ -38,21 +38,21 @@ class Draft(NamedTuple):
     claims: HashTrieSet[tuple[object, str]] = HashTrieSet()
     """The nodes already used for each count or matching."""
 
-    def noting(self, stage: Hashable, note: Note) -> Draft:
+    def noting(self, stage: Hashable, note: Note) -> PartialBinding:
         """With one more thing that a stage needs."""
         return self._replace(notes=self.notes.push_front((stage, note)))
 
-    def paying(self, cost: float) -> Draft:
+    def paying(self, cost: float) -> PartialBinding:
         """With a higher cost."""
         return self._replace(cost=self.cost + cost)
 
-    def moving(self, item: str) -> Draft:
+    def moving(self, item: str) -> PartialBinding:
         """With an item left where the agent is."""
         return self._replace(moved=self.moved.insert(item, self.site))
 
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[GoalStage]:
         """The ground goal: what must hold at each moment, in order."""
-        stages = {key: Stage(key) for key in (*self.earlier, None)}
+        stages = {key: GoalStage(key) for key in (*self.earlier, None)}
         for key, note in reversed(list(self.notes)):
             if isinstance(note, Condition):
                 stages[key].conditions.append(note)

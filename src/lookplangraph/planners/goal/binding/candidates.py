@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.words import singular
-from lookplangraph.planners.goal.progress import Progress
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.formulas.tree import Filter, Like, Selector, Was
 from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.graph import Scene
@@ -16,9 +16,9 @@ _HOPED_FOR = frozenset({Ability.SUPPORT, Ability.CONTAIN, Ability.OPEN, Ability.
 
 
 class Candidates(Selection):
-    """Without a `Progress`, the scene is the whole truth."""
+    """Without a `RunState`, the scene is the whole truth."""
 
-    def __init__(self, scene: Scene, progress: Progress | None) -> None:
+    def __init__(self, scene: Scene, progress: RunState | None) -> None:
         super().__init__(scene)
         self.scene, self._progress = scene, progress
         self._imagined = 0

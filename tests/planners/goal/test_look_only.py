@@ -3,13 +3,13 @@ from support import flat
 
 from lookplangraph import Agent, GraphWorld
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal import Lookout
+from lookplangraph.planners.goal import LookOnlyPlanner
 from lookplangraph.scene.goals import parse_goal
 from lookplangraph.scene.node import State
 
 
 def look_at(term, truth):
-    class Asked(Lookout):
+    class Asked(LookOnlyPlanner):
         def __init__(self, briefing):
             super().__init__(briefing, parse_goal(f"near({term})").terms)
 

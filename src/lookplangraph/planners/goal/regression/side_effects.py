@@ -4,8 +4,8 @@ import copy
 from collections import defaultdict
 from collections.abc import Mapping
 
+from lookplangraph.planners.goal.affordances import is_appliance
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Control
-from lookplangraph.planners.goal.facilities import is_appliance
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State

@@ -7,19 +7,19 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lookplangraph.planners.goal.conditions import Condition, Sweep
-from lookplangraph.planners.goal.failures import StuckError
-from lookplangraph.planners.goal.grounding import quantifiers
-from lookplangraph.planners.goal.grounding.backtracking import (
+from lookplangraph.planners.goal.binding import quantifiers
+from lookplangraph.planners.goal.binding.backtracking import (
     Backtracking,
     Choice,
     Drafts,
     cheapest,
 )
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.grounding.draft import Chosen, Draft
-from lookplangraph.planners.goal.grounding.estimates import IMAGINED, Estimator
-from lookplangraph.planners.goal.progress import Progress
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.binding.cost_estimate import IMAGINED, CostEstimator
+from lookplangraph.planners.goal.binding.draft import Chosen, PartialBinding
+from lookplangraph.planners.goal.conditions import Condition, Sweep
+from lookplangraph.planners.goal.errors import NoPlanError
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.formulas.tree import Selector
@@ -62,7 +62,7 @@ class _Seat:
         return {**self.binding, self.role.variable: node_id}
 
 
-class GoalGrounder:
+class GoalBinder:
     """A lazy backtracking search. Each method yields the ways to extend a draft.
 
     With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.
@@ -70,14 +70,14 @@ class GoalGrounder:
 
     def __init__(
         self,
-        estimator: Estimator,
+        estimator: CostEstimator,
         candidates: Candidates,
-        progress: Progress | None = None,
+        progress: RunState | None = None,
         imagine: bool = False,
         start: Start = FIRST_START,
     ) -> None:
-        self._estimator, self._facilities = estimator, estimator.facilities
-        self._scene = self._facilities.scene
+        self._estimator, self._affordances = estimator, estimator.affordances
+        self._scene = self._affordances.scene
         self._candidates, self._progress, self._imagine = candidates, progress, imagine
         self._judge = Judge([self._scene], candidates)
         self._start, self._backtracking = start, Backtracking()
@@ -91,9 +91,11 @@ class GoalGrounder:
 
     def drafts(self, formula: Formula) -> Drafts:
         """The groundings of a goal, roughly the cheapest first. Each is made when asked for."""
-        return self._expand(formula, {}, None, Draft(0.0, self._scene.agent_at))
+        return self._expand(formula, {}, None, PartialBinding(0.0, self._scene.agent_at))
 
-    def _expand(self, formula: Formula, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+    def _expand(
+        self, formula: Formula, binding: Binding, stage: Hashable, draft: PartialBinding
+    ) -> Drafts:
         match formula:
             case logic.Literal():
                 return self._literal(formula, binding, stage, draft)
@@ -116,7 +118,7 @@ class GoalGrounder:
                 return self._pairs(formula, binding, stage, draft)
 
     def _literal(
-        self, literal: logic.Literal, binding: Binding, stage: Hashable, draft: Draft
+        self, literal: logic.Literal, binding: Binding, stage: Hashable, draft: PartialBinding
     ) -> Drafts:
         ids = tuple(binding[variable] for variable in literal.variables)
         if NOTHING in ids:
@@ -130,12 +132,12 @@ class GoalGrounder:
                     extended = self._estimator.add(extended, stage, condition)
                     for user in set(condition.ids).difference(ids):
                         extended = self._relying(extended, stage, user, Selector((user,)))
-            except StuckError as error:
+            except NoPlanError as error:
                 self._fail(str(error))
             else:
                 yield extended
 
-    def _once(self, once: logic.Once, binding: Binding, draft: Draft) -> Drafts:
+    def _once(self, once: logic.Once, binding: Binding, draft: PartialBinding) -> Drafts:
         """A stage that was passed stays so, unless one of its `all` has since gained a member."""
         used = logic.mentioned(once)
         nodes = tuple(node for variable, node in binding.items() if variable in used)
@@ -150,7 +152,7 @@ class GoalGrounder:
             yield extended._replace(earlier=(*extended.earlier, key)).paying(1)
 
     def _fill(
-        self, roles: Sequence[logic.Some], binding: Binding, stage: Hashable, draft: Draft
+        self, roles: Sequence[logic.Some], binding: Binding, stage: Hashable, draft: PartialBinding
     ) -> Drafts:
         for role in roles:
             if role.count > 1 and not self._has_enough(role, binding, stage, draft):
@@ -165,7 +167,7 @@ class GoalGrounder:
         return self._backtracking.in_turn(picks, draft)
 
     def _has_enough(
-        self, role: logic.Some, binding: Binding, stage: Hashable, draft: Draft
+        self, role: logic.Some, binding: Binding, stage: Hashable, draft: PartialBinding
     ) -> bool:
         """Whether as many nodes as a count asks for could fill it, each taken alone."""
         known = self._candidates.existing(role.selector)
@@ -176,7 +178,7 @@ class GoalGrounder:
         return len(list(islice(workable, role.count))) == role.count
 
     def _find_more(
-        self, role: logic.Some, binding: Binding, stage: Hashable, draft: Draft
+        self, role: logic.Some, binding: Binding, stage: Hashable, draft: PartialBinding
     ) -> Drafts:
         """A count is made up before any of it is moved, so one stand-in does for all it lacks."""
         stand_in = self._candidates.imagine(role.selector) if self._imagine else None
@@ -186,7 +188,9 @@ class GoalGrounder:
         else:
             self._fail(f"{TOO_FEW} {noun(role.selector, plural=True)}.")
 
-    def _every(self, every: logic.Every, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+    def _every(
+        self, every: logic.Every, binding: Binding, stage: Hashable, draft: PartialBinding
+    ) -> Drafts:
         candidates = self._candidates
         members = candidates.existing(every.selector)
         if self._progress:
@@ -210,7 +214,9 @@ class GoalGrounder:
         cases = [(every.body, {**binding, every.variable: member}) for member in members]
         return self._together(cases, stage, draft)
 
-    def _pairs(self, pairs: logic.Pairs, binding: Binding, stage: Hashable, draft: Draft) -> Drafts:
+    def _pairs(
+        self, pairs: logic.Pairs, binding: Binding, stage: Hashable, draft: PartialBinding
+    ) -> Drafts:
         """Each member of the smaller side is given a partner of its own."""
         sides = list(zip(pairs.variables, pairs.selectors, strict=True))
         sides.sort(key=lambda side: len(self._candidates.existing(side[1])))
@@ -226,7 +232,7 @@ class GoalGrounder:
         picks = [partial(self._pick, _Seat(role, case, token), stage) for case in cases]
         return self._backtracking.in_turn(picks, draft)
 
-    def _pick(self, seat: _Seat, stage: Hashable, draft: Draft) -> Drafts:
+    def _pick(self, seat: _Seat, stage: Hashable, draft: PartialBinding) -> Drafts:
         """Choose one node for a seat, among those that no seat with its token has claimed."""
         role = seat.role
 
@@ -258,7 +264,7 @@ class GoalGrounder:
         def promise(node_id: str) -> tuple[bool, float]:
             met = self._judge.holds(seat.role.body, seat.filled_by(node_id))
             site = self._scene.site(node_id)
-            return not met, self._facilities.travel.metres(start, site) if site else math.inf
+            return not met, self._affordances.travel.metres(start, site) if site else math.inf
 
         if start not in seat.rankings:
             known = self._candidates.existing(seat.role.selector)
@@ -268,14 +274,16 @@ class GoalGrounder:
     def _fail(self, reason: str) -> None:
         self.reason = self.reason or reason
 
-    def _relying(self, draft: Draft, stage: Hashable, node_id: str, selector: Selector) -> Draft:
+    def _relying(
+        self, draft: PartialBinding, stage: Hashable, node_id: str, selector: Selector
+    ) -> PartialBinding:
         if self._progress is None:
             return draft
         risk = self._estimator.risk(node_id, self._progress.seen)
         return draft.noting(stage, Chosen(node_id, selector)).paying(risk)
 
     def _together(
-        self, cases: Sequence[tuple[Formula, Binding]], stage: Hashable, draft: Draft
+        self, cases: Sequence[tuple[Formula, Binding]], stage: Hashable, draft: PartialBinding
     ) -> Drafts:
         """Alternatives go last. What already holds goes early, so that it keeps its objects."""
 

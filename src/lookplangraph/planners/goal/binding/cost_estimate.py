@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.binding.draft import PartialBinding
 from lookplangraph.planners.goal.conditions import Condition, Operator
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError
-from lookplangraph.planners.goal.grounding.draft import Draft
+from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.names import words
@@ -31,22 +31,22 @@ _HAND = ""
 """The subject under which `holding` is also filed, so that two held things clash."""
 
 
-class Estimator:
-    """Adds conditions to drafts, or raises `StuckError` for one that cannot be met.
+class CostEstimator:
+    """Adds conditions to drafts, or raises `NoPlanError` for one that cannot be met.
 
     `abstract_plan` gives the operators for a condition that cannot be met by hand, or raises too.
     """
 
     def __init__(
         self,
-        facilities: Facilities,
+        affordances: Affordances,
         abstract_plan: Callable[[Condition], Sequence[Operator]] | None = None,
     ) -> None:
-        self.facilities = facilities
+        self.affordances = affordances
         self._abstract_plan = abstract_plan
-        self._scene, self._travel = facilities.scene, facilities.travel
+        self._scene, self._travel = affordances.scene, affordances.travel
 
-    def add(self, draft: Draft, stage: Hashable, condition: Condition) -> Draft:
+    def add(self, draft: PartialBinding, stage: Hashable, condition: Condition) -> PartialBinding:
         """The draft with one more condition for a stage, and with the cost of meeting it."""
         filed = draft.conditions
         others = filed.get((stage, condition.subject), ())
@@ -54,7 +54,7 @@ class Estimator:
             return draft
         if condition.predicate is Predicate.HOLDING and condition.positive:
             if (stage, _HAND) in filed:
-                raise StuckError("I have only one hand.")
+                raise NoPlanError("I have only one hand.")
             filed = filed.insert((stage, _HAND), (condition,))
         self._check_consistent(draft, stage, condition)
         filed = filed.insert((stage, condition.subject), (*others, condition))
@@ -66,8 +66,8 @@ class Estimator:
     def obstacle(self, condition: Condition) -> str | None:
         """Why the robot could not bring a condition about by hand, if it could not."""
         try:
-            self._meet(Draft(0.0, self._scene.agent_at), condition)
-        except StuckError as error:
+            self._meet(PartialBinding(0.0, self._scene.agent_at), condition)
+        except NoPlanError as error:
             return str(error)
         return None
 
@@ -83,51 +83,53 @@ class Estimator:
             return UNREACHABLE
         return UNSEEN + UNSEEN_PER_METRE * metres if scene[node_id].kind is Kind.OBJECT else 0.0
 
-    def _meet_somehow(self, draft: Draft, condition: Condition) -> Draft:
+    def _meet_somehow(self, draft: PartialBinding, condition: Condition) -> PartialBinding:
         try:
             return self._meet(draft, condition)
-        except StuckError:
+        except NoPlanError:
             if self._abstract_plan is None:
                 raise
         for operator in self._abstract_plan(condition):
             draft = self._apply(draft, operator)
         return draft.paying(BY_SKILLS)
 
-    def _apply(self, draft: Draft, operator: Operator) -> Draft:
+    def _apply(self, draft: PartialBinding, operator: Operator) -> PartialBinding:
         """The fetching that an operator needs, the trip to it, and its own cost."""
         for need in operator.preconditions:
             if not need.state and not need.holds(self._scene):
-                with suppress(StuckError):  # Then it is left to an earlier operator.
+                with suppress(NoPlanError):  # Then it is left to an earlier operator.
                     draft = self._meet(draft, need)
         target = operator.args[-1]
-        site = draft.moved.get(target) or self.facilities.site(target)
-        if self.facilities.reachable(site):
+        site = draft.moved.get(target) or self.affordances.site(target)
+        if self.affordances.reachable(site):
             draft = draft.paying(self._travel.cost(draft.site, site))._replace(site=site)
         return draft.paying(operator.cost)
 
-    def _check_consistent(self, draft: Draft, stage: Hashable, condition: Condition) -> None:
+    def _check_consistent(
+        self, draft: PartialBinding, stage: Hashable, condition: Condition
+    ) -> None:
         scene, item = self._scene, condition.subject
         if any(condition.clashes(c, scene) for c in draft.conditions.get((stage, item), ())):
-            raise StuckError(f"The goal asks for two things of {item} that cannot both hold.")
+            raise NoPlanError(f"The goal asks for two things of {item} that cannot both hold.")
         carrier = condition.carrier(scene)
         while carrier is not None:
             if carrier == item:
-                raise StuckError(f"{item} cannot be on or in itself, or what it carries.")
+                raise NoPlanError(f"{item} cannot be on or in itself, or what it carries.")
             above = (c.carrier(scene) for c in draft.conditions.get((stage, carrier), ()))
             carrier = next(filter(None, above), None)
 
-    def _meet(self, draft: Draft, condition: Condition) -> Draft:
+    def _meet(self, draft: PartialBinding, condition: Condition) -> PartialBinding:
         item, state = condition.subject, condition.state
         if state in VERB_FOR:
             verb = VERB_FOR[state]
             if TOGGLES[verb][0] not in self._scene[item].can:
-                raise StuckError(f"{item} cannot be {words(state.replace('open', 'opened'))}.")
+                raise NoPlanError(f"{item} cannot be {words(state.replace('open', 'opened'))}.")
             return self._perform(draft, act(verb, item))
         if state:
             usable = " that I may use" if self._scene.rules else ""
-            raise StuckError(f"Nothing on the map{usable} can make {item} {words(state)}.")
+            raise NoPlanError(f"Nothing on the map{usable} can make {item} {words(state)}.")
         if condition.predicate is Predicate.NEAR:
-            there = act(Verb.GOTO, self.facilities.site(item))
+            there = act(Verb.GOTO, self.affordances.site(item))
             return self._perform(draft, there) if condition.positive else draft
         if not condition.positive and item in draft.moved:
             return draft
@@ -142,7 +144,7 @@ class Estimator:
         item, target = condition.ids
         if self._scene[target].kind is Kind.PLACE:
             return act(Verb.GOTO, target)
-        for put in self.facilities.puts(item, target):
+        for put in self.affordances.puts(item, target):
             if condition.predicate.value in (Predicate.AT, RELATION_OF.get(put.verb)):
                 return put
         verb = Verb.PUT_ON if condition.predicate is Predicate.ONTOP else Verb.PUT_INSIDE
@@ -151,23 +153,23 @@ class Estimator:
         elif condition.predicate is Predicate.AT and Ability.SUPPORT in self._scene[target].can:
             verb = Verb.PUT_ON
         where = {"ontop": "on", "inside": "inside"}.get(condition.predicate, "on or in")
-        obstacle = self.facilities.obstacle(act(verb, item, target))
-        raise StuckError(obstacle or f"Nothing can go {where} {target}.")
+        obstacle = self.affordances.obstacle(act(verb, item, target))
+        raise NoPlanError(obstacle or f"Nothing can go {where} {target}.")
 
-    def _fetch(self, draft: Draft, item: str) -> Draft:
+    def _fetch(self, draft: PartialBinding, item: str) -> PartialBinding:
         if self._scene[item].kind is not Kind.OBJECT:
-            raise StuckError(f"{item} cannot be moved.")
+            raise NoPlanError(f"{item} cannot be moved.")
         if item == self._scene.holding:
             return draft
         disturbed = item in self._scene.origins or item in draft.moved
         return self._perform(draft, act(Verb.PICK_UP, item), 0 if disturbed else FIRST_MOVE)
 
-    def _perform(self, draft: Draft, action: Action, extra: float = 0) -> Draft:
-        obstacle = self.facilities.obstacle(action)
+    def _perform(self, draft: PartialBinding, action: Action, extra: float = 0) -> PartialBinding:
+        obstacle = self.affordances.obstacle(action)
         if obstacle:
-            raise StuckError(obstacle)
+            raise NoPlanError(obstacle)
         target = action.args[-1]
-        site = draft.moved.get(target) or self.facilities.site(target)
-        doors = self.facilities.doors(target, RELATION_OF.get(action.verb))
+        site = draft.moved.get(target) or self.affordances.site(target)
+        doors = self.affordances.doors(target, RELATION_OF.get(action.verb))
         cost = draft.cost + self._travel.cost(draft.site, site) + doors + 1 + extra
         return draft._replace(cost=cost, site=site)

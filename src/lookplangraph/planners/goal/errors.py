@@ -3,11 +3,11 @@
 from lookplangraph.scene.simulator import Refusal
 
 
-class StuckError(Exception):
+class NoPlanError(Exception):
     """No action helps. The message says why."""
 
 
-class RefusedError(StuckError):
+class ActionRefusedError(NoPlanError):
     """The simulator refuses an action for a reason that no other action can mend."""
 
     def __init__(self, refusal: Refusal) -> None:
@@ -15,11 +15,11 @@ class RefusedError(StuckError):
         self.refusal = refusal
 
 
-class TooHardError(StuckError):
+class PlanningLimitError(NoPlanError):
     """The search for a plan stopped before it had tried everything."""
 
 
-class LostError(StuckError):
+class UnknownPlaceError(NoPlanError):
     """The work needs tools or appliances whose place is unknown."""
 
     def __init__(self, node_ids: list[str]) -> None:
@@ -27,9 +27,9 @@ class LostError(StuckError):
         self.node_ids = node_ids
 
 
-class UnseeableError(StuckError):
+class NotVisibleError(NoPlanError):
     """More looks at where memory has a node would not show it."""
 
 
-class CutShortError(Exception):
+class SearchStoppedError(Exception):
     """The search ended before its places ran out. The message says why."""

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.progress import Progress
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.node import Ability, Kind
 
@@ -12,12 +12,12 @@ from lookplangraph.scene.node import Ability, Kind
 class RoomSearch:
     """Keeps track of the rooms that have been tried. Its guesses go into `progress`."""
 
-    def __init__(self, memory: Memory, progress: Progress) -> None:
+    def __init__(self, memory: Memory, progress: RunState) -> None:
         self._memory, self._scene, self._progress = memory, memory.scene, progress
         self._entered: set[str] = set()
         self._tried: dict[str, set[str]] = {}
 
-    def left(self, plan: PartialPlan, node_id: str) -> list[str]:
+    def left(self, plan: PlanBuilder, node_id: str) -> list[str]:
         """Where an asset or a person may still be, the nearest first.
 
         After the rooms, a person may be at a desk, a bed or the like.
@@ -29,7 +29,7 @@ class RoomSearch:
         seats = (asset for asset in scene.assets if Ability.SUPPORT in scene[asset].can)
         return _by_distance(plan, (seat for seat in seats if seat not in ruled_out))
 
-    def try_next(self, plan: PartialPlan, node_id: str, hinted: Collection[str]) -> str | None:
+    def try_next(self, plan: PlanBuilder, node_id: str, hinted: Collection[str]) -> str | None:
         """Take the next step towards an asset or a person, and return the spot, if any is left.
 
         A robot that cannot tell what is in a room supposes that it is here, and tries.
@@ -51,7 +51,7 @@ class RoomSearch:
             plan.go(node_id)
         return spot
 
-    def explore(self, plan: PartialPlan, places: Iterable[str]) -> bool:
+    def explore(self, plan: PlanBuilder, places: Iterable[str]) -> bool:
         """Add a drive to one of some rooms, if this robot notices the furniture in a room."""
         if not self._memory.surveyed:
             return False
@@ -69,14 +69,14 @@ class RoomSearch:
         surveyed = self._memory.surveyed if self._scene[node_id].kind is Kind.ASSET else ()
         return {*self._tried.get(node_id, ()), *self._memory.not_at.get(node_id, ()), *surveyed}
 
-    def _enter(self, plan: PartialPlan, place: str) -> None:
+    def _enter(self, plan: PlanBuilder, place: str) -> None:
         self._entered.add(place)
         plan.go(place)
         if not plan.steps:
             plan.perform(act(Verb.GOTO, place))
 
 
-def _by_distance(plan: PartialPlan, spots: Iterable[str]) -> list[str]:
-    facilities, start = plan.facilities, plan.scene.agent_at
-    reachable = filter(facilities.reachable, spots)
-    return sorted(reachable, key=lambda spot: facilities.travel.metres(start, spot))
+def _by_distance(plan: PlanBuilder, spots: Iterable[str]) -> list[str]:
+    affordances, start = plan.affordances, plan.scene.agent_at
+    reachable = filter(affordances.reachable, spots)
+    return sorted(reachable, key=lambda spot: affordances.travel.metres(start, spot))

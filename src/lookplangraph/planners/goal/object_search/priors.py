@@ -9,7 +9,7 @@ from lookplangraph.knowledge import table
 from lookplangraph.knowledge.usual_places import GROUPS, NOT_OWNERS, group_of, room_types
 from lookplangraph.knowledge.words import singular
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.grounding.candidates import Candidates
+from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.scene.goals import Like, Selector
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Kind, Node

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from lookplangraph.knowledge import table
 from lookplangraph.planners.base import Suggestions
-from lookplangraph.planners.goal.failures import CutShortError
+from lookplangraph.planners.goal.errors import SearchStoppedError
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node
@@ -33,7 +33,7 @@ def ask_for_hint(ask: Ask, scene: Scene, sought: str, rooms: Sequence[str]) -> l
         return [] if denies else spots
     stops = not phrases.isdisjoint(map(slug, known["stop"]))
     if stops and phrases.isdisjoint(known["negation"]):
-        raise CutShortError("The search was stopped, as you asked.")
+        raise SearchStoppedError("The search was stopped, as you asked.")
     return []
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Condition, Sweep
-from lookplangraph.planners.goal.grounding.candidates import Candidates
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate, Selector

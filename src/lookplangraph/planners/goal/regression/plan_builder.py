@@ -5,14 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from lookplangraph.planners.goal.affordances import Affordances, GivenUp, is_at_work
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Control, Operator
-from lookplangraph.planners.goal.facilities import Facilities, GivenUp, is_at_work
-from lookplangraph.planners.goal.failures import LostError, RefusedError, StuckError, TooHardError
+from lookplangraph.planners.goal.errors import (
+    ActionRefusedError,
+    NoPlanError,
+    PlanningLimitError,
+    UnknownPlaceError,
+)
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
-from lookplangraph.planners.goal.regression.goal_ordering import Job, Subgoals
+from lookplangraph.planners.goal.regression.goal_ordering import Subgoals, Subtask
 from lookplangraph.planners.goal.regression.moves import Moves
+from lookplangraph.planners.goal.regression.side_effects import Tidying
 from lookplangraph.planners.goal.regression.strays import Stray, first_stray
-from lookplangraph.planners.goal.regression.tidying import Tidying
 from lookplangraph.planners.goal.travel import passage
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.formulas.tree import Predicate
@@ -33,7 +38,7 @@ ROLLOUTS, MAX_ROLLOUT_JOBS = 5, 1_500
 """How many rival jobs a lookahead tries, and how many jobs it may simulate for one goal."""
 
 
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
     """One action of a plan, with what the planner needs to know when it is carried out."""
 
     action: Action
@@ -51,10 +56,10 @@ class Step(NamedTuple):
     """Whether it switches off an appliance that was found running."""
 
 
-class PartialPlan:
+class PlanBuilder:
     """Legal steps, and a scratch scene that shows what they lead to.
 
-    Each method adds steps, or raises `StuckError`. `resting` has the doors and switches that
+    Each method adds steps, or raises `NoPlanError`. `resting` has the doors and switches that
     earlier plans have left to restore. A plan that is not `careful` adds only what makes an action
     legal: it restores nothing on leaving, and moves nothing out of harm's way.
     """
@@ -68,8 +73,8 @@ class PartialPlan:
         careful: bool = True,
     ) -> None:
         self.scene = scene.copy()
-        self.facilities = Facilities(self.scene, given_up)
-        self.steps: list[Step] = []
+        self.affordances = Affordances(self.scene, given_up)
+        self.steps: list[PlanStep] = []
         self.cost = 0.0
         """Of the steps so far, in actions."""
         self._careful = careful
@@ -80,11 +85,11 @@ class PartialPlan:
         self._nesting = 0
         self._jobs_done = 0
 
-    def copy(self) -> "PartialPlan":
+    def copy(self) -> "PlanBuilder":
         """A plan with the same steps, in which more can be tried out."""
         twin = copy.copy(self)
         twin.scene, twin.steps = self.scene.copy(), self.steps.copy()
-        twin.facilities = self.facilities.for_copy(twin.scene)
+        twin.affordances = self.affordances.for_copy(twin.scene)
         twin._tidying = self._tidying.for_copy(twin.scene)
         return twin
 
@@ -100,7 +105,7 @@ class PartialPlan:
 
     def perform(self, action: Action, *, tidying: bool = False) -> None:
         """Add an action, after whatever it needs first."""
-        self._add(Step(action, tidying))
+        self._add(PlanStep(action, tidying))
 
     def go(self, site: str, *, tidying: bool = False) -> None:
         """Drive to a site. A closed door on the way is shut again, unless it is wanted open."""
@@ -108,12 +113,12 @@ class PartialPlan:
         if site == scene.agent_at:
             return
         self._tidy_here()
-        opening = bool(scene.doors) and self.facilities.travel.worth_opening(scene.agent_at, site)
+        opening = bool(scene.doors) and self.affordances.travel.worth_opening(scene.agent_at, site)
         for action in passage(scene, site, opening=opening):
             door = action.args[0], Ability.OPEN
             if action.verb is not Verb.CLOSE:
                 self.perform(action, tidying=tidying)
-            elif wanted.get(door) is not State.OPEN and not self.facilities.obstacle(action):
+            elif wanted.get(door) is not State.OPEN and not self.affordances.obstacle(action):
                 self.perform(action, tidying=door not in wanted)
 
     def look(self, node_id: str, *, inside: bool) -> None:
@@ -122,8 +127,8 @@ class PartialPlan:
         root = scene.root(node_id).id
         with self._needing([node_id]):
             if root == scene.holding:  # A look shows nothing in the hand.
-                self.perform(self.facilities.surface(root, scene.agent_at))
-            site = self.facilities.site(node_id)
+                self.perform(self.affordances.surface(root, scene.agent_at))
+            site = self.affordances.site(node_id)
             self.go(site)
             doors = scene.closed_around(node_id)
             if inside and scene[node_id].closed:
@@ -135,12 +140,12 @@ class PartialPlan:
     def tidy(self) -> None:
         """Go back to whatever is still open or running."""
         self._tidy_here()
-        scene, facilities = self.scene, self.facilities
+        scene, affordances = self.scene, self.affordances
         left = list(self._tidying.resting)
         while left := [key for key in left if self._can_restore(key)]:
-            nearest = min(left, key=lambda key: facilities.trip(scene.agent_at, key[0]))
+            nearest = min(left, key=lambda key: affordances.trip(scene.agent_at, key[0]))
             left.remove(nearest)
-            self.go(facilities.site(nearest[0]), tidying=True)
+            self.go(affordances.site(nearest[0]), tidying=True)
             self._tidy_here()
 
     # Meeting conditions
@@ -151,10 +156,10 @@ class PartialPlan:
             self.scene, (c for c in conditions if c.predicate is not Predicate.NEAR)
         )
         if self._nesting > MAX_NESTING:
-            raise StuckError(f"What is needed for {conditions[0]} goes round in a circle.")
+            raise NoPlanError(f"What is needed for {conditions[0]} goes round in a circle.")
         self._nesting += 1
-        self._complete(goal, AbstractPlanner(self.facilities, goal), self._nesting == 1)
-        if put := Moves(self.facilities, goal).last_put():
+        self._complete(goal, AbstractPlanner(self.affordances, goal), self._nesting == 1)
+        if put := Moves(self.affordances, goal).last_put():
             self.perform(put, tidying=True)
         self._stand([c for c in conditions if c.predicate is Predicate.NEAR])
         self._nesting -= 1
@@ -165,7 +170,7 @@ class PartialPlan:
             unmet = [condition for condition in goal if not condition.holds(self.scene)]
             if not unmet:
                 return
-            subgoals = Subgoals(self.facilities, goal, skills, unmet)
+            subgoals = Subgoals(self.affordances, goal, skills, unmet)
             if batches := subgoals.batches():
                 self._meet_in_turn(batches)
                 continue
@@ -174,7 +179,7 @@ class PartialPlan:
             if look_ahead and len(jobs) > 1 and subgoals.has_choice_of_skills:
                 job = self._best_by_rollout(jobs, needed, goal, skills)
             self._do(job, needed, goal)
-        raise StuckError(f"What the goal asks of {unmet[0].subject} undoes another part of it.")
+        raise NoPlanError(f"What the goal asks of {unmet[0].subject} undoes another part of it.")
 
     def _meet_in_turn(self, batches: list[list[Condition]]) -> None:
         """That a later batch fails proves nothing, since an earlier one may be to blame."""
@@ -182,21 +187,21 @@ class PartialPlan:
         try:
             for batch in batches[1:]:
                 self._meet(batch)
-        except LostError:
+        except UnknownPlaceError:
             raise
-        except StuckError as error:
-            raise TooHardError(str(error)) from error
+        except NoPlanError as error:
+            raise PlanningLimitError(str(error)) from error
 
     def _best_by_rollout(
-        self, jobs: list[Job], needed: set[str], goal: ConditionSet, skills: AbstractPlanner
-    ) -> Job:
+        self, jobs: list[Subtask], needed: set[str], goal: ConditionSet, skills: AbstractPlanner
+    ) -> Subtask:
         """The job after which the greedy order gives the cheapest plan: a rollout algorithm."""
-        costs: dict[Job, float] = {}
+        costs: dict[Subtask, float] = {}
         for job in jobs[:ROLLOUTS]:
             if self._jobs_done > MAX_ROLLOUT_JOBS:
                 break
             trial = self.copy()
-            with suppress(StuckError):
+            with suppress(NoPlanError):
                 trial._do(job, needed, goal)
                 trial._complete(goal, skills, look_ahead=False)
                 trial.tidy()
@@ -204,7 +209,7 @@ class PartialPlan:
             self._jobs_done = trial._jobs_done
         return min(costs, key=costs.__getitem__, default=jobs[0])
 
-    def _do(self, job: Job, needed: set[str], goal: ConditionSet) -> None:
+    def _do(self, job: Subtask, needed: set[str], goal: ConditionSet) -> None:
         self._jobs_done += 1
         action, subject = job.action, job.action.args[0]
         with self._needing(needed):
@@ -224,7 +229,7 @@ class PartialPlan:
         about = tuple(dict.fromkeys((*meant, *named)))
         with self._needing(about), self._cleared_for(action, frozenset(meant)):
             self._meet(operator.preconditions)
-            self._add(Step(action, about=about, operator=operator))
+            self._add(PlanStep(action, about=about, operator=operator))
             self.cost += operator.cost - 1
             if action.verb is Verb.TURN_ON:
                 self._restore((action.args[0], Ability.SWITCH))
@@ -234,36 +239,38 @@ class PartialPlan:
         scene, start = self.scene, self.scene.agent_at
         if all(condition.holds(scene) for condition in conditions):
             return
-        named = [self.facilities.site(c.subject) for c in conditions if c.positive]
+        named = [self.affordances.site(c.subject) for c in conditions if c.positive]
         trial = copy.copy(scene)  # Only the agent's site changes, so the nodes can be shared.
         for sites in (named, (*scene.places, *scene.assets)):
-            for site in sorted(sites, key=lambda site: self.facilities.travel.metres(start, site)):
+            for site in sorted(sites, key=lambda site: self.affordances.travel.metres(start, site)):
                 trial.agent_at = site
                 if all(condition.holds(trial) for condition in conditions):
                     self.go(site)
                     return
-        raise StuckError("The robot cannot be in all those places at once.")
+        raise NoPlanError("The robot cannot be in all those places at once.")
 
     # Meeting an action's preconditions
 
-    def _add(self, step: Step) -> None:
+    def _add(self, step: PlanStep) -> None:
         """The simulator names one unmet precondition at a time, and each is met in its turn."""
         scene, action = self.scene, step.action
         for _ in range(MAX_ROUNDS):
-            refusal = self.facilities.refusal(action) or check(scene, action)
+            refusal = self.affordances.refusal(action) or check(scene, action)
             if refusal:
                 self._regress(step, refusal)
             elif action.verb is Verb.OPEN and is_at_work(scene[action.args[0]]):
                 self._stop(action.args[0], tidying=step.tidying)
             else:
                 is_drive = action.verb is Verb.GOTO
-                self.cost += self.facilities.trip(scene.agent_at, action.args[0]) if is_drive else 1
+                self.cost += (
+                    self.affordances.trip(scene.agent_at, action.args[0]) if is_drive else 1
+                )
                 self.steps.append(step._replace(rests=self._tidying.note(action)))
                 apply(scene, action)
                 return
-        raise StuckError(f"What {action} needs cannot all hold at once.")
+        raise NoPlanError(f"What {action} needs cannot all hold at once.")
 
-    def _regress(self, step: Step, refusal: Refusal) -> None:
+    def _regress(self, step: PlanStep, refusal: Refusal) -> None:
         """Meet the precondition that a refusal is about."""
         action, node_id = step.action, refusal.node
         match refusal.cause:
@@ -276,17 +283,17 @@ class PartialPlan:
             case Cause.NOT_HELD if node_id:
                 self.perform(act(Verb.PICK_UP, node_id))
             case Cause.HAND_FULL if node_id and action != act(Verb.PICK_UP, node_id):
-                near = self.facilities.site(action.args[0])
-                self.perform(Moves(self.facilities, self._goal).aside(node_id, near))
+                near = self.affordances.site(action.args[0])
+                self.perform(Moves(self.affordances, self._goal).aside(node_id, near))
             case Cause.UNMET:
                 self._meet((step.operator or self._operator_for(action)).preconditions)
             case _:
-                raise RefusedError(refusal)
+                raise ActionRefusedError(refusal)
 
     def _stop(self, appliance: str, *, tidying: bool) -> None:
         """Switch an appliance off, so that it can be opened."""
         was_found_running = (appliance, Ability.SWITCH) not in self._tidying.resting
-        step = Step(act(Verb.TURN_OFF, appliance), tidying)
+        step = PlanStep(act(Verb.TURN_OFF, appliance), tidying)
         if was_found_running:
             remark = f"I switched off {the(appliance, self.scene)} to open it."
             step = step._replace(remark=remark, interrupts=True)
@@ -296,7 +303,7 @@ class PartialPlan:
         """The first way to meet a skill's needs on the nodes that an action names."""
         skill = self.scene.domain.skills[action.verb]
         binding = {p.name: node_id for p, node_id in zip(skill.takes, action.args, strict=True)}
-        planner = AbstractPlanner(self.facilities, self._goal)
+        planner = AbstractPlanner(self.affordances, self._goal)
         return planner.first_achievable(self.scene, planner.table.ground(skill, binding))
 
     @contextmanager
@@ -314,7 +321,7 @@ class PartialPlan:
             if clearing:
                 self._meet(clearing)
             while self._careful:
-                stray = first_stray(self.facilities, self._goal, action, meant)
+                stray = first_stray(self.affordances, self._goal, action, meant)
                 if stray is None:
                     break
                 self._move_aside(stray)
@@ -327,9 +334,9 @@ class PartialPlan:
         name = the(stray.condition.subject, self.scene, placed=False)
         try:
             self._meet([stray.condition])
-        except StuckError as error:
-            raise StuckError(f"I must move {name} {stray.purpose}, and cannot. {error}") from error
-        where = the(self.facilities.site(stray.condition.subject), self.scene)
+        except NoPlanError as error:
+            raise NoPlanError(f"I must move {name} {stray.purpose}, and cannot. {error}") from error
+        where = the(self.affordances.site(stray.condition.subject), self.scene)
         remark = f"I moved {name} to {where}, {stray.purpose}."
         self.steps[-1] = self.steps[-1]._replace(remark=remark)
 
@@ -359,9 +366,9 @@ class PartialPlan:
     def _restore(self, key: Control) -> None:
         action = self._tidying.restoring(key)
         if action and self._can_restore(key):
-            with suppress(StuckError):
+            with suppress(NoPlanError):
                 self.perform(action, tidying=key not in self._tidying.wanted)
 
     def _can_restore(self, key: Control) -> bool:
         action = self._tidying.restoring(key)
-        return bool(action and self.scene.site(key[0]) and not self.facilities.obstacle(action))
+        return bool(action and self.scene.site(key[0]) and not self.affordances.obstacle(action))

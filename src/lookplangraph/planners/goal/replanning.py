@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import StuckError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.progress import Progress
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
-from lookplangraph.planners.goal.search.priors import Priors
-from lookplangraph.planners.goal.solver import Solution, empty_plan, make_plan, plan_to_unlock
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.errors import NoPlanError
+from lookplangraph.planners.goal.object_search.priors import Priors
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
+from lookplangraph.planners.goal.run_state import RunState
+from lookplangraph.planners.goal.solver import StagedPlan, empty_plan, make_plan, plan_to_unlock
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.graph import Scene
@@ -19,10 +19,10 @@ from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.rules import Rules
 
 
-class Outlook:
+class Replanner:
     """The planner's own view of memory, from which it makes its plans. Memory is only read."""
 
-    def __init__(self, memory: Memory, priors: Priors, progress: Progress) -> None:
+    def __init__(self, memory: Memory, priors: Priors, progress: RunState) -> None:
         self._memory, self._priors, self.progress = memory, priors, progress
         self.setbacks: list[str] = []
         """A sentence for each thing that was given up."""
@@ -30,28 +30,28 @@ class Outlook:
         """The skills that plans are not to use."""
         self.has_started = False
 
-    def solve(self, formula: Formula) -> Solution:
+    def solve(self, formula: Formula) -> StagedPlan:
         """A plan for a goal. A state that cannot be made true again is not doubted further."""
         self._drop_what_is_settled()
         if self.progress.doubted:
-            with suppress(StuckError):
+            with suppress(NoPlanError):
                 return self._solve(formula)
             self.progress.doubted.clear()
         return self._solve(formula)
 
-    def _solve(self, formula: Formula) -> Solution:
+    def _solve(self, formula: Formula) -> StagedPlan:
         """Make do with the things in memory if they suffice; otherwise count on finding more."""
         if unlocking := plan_to_unlock(self._believed(), formula, self.progress):
             return unlocking
         scene = self.scene()
         try:
             return make_plan(scene, formula, self.progress)
-        except StuckError:
+        except NoPlanError:
             if not self.has_started and self._only_rules_forbid(scene, formula):
                 raise
         return make_plan(scene, formula, self.progress, imagine=True)
 
-    def empty_plan(self) -> PartialPlan:
+    def empty_plan(self) -> PlanBuilder:
         """A plan that starts from the scene as the planner sees it."""
         return empty_plan(self.scene(), self.progress)
 
@@ -84,7 +84,7 @@ class Outlook:
         given_up = self.progress.given_up
         if not (scene.rules or scene.doors or scene.floor.blocked or given_up):
             return []
-        reachable = Facilities(scene, given_up).reachable
+        reachable = Affordances(scene, given_up).reachable
         barred = (asset for asset in scene.assets if not reachable(asset))
         mapped = (node.id for asset in barred for node in scene.contents(asset))
         return [node_id for node_id in mapped if node_id not in self._memory.seen]
@@ -121,6 +121,6 @@ class Outlook:
         free.rules = Rules()
         try:
             make_plan(free, formula, self.progress)
-        except StuckError:
+        except NoPlanError:
             return False
         return True

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lookplangraph.planners.base import Briefing
-from lookplangraph.planners.goal.conditions import Stage
+from lookplangraph.planners.goal.conditions import GoalStage
 from lookplangraph.planners.goal.planner import GoalPlanner
-from lookplangraph.planners.goal.regression.partial_plan import Step
-from lookplangraph.planners.goal.solver import Solution
+from lookplangraph.planners.goal.regression.plan_builder import PlanStep
+from lookplangraph.planners.goal.solver import StagedPlan
 from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.goals import Selector, Term
@@ -18,7 +18,7 @@ from lookplangraph.scene.wording import listed
 _ANYTHING = logic.AllOf(())
 
 
-class Lookout(GoalPlanner):
+class LookOnlyPlanner(GoalPlanner):
     """Finds what each term names and looks at it. It moves nothing, and shuts what it opens.
 
     A bare name is one such thing, and `all` is every one. The outcome is `done` once they have
@@ -35,17 +35,17 @@ class Lookout(GoalPlanner):
         formula = logic.all_of(_exists(n, term) for n, term in enumerate(self._terms))
         self._aim(formula, [term.selector for term in self._terms])
 
-    def _success(self, stage: Stage) -> str:
+    def _success(self, stage: GoalStage) -> str:
         return f"I looked at {listed([named(term, self.memory.map) for term in self._terms])}."
 
-    def _investigate(self, solution: Solution) -> list[Step] | None:
+    def _investigate(self, solution: StagedPlan) -> list[PlanStep] | None:
         plan, looks = self._outlook.empty_plan(), self.memory.looks
         scene, chosen = plan.scene, solution.stage.chosen
         furniture = [n for n in chosen if n in scene and scene[n].kind is Kind.ASSET]
         unseen = [n for n in furniture if (n, Relation.ONTOP) not in looks]
         if solution.lost or not unseen:
             return super()._investigate(solution)
-        nearest = min(unseen, key=lambda n: plan.facilities.trip(scene.agent_at, n))
+        nearest = min(unseen, key=lambda n: plan.affordances.trip(scene.agent_at, n))
         self._checks.look_for(plan, nearest)
         return plan.steps
 

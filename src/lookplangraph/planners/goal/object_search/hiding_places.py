@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from lookplangraph.knowledge import sizes
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.facilities import is_at_work
-from lookplangraph.planners.goal.failures import StuckError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
+from lookplangraph.planners.goal.affordances import is_at_work
+from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.planners.goal.errors import NoPlanError
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
@@ -24,7 +24,7 @@ Bounds = tuple[str, ...] | None
 """The places or furniture to search; none means the whole building."""
 
 
-class Spot(NamedTuple):
+class HidingPlace(NamedTuple):
     """Where one look is aimed: at a piece of furniture or an object, and behind its door or not."""
 
     node_id: str
@@ -51,13 +51,13 @@ class HidingPlaces:
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._scene = memory, memory.scene
-        self._tries: Counter[Spot] = Counter()
+        self._tries: Counter[HidingPlace] = Counter()
         self.hinted: set[str] = set()
         """The places and assets that the user has pointed to."""
-        self.skipped: dict[Spot, None] = {}
+        self.skipped: dict[HidingPlace, None] = {}
         """The spots that could not be searched, in order."""
 
-    def of(self, selector: Selector, bounds: Bounds, candidates: Candidates) -> list[Spot]:
+    def of(self, selector: Selector, bounds: Bounds, candidates: Candidates) -> list[HidingPlace]:
         """Where a match could be. A container that is too small for it is not opened."""
         scene = self._scene
         known = [scene[n] for n in candidates.ids(Selector(selector.names)) if n in scene]
@@ -67,9 +67,9 @@ class HidingPlaces:
         for node in self._carriers(bounds):
             is_pointed_to = node.id in has_held_one or node.id in self.hinted
             if _hides(node) and (is_pointed_to or length < _capacity(node)):
-                spots.append(Spot(node.id, Relation.INSIDE))
+                spots.append(HidingPlace(node.id, Relation.INSIDE))
             elif not _hides(node) or Ability.SUPPORT in node.can or math.isinf(length):
-                spots.append(Spot(node.id, Relation.ONTOP))
+                spots.append(HidingPlace(node.id, Relation.ONTOP))
         return spots
 
     def looked_at(self) -> list[str]:
@@ -88,15 +88,15 @@ class HidingPlaces:
         lost = (node for node in nodes if node.kind is Kind.ASSET and node.parent is None)
         return [node.id for node in lost if bounds or self._could_carry(node)]
 
-    def looks(self, spot: Spot) -> int:
+    def looks(self, spot: HidingPlace) -> int:
         """How many looks have shown a spot."""
         return len(self._memory.looks.get(spot, ()))
 
-    def risk(self, spot: Spot) -> float:
+    def risk(self, spot: HidingPlace) -> float:
         """The chance that every look so far has missed an object that is at a spot."""
         return math.prod(self._memory.looks.get(spot, ()))
 
-    def worth_a_look(self, spot: Spot, plan: PartialPlan, rigour: Rigour) -> bool:
+    def worth_a_look(self, spot: HidingPlace, plan: PlanBuilder, rigour: Rigour) -> bool:
         """Whether a spot is not yet done with, and a look could help. It notes what is skipped."""
         memory = self._memory
         self.skipped.pop(spot, None)
@@ -116,18 +116,18 @@ class HidingPlaces:
             self.skipped[spot] = None
         return not is_spent
 
-    def set_out_for(self, spot: Spot) -> None:
+    def set_out_for(self, spot: HidingPlace) -> None:
         """Count a try, so that a spot where no look ever comes about is given up."""
         self._tries[spot] += 1
 
-    def look(self, plan: PartialPlan, spot: Spot) -> None:
+    def look(self, plan: PlanBuilder, spot: HidingPlace) -> None:
         """Add the steps of a look at a spot."""
         goes_inside = spot.side is Relation.INSIDE and self._can_see_into(spot, plan)
         if goes_inside and self._may_be_shut(spot.node_id):
             plan.scene.gain(spot.node_id, State.CLOSED)
         plan.look(spot.node_id, inside=goes_inside)
 
-    def _can_see_into(self, spot: Spot, plan: PartialPlan) -> bool:
+    def _can_see_into(self, spot: HidingPlace, plan: PlanBuilder) -> bool:
         if spot.side is Relation.ONTOP or not self._may_be_shut(spot.node_id):
             return True
         return _may_open(plan.scene[spot.node_id], plan)
@@ -163,17 +163,17 @@ class HidingPlaces:
         with_someone = self._scene.root(node.id).kind is Kind.PERSON
         return bool(self._scene.site(node.id)) and not with_someone
 
-    def _can_get_to(self, spot: Spot, plan: PartialPlan) -> bool:
-        scene, facilities = self._scene, plan.facilities
+    def _can_get_to(self, spot: HidingPlace, plan: PlanBuilder) -> bool:
+        scene, affordances = self._scene, plan.affordances
         if self._tries[spot] - self.looks(spot) >= MAX_TRIES:
             return False
-        root, look = scene.root(spot.node_id).id, act(Verb.DISCOVER, facilities.site(spot.node_id))
+        root, look = scene.root(spot.node_id).id, act(Verb.DISCOVER, affordances.site(spot.node_id))
         try:
-            first = facilities.surface(root, scene.agent_at) if root == scene.holding else look
-        except StuckError:
+            first = affordances.surface(root, scene.agent_at) if root == scene.holding else look
+        except NoPlanError:
             return False
         doors = scene.closed_around(spot.node_id)
-        return not facilities.obstacle(first) and all(_may_open(door, plan) for door in doors)
+        return not affordances.obstacle(first) and all(_may_open(door, plan) for door in doors)
 
 
 def sources(selector: Selector, candidates: Candidates) -> Bounds:
@@ -205,9 +205,9 @@ def _capacity(container: Node) -> float:
     return math.hypot(*container.size) if container.size else sizes.capacity(container.cls)
 
 
-def _may_open(node: Node, plan: PartialPlan) -> bool:
+def _may_open(node: Node, plan: PlanBuilder) -> bool:
     """A search never stops an appliance that is running."""
-    return not is_at_work(node) and not plan.facilities.obstacle(act(Verb.OPEN, node.id))
+    return not is_at_work(node) and not plan.affordances.obstacle(act(Verb.OPEN, node.id))
 
 
 def _carries(node: Node) -> bool:

@@ -4,30 +4,32 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lookplangraph.memory import Memory
-from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.conditions import Stage
-from lookplangraph.planners.goal.endings import shut_ways
-from lookplangraph.planners.goal.facilities import Facilities
-from lookplangraph.planners.goal.failures import CutShortError, StuckError
-from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan, Step
-from lookplangraph.planners.goal.search.search import Search
-from lookplangraph.planners.goal.solver import Solution
+from lookplangraph.planners.goal.affordances import Affordances
+from lookplangraph.planners.goal.conditions import GoalStage
+from lookplangraph.planners.goal.errors import NoPlanError, SearchStoppedError
+from lookplangraph.planners.goal.evidence import EvidenceChecker
+from lookplangraph.planners.goal.object_search.search import Search
+from lookplangraph.planners.goal.outcomes import shut_ways
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder, PlanStep
+from lookplangraph.planners.goal.replanning import Replanner
+from lookplangraph.planners.goal.solver import StagedPlan
 from lookplangraph.planners.goal.verdict import doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.node import Kind, Node
 
 
-class Investigation:
+class SensingPlanner:
     """Finds the steps that add to what is known, when no known work is left to do."""
 
-    def __init__(self, memory: Memory, outlook: Outlook, checks: Checks, search: Search) -> None:
+    def __init__(
+        self, memory: Memory, outlook: Replanner, checks: EvidenceChecker, search: Search
+    ) -> None:
         self._memory, self._outlook, self._checks, self._search = memory, outlook, checks, search
         self.sought: list[Selector] = []
         """What the latest search was for."""
 
-    def next_steps(self, solution: Solution, *, confirming: bool) -> list[Step] | None:
+    def next_steps(self, solution: StagedPlan, *, confirming: bool) -> list[PlanStep] | None:
         """The next steps, or none if there is nothing left to find out.
 
         The list is empty if something was settled without a step, so that a new plan is due.
@@ -51,7 +53,7 @@ class Investigation:
         """Until it has driven once, it is not known whether the robot reports what a room holds."""
         return not self._outlook.has_started and not self._memory.surveyed
 
-    def what_matters(self, steps: list[Step]) -> Callable[[Node], bool] | None:
+    def what_matters(self, steps: list[PlanStep]) -> Callable[[Node], bool] | None:
         """For a tour of several looks, a test of whether a node may be what is sought."""
         if sum(step.action.verb is Verb.DISCOVER for step in steps) < 2:
             return None
@@ -59,24 +61,24 @@ class Investigation:
         known, domain = self._outlook.candidates().ids(Selector(names)), self._memory.scene.domain
         return lambda node: node.id in known or any(domain.covers(name, node) for name in names)
 
-    def is_cut_off(self, stage: Stage) -> bool:
+    def is_cut_off(self, stage: GoalStage) -> bool:
         """Whether there is no way to something that a stage still needs a look at."""
-        reachable = Facilities(self._memory.scene).reachable
+        reachable = Affordances(self._memory.scene).reachable
         in_doubt = [doubt.node_id for doubt in doubts(self._memory, stage)]
         in_doubt += self._memory.scene.places if stage.sweeps else ()
         return not all(map(reachable, in_doubt))
 
-    def drive_to_a_new_way(self) -> list[Step]:
+    def drive_to_a_new_way(self) -> list[PlanStep]:
         """Where a way has proved shut, another may have opened. Empty if no room is left to try."""
         if not any(shut_ways(self._memory)):
             return []
         plan = self._outlook.empty_plan()
-        with suppress(CutShortError, StuckError):
+        with suppress(SearchStoppedError, NoPlanError):
             if self._search.find_a_way(plan):
                 return plan.steps
         return []
 
-    def _look_for_lost(self, solution: Solution, plan: PartialPlan) -> None:
+    def _look_for_lost(self, solution: StagedPlan, plan: PlanBuilder) -> None:
         """Furniture and people come first, as they may have the rest with them."""
         scene, search, progress = plan.scene, self._search, self._outlook.progress
         for root in (scene.root(node_id) for node_id in solution.lost if node_id in scene):

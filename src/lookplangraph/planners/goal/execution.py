@@ -6,28 +6,32 @@ from contextlib import suppress
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Feedback
-from lookplangraph.planners.goal.checks import Checks
-from lookplangraph.planners.goal.failures import StuckError, UnseeableError
-from lookplangraph.planners.goal.outlook import Outlook
-from lookplangraph.planners.goal.regression.partial_plan import Step
+from lookplangraph.planners.goal.errors import NoPlanError, NotVisibleError
+from lookplangraph.planners.goal.evidence import EvidenceChecker
+from lookplangraph.planners.goal.regression.plan_builder import PlanStep
+from lookplangraph.planners.goal.replanning import Replanner
 from lookplangraph.planners.goal.waits import Waits
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import the
 
 
-class Agenda:
+class PlanExecutor:
     """Hands out a plan's steps, and drops the rest of them when it is time to plan again."""
 
-    def __init__(self, memory: Memory, outlook: Outlook, checks: Checks, waits: Waits) -> None:
+    def __init__(
+        self, memory: Memory, outlook: Replanner, checks: EvidenceChecker, waits: Waits
+    ) -> None:
         self._scene, self._outlook, self._checks, self._waits = memory.scene, outlook, checks, waits
-        self.steps: deque[Step] = deque()
+        self.steps: deque[PlanStep] = deque()
         self._matters: Callable[[Node], bool] | None = None
         self._building: object = None
         self._in_view: set[Node] = set()
         self._unloaded: set[str] = set()
 
-    def follow(self, steps: Iterable[Step], matters: Callable[[Node], bool] | None = None) -> None:
+    def follow(
+        self, steps: Iterable[PlanStep], matters: Callable[[Node], bool] | None = None
+    ) -> None:
         """Queue some steps. With `matters`, a look ends them only by news of such a node."""
         self.steps, self._matters = deque(steps), matters
 
@@ -49,7 +53,7 @@ class Agenda:
         self._outlook.has_started = True
         return action
 
-    def take_in(self, feedback: Feedback) -> Step | None:
+    def take_in(self, feedback: Feedback) -> PlanStep | None:
         """Go on, unless a failure, a look or a drive has changed what is believed.
 
         This returns the step, if it was carried out.
@@ -112,16 +116,16 @@ class Agenda:
         try:
             if scene.in_reach(node_id) and scene.root(node_id).kind is Kind.ASSET:
                 self._checks.count_look(node_id)
-                self.steps.appendleft(Step(act(Verb.DISCOVER, scene.agent_at)))
+                self.steps.appendleft(PlanStep(act(Verb.DISCOVER, scene.agent_at)))
             else:
                 plan = self._outlook.empty_plan()
                 self._checks.look_for(plan, node_id)
                 self.follow(plan.steps)
-        except StuckError as error:
+        except NoPlanError as error:
             self.steps.clear()
             if scene[node_id].kind is not Kind.OBJECT:
                 return
-            if isinstance(error, UnseeableError):
+            if isinstance(error, NotVisibleError):
                 self._outlook.progress.unseeable.add(node_id)
             else:
                 skills = (*scene.domain.skills.values(), *scene.domain.treatments)
@@ -132,7 +136,7 @@ class Agenda:
         """Into what may hide a thing that a rule protects. False if nothing needs or allows it."""
         while container := self._checks.unsearched(self.steps[0]):
             plan = self._outlook.empty_plan()
-            with suppress(StuckError):
+            with suppress(NoPlanError):
                 self._checks.look_into(plan, container)
                 self.follow(plan.steps)
                 return True

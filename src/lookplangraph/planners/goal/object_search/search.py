@@ -6,22 +6,26 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from lookplangraph.planners.base import Briefing
+from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Sweep
-from lookplangraph.planners.goal.failures import CutShortError, StuckError
-from lookplangraph.planners.goal.grounding.candidates import Candidates
-from lookplangraph.planners.goal.regression.partial_plan import PartialPlan
-from lookplangraph.planners.goal.search.hiding_places import (
+from lookplangraph.planners.goal.errors import NoPlanError, SearchStoppedError
+from lookplangraph.planners.goal.object_search.hiding_places import (
     TO_FIND,
     TO_RULE_OUT,
     Bounds,
+    HidingPlace,
     HidingPlaces,
-    Spot,
     sources,
 )
-from lookplangraph.planners.goal.search.hints import ask_for_hint
-from lookplangraph.planners.goal.search.look_order import Cost, best_first_look, walking_order
-from lookplangraph.planners.goal.search.priors import Priors
-from lookplangraph.planners.goal.search.room_search import RoomSearch
+from lookplangraph.planners.goal.object_search.hints import ask_for_hint
+from lookplangraph.planners.goal.object_search.look_order import (
+    Cost,
+    best_first_look,
+    walking_order,
+)
+from lookplangraph.planners.goal.object_search.priors import Priors
+from lookplangraph.planners.goal.object_search.rooms import RoomSearch
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind, Relation
@@ -44,7 +48,7 @@ times as long as the last, which keeps the time of a whole search nearly linear.
 
 
 class Search:
-    """Adds looks to plans. It raises `CutShortError` rather than go beyond `limit` of them."""
+    """Adds looks to plans. It raises `SearchStoppedError` rather than go beyond `limit` of them."""
 
     def __init__(
         self,
@@ -62,12 +66,12 @@ class Search:
         self._looks_in_vain = Counter[Selector]()
         self._has_named_rules = False
         self.places = HidingPlaces(briefing.memory)
-        self.tour: dict[Spot, int] = {}
+        self.tour: dict[HidingPlace, int] = {}
         """The spots that the latest plan goes to, each with how many looks it had had before."""
         self.gone: list[str] = []
         """The assets and people that were not found in any room."""
 
-    def find(self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates) -> bool:
+    def find(self, plan: PlanBuilder, sought: Sequence[Selector], candidates: Candidates) -> bool:
         """Add the looks with the best chance for their cost. False if there is none left."""
         chances = self._chances(plan, sought, candidates)
         if self._wants_a_hint(chances, sought):
@@ -80,12 +84,12 @@ class Search:
         if not chances:
             return self._explore(plan, [sources(selector, candidates) for selector in sought])
         self._looks_in_vain.update(sought)
-        site = plan.facilities.site
+        site = plan.affordances.site
         hinted = {s: c for s, c in chances.items() if site(s.node_id) in self.places.hinted}
         self._look(plan, hinted or chances, by_chance=not self._nearest_first)
         return True
 
-    def find_in_rooms(self, plan: PartialPlan, node_id: str) -> bool:
+    def find_in_rooms(self, plan: PlanBuilder, node_id: str) -> bool:
         """Take the next step towards an asset or a person. False if no room is left."""
         rooms = [spot for spot in self._rooms.left(plan, node_id) if spot in self._scene.places]
         wants_a_hint = len(rooms) > FEW_LEFT and self.places.hinted.isdisjoint(rooms)
@@ -96,13 +100,13 @@ class Search:
             self._spend()
         return spot is not None
 
-    def find_a_way(self, plan: PartialPlan) -> bool:
+    def find_a_way(self, plan: PlanBuilder) -> bool:
         """Add a drive to a room that may have a way that the map lacks. False if none is left."""
         return self._explore(plan, [None])
 
-    def sweep(self, plan: PartialPlan, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
+    def sweep(self, plan: PlanBuilder, sweeps: Iterable[Sweep], candidates: Candidates) -> None:
         """Add the next looks, if any are needed, to rule out things that memory lacks."""
-        spots: dict[Spot, float] = {}
+        spots: dict[HidingPlace, float] = {}
         to_explore: list[Bounds] = []
         lost: list[str] = []
         for sweep in dict.fromkeys(sweeps):
@@ -117,12 +121,12 @@ class Search:
         elif not any(self.find_in_rooms(plan, node_id) for node_id in dict.fromkeys(lost)):
             self._explore(plan, to_explore)
 
-    def unsearched(self, plan: PartialPlan, sweep: Sweep, candidates: Candidates) -> list[str]:
+    def unsearched(self, plan: PlanBuilder, sweep: Sweep, candidates: Candidates) -> list[str]:
         """The furniture, containers and rooms that a finished sweep could not search."""
         suspects = self._suspects(sweep, candidates)
         skipped = [spot.node_id for spot in suspects if spot in self.places.skipped]
         rooms = self.unsurveyed(sweep, candidates)
-        return [*skipped, *(room for room in rooms if not plan.facilities.reachable(room))]
+        return [*skipped, *(room for room in rooms if not plan.affordances.reachable(room))]
 
     def unsurveyed(self, sweep: Sweep, candidates: Candidates) -> list[str]:
         """The rooms in which furniture that the map lacks could matter to a sweep."""
@@ -146,17 +150,17 @@ class Search:
         sentences = [f"{start} {several(ids, self._scene)}." for start, ids in lists.items() if ids]
         return " ".join(sentences) or "There was nowhere to look."
 
-    def _suspects(self, sweep: Sweep, candidates: Candidates) -> list[Spot]:
+    def _suspects(self, sweep: Sweep, candidates: Candidates) -> list[HidingPlace]:
         if sweep.within is None and not candidates.may_be_more(sweep.selector):
             return []
         return self.places.of(sweep.selector, _bounds(sweep, candidates), candidates)
 
     def _chances(
-        self, plan: PartialPlan, sought: Sequence[Selector], candidates: Candidates
-    ) -> dict[Spot, float]:
+        self, plan: PlanBuilder, sought: Sequence[Selector], candidates: Candidates
+    ) -> dict[HidingPlace, float]:
         """For each spot that is worth a look, the chance that it shows something sought."""
         scene, places = self._scene, self.places
-        chances: dict[Spot, float] = defaultdict(float)
+        chances: dict[HidingPlace, float] = defaultdict(float)
         for selector in sought:
             is_furniture = all(map(scene.domain.classes.is_furniture, selector.names))
             if is_furniture and not candidates.ids(Selector(selector.names)):
@@ -165,7 +169,7 @@ class Search:
             for spot in places.of(selector, sources(selector, candidates), candidates):
                 if places.worth_a_look(spot, plan, TO_FIND):
                     share = 1.0 if scene[spot.node_id].kind is Kind.ASSET else IN_A_BOX
-                    likelihood = belief.get(plan.facilities.site(spot.node_id), 0)
+                    likelihood = belief.get(plan.affordances.site(spot.node_id), 0)
                     chances[spot] += places.risk(spot) * share * likelihood
         self._name_rules()
         return chances
@@ -177,7 +181,7 @@ class Search:
             for sentence in kept_from(self._scene):
                 self._note(sentence)
 
-    def _wants_a_hint(self, chances: dict[Spot, float], sought: Sequence[Selector]) -> bool:
+    def _wants_a_hint(self, chances: dict[HidingPlace, float], sought: Sequence[Selector]) -> bool:
         has_a_hint = any(spot.node_id in self.places.hinted for spot in chances)
         if self._ask is None or has_a_hint or len(chances) <= FEW_LEFT:
             return False
@@ -185,7 +189,7 @@ class Search:
         belief_left = sum(chances.values()) / len(sought)
         return looks >= HINT_AFTER or (looks > 0 and belief_left < HINT_AT)
 
-    def _take_hint(self, plan: PartialPlan, sought: str, rooms: list[str]) -> bool:
+    def _take_hint(self, plan: PlanBuilder, sought: str, rooms: list[str]) -> bool:
         """Ask where to look. False if something must be shut first, since a reply may be slow.
 
         A user who has no new hint is not asked again.
@@ -201,7 +205,7 @@ class Search:
         self.places.hinted |= spots
         return True
 
-    def _explore(self, plan: PartialPlan, bounds: list[Bounds]) -> bool:
+    def _explore(self, plan: PlanBuilder, bounds: list[Bounds]) -> bool:
         """Add a drive to a room that may have furniture that the map lacks."""
         rooms = [room for within in bounds for room in self.places.unseen_rooms(within)]
         going = self._rooms.explore(plan, rooms)
@@ -209,7 +213,9 @@ class Search:
             self._spend()
         return going
 
-    def _look(self, plan: PartialPlan, chances: dict[Spot, float], *, by_chance: bool) -> None:
+    def _look(
+        self, plan: PlanBuilder, chances: dict[HidingPlace, float], *, by_chance: bool
+    ) -> None:
         """Add one look, or a tour of several. Each look of a tour is counted once it is made."""
         made = sum(self.places.looks(spot) > before for spot, before in self.tour.items())
         self._spent += max(made - 1, 0)
@@ -224,38 +230,38 @@ class Search:
         elif by_chance:
             spots = [best_first_look(chances, cost)]
         else:
-            metres, site = plan.facilities.travel.metres, plan.facilities.site
+            metres, site = plan.affordances.travel.metres, plan.affordances.site
             spots = [min(chances, key=lambda s: metres(plan.scene.agent_at, site(s.node_id)))]
         self.tour = {spot: self.places.looks(spot) for spot in spots}
         self.places.set_out_for(spots[0])
         self.places.look(plan, spots[0])
-        with suppress(StuckError):  # The next tour will find that spot to be barred.
+        with suppress(NoPlanError):  # The next tour will find that spot to be barred.
             for spot in spots[1:]:
                 self.places.look(plan, spot)
 
     def _tour_of(
         self,
-        chances: dict[Spot, float],
+        chances: dict[HidingPlace, float],
         length: int,
         cost: Cost | None,
-    ) -> list[Spot]:
+    ) -> list[HidingPlace]:
         """Some spots, room by room: the most promising for their `cost`, or else the next ones."""
         scene, rank = self._scene, walking_order(self._scene)
 
-        def position(spot: Spot) -> tuple[int, str]:
+        def position(spot: HidingPlace) -> tuple[int, str]:
             return rank[scene.place_of(spot.node_id) or scene.here], scene.site(spot.node_id) or ""
 
-        spots: Iterable[Spot] = chances
+        spots: Iterable[HidingPlace] = chances
         if cost:
             spots = heapq.nlargest(length, chances, key=lambda s: chances[s] / cost(None, s))
         return heapq.nsmallest(length, spots, key=position)
 
-    def _cost_of_looks(self, plan: PartialPlan, spots: Iterable[Spot]) -> Cost:
+    def _cost_of_looks(self, plan: PlanBuilder, spots: Iterable[HidingPlace]) -> Cost:
         """The cost, in metres, of going on to a spot: from another, or from where the robot is."""
-        scene, metres = self._scene, plan.facilities.travel.metres
-        sites = {spot: plan.facilities.site(spot.node_id) for spot in spots}
+        scene, metres = self._scene, plan.affordances.travel.metres
+        sites = {spot: plan.affordances.site(spot.node_id) for spot in spots}
 
-        def cost(last: Spot | None, spot: Spot) -> float:
+        def cost(last: HidingPlace | None, spot: HidingPlace) -> float:
             must_open = spot.side is Relation.INSIDE and scene[spot.node_id].closed
             trip = metres(sites[last] if last else scene.agent_at, sites[spot])
             return trip + LOOK + OPENING * must_open
@@ -265,7 +271,7 @@ class Search:
     def _spend(self) -> None:
         self._spent += 1
         if self._limit is not None and self._spent > self._limit:
-            raise CutShortError(f"The search stopped at its limit of {self._limit} look(s).")
+            raise SearchStoppedError(f"The search stopped at its limit of {self._limit} look(s).")
 
 
 def _bounds(sweep: Sweep, candidates: Candidates) -> Bounds:

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Mapping
 
-from lookplangraph.planners.goal.search.hiding_places import Spot
+from lookplangraph.planners.goal.object_search.hiding_places import HidingPlace
 from lookplangraph.scene.graph import Scene
 
 HORIZON = 40
@@ -11,11 +11,11 @@ HORIZON = 40
 OPENINGS = 8
 """How many first spots are tried."""
 
-Cost = Callable[[Spot | None, Spot], float]
+Cost = Callable[[HidingPlace | None, HidingPlace], float]
 """The cost of going on to look at a spot, from another or from where the agent is."""
 
 
-def best_first_look(chances: Mapping[Spot, float], cost: Cost) -> Spot:
+def best_first_look(chances: Mapping[HidingPlace, float], cost: Cost) -> HidingPlace:
     """The spot to look at now.
 
     A tour always goes on to the highest chance per cost. That alone walks past doors that it must
@@ -25,7 +25,7 @@ def best_first_look(chances: Mapping[Spot, float], cost: Cost) -> Spot:
     onward = {start: {spot: cost(start, spot) for spot in spots} for start in spots}
     total = sum(chances.values())
 
-    def expected_cost(first: Spot) -> float:
+    def expected_cost(first: HidingPlace) -> float:
         expected, unfound = total * cost(None, first), total - chances[first]
         left, costs = [spot for spot in spots if spot != first], onward[first]
         while left:
