@@ -10,7 +10,7 @@ from lookplangraph.planners.goal.housekeeping import is_unfit
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.node import ABILITY_FOR, Kind, State
-from lookplangraph.scene.simulator import TREATMENTS, apply, check
+from lookplangraph.scene.simulator import apply, check
 
 PLACES = ["hall", "kitchen", "study"]
 FURNITURE = "table table shelf cabinet fridge microwave sink stove dishwasher lamp".split()
@@ -133,7 +133,7 @@ def reachable_goal(scene, dice):
 
 def is_delicate(node, state, scene):
     """Whether some appliance of a scene would harm a node in giving it a state."""
-    treatment = next((can for can, (_, given) in TREATMENTS.items() if given is state), None)
+    treatment = next((t.ability for t in scene.domain.treatments if t.state is state), None)
     appliances = (appliance for appliance in scene if treatment in appliance.can)
     return any(is_unfit(scene, node.id, each.id, treatment) for each in appliances)
 

@@ -16,7 +16,7 @@ def play(site, goal, rules=()):
     scene = load_scene(SITES / f"{site}.yaml")
     world = GraphWorld(scene)
     episode = Agent().run("", scene, world, goal=goal, rules=rules)
-    own = {skill.verb for skill in scene.domain.declared}
+    own = {skill.verb for skill in scene.domain.site_skills}
     return episode, [a.do for a in episode.actions if a.do in own], world.history[-1]
 
 

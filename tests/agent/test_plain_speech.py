@@ -51,7 +51,7 @@ def site_run(seed):
     (scene, goal), dice = random_site(seed), random.Random(seed)
     for thing in dice.sample(scene.objects(), min(2, len(scene.objects()))):
         scene.remove(thing.id)
-    rules = [f"never {dice.choice(scene.domain.declared).verb}"] * (seed % 2)
+    rules = [f"never {dice.choice(scene.domain.site_skills).verb}"] * (seed % 2)
     return said_during(goal, scene, None, rules)
 
 

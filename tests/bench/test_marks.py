@@ -88,7 +88,7 @@ def test_the_skills_part_stands_apart_at_sites_with_verbs_of_their_own():
     assert len(part) >= 90
     assert not any({"dev", "test"} & set(task.tags) for task in part)
     assert 0.2 < sum(bool(task.expect) for task in part) / len(part) < 0.3
-    assert all(len(task.map.domain.declared) >= 3 for task in part)
+    assert all(len(task.map.domain.site_skills) >= 3 for task in part)
 
 
 def test_no_goal_of_the_requests_suite_holds_at_the_start():

@@ -5,7 +5,7 @@ import time
 
 from lookplangraph.scene.actions import Action, Verb, wait
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.simulator import run_seconds, treatments
+from lookplangraph.scene.simulator import run_seconds
 
 
 class ApplianceTimer:
@@ -19,7 +19,8 @@ class ApplianceTimer:
             self._ends.clear()
         if action.verb is Verb.TURN_ON:
             appliance = action.args[0]
-            if treatments(scene[appliance], Verb.TURN_ON) and scene.children(appliance):
+            treatments = scene.domain.started_by(Verb.TURN_ON, scene[appliance])
+            if treatments and scene.children(appliance):
                 self._ends[appliance] = time.monotonic() + run_seconds(scene, appliance)
 
     def wait_before(self, action: Action) -> Action | None:

@@ -99,7 +99,7 @@ class Intent:
         unhurt = [
             n for n in hazard.affected if not ruins(hazard.by, hazard.fate, n, domain.classes)
         ]
-        for skill in domain.declared:
+        for skill in domain.site_skills:
             parameters = {parameter.name: parameter for parameter in skill.takes}
             for fact, is_positive in _facts(skill.needs) if skill.needs else ():
                 if not (is_positive and fact.predicate is state):

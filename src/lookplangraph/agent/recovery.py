@@ -16,7 +16,7 @@ from lookplangraph.planners.repair import repair, ways_to_put_down
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind
-from lookplangraph.scene.simulator import TREATMENTS, Cause, Refusal, check
+from lookplangraph.scene.simulator import Cause, Refusal, check
 
 TRIES = 4
 """How often a skill is tried in one way."""
@@ -156,6 +156,6 @@ def safe_ways_to_put_down(scene: Scene, item: str) -> Iterator[Action]:
     """The allowed ways to free the hand, on or in furniture that is no appliance and no bin."""
     for put in ways_to_put_down(scene, item):
         carrier = scene[put.args[1]]
-        is_plain = carrier.kind is Kind.ASSET and carrier.can.isdisjoint(TREATMENTS)
+        is_plain = carrier.kind is Kind.ASSET and not scene.domain.treatments_of(carrier.can)
         if is_plain and not isinstance(repair(scene, put), Refusal):
             yield put

@@ -49,6 +49,6 @@ def _check_site(path: Path, as_json: bool) -> None:
 
 
 def _list_skills(domain: Domain) -> None:
-    calls = [f"{s.verb}({', '.join(p.name for p in s.takes)})" for s in domain.declared]
+    calls = [f"{s.verb}({', '.join(p.name for p in s.takes)})" for s in domain.site_skills]
     if calls:
         print(plain(f"The site's skills: {', '.join(calls)}."))

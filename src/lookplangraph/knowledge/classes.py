@@ -5,7 +5,7 @@ A compound that is not listed counts as its last words, so a `walnut_coffee_tabl
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -114,6 +114,10 @@ class Classes:
     def is_a(self, cls: str, name: str) -> bool:
         """Whether a name covers a class: as the same word, a synonym or a kind."""
         return self.canonical(name) in self.kinds(cls)
+
+    def is_among(self, cls: str, names: Iterable[str]) -> bool:
+        """Whether any of several names covers a class."""
+        return any(self.is_a(cls, name) for name in names)
 
     def alike(self, first: str, second: str) -> bool:
         """Whether two observers might give these two classes to one thing."""

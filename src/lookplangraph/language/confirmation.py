@@ -60,7 +60,7 @@ def offer(readings: Sequence[Reading], scene: Scene | None = None, preface: str 
 def is_grave(reading: Reading, scene: Scene) -> bool:
     """Whether it throws something away, hands medicine over, or needs a skill marked `confirm`."""
     marked = set()
-    for skill in scene.domain.declared:
+    for skill in scene.domain.site_skills:
         if skill.confirm:
             marked.update(effect.predicate for effect in skill.gives)
     return any(

@@ -9,7 +9,7 @@ from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
-from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, effects, treatments
+from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, effects
 from lookplangraph.scene.skills import Atom
 
 
@@ -47,7 +47,7 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     if node_id is None or node_id not in scene:
         return
     node = scene[node_id]
-    acts_from_afar = any(skill.verb == action.verb for skill in scene.domain.declared)
+    acts_from_afar = any(skill.verb == action.verb for skill in scene.domain.site_skills)
     if refusal.cause is Cause.CLOSED:
         _doubt_looks_inside(beliefs, node_id)
         beliefs.believe(node_id, State.CLOSED, BeliefSource.DONE)
@@ -127,12 +127,12 @@ def _note_treatments(beliefs: Beliefs, action: Action) -> None:
     door_known = beliefs.records.is_first_hand(appliance.id, State.CLOSED)
     is_sure = door_known or Ability.OPEN not in appliance.can
     shut = appliance if is_sure else appliance.gaining(State.CLOSED)
-    for state in treatments(shut, action.verb):
+    for treatment in scene.domain.started_by(action.verb, shut):
         for node in scene.contents(appliance.id):
             if is_sure and node.id in beliefs.records.seen:
-                beliefs.note_states(node.id, BeliefSource.DONE, state)
+                beliefs.note_states(node.id, BeliefSource.DONE, treatment.state)
             else:
-                beliefs.records.erase(node.id, state)
+                beliefs.records.erase(node.id, treatment.state)
 
 
 def _strand(beliefs: Beliefs, refusal: DriveFailure) -> None:

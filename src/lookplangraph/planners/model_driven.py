@@ -47,7 +47,7 @@ def site_guide(scene: Scene) -> str:
     """What a prompt says of a site's doors, people and own skills. Most scenes have none."""
     examples = {
         taken: sorted({node.cls for node in scene.fitting(taken)})[:MAX_LISTED]
-        for skill in scene.domain.declared
+        for skill in scene.domain.site_skills
         for taken in skill.takes
     }
     return render("site.jinja", scene=scene, examples=examples)

@@ -12,7 +12,7 @@ from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import Cause, Refusal, check, malformed, treatments
+from lookplangraph.scene.simulator import Cause, Refusal, check, malformed
 
 
 def repair(scene: Scene, action: Action) -> list[Action] | Refusal:
@@ -49,7 +49,7 @@ def _door_first(scene: Scene, action: Action) -> Action | None:
             return act(Verb.OPEN, asset.id)
     if action.verb is Verb.TURN_ON:
         appliance = scene[action.args[0]]
-        treats_once_shut = treatments(appliance.gaining(State.CLOSED), Verb.TURN_ON)
+        treats_once_shut = scene.domain.started_by(Verb.TURN_ON, appliance.gaining(State.CLOSED))
         if State.OPEN in appliance.states and treats_once_shut:
             return act(Verb.CLOSE, appliance.id)
     return None

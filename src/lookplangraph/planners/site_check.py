@@ -28,7 +28,7 @@ def declaration_warnings(domain: Domain) -> Iterator[str]:
             other = said.setdefault(slug(phrase), skill.verb)
             if other != skill.verb:
                 yield f'{skill.verb}: "{phrase}" also asks for {other}.'
-    for skill in domain.declared:
+    for skill in domain.site_skills:
         yield from _likely_slips(skill)
 
 
@@ -53,7 +53,7 @@ def map_warnings(scene: Scene) -> Iterator[str]:
     for node in scene:
         if State.LOCKED in node.states:
             unlocked.gain(node.id, State.UNLOCKED)
-    for skill in scene.domain.declared:
+    for skill in scene.domain.site_skills:
         cause = _why_unusable(scene, skill)
         if cause and _why_unusable(unlocked, skill):
             yield f"{skill.verb} can never be used here: {cause}"

@@ -45,7 +45,7 @@ def inspect_class(cls: type, domain: Domain = BUILT_IN) -> Iterator[Finding]:
     if not issubclass(cls, Robot):
         yield Finding(f"{cls.__name__} must be a subclass of lookplangraph.Robot.")
     methods = dict(_METHODS)
-    for skill in domain.declared:
+    for skill in domain.site_skills:
         methods[skill.verb.value] = tuple(parameter.name for parameter in skill.takes)
     known = {*dir(Robot), *methods}
     strangers = [name for name in dir(cls) if not name.startswith("_") and name not in known]

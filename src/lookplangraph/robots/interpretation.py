@@ -24,7 +24,7 @@ def refusal_of(action: Action, result: Result, belief: Scene) -> Refusal:
     """For any skill but a drive."""
     cause, target = Cause(result.outcome), action.args[-1]
     doors = [n.id for n in (belief[target], *belief.ancestors(target)) if Ability.OPEN in n.can]
-    is_site_skill = any(skill.verb == action.verb for skill in belief.domain.declared)
+    is_site_skill = any(skill.verb == action.verb for skill in belief.domain.site_skills)
     if action.verb not in (Verb.PUT_INSIDE, Verb.DISCOVER) and not is_site_skill:
         doors = [door for door in doors if door != target]
     movable = (Kind.OBJECT, Kind.PERSON)

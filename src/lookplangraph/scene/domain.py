@@ -1,6 +1,6 @@
 """The words and skills that a scene is made of: the built-in ones, and its site's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from keyword import iskeyword
 from typing import Any
 
@@ -34,13 +34,6 @@ _BUILT_IN_SKILLS = [
     declare(name, entry, _STATES) for name, entry in table("skills")["skills"].items()
 ]
 
-TREATMENTS = {
-    Ability(skill.verb): (skill.by, State(skill.gives[0].predicate))
-    for skill in _BUILT_IN_SKILLS
-    if skill.by
-}
-"""For each kind of appliance, the action that sets it going and the state its contents gain."""
-
 
 class Domain:
     """The states, classes and skills of one site, the built-in ones included.
@@ -63,10 +56,10 @@ class Domain:
                 self.skills[name] = declare(name, entry, self.states)
             except InputError as error:
                 raise InputError(f"skills: {name}: {error}") from None
-        self.declared = tuple(skill for skill in self.skills.values() if not skill.by_hand)
+        self.site_skills = tuple(skill for skill in self.skills.values() if not skill.by_hand)
         """The site's own skills."""
-        self.verbs = (*Verb, *(skill.verb for skill in self.declared))
-        named = [parameter.can for skill in self.declared for parameter in skill.takes]
+        self.verbs = (*Verb, *(skill.verb for skill in self.site_skills))
+        named = [parameter.can for skill in self.site_skills for parameter in skill.takes]
         named += [entry.can for entry in classes.values() if entry.can]
         own = sorted(frozenset[Ability]().union(*named))
         self.abilities = {ability.value: ability for ability in (*Ability, *own)}
@@ -88,6 +81,16 @@ class Domain:
         if node.kind not in parameter.kinds or not parameter.can <= node.can:
             return False
         return parameter.cls is None or self.covers(parameter.cls, node)
+
+    def treatments_of(self, can: Collection[Ability]) -> list[Skill]:
+        """The treatments that an appliance with these abilities can give."""
+        return [treatment for treatment in self.treatments if treatment.ability in can]
+
+    def started_by(self, verb: Verb, appliance: Node) -> list[Skill]:
+        """The treatments that an action starts, given the appliance as it is just afterwards."""
+        if State.OPEN in appliance.states:
+            return []
+        return [each for each in self.treatments_of(appliance.can) if each.by is verb]
 
     def seconds(self, node: Node) -> float:
         """How long an appliance runs on a robot once it is on; 0 for what has no cycle."""
@@ -151,10 +154,3 @@ TOGGLES = {
 
 VERB_FOR = {state: verb for verb, (_, state) in TOGGLES.items()}
 """The states that one action on the node itself brings about."""
-
-
-def treatments(appliance: Node, verb: Verb) -> list[State]:
-    """The states that an appliance's contents gain, given the appliance just after the verb."""
-    if State.OPEN in appliance.states:
-        return []
-    return [s for ability, (v, s) in TREATMENTS.items() if v is verb and ability in appliance.can]

@@ -106,6 +106,16 @@ class Skill:
         return rewrite(goal, bound)
 
     @cached_property
+    def ability(self) -> Ability:
+        """For a treatment, the ability that an appliance needs to give it, such as `heat`."""
+        return Ability.named(self.verb)
+
+    @property
+    def state(self) -> State:
+        """For a treatment, the state that the appliance's contents gain, such as `hot`."""
+        return State(self.gives[0].predicate)
+
+    @cached_property
     def fills_hand(self) -> bool:
         """Whether it leaves the robot holding something, and so needs an empty hand."""
         return any(atom.predicate is Predicate.HOLDING for atom in self.gives)

@@ -16,10 +16,10 @@ from lookplangraph.formats.importers.base import MapFile
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.scene_file import scene_from_data
 from lookplangraph.knowledge.classes import abilities
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import TREATMENTS
 
 NAME = "VirtualHome graph"
 
@@ -210,7 +210,8 @@ class _Converter:
 
     def equipment(self, node: _Node) -> dict[str, Any]:
         can = {_ABILITIES[name] for name in node.properties if name in _ABILITIES}
-        can |= abilities(plain_class(node.class_name)) & TREATMENTS.keys()
+        usual = abilities(plain_class(node.class_name))
+        can |= {treatment.ability for treatment in BUILT_IN.treatments_of(usual)}
         states: list[State] = []
         for name, (state, needs) in _STATES.items():
             if name in node.states and needs in {*can, None} and state.opposite not in states:

@@ -15,7 +15,6 @@ from lookplangraph.language.grounding.selectors import plainly
 from lookplangraph.language.lexicon import homes
 from lookplangraph.language.matcher import similarities
 from lookplangraph.language.readings import NotUnderstoodError
-from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.goals import (
     Amount,
     And,
@@ -153,8 +152,10 @@ class Grounding:
         return any(node.states & {state, state.opposite} for node in self._scene.objects())
 
     def _can_give(self, state: State) -> bool:
-        abilities = {ability for ability, (_, given) in TREATMENTS.items() if given is state}
-        by_skill = (atom.predicate for skill in self._scene.domain.declared for atom in skill.gives)
+        abilities = {each.ability for each in self._scene.domain.treatments if each.state is state}
+        by_skill = (
+            atom.predicate for skill in self._scene.domain.site_skills for atom in skill.gives
+        )
         return state in by_skill or any(node.can & abilities for node in self._scene)
 
     def _way(self, predicate: Predicate | State, target: Selector) -> Predicate | State:

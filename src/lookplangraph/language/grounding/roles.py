@@ -6,7 +6,7 @@ from dataclasses import replace
 from lookplangraph.knowledge.enumerations import Ability, State
 from lookplangraph.language.drafts import Rest
 from lookplangraph.language.grounding.candidates import Role
-from lookplangraph.scene.domain import TREATMENTS
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.goals import (
     Amount,
     Fact,
@@ -22,7 +22,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.simulator import TOGGLES
 
 ABILITY_TO: dict[str, Ability] = {state: ability for ability, state in TOGGLES.values()}
-TREATED = {state for _, state in TREATMENTS.values()}
+TREATED = {treatment.state for treatment in BUILT_IN.treatments}
 
 
 def roles_in(goal: Goal, scene: Scene) -> dict[Selector, Role]:
@@ -48,7 +48,7 @@ def _as_subject(role: Role, predicate: Predicate | State, scene: Scene) -> Role:
         return replace(role, needs=role.needs | {ABILITY_TO[predicate]})
     takers = [
         parameter
-        for skill in scene.domain.declared
+        for skill in scene.domain.site_skills
         for atom in skill.gives
         for parameter in skill.takes
         if atom.predicate is predicate

@@ -66,7 +66,7 @@ class MapText:
 
     def skills(self, text: str = "") -> str:
         """The site's own skills. Where there are many, those that share most words with a text."""
-        said, declared = _stems(text), self._scene.domain.declared
+        said, declared = _stems(text), self._scene.domain.site_skills
         if len(declared) > _MAX_SKILLS:
             declared = tuple(sorted(declared, key=lambda s: -len(said & _stems(_sayings(s)))))
         return "\n".join(map(_skill, declared[:_MAX_SKILLS]))

@@ -7,7 +7,7 @@ from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.drafts import Near
 from lookplangraph.language.reader.coreference import Thing
 from lookplangraph.language.reader.steps import Step, removal
-from lookplangraph.scene.domain import TREATMENTS
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.goals import From, Predicate
 
 
@@ -93,7 +93,7 @@ def _by_result(steps: list[Step]) -> Iterator[Step]:
 def _treatments(appliance: Thing) -> list[State]:
     """The states that an appliance of this name gives to what is in it."""
     can = abilities(appliance.names[0])
-    return [state for ability, (_, state) in TREATMENTS.items() if ability in can]
+    return [treatment.state for treatment in BUILT_IN.treatments_of(can)]
 
 
 def _is_used(holder: Thing, steps: list[Step]) -> bool:

@@ -41,7 +41,7 @@ class Verbs:
         own, said = self._stems(span), _stems(self._markup.words)
         fitting = [
             (len(saying), skill)
-            for skill in self._domain.declared
+            for skill in self._domain.site_skills
             for saying in (_stems(split_words(text)) for text in ways_to_say(skill))
             if saying <= said and saying & own
         ]
@@ -61,7 +61,7 @@ class Verbs:
 
     def cannot(self, quoted: str) -> str:
         """The refusal of a verb that the robot lacks."""
-        own = "".join(f", and {words(skill.verb)}" for skill in self._domain.declared)
+        own = "".join(f", and {words(skill.verb)}" for skill in self._domain.site_skills)
         return (
             f'I cannot do "{quoted}". I can fetch and place things, open, close and '
             f"switch them, heat, cool or wash them in an appliance{own}."

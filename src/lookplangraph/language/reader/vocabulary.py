@@ -101,7 +101,9 @@ def vocabulary_of(scene: Scene) -> SiteVocabulary:
             hint |= _ABILITIES[ability]
         others = scene.domain.classes.names(node.cls)
         names |= {(name, hint) for name in (node.cls, class_of(node.id), *others)}
-    names |= {(text, Hint.SKILL) for skill in scene.domain.declared for text in ways_to_say(skill)}
+    names |= {
+        (text, Hint.SKILL) for skill in scene.domain.site_skills for text in ways_to_say(skill)
+    }
     return SiteVocabulary(names, {text for node in scene for text in node.attributes})
 
 

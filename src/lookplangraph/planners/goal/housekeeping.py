@@ -8,7 +8,6 @@ from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import Fate, ruins
 from lookplangraph.scene.node import Ability, Node
-from lookplangraph.scene.simulator import TREATMENTS
 
 MAKESHIFT = 4.0
 """Washing a shirt in the sink: a washing machine is worth a short walk."""
@@ -53,7 +52,7 @@ def misuse(scene: Scene, item: str, appliance: str, treatment: Ability) -> float
 def clutter(asset: Node, classes: Classes) -> float:
     """How much a thing left at an asset is out of place."""
     cost: float = max(_TABLE["poor_surfaces"].get(kind, 0) for kind in classes.kinds(asset.cls))
-    if not asset.can.isdisjoint(TREATMENTS):
+    if BUILT_IN.treatments_of(asset.can):
         cost += ON_AN_APPLIANCE
     if Ability.OPEN in asset.can:
         cost += ON_A_CUPBOARD

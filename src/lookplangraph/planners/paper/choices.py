@@ -78,6 +78,6 @@ def _candidates(view: MemoryView) -> Iterator[Action]:
 
 def _site_skills(view: MemoryView, shown: list[Node]) -> Iterator[Action]:
     domain = view.memory.scene.domain
-    for skill in domain.declared:
+    for skill in domain.site_skills:
         fitting = [[node.id for node in shown if domain.fits(taken, node)] for taken in skill.takes]
         yield from (Action(skill.verb, args) for args in islice(product(*fitting), MAX_USES))

@@ -10,16 +10,13 @@ from itertools import permutations
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb
-from lookplangraph.scene.domain import TOGGLES, TREATMENTS, VERB_FOR, treatments
+from lookplangraph.scene.domain import TOGGLES, VERB_FOR
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.hierarchy import Hierarchy, effects, relation_after
 from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM, THROW_AWAY
 from lookplangraph.scene.skills import Atom
-
-_TREATED_BY = {state: ability for ability, (_, state) in TREATMENTS.items()}
-_VERB_THAT_GIVES: dict[State, str] = {**VERB_FOR, **_TREATED_BY}
 
 
 class Deed(NamedTuple):
@@ -45,9 +42,9 @@ def deeds(scene: Hierarchy, action: Action) -> Iterator[Deed]:
     elif action.verb in TOGGLES:
         _, new_state = TOGGLES[action.verb]
         appliance = scene[action.args[0]].gaining(new_state)
-        for state in treatments(appliance, action.verb):
+        for treatment in scene.domain.started_by(action.verb, appliance):
             load = scene.contents(appliance.id)
-            yield from (Deed(_TREATED_BY[state], node, appliance) for node in load)
+            yield from (Deed(treatment.ability, node, appliance) for node in load)
     for effect in effects(scene, action):
         yield from _bringing_about(scene, effect)
 
@@ -56,9 +53,9 @@ def reaches_inside(scene: Hierarchy, action: Action) -> list[str]:
     """What an action does to the contents of its nodes, as verbs that a rule may ban."""
     if action.verb in TOGGLES:
         can = scene[action.args[0]].can
-        return [a for a, (verb, _) in TREATMENTS.items() if verb is action.verb and a in can]
+        return [t.ability for t in scene.domain.treatments_of(can) if t.by is action.verb]
     if action.verb is Verb.PICK_UP:  # What is carried may be binned, or set on a lit stove.
-        return [Verb.PICK_UP, THROW_AWAY, *TREATMENTS]
+        return [Verb.PICK_UP, THROW_AWAY, *(t.ability for t in scene.domain.treatments)]
     return [] if scene.domain.skills[action.verb].by_hand else [action.verb]
 
 
@@ -78,8 +75,9 @@ def _going_to(scene: Hierarchy, spot: Node) -> Iterator[Deed]:
 def _bringing_about(scene: Hierarchy, effect: Atom) -> Iterator[Deed]:
     subject = scene[effect.names[0]]
     if isinstance(effect.predicate, State):
-        if effect.positive and effect.predicate in _VERB_THAT_GIVES:
-            yield Deed(_VERB_THAT_GIVES[effect.predicate], subject)
+        verb_for = VERB_FOR | {t.state: t.verb for t in scene.domain.treatments}
+        if effect.positive and effect.predicate in verb_for:
+            yield Deed(verb_for[effect.predicate], subject)
         return
     if effect.predicate is Predicate.NEAR:
         yield from _going_to(scene, scene.root(subject.id))
@@ -108,12 +106,16 @@ def _putting_down(scene: Hierarchy, placement: Atom) -> Iterator[Deed]:
         if carrier.kind is not Kind.PLACE and is_bin(carrier, scene.domain.classes):
             yield from (Deed(THROW_AWAY, node) for node in load)
         relation = carrier.relation
-        yield from (Deed(ability, node, carrier) for ability in _at_work(carrier) for node in load)
+        yield from (
+            Deed(ability, node, carrier) for ability in _at_work(scene, carrier) for node in load
+        )
 
 
-def _at_work(appliance: Node) -> frozenset[Ability]:
+def _at_work(scene: Hierarchy, appliance: Node) -> list[Ability]:
     """What it would do to a thing with no switch being touched: a lit stove heats it."""
     is_on = State.TURNED_ON in appliance.states
-    return appliance.can.intersection(
-        ability for ability, (verb, _) in TREATMENTS.items() if is_on or verb is not Verb.TURN_ON
-    )
+    return [
+        t.ability
+        for t in scene.domain.treatments_of(appliance.can)
+        if is_on or t.by is not Verb.TURN_ON
+    ]

@@ -167,7 +167,7 @@ def _built_in_forms(clause: str) -> Iterator[Parse]:
 
 
 def _site_forms(clause: str, domain: Domain) -> Iterator[Parse]:
-    for skill in domain.declared:
+    for skill in domain.site_skills:
         for phrase in {words(slug(phrase)) for phrase in (skill.verb, *skill.says)}:
             form = rf"{_NEVER} {re.escape(phrase)}(?: (?:(?:with|on|in|at|for) )?(.+))?"
             if match := re.fullmatch(form, clause):

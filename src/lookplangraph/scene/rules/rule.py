@@ -14,7 +14,7 @@ from functools import cached_property
 from lookplangraph import clock
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.scene.actions import Verb
-from lookplangraph.scene.domain import BUILT_IN, TREATMENTS, Domain
+from lookplangraph.scene.domain import BUILT_IN, Domain
 from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
@@ -239,7 +239,9 @@ def _known_verbs(verbs: Iterable[str], domain: Domain) -> frozenset[str]:
     if not meant or not meant <= known:
         word = min(meant - known, default="")
         raise InputError(f"there is no skill {word[:40]}.{suggestion(word, known)}")
-    return meant | {str(skill.verb) for skill in domain.declared} if meant >= set(TOUCH) else meant
+    return (
+        meant | {str(skill.verb) for skill in domain.site_skills} if meant >= set(TOUCH) else meant
+    )
 
 
 def _fitted(clause: Clause, scene: Hierarchy) -> Clause:
@@ -247,7 +249,7 @@ def _fitted(clause: Clause, scene: Hierarchy) -> Clause:
     verbs, is_pair = clause.verbs, clause.partners != _ANY
     if Verb.GOTO in verbs and clause.names == _ANY:
         raise InputError('it does not say where. Write it like "stay out of the bedroom".')
-    is_skill = verbs <= {skill.verb for skill in scene.domain.declared}
+    is_skill = verbs <= {skill.verb for skill in scene.domain.site_skills}
     takes_places = Verb.GOTO in verbs or verbs <= set(PUT) or (verbs == {TAKE_FROM} and not is_pair)
     names = clause.names if takes_places or is_skill else _without_places(clause.names, scene)
     clause = replace(clause, names=names, partners=_without_places(clause.partners, scene))
@@ -260,7 +262,7 @@ def _fitted(clause: Clause, scene: Hierarchy) -> Clause:
         _check_portable(names, scene)
     if is_pair and verbs <= {*PUT, TAKE_FROM}:
         _check_portable(clause.partners, scene)
-    if is_pair and verbs <= set(TREATMENTS):
+    if is_pair and verbs <= {t.verb for t in scene.domain.treatments}:
         _check_treats(clause, scene)
     holders = [node for node in nodes if node.kind is not Kind.PLACE]
     are_surfaces = holders and all(Ability.CONTAIN not in node.can for node in holders)

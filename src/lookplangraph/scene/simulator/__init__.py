@@ -4,7 +4,7 @@ The agent runs it on what the robot believes. The simulated worlds and the bench
 it on the truth. Start at `preconditions.check`, which asks `breaches` about the owner's rules.
 """
 
-from lookplangraph.scene.domain import TOGGLES, TREATMENTS, VERB_FOR, treatments
+from lookplangraph.scene.domain import TOGGLES, VERB_FOR
 from lookplangraph.scene.hierarchy import effects, relation_after
 from lookplangraph.scene.simulator.changes import apply, run_seconds
 from lookplangraph.scene.simulator.history import SceneHistory
@@ -19,7 +19,6 @@ from lookplangraph.scene.simulator.preconditions import (
 
 __all__ = [
     "TOGGLES",
-    "TREATMENTS",
     "VERB_FOR",
     "Cause",
     "Refusal",
@@ -32,5 +31,4 @@ __all__ = [
     "no_way_message",
     "relation_after",
     "run_seconds",
-    "treatments",
 ]

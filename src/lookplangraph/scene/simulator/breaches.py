@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import Action, Verb
-from lookplangraph.scene.domain import TREATMENTS
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
@@ -115,7 +114,11 @@ def _kept_out(scene: Scene, place: Node, target: Node) -> str:
 
 def _of_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Clause) -> Breach:
     is_pair = clause.partners != {ANYTHING}
-    moves_partner = is_pair and deed.verb not in TREATMENTS and deed.node.kind is not Kind.OBJECT
+    moves_partner = (
+        is_pair
+        and all(deed.verb != t.verb for t in scene.domain.treatments)
+        and deed.node.kind is not Kind.OBJECT
+    )
     protected = deed.partner if deed.partner and moves_partner else deed.node
     involved = [(deed.node, clause.names)]
     if deed.partner and is_pair:

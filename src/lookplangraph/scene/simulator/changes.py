@@ -1,7 +1,7 @@
 """What an action does to a scene, as its skill declares."""
 
 from lookplangraph.scene.actions import Action, Verb
-from lookplangraph.scene.domain import TOGGLES, treatments
+from lookplangraph.scene.domain import TOGGLES
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.goals import Fact, Goal, matching, walk
 from lookplangraph.scene.graph import Scene
@@ -17,9 +17,9 @@ def apply(scene: Scene, action: Action) -> None:
     for atom in effects(scene, action):
         _bring_about(scene, atom)
     if action.verb in TOGGLES:
-        for state in treatments(scene[action.args[0]], action.verb):
+        for treatment in scene.domain.started_by(action.verb, scene[action.args[0]]):
             for node in scene.contents(action.args[0]):
-                scene.gain(node.id, state)
+                scene.gain(node.id, treatment.state)
 
 
 def _bring_about(scene: Scene, atom: Atom) -> None:
@@ -46,7 +46,7 @@ def _bring_about(scene: Scene, atom: Atom) -> None:
 def run_seconds(scene: Scene, appliance: str, goal: Goal | None = None) -> float:
     """The time to wait once it is on: what the goal asks for, or else its own if it is loaded."""
     node, load = scene[appliance], {item.id for item in scene.contents(appliance)}
-    affected = dict.fromkeys(treatments(node, Verb.TURN_ON), load)
+    affected = {each.state: load for each in scene.domain.started_by(Verb.TURN_ON, node)}
     affected[State.TURNED_ON] = {appliance}
     asked = [
         fact.seconds

@@ -12,10 +12,11 @@ from lookplangraph.planners.model_driven import GIVE_UP
 from lookplangraph.planners.paper.decisions import REARRANGE
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.goals import Goal, names
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, with_resting_states
-from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES
 
 
 class Chooser(Explorer):
@@ -75,7 +76,7 @@ class Chooser(Explorer):
         guess = {
             Ability.SUPPORT,
             Ability.CONTAIN,
-            *(COMMON.abilities(node.cls) & TREATMENTS.keys()),
+            *(each.ability for each in BUILT_IN.treatments_of(COMMON.abilities(node.cls))),
         }
         operable = {can for verb, (can, _) in TOGGLES.items() if f"{verb}({node.id})" in offered}
         can = frozenset((before.can if before else guess) | operable)

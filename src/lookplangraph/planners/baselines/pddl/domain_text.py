@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lookplangraph.planners.templates import render
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import TOGGLES, TREATMENTS
+from lookplangraph.scene.simulator import TOGGLES
 
 BOOKKEEPING = "then-"
 """How the actions start that stand for nothing the robot does."""
@@ -86,12 +87,12 @@ def domain_text(
             can(ability),
             is_in(state),
             is_in(state.opposite),
-            [(can(kind), _GIFTS[kind]) for kind, (start, _) in TREATMENTS.items() if start is verb],
+            [(can(t.ability), _GIFTS[t.ability]) for t in BUILT_IN.treatments if t.by is verb],
         )
         for verb, (ability, state) in TOGGLES.items()
     ]
     treatments = [
-        (_GIFTS[kind], is_in(s), is_in(s.opposite)) for kind, (_, s) in TREATMENTS.items()
+        (_GIFTS[t.ability], is_in(t.state), is_in(t.state.opposite)) for t in BUILT_IN.treatments
     ]
     text = render(
         "baselines/pddl/domain.jinja",

@@ -10,7 +10,6 @@ from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.simulator import TREATMENTS
 
 _TYPES = {Kind.PLACE: "spot", Kind.ASSET: "spot", Kind.OBJECT: "item"}
 
@@ -48,7 +47,7 @@ def export(scene: Scene, goal: Goal, *, relevant_only: bool = False) -> Export:
 
 def setting(scene: Scene) -> tuple[str, str]:
     """For a problem that someone else writes: the domain, and the facts of the layout."""
-    if not (scene.doors or scene.people or scene.domain.declared):
+    if not (scene.doors or scene.people or scene.domain.site_skills):
         return domain_text(scene), ""
     nodes, skills = list(scene), list(site_actions(scene, Grounder(scene)))
     return domain_text(scene, _declarations(nodes), (), skills), " ".join(_layout(scene, nodes))
@@ -56,12 +55,16 @@ def setting(scene: Scene) -> tuple[str, str]:
 
 def _relevant(scene: Scene, grounder: Grounder) -> list[Node]:
     """The goal's nodes, the appliances that bear on it, and all that carries any of them."""
-    idle = {kind for kind, (_, s) in TREATMENTS.items() if not {s, s.opposite} & grounder.states}
-    useful = TREATMENTS.keys() - idle
+    useful, idle = set[str](), set[str]()
+    for treatment in scene.domain.treatments:
+        if {treatment.state, treatment.state.opposite} & grounder.states:
+            useful.add(treatment.ability)
+        else:
+            idle.add(treatment.ability)
     kept = grounder.nodes | {scene.agent_at} | {node.id for node in scene if node.can & useful}
     if scene.holding:
         kept.add(scene.holding)
-    if scene.holding or grounder.displaces or scene.domain.declared:
+    if scene.holding or grounder.displaces or scene.domain.site_skills:
         kept.update(scene.assets)
     if scene.doors or scene.people:
         kept.update(scene.places, scene.doors, scene.people)

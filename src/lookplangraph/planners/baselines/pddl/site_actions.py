@@ -27,7 +27,7 @@ MAX_USES = 5000
 
 
 def site_actions(scene: Scene, grounder: Grounder) -> Iterator[SiteAction]:
-    for skill in scene.domain.declared:
+    for skill in scene.domain.site_skills:
         fitting = [[n.id for n in scene.fitting(p) if scene.site(n.id)] for p in skill.takes]
         if prod(map(len, fitting)) > MAX_USES:
             raise InputError(f"The skill {skill.verb} has too many uses to write as PDDL.")

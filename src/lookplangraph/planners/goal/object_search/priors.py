@@ -10,10 +10,10 @@ from lookplangraph.knowledge.usual_places import GROUPS, NOT_OWNERS, group_of, r
 from lookplangraph.knowledge.words import singular
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.binding.candidates import Candidates
+from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.goals import Like, Selector
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Kind, Node
-from lookplangraph.scene.simulator import TREATMENTS
 
 UNUSUAL_ROOM, UNKNOWN_ROOM, UNLISTED_FURNITURE = 0.04, 0.3, 1 / 12
 """Weights for what a group's entry in the table does not list. Its usual places have 1."""
@@ -192,7 +192,7 @@ class Priors:
         is_fitting = any(self._classes.is_a(asset.cls, cls) for cls in fittings)
         if is_fitting or not asset.can & {Ability.SUPPORT, Ability.CONTAIN}:
             return FITTING
-        if not asset.can.isdisjoint(TREATMENTS):
+        if BUILT_IN.treatments_of(asset.can):
             return APPLIANCE
         return SURFACE if Ability.SUPPORT in asset.can else CUPBOARD
 

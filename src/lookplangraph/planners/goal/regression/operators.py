@@ -115,7 +115,7 @@ class OperatorTable:
 
     def _find_achievers(self, condition: Condition) -> Iterator[Operator]:
         domain = self._scene.domain
-        for skill in (*domain.declared, *domain.treatments):
+        for skill in (*domain.site_skills, *domain.treatments):
             for effect in skill.gives:
                 if Condition(effect.predicate, condition.ids, effect.positive).implies(condition):
                     binding = dict(zip(effect.names, condition.ids, strict=True))

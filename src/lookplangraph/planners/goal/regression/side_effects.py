@@ -9,7 +9,7 @@ from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Cont
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.simulator import TOGGLES, VERB_FOR, treatments
+from lookplangraph.scene.simulator import TOGGLES, VERB_FOR
 
 
 class Tidying:
@@ -86,7 +86,7 @@ class Tidying:
         """
         scene, appliance = self._scene, self._scene[action.args[0]]
         after = appliance.gaining(TOGGLES[action.verb][1], *[State.CLOSED] * shut)
-        gained = treatments(after, action.verb)
+        gained = [each.state for each in self._scene.domain.started_by(action.verb, after)]
 
         def is_undone(condition: Condition) -> bool:
             is_opposed = condition.state is not None and condition.state.opposite in gained
