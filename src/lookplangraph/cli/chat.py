@@ -37,7 +37,7 @@ _AT_ONCE = 0.2
 """Lines that come within this many seconds of each other were pasted or piped, not typed."""
 
 
-def chat(scene: options.MapPath, acting: SessionOptions, thinking: options.Thinking) -> None:
+def chat(scene: options.MapPath, acting: SessionOptions, thinking: options.AgentOptions) -> None:
     """Take one instruction after another, with the models loaded."""
     with acting.session(scene, thinking) as session, Signals() as signals, session:
         _Chat(session).run(signals)

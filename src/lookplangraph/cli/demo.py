@@ -34,7 +34,7 @@ def demo(
         bool, typer.Option("--serve", help="Open the flat in the operator's console.")
     ] = False,
     listening: ConsoleAddress,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
     as_json: options.AsJson = False,
     report: options.ReportPath = None,
 ) -> None:
@@ -60,7 +60,7 @@ def demo(
     )
 
 
-def _serve(suggestion: str, listening: ConsoleAddress, thinking: options.Thinking) -> None:
+def _serve(suggestion: str, listening: ConsoleAddress, thinking: options.AgentOptions) -> None:
     with listening.listen() as listener:
         scene_map, truth = open_map(FLAT / "map.yaml"), open_map(FLAT / "world.yaml")
         world = GraphWorld(truth) if thinking.vision == PERFECT else _PicturedFlat(truth)

@@ -21,7 +21,7 @@ def mcp(
     ] = False,
     listening: ConsoleAddress,
     acting: SessionOptions,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
 ) -> None:
     """Offer the robot to an assistant, as an MCP server on standard input and output."""
     require("mcp", "mcp")

@@ -68,7 +68,7 @@ def warn_of_unused_server(base_url: str | None, *specs: str | None) -> None:
 
 
 @dataclass(frozen=True)
-class Thinking:
+class AgentOptions:
     """The planner and its models."""
 
     planner: Annotated[
@@ -103,7 +103,7 @@ class Thinking:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class TaskSelection:
     """Which of a suite's tasks to play."""
 
     tag: Annotated[

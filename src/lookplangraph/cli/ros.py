@@ -22,7 +22,7 @@ def ros(
     context: typer.Context,
     scene: options.MapPath,
     acting: SessionOptions,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
 ) -> None:
     """Be a ROS 2 node that takes instructions. --ros-args may follow."""
     if context.args and context.args[0] != "--ros-args":

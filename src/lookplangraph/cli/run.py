@@ -44,7 +44,7 @@ def run(
         bool, typer.Option("--dry-run", help="Show the goal and the plan, and do nothing.")
     ] = False,
     acting: SessionOptions,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
     as_json: options.AsJson = False,
     report: options.ReportPath = None,
 ) -> None:

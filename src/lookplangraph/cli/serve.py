@@ -53,7 +53,7 @@ def serve(
         Option(min=0, max=60, metavar="SECONDS", help="A pause before each simulated action."),
     ] = None,
     acting: SessionOptions,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
 ) -> None:
     """Serve the operator's console. The token is read from LOOKPLANGRAPH_ROBOT_TOKEN."""
     if pace is None:

@@ -65,7 +65,7 @@ class SessionOptions:
 
     @contextmanager
     def session(
-        self, scene: Path, thinking: options.Thinking, pace: float = 0.0
+        self, scene: Path, thinking: options.AgentOptions, pace: float = 0.0
     ) -> Iterator[Session]:
         """For a front end. However the block is left, the robot is stopped and all is saved."""
         self.check()

@@ -43,7 +43,7 @@ def bench(
     ] = None,
     gold_goals: options.GoldGoals = False,
     *,
-    drawing: options.Drawing,
+    drawing: options.TaskSelection,
     stale: Annotated[
         bool, Option("--stale", help="Make each map wrong about the goal's objects.")
     ] = False,
@@ -63,7 +63,7 @@ def bench(
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play the episodes on this Ray cluster.")
     ] = None,
-    thinking: options.Thinking,
+    thinking: options.AgentOptions,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a planner on a suite or on your own tasks."""

@@ -44,7 +44,7 @@ def compare(
     *,
     option: options.PlannerOptions = None,
     gold_goals: options.GoldGoals = False,
-    drawing: options.Drawing,
+    drawing: options.TaskSelection,
     stale: Annotated[bool, Option("--stale", help="Run on stale maps as well.")] = False,
     max_actions: Annotated[
         int | None,
