@@ -9,7 +9,7 @@ from lookplangraph import InputError, clock
 from lookplangraph.events import Questioned
 from lookplangraph.session.phrases.answers import NoAnswerError, reply_to
 from lookplangraph.session.phrases.stops import find_stop
-from lookplangraph.session.phrases.times import next_time, time_phrase, timing_of
+from lookplangraph.session.phrases.times import find_time, next_time, timing_of
 
 
 def lines(text):
@@ -82,6 +82,7 @@ def test_an_answer_is_known_by_its_words(words, reply):
         ("Bring tea at a quarter to five this afternoon", "Mon 04 16:45"),
         ("Bring tea at six thirty", "Mon 04 18:30"),
         ("Bring tea at 17.05", "Mon 04 17:05"),
+        ("Bring tea at 06:30pm", "Mon 04 18:30"),
         ("Bring tea at noon", "Mon 04 12:00"),
         ("Bring tea at midnight", "Tue 05 00:00"),
         ("Bring tea in ten minutes", "Mon 04 09:10"),
@@ -102,7 +103,7 @@ def test_an_answer_is_known_by_its_words(words, reply):
     ],
 )
 def test_a_time_is_found_and_the_rest_is_kept(time, words, due):
-    phrase = time_phrase(words)
+    phrase = find_time(words)
     assert phrase.rest.lower().removesuffix(" please") == "bring tea"
     assert f"{timing_of(phrase, clock.now()).due.astimezone(LONDON):%a %d %H:%M}" == due
 
@@ -116,7 +117,7 @@ def test_a_time_is_found_and_the_rest_is_kept(time, words, due):
     """),
 )
 def test_a_number_or_a_day_is_not_always_a_time(words):
-    assert time_phrase(words) is None
+    assert find_time(words) is None
 
 
 @pytest.mark.parametrize(
@@ -127,13 +128,14 @@ def test_a_number_or_a_day_is_not_always_a_time(words):
         ("Bring tea at 8am and at 6pm", "more than one"),
         ("Bring tea today at 7am", "has passed"),
         ("Bring tea at 25:00", "no time of day"),
+        ("Bring tea on Friday at 24:00", "no time of day"),
         ("Bring tea at 9am on 31 February", "no date"),
         ("Bring tea in 9999 weeks", "at most"),
     ],
 )
 def test_a_time_that_cannot_be_kept_is_told_why(time, words, cause):
     with pytest.raises(InputError, match=cause):
-        timing_of(time_phrase(words), clock.now())
+        timing_of(find_time(words), clock.now())
 
 
 @pytest.mark.parametrize(
@@ -147,6 +149,6 @@ def test_a_time_that_cannot_be_kept_is_told_why(time, words, cause):
 )
 def test_a_schedule_runs_once_when_the_clocks_change(words, day, times):
     with clock.set_to(datetime(2027, *day, 12, tzinfo=LONDON)):
-        timing = timing_of(time_phrase(f"Bring tea {words}"), clock.now())
+        timing = timing_of(find_time(f"Bring tea {words}"), clock.now())
         following = next_time(timing.repeats, timing.start, timing.due)[1]
     assert [f"{due.astimezone(LONDON):%d %H:%M %Z}" for due in (timing.due, following)] == times

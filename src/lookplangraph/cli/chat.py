@@ -140,7 +140,7 @@ class _Chat:
 
     def _take(self, line: str) -> None:
         asked, halt = self._session.questions[:1], find_stop(line)
-        if asked and not (halt and halt.sure) and self._answer(*asked[0], line):
+        if asked and not (halt and halt.is_explicit) and self._answer(*asked[0], line):
             return
         if line:
             self._session.say(line)

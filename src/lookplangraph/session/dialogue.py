@@ -38,8 +38,8 @@ from lookplangraph.scene.rules import Rule, is_rule
 from lookplangraph.session.handlers import corrections, preferences, schedules
 from lookplangraph.session.handlers.history_questions import recount
 from lookplangraph.session.phrases.answers import is_yes
-from lookplangraph.session.phrases.patterns import core, first_match
-from lookplangraph.session.phrases.times import TimePhrase, time_phrase
+from lookplangraph.session.phrases.patterns import first_match, without_politeness
+from lookplangraph.session.phrases.times import TimePhrase, find_time
 from lookplangraph.session.queue import CANCELLED, Queue
 from lookplangraph.session.turn import Turn, split_goal, stored_goal
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
@@ -163,7 +163,7 @@ class Dialogue:
             return rule
         if taught := preferences.teach_word(hearing):
             return taught
-        if (phrase := time_phrase(record.text)) and phrase.rest:
+        if (phrase := find_time(record.text)) and phrase.rest:
             return self._for_later(hearing, phrase)
         if preference := preferences.teach_preference(hearing):
             remark, thread.offer = preference
@@ -173,7 +173,7 @@ class Dialogue:
 
     def _read(self, hearing: TurnReader, sentence: str) -> Reading | None:
         """The session's own requests and questions come before the reader's."""
-        if lacking := first_match(_LACKING, core(sentence)):
+        if lacking := first_match(_LACKING, without_politeness(sentence)):
             things = hearing.things(lacking["name"])
             if things:
                 return Inquiry(((Topic.WHETHER, Claim(things, negated=True)),))

@@ -8,7 +8,7 @@ from lookplangraph.knowledge.words import singular
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.wording import the
-from lookplangraph.session.phrases.times import in_words
+from lookplangraph.session.phrases.times import moment_in_words
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule, TaughtWord
 from lookplangraph.site.site import RESTORABLE
@@ -68,7 +68,7 @@ def meaning_in_words(word: TaughtWord, scene: Scene) -> str:
 
 def schedule_in_words(schedule: Schedule, scene: Scene) -> str:
     """A schedule as it is shown back, with the exact time at which it is next due."""
-    when = f"on {in_words(schedule.due)}" if schedule.due else ""
+    when = f"on {moment_in_words(schedule.due)}" if schedule.due else ""
     if schedule.after:
         expected = f", which I expect {when}" if when else ", as soon as I learn of it"
         when = f"when {the(schedule.after, scene)} finishes{expected}"

@@ -136,7 +136,9 @@ class Router:
         if stopped is None:
             if asker := self._answered_by(record, owner, freely=False):
                 return asker
-            is_alarming = halt and halt.whole and self._queue.running and not commands.own_request()
+            is_alarming = (
+                halt and halt.is_alone and self._queue.running and not commands.own_request()
+            )
             if not is_alarming and (reply := commands.obey(record.text)):
                 return self.reply(record, reply)
             if halt is None and (asker := self._answered_by(record, owner, freely=True)):
@@ -148,7 +150,7 @@ class Router:
             return self.accept(record)
         if stopped:
             return self._after_a_stop(record, halt, stopped.task)
-        if halt.whole:
+        if halt.is_alone:
             return self.reply(record, Stop(Outcome.NOTED, "I have no task under way."))
         return self.accept(record)
 
@@ -156,14 +158,14 @@ class Router:
         """Words that say more than stop are an ordinary request while the robot has no task."""
         queue = self._queue
         is_working = any(turn.state != "asking" or turn is queue.running for turn in queue.active)
-        return is_working or (halt.whole and (halt.sure or bool(queue.active)))
+        return is_working or (halt.is_alone and (halt.is_explicit or bool(queue.active)))
 
     def _cannot_wait(self, halt: StopPhrase, text: str) -> bool:
         """Whether words stop the robot whoever says them, before any lock or check."""
-        if halt.sure:
+        if halt.is_explicit:
             return self._applies(halt)
         may_be_about_another = self._queue.questions or "cancel" in text.casefold()
-        return halt.whole and self._queue.running is not None and not may_be_about_another
+        return halt.is_alone and self._queue.running is not None and not may_be_about_another
 
     def _answered_by(self, record: TurnRecord, owner: bool, *, freely: bool) -> Turn | None:
         """Take words as the answer to a question that they fit, the speaker's own first."""
@@ -177,18 +179,20 @@ class Router:
             if question.confirmation and not owner:
                 continue
             with suppress(NoAnswerError, InputError):
-                turn.control.answer(question.id, reply_to(question, record.text, freely=freely))
+                turn.control.answer(
+                    question.id, reply_to(question, record.text, allow_free_text=freely)
+                )
                 return turn
         return None
 
     def _after_a_stop(self, record: TurnRecord, halt: StopPhrase, task: Turn | None) -> Turn:
         """Say how to go on. A task that was only told to wait can be taken up again."""
-        if task and halt.pause and not task.record.own:
+        if task and halt.is_pause and not task.record.own:
             kept = task.record.model_dump(include=_OF_THE_TASK)
             rest = TurnRecord(id=secrets.token_hex(8), held=True, **kept)
             self._site.history.write(rest)
             self.take_stored(rest)
-        hints = [] if halt.whole else ["If you also asked for something, say that again."]
+        hints = [] if halt.is_alone else ["If you also asked for something, say that again."]
         if offer := self._queue.offer:
             hints.append(offer)
         if task and not hints:  # The task's own ending says it all.

@@ -1,6 +1,5 @@
 """All that is needed to make sense of one turn: the site, what is believed, and someone to ask."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,7 +19,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.wording import label
-from lookplangraph.session.phrases.patterns import ARTICLE
+from lookplangraph.session.phrases.patterns import without_article
 from lookplangraph.session.queue import Queue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
@@ -94,7 +93,7 @@ class TurnReader:
 
     def things(self, name: str) -> Selector | None:
         """What a name means: by the map, by a taught word, or else as the reader takes it."""
-        bare = re.sub(f"^{ARTICLE}", "", name)
+        bare = without_article(name)
         taught = self.context.words
         meant = self.context.it if bare in _PRONOUNS else taught.get(bare, taught.get(_one(bare)))
         if meant:
@@ -121,7 +120,7 @@ class TurnReader:
         if len(nodes) == 1:
             return nodes[0]
         options = {label(node, self.scene): node for node in nodes[:MAX_OPTIONS]}
-        question = f"Which {re.sub(f'^{ARTICLE}', '', name)}?"
+        question = f"Which {without_article(name)}?"
         if not self.turn.control.interactive:
             raise UnclearError(question, list(options))
         reply = self.ask(question, [*options, NONE_OF_THESE])

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.session.listing import Listed, kept_by_kind, keywords, schedule_in_words
-from lookplangraph.session.phrases.patterns import core, first_match, plain
+from lookplangraph.session.phrases.patterns import first_match, normalised, without_politeness
 from lookplangraph.session.queue import Queue, quoted
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
@@ -76,7 +76,7 @@ class Commands:
 
     def obey(self, text: str) -> Stop | None:
         """Carry out a command and give the reply. Nothing, if the words are no command."""
-        said = core(text)
+        said = without_politeness(text)
         if first_match(_CARRY_ON, said):
             return self._carry_on()
         if first_match(_ACKNOWLEDGE, said):
@@ -91,7 +91,7 @@ class Commands:
             return self._move_up(match["what"])
         if match := first_match(_CANCEL, said):
             return self._drop(match["what"], said)
-        if plain(text) in ("help", "hello", "hi", "hey", "what can you do"):
+        if normalised(text) in ("help", "hello", "hi", "hey", "what can you do"):
             return _noted(HELP)
         return None
 

@@ -28,7 +28,7 @@ from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.wording import is_, sentence
-from lookplangraph.session.phrases.patterns import core, first_match
+from lookplangraph.session.phrases.patterns import first_match, without_politeness
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site.history import NodeSnapshot, TurnRecord
 
@@ -50,7 +50,7 @@ _SAY_IT_ALL = "I am not sure what to change, so nothing was done. Say the whole 
 
 def correction_in(text: str) -> re.Match[str] | None:
     """The match of words that correct the last request, if they do."""
-    return first_match(_CORRECTIONS, core(text))
+    return first_match(_CORRECTIONS, without_politeness(text))
 
 
 def corrected(hearing: TurnReader, said: re.Match[str], earlier: TurnRecord | None) -> Request:

@@ -12,8 +12,8 @@ from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.names import words
 from lookplangraph.scene.wording import the
 from lookplangraph.session.listing import kept_by_kind, keywords
-from lookplangraph.session.phrases.patterns import core, first_match
-from lookplangraph.session.phrases.times import in_words, span_in
+from lookplangraph.session.phrases.patterns import first_match, without_politeness
+from lookplangraph.session.phrases.times import moment_in_words, span_in
 from lookplangraph.session.turn_reader import TurnReader
 from lookplangraph.site.history import TurnRecord
 
@@ -71,7 +71,7 @@ _HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "tonig
 
 def recount(hearing: TurnReader) -> str | None:
     """The answer, if the turn asks about the past, the queue or what is kept."""
-    said = core(hearing.turn.text)
+    said = without_politeness(hearing.turn.text)
     if match := first_match(_DEEDS, said):
         return _deeds(hearing, match["period"] or ("last" if " just " in said else None))
     if match := first_match(_CHANGES, said):
@@ -149,7 +149,11 @@ def _asker(record: TurnRecord, scene: Scene) -> str:
 
 def _when(moment: datetime | None) -> str:
     local = (moment or clock.now()).astimezone(clock.zone())
-    return f"At {local:%H:%M}" if local.date() == clock.now().date() else f"On {in_words(local)}"
+    return (
+        f"At {local:%H:%M}"
+        if local.date() == clock.now().date()
+        else f"On {moment_in_words(local)}"
+    )
 
 
 def _listed(lines: Sequence[str], heading: str | None = None) -> str:

@@ -19,7 +19,12 @@ from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import sentence, the
 from lookplangraph.session.listing import meaning_in_words
-from lookplangraph.session.phrases.patterns import ARTICLE, core, first_match, plain
+from lookplangraph.session.phrases.patterns import (
+    first_match,
+    normalised,
+    without_article,
+    without_politeness,
+)
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Preference, StoredGoal, TaughtWord, id_for
@@ -101,7 +106,7 @@ def keep_what_was_settled(learned: Mapping[str, str], hearing: TurnReader) -> No
     """
     scene = hearing.scene
     for said, means in learned.items():
-        phrase = re.sub(f"^{ARTICLE}", "", plain(words(said)))
+        phrase = without_article(normalised(words(said)))
         if not re.fullmatch(_NAME, phrase) or _VAGUE.search(phrase):
             continue
         is_plural = _is_plural(phrase) and "'" not in phrase
@@ -113,14 +118,14 @@ def keep_what_was_settled(learned: Mapping[str, str], hearing: TurnReader) -> No
 
 def teach_word(hearing: TurnReader) -> Reading | None:
     """Hear "the crash box is the red case", and its like."""
-    said = core(hearing.turn.text)
+    said = without_politeness(hearing.turn.text)
     if "?" in hearing.turn.text:
         return None
     outright = first_match(_DEFINITIONS, said)
     match = outright or first_match(_EQUATION, said)
     if match is None:
         return None
-    phrase, meaning = re.sub(f"^{ARTICLE}", "", match["phrase"]), match["meaning"]
+    phrase, meaning = without_article(match["phrase"]), match["meaning"]
     if phrase in ("it", "that", "this", "which"):
         return None
     if not outright and selector_by_name(
@@ -128,7 +133,7 @@ def teach_word(hearing: TurnReader) -> Reading | None:
     ):  # "The red case is the crash box."
         if meaning.startswith("the one") or hearing.nodes(meaning):
             return None
-        phrase, meaning = re.sub(f"^{ARTICLE}", "", meaning), phrase
+        phrase, meaning = without_article(meaning), phrase
         hearing.confirm(f'Shall I take "{phrase}" to mean the {meaning} from now on?')
     selector = hearing.things(meaning)
     nodes = matching(selector, hearing.scene) if selector else []
@@ -153,7 +158,7 @@ def _keep_word(phrase: str, means: str, hearing: TurnReader) -> str:
 
 def teach_preference(hearing: TurnReader) -> tuple[Remark, Request | None] | None:
     """Hear "mugs go in the left cupboard". It gives the reply, and the task that it offers."""
-    match = first_match(_PREFERENCES, core(hearing.turn.text))
+    match = first_match(_PREFERENCES, without_politeness(hearing.turn.text))
     if match is None or "?" in hearing.turn.text:
         return None
     scene, name = hearing.scene, match["thing"]
@@ -186,12 +191,12 @@ def teach_preference(hearing: TurnReader) -> tuple[Remark, Request | None] | Non
 
 def asks_to_tidy(request: str) -> bool:
     """Whether a request is to tidy up, whose goal depends on what is lying out at the time."""
-    return first_match(_TIDY_UP, core(request)) is not None
+    return first_match(_TIDY_UP, without_politeness(request)) is not None
 
 
 def put_away(hearing: TurnReader, request: str) -> Reading | None:
     """Hear "put it away" and "tidy up". What has no preference is left to the reader."""
-    said, scene = core(request), hearing.scene
+    said, scene = without_politeness(request), hearing.scene
     homes = homes_of(hearing.site, scene)
     if match := first_match(_TIDY_UP, said):
         return _tidy_up(hearing, match["room"], homes) if homes else None

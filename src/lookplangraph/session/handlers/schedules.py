@@ -11,8 +11,8 @@ from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.node import Ability, Node, State
 from lookplangraph.scene.wording import the
 from lookplangraph.session.listing import schedule_in_words
-from lookplangraph.session.phrases.patterns import core
-from lookplangraph.session.phrases.times import TimePhrase, in_words, next_time, timing_of
+from lookplangraph.session.phrases.patterns import without_politeness
+from lookplangraph.session.phrases.times import TimePhrase, moment_in_words, next_time, timing_of
 from lookplangraph.session.turn import stored_goal
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
@@ -48,7 +48,9 @@ def schedule(hearing: TurnReader, phrase: TimePhrase, reading: Reading | None) -
         except InputError as error:
             raise UnclearError(f"{error} Nothing was scheduled.") from None
     shown = schedule_in_words(timed, hearing.scene)
-    if not phrase.leading and _HAS_CLAUSES.search(_ASKS_POLITELY.sub("", core(phrase.rest))):
+    if not phrase.leading and _HAS_CLAUSES.search(
+        _ASKS_POLITELY.sub("", without_politeness(phrase.rest))
+    ):
         hearing.confirm(f"Is the time meant for all of it? I would do {shown}")
     if not hearing.site.schedules.get(timed.id, even_removed=True):
         hearing.site.schedules.put(timed)
@@ -90,7 +92,7 @@ def missed(each: Schedule, now: datetime, late: timedelta) -> str | None:
     """What to report, if a schedule's time passed more than `late` ago."""
     if each.due is None or now.astimezone(UTC) - each.due <= late:
         return None
-    times = f"on {in_words(each.due)}"
+    times = f"on {moment_in_words(each.due)}"
     if each.repeats and each.start:
         following = next_time(each.repeats, each.start, each.due)[1]
         times += " and each time since" if following.timestamp() <= now.timestamp() else ""

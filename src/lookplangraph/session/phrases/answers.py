@@ -5,7 +5,7 @@ import re
 from lookplangraph.agent.control import NO, YES, YES_TO_ALL, option_meant
 from lookplangraph.events import Questioned
 from lookplangraph.language.confirmation import NONE_OF_THESE
-from lookplangraph.session.phrases.patterns import core, plain
+from lookplangraph.session.phrases.patterns import normalised, without_politeness
 
 _YES = re.compile(
     r"(?:(?:y|yes|yeah|yep|yup|aye|sure|ok|okay|alright|fine|correct|right|that'?s (?:right|it)"
@@ -15,7 +15,7 @@ _ONLY_POLITE = re.compile(r"(?:(?:please|now|thanks|thank you)(?: |$))+")
 _NO = re.compile(
     r"(?:n|no|nope|nah|neither|none)(?: (?:of (?:them|those|these)|thanks|thank you))?"
 )
-_ANY = re.compile(
+_NO_PREFERENCE = re.compile(
     r"(?:any|either|whichever|whatever)(?: (?:one|of them|will do|is fine|you like))*"
     r"|(?:i |it )?(?:don'?t|do not|doesn'?t) (?:mind|care|know|matter)(?: which)?"
     r"|no (?:idea|preference)|dunno|not sure"
@@ -29,43 +29,54 @@ _NAMES_A_SPOT = re.compile(
 
 
 class NoAnswerError(Exception):
-    """The words are no answer to that question."""
+    """Some words do not answer a question, so they are to be taken as a new request."""
 
 
 def is_yes(text: str) -> bool:
-    """Whether the words agree, and say nothing else."""
-    return bool(_YES.fullmatch(plain(text))) and not _ONLY_POLITE.fullmatch(plain(text))
+    """Whether the words agree, and say nothing else. A bare "please" or "thanks" does not."""
+    said = normalised(text)
+    return bool(_YES.fullmatch(said)) and not _ONLY_POLITE.fullmatch(said)
 
 
-def reply_to(question: Questioned, text: str, *, freely: bool = True) -> str | None:
-    """The option that some words choose, or `None` for no preference.
+def reply_to(question: Questioned, text: str, *, allow_free_text: bool = True) -> str | None:
+    """The option that some words choose, or `None` if they have no preference.
 
-    With `freely`, a question that takes any words gets these, unless they are a new request.
+    With `allow_free_text`, a question that takes any words, such as "where should I look?", gets
+    the words themselves if they seem to name a spot. Any other words raise `NoAnswerError`.
     """
-    options, said = list(question.options), core(text)
+    options = list(question.options)
     if text in options:
         return text
-    refusal = next((option for option in options if option in (NO, NONE_OF_THESE)), None)
-    offers = [option for option in options if option not in (refusal, YES_TO_ALL)]
-    if refusal and _NO.fullmatch(plain(text)):
-        return refusal
-    if is_yes(text) and len(offers) == 1 and (refusal or offers == [YES]):
-        return offers[0]
+    if chosen := _yes_or_no(text, options):
+        return chosen
+    said = without_politeness(text)
     if question.confirmation:
         if said in ("yes to all", "all", "yes to everything") and YES_TO_ALL in options:
             return YES_TO_ALL
         raise NoAnswerError
-    if _ANY.fullmatch(said):
+    if _NO_PREFERENCE.fullmatch(said):
         return None
     said = _LEAD_IN.sub("", said)
-    if chosen := _numbered(said, options) or option_meant(said, options):
+    if chosen := _by_number(said, options) or option_meant(said, options):
         return chosen
-    if freely and question.free and _NAMES_A_SPOT.fullmatch(said):
+    if allow_free_text and question.free and _NAMES_A_SPOT.fullmatch(said):
         return text
     raise NoAnswerError
 
 
-def _numbered(said: str, options: list[str]) -> str | None:
+def _yes_or_no(text: str, options: list[str]) -> str | None:
+    """The option that declines, for a no. For a yes, the one thing that is on offer."""
+    refusals = [option for option in options if option in (NO, NONE_OF_THESE)]
+    offers = [option for option in options if option not in (*refusals, YES_TO_ALL)]
+    if refusals and _NO.fullmatch(normalised(text)):
+        return refusals[0]
+    is_yes_or_no_question = len(offers) == 1 and (refusals or offers == [YES])
+    if is_yes_or_no_question and is_yes(text):
+        return offers[0]
+    return None
+
+
+def _by_number(said: str, options: list[str]) -> str | None:
     """The option that "2" or "the second one" means."""
     word = re.sub(r"^(?:the|number|option) | one$", "", said)
     if word in _ORDINALS:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from lookplangraph.session.phrases.patterns import plain
+from lookplangraph.session.phrases.patterns import normalised
 
 _STOP = (
     r"s+t+o+p+(?:it)?|stpo|sotp|stp|stoo|stip|e ?stop|halt|abort|emergency|wh?oa+h?"
@@ -32,13 +32,14 @@ _FILLER = (
     r"|yourself|task|job|run|request|thing|alone|about|god|goodness|sake|god'?s|thanks|quick|and"
     r"|like|dead|bit|here|driving|um|er|so|way|again|my|last|be"
 )
+"""These add nothing to a stop: "stop that right now, please" says no more than "stop"."""
 _ONLY_FILLERS = re.compile(rf"(?:(?:{_FILLER})(?: |$))*")
 _ANY_STOP = re.compile(rf"\b(?:{_STOP})\b")
 _ANY_WAIT = re.compile(rf"\b(?:{_WAIT})\b")
-_ANY_SIGN = re.compile(rf"\b(?:{_STOP}|{_WAIT}|{_OBJECTION})\b")
-_LEADING = re.compile(
+_ANY_SIGNAL = re.compile(rf"\b(?:{_STOP}|{_WAIT}|{_OBJECTION})\b")
+_OPENING_SIGNAL = re.compile(
     r"(?:(?:oh|hey|robot|please|sorry|actually) )*"
-    r"(?P<sign>(?:no+ ){2,}|(?:hold on|hang on|cancel|pause|wrong|not (?:that|this|there)) "
+    r"(?:(?:no+ ){2,}|(?:hold on|hang on|cancel|pause|wrong|not (?:that|this|there)) "
     r"|(?:put (?:it|that|them) down|drop (?:it|that)|get (?:back|off|away)|go away|come back) "
     r"(?:please |now )*$"
     r"|wait (?!(?:in|at|by|for|until|till|outside|near) )"
@@ -46,46 +47,60 @@ _LEADING = re.compile(
     r"|(?:that'?s|that is|you'?ve got|you have) the wrong |(?=i (?:meant|said) ))"
 )
 """Speech recognisers write no commas, so these count at the start of a longer sentence."""
-_INNOCENT = re.compile(
+_HARMLESS = re.compile(
     r"\b(?:(?:bus|door|full|back|pit|tram|next|non) stop|stop (?:sign|watch|cock|valve|by|off at)"
     r"|(?:the|an?|our|my) emergency (?!stop)\w+|(?:the|an?) alto)\b"
 )
+"""Names of things, such as "the bus stop", in which a word for stop means no such thing."""
 _CLAUSE_END = re.compile(r"[,.;:!?\u2026\u2014\u2013]+| - ")
-_SIGNS = ("\U0001f6d1", "\u270b", "\u26d4")
+_STOP_EMOJI = ("\U0001f6d1", "\u270b", "\u26d4")
 
 
 @dataclass(frozen=True)
 class StopPhrase:
-    """Words that may mean stop."""
+    """How some words ask the robot to stop. The router decides from this whether they do."""
 
-    sure: bool
-    """Whether they say stop outright. "No" may be the answer to a question."""
-    whole: bool
+    is_explicit: bool
+    """Whether they say stop outright. A mere "no" may be the answer to a question."""
+    is_alone: bool
     """Whether they say nothing else."""
-    pause: bool = False
-    """Whether they only ask the robot to wait."""
+    is_pause: bool = False
+    """Whether they only ask the robot to wait, so that the task can be taken up again."""
 
 
 def find_stop(text: str) -> StopPhrase | None:
-    """How some words ask the robot to stop, if there is any way to take them so."""
-    clauses = [_INNOCENT.sub("thing x", plain(part)) for part in _CLAUSE_END.split(text)]
-    clauses = [clause for clause in clauses if clause]
-    if any(sign in text for sign in _SIGNS):
-        return StopPhrase(sure=True, whole=not clauses)
+    """How some words ask the robot to stop, or `None` if there is no way to take them so."""
+    clauses = _clauses(text)
+    if any(emoji in text for emoji in _STOP_EMOJI):
+        return StopPhrase(is_explicit=True, is_alone=not clauses)
     said = " ".join(clauses)
-    bare = [clause for clause in clauses if _says_nothing_else(clause)]
-    whole, sure = len(bare) == len(clauses), bool(_ANY_STOP.search(said))
-    telling = [clause for clause in clauses if not _ONLY_FILLERS.fullmatch(clause)]
-    opens_with_sign = bool(telling) and telling[0] in bare
-    if not (sure or opens_with_sign or _LEADING.match(f"{said} ")):
+    is_explicit = bool(_ANY_STOP.search(said))
+    if not (is_explicit or _opens_with_a_signal(clauses)):
         return None
-    only_waits = whole and bool(_ONLY_FILLERS.fullmatch(_without(_ANY_WAIT, said)))
-    return StopPhrase(sure, whole, pause=only_waits)
+    is_alone = all(_has_only(_ANY_SIGNAL, clause) for clause in clauses)
+    return StopPhrase(is_explicit, is_alone, is_pause=is_alone and _has_only(_ANY_WAIT, said))
 
 
-def _says_nothing_else(clause: str) -> bool:
-    return bool(_ONLY_FILLERS.fullmatch(_without(_ANY_SIGN, clause)))
+def _clauses(text: str) -> list[str]:
+    """The normalised clauses of a text, with a neutral name in place of each harmless phrase."""
+    clauses = []
+    for part in _CLAUSE_END.split(text):
+        if clause := normalised(part):
+            clauses.append(_HARMLESS.sub("thing x", clause))
+    return clauses
 
 
-def _without(signs: re.Pattern[str], said: str) -> str:
-    return " ".join(signs.sub(" ", said).split())
+def _opens_with_a_signal(clauses: list[str]) -> bool:
+    """Whether the first thing that the words say is to wait, or is an objection."""
+    if _OPENING_SIGNAL.match(" ".join(clauses) + " "):
+        return True
+    for clause in clauses:
+        if not _ONLY_FILLERS.fullmatch(clause):
+            return _has_only(_ANY_SIGNAL, clause)
+    return False
+
+
+def _has_only(signals: re.Pattern[str], said: str) -> bool:
+    """Whether nothing but fillers is left once the signals are taken out."""
+    rest = " ".join(signals.sub(" ", said).split())
+    return bool(_ONLY_FILLERS.fullmatch(rest))
