@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lookplangraph.bench.augmentation.pictures import read_photos, views
-from lookplangraph.bench.augmentation.scoring import Tally, score_counts
+from lookplangraph.bench.augmentation.pictures import read_photos, score_counts, views
+from lookplangraph.bench.records import Tally
 from lookplangraph.formats import scene_from_data
 from lookplangraph.memory import Memory
 from lookplangraph.models.usage import Usage
@@ -82,8 +82,9 @@ def visible_surfaces(view):
     from trimesh import Trimesh, sample
 
     from lookplangraph.rendering.arrangement import arrange
-    from lookplangraph.rendering.asset_view import aim_at, draw, stance_for
+    from lookplangraph.rendering.asset_view import draw, stance_for
     from lookplangraph.rendering.library import MeshLibrary
+    from lookplangraph.rendering.studio import aim_at
 
     asset, meshes, seed = view.scene.agent_at, MeshLibrary(), view.world_seed(0)
     stage = arrange(view.scene, asset, meshes.mesh, seed)

@@ -5,8 +5,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from lookplangraph.bench.augmentation import suite
-from lookplangraph.bench.augmentation.pictures import HELD_OUT, views
-from lookplangraph.bench.augmentation.scoring import Tally, score_counts, score_graph
+from lookplangraph.bench.augmentation.pictures import HELD_OUT, score_counts, score_graph, views
+from lookplangraph.bench.records import Tally
 from lookplangraph.cli import app
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import scene_from_data
@@ -136,3 +136,8 @@ def test_a_missing_photo_is_named_before_the_first_look(photos):
     (photos / "b.png").unlink()
     with pytest.raises(InputError, match=r"b\.png: cannot be read"):
         command("bench augmentation --photos", photos, "--out", photos / "out")
+
+
+def test_excluding_every_picture_is_refused(tmp_path):
+    with pytest.raises(InputError, match="No task is left without the tag test"):
+        command("bench augmentation --vision perfect --exclude-tag test --out", tmp_path)

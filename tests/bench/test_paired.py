@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from lookplangraph.bench import compare_runs
-from lookplangraph.bench.reporting.paired import paired_difference
+from lookplangraph.bench.scoring.intervals import paired_difference
 from lookplangraph.cli import app
 from lookplangraph.errors import InputError
 

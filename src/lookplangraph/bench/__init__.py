@@ -1,9 +1,17 @@
-"""The benchmark: its suites, the validator that scores a plan, and the runner.
+"""The research kit: it plays tasks in simulated worlds, and scores and compares planners.
 
-`runner` has a `player` play each task, `validator` judges it, and `summary` sums the run up.
-`compare` runs a grid of methods, and `paired` sets two runs side by side.
+Nothing that runs a robot imports this package. A run passes through these parts in order:
 
-The names here are public. Modules below this package are free to change.
+- `suites/` builds or reads the tasks, and selects those that were asked for.
+- `running/` plays them, and stores each episode in a folder. Start at `running/runner.py`.
+- `scoring/` judges each episode against the true world, and sums the run up.
+- `reporting/` turns finished runs into paired comparisons, tables, plots and HTML.
+
+`compare/` runs a whole grid of methods, suites and models, and `augmentation/` scores single looks
+in place of tasks. Both use the same runner. `records.py` holds the settings, tags and records that
+all the parts share, and `published.py` the paper's own figures.
+
+The names below are public. The modules inside the package are free to change.
 """
 
 from lookplangraph.bench.records import ScoredEpisode, Settings

@@ -1,5 +1,15 @@
-"""What the paper reports on its own tasks. Its static figures are with Llama 3.3."""
+"""The figures that the paper reports on its own tasks, which our tables show beside ours."""
 
+STATIC_SUITES = ("office", "behavior", "robothow")
+"""The three parts of GraSIF, whose maps are correct."""
+DYNAMIC_SUITES = ("dynamic-home", "dynamic-behavior")
+"""The suites in which a camera must repair a stale map."""
+AUGMENTATION_SUITE = "augmentation"
+"""The suite that scores single looks."""
+ABLATION_SUITE = "office"
+"""The suite on which the paper runs its ablations."""
+
+# These two cautions go wherever one of the paper's figures is shown.
 NOT_THEIR_TASKS = (
     "The paper's figures are of the authors' own tasks. Our suites are rebuilt, with others."
 )
@@ -7,38 +17,26 @@ ROBOTHOW_DIFFERS = (
     "RobotHow is a different test here: ours are people's free descriptions, and the authors' are "
     "templates that name nodes by id."
 )
-"""These go wherever one of the paper's figures is shown."""
-
-STATIC_SUITES = ("office", "behavior", "robothow")
 
 STATIC = {
-    planner: dict(zip(STATIC_SUITES, rates, strict=True))
-    for planner, rates in {
-        "llm-as-planner": (0.47, 0.39, 0.44),
-        "llm+p": (0.07, 0.33, 0.30),
-        "sayplan": (0.46, 0.36, 0.86),
-        "sayplan-lite": (0.53, 0.61, 0.84),
-        "react": (0.38, 0.47, 0.89),
-        "lookplangraph": (0.62, 0.60, 0.87),
-    }.items()
+    "llm-as-planner": {"office": 0.47, "behavior": 0.39, "robothow": 0.44},
+    "llm+p": {"office": 0.07, "behavior": 0.33, "robothow": 0.30},
+    "sayplan": {"office": 0.46, "behavior": 0.36, "robothow": 0.86},
+    "sayplan-lite": {"office": 0.53, "behavior": 0.61, "robothow": 0.84},
+    "react": {"office": 0.38, "behavior": 0.47, "robothow": 0.89},
+    "lookplangraph": {"office": 0.62, "behavior": 0.60, "robothow": 0.87},
 }
-
-DYNAMIC_SUITES = ("dynamic-home", "dynamic-behavior")
+"""Each method's success with Llama 3.3."""
 
 DYNAMIC = {
-    planner: dict(zip(DYNAMIC_SUITES, rates, strict=True))
-    for planner, rates in {
-        "llm-as-planner": ((0.16, 0.44), (0.16, 0.33)),
-        "llm+p": ((0.00, 0.32), (0.21, 0.37)),
-        "sayplan": ((0.21, 0.38), (0.10, 0.12)),
-        "sayplan-lite": ((0.39, 0.48), (0.27, 0.40)),
-        "react": ((0.30, 0.22), (0.33, 0.41)),
-        "lookplangraph": ((0.60, 0.52), (0.35, 0.42)),
-    }.items()
+    "llm-as-planner": {"dynamic-home": (0.16, 0.44), "dynamic-behavior": (0.16, 0.33)},
+    "llm+p": {"dynamic-home": (0.00, 0.32), "dynamic-behavior": (0.21, 0.37)},
+    "sayplan": {"dynamic-home": (0.21, 0.38), "dynamic-behavior": (0.10, 0.12)},
+    "sayplan-lite": {"dynamic-home": (0.39, 0.48), "dynamic-behavior": (0.27, 0.40)},
+    "react": {"dynamic-home": (0.30, 0.22), "dynamic-behavior": (0.33, 0.41)},
+    "lookplangraph": {"dynamic-home": (0.60, 0.52), "dynamic-behavior": (0.35, 0.42)},
 }
-"""Success with Llama 3.2 90B Vision, and with GPT-4o."""
-
-AUGMENTATION_SUITE = "augmentation"
+"""Each method's success with Llama 3.2 90B Vision, and with GPT-4o."""
 
 AUGMENTATION = {
     "Llama 3.2 90B Vision, VirtualHome": (0.78, 0.73, 0.26),
@@ -46,9 +44,7 @@ AUGMENTATION = {
     "GPT-4o, VirtualHome": (0.87, 0.84, 0.44),
     "GPT-4o, OmniGibson": (0.85, 0.88, 0.59),
 }
-"""Node F1, edge F1, and the share of images with everything right."""
-
-ABLATION_SUITE = "office"
+"""For each model and simulator: node F1, edge F1, and the share of images with everything right."""
 
 ABLATED = {
     "lookplangraph": (0.62, 1989),
@@ -57,4 +53,4 @@ ABLATED = {
     "no-priors": (0.51, 1767),
     "no-correction": (0.24, 1682),
 }
-"""Success, and tokens per action."""
+"""The success and the tokens per action of the whole method, and of each ablation."""

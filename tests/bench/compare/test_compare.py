@@ -7,7 +7,7 @@ from support import ScriptedModel, flat
 from typer.testing import CliRunner
 
 from lookplangraph import Action, GraphWorld, Outcome, Planner, Stop
-from lookplangraph.bench.augmentation.pictures import View
+from lookplangraph.bench.augmentation.pictures import RenderedView
 from lookplangraph.bench.compare import grid
 from lookplangraph.bench.compare.forecast import LOOK_TOKENS
 from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
@@ -181,7 +181,9 @@ def test_a_vision_server_spends_the_budget_and_is_loaded_once(compare, served, e
 
 
 def test_scoring_pictures_is_forecast_and_stops_at_the_budget(compare, eyes, monkeypatch):
-    monkeypatch.setattr(View, "pictures", lambda view, seed: Photographed(view.scene).look(None))
+    monkeypatch.setattr(
+        RenderedView, "pictures", lambda view, seed: Photographed(view.scene).look(None)
+    )
     line = "--method lookplangraph --vision openai:eyes --sample 3 --budget 24"
     assert compare(line, "augmentation").exit_code == 1 and len(eyes.requests) == 2
     assert f"1 calls and {LOOK_TOKENS:,}" in compare(f"{line} --dry-run", "augmentation").stderr

@@ -1,4 +1,6 @@
-"""Measures graph augmentation: how well one look becomes a graph.
+"""The augmentation suite, which measures how well a single look is turned into a scene graph.
 
-Start at `suite.py`, which scores `rendered_views.py` or `labelled_photos.py` into a folder.
+"Graph augmentation" is the paper's term for adding what a camera sees to the graph. Start at
+`suite.py`, which runs the suite and sums it up. `pictures.py` makes the pictures and scores a look
+at one.
 """

@@ -1,5 +1,6 @@
-"""The augmentation suite as a run: which pictures it has, and how one is scored."""
+"""Runs the augmentation suite through the shared runner, and sums its looks up."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -7,30 +8,61 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from lookplangraph.agent import PERFECT
-from lookplangraph.bench.augmentation.pictures import HELD_OUT, Photo, View, read_photos, views
-from lookplangraph.bench.augmentation.scoring import Measure, ScoredLook, Tally, is_all_right
+from lookplangraph.bench.augmentation.pictures import (
+    HELD_OUT,
+    LabelledPhoto,
+    RenderedView,
+    read_photos,
+    views,
+)
 from lookplangraph.bench.published import AUGMENTATION
-from lookplangraph.bench.records import Settings
-from lookplangraph.bench.running.folder import Manifest, digest, open_journal
+from lookplangraph.bench.records import Measure, ScoredLook, Settings, Tallies, Tally
+from lookplangraph.bench.running.folder import Manifest, digest, open_run_folder
 from lookplangraph.bench.running.provenance import describe_settings, versions
-from lookplangraph.bench.running.runner import on_threads, run_items
-from lookplangraph.bench.scoring.intervals import Estimate, rate
-from lookplangraph.bench.scoring.summary import percent
-from lookplangraph.bench.suites.selection import choose
+from lookplangraph.bench.running.runner import run_items
+from lookplangraph.bench.running.workers import thread_pool
+from lookplangraph.bench.scoring.intervals import Estimate, format_percent, rate
+from lookplangraph.bench.suites.selection import select
 from lookplangraph.events import Listener
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 
-Picture = View | Photo
+Picture = RenderedView | LabelledPhoto
 
+HELD_OUT_PART = "held-out classes"
 _SETTINGS = ("source", "tags", "excluded_tags", "sample", "seed", "vision", "base_url", "version")
+"""The settings that bear on single looks. The others are not recorded."""
+
+
+class LookScores(BaseModel):
+    """The scores of a group of looks."""
+
+    pictures: int
+    f1: dict[Measure, float]
+    """Each measure's F1, over all the objects of all the pictures."""
+    tallies: dict[Measure, Tally]
+    all_right: Estimate | None
+    """The share of looks in which nothing was missed and nothing was false."""
+
+
+class LookSummary(BaseModel):
+    """The scores of a run of looks, with the settings and versions that gave them."""
+
+    format: Literal[1] = 1
+    pictures: int
+    complete: bool
+    overall: LookScores
+    parts: dict[str, LookScores]
+    """The scores of the views' held-out classes, or of each split of the photos."""
+    settings: dict[str, Any]
+    versions: dict[str, str]
 
 
 def select_pictures(settings: Settings, photos: Path | None = None) -> list[Picture]:
-    """The views are those for reporting, unless `dev` is among the tags."""
+    """Choose a run's pictures: a folder's photos, or the `test` views unless the tag is `dev`."""
     split = "dev" if "dev" in map(str.casefold, settings.tags) else "test"
     pictures: list[Picture] = [*(read_photos(photos) if photos else views(split))]
-    return choose(pictures, settings)
+    return select(pictures, settings)
 
 
 def run_augmentation(
@@ -42,10 +74,10 @@ def run_augmentation(
     cache: bool = True,
     vision: Vision | None = None,
     on_progress: Callable[[Sequence[ScoredLook]], None] = lambda looks: None,
-) -> "LookSummary":
-    """Score the pictures that `out` lacks, and write and return the summary.
+) -> LookSummary:
+    """Score the pictures that the folder `out` lacks, and write and return the summary.
 
-    `vision` is that of the settings, if it is already loaded.
+    Pass `vision` if the settings' vision model is already loaded.
     """
     settings, folder = settings or Settings(), Path(out)
     spec = settings.vision or DEFAULT_VISION
@@ -61,53 +93,27 @@ def run_augmentation(
         look = ScoredLook(
             id=picture.id,
             tags=list(picture.tags),
-            success=is_all_right(tallies),
+            success=_is_all_right(tallies),
             tallies=tallies,
             vlm_calls=usage.vlm_calls,
         )
         return look, None
 
-    with open_journal(folder, manifest, ScoredLook) as journal:
+    with open_run_folder(folder, manifest, ScoredLook) as run_folder:
         return run_items(
             pictures,
-            journal,
-            on_threads(look_at, workers),
+            run_folder,
+            thread_pool(look_at, workers),
             lambda looks: summarise_looks(looks, len(pictures), recorded),
             workers=workers,
             on_progress=on_progress,
         )
 
 
-HELD_OUT_PART = "held-out classes"
-
-
-class LookScores(BaseModel):
-    """The figures of some looks."""
-
-    pictures: int
-    f1: dict[Measure, float]
-    """Over all the objects of all the pictures."""
-    tallies: dict[Measure, Tally]
-    all_right: Estimate | None
-
-
-class LookSummary(BaseModel):
-    """The scores of a run of looks, with the settings and versions that gave them."""
-
-    format: Literal[1] = 1
-    pictures: int
-    complete: bool
-    overall: LookScores
-    parts: dict[str, LookScores]
-    """The held-out classes of the views, or each split of the photos."""
-    settings: dict[str, Any]
-    versions: dict[str, str]
-
-
 def summarise_looks(
     looks: Sequence[ScoredLook], pictures: int, settings: Mapping[str, Any]
 ) -> LookSummary:
-    """The summary of the looks that have ended, out of so many pictures."""
+    """Sum up the looks that have ended. `pictures` is how many the run has in all."""
     return LookSummary(
         pictures=pictures,
         complete=len(looks) == pictures,
@@ -119,19 +125,22 @@ def summarise_looks(
 
 
 def look_table(summary: LookSummary) -> list[list[str]]:
-    """The heading, our rows, and for rendered views the paper's, on its own pictures."""
+    """Lay the scores out as a heading and our rows. Rendered views also get the paper's rows."""
     measures = list(summary.overall.tallies)
     table = [["", "n", *(f"{measure} F1" for measure in measures), "all right"]]
     for name, scores in [("overall", summary.overall), *summary.parts.items()]:
-        f1 = (f"{scores.f1[m]:.2f}" if m in scores.f1 else "-" for m in measures)
-        table.append([name, str(scores.pictures), *f1, percent(scores.all_right)])
-    for name, (node, edge, right) in AUGMENTATION.items() if "node" in measures else ():
-        table.append([f"paper: {name}", "", f"{node:.2f}", f"{edge:.2f}", f"{right:.0%}"])
+        row = [name, str(scores.pictures)]
+        for measure in measures:
+            row.append(f"{scores.f1[measure]:.2f}" if measure in scores.f1 else "-")
+        table.append([*row, format_percent(scores.all_right)])
+    if "node" in measures:
+        for name, (node, edge, right) in AUGMENTATION.items():
+            table.append([f"paper: {name}", "", f"{node:.2f}", f"{edge:.2f}", f"{right:.0%}"])
     return table
 
 
 def look_notes(summary: LookSummary) -> list[str]:
-    """What a reader of `look_table` must know."""
+    """List the notes that must be shown under `look_table`."""
     notes = [f"Vision: {summary.settings.get('vision')}. Brackets are 95% intervals."]
     if "node" in summary.overall.tallies:
         notes.append("The paper's rows are of its own pictures, from other simulators than ours.")
@@ -139,33 +148,39 @@ def look_notes(summary: LookSummary) -> list[str]:
 
 
 def score_looks(looks: Sequence[ScoredLook]) -> LookScores:
-    """F1 over all the objects of all the looks, and the share of looks with no fault."""
-    measures = dict.fromkeys(measure for look in looks for measure in look.tallies)
-    totals = {
-        measure: Tally.total(t for look in looks for t in look.tallies[measure].values())
-        for measure in measures
-    }
-    return LookScores(
-        pictures=len(looks),
-        f1={measure: tally.f1 for measure, tally in totals.items() if tally.f1 is not None},
-        tallies=totals,
-        all_right=rate(look.success for look in looks),
-    )
+    """Work out F1 over all the objects of some looks, and the share of looks with no fault."""
+    by_measure: dict[Measure, list[Tally]] = defaultdict(list)
+    for look in looks:
+        for measure, by_class in look.tallies.items():
+            by_measure[measure] += by_class.values()
+    totals = {measure: Tally.total(tallies) for measure, tallies in by_measure.items()}
+    f1 = {measure: tally.f1 for measure, tally in totals.items() if tally.f1 is not None}
+    all_right = rate(look.success for look in looks)
+    return LookScores(pictures=len(looks), f1=f1, tallies=totals, all_right=all_right)
 
 
 def _parts(looks: Sequence[ScoredLook]) -> dict[str, LookScores]:
-    if any("node" in look.tallies for look in looks):
-        narrowed = (_narrowed(look, HELD_OUT) for look in looks)
-        parts = {HELD_OUT_PART: [look for look in narrowed if look.tallies["node"]]}
-    else:
-        tags = sorted({tag for look in looks for tag in look.tags})
-        parts = {tag: [look for look in looks if tag in look.tags] for tag in tags}
-    return {name: score_looks(part) for name, part in parts.items() if part}
+    """Score the held-out classes of rendered views, or each split of photos."""
+    parts = defaultdict(list)
+    for look in looks:
+        is_rendered = "node" in look.tallies
+        if is_rendered:
+            held_out = _only_classes(look, HELD_OUT)
+            if held_out.tallies["node"]:
+                parts[HELD_OUT_PART].append(held_out)
+        else:
+            for tag in look.tags:
+                parts[tag].append(look)
+    return {name: score_looks(parts[name]) for name in sorted(parts)}
 
 
-def _narrowed(look: ScoredLook, classes: Collection[str]) -> ScoredLook:
-    tallies = {
-        measure: {cls: tally for cls, tally in each.items() if cls in classes}
-        for measure, each in look.tallies.items()
-    }
-    return look.model_copy(update={"tallies": tallies, "success": is_all_right(tallies)})
+def _only_classes(look: ScoredLook, classes: Collection[str]) -> ScoredLook:
+    tallies: Tallies = {}
+    for measure, by_class in look.tallies.items():
+        tallies[measure] = {cls: tally for cls, tally in by_class.items() if cls in classes}
+    return look.model_copy(update={"tallies": tallies, "success": _is_all_right(tallies)})
+
+
+def _is_all_right(tallies: Tallies) -> bool:
+    totals = [Tally.total(by_class.values()) for by_class in tallies.values()]
+    return not any(total.false or total.missed for total in totals)

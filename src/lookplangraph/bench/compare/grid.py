@@ -8,7 +8,6 @@ from pathlib import Path
 
 from lookplangraph.agent import PERFECT, Agent
 from lookplangraph.bench import suites
-from lookplangraph.bench.augmentation.scoring import ScoredLook
 from lookplangraph.bench.augmentation.suite import Picture, run_augmentation, select_pictures
 from lookplangraph.bench.compare.budget import Meter, Watched
 from lookplangraph.bench.compare.methods import (
@@ -27,7 +26,7 @@ from lookplangraph.bench.published import (
     DYNAMIC_SUITES,
     STATIC_SUITES,
 )
-from lookplangraph.bench.records import NO_CHANGE, STALE, ScoredEpisode, Settings
+from lookplangraph.bench.records import NO_CHANGE, STALE, ScoredEpisode, ScoredLook, Settings
 from lookplangraph.bench.running.folder import read_episodes, read_records
 from lookplangraph.bench.running.provenance import step_limit
 from lookplangraph.bench.running.runner import run_benchmark

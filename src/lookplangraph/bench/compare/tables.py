@@ -13,9 +13,8 @@ from lookplangraph.bench.compare.methods import ABLATIONS, OURS
 from lookplangraph.bench.compare.standins import STAND_IN
 from lookplangraph.bench.compare.standins.tokens import TOKENIZER
 from lookplangraph.bench.records import NO_BASE, STALE, Failure, ScoredEpisode
-from lookplangraph.bench.reporting.paired import paired_difference
-from lookplangraph.bench.scoring.intervals import Estimate
-from lookplangraph.bench.scoring.summary import score, share
+from lookplangraph.bench.scoring.intervals import Estimate, format_share, paired_difference
+from lookplangraph.bench.scoring.summary import average_scores
 from lookplangraph.planners.base import Outcome
 
 Row = Sequence[str]
@@ -101,7 +100,7 @@ class _Tables:
     def _static(self) -> Iterator[Row]:
         for cell in self._methods(stale=False, dynamic=False):
             theirs = published.STATIC.get(cell.method.name, {}).get(cell.suite)
-            yield cell.suite, cell.method.name, share(theirs), *self._measures(cell)
+            yield cell.suite, cell.method.name, format_share(theirs), *self._measures(cell)
 
     def _stale(self) -> Iterator[Row]:
         for cell in self._methods(stale=True, dynamic=False):
@@ -110,18 +109,29 @@ class _Tables:
     def _dynamic(self) -> Iterator[Row]:
         for cell in self._methods(stale=False, dynamic=True):
             theirs = published.DYNAMIC.get(cell.method.name, {}).get(cell.suite, (None, None))
-            stale = score([e for e in self._episodes[cell.folder] if STALE in e.tags]).strict
+            stale = average_scores(
+                [e for e in self._episodes[cell.folder] if STALE in e.tags]
+            ).strict
             measures = self._measures(cell)
-            yield cell.suite, cell.method.name, *map(share, theirs), *measures, share(stale)
+            yield (
+                cell.suite,
+                cell.method.name,
+                *map(format_share, theirs),
+                *measures,
+                format_share(stale),
+            )
 
     def _augmentation(self) -> Iterator[Row]:
         for cell in self._cells:
             if looks := cell.looks():
                 scores = score_looks(looks)
                 name = f"Ours: {cell.settings.vision}, {len(looks)} views"
-                yield name, *map(share, (scores.f1["node"], scores.f1["edge"], scores.all_right))
+                yield (
+                    name,
+                    *map(format_share, (scores.f1["node"], scores.f1["edge"], scores.all_right)),
+                )
                 for name, theirs in published.AUGMENTATION.items():
-                    yield f"Paper, on its own pictures: {name}", *map(share, theirs)
+                    yield f"Paper, on its own pictures: {name}", *map(format_share, theirs)
 
     def _ablations(self) -> Iterator[Row]:
         ablated = {cell.suite for cell in self._played() if cell.method.name in ABLATIONS}
@@ -129,14 +139,17 @@ class _Tables:
             if cell.suite in ablated and not cell.stale and cell.method.name in published.ABLATED:
                 success, tokens = published.ABLATED[cell.method.name]
                 is_theirs = cell.suite == published.ABLATION_SUITE
-                rate, cost = (share(success), f"{tokens:,}") if is_theirs else ("", "")
-                ours = _whole(score(self._episodes[cell.folder]).tokens_per_action)
+                rate, cost = (format_share(success), f"{tokens:,}") if is_theirs else ("", "")
+                ours = _whole(average_scores(self._episodes[cell.folder]).tokens_per_action)
                 yield cell.suite, cell.method.name, rate, *self._measures(cell), cost, ours
 
     def _costs(self) -> Iterator[Row]:
         for cell in self._played():
             episodes = self._episodes[cell.folder]
-            scores, calls = score(episodes), sum(episode.usage.lm_calls for episode in episodes)
+            scores, calls = (
+                average_scores(episodes),
+                sum(episode.usage.lm_calls for episode in episodes),
+            )
             yield (
                 cell.suite_label,
                 cell.method.name,
@@ -157,16 +170,16 @@ class _Tables:
 
     def _measures(self, cell: Cell) -> Row:
         episodes = self._episodes[cell.folder]
-        scores, planned = score(episodes), len(cell.tasks)
+        scores, planned = average_scores(episodes), len(cell.tasks)
         ours = self._episodes.get(cell.folder.with_name(OURS), [])
         gap = paired_difference(_verdicts(episodes), _verdicts(ours))
         gap = None if cell.method.name == OURS else gap
         paired = "" if gap is None or gap.n == len(episodes) else f", n={gap.n}"
         return (
-            share(scores.strict),
-            share(scores.success.mean if scores.success else None),
+            format_share(scores.strict),
+            format_share(scores.success.mean if scores.success else None),
             f"{len(episodes)} of {planned}" if len(episodes) < planned else str(len(episodes)),
-            share(gap, "+") + paired,
+            format_share(gap, "+") + paired,
             str(scores.outcomes[Outcome.STEP_LIMIT]),
             str(scores.crashes),
         )

@@ -1,9 +1,10 @@
-"""Writes runs' scores for a paper, as CSV, a LaTeX table or a plot, with a row for each run."""
+"""Writes the scores of some runs for a paper: as CSV, as a LaTeX table or as a plot."""
 
 import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +19,22 @@ from lookplangraph.bench.running.folder import (
     scores_pictures,
 )
 from lookplangraph.bench.running.provenance import differing_settings, flat_settings
-from lookplangraph.bench.scoring.intervals import Estimate
-from lookplangraph.bench.scoring.summary import Scores, score, share
+from lookplangraph.bench.scoring.intervals import Estimate, format_share
+from lookplangraph.bench.scoring.summary import Scores, average_scores
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome
 
-TABLES, PLOTS = (".csv", ".tex"), (".pdf", ".svg", ".png")
+EXPORT_SUFFIXES = (".csv", ".tex", ".pdf", ".svg", ".png")
+"""The first two are tables, and the others are plots."""
 _ESTIMATES = ("strict", "success", "false_done", "lm_calls", "tokens_per_task", "tokens_per_action")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @dataclass(frozen=True)
-class _Run:
+class _RunRow:
+    """One run's row in a table or a plot. `planned` is how many tasks it was given."""
+
     name: str
     settings: dict[str, Any]
     planned: int
@@ -38,15 +42,17 @@ class _Run:
 
     @property
     def title(self) -> str:
-        """Its name, with whatever would make its score mislead if it went unsaid."""
-        aids = {
-            "scripted stand-in": self.settings.get("model") == STAND_IN,
-            "gold goals": self.settings.get("gold_goals"),
-        }
-        return ", ".join([self.name, *(aid for aid, is_given in aids.items() if is_given)])
+        """The run's name, followed by any help without which its score would mislead."""
+        title = self.name
+        if self.settings.get("model") == STAND_IN:
+            title += ", scripted stand-in"
+        if self.settings.get("gold_goals"):
+            title += ", gold goals"
+        return title
 
     @property
     def tasks(self) -> str:
+        """How many tasks were played, and out of how many if the run is unfinished."""
         ended = self.scores.episodes
         return f"{ended} of {self.planned}" if ended < self.planned else str(ended)
 
@@ -68,55 +74,57 @@ def export_scores(folders: Sequence[Path], path: Path) -> None:
             _plot(runs, path)
 
 
-def _read(folders: Sequence[Path]) -> list[_Run]:
+def _read(folders: Sequence[Path]) -> list[_RunRow]:
     runs = []
     for folder, name in zip(folders, run_names(folders), strict=True):
-        if not scores_pictures(folder) and (episodes := read_episodes(folder)):
-            manifest = read_manifest(folder)
-            settings, planned = (manifest.settings, manifest.tasks) if manifest else ({}, episodes)
-            runs.append(_Run(name, settings, len(planned), score(episodes)))
+        episodes = [] if scores_pictures(folder) else read_episodes(folder)
+        if not episodes:
+            continue
+        scores = average_scores(episodes)
+        if manifest := read_manifest(folder):
+            runs.append(_RunRow(name, manifest.settings, len(manifest.tasks), scores))
+        else:
+            runs.append(_RunRow(name, {}, len(episodes), scores))
     return runs
 
 
-def _csv(runs: Sequence[_Run]) -> str:
-    """Every setting and every figure, unrounded."""
+def _csv(runs: Sequence[_RunRow]) -> str:
+    """Write every setting and every figure, unrounded."""
     settings = [flat_settings(run.settings) for run in runs]
-    names = list(dict.fromkeys(name for own in settings for name in own))
-    figures = [_figures(run) for run in runs]
+    names = list(dict.fromkeys(chain.from_iterable(settings)))
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["run", *map(_as_text, names), *figures[0]])
-    for run, own, numbers in zip(runs, settings, figures, strict=True):
+    writer.writerow(["run", *map(_as_text, names), *_figures(runs[0])])
+    for run, own in zip(runs, settings, strict=True):
         texts = [run.name, *(own.get(name, "") for name in names)]
-        writer.writerow([*map(_as_text, texts), *numbers.values()])
+        writer.writerow([*map(_as_text, texts), *_figures(run).values()])
     return file.getvalue()
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet must not take a name for a formula."""
+    """Escape a cell that a spreadsheet would otherwise take for a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
-def _figures(run: _Run) -> dict[str, float | None]:
+def _figures(run: _RunRow) -> dict[str, float | None]:
     scores = run.scores
     figures: dict[str, float | None] = {"tasks": run.planned, "episodes": scores.episodes}
     for name in _ESTIMATES:
         estimate: Estimate | None = getattr(scores, name)
-        figures[name] = estimate.mean if estimate else None
-        figures[f"{name}_low"] = estimate.low if estimate else None
-        figures[f"{name}_high"] = estimate.high if estimate else None
+        values = (estimate.mean, estimate.low, estimate.high) if estimate else (None, None, None)
+        figures[name], figures[f"{name}_low"], figures[f"{name}_high"] = values
     figures |= {f"marked_{mark}": scores.marks[mark] for mark in Mark}
     return figures | {"at_limit": scores.outcomes[Outcome.STEP_LIMIT], "crashes": scores.crashes}
 
 
-def _latex(runs: Sequence[_Run]) -> str:
-    """The scores, and under them the settings in which the runs differ."""
+def _latex(runs: Sequence[_RunRow]) -> str:
+    """Write a table of the scores, and under it one of the settings in which the runs differ."""
     heading = ("Run", "Tasks", "Strict success", "Tokens a task", "At limit", "Crashes")
     rows = [
         (
             run.title,
             run.tasks,
-            share(run.scores.strict),
+            format_share(run.scores.strict),
             f"{run.scores.tokens_per_task.mean:,.0f}" if run.scores.tokens_per_task else "",
             run.scores.outcomes[Outcome.STEP_LIMIT],
             run.scores.crashes,
@@ -139,8 +147,8 @@ def _tabular(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     return tabulate(rows, heading, tablefmt="latex_booktabs", disable_numparse=True)
 
 
-def _plot(runs: Sequence[_Run], path: Path) -> None:
-    """Strict success with its interval, beside the tokens that it cost."""
+def _plot(runs: Sequence[_RunRow], path: Path) -> None:
+    """Plot strict success with its interval, beside the tokens that it cost."""
     figure = require("matplotlib.figure", "plots").Figure(
         figsize=(9, 1 + 0.3 * len(runs)), layout="constrained"
     )
@@ -163,6 +171,6 @@ def _plot(runs: Sequence[_Run], path: Path) -> None:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
-def _label(run: _Run) -> str:
+def _label(run: _RunRow) -> str:
     crashes = f", {run.scores.crashes} crashed" if run.scores.crashes else ""
     return f"{run.title} (n = {run.tasks}{crashes})"

@@ -1,4 +1,8 @@
-"""Writes the HTML report of some runs: gathers what its pages show."""
+"""Writes the HTML report of some runs, with their scores, their differences and their replays.
+
+This module gathers the data. The page that shows it is in `lookplangraph/report/page/`, where
+`scores.js` and `comparison.js` read the keys that are written here.
+"""
 
 import hashlib
 import os
@@ -9,7 +13,7 @@ from typing import Any
 
 from lookplangraph.bench.augmentation.suite import LookSummary, look_notes, look_table
 from lookplangraph.bench.records import ScoredEpisode
-from lookplangraph.bench.reporting.paired import compare_episodes
+from lookplangraph.bench.reporting.paired import compare_episodes, gap_table
 from lookplangraph.bench.running.folder import (
     SUMMARY,
     find_runs,
@@ -21,8 +25,14 @@ from lookplangraph.bench.running.folder import (
     scores_pictures,
 )
 from lookplangraph.bench.running.provenance import differing_settings, flat_settings
-from lookplangraph.bench.scoring import summary as summary_text
-from lookplangraph.bench.scoring.summary import Scores, summarise
+from lookplangraph.bench.scoring.intervals import format_percent
+from lookplangraph.bench.scoring.summary import (
+    Scores,
+    other_measures,
+    score_table,
+    summarise,
+    table_notes,
+)
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report.document import check_destination, describe_episode, page
@@ -33,56 +43,60 @@ _SOLVED = ("success", "strict", "right")
 
 
 def write_report(folders: Sequence[Path], path: Path) -> int:
-    """Report on the runs in these folders. Gives the number of episodes that have no trace."""
+    """Write a report on the runs in some folders, and return how many episodes had no trace."""
     found, replays = find_runs(folders), Replays()
     check_destination(path)
-    index = describe_runs(found, replays)
-    write_text(path, page(index, replays))
-    return sum(episode["replay"] is None for run in index["runs"] for episode in run["episodes"])
-
-
-def describe_runs(folders: Sequence[Path], replays: Replays) -> dict[str, list[dict[str, Any]]]:
-    """A run that scores pictures has a table, and no episodes."""
-    runs, pictures, played = [], [], {}
-    for folder, name in zip(folders, run_names(folders), strict=True):
+    runs, picture_runs, episodes_of = [], [], {}
+    for folder, name in zip(found, run_names(found), strict=True):
         if scores_pictures(folder):
-            pictures.append(_picture_run(folder, name))
+            picture_runs.append(_describe_picture_run(folder, name))
         else:
-            played[_run_id(folder)] = episodes = read_episodes(folder)
-            runs.append(_run(folder, name, episodes, replays))
-    settings = {run["id"]: run["settings"] for run in runs}
-    return {"runs": runs, "pictures": pictures, "pairs": list(_pairs(played, settings))}
+            episodes = read_episodes(folder)
+            episodes_of[_run_id(folder)] = episodes
+            runs.append(_describe_run(folder, name, episodes, replays))
+    settings_of = {run["id"]: run["settings"] for run in runs}
+    pairs = list(_describe_pairs(episodes_of, settings_of))
+    write_text(path, page({"runs": runs, "pictures": picture_runs, "pairs": pairs}, replays))
+    untraced = 0
+    for run in runs:
+        untraced += sum(episode["replay"] is None for episode in run["episodes"])
+    return untraced
 
 
 def _run_id(folder: Path) -> str:
-    """What a link calls a run. Unlike its name or place, it does not depend on the other runs."""
+    """Make the id by which links refer to a run. It is the same whichever runs are reported with
+    it.
+    """
     return f"{folder.name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:6]}"
 
 
-def _pairs(
-    played: Mapping[str, Sequence[ScoredEpisode]], settings: Mapping[str, Mapping[str, Any]]
+def _describe_pairs(
+    episodes_of: Mapping[str, Sequence[ScoredEpisode]], settings_of: Mapping[str, Mapping[str, Any]]
 ) -> Iterator[dict[str, Any]]:
-    """A comparison of each two runs that share tasks."""
-    for first, second in combinations(played, 2):
-        comparison = compare_episodes(played[first], played[second])
-        gaps = [comparison.verdicts[name] for name in _SOLVED if name in comparison.verdicts]
-        if comparison.shared:
-            yield {
-                "runs": [first, second],
-                "shared": comparison.shared,
-                "settings": differing_settings([settings[first], settings[second]]),
-                "table": summary_text.gap_table(comparison),
-                "only": [
-                    sorted({task for gap in gaps for task in gap.only_first}),
-                    sorted({task for gap in gaps for task in gap.only_second}),
-                ],
-            }
+    """Compare each two runs that share tasks, and list the tasks that only one of them solved."""
+    for first, second in combinations(episodes_of, 2):
+        comparison = compare_episodes(episodes_of[first], episodes_of[second])
+        if not comparison.shared:
+            continue
+        only_first: set[str] = set()
+        only_second: set[str] = set()
+        for name, gap in comparison.verdicts.items():
+            if name in _SOLVED:
+                only_first.update(gap.only_first)
+                only_second.update(gap.only_second)
+        yield {
+            "runs": [first, second],
+            "shared": comparison.shared,
+            "settings": differing_settings([settings_of[first], settings_of[second]]),
+            "table": gap_table(comparison),
+            "only": [sorted(only_first), sorted(only_second)],
+        }
 
 
-def _run(
+def _describe_run(
     folder: Path, name: str, episodes: Sequence[ScoredEpisode], replays: Replays
 ) -> dict[str, Any]:
-    """The summary is made afresh, since a run that is under way or was killed has none."""
+    """Describe a run of tasks. It is summed up afresh, since an unfinished run has no summary."""
     manifest = read_manifest(folder)
     settings = manifest.settings if manifest else {}
     summary = summarise(episodes, len(manifest.tasks if manifest else episodes), settings, {})
@@ -92,25 +106,27 @@ def _run(
         "settings": settings,
         "flat": flat_settings(settings),
         "tasks": summary.tasks,
-        "table": summary_text.score_table(summary),
-        "notes": summary_text.table_notes(summary),
-        "measures": summary_text.measures(summary.overall),
+        "table": score_table(summary),
+        "notes": table_notes(summary),
+        "measures": other_measures(summary.overall),
         "overall": _headline(summary.overall),
         "suites": {suite: _headline(parts["all"]) for suite, parts in summary.suites.items()},
         "episodes": [describe_episode(e, read_trace(folder, e.id), replays) for e in episodes],
     }
 
 
-def _picture_run(folder: Path, name: str) -> dict[str, Any]:
+def _describe_picture_run(folder: Path, name: str) -> dict[str, Any]:
+    """Describe a run that scores pictures, which has a table but no episodes to replay."""
     if (summary := read_file(folder / SUMMARY, LookSummary)) is None:
         return {"name": name, "table": [[]], "note": "There is no summary until the run stops."}
     return {"name": name, "table": look_table(summary), "note": " ".join(look_notes(summary))}
 
 
 def _headline(scores: Scores) -> dict[str, Any]:
+    """The few figures by which the page sets runs side by side."""
     texts = {
-        "success": summary_text.percent(scores.success),
-        "strict": summary_text.percent(scores.strict),
+        "success": format_percent(scores.success),
+        "strict": format_percent(scores.strict),
     }
     figures = scores.model_dump(include={"success", "tokens_per_task", "crashes"})
     return figures | {"texts": texts, "at_limit": scores.outcomes[Outcome.STEP_LIMIT]}

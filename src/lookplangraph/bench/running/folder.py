@@ -1,4 +1,14 @@
-"""A run's folder: one run at a time, one set of settings, and no episode lost or doubled."""
+"""Reads and writes the folder that holds one run's results.
+
+- `run.json` is the manifest: the settings and the tasks that the run was started with.
+- `episodes.jsonl` has a line for each episode that has ended, or for each look.
+- `traces/` has a file for each episode, from which a replay is made.
+- `summary.json` is written whenever the run stops.
+
+One process writes to a folder at a time, and it may be killed at any moment. A trace is written
+before its episode's line, and is read only for an episode that has a line. So no episode is lost,
+doubled or left without its trace.
+"""
 
 import codecs
 import hashlib
@@ -12,25 +22,27 @@ from typing import Any, Generic, Literal, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from lookplangraph.bench.augmentation.scoring import ScoredLook
-from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.bench.records import ScoredEpisode, ScoredLook
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import Task, scene_to_data
 from lookplangraph.formats.documents import write_text
 from lookplangraph.tracing.trace import Trace
 from lookplangraph.versioning import refuse_newer
 
-EPISODES, SUMMARY, MANIFEST = "episodes.jsonl", "summary.json", "run.json"
+MANIFEST = "run.json"
+EPISODES = "episodes.jsonl"
+TRACES = "traces"
+SUMMARY = "summary.json"
 MAX_DEPTH = 3
-"""`compare` keeps a run in MODEL/SUITE/METHOD."""
-_ELSEWHERE = "Give --out another folder."
+"""How far below a folder runs are looked for. `compare` keeps each in MODEL/SUITE/METHOD."""
+_USE_ANOTHER = "Give --out another folder."
 
-Record = TypeVar("Record", ScoredEpisode, ScoredLook)
-Stored = TypeVar("Stored", bound=BaseModel)
+RecordT = TypeVar("RecordT", ScoredEpisode, ScoredLook)
+StoredT = TypeVar("StoredT", bound=BaseModel)
 
 
 class Manifest(BaseModel):
-    """What the folder's episodes were made from."""
+    """The settings and the tasks of a run, which must be the same when it is resumed."""
 
     format: Literal[1] = 1
     settings: dict[str, Any]
@@ -38,84 +50,184 @@ class Manifest(BaseModel):
     """A digest of each task, by id."""
 
 
-class Journal(Generic[Record]):
-    """The episodes of a folder that this process has locked."""
+def task_digests(tasks: Sequence[Task]) -> dict[str, str]:
+    """Make a digest of each task, so that a resumed run notices any task that has changed."""
+    scene_digests: dict[int, str] = {}  # Tasks often share a large scene, so each is hashed once.
+    digests = {}
+    for task in tasks:
+        content: list[Any] = [
+            task.instruction,
+            task.goal,
+            list(map(str, task.reference)),
+            task.tags,
+        ]
+        for scene in (task.map, task.world):
+            if id(scene) not in scene_digests:
+                scene_digests[id(scene)] = digest(scene_to_data(scene))
+            content.append(scene_digests[id(scene)])
+        if task.expect:
+            content.append(task.expect)
+        digests[task.id] = digest(content)
+    return digests
 
-    def __init__(self, path: Path, episodes: Sequence[Record]) -> None:
+
+def digest(data: Any) -> str:
+    """Make a short hash of anything that can be written as JSON."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
+
+
+# Writing
+
+
+class RunFolder(Generic[RecordT]):
+    """Adds results to a folder that this process has locked. `open_run_folder` makes one."""
+
+    def __init__(self, path: Path, records: Sequence[RecordT]) -> None:
         self._path = path
-        self.episodes: list[Record] = list(episodes)
+        self.records: list[RecordT] = list(records)
 
-    def add(self, episode: Record, trace: bytes | None) -> None:
-        """Store an episode and its trace, so that a kill cannot lose them."""
-        write_trace(self._path.parent, episode.id, trace)
-        try:
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write(_line(episode))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise SetupError(f"{self._path}: cannot be written: {error.strerror}.") from None
-        self.episodes.append(episode)
+    def add(self, record: RecordT, trace: bytes | None) -> None:
+        """Store a record and its trace. Both are on the disk when this returns."""
+        write_trace(self._path, record.id, trace)
+        with _reporting_errors(self._path / EPISODES) as path:
+            _write_and_sync(path, "ab", _line(record).encode())
+        self.records.append(record)
 
     def write_summary(self, summary: BaseModel) -> None:
-        """Put a summary beside the episodes, if there are any."""
-        if self.episodes:
-            write_text(self._path.with_name(SUMMARY), summary.model_dump_json(indent=1) + "\n")
+        """Put a summary beside the records, if there are any."""
+        if self.records:
+            write_text(self._path / SUMMARY, summary.model_dump_json(indent=1) + "\n")
 
-    def rewrite(self, ids: Iterable[str]) -> None:
-        """Leave whole lines alone in the file, in the tasks' order."""
+    def rewrite_in_order(self, ids: Iterable[str]) -> None:
+        """Write the records again in the order of these ids, dropping any half-written line."""
         rank = {name: number for number, name in enumerate(ids)}
-        self.episodes.sort(key=lambda episode: rank[episode.id])
-        write_text(self._path, "".join(map(_line, self.episodes)))
-
-
-def manifest_for(settings: Mapping[str, Any], tasks: Sequence[Task]) -> Manifest:
-    """What a run of some tasks is held to when it is resumed."""
-    return Manifest(settings=dict(settings), tasks=_digests(tasks))
+        self.records.sort(key=lambda record: rank[record.id])
+        write_text(self._path / EPISODES, "".join(map(_line, self.records)))
 
 
 @contextmanager
-def open_journal(folder: Path, wanted: Manifest, kind: type[Record]) -> Iterator[Journal[Record]]:
-    """Lock a folder and take up its run. One with no episode yet accepts any settings."""
-    lock = FileLock(folder / ".lock", timeout=0)
+def open_run_folder(
+    path: Path, wanted: Manifest, kind: type[RecordT]
+) -> Iterator[RunFolder[RecordT]]:
+    """Lock a folder, and start or resume its run.
+
+    A folder that already holds records is refused unless its manifest matches the wanted one.
+    """
+    lock = FileLock(path / ".lock", timeout=0)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        path.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InputError(f"Another run is writing to {folder}. {_ELSEWHERE}") from None
+        raise InputError(f"Another run is writing to {path}. {_USE_ANOTHER}") from None
     except OSError as error:
-        raise InputError(f"{folder}: cannot hold a run: {error.strerror}.") from None
+        raise InputError(f"{path}: cannot hold a run: {error.strerror}.") from None
     try:
-        stored, episodes = read_manifest(folder), read_records(folder, kind)
-        if episodes:
-            _check_same(folder, stored, wanted, episodes)
+        stored, records = read_manifest(path), read_records(path, kind)
+        if records:
+            _check_same_run(path, stored, wanted, records)
         else:
-            write_text(folder / MANIFEST, wanted.model_dump_json(indent=1) + "\n")
-        (folder / SUMMARY).unlink(missing_ok=True)
-        journal = Journal(folder / EPISODES, episodes)
-        journal.rewrite(wanted.tasks)
-        yield journal
+            write_text(path / MANIFEST, wanted.model_dump_json(indent=1) + "\n")
+        (path / SUMMARY).unlink(missing_ok=True)
+        folder = RunFolder(path, records)
+        folder.rewrite_in_order(wanted.tasks)
+        yield folder
     finally:
         lock.release()
 
 
+def _check_same_run(
+    path: Path, stored: Manifest | None, wanted: Manifest, records: Sequence[RecordT]
+) -> None:
+    if stored is None:
+        raise InputError(f"{path} has episodes but no usable {MANIFEST}. {_USE_ANOTHER}")
+    changes = []
+    for name, (old, new) in differences(stored.settings, wanted.settings).items():
+        changes.append(f"{name} was {json.dumps(old)} and is now {json.dumps(new)}")
+    if changes:
+        listed = "; ".join(changes)
+        raise InputError(f"{path} holds a run with other settings: {listed}. {_USE_ANOTHER}")
+    unexpected = [record.id for record in records if record.id not in wanted.tasks]
+    ids = list(differences(stored.tasks, wanted.tasks)) or unexpected
+    if ids:
+        more = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
+        raise InputError(
+            f"{path} holds a run of other tasks: {ids[0]}{more} changed. {_USE_ANOTHER}"
+        )
+
+
+def differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Find the keys on which two mappings disagree, each with both of its values."""
+    found = {}
+    for key in {**first, **second}:
+        if first.get(key) != second.get(key):
+            found[key] = first.get(key), second.get(key)
+    return found
+
+
+def write_trace(folder: Path, episode_id: str, packed: bytes | None) -> None:
+    """Store an episode's trace. If it has none, remove any that an earlier attempt left."""
+    with _reporting_errors(trace_path(folder, episode_id)) as path:
+        if packed is None:
+            path.unlink(missing_ok=True)
+        else:
+            path.parent.mkdir(exist_ok=True)
+            _write_and_sync(path, "wb", packed)
+
+
+def trace_path(folder: Path, episode_id: str) -> Path:
+    """Where an episode's trace is kept. An id may hold any text, so its hash names the file."""
+    name = hashlib.sha256(episode_id.encode(errors="surrogatepass")).hexdigest()
+    return folder / TRACES / f"{name[:16]}.json.gz"
+
+
+def _line(record: RecordT) -> str:
+    return json.dumps(record.model_dump()) + "\n"
+
+
+def _write_and_sync(path: Path, mode: Literal["ab", "wb"], data: bytes) -> None:
+    with path.open(mode) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _reporting_errors(path: Path) -> Iterator[Path]:
+    """Report a full or read-only disk as a `SetupError`, which stops the run but can be resumed."""
+    try:
+        yield path
+    except OSError as error:
+        raise SetupError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+# Reading
+
+
 def find_runs(folders: Sequence[Path]) -> list[Path]:
-    """Each folder that is a run, and the runs below each one that is not."""
+    """Find the runs that some folders stand for. A folder is a run, or has runs below it."""
     runs: list[Path] = []
     for folder in folders:
         if not folder.is_dir():
             cause = "not a folder" if folder.exists() else "there is no such folder"
             raise InputError(f"{folder}: {cause}. Give the --out of bench or compare.")
-        levels = (sorted(folder.glob("*/" * depth + EPISODES)) for depth in range(MAX_DEPTH + 1))
-        found = next(levels) or [file for level in levels for file in level]
-        if not (ended := [file.parent for file in found if file.stat().st_size]):
+        found = [file.parent for file in _episode_files(folder) if file.stat().st_size]
+        if not found:
             raise InputError(f"{folder} holds no episodes. Give the --out of bench or compare.")
-        runs += (Path(os.path.realpath(run)) for run in ended)
+        runs += map(Path.resolve, found)
     return list(dict.fromkeys(runs))
 
 
+def _episode_files(folder: Path) -> list[Path]:
+    if (folder / EPISODES).exists():
+        return [folder / EPISODES]
+    files = []
+    for depth in range(1, MAX_DEPTH + 1):
+        files += sorted(folder.glob("*/" * depth + EPISODES))
+    return files
+
+
 def run_names(runs: Sequence[Path]) -> list[str]:
-    """Each run's path from the folder that holds them all."""
+    """Name each run by its path from the folder that holds them all."""
     if not runs:
         return []
     root = Path(os.path.commonpath([run.absolute().parent for run in runs]))
@@ -131,12 +243,12 @@ def scores_pictures(folder: Path) -> bool:
 
 
 def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
-    """The episodes of a run that have ended."""
+    """Read the episodes that have ended from a run's folder. The run may still be going on."""
     return read_records(folder, ScoredEpisode)
 
 
-def read_records(folder: str | Path, kind: type[Record]) -> list[Record]:
-    """The episodes that have ended. A last line that a kill cut short is passed over."""
+def read_records(folder: str | Path, kind: type[RecordT]) -> list[RecordT]:
+    """Read a run's episodes or looks. A last line that a kill cut short is passed over."""
     path = Path(folder, EPISODES)
     try:
         lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
@@ -144,104 +256,37 @@ def read_records(folder: str | Path, kind: type[Record]) -> list[Record]:
         return []
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    episodes: dict[str, Record] = {}
+    key_of_other_kind = b'"tallies":' if kind is ScoredEpisode else b'"outcome":'
+    records: dict[str, RecordT] = {}
     for number, line in enumerate(lines, start=1):
         try:
-            data = json.loads(line)
-            refuse_newer(data, path)
-            episode = kind.model_validate(data)
+            record = _parse(line, kind, path)
         except ValueError:
-            if line.strip() and number < len(lines):
-                key_of_other_kind = b'"tallies":' if kind is ScoredEpisode else b'"outcome":'
-                if key_of_other_kind in line:
-                    raise InputError(f"{folder} holds another kind of run.") from None
-                advice = "Delete the line to play its task again."
-                raise InputError(f"{path}, line {number}: not an episode. {advice}") from None
-        else:
-            episodes.setdefault(episode.id, episode)
-    return list(episodes.values())
+            if not line.strip() or number == len(lines):
+                continue
+            if key_of_other_kind in line:
+                raise InputError(f"{folder} holds another kind of run.") from None
+            advice = "Delete the line to play its task again."
+            raise InputError(f"{path}, line {number}: not an episode. {advice}") from None
+        records.setdefault(record.id, record)
+    return list(records.values())
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """Read a run's settings and tasks, or return `None` if the file is missing or damaged."""
     return read_file(folder / MANIFEST, Manifest)
 
 
-def read_file(path: Path, shape: type[Stored]) -> Stored | None:
-    """One of a folder's JSON files; none if it is missing or damaged. A newer one is refused."""
+def read_file(path: Path, shape: type[StoredT]) -> StoredT | None:
+    """Read one of a folder's JSON files, or return `None` if it is missing or damaged."""
     try:
-        data = json.loads(path.read_bytes())
-        refuse_newer(data, path)
-        return shape.model_validate(data)
+        return _parse(path.read_bytes(), shape, path)
     except (OSError, ValueError):
         return None
 
 
-def _line(episode: Record) -> str:
-    return json.dumps(episode.model_dump()) + "\n"
-
-
-def _check_same(
-    folder: Path, stored: Manifest | None, wanted: Manifest, episodes: Sequence[Record]
-) -> None:
-    if stored is None:
-        raise InputError(f"{folder} has episodes but no usable {MANIFEST}. {_ELSEWHERE}")
-    if names := _differing(stored.settings, wanted.settings):
-        changes = "; ".join(
-            f"{name} was {json.dumps(stored.settings.get(name))} "
-            f"and is now {json.dumps(wanted.settings.get(name))}"
-            for name in names
-        )
-        raise InputError(f"{folder} holds a run with other settings: {changes}. {_ELSEWHERE}")
-    strangers = [episode.id for episode in episodes if episode.id not in wanted.tasks]
-    ids = _differing(stored.tasks, wanted.tasks) or strangers
-    if ids:
-        more = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
-        raise InputError(
-            f"{folder} holds a run of other tasks: {ids[0]}{more} changed. {_ELSEWHERE}"
-        )
-
-
-def _differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
-    return [key for key in {**first, **second} if first.get(key) != second.get(key)]
-
-
-def _digests(tasks: Sequence[Task]) -> dict[str, str]:
-    scenes = {id(scene): scene for task in tasks for scene in (task.map, task.world)}
-    hashed = {key: digest(scene_to_data(scene)) for key, scene in scenes.items()}
-    return {
-        task.id: digest(
-            [task.instruction, task.goal, list(map(str, task.reference)), task.tags]
-            + [hashed[id(scene)] for scene in (task.map, task.world)]
-            + ([task.expect] if task.expect else [])
-        )
-        for task in tasks
-    }
-
-
-def digest(data: Any) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
-
-
-TRACES = "traces"
-
-
-def write_trace(folder: Path, episode_id: str, packed: bytes | None) -> None:
-    path = trace_path(folder, episode_id)
-    try:
-        if packed is None:
-            path.unlink(missing_ok=True)
-            return
-        path.parent.mkdir(exist_ok=True)
-        with path.open("wb") as file:
-            file.write(packed)
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise SetupError(f"{path}: cannot be written: {error.strerror}.") from None
-
-
 def read_trace(folder: Path, episode_id: str) -> Trace | None:
-    """None if the file is missing or damaged. A newer one is refused."""
+    """Read an episode's trace, or return `None` if it is missing or damaged."""
     path = trace_path(folder, episode_id)
     try:
         return Trace.unpacked(path.read_bytes(), path)
@@ -249,7 +294,8 @@ def read_trace(folder: Path, episode_id: str) -> Trace | None:
         return None
 
 
-def trace_path(folder: Path, episode_id: str) -> Path:
-    """An id may hold anything, so the file is named after its digest."""
-    digest = hashlib.sha256(episode_id.encode(errors="surrogatepass")).hexdigest()
-    return folder / TRACES / f"{digest[:16]}.json.gz"
+def _parse(text: bytes, shape: type[StoredT], source: Path) -> StoredT:
+    """Parse stored JSON. Damage raises `ValueError`, and a newer format raises `InputError`."""
+    data = json.loads(text)
+    refuse_newer(data, source)
+    return shape.model_validate(data)

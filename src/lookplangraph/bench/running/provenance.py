@@ -1,4 +1,4 @@
-"""What is needed to repeat a run. It never holds a key."""
+"""Describes what a run was made with, so that it can be repeated. No API key is ever recorded."""
 
 import math
 import os
@@ -6,6 +6,7 @@ import platform
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,53 +14,85 @@ from lookplangraph.bench.records import Settings
 from lookplangraph.formats import Task
 from lookplangraph.models import DEFAULT_MODEL, is_served
 from lookplangraph.planners import find_planner
+from lookplangraph.planners.base import Planner
 
 _PACKAGES = "lookplangraph networkx openai pydantic ray torch transformers unified-planning"
+_STEPS_FOR_THE_TASK = 160
+"""Enough for the longest reference plan of the suites."""
+_STEPS_TO_SEARCH_AN_ASSET = 5
+"""Go there, open it, look, close it, and one more for what is in it."""
 
 
 def describe_settings(settings: Settings) -> dict[str, Any]:
-    """The settings as a folder stores them: two ways to ask for one run give the same."""
+    """Put settings in the form that a folder stores, where equivalent settings are equal."""
     return settings.model_dump(mode="json") | {
         "source": Path(settings.source).name,
         "tags": sorted(set(settings.tags)),
         "excluded_tags": sorted(set(settings.excluded_tags)) or None,
         "base": settings.base and Path(settings.base).name,
-        "base_url": _server(settings),
+        "base_url": _server_address(settings),
         "version": version("lookplangraph"),
     }
 
 
 def flat_settings(settings: Mapping[str, Any]) -> dict[str, str]:
-    """Stored settings as text, with each of the planner's options under its own name."""
-    options = {f"option {name}": value for name, value in (settings.get("options") or {}).items()}
-    flat = {name: value for name, value in settings.items() if name != "options"} | options
-    return {
-        name: " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-        for name, value in flat.items()
-    }
+    """Turn stored settings into text, with each of the planner's options under its own name."""
+    flat = {name: _as_text(value) for name, value in settings.items() if name != "options"}
+    for name, value in (settings.get("options") or {}).items():
+        flat[f"option {name}"] = _as_text(value)
+    return flat
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return " ".join(value) if isinstance(value, list) else str(value)
 
 
 def differing_settings(runs: Sequence[Mapping[str, Any]]) -> list[list[str]]:
-    """For each run's stored settings, those in which not all the runs agree, as `name=value`."""
+    """For each run, list as `name=value` the stored settings on which the runs do not all agree."""
     flat = [flat_settings(settings) for settings in runs]
-    names = dict.fromkeys(name for own in flat for name in own)
-    differing = [name for name in names if len({own.get(name, "") for own in flat}) > 1]
-    return [[f"{name}={own[name]}" for name in differing if own.get(name)] for own in flat]
+    listed: list[list[str]] = [[] for _ in runs]
+    for name in dict.fromkeys(chain.from_iterable(flat)):
+        values = [settings.get(name, "") for settings in flat]
+        if len(set(values)) == 1:
+            continue
+        for differences, value in zip(listed, values, strict=True):
+            if value:
+                differences.append(f"{name}={value}")
+    return listed
 
 
 def with_defaults(settings: Settings, tasks: Sequence[Task]) -> Settings:
-    """The settings with the model, the step limit and the options that the planner will use."""
+    """Spell out the model, step limit and options, so that a changed default is noticed."""
     planner = find_planner(settings.planner)
+    default_model = DEFAULT_MODEL if planner.needs_model else None
     filled = {
-        "model": settings.model or (DEFAULT_MODEL if planner.needs_model else None),
+        "model": settings.model or default_model,
         "max_steps": settings.max_steps or max(planner.max_steps, step_limit(tasks)),
-        "options": {name: values[0] for name, values in planner.choices.items()} | settings.options,
+        "options": default_options(planner) | settings.options,
     }
     return settings.model_copy(update=filled)
 
 
+def default_options(planner: type[Planner]) -> dict[str, str]:
+    """The value that each of a planner's options has unless it is set."""
+    return {name: values[0] for name, values in planner.choices.items()}
+
+
+def step_limit(tasks: Sequence[Task]) -> int:
+    """Allow enough steps to search all the furniture of the largest scene and then do the task.
+
+    The limit is meant to stop only a planner that is lost. A fixed one would rank a planner that
+    must search below one that is shown the whole map.
+    """
+    largest = max((len(task.world.assets) + len(task.world.places) for task in tasks), default=0)
+    steps = _STEPS_FOR_THE_TASK + _STEPS_TO_SEARCH_AN_ASSET * largest
+    return 100 * math.ceil(steps / 100)
+
+
 def versions() -> dict[str, str]:
-    """Of Python, the platform and the packages that bear on a run's results."""
+    """The versions of Python, the platform and the packages that bear on a run's results."""
     found = {"python": platform.python_version(), "platform": platform.platform()}
     for package in _PACKAGES.split():
         with suppress(PackageNotFoundError):
@@ -67,26 +100,11 @@ def versions() -> dict[str, str]:
     return found
 
 
-def _server(settings: Settings) -> str | None:
-    """The server's address, less any key in its password, path or query."""
+def _server_address(settings: Settings) -> str | None:
+    """The address of the models' server, without any key in its password, path or query."""
     url = settings.base_url or os.environ.get("OPENAI_BASE_URL")
     if not url or not (is_served(settings.model) or is_served(settings.vision)):
         return None
     from lookplangraph.models.server.endpoint import Endpoint, redact  # the SDK is slow to import
 
     return redact(Endpoint(url).url)
-
-
-_FOR_THE_TASK = 160
-"""Enough for the longest reference plan of the suites."""
-_FOR_A_SEARCH = 5
-"""For each piece of furniture: go there, open it, look, close it, and one for what is in it."""
-
-
-def step_limit(tasks: Sequence[Task]) -> int:
-    """Enough steps to search all the furniture of the largest scene and then do the task.
-
-    A fixed limit would rank a planner that searches below one that is shown the whole map.
-    """
-    largest = max((len(task.world.assets) + len(task.world.places) for task in tasks), default=0)
-    return 100 * math.ceil((_FOR_THE_TASK + _FOR_A_SEARCH * largest) / 100)

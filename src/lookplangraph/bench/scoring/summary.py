@@ -1,4 +1,4 @@
-"""Sums a run up, as `summary.json` stores it."""
+"""Sums a run up: the figures that `summary.json` stores, and the table that shows them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,28 +18,35 @@ from lookplangraph.bench.records import (
     AUTHORS,
     NO_BASE,
     NO_CHANGE,
-    PARTS,
+    SPLITS,
     STALE,
     UNIMPLIED,
     Failure,
     Mark,
     ScoredEpisode,
 )
-from lookplangraph.bench.reporting.paired import Comparison
-from lookplangraph.bench.scoring.intervals import Estimate, average, rate
+from lookplangraph.bench.scoring.intervals import (
+    Estimate,
+    average,
+    format_percent,
+    format_quantity,
+    rate,
+)
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.names import slug
 
 MAX_TAG_ROWS = 24
+"""The most tags that get a row in the table of a user's own tasks."""
 REST = "(the rest)"
+"""The name of the row for the episodes that no other row counts."""
 
 
 class Scores(BaseModel):
-    """The figures of some episodes. Each is a mean over those that have it, or none."""
+    """The scores of a group of episodes. Each is a mean over the episodes that it applies to."""
 
     episodes: int
     instructions: int | None = None
-    """How many of them differ, case and punctuation aside."""
+    """How many different instructions they have, case and punctuation aside."""
     success: Estimate | None
     strict: Estimate | None
     facts_met: Estimate | None
@@ -66,18 +73,23 @@ class Summary(BaseModel):
 
     format: Literal[1] = 1
     tasks: int
+    """How many tasks the run was given."""
     complete: bool
     """Whether every task has its episode."""
     overall: Scores
+    """The scores of all the episodes."""
     suites: dict[str, dict[str, Scores]]
-    """For each suite: `all`, `dev` and `test`; where tasks differ so, `implied` and `stale`."""
+    """The scores of each suite's parts, such as `all`, `dev`, `test` and `stale`."""
     tags: dict[str, Scores]
+    """The scores of the episodes with each tag."""
     in_no_suite: Scores | None = None
-    """Where only some tasks are a suite's: the others."""
+    """The scores of the tasks that belong to no suite, if others do."""
     breakdown: dict[str, Scores] = {}
-    """The overall figure by split, or else by the commonest tags. No episode is left out."""
+    """The overall scores divided by split, or else by the commonest tags."""
     settings: dict[str, Any]
+    """The settings that the run was made with."""
     versions: dict[str, str]
+    """The versions of Python and of the packages that bear on the results."""
 
 
 def summarise(
@@ -86,26 +98,26 @@ def summarise(
     settings: Mapping[str, Any],
     versions: Mapping[str, str],
 ) -> Summary:
-    """The scores of a run's episodes: overall, by suite and by tag."""
-    tags = sorted({tag for episode in episodes for tag in episode.tags})
+    """Score a run's episodes overall, by suite and by tag. `tasks` is the size of the whole run."""
+    tags = sorted(_count_tags(episodes))
     suites = [name for name in (*STATIC_SUITES, *DYNAMIC_SUITES) if name in tags]
     outside = _untagged(episodes, suites) if suites else []
-    breakdown = _divided(episodes, PARTS if suites else _telling_tags(episodes))
+    breakdown = _grouped_by_tag(episodes, SPLITS if suites else _distinguishing_tags(episodes))
     return Summary(
         tasks=tasks,
         complete=len(episodes) == tasks,
-        overall=score(episodes),
-        suites={name: _parts(_tagged(episodes, name)) for name in suites},
-        tags={tag: score(_tagged(episodes, tag)) for tag in tags},
-        in_no_suite=score(outside) if outside else None,
-        breakdown={name: score(part) for name, part in breakdown.items()},
+        overall=average_scores(episodes),
+        suites={name: _suite_parts(_tagged(episodes, name)) for name in suites},
+        tags={tag: average_scores(_tagged(episodes, tag)) for tag in tags},
+        in_no_suite=average_scores(outside) if outside else None,
+        breakdown={name: average_scores(part) for name, part in breakdown.items()},
         settings=dict(settings),
         versions=dict(versions),
     )
 
 
-def score(episodes: Sequence[ScoredEpisode]) -> Scores:
-    """The figures of some episodes."""
+def average_scores(episodes: Sequence[ScoredEpisode]) -> Scores:
+    """Average the scores of some episodes."""
     outcomes = Counter(e.outcome for e in episodes)
     failures = Counter(e.failure for e in episodes)
     marks = Counter(e.mark for e in episodes)
@@ -141,17 +153,24 @@ def _untagged(episodes: Sequence[ScoredEpisode], tags: Sequence[str]) -> list[Sc
     return [episode for episode in episodes if set(tags).isdisjoint(episode.tags)]
 
 
-def _telling_tags(episodes: Sequence[ScoredEpisode]) -> list[str]:
-    """The commonest of those that only some episodes have."""
-    counts = Counter(tag for episode in episodes for tag in sorted(set(episode.tags)))
+def _count_tags(episodes: Sequence[ScoredEpisode]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for episode in episodes:
+        counts.update(sorted(set(episode.tags)))
+    return counts
+
+
+def _distinguishing_tags(episodes: Sequence[ScoredEpisode]) -> list[str]:
+    """The commonest tags that tell episodes apart, because not all of them have the tag."""
+    counts = _count_tags(episodes)
     telling = [tag for tag, count in counts.most_common() if count < len(episodes)]
     return sorted(telling[:MAX_TAG_ROWS])
 
 
-def _divided(
+def _grouped_by_tag(
     episodes: Sequence[ScoredEpisode], tags: Sequence[str]
 ) -> dict[str, Sequence[ScoredEpisode]]:
-    """The episodes of each tag and, if that leaves only some out, those too."""
+    """Group episodes by tag. If only some have none of the tags, those form a last group."""
     parts: dict[str, Sequence[ScoredEpisode]] = {tag: _tagged(episodes, tag) for tag in tags}
     rest = _untagged(episodes, tags)
     if len(rest) < len(episodes):
@@ -159,58 +178,86 @@ def _divided(
     return {name: part for name, part in parts.items() if part}
 
 
-def _parts(suite: Sequence[ScoredEpisode]) -> dict[str, Scores]:
-    parts = {"all": suite} | _divided(suite, PARTS)
+def _suite_parts(suite: Sequence[ScoredEpisode]) -> dict[str, Scores]:
+    """Score one suite's episodes as a whole, by split, and by what else divides them."""
+    parts = {"all": suite} | _grouped_by_tag(suite, SPLITS)
     if _tagged(suite, UNIMPLIED):
         for name, part in list(parts.items()):
-            parts[f"{name} implied"] = [e for e in part if UNIMPLIED not in e.tags]
-    stale = _tagged(suite, STALE)
-    if 0 < len(stale) < len(suite):
-        parts |= {"stale": stale, "fresh": [e for e in suite if STALE not in e.tags]}
-    return {name: score(part) for name, part in parts.items() if part}
+            parts[f"{name} implied"] = _untagged(part, [UNIMPLIED])
+    stale, fresh = _tagged(suite, STALE), _untagged(suite, [STALE])
+    if stale and fresh:
+        parts |= {"stale": stale, "fresh": fresh}
+    return {name: average_scores(part) for name, part in parts.items() if part}
+
+
+# The summary as text, for the terminal and the HTML report
 
 
 def score_table(summary: Summary) -> list[list[str]]:
-    """The heading, then a row for each suite and, indented, for each of its parts."""
-    paper = _paper(summary)
+    """Lay the scores out as a heading, a row for each suite, and an indented row for each part."""
+    paper = _paper_figures(summary)
     table = [["tasks", "n", "success", "strict", "crashes", "paper"]]
-    for name, scores, suite in _rows(summary):
-        cells = str(scores.episodes), percent(scores.success), percent(scores.strict)
-        table.append([name, *cells, str(scores.crashes), paper.get(suite, "")])
-    return table if paper else [row[:-1] for row in table]
+
+    def add_row(name: str, scores: Scores, paper_figure: str = "") -> None:
+        rates = format_percent(scores.success), format_percent(scores.strict)
+        table.append([name, str(scores.episodes), *rates, str(scores.crashes), paper_figure])
+
+    for suite, parts in summary.suites.items():
+        for part, scores in parts.items():
+            if part == "all":
+                add_row(suite, scores, paper.get(suite, ""))
+            else:
+                add_row(f"  {part}", scores)
+    suite_sizes = [parts["all"].episodes for parts in summary.suites.values()]
+    is_one_whole_suite = suite_sizes == [summary.overall.episodes]
+    if not is_one_whole_suite:
+        if summary.in_no_suite:
+            add_row("other tasks", summary.in_no_suite)
+        add_row("overall", summary.overall)
+        for part, scores in summary.breakdown.items():
+            add_row(f"  {part}", scores)
+    if not paper:
+        return [row[:-1] for row in table]
+    return table
 
 
 def table_notes(summary: Summary) -> list[str]:
-    """What a reader of `score_table` must know."""
+    """List the notes that must be shown under `score_table`, so that it is not misread."""
     notes = ["Brackets are 95% intervals. Strict: nothing else was moved or left changed."]
-    wholes = {name: parts["all"] for name, parts in summary.suites.items()}
     if summary.overall.instructions is not None:
-        counts = (
-            f"{scores.instructions:,} in {scores.episodes:,} {name} tasks"
-            for name, scores in (wholes or {"scored": summary.overall}).items()
-        )
+        suites = {name: parts["all"] for name, parts in summary.suites.items()}
+        counts = []
+        for name, scores in (suites or {"scored": summary.overall}).items():
+            counts.append(f"{scores.instructions:,} in {scores.episodes:,} {name} tasks")
         notes.append(f"Distinct instructions: {'; '.join(counts)}.")
     if sum(part.episodes for part in summary.breakdown.values()) > summary.overall.episodes:
         notes.append("A task with several tags is counted in the row of each.")
-    method, compared = _method(summary), set(_paper(summary))
-    if compared.intersection(DYNAMIC_SUITES):
-        notes.append(
-            f"Paper: the authors' {method} with Llama 3.2 90B Vision / with GPT-4o, on their "
-            f"tasks and pictures. Vision here: {summary.settings.get('vision')}."
-        )
-    if compared.intersection(STATIC_SUITES):
-        notes.append(f"Paper: the authors' {method} with Llama 3.3.")
-    notes += [NOT_THEIR_TASKS] if compared else []
-    notes += [ROBOTHOW_DIFFERS] if "robothow" in compared else []
+    notes += _notes_on_paper(summary)
     if summary.settings.get("gold_goals"):
         notes.append("Gold goals were given, so understanding was not tested.")
     if stopped := summary.overall.outcomes.get(Outcome.STEP_LIMIT):
         limit = summary.settings.get("max_steps")
         notes.append(f"Episodes that a step limit ended: {stopped:,}. The run's limit was {limit}.")
-    return [*notes, *_on_authors_tasks(summary)]
+    notes += _notes_on_authors_tasks(summary)
+    return notes
 
 
-def _on_authors_tasks(summary: Summary) -> Iterator[str]:
+def _notes_on_paper(summary: Summary) -> Iterator[str]:
+    method, compared = _paper_method(summary), set(_paper_figures(summary))
+    if compared.intersection(DYNAMIC_SUITES):
+        yield (
+            f"Paper: the authors' {method} with Llama 3.2 90B Vision / with GPT-4o, on their "
+            f"tasks and pictures. Vision here: {summary.settings.get('vision')}."
+        )
+    if compared.intersection(STATIC_SUITES):
+        yield f"Paper: the authors' {method} with Llama 3.3."
+    if compared:
+        yield NOT_THEIR_TASKS
+    if "robothow" in compared:
+        yield ROBOTHOW_DIFFERS
+
+
+def _notes_on_authors_tasks(summary: Summary) -> Iterator[str]:
     if AUTHORS in summary.tags:
         yield "A goal is what the authors' task changes, apart from the agent's place."
     if NO_BASE in summary.tags:
@@ -222,99 +269,46 @@ def _on_authors_tasks(summary: Summary) -> Iterator[str]:
         yield f"Not scored, as they change nothing: {summary.tags[NO_CHANGE].episodes:,}."
 
 
-def measures(scores: Scores) -> dict[str, str]:
-    """The figures that the table leaves out, each under its title."""
+def other_measures(scores: Scores) -> dict[str, str]:
+    """Write out the figures that `score_table` leaves out, each under its title."""
     cached = f" ({scores.cached} cached left out)" if scores.cached else ""
     return {
-        "Goal facts met": percent(scores.facts_met),
-        "Claimed done falsely": percent(scores.false_done),
-        "Plan length over reference": interval(scores.length_ratio),
-        "Travel (m)": interval(scores.travel),
-        "Looks": interval(scores.looks),
-        "Repairs": interval(scores.repairs),
-        "Language calls": interval(scores.lm_calls),
-        "Vision calls": interval(scores.vlm_calls),
-        "Tokens per action": interval(scores.tokens_per_action),
-        "Tokens per task": interval(scores.tokens_per_task),
-        "Seconds": interval(scores.seconds) + cached,
+        "Goal facts met": format_percent(scores.facts_met),
+        "Claimed done falsely": format_percent(scores.false_done),
+        "Plan length over reference": format_quantity(scores.length_ratio),
+        "Travel (m)": format_quantity(scores.travel),
+        "Looks": format_quantity(scores.looks),
+        "Repairs": format_quantity(scores.repairs),
+        "Language calls": format_quantity(scores.lm_calls),
+        "Vision calls": format_quantity(scores.vlm_calls),
+        "Tokens per action": format_quantity(scores.tokens_per_action),
+        "Tokens per task": format_quantity(scores.tokens_per_task),
+        "Seconds": format_quantity(scores.seconds) + cached,
         "Marks": _counts(scores.marks.items()),
         "Outcomes": _counts(scores.outcomes.items()),
         "Failures": _counts(scores.failures.items()),
     }
 
 
-def gap_table(comparison: Comparison) -> list[list[str]]:
-    """The heading, then each measure of two runs, A and B. Rates differ in percentage points."""
-    table = [["measure", "n", "A", "B", "A less B"]]
-    for name, gap in {**comparison.verdicts, **comparison.costs}.items():
-        scale, unit = (100, "%") if name in comparison.verdicts else (1, "")
-        means = (f"{scale * mean:,.1f}{unit}" for mean in (gap.first, gap.second))
-        difference = _signed(gap.difference, scale)
-        table.append([name.replace("_", " "), str(gap.difference.n), *means, difference])
-    return table
-
-
-def _signed(estimate: Estimate, scale: int) -> str:
-    mean = f"{scale * estimate.mean:+,.1f}"
-    if estimate.low is None or estimate.high is None:
-        return mean
-    return f"{mean} [{scale * estimate.low:+,.1f}, {scale * estimate.high:+,.1f}]"
-
-
-def share(rate: Estimate | float | None, sign: str = "") -> str:
-    """Such as `0.62 [0.44, 0.77]`. It has three places where two would round it up to perfect."""
-    if rate is None:
-        return ""
-    mean = rate.mean if isinstance(rate, Estimate) else rate
-    text = f"{mean:{sign}.{3 if 0.995 <= mean < 0.9995 else 2}f}"
-    if isinstance(rate, Estimate) and rate.low is not None and rate.high is not None:
-        return f"{text} [{rate.low:{sign}.2f}, {rate.high:{sign}.2f}]"
-    return text
-
-
-def percent(share: Estimate | None) -> str:
-    """Such as `62.0% [44.0, 77.3]`."""
-    if share is None:
-        return "-"
-    if share.low is None or share.high is None:
-        return f"{share.mean:.1%}"
-    return f"{share.mean:.1%} [{100 * share.low:.1f}, {100 * share.high:.1f}]"
-
-
-def interval(estimate: Estimate | None) -> str:
-    """A quantity with its interval, such as `1,989 [1,700, 2,278]`."""
-    if estimate is None:
-        return "-"
-    form = ",.0f" if estimate.mean >= 100 else ".2f"
-    ends = "" if estimate.low is None else f" [{estimate.low:{form}}, {estimate.high:{form}}]"
-    return f"{estimate.mean:{form}}{ends}"
-
-
-def _method(summary: Summary) -> str:
+def _paper_method(summary: Summary) -> str:
+    """The paper's method to set beside this run: the same one if it has it, or else its own."""
     planner = str(summary.settings.get("planner")).lower()
     return planner if planner in STATIC else "lookplangraph"
 
 
-def _paper(summary: Summary) -> dict[str, str]:
-    """The paper's figures for the suites that were run as it ran them."""
-    method = _method(summary)
-    rates = {suite: (rate,) for suite, rate in STATIC[method].items()} | DYNAMIC[method]
-    suites = () if summary.settings.get("stale") else summary.suites
-    return {suite: " / ".join(f"{rate:.0%}" for rate in rates[suite]) for suite in suites}
-
-
-def _rows(summary: Summary) -> list[tuple[str, Scores, str]]:
-    """Each row's name and scores, and the suite whose figure in the paper stands beside it."""
-    rows: list[tuple[str, Scores, str]] = []
-    for suite, parts in summary.suites.items():
-        for part, scores in parts.items():
-            rows.append((suite, scores, suite) if part == "all" else (f"  {part}", scores, ""))
-    if len(summary.suites) == 1 and rows[0][1].episodes == summary.overall.episodes:
-        return rows
-    if summary.in_no_suite:
-        rows.append(("other tasks", summary.in_no_suite, ""))
-    parts_of_all = [(f"  {name}", scores, "") for name, scores in summary.breakdown.items()]
-    return [*rows, ("overall", summary.overall, ""), *parts_of_all]
+def _paper_figures(summary: Summary) -> dict[str, str]:
+    """The paper's success rates for this run's suites. It has none for maps made stale."""
+    if summary.settings.get("stale"):
+        return {}
+    method = _paper_method(summary)
+    figures = {}
+    for suite in summary.suites:
+        if suite in STATIC_SUITES:
+            figures[suite] = f"{STATIC[method][suite]:.0%}"
+        else:
+            with_llama, with_gpt = DYNAMIC[method][suite]
+            figures[suite] = f"{with_llama:.0%} / {with_gpt:.0%}"
+    return figures
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

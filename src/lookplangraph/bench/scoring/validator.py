@@ -1,14 +1,18 @@
 """Judges what happened in the true world against a task's goal.
 
-For strict success each move, door and switch is taken back in turn. Moves of one class, and moves
-to one place, are also taken back together. What rides on a moved object, what was put back and the
-side effects of heating, cooling and washing do not count. Nor does a move that kept a thing from
-harm, such as taking a purse out of the washing.
+A plan succeeds if the goal holds. It succeeds strictly if it also made no stray change. To find
+those, each move, door and switch is taken back in turn, and it is stray if the goal still holds
+without it. Moves of one class, and moves to one place, are also taken back together.
+
+Some changes are never stray: what rides on a moved object, what was put back, and the side effects
+of heating, cooling and washing. Nor is a move that kept a thing from harm, such as taking a purse
+out of the washing.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task
@@ -31,17 +35,18 @@ _DOORS_AND_SWITCHES = frozenset(VERB_FOR)
 
 @dataclass(frozen=True)
 class Verdict:
-    """How a plan or an episode fared in the true world."""
+    """How well a plan or an episode met its goal in the true world."""
 
     success: bool
     """Whether the goal holds."""
     facts_met: float
     """The share of the goal's facts that hold."""
     stray: tuple[str, ...] = ()
-    """The changes that a goal which was met did not need."""
+    """The changes that the goal did not need, if it was met."""
     travel: float = 0.0
+    """The distance that the robot drove, in metres."""
     illegal: str | None = None
-    """The step at which a bare plan broke the world's rules, and why."""
+    """The step at which the plan broke the world's rules, and why."""
 
     @property
     def strict(self) -> bool:
@@ -49,8 +54,21 @@ class Verdict:
         return self.success and not self.stray
 
 
+class ReplayedPlan(NamedTuple):
+    """What happened when a plan was run in the simulator."""
+
+    history: list[Scene]
+    """The scene at the start, and after each step that was carried out."""
+    travel: float
+    illegal: str | None
+    """The step that was refused and ended the plan, with the reason."""
+
+
 def validate_plan(task: Task, plan: Iterable[Action | str]) -> Verdict:
-    """Run a plan, in the world's ids and with no repairs. One illegal step fails it."""
+    """Run a plan in a task's true world, and judge it against the task's goal.
+
+    The plan must use the world's ids. Nothing is repaired, and one illegal step fails it.
+    """
     if task.goal is None:
         raise InputError(f"The task {task.id} has no goal to check a plan against.")
     goal = parse_goal(task.goal, task.world.domain)
@@ -60,17 +78,17 @@ def validate_plan(task: Task, plan: Iterable[Action | str]) -> Verdict:
     return judge(goal, history, travel)
 
 
-def replay(world: Scene, plan: Iterable[Action | str]) -> tuple[list[Scene], float, str | None]:
-    """The scenes that a plan passes through, its travel, and the illegal step that ended it."""
+def replay(world: Scene, plan: Iterable[Action | str]) -> ReplayedPlan:
+    """Run a plan in the simulator, on copies of a scene, until it ends or a step is refused."""
     history, travel = [world], 0.0
     for number, step in enumerate(plan, start=1):
         try:
             action = Action.parse(step, world.domain) if isinstance(step, str) else step
         except InputError as error:
-            return history, travel, f"step {number}: {error}"
+            return ReplayedPlan(history, travel, f"step {number}: {error}")
         scene = history[-1].copy()
         if refusal := check(scene, action):
-            return history, travel, f"step {number}, {action}: {refusal.message}"
+            return ReplayedPlan(history, travel, f"step {number}, {action}: {refusal.message}")
         if action.verb is Verb.DONE:
             break
         if action.verb is Verb.GOTO:
@@ -78,11 +96,11 @@ def replay(world: Scene, plan: Iterable[Action | str]) -> tuple[list[Scene], flo
             travel += route.length if route else 0.0
         apply(scene, action)
         history.append(scene)
-    return history, travel, None
+    return ReplayedPlan(history, travel, None)
 
 
 def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
-    """A change is stray if the goal would still hold without it, and it kept nothing from harm."""
+    """Judge a history of scenes against a goal, and list its stray changes."""
     if not holds(goal, history):
         return Verdict(False, share_met(goal, history), travel=travel)
     has_stages = any(isinstance(part, Then) for part in walk(goal))
@@ -92,13 +110,17 @@ def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
         if any(change in stray for change in group):
             continue
         undone = _without(group, moments)
-        if holds(goal, undone) and not any(_is_rescue(c, undone[-1], history) for c in group):
+        if not holds(goal, undone):
+            continue
+        if not any(_prevented_harm(change, undone[-1], history) for change in group):
             stray |= dict.fromkeys(group)
     return Verdict(True, 1.0, tuple(map(str, stray)), travel)
 
 
 @dataclass(frozen=True)
 class _Move:
+    """An object that ended up somewhere other than where it started."""
+
     before: Node
     after: Node
 
@@ -123,6 +145,8 @@ class _Move:
 
 @dataclass(frozen=True)
 class _Toggle:
+    """A door or a switch that ended up in the opposite state."""
+
     after: Node
     state: State
 
@@ -139,7 +163,7 @@ _Change = _Move | _Toggle
 
 
 def _changes(start: Scene, end: Scene) -> Iterator[_Change]:
-    """What rides on a moved object has not moved, and what was in hand may go anywhere."""
+    """List the changes between two scenes. What was in hand at the start may be left anywhere."""
     for after in end:
         before = start[after.id]
         if after is before:
@@ -152,7 +176,7 @@ def _changes(start: Scene, end: Scene) -> Iterator[_Change]:
 
 
 def _groups(changes: Iterable[_Change]) -> Iterator[Sequence[_Change]]:
-    """Each change alone, then the moves that may only be needed because of one another."""
+    """Yield each change alone, and then the moves that may only be needed for one another."""
     related: dict[tuple[str, str | None], list[_Change]] = defaultdict(list)
     for change in changes:
         yield [change]
@@ -162,15 +186,17 @@ def _groups(changes: Iterable[_Change]) -> Iterator[Sequence[_Change]]:
     yield from (moves for moves in related.values() if len(moves) > 1)
 
 
-def _is_rescue(change: _Change, undone: Scene, history: Sequence[Scene]) -> bool:
-    """Whether a move took a thing out of what was then run, binned or handed over, to its harm."""
+def _prevented_harm(change: _Change, undone: Scene, history: Sequence[Scene]) -> bool:
+    """Whether a move took a thing out of what was then run, binned or handed over, saving it."""
     if not isinstance(change, _Move):
         return False
     item, start = change.after.id, history[0]
 
     def would_harm(action: Action) -> bool:
-        victims = (n for hazard in hazards(undone, action) for n in harmed(undone, hazard, ()))
-        return any(node.id == item for node in victims)
+        for hazard in hazards(undone, action):
+            if any(node.id == item for node in harmed(undone, hazard, ())):
+                return True
+        return False
 
     for holder in undone.ancestors(item):
         was_moved = holder.parent != start[holder.id].parent
@@ -182,6 +208,7 @@ def _is_rescue(change: _Change, undone: Scene, history: Sequence[Scene]) -> bool
 
 
 def _without(changes: Sequence[_Change], history: Sequence[Scene]) -> list[Scene]:
+    """The history as it would have been without some changes."""
     start, later = history[0], [scene.copy() for scene in history[1:]]
     for scene in later:
         for change in changes:

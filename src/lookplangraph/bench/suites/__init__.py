@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from lookplangraph.bench.published import DYNAMIC_SUITES
-from lookplangraph.bench.records import DEV, PARTS, TEST
+from lookplangraph.bench.records import DEV, SPLITS, TEST
 from lookplangraph.bench.suites import behavior, dynamic_behavior, dynamic_home, office, robothow
 from lookplangraph.bench.suites.archives import BDDL, EAI_EVAL, Source, identify
 from lookplangraph.bench.suites.changes import change_half
@@ -44,7 +44,7 @@ def _requests() -> list[Task]:
     folder = Path(__file__).with_name("data") / REQUESTS
     return [
         replace(task, tags=(REQUESTS, part, *task.tags))
-        for part in PARTS
+        for part in SPLITS
         for task in load_tasks(folder / part / "tasks.jsonl")
     ]
 

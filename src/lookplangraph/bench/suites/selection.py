@@ -1,4 +1,4 @@
-"""Finds the tasks that a run's settings name, and checks them before it starts."""
+"""Finds the tasks that a run's settings ask for, and checks them before the run starts."""
 
 import hashlib
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lookplangraph.agent import MAX_INSTRUCTION_LENGTH
 from lookplangraph.bench.published import AUGMENTATION_SUITE
-from lookplangraph.bench.records import Item, Settings
+from lookplangraph.bench.records import Scorable, Settings
 from lookplangraph.bench.scoring.validator import validate_plan
 from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.bench.suites.authors_tasks import is_authors_file, load_authors_tasks
@@ -16,34 +16,47 @@ from lookplangraph.bench.suites.stale import make_stale
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats import Task, load_tasks
 
-Chosen = TypeVar("Chosen", bound=Item)
+ItemT = TypeVar("ItemT", bound=Scorable)
 
 
 def select_tasks(settings: Settings, archives: Sequence[Path] = ()) -> list[Task]:
-    """The tasks of a suite or a file that have every tag: sampled, then made stale."""
-    tasks = choose(_load(settings.source, settings.base, archives), settings)
+    """Load the settings' suite or file, select its tasks, and make their maps stale if asked to."""
+    tasks = select(_load(settings.source, settings.base, archives), settings)
     return [make_stale(task, settings.seed) for task in tasks] if settings.stale else tasks
 
 
-def choose(tasks: list[Chosen], settings: Settings) -> list[Chosen]:
-    """The tasks that have every tag and no excluded one, sampled."""
-    known = sorted({name for task in tasks for name in task.tags})
+def select(items: list[ItemT], settings: Settings) -> list[ItemT]:
+    """Keep the items that have every wanted tag and no excluded one, and then sample them."""
+    selected = items
     for tag in settings.excluded_tags:
-        if tag.casefold() not in map(str.casefold, known):
-            listed = ", ".join(known[:20]) or "none"
-            raise InputError(f"No task has the tag {tag} to exclude. The tags are: {listed}.")
-        tasks = [task for task in tasks if tag.casefold() not in map(str.casefold, task.tags)]
+        if not any(_has_tag(item, tag) for item in items):
+            raise InputError(f"No task has the tag {tag} to exclude. {_list_tags(items)}")
+        selected = [item for item in selected if not _has_tag(item, tag)]
+        if not selected:
+            raise InputError(f"No task is left without the tag {tag}.")
     for tag in settings.tags:
-        known = sorted({name for task in tasks for name in task.tags})
-        tasks = [task for task in tasks if tag.casefold() in map(str.casefold, task.tags)]
-        if not tasks:
-            listed = ", ".join(known[:20]) or "none"
-            raise InputError(f"No task is left with the tag {tag}. The tags are: {listed}.")
-    return tasks if settings.sample is None else sample(tasks, settings.sample, settings.seed)
+        tagged = [item for item in selected if _has_tag(item, tag)]
+        if not tagged:
+            raise InputError(f"No task is left with the tag {tag}. {_list_tags(selected)}")
+        selected = tagged
+    if settings.sample is None:
+        return selected
+    return sample(selected, settings.sample, settings.seed)
 
 
-def sample(tasks: Sequence[Chosen], size: int, seed: int) -> list[Chosen]:
-    """A draw that is the same everywhere, and is part of any larger draw with its seed."""
+def _has_tag(item: Scorable, tag: str) -> bool:
+    return tag.casefold() in map(str.casefold, item.tags)
+
+
+def _list_tags(items: Sequence[Scorable]) -> str:
+    tags = sorted({tag for item in items for tag in item.tags})
+    return f"The tags are: {', '.join(tags[:20]) or 'none'}."
+
+
+def sample(tasks: Sequence[ItemT], size: int, seed: int) -> list[ItemT]:
+    """Draw tasks by a hash of their ids, so that a larger draw with the same seed includes this
+    one.
+    """
     if size < 1:
         raise InputError("A sample has at least one task.")
     shuffled = sorted(tasks, key=lambda task: hashlib.sha256(f"{seed} {task.id}".encode()).digest())
@@ -57,12 +70,14 @@ def check_tasks(tasks: Sequence[Task], *, gold_goals: bool) -> None:
         raise InputError("There are no tasks to run.")
     counts = Counter(task.id for task in tasks)
     for task in tasks:
-        fault = "another has its id." if counts[task.id] > 1 else _fault(task, gold_goals)
-        if fault:
+        if counts[task.id] > 1:
+            raise InputError(f"The task {task.id} cannot be run: another has its id.")
+        if fault := _fault(task, gold_goals):
             raise InputError(f"The task {task.id} cannot be run: {fault}")
 
 
 def _fault(task: Task, gold_goals: bool) -> str | None:
+    """Say why a task cannot be run, or return `None` if it can."""
     if not task.instruction.strip() and not (gold_goals and task.goal):
         return "it has no instruction." + (" Add one, or --gold-goals." if task.goal else "")
     if len(task.instruction) > MAX_INSTRUCTION_LENGTH:
@@ -75,6 +90,9 @@ def _fault(task: Task, gold_goals: bool) -> str | None:
 
 
 def _load(source: str, base: str | None, archives: Sequence[Path]) -> list[Task]:
+    """Load a suite, a task file of ours or one of the authors'. A suite's name comes before a
+    file's.
+    """
     path = Path(source)
     is_suite = source.lower() in SUITES
     if not is_suite and path.is_file() and is_authors_file(path):

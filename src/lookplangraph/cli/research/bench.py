@@ -14,7 +14,7 @@ from lookplangraph.bench.augmentation.suite import (
 from lookplangraph.bench.published import AUGMENTATION_SUITE
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.running.runner import run_benchmark
-from lookplangraph.bench.scoring.summary import Summary, measures, score_table, table_notes
+from lookplangraph.bench.scoring.summary import Summary, other_measures, score_table, table_notes
 from lookplangraph.bench.suites.selection import select_tasks
 from lookplangraph.cli import options
 from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
@@ -133,6 +133,6 @@ def _augmentation(
 
 def _show_summary(summary: Summary) -> None:
     show_table(score_table(summary))
-    details = (f"{name:<28}{value}" for name, value in measures(summary.overall).items())
+    details = (f"{name:<28}{value}" for name, value in other_measures(summary.overall).items())
     for line in (*table_notes(summary), "", *details):
         print(plain(line))

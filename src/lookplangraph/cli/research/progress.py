@@ -9,8 +9,7 @@ from contextlib import contextmanager, redirect_stdout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from lookplangraph.bench.augmentation.scoring import ScoredLook
-from lookplangraph.bench.records import ScoredEpisode
+from lookplangraph.bench.records import ScoredEpisode, ScoredLook
 from lookplangraph.cli.terminal import INTERRUPTED, say
 
 SERVER_WORKERS = 4

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookplangraph.bench.reporting.export import PLOTS, TABLES, export_scores
+from lookplangraph.bench.reporting.export import EXPORT_SUFFIXES, export_scores
 from lookplangraph.bench.reporting.html_report import write_report
 from lookplangraph.bench.running.folder import find_runs
 from lookplangraph.cli.terminal import say
@@ -29,7 +29,7 @@ def report(
     """Write one HTML page with a benchmark's scores and replays, or a table or a plot."""
     path = out or folders[0] / "report.html"
     untraced = 0
-    if path.suffix.lower() in (*TABLES, *PLOTS):
+    if path.suffix.lower() in EXPORT_SUFFIXES:
         export_scores(find_runs(folders), path)
     else:
         untraced = write_report(folders, path)

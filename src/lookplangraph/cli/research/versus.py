@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from lookplangraph.bench.reporting.paired import Comparison, compare_runs
-from lookplangraph.bench.scoring.summary import gap_table
+from lookplangraph.bench.reporting.paired import Comparison, compare_runs, gap_table
 from lookplangraph.cli import options
 from lookplangraph.cli.terminal import plain, show_table
 
