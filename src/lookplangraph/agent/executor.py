@@ -16,7 +16,7 @@ from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.hazards import must_not_stay
 from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import Cause, Refusal, effects, forbidden
+from lookplangraph.scene.simulator import Cause, Refusal, forbidden
 
 _UNDONE_BY: dict[State, Literal["close", "turn_off"]] = {
     State.OPEN: "close",
@@ -124,7 +124,7 @@ class ActionExecutor:
         """Each node and the state that an action leaves it in, be it by a site's own skill."""
         return [
             (atom.names[0], atom.predicate if atom.positive else atom.predicate.opposite)
-            for atom in effects(self.memory.scene, action)
+            for atom in self.memory.scene.domain.effects(action)
             if isinstance(atom.predicate, State)
         ]
 

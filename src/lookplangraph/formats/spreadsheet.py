@@ -7,7 +7,8 @@ from pathlib import Path
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text
-from lookplangraph.scene.names import singular, slug
+from lookplangraph.knowledge.words import singular
+from lookplangraph.scene.names import slug
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE = 30

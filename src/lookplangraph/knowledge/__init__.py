@@ -1,7 +1,9 @@
-"""What is known of the world before any map is read, as data files. A site's file adds to it.
+"""Common sense about things and words, kept as data files. A site's file adds to it.
 
-Start at `classes.yaml`, for names, kinds and abilities, and at `skills.yaml`. Each file opens with
-its own format. `words` has the package's one set of rules for singulars and plurals.
+Start at `classes.yaml`, which gives the names, kinds and abilities of classes, and at
+`skills.yaml`. Each data file explains its format at the top, and `table` loads one. Ask about a
+class through a scene's `domain.classes`, which also knows the site's own. `words` has the package's
+rules for singulars and plurals.
 """
 
 from functools import cache

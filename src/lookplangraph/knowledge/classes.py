@@ -1,7 +1,8 @@
-"""What classes are called, what kinds they are of, and what they can do.
+"""What classes are called, what wider kinds they belong to, and what they can do.
 
-A compound that is not listed counts as its last words, so a `walnut_coffee_table` is a
-`coffee_table`, and that is a `table`. The functions at the end know the built-in classes alone.
+A compound name that is not listed counts as its last words, so a `walnut_coffee_table` is a
+`coffee_table`, and that is a `table`. A scene's `domain.classes` knows its site's own classes as
+well as the built-in ones. `COMMON` is for code that has no site.
 """
 
 from collections import Counter, defaultdict
@@ -15,12 +16,12 @@ from lookplangraph.knowledge.words import TWO_SENSES, singular
 
 T = TypeVar("T")
 _MAX_REMEMBERED = 8192
-"""Classes whose kinds are kept. A model may make up new names without end."""
+"""The most classes whose kinds are cached, since a model may make up names without end."""
 
 
 @dataclass(frozen=True)
 class SiteClass:
-    """What a site says of one class. Every name is a slug."""
+    """What a site's file declares about one class. Every name in it is a slug."""
 
     names: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
@@ -31,24 +32,29 @@ class SiteClass:
 
 
 class Classes:
-    """The built-in classes, and those that a site declares."""
+    """Answers questions about the built-in classes and those that a site declares."""
 
     def __init__(self, declared: Mapping[str, SiteClass] | None = None) -> None:
         built_in = table("classes")
         self.declared = dict(declared or {})
-        groups = [line.split() for line in built_in["synonyms"]]
-        self._canonical = {singular(n): singular(group[0]) for group in groups for n in group}
-        self._names = {singular(group[0]): tuple(group) for group in groups}
+        self._canonical: dict[str, str] = {}
+        self._names: dict[str, tuple[str, ...]] = {}
+        for line in built_in["synonyms"]:
+            synonyms = tuple(line.split())
+            first = singular(synonyms[0])
+            self._names[first] = synonyms
+            self._canonical.update(dict.fromkeys(map(singular, synonyms), first))
         self._wider: dict[str, set[str]] = defaultdict(set)
         for kind, members in built_in["kinds"].items():
             for member in members.split():
                 self._wider[self.canonical(member)].add(self.canonical(kind))
-        self._abilities = {
-            self.canonical(name): frozenset(map(Ability, can.split()))
-            for can, names in built_in["abilities"].items()
-            for name in names.split()
+        self._abilities: dict[str, frozenset[Ability]] = {}
+        for can, names in built_in["abilities"].items():
+            for name in names.split():
+                self._abilities[self.canonical(name)] = frozenset(map(Ability, can.split()))
+        self._seconds = {
+            self.canonical(name): float(seconds) for name, seconds in built_in["seconds"].items()
         }
-        self._seconds = {self.canonical(n): float(s) for n, s in built_in["seconds"].items()}
         self._kept: dict[str, tuple[str, ...]] = {}
         self._furniture = set(map(self.canonical, built_in["furniture"].split()))
         self._portable = set(map(self.canonical, built_in["portable"].split()))
@@ -58,9 +64,11 @@ class Classes:
         self._known.update(*self._wider.values())
         self._kinds: dict[str, frozenset[str]] = {}
         self._site_kinds: dict[str, tuple[str, ...]] = {}
-        self._add_declared()
+        self._add_declared_names()
+        self._add_declared_facts()
 
-    def _add_declared(self) -> None:
+    def _add_declared_names(self) -> None:
+        """Make the other names that a site gives a class into synonyms of it."""
         uses = Counter(singular(name) for entry in self.declared.values() for name in entry.names)
         self._known |= set(map(self.canonical, self.declared))
         for cls, entry in self.declared.items():
@@ -71,6 +79,8 @@ class Classes:
                     self._wider[key].add(self.canonical(name))
                 else:
                     self._canonical[singular(name)] = key
+
+    def _add_declared_facts(self) -> None:
         for cls, entry in self.declared.items():
             key = self.canonical(cls)
             self._names[key] = (*self._names.get(key, (cls,)), *entry.names)
@@ -85,7 +95,10 @@ class Classes:
                 self._kept[key] = entry.kept
 
     def canonical(self, name: str) -> str:
-        """One name for a class, its plural and its synonyms. It is for comparing, not showing."""
+        """The one name that a class shares with its plural and its synonyms.
+
+        It is for comparing names, and may not be fit to show.
+        """
         name = singular(name)
         return self._canonical.get(name, name)
 
@@ -97,22 +110,31 @@ class Classes:
         """Every canonical name that covers a class, its own included."""
         if cls in TWO_SENSES:  # One thing of class `glasses` is no dish.
             return self.kinds(TWO_SENSES[cls]) | {self.canonical(cls)}
-        if cls not in self._kinds:
-            heads = self._heads(cls)
-            last = next(
-                (at for at, head in enumerate(heads) if head in self._misnomers), len(heads)
-            )
-            found = set(heads[: last + 1])
-            while more := {kind for name in found for kind in self._wider.get(name, ())} - found:
-                found |= more
-            found.update(heads)
-            if len(self._kinds) > _MAX_REMEMBERED:
-                return frozenset(found)
-            self._kinds[cls] = frozenset(found)
-        return self._kinds[cls]
+        if cls in self._kinds:
+            return self._kinds[cls]
+        kinds = self._find_kinds(cls)
+        if len(self._kinds) <= _MAX_REMEMBERED:
+            self._kinds[cls] = kinds
+        return kinds
+
+    def _find_kinds(self, cls: str) -> frozenset[str]:
+        """A class's endings, and all that is wider than any of them."""
+        endings = self.endings(cls)
+        waiting = []
+        for ending in endings:
+            waiting.append(ending)
+            if ending in self._misnomers:  # A magnifying glass has none of a glass's kinds.
+                break
+        found: set[str] = set()
+        while waiting:
+            name = waiting.pop()
+            if name not in found:
+                found.add(name)
+                waiting += self._wider.get(name, ())
+        return frozenset(found.union(endings))
 
     def is_a(self, cls: str, name: str) -> bool:
-        """Whether a name covers a class: as the same word, a synonym or a kind."""
+        """Whether a name covers a class: as the same word, as a synonym or as a wider kind."""
         return self.canonical(name) in self.kinds(cls)
 
     def is_among(self, cls: str, names: Iterable[str]) -> bool:
@@ -124,9 +146,13 @@ class Classes:
         return self.is_a(first, second) or self.is_a(second, first)
 
     def is_known(self, name: str, whole: bool = False) -> bool:
-        """Whether the tables have a name or, unless it must be `whole`, its last words."""
-        heads = [self.canonical(name)] if whole else self._heads(name)
-        return any(head in self._known for head in heads)
+        """Whether the tables list a name.
+
+        Its last words are enough, as with `walnut_table`, unless the `whole` name must be listed.
+        """
+        if whole:
+            return self.canonical(name) in self._known
+        return not self._known.isdisjoint(self.endings(name))
 
     def is_misnomer(self, name: str) -> bool:
         """Whether a compound is not what its last word says, as a magnifying glass is no glass."""
@@ -134,10 +160,13 @@ class Classes:
 
     def is_furniture(self, name: str) -> bool:
         """Whether such things stay where they are, so that a map would list them."""
-        return any(head in self._furniture for head in self._heads(name))
+        return not self._furniture.isdisjoint(self.endings(name))
 
     def may_turn_up(self, name: str) -> bool:
-        """Whether this is a well-known class of portable thing, or one that the site declares."""
+        """Whether a thing of this name might be found, although the map has none.
+
+        That is so for an everyday portable thing, and for any class that the site declares.
+        """
         key = self.canonical(name)
         portable = "_" not in key and not self._portable.isdisjoint(self.kinds(name))
         return portable or key in self._site_kinds
@@ -155,8 +184,12 @@ class Classes:
         return self._inherited(self._kept, cls) or ()
 
     def _inherited(self, values: Mapping[str, T], cls: str) -> T | None:
-        """A class's own value, or that of the kind that the site gives it, or of its last words."""
-        waiting, tried = self._heads(cls), set()
+        """The value that a table has for a class.
+
+        A class with no value of its own takes that of the kind that the site gives it, or else that
+        of its last words.
+        """
+        waiting, tried = self.endings(cls), set()
         while waiting:
             name = waiting.pop(0)
             if name in values:
@@ -164,16 +197,17 @@ class Classes:
             if name not in tried:
                 tried.add(name)
                 kinds = self._site_kinds.get(name, ())
-                waiting[:0] = [head for kind in kinds for head in self._heads(kind)]
+                waiting[:0] = [ending for kind in kinds for ending in self.endings(kind)]
         return None
 
-    def _heads(self, cls: str) -> list[str]:
-        """A class, then each shorter ending of it."""
+    def endings(self, cls: str) -> list[str]:
+        """A class and then each shorter ending of it, as canonical names."""
         parts = cls.split("_")
         return [self.canonical("_".join(parts[start:])) for start in range(len(parts))]
 
 
 COMMON = Classes()
+"""The built-in classes alone. Where there is a scene, use its `domain.classes` instead."""
 abilities = COMMON.abilities
 alike = COMMON.alike
 canonical = COMMON.canonical

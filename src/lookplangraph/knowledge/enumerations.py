@@ -18,10 +18,12 @@ class Relation(StrEnum):
     INSIDE = "inside"
 
 
-class Word(StrEnum):
+class ExtensibleEnum(StrEnum):
+    """An enumeration of strings to which a site can add words of its own."""
+
     @classmethod
     def named(cls, word: str) -> Self:
-        """The member with this value, or else a site's word."""
+        """The member with this value or, if there is none, a site's word of the same type."""
         return _word(cls, word, None)
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
@@ -31,16 +33,17 @@ class Word(StrEnum):
         return self
 
 
-W = TypeVar("W", bound=Word)
+W = TypeVar("W", bound=ExtensibleEnum)
 
 
 def _word(kind: type[W], word: str, opposite: str | None) -> W:
+    """The one object for a word. This wrapper gives the cached function's result its type."""
     known: W = _interned(kind, word, opposite)
     return known
 
 
 @cache
-def _interned(kind: type[Word], word: str, opposite: str | None) -> Any:
+def _interned(kind: type[ExtensibleEnum], word: str, opposite: str | None) -> Any:
     if word in set(kind):
         return kind(word)
     new = str.__new__(kind, word)
@@ -48,7 +51,9 @@ def _interned(kind: type[Word], word: str, opposite: str | None) -> Any:
     return new
 
 
-class Ability(Word):
+class Ability(ExtensibleEnum):
+    """What a node can do or have done to it, such as carry things, open or heat."""
+
     SUPPORT = "support"
     CONTAIN = "contain"
     OPEN = "open"
@@ -59,7 +64,9 @@ class Ability(Word):
     CHARGE = "charge"
 
 
-class State(Word):
+class State(ExtensibleEnum):
+    """A condition that a node can be in. Each has an opposite, which excludes it."""
+
     OPEN = "open"
     CLOSED = "closed"
     TURNED_ON = "turned_on"
@@ -78,6 +85,7 @@ class State(Word):
 
     @property
     def opposite(self) -> "State":
+        """The state that a node loses when it gains this one."""
         own = vars(self).get("_opposite")
         return _word(State, own, self.value) if own else _OPPOSITES[self]
 
@@ -86,7 +94,9 @@ _PAIRS = {State(first): State(second) for first, second in table("skills")["stat
 _OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
 
 
-class Verb(Word):
+class Verb(ExtensibleEnum):
+    """The name of an action, such as `pick_up`."""
+
     GOTO = "goto"
     PICK_UP = "pick_up"
     PUT_ON = "put_on"

@@ -22,10 +22,12 @@ def capacity(cls: str) -> float:
     return _by_last_words("at_most", cls) or math.inf
 
 
-def _by_last_words(name: str, cls: str) -> float | None:
-    parts, lengths = cls.split("_"), _lengths(name)
-    endings = (COMMON.canonical("_".join(parts[start:])) for start in range(len(parts)))
-    return next((lengths[ending] for ending in endings if ending in lengths), None)
+def _by_last_words(table_name: str, cls: str) -> float | None:
+    lengths = _lengths(table_name)
+    for ending in COMMON.endings(cls):
+        if ending in lengths:
+            return lengths[ending]
+    return None
 
 
 @cache

@@ -19,8 +19,11 @@ class UsualPlaces:
     rooms: dict[str, float]
 
     def at(self, cls: str, classes: Classes = COMMON) -> float | None:
-        listed = (name for name in _readings(cls, classes) if name in self.furniture)
-        return next(map(self.furniture.get, listed), None)
+        """How usual it is at furniture of a class; none if the table does not list that class."""
+        for name in _readings(cls, classes):
+            if name in self.furniture:
+                return self.furniture[name]
+        return None
 
 
 def _key(name: str) -> str:
@@ -51,16 +54,30 @@ _GROUP_OF_KEY = {_key(thing): name for thing, name in GROUP_OF.items()}
 
 
 def group_of(cls: str, classes: Classes = COMMON) -> str | None:
-    """The group of a class, or of its kind, or else of any word in it (`apple_slice`)."""
+    """The group of the table that a class belongs to, such as "chilled food".
+
+    A class that is not listed takes the group of its kind, or of any word in it (`apple_slice`).
+    """
     unnumbered = cls.rstrip("0123456789_") or cls
-    names = (name for word in (unnumbered, *cls.split("_")) for name in _readings(word, classes))
-    return next((_GROUP_OF_KEY[name] for name in names if name in _GROUP_OF_KEY), None)
+    for word in (unnumbered, *cls.split("_")):
+        for name in _readings(word, classes):
+            if name in _GROUP_OF_KEY:
+                return _GROUP_OF_KEY[name]
+    return None
 
 
-def room_types(name: str, furniture: set[str]) -> set[str]:
-    """What a room is for, from its name or else its furniture. Any room may be a kitchen too."""
-    said, has = set(name.split("_")), set[str]().union(*map(COMMON.kinds, furniture))
-    rooms = _TABLE["rooms"]
-    named = {room for room, signs in rooms.items() if said.intersection(signs["named"])}
-    fitted = {room for room, signs in rooms.items() if has.intersection(signs["furniture"])}
-    return set(map(_key, named | (fitted & {"kitchen"}) if named else fitted))
+def room_types(name: str, furniture: set[str], classes: Classes = COMMON) -> set[str]:
+    """What a room is for, judged by its name or else by the classes of its furniture.
+
+    A room with a kitchen's furniture counts as a kitchen too, whatever its name says.
+    """
+    kinds = set[str]().union(*map(classes.kinds, furniture))
+    by_name, by_furniture = set(), set()
+    for room, signs in _TABLE["rooms"].items():
+        if any(word in signs["named"] for word in name.split("_")):
+            by_name.add(room)
+        if kinds.intersection(signs["furniture"]):
+            by_furniture.add(room)
+    if by_name:
+        by_furniture &= {"kitchen"}
+    return set(map(_key, by_name | by_furniture))

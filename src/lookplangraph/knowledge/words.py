@@ -19,7 +19,7 @@ _ENDINGS = {"ies": "y", "knives": "knife", "lves": "lf", "oes": "o"} | {
 
 
 def class_name(name: str) -> str:
-    """A name in the singular, where it has one. It is fit to show."""
+    """A name in the singular, where it has one. Unlike `singular`, it is fit to show."""
     last = name.rpartition("_")[2]
     return name if last in PLURAL_IN_FORM or last.endswith(("us", "is")) else _one(name)
 
@@ -32,6 +32,7 @@ def singular(name: str) -> str:
 
 
 def plural(name: str) -> str:
+    """The plural of a name, such as `bread_knives`. One that is plural already stays as it is."""
     start, joint, last = name.rpartition("_")
     if last in _PLURALS:
         return start + joint + _PLURALS[last]
@@ -45,6 +46,7 @@ def plural(name: str) -> str:
 
 
 def _one(name: str) -> str:
+    """The singular of a name by the regular rules and the table of irregular nouns."""
     start, joint, last = name.rpartition("_")
     if last in _SINGULARS:
         return start + joint + _SINGULARS[last]

@@ -9,7 +9,7 @@ from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
-from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, effects
+from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply
 from lookplangraph.scene.skills import Atom
 
 
@@ -33,7 +33,7 @@ def record(beliefs: Beliefs, action: Action) -> None:
     if skill and skill.by_hand:
         _touch(beliefs, action)
     apply(scene, action)
-    for atom in effects(scene, action):
+    for atom in scene.domain.effects(action):
         _note_effect(beliefs, atom)
     if action.verb in TOGGLES:
         _note_treatments(beliefs, action)

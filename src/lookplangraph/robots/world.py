@@ -24,7 +24,7 @@ from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
-from lookplangraph.scene.simulator import Refusal, check, effects
+from lookplangraph.scene.simulator import Refusal, check
 
 _claims: dict[int, "RobotWorld"] = {}
 """For the `id` of each robot that has a run, the world through which it has it."""
@@ -259,7 +259,7 @@ def _spelt(action: Action, belief: Scene) -> Action:
 
 def _hand_after(action: Action, belief: Scene) -> bool | None:
     """Whether an action leaves the hand full; nothing if it does not touch the hand."""
-    gives = effects(belief, action)
+    gives = belief.domain.effects(action)
     if any(atom.predicate is Predicate.HOLDING for atom in gives):
         return True
     lets_go = any(a.predicate in PLACEMENTS and a.names[0] == belief.holding for a in gives)

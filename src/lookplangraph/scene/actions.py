@@ -1,4 +1,4 @@
-"""The agent's actions, as values and as text."""
+"""The robot's actions as values, and how they are read from text such as `open(fridge)`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,16 +22,19 @@ _CALL = re.compile(rf"\s*([^\W\d_][{_LETTERS} ]*)(?:\(([^()]*)\))?[\s.]*")
 _SECONDS = re.compile(r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*(?:s|secs?|seconds?)?\s*")
 
 
-class Vocabulary(Protocol):
-    """The words that a site knows, which is all that parsing needs of a `Domain`."""
+class DomainWords(Protocol):
+    """The part of a `Domain` that parsing needs. A `Domain` is built on the parsers."""
 
     @property
-    def verbs(self) -> Sequence[Verb]: ...
+    def verbs(self) -> Sequence[Verb]:
+        """The built-in verbs and the site's own."""
 
     @property
-    def states(self) -> Mapping[str, State]: ...
+    def states(self) -> Mapping[str, State]:
+        """The built-in states and the site's own, by name."""
 
-    def arity(self, verb: Verb) -> int: ...
+    def arity(self, verb: Verb) -> int:
+        """How many arguments an action takes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,35 +60,43 @@ class Action:
         return () if self.verb is Verb.WAIT else self.args
 
     @staticmethod
-    def parse(text: str, domain: "Vocabulary | None" = None) -> "Action":
+    def parse(text: str, domain: "DomainWords | None" = None) -> "Action":
         """Read `put_on(mug_1, table_1)`. With a scene's `domain`, its site's skills are known."""
         call = _CALL.fullmatch(text)
         if call is None:
             raise InputError("That is not an action. Write one, like pick_up(mug_1).")
-        word, verbs = slug(call[1]), domain.verbs if domain else tuple(Verb)
-        verb = next((v for v in verbs if v.replace("_", "") == word.replace("_", "")), None)
-        if verb is None:
-            hint = suggestion(word, verbs) or f" The actions are {', '.join(verbs)}."
-            raise InputError(f"There is no action {word[:40]}.{hint}")
+        verb = _verb_named(slug(call[1]), domain.verbs if domain else tuple(Verb))
+        arguments = call[2] or ""
         if verb is Verb.WAIT:
-            return wait(seconds_in(call[2] or ""))
-        args = tuple(filter(None, map(slug, (call[2] or "").split(","))))
+            return wait(seconds_in(arguments))
+        args = tuple(filter(None, map(slug, arguments.split(","))))
         arity = domain.arity(verb) if domain else verb.arity
         if len(args) != arity:
             raise InputError(f"{verb} takes {arity} name(s), not {len(args)}.")
         return Action(verb, args)
 
 
+def _verb_named(word: str, verbs: Sequence[Verb]) -> Verb:
+    """The verb that a word names. Underscores do not count, so `pickup` is `pick_up`."""
+    for verb in verbs:
+        if verb.replace("_", "") == word.replace("_", ""):
+            return verb
+    hint = suggestion(word, verbs) or f" The actions are {', '.join(verbs)}."
+    raise InputError(f"There is no action {word[:40]}.{hint}")
+
+
 def act(verb: Verb, *args: str) -> Action:
+    """Make an action from its verb and the ids of its nodes."""
     return Action(verb, args)
 
 
 def wait(seconds: float) -> Action:
+    """Make the action that waits for some seconds."""
     return act(Verb.WAIT, f"{round(seconds, 3):g}")
 
 
 def seconds_in(text: str) -> float:
-    """The time that the argument of a `wait` gives."""
+    """The seconds that the argument of a `wait` gives. A bad one is an `InputError`."""
     number = _SECONDS.fullmatch(text)
     if number is None or float(number[1]) > MAX_SECONDS:
         raise InputError(f"wait takes a number of seconds up to {MAX_SECONDS}, like wait(30).")

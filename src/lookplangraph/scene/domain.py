@@ -1,21 +1,21 @@
-"""The words and skills that a scene is made of: the built-in ones, and its site's own."""
+"""The domain of a site: its states, classes and skills, the built-in ones included."""
 
 from collections.abc import Collection, Iterable, Mapping
 from keyword import iskeyword
-from typing import Any
+from typing import Any, NamedTuple
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes, SiteClass
-from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.skills import Parameter, Skill, declare
+from lookplangraph.scene.skills import Atom, Parameter, Skill, declare
 
 ROBOT_MEMBERS = frozenset(
     {"look", "stop", "status", "truth", "timeout", "stopping_time", "runs_whole_cycle"}
 )
-"""The names that a `Robot` has for other things than skills."""
+"""The members of `Robot` that are not skills. A site's skill cannot have one of these names."""
 
 STATE_WORDS = {
     "on": State.TURNED_ON,
@@ -35,21 +35,42 @@ _BUILT_IN_SKILLS = [
 ]
 
 
+class Toggle(NamedTuple):
+    """What an action on a door or a switch needs of its node, and the state that it gives."""
+
+    ability: Ability
+    state: State
+
+
+TOGGLES = {
+    skill.verb: Toggle(min(skill.takes[0].can), skill.state)
+    for skill in _BUILT_IN_SKILLS
+    if skill.by_hand and isinstance(skill.gives[0].predicate, State)
+}
+"""The verbs that work a door or a switch: `open`, `close`, `turn_on` and `turn_off`."""
+
+VERB_FOR = {toggle.state: verb for verb, toggle in TOGGLES.items()}
+"""For each state of a door or a switch, the verb that brings it about."""
+
+
 class Domain:
     """The states, classes and skills of one site, the built-in ones included.
 
-    `site` has the shape of a scene file's `site`, with every name a slug.
+    `site` has the shape of the `site` section of a scene file, with every name a slug. A
+    declaration that is wrong is an `InputError`.
     """
 
     def __init__(self, site: Mapping[str, Any] | None = None) -> None:
         self.site = dict(site or {})
-        self.states = _with_pairs(self.site.get("states", ()))
+        self.states = _states(self.site.get("states", ()))
         classes = {name: _site_class(entry) for name, entry in self.site.get("classes", {}).items()}
         self.classes = Classes(classes) if classes else COMMON
-        self.skills: dict[str, Skill] = {s.verb: s for s in _BUILT_IN_SKILLS if not s.by}
-        """What the robot does itself, by name."""
+        self.skills: dict[str, Skill] = {
+            skill.verb: skill for skill in _BUILT_IN_SKILLS if not skill.by
+        }
+        """The skills that the robot performs itself, by name."""
         self.treatments = tuple(skill for skill in _BUILT_IN_SKILLS if skill.by)
-        """What appliances do to their contents: heating, cooling and washing."""
+        """The skills that appliances perform on their contents: cooling, heating and washing."""
         for name, entry in self.site.get("skills", {}).items():
             try:
                 self._check_name(name)
@@ -59,10 +80,7 @@ class Domain:
         self.site_skills = tuple(skill for skill in self.skills.values() if not skill.by_hand)
         """The site's own skills."""
         self.verbs = (*Verb, *(skill.verb for skill in self.site_skills))
-        named = [parameter.can for skill in self.site_skills for parameter in skill.takes]
-        named += [entry.can for entry in classes.values() if entry.can]
-        own = sorted(frozenset[Ability]().union(*named))
-        self.abilities = {ability.value: ability for ability in (*Ability, *own)}
+        self.abilities = _abilities(self.site_skills, classes.values())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Domain, (self.site,)
@@ -72,7 +90,10 @@ class Domain:
         return len(self.skills[verb].takes) if verb in self.skills else verb.arity
 
     def covers(self, name: str, node: Node) -> bool:
-        """Whether a node is of a class or kind, `object`, `door`, `person` and `place` included."""
+        """Whether a node is of a class, or of a wider kind such as `fruit`.
+
+        The words `object`, `door`, `person` and `place` cover every node of that sort.
+        """
         same_kind = _KIND_WORDS.get(self.classes.canonical(name)) is node.kind
         return same_kind or self.classes.is_a(node.cls, name)
 
@@ -81,6 +102,11 @@ class Domain:
         if node.kind not in parameter.kinds or not parameter.can <= node.can:
             return False
         return parameter.cls is None or self.covers(parameter.cls, node)
+
+    def effects(self, action: Action) -> list[Atom]:
+        """The facts that an action's skill brings about, about the nodes that the action names."""
+        skill = self.skills.get(action.verb)
+        return skill.bind(skill.gives, action.args) if skill else []
 
     def treatments_of(self, can: Collection[Ability]) -> list[Skill]:
         """The treatments that an appliance with these abilities can give."""
@@ -93,19 +119,22 @@ class Domain:
         return [each for each in self.treatments_of(appliance.can) if each.by is verb]
 
     def seconds(self, node: Node) -> float:
-        """How long an appliance runs on a robot once it is on; 0 for what has no cycle."""
+        """How long an appliance runs on a robot once it is on; 0 for what has no cycle.
+
+        The node's own time comes first, then its class's, and then that of its treatment.
+        """
         if node.seconds is not None:
             return node.seconds
-        usual = [
-            skill.seconds or 0 for skill in self.treatments if skill.verb in map(str, node.can)
-        ]
+        treatments = self.treatments_of(node.can)
         of_class = self.classes.seconds(node.cls)
-        is_built_in = of_class == COMMON.seconds(node.cls)
-        if of_class is None or (is_built_in and not usual):
-            return float(max(usual, default=0))
-        return of_class
+        if of_class is None:
+            return float(max((treatment.seconds or 0 for treatment in treatments), default=0))
+        # A built-in time is for a treatment, which this node may lack. A site's time always holds.
+        is_from_site = of_class != COMMON.seconds(node.cls)
+        return of_class if treatments or is_from_site else 0.0
 
     def _check_name(self, name: str) -> None:
+        """Check that a site's skill can have a name, which its robot's method will have too."""
         taken = {word.replace("_", "") for word in (*Verb, *ROBOT_MEMBERS, *self.skills)}
         if name.replace("_", "") in taken:
             raise InputError("a robot already has an action or a member of this name.")
@@ -113,7 +142,19 @@ class Domain:
             raise InputError("a Python method cannot have this name, so choose another.")
 
 
-def _with_pairs(pairs: Iterable[list[str]]) -> dict[str, State]:
+def _abilities(skills: Iterable[Skill], classes: Iterable[SiteClass]) -> dict[str, Ability]:
+    """The built-in abilities, and all that a site's skills and classes mention, by name."""
+    mentioned: set[Ability] = set()
+    for skill in skills:
+        for parameter in skill.takes:
+            mentioned |= parameter.can
+    for entry in classes:
+        mentioned.update(entry.can or ())
+    return {ability.value: ability for ability in (*Ability, *sorted(mentioned))}
+
+
+def _states(pairs: Iterable[list[str]]) -> dict[str, State]:
+    """The built-in states and a site's pairs of opposites, by name. A clash is an error."""
     states = dict(_STATES)
     for first, second in pairs:
         if first in states and states[first].opposite == second:
@@ -143,14 +184,4 @@ def _site_class(entry: Mapping[str, Any]) -> SiteClass:
 
 
 BUILT_IN = Domain()
-
-
-TOGGLES = {
-    skill.verb: (min(skill.takes[0].can), State(skill.gives[0].predicate))
-    for skill in BUILT_IN.skills.values()
-    if isinstance(skill.gives[0].predicate, State)
-}
-"""For each door and switch action, the ability that it needs and the state that it gives."""
-
-VERB_FOR = {state: verb for verb, (_, state) in TOGGLES.items()}
-"""The states that one action on the node itself brings about."""
+"""The domain of a site that declares nothing."""

@@ -1,9 +1,9 @@
-"""The scene graph: what is where, and where the agent is."""
+"""The scene graph: what is where, and where the robot is."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import Verb
@@ -18,14 +18,14 @@ MAX_DEPTH = 50
 
 
 class Doorways(NamedTuple):
-    """The ways that doors shut."""
+    """The ways between places that a door stands in the way of."""
 
     closed: dict[Way, str]
-    """Each with a door that the agent may open."""
+    """The ways whose door the robot may open, each with that door's id."""
     barred: frozenset[Way]
-    """Locked, or not to be opened or passed."""
+    """The ways whose door is locked, or which a rule forbids it to open or pass."""
     shut: frozenset[Way]
-    """Both sorts together."""
+    """The closed and the barred ways together."""
 
 
 class Scene(Hierarchy):
@@ -56,20 +56,22 @@ class Scene(Hierarchy):
         self.unable: frozenset[str] = frozenset()
         """The skills that this robot does not have."""
         self._doorways: tuple[object, Doorways] | None = None
+        """The cached doorways, with the rules and the lacking skills that they were found for."""
         self.agent_at = agent_at
         """The id of the place or the asset where the robot is."""
 
     def site(self, node_id: str) -> str | None:
-        """Where the agent must be to touch a node; none if that is not known.
+        """The id of the place or asset where the robot must be to touch a node.
 
-        Anywhere in a place will do for its doors, and for a person who is at no asset.
+        It is none if that is not known. Anywhere in a place will do for its doors, and for a person
+        who is at no asset.
         """
         root = self.root(node_id)
-        if root.kind is Kind.ASSET:
-            return root.id if root.parent else None
-        if root.kind is Kind.OBJECT:
-            return self.agent_at if root.id == self.holding else None
-        if root.kind is Kind.PLACE:
+        if root.id == self.holding:
+            return self.agent_at
+        if root.kind is Kind.OBJECT or (root.kind is Kind.ASSET and not root.parent):
+            return None
+        if root.kind in (Kind.ASSET, Kind.PLACE):
             return root.id
         spots = root.between or ((root.at,) if root.at else ())
         if self.here in spots:
@@ -77,12 +79,13 @@ class Scene(Hierarchy):
         return min(spots, key=self._remoteness, default=None)
 
     def _remoteness(self, spot: str) -> tuple[float, float]:
+        """A key to sort spots by: first the doors to open on the way, and then the metres."""
         route = self.route(self.agent_at, spot)
         return (len(route.doors), route.length) if route else (math.inf, math.inf)
 
     @property
     def here(self) -> str:
-        """The place that the agent is in."""
+        """The place that the robot is in."""
         return self._nodes[self.agent_at].parent or self.agent_at
 
     def place_of(self, node_id: str) -> str | None:
@@ -95,9 +98,9 @@ class Scene(Hierarchy):
         return self.site(node_id) == self.agent_at and not self.closed_around(node_id)
 
     def route(self, start: str, end: str, *, opening: bool = False) -> Route | None:
-        """The shortest route that the rules allow, from one node's site to another's.
+        """The shortest route that the rules allow from one node to another, if there is one.
 
-        It leads through closed doors only if no other does, or with `opening`.
+        It leads through closed doors only if no other route exists, or if `opening` is true.
         """
         first, last = self.site(start), self.site(end)
         if first is None or last is None:
@@ -110,15 +113,16 @@ class Scene(Hierarchy):
         route = route or self.floor.route(*ends, avoid, barred)
         if route is None:
             return None
-        ways = (way(a, b) for a, b in pairwise(route.places))
-        return replace(route, doors=tuple(closed[each] for each in ways if each in closed))
+        ways = starmap(way, pairwise(route.places))
+        doors = tuple(closed[each] for each in ways if each in closed)
+        return replace(route, doors=doors)
 
     def metres_between(self, first: str, last: str, *, opening: bool = False) -> float:
         """The length of the shortest allowed route between two places; infinite if there is none.
 
         It leads through closed doors only with `opening`.
         """
-        floor, avoid = self.floor, self.rules.off_limits
+        avoid = self.rules.off_limits
         if last in avoid:
             return math.inf
         if first == last:
@@ -126,7 +130,7 @@ class Scene(Hierarchy):
         barred = frozenset[Way]()
         if self.doors:
             barred = self.doorways().barred if opening else self.doorways().shut
-        return floor.distance(first, last, avoid, barred)
+        return self.floor.distance(first, last, avoid, barred)
 
     def doors_at(self, place: str) -> list[Node]:
         """The doors that lead out of a place."""
@@ -137,14 +141,17 @@ class Scene(Hierarchy):
         return [door for door in self.doors_at(a) if door.between in ((a, b), (b, a))]
 
     def doorways(self) -> Doorways:
-        """Where several doors join two places, the easiest counts."""
+        """The ways that doors close or bar now. Of several doors in one way, the easiest counts."""
         circumstances = self.rules.in_force, self.unable
         if self._doorways is None or circumstances != self._doorways[0]:
             self._doorways = circumstances, self._find_doorways(map(self.__getitem__, self.doors))
         return self._doorways[1]
 
     def _update_doorways(self, ends: Way) -> None:
-        """A door has been worked. To go through every door again would make a tour quadratic."""
+        """Bring the cached doorways up to date after a change to the doors of one way.
+
+        To go through every door again would make a tour of the building quadratic.
+        """
         if self._doorways is None or self._doorways[0] != (self.rules.in_force, self.unable):
             self._doorways = None
             return
@@ -152,19 +159,33 @@ class Scene(Hierarchy):
         here = self._find_doorways(self.doors_between(*ends))
         closed = before.closed.copy()
         closed.pop(ends, None)
-        barred, shut = before.barred - {ends} | here.barred, before.shut - {ends} | here.shut
+        barred = (before.barred - {ends}) | here.barred
+        shut = (before.shut - {ends}) | here.shut
         self._doorways = circumstances, Doorways(closed | here.closed, barred, shut)
 
-    def _find_doorways(self, nodes: Iterable[Node]) -> Doorways:
-        doors = [(way(*door.between), door) for door in nodes if door.between]
-        allowed = [(ends, door) for ends, door in doors if not self.rules.bans(Verb.GOTO, door)]
-        shut = {ends for ends, _ in doors} - {ends for ends, door in allowed if not door.closed}
-        closed = {ends: door.id for ends, door in allowed if ends in shut and self._may_open(door)}
-        return Doorways(closed, frozenset(shut - closed.keys()), frozenset(shut))
+    def _find_doorways(self, doors: Iterable[Node]) -> Doorways:
+        with_a_door: set[Way] = set()
+        standing_open: set[Way] = set()
+        openable: dict[Way, str] = {}
+        for door in doors:
+            if not door.between:
+                continue
+            ends = way(*door.between)
+            with_a_door.add(ends)
+            if self.rules.bans(Verb.GOTO, door):
+                continue
+            if not door.closed:
+                standing_open.add(ends)
+            elif self._may_open(door):
+                openable[ends] = door.id
+        shut = frozenset(with_a_door - standing_open)
+        closed = {ends: door_id for ends, door_id in openable.items() if ends in shut}
+        return Doorways(closed, shut.difference(closed), shut)
 
     def _may_open(self, door: Node) -> bool:
-        stuck = State.LOCKED in door.states or Ability.OPEN not in door.can
-        return not (stuck or Verb.OPEN in self.unable or self.rules.bans(Verb.OPEN, door))
+        if State.LOCKED in door.states or Ability.OPEN not in door.can:
+            return False
+        return Verb.OPEN not in self.unable and not self.rules.bans(Verb.OPEN, door)
 
     def put(self, node: Node) -> None:
         """Add a node that is not a place, or replace the one that has this id."""
@@ -195,7 +216,10 @@ class Scene(Hierarchy):
         )
 
     def locate(self, node_id: str, spot: str | None) -> None:
-        """Give an asset a new place, or a person a new place or asset; or none that is known."""
+        """Say where an asset or a person now is, or with `None` that this is not known.
+
+        The `spot` is a place for an asset, and a place or an asset for a person.
+        """
         node = self[node_id]
         if spot == (node.at or node.parent):
             return

@@ -1,10 +1,11 @@
-"""Acts that cannot be undone: what each one affects, and what it would harm.
+"""Actions that cannot be undone: what each one affects, and what it would harm.
 
-These are the start of an appliance that heats or washes, putting something on one that is running,
-throwing something away and handing something over. The tables are in `knowledge/hazards.yaml`.
+There are four: starting an appliance that heats or washes, putting something into one that is
+running, throwing something away, and handing something over. `hazards` finds them in an action, and
+`harmed` picks out the things at risk. The tables are in `knowledge/hazards.yaml`.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,15 +13,15 @@ from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.formulas.tree import PLACEMENTS
-from lookplangraph.scene.hierarchy import Hierarchy, effects
-from lookplangraph.scene.names import slug
+from lookplangraph.scene.hierarchy import Hierarchy
+from lookplangraph.scene.names import words_in
 from lookplangraph.scene.node import Ability, Kind, Node, State
 
 _TABLE = table("hazards")
 
 
 class Fate(StrEnum):
-    """What an act does to the things that it affects."""
+    """What an action that cannot be undone does to the things that it affects."""
 
     HEATED = "heated"
     WASHED = "washed"
@@ -46,9 +47,9 @@ class Hazard(NamedTuple):
 
 
 def hazards(scene: Hierarchy, action: Action) -> list[Hazard]:
-    """All that is final about a well-formed action. For most actions that is nothing."""
+    """Each way in which a well-formed action cannot be undone. Most actions have none."""
     found = []
-    for effect in effects(scene, action):
+    for effect in scene.domain.effects(action):
         subject = scene[effect.names[0]]
         if effect.predicate is State.TURNED_ON and effect.positive:
             load = scene.contents(subject.id)
@@ -71,10 +72,12 @@ def harmed(scene: Hierarchy, hazard: Hazard, asked: Collection[str]) -> list[Nod
         return [node for node in strays if _is_spoilt(scene, hazard, node, asked)]
     if is_packet(hazard.holder, classes):
         return []
-    stowaways = [node for node in strays if node.id != hazard.holder.id]
+    inside = [node for node in strays if node.id != hazard.holder.id]
     if hazard.fate is Fate.THROWN_AWAY:
-        return [node for node in stowaways if not _goes_in_the_bin(scene, node)]
-    dangerous = [n for n in stowaways if _is_among(n.cls, _TABLE["not_to_be_passed_on"], classes)]
+        return [node for node in inside if not _goes_in_the_bin(scene, node)]
+    dangerous = [
+        node for node in inside if classes.is_among(node.cls, _TABLE["not_to_be_passed_on"])
+    ]
     return [node for node in dangerous if not _belongs_to(node, hazard.by)]
 
 
@@ -82,14 +85,24 @@ def ruins(appliance: Node, fate: Fate, item: Node, classes: Classes) -> bool:
     """Whether an appliance is known to ruin a thing, or to be made dangerous by it."""
     if fate not in STATE_AFTER or _is_made_for(appliance, item, classes):
         return False
-    ruined_by: dict[str, list[str]] = _TABLE["ruined_by"]
-    causes = [_ABILITY_FOR[fate], *(cls for cls in ruined_by if classes.is_a(appliance.cls, cls))]
-    victims = [kind for cause in causes for kind in ruined_by[cause]]
-    is_known_to_scorch = Ability.HEAT in COMMON.abilities(appliance.cls)
-    if fate is Fate.HEATED and is_known_to_scorch:
+    is_metal = not words_in(item.attributes).isdisjoint(_TABLE["metals"])
+    if is_metal and classes.is_a(appliance.cls, "microwave"):
+        return True
+    victims: list[str] = []
+    for cause, kinds in _TABLE["ruined_by"].items():
+        if cause == _ABILITY_FOR[fate] or classes.is_a(appliance.cls, cause):
+            victims += kinds
+    if fate is Fate.HEATED and _scorches(appliance, classes):
         victims += _TABLE["flammable"]
-    sparks = "microwave" in causes and not _said_of(item).isdisjoint(_TABLE["metals"])
-    return sparks or _is_among(item.cls, victims, classes)
+    return classes.is_among(item.cls, victims)
+
+
+def _scorches(appliance: Node, classes: Classes) -> bool:
+    """Whether an appliance is of a built-in class that heats, or a site says that it is one.
+
+    A site's own machine that only says that it can heat may be gentle, as an incubator is.
+    """
+    return any(Ability.HEAT in COMMON.abilities(kind) for kind in classes.kinds(appliance.cls))
 
 
 def is_running(node: Node) -> bool:
@@ -99,24 +112,27 @@ def is_running(node: Node) -> bool:
 
 def is_bin(node: Node, classes: Classes) -> bool:
     """Whether what goes in here is gone for good."""
-    by_name = _is_among(node.cls, _TABLE["bins"], classes)
-    return by_name and not _is_among(node.cls, _TABLE["not_bins"], classes)
+    by_name = classes.is_among(node.cls, _TABLE["bins"])
+    return by_name and not classes.is_among(node.cls, _TABLE["not_bins"])
 
 
 def is_packet(node: Node, classes: Classes) -> bool:
     """Whether a container's name says what is in it, as with a milk carton or a pill box."""
+    if classes.is_among(node.cls, _TABLE["rubbish"]):
+        return True
     filling, _, _ = node.cls.rpartition("_")
-    holds_rubbish = _is_among(node.cls, _TABLE["rubbish"], classes)
-    return holds_rubbish or (bool(filling) and _is_among(filling, _TABLE["packed"], classes))
+    return bool(filling) and classes.is_among(filling, _TABLE["packed"])
 
 
 def must_not_stay(node: Node, state: State, classes: Classes) -> bool:
     """Whether it is unsafe to leave a node so: an appliance running, or a fridge open."""
     if state is State.OPEN:
         return Ability.COOL in node.can
-    has_a_job_of_its_own = not node.can <= set(Ability)
-    is_machine = has_a_job_of_its_own or _is_among(node.cls, _TABLE["not_left_on"], classes)
-    return state is State.TURNED_ON and (is_machine or bool(fates_in(node)))
+    if state is not State.TURNED_ON:
+        return False
+    has_site_ability = not node.can <= set(Ability)
+    is_listed = classes.is_among(node.cls, _TABLE["not_left_on"])
+    return has_site_ability or is_listed or bool(fates_in(node))
 
 
 def fates_in(appliance: Node) -> list[Fate]:
@@ -136,7 +152,10 @@ def _fates_at(scene: Hierarchy, target: str) -> Iterator[tuple[Fate, Node]]:
 
 
 def _is_spoilt(scene: Hierarchy, hazard: Hazard, item: Node, asked: Collection[str]) -> bool:
-    """Water spoils only what is known not to bear it. Heat spoils all that is not known to."""
+    """Whether heating or washing would spoil a thing that was not asked for.
+
+    Washing spoils only what is known not to bear it. Heat spoils all that is not known to bear it.
+    """
     classes = scene.domain.classes
     if ruins(hazard.by, hazard.fate, item, classes):
         return True
@@ -145,32 +164,26 @@ def _is_spoilt(scene: Hierarchy, hazard: Hazard, item: Node, asked: Collection[s
     relatives = (*scene.ancestors(item.id), *scene.contents(item.id), hazard.by)
     if any(node.id in asked for node in relatives):
         return False
-    is_at_home = _is_among(item.cls, _TABLE["at_home"], classes)
+    is_at_home = classes.is_among(item.cls, _TABLE["at_home"])
     return not (is_at_home or _is_made_for(hazard.by, item, classes))
 
 
 def _is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
-    purposes: dict[str, list[str]] = table("housekeeping")["made_for"]
-    loads = (kinds for cls, kinds in purposes.items() if classes.is_a(appliance.cls, cls))
-    is_in_its_name = _is_among(item.cls, appliance.cls.split("_")[:-1], classes)  # A towel warmer.
-    return is_in_its_name or any(_is_among(item.cls, kinds, classes) for kinds in loads)
+    """Whether an appliance is meant for a thing, by the table or by its name: a towel warmer."""
+    purposes = appliance.cls.split("_")[:-1]
+    for cls, kinds in table("housekeeping")["made_for"].items():
+        if classes.is_a(appliance.cls, cls):
+            purposes += kinds
+    return classes.is_among(item.cls, purposes)
 
 
 def _goes_in_the_bin(scene: Hierarchy, item: Node) -> bool:
     """Whether a thing is rubbish, or is in something that is."""
     chain = (node for node in (item, *scene.ancestors(item.id)) if node.kind is Kind.OBJECT)
-    return any(_is_among(node.cls, _TABLE["rubbish"], scene.domain.classes) for node in chain)
+    return any(scene.domain.classes.is_among(node.cls, _TABLE["rubbish"]) for node in chain)
 
 
 def _belongs_to(item: Node, person: Node) -> bool:
-    said = _said_of(item)
+    """Whether a thing's attributes name a person, as "Edith's" does."""
+    said = words_in(item.attributes)
     return any(name in said or f"{name}s" in said for name in person.id.split("_"))
-
-
-def _said_of(item: Node) -> set[str]:
-    """The words of a thing's attributes."""
-    return {word for attribute in item.attributes for word in slug(attribute).split("_")}
-
-
-def _is_among(cls: str, kinds: Iterable[str], classes: Classes) -> bool:
-    return any(classes.is_a(cls, kind) for kind in kinds)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Self
 
-from lookplangraph.scene.actions import Action
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation
@@ -14,10 +13,10 @@ from lookplangraph.scene.skills import Atom, Parameter
 
 
 class Hierarchy:
-    """Places hold assets, and assets carry objects, which may carry others.
-    Doors join places, and people are at places or assets.
+    """The nodes of a scene as a forest, in which each node's parent is what carries it.
 
-    This is the part of a `Scene` that rules and wording speak of. It knows nothing of routes.
+    This is the base class of `Scene`. It knows nothing of routes or rules, so the code for rules,
+    hazards and wording can use it without importing `graph`, which imports them.
     """
 
     def __init__(
@@ -26,7 +25,7 @@ class Hierarchy:
         self.domain = domain
         """The site's states, classes and skills, for `Action.parse` and `parse_goal`."""
         self.revision = 0
-        """It grows whenever a node changes."""
+        """A counter that grows whenever a node changes, so that a cache can tell."""
         self._nodes = {node.id: node for node in nodes}
         children = defaultdict(list)
         for node in self:
@@ -42,11 +41,12 @@ class Hierarchy:
         """The person who gives the instructions, if the map lists them."""
         self.user_at = self[self.user].at if self.user else user_at
         self.origins: dict[str, tuple[str, ...]] = {}
-        """For each object that the agent has moved, its ancestors before the first move."""
+        """For each object that the robot has moved, its ancestors before the first move."""
 
     def _index(self) -> None:
+        """List the assets, doors and people afresh."""
         self.assets = tuple(node.id for node in self if node.kind is Kind.ASSET and node.parent)
-        """Those whose place is known."""
+        """The ids of the assets whose place is known."""
         self.doors = tuple(node.id for node in self if node.kind is Kind.DOOR)
         self.people = tuple(node.id for node in self if node.kind is Kind.PERSON)
         self._doors_at: dict[str, list[str]] = {}
@@ -108,7 +108,7 @@ class Hierarchy:
         return chain
 
     def origin(self, node_id: str) -> tuple[str, ...]:
-        """The ids of a node's ancestors before the agent moved it, nearest first."""
+        """The ids of a node's ancestors before the robot moved it, nearest first."""
         if node_id in self.origins:
             return self.origins[node_id]
         return tuple(node.id for node in self.ancestors(node_id))
@@ -122,14 +122,18 @@ class Hierarchy:
 
     def closed_around(self, node_id: str) -> list[Node]:
         """The closed containers that a node is in, outermost first."""
-        chain = [self._nodes[node_id], *self.ancestors(node_id)]
-        shut = pairwise(chain)
-        return [box for item, box in shut if item.relation is Relation.INSIDE and box.closed][::-1]
+        containers = []
+        for item, carrier in pairwise([self._nodes[node_id], *self.ancestors(node_id)]):
+            if item.relation is Relation.INSIDE and carrier.closed:
+                containers.append(carrier)
+        return containers[::-1]
 
     def visible(self, node_id: str) -> list[Node]:
         """The children of a node that its own door does not hide."""
-        closed = self._nodes[node_id].closed
-        return [c for c in self.children(node_id) if not (closed and c.relation is Relation.INSIDE)]
+        children = self.children(node_id)
+        if not self._nodes[node_id].closed:
+            return children
+        return [child for child in children if child.relation is not Relation.INSIDE]
 
     def in_view(self, node_id: str) -> list[Node]:
         """All that a node carries and that no door hides, each carrier before its load."""
@@ -139,16 +143,15 @@ class Hierarchy:
             waiting += self.visible(found[-1].id)[::-1]
         return found
 
+    def relation_after(self, placement: Atom) -> Relation | None:
+        """Whether a skill's placement leaves its object on or in the carrier.
 
-def effects(scene: Hierarchy, action: Action) -> list[Atom]:
-    """What an action's skill gives, about the nodes that the action names."""
-    skill = scene.domain.skills.get(action.verb)
-    return skill.bind(skill.gives, action.args) if skill else []
-
-
-def relation_after(scene: Hierarchy, placement: Atom) -> Relation | None:
-    """How a placement leaves its object. `at` is the usual way, and none for a person."""
-    if placement.predicate is not Predicate.AT:
-        return Relation(placement.predicate)
-    can = scene[placement.names[1]].can
-    return next((relation for relation in Relation if ABILITY_FOR[relation] in can), None)
+        `at` leaves it in the carrier's usual way. A thing that a person has is neither.
+        """
+        if placement.predicate is not Predicate.AT:
+            return Relation(placement.predicate)
+        carrier = self[placement.names[1]]
+        for relation in Relation:
+            if ABILITY_FOR[relation] in carrier.can:
+                return relation
+        return None

@@ -5,17 +5,18 @@ from typing import Any
 
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import slug
+from lookplangraph.scene.names import words_in
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Sighting
 
 Looks = tuple[Any, ...]
+"""An object's appearance, as a value that can be compared, sorted and hashed."""
 
 _COLOURS = frozenset("black blue brown green orange pink purple red white yellow".split())
 
 
 def sighting_of(scene: Scene, node: Node) -> Sighting:
-    """How an object looks to perfect vision."""
+    """The sighting that perfect vision would report of an object."""
     return Sighting(
         node.cls,
         node.relation,
@@ -27,22 +28,38 @@ def sighting_of(scene: Scene, node: Node) -> Sighting:
 
 
 def sightings_at(scene: Scene, node_id: str) -> tuple[Sighting, ...]:
-    """What is visible on and in a node, in an order that betrays nothing else."""
+    """The sightings that perfect vision would report on and in a node.
+
+    They are sorted by appearance, so that their order gives away nothing about their ids.
+    """
     sightings = [sighting_of(scene, child) for child in scene.visible(node_id)]
     return tuple(sorted(sightings, key=looks) if len(sightings) > 1 else sightings)
 
 
 def looks(sighting: Sighting) -> Looks:
-    """All that shows of an object and its load, as a value to compare, sort and group by."""
-    own = sighting.cls, sighting.relation or "", sighting.attributes, tuple(sorted(sighting.states))
-    return *own, tuple(sorted(sighting.can or ())), tuple(map(looks, sighting.contents))
+    """All that shows of an object and its contents, as a value to compare, sort and group by."""
+    return (
+        sighting.cls,
+        sighting.relation or "",
+        sighting.attributes,
+        tuple(sorted(sighting.states)),
+        tuple(sorted(sighting.can or ())),
+        tuple(map(looks, sighting.contents)),
+    )
 
 
 def could_be(
     sighting: Sighting, node: Node, *, exact: bool = False, classes: Classes = COMMON
 ) -> bool:
+    """Whether a sighting could be of a known object.
+
+    A camera's word for it need only be a related class, with no clash of colours. An `exact`
+    sighting must have the same class and all of the object's attributes.
+    """
     if exact:
-        return sighting.cls == node.cls and _words(node.attributes) <= _words(sighting.attributes)
+        return sighting.cls == node.cls and words_in(node.attributes) <= words_in(
+            sighting.attributes
+        )
     if not classes.alike(sighting.cls, node.cls):
         return False
     seen, known = colours(sighting.attributes), colours(node.attributes)
@@ -50,20 +67,20 @@ def could_be(
 
 
 def colours(attributes: Iterable[str]) -> set[str]:
-    return _words(attributes) & _COLOURS
+    """The words for colours among some attributes."""
+    return words_in(attributes) & _COLOURS
 
 
 def agreement(first: Sighting, second: Sighting) -> tuple[int, ...]:
-    """A score to maximise, from the most telling evidence to the least."""
+    """How well two sightings agree, as a key to maximise.
+
+    Its parts run from the most telling evidence, the class, to the least.
+    """
     return (
         first.cls == second.cls,
-        -len(_words(first.attributes) ^ _words(second.attributes)),
+        -len(words_in(first.attributes) ^ words_in(second.attributes)),
         -len(first.states ^ second.states),
         list(map(looks, first.contents)) == list(map(looks, second.contents)),
         len({item.cls for item in first.contents} & {item.cls for item in second.contents}),
         first.relation == second.relation,
     )
-
-
-def _words(attributes: Iterable[str]) -> set[str]:
-    return {word for attribute in attributes for word in slug(attribute).split("_")}

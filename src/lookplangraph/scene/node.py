@@ -1,4 +1,4 @@
-"""A node of the scene graph, and the words that describe one."""
+"""A node of the scene graph: a place, an asset, an object, a door or a person."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -18,6 +18,8 @@ Position = tuple[float, float, float]
 
 
 class Kind(StrEnum):
+    """The five sorts of node. An asset is furniture or an appliance; an object can be carried."""
+
     PLACE = "place"
     ASSET = "asset"
     OBJECT = "object"
@@ -26,15 +28,18 @@ class Kind(StrEnum):
 
 
 ABILITY_FOR = {Relation.ONTOP: Ability.SUPPORT, Relation.INSIDE: Ability.CONTAIN}
-"""What a target must be able to do to carry something in each way."""
+"""The ability that a node needs in order to carry something on it, or in it."""
 
 RESTING_STATE = {Ability(can): State(state) for can, state in table("skills")["resting"].items()}
 """Unless stated, what can open is closed and what can switch is off."""
 
 
 def with_resting_states(can: frozenset[Ability], states: frozenset[State]) -> frozenset[State]:
-    resting = {s for a, s in RESTING_STATE.items() if a in can and s.opposite not in states}
-    return states | resting if resting else states
+    """A node's states, with the resting state of each ability for which none is stated."""
+    for ability, resting in RESTING_STATE.items():
+        if ability in can and resting.opposite not in states:
+            states |= {resting}
+    return states
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,5 +98,6 @@ class Node:
         return State.CLOSED in self.states
 
     def gaining(self, *states: State) -> "Node":
-        """This node with the states gained and their opposites lost."""
-        return replace(self, states=self.states - {s.opposite for s in states} | set(states))
+        """A copy of this node that has these states, and not their opposites."""
+        kept = self.states - {state.opposite for state in states}
+        return replace(self, states=kept.union(states))

@@ -1,4 +1,4 @@
-"""What one look reports. It names classes, never the world's ids."""
+"""What one look reports. It names classes, and never the true world's ids."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +13,12 @@ from lookplangraph.space import Box, Point, Pose, as_box, as_pose, as_position, 
 Picture = InstanceOf[Image]
 _NOT_IN_JSON = Field(exclude=True)
 ORDINARY_MISS_RATE = 0.2
-"""What a detector that does not say is taken to miss."""
+"""The share of objects that a detector is assumed to miss, unless it gives its own rate."""
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """One object. Two mugs are two sightings."""
+    """One object that a look showed. Two mugs are two sightings."""
 
     cls: str
     """Its class, such as `mug`."""
@@ -52,7 +52,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Seen:
-    """A sighting, with what an arm needs to make use of it."""
+    """A sighting with its picture and the camera's pose, which an arm needs in order to grasp."""
 
     sighting: Sighting
     picture: Annotated[Picture | None, _NOT_IN_JSON] = field(default=None, compare=False)

@@ -12,10 +12,10 @@ from enum import StrEnum, auto
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.words import class_name
+from lookplangraph.knowledge.words import class_name, singular
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.hierarchy import Hierarchy
-from lookplangraph.scene.names import class_of, singular, slug, words
+from lookplangraph.scene.names import class_of, slug, words
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.wording import listed, several
 

@@ -1,6 +1,10 @@
-"""A skill as data: what it takes, needs and gives. The built-in ones and a site's are alike."""
+"""Skills as data, in the manner of STRIPS action schemas: what each takes, needs and gives.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+`declare` makes a `Skill` from its entry in a site's file or in `knowledge/skills.yaml`, and says
+what is wrong with a bad one. The built-in skills and a site's own are read in the same way.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -22,8 +26,9 @@ from lookplangraph.scene.formulas.tree import (
 from lookplangraph.scene.node import Ability, Kind, State
 
 MAX_PARAMETERS = 6
-"""Each one multiplies the choices that a planner must try."""
-_LOCATING = (*PLACEMENTS, Predicate.HOLDING)
+"""The most things that a skill may take. Each multiplies the choices that a planner must try."""
+LOCATING = (*PLACEMENTS, Predicate.HOLDING)
+"""The predicates that say where an object is."""
 _IMPLIES: dict[Predicate | State, Predicate] = {
     Predicate.ONTOP: Predicate.AT,
     Predicate.INSIDE: Predicate.AT,
@@ -34,7 +39,7 @@ _ONE_OR_OTHER = (State.OPEN, State.CLOSED, State.TURNED_ON, State.TURNED_OFF, St
 
 
 class Atom(NamedTuple):
-    """One plain fact, about a skill's parameters or about particular nodes."""
+    """One plain fact or its denial, about a skill's parameters or about particular nodes."""
 
     predicate: Predicate | State
     names: tuple[str, ...]
@@ -47,7 +52,7 @@ class Atom(NamedTuple):
 
 @dataclass(frozen=True)
 class Parameter:
-    """What a skill takes. A node must meet all that is given."""
+    """One of the things that a skill takes. A node must meet every requirement that is given."""
 
     name: str
     cls: str | None = None
@@ -56,34 +61,44 @@ class Parameter:
 
     @property
     def wanted(self) -> str:
-        """Such as "cup" or "thing that can brew"."""
-        noun = self.cls or (min(self.kinds) if len(self.kinds) == 1 else "thing")
-        return f"{noun} that can {' and '.join(sorted(self.can))}" if self.can else noun
+        """What it takes, in words such as "cup" or "thing that can brew"."""
+        kind = min(self.kinds) if len(self.kinds) == 1 else "thing"
+        noun = self.cls or kind
+        if not self.can:
+            return noun
+        return f"{noun} that can {' and '.join(sorted(self.can))}"
 
 
 @dataclass(frozen=True)
 class Skill:
-    """An action schema: the parameters that it takes, its preconditions and its effects."""
+    """An action schema: the parameters that it takes, its preconditions and its effects.
+
+    A *treatment* is a skill of an appliance, such as heating. The robot starts it `by` another
+    skill, and it then acts on all that the appliance holds.
+    """
 
     verb: Verb
     takes: tuple[Parameter, ...]
     needs: Goal | None
+    """All of its preconditions."""
     required: tuple[Atom, ...]
     """The plain facts among the needs."""
     further: Goal | None
     """The rest of the needs: alternatives, amounts and filters."""
     gives: tuple[Atom, ...]
     says: tuple[str, ...] = ()
+    """The phrases with which people ask for it."""
     seconds: float | None = None
+    """How long it takes, which is its cost in a plan."""
     confirm: bool = False
     """Whether a spoken request that needs this skill is read back and confirmed first."""
     by: Verb | None = None
     """For a treatment, the skill that starts it when it is used on the appliance."""
     by_hand: bool = False
-    """Whether the robot must reach what the skill takes last, behind any door."""
+    """Whether it is built-in handling, for which its last node must be within reach."""
 
     def bind(self, atoms: Iterable[Atom], args: Sequence[str]) -> list[Atom]:
-        """The same facts about the nodes that an action names."""
+        """Some facts about the parameters, restated about the nodes that an action names."""
         index = self._index
         return [
             Atom(predicate, tuple([args[index[name]] for name in names]), positive)
@@ -95,7 +110,7 @@ class Skill:
         return self.about(self.needs, args) if self.needs else None
 
     def about(self, goal: Goal, args: Sequence[str]) -> Goal:
-        """A goal over the parameters, as one about the nodes that an action names."""
+        """A goal about the parameters, restated about the nodes that an action names."""
 
         def bound(selector: Selector) -> Selector:
             if not all(name in self._index for name in selector.names):
@@ -112,7 +127,7 @@ class Skill:
 
     @property
     def state(self) -> State:
-        """For a treatment, the state that the appliance's contents gain, such as `hot`."""
+        """The state that a treatment or a switching skill gives, such as `hot` or `open`."""
         return State(self.gives[0].predicate)
 
     @cached_property
@@ -126,33 +141,41 @@ class Skill:
 
 
 def declare(name: str, entry: Mapping[str, Any], states: Mapping[str, State]) -> Skill:
-    """`entry` has the keys of a skill in a site's file, and its names are slugs."""
+    """Make a skill from its entry in a site's file, in which every name is a slug.
+
+    A declaration that is wrong or contradictory is an `InputError`.
+    """
     takes = [_parameter(word, given) for word, given in entry.get("takes", {}).items()]
     names = [parameter.name for parameter in takes]
     if not 1 <= len(takes) <= MAX_PARAMETERS:
         raise InputError(f"takes must list from 1 to {MAX_PARAMETERS} things, like cup: cup.")
-    needs = _goal("needs", entry["needs"], names, states) if entry.get("needs") else None
-    parts = list(_conjuncts(needs)) if needs else []
-    required = list(filter(None, (_atom(part, names) for part in parts)))
-    further = [part for part in parts if not _atom(part, names)]
-    gives = _gives(_goal("gives", entry["gives"], names, states), names)
+    needs = None
+    required: list[Atom] = []
+    further: list[Goal] = []
+    if entry.get("needs"):
+        needs = _goal("needs", entry["needs"], names, states)
+        for part in _conjuncts(needs):
+            if atom := _atom(part, names):
+                required.append(atom)
+            else:
+                further.append(part)
+    gives = _effects(_goal("gives", entry["gives"], names, states), names)
     _check_consistent("needs", required)
-    _check_consistent("gives", gives)
     if set(gives) <= set(required):
         raise InputError("it gives nothing that it does not already need.")
     _check_hand(required, gives)
     return Skill(
-        Verb.named(name),
-        tuple(_movable(parameter, required, gives) for parameter in takes),
-        needs,
-        tuple(required),
-        _conjunction(further),
-        tuple(gives),
-        tuple(entry.get("says", ())),
-        entry.get("seconds"),
-        entry.get("confirm", False),
-        Verb(entry["by"]) if "by" in entry else None,
-        entry.get("by_hand", False),
+        verb=Verb.named(name),
+        takes=tuple(_movable(parameter, required, gives) for parameter in takes),
+        needs=needs,
+        required=tuple(required),
+        further=tree.joined(tree.And, further) if further else None,
+        gives=tuple(gives),
+        says=tuple(entry.get("says", ())),
+        seconds=entry.get("seconds"),
+        confirm=entry.get("confirm", False),
+        by=Verb(entry["by"]) if "by" in entry else None,
+        by_hand=entry.get("by_hand", False),
     )
 
 
@@ -166,6 +189,7 @@ def _parameter(name: str, given: Mapping[str, Any]) -> Parameter:
 
 
 def _goal(key: str, text: str, names: list[str], states: Mapping[str, State]) -> Goal:
+    """Parse the `needs` or the `gives` of a skill whose parameters have these names."""
     try:
         goal = parse_with(text, states)
     except InputError as error:
@@ -175,23 +199,29 @@ def _goal(key: str, text: str, names: list[str], states: Mapping[str, State]) ->
             raise InputError(f"{key}: it cannot have `then`: its facts hold at one moment.")
         if isinstance(part, tree.Fact) and part.seconds is not None:
             raise InputError(f"{key}: it cannot have a time. Give the skill `seconds`.")
-    looped = {name for selector in _loops(goal) for name in selector.names}
-    terms = (t for part in tree.walk(goal) if isinstance(part, tree.Fact) for t in part.terms)
-    bare = (name for term in terms if term.amount is Amount.THE for name in term.selector.names)
-    for name in bare:
-        if name not in names and name not in looped:
+    for name in _free_names(goal):
+        if name not in names:
             hint = suggestion(name, names) or f" It takes {', '.join(names)}."
-            other = f" For one in the map, write `any {name}`." if key == "needs" else ""
-            raise InputError(f"{key}: {name} is not among what it takes.{hint}{other}")
+            if key == "needs":
+                hint += f" For one in the map, write `any {name}`."
+            raise InputError(f"{key}: {name} is not among what it takes.{hint}")
     return goal
 
 
-def _loops(goal: Goal) -> Iterator[Selector]:
+def _free_names(goal: Goal) -> list[str]:
+    """The names in a goal that have no amount, and that no `for` introduces."""
+    bare: list[str] = []
+    looped: set[str] = set()
     for part in tree.walk(goal):
         if isinstance(part, tree.For):
-            yield part.term.selector
+            looped.update(part.term.selector.names)
         elif isinstance(part, tree.ForPairs):
-            yield from (part.first, part.second)
+            looped.update(part.first.names, part.second.names)
+        elif isinstance(part, tree.Fact):
+            for term in part.terms:
+                if term.amount is Amount.THE:
+                    bare += term.selector.names
+    return [name for name in bare if name not in looped]
 
 
 def _conjuncts(goal: Goal) -> Iterator[Goal]:
@@ -202,14 +232,8 @@ def _conjuncts(goal: Goal) -> Iterator[Goal]:
         yield goal
 
 
-def _conjunction(parts: list[Goal]) -> Goal | None:
-    if len(parts) > 1:
-        return tree.And(tuple(parts))
-    return parts[0] if parts else None
-
-
 def _atom(goal: Goal, names: Sequence[str]) -> Atom | None:
-    """The goal as one fact about parameters, if that is all that it is."""
+    """A goal as one plain fact about the parameters; none if it is anything more."""
     fact = goal.body if isinstance(goal, tree.Not) else goal
     plain = {Term(Selector((name,))): name for name in names}
     if not isinstance(fact, tree.Fact) or not all(term in plain for term in fact.terms):
@@ -217,7 +241,8 @@ def _atom(goal: Goal, names: Sequence[str]) -> Atom | None:
     return Atom(fact.predicate, tuple(plain[term] for term in fact.terms), fact is goal)
 
 
-def _gives(goal: Goal, names: list[str]) -> list[Atom]:
+def _effects(goal: Goal, names: list[str]) -> list[Atom]:
+    """The plain facts that a skill's `gives` amounts to."""
     atoms = []
     for part in _conjuncts(goal):
         atom = _atom(part, names)
@@ -231,12 +256,20 @@ def _gives(goal: Goal, names: list[str]) -> list[Atom]:
             atom = Atom(State(atom.predicate).opposite, atom.names)
         atoms.append(atom)
     _check_consistent("gives", atoms)
-    located = {atom.names[0] for atom in atoms if atom.positive and atom.predicate in _LOCATING}
-    departures = [a for a in atoms if not a.positive and not isinstance(a.predicate, State)]
-    for atom in departures:
-        if atom.predicate is Predicate.NEAR or atom.names[0] not in located:
+    located = _subjects(atoms, LOCATING)
+    effects = []
+    for atom in dict.fromkeys(atoms):
+        if atom.positive or isinstance(atom.predicate, State):
+            effects.append(atom)
+        # That a thing leaves one place need not be kept, so long as another fact gives it a place.
+        elif atom.predicate is Predicate.NEAR or atom.names[0] not in located:
             raise InputError(f"gives: {atom} does not say where it is instead.")
-    return [atom for atom in dict.fromkeys(atoms) if atom not in departures]
+    return effects
+
+
+def _subjects(atoms: list[Atom], predicates: Collection[Predicate]) -> list[str]:
+    """The first name of each fact that affirms one of these predicates."""
+    return [atom.names[0] for atom in atoms if atom.positive and atom.predicate in predicates]
 
 
 def _check_consistent(key: str, atoms: list[Atom]) -> None:
@@ -249,6 +282,7 @@ def _check_consistent(key: str, atoms: list[Atom]) -> None:
 
 
 def _contradict(first: Atom, second: Atom) -> bool:
+    """Whether two facts can never hold at once."""
     if first.positive != second.positive:
         true, false = (first, second) if first.positive else (second, first)
         implied = (true.predicate, _IMPLIES.get(true.predicate))
@@ -259,7 +293,7 @@ def _contradict(first: Atom, second: Atom) -> bool:
     if isinstance(first.predicate, State):
         clashes = ({first.predicate, first.predicate.opposite}, {State.OPEN, State.LOCKED})
         return first.names == second.names and predicates in clashes
-    if not predicates <= set(_LOCATING):
+    if not predicates <= set(LOCATING):
         return False
     if Predicate.HOLDING in predicates:
         return len(predicates) == 1 or first.names[0] == second.names[0]
@@ -271,18 +305,18 @@ def _contradict(first: Atom, second: Atom) -> bool:
 
 def _check_hand(required: list[Atom], gives: list[Atom]) -> None:
     """There is one hand, so a skill that fills it must first let go of what it holds."""
-    held = [a.names[0] for a in required if a.predicate is Predicate.HOLDING and a.positive]
-    taken = [atom.names[0] for atom in gives if atom.predicate is Predicate.HOLDING]
-    placed = {atom.names[0] for atom in gives if atom.predicate in PLACEMENTS}
-    if held and taken and held != taken and held[0] not in placed:
+    held = _subjects(required, [Predicate.HOLDING])
+    taken = _subjects(gives, [Predicate.HOLDING])
+    if not held or not taken or held == taken:
+        return
+    if held[0] not in _subjects(gives, PLACEMENTS):
         raise InputError(f"it gives holding({taken[0]}) while the one hand holds {held[0]}.")
 
 
 def _movable(parameter: Parameter, required: list[Atom], gives: list[Atom]) -> Parameter:
-    """What a skill holds or moves must be an object."""
-    holds = [a for a in required if a.predicate is Predicate.HOLDING and a.positive]
-    moves = [atom for atom in gives if atom.predicate in _LOCATING]
-    if all(atom.names[0] != parameter.name for atom in (*holds, *moves)):
+    """A parameter, narrowed to objects if the skill holds or moves it."""
+    handled = _subjects(required, [Predicate.HOLDING]) + _subjects(gives, LOCATING)
+    if parameter.name not in handled:
         return parameter
     if Kind.OBJECT not in parameter.kinds:
         raise InputError(f"it holds or moves {parameter.name}, which only an object allows.")

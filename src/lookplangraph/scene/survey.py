@@ -9,11 +9,15 @@ from lookplangraph.scene.observation import Observation
 
 @dataclass(frozen=True)
 class Survey:
-    """A part is none where the robot cannot tell. What is given is complete."""
+    """What the robot noticed in one place.
+
+    A field is none where the robot cannot tell. A field that is given is complete, so whatever it
+    leaves out is not there.
+    """
 
     place: str
     assets: tuple[Node, ...] | None = None
-    """The furniture that stands here. Its states, and what it carries, take a look."""
+    """The furniture that stands here. Its states and contents are known only after a look."""
     people: tuple[Node, ...] | None = None
     doors: tuple[Node, ...] | None = None
     """Each is open or closed. That one is locked shows only when it is tried."""
@@ -22,4 +26,4 @@ class Survey:
     looks: Mapping[str, Observation] = field(default_factory=dict)
     """What each of the people has with them."""
     states: frozenset[State] | None = None
-    """Those of the place itself."""
+    """The states of the place itself."""

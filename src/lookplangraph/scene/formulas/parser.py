@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NoReturn, TypeVar
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.scene.actions import MAX_SECONDS, Vocabulary
+from lookplangraph.scene.actions import MAX_SECONDS, DomainWords
 from lookplangraph.scene.formulas import tree
 from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Amount, Goal, Predicate, Selector, Term
@@ -36,7 +36,7 @@ _NEGATING_SIGN = re.compile(r"[!~¬]|-[^\d.]")
 T = TypeVar("T")
 
 
-def parse_goal(text: str, domain: Vocabulary | None = None) -> Goal:
+def parse_goal(text: str, domain: DomainWords | None = None) -> Goal:
     """Read a goal. With a scene's `domain`, its site's states are known.
 
     An `InputError` says where the text is wrong and what would be right.

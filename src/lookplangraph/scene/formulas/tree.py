@@ -1,6 +1,6 @@
 """A goal as it is written: an immutable tree whose `str` parses back to it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -169,6 +169,13 @@ class ForPairs:
 
 
 Goal = Fact | Not | Or | And | Then | For | ForPairs
+
+
+def joined(connective: type[And | Or | Then], parts: Sequence[Goal]) -> Goal:
+    """One or more goals joined by a connective. A single goal stands for itself."""
+    if len(parts) == 1:
+        return parts[0]
+    return connective(tuple(parts))
 
 
 def _negated(text: str, negated: bool) -> str:

@@ -13,7 +13,7 @@ from lookplangraph.scene.actions import PUT_VERB, Action, Verb
 from lookplangraph.scene.domain import TOGGLES, VERB_FOR
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.hazards import is_bin
-from lookplangraph.scene.hierarchy import Hierarchy, effects, relation_after
+from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM, THROW_AWAY
 from lookplangraph.scene.skills import Atom
@@ -45,7 +45,7 @@ def deeds(scene: Hierarchy, action: Action) -> Iterator[Deed]:
         for treatment in scene.domain.started_by(action.verb, appliance):
             load = scene.contents(appliance.id)
             yield from (Deed(treatment.ability, node, appliance) for node in load)
-    for effect in effects(scene, action):
+    for effect in scene.domain.effects(action):
         yield from _bringing_about(scene, effect)
 
 
@@ -94,7 +94,7 @@ def _bringing_about(scene: Hierarchy, effect: Atom) -> Iterator[Deed]:
 def _putting_down(scene: Hierarchy, placement: Atom) -> Iterator[Deed]:
     """To put a thing in a bag that someone has is to give it to them."""
     load, target = _load(scene, placement.names[0]), scene[placement.names[1]]
-    relation = relation_after(scene, placement)
+    relation = scene.relation_after(placement)
     for carrier in (target, *scene.ancestors(target.id)):
         if carrier.kind is Kind.PERSON:
             yield from (Deed(Verb.HAND_OVER, carrier, node) for node in load)

@@ -5,7 +5,6 @@ it on the truth. Start at `preconditions.check`, which asks `breaches` about the
 """
 
 from lookplangraph.scene.domain import TOGGLES, VERB_FOR
-from lookplangraph.scene.hierarchy import effects, relation_after
 from lookplangraph.scene.simulator.changes import apply, run_seconds
 from lookplangraph.scene.simulator.history import SceneHistory
 from lookplangraph.scene.simulator.preconditions import (
@@ -25,10 +24,8 @@ __all__ = [
     "SceneHistory",
     "apply",
     "check",
-    "effects",
     "forbidden",
     "malformed",
     "no_way_message",
-    "relation_after",
     "run_seconds",
 ]

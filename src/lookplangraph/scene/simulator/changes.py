@@ -5,7 +5,6 @@ from lookplangraph.scene.domain import TOGGLES
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.goals import Fact, Goal, matching, walk
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hierarchy import effects, relation_after
 from lookplangraph.scene.node import State
 from lookplangraph.scene.skills import Atom
 
@@ -14,7 +13,7 @@ def apply(scene: Scene, action: Action) -> None:
     """Make the effect of an action that was found legal, or that the world has carried out."""
     if action.verb is Verb.GOTO:
         scene.agent_at = action.args[0]
-    for atom in effects(scene, action):
+    for atom in scene.domain.effects(action):
         _bring_about(scene, atom)
     if action.verb in TOGGLES:
         for treatment in scene.domain.started_by(action.verb, scene[action.args[0]]):
@@ -38,7 +37,7 @@ def _bring_about(scene: Scene, atom: Atom) -> None:
         scene.move(subject, None)
         scene.holding = subject
         return
-    scene.move(subject, atom.names[1], relation_after(scene, atom))
+    scene.move(subject, atom.names[1], scene.relation_after(atom))
     if scene.holding == subject:
         scene.holding = None
 

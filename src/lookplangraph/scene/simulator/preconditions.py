@@ -16,7 +16,6 @@ from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.goals import holds
 from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hierarchy import relation_after
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator.breaches import breach
 from lookplangraph.scene.skills import Atom, Parameter, Skill
@@ -184,7 +183,7 @@ def _nothing_goes(target: Node, relation: Relation | None) -> str:
 
 def _cannot_carry(scene: Scene, placement: Atom) -> Refusal | None:
     item, target = placement.names[0], scene[placement.names[1]]
-    relation = relation_after(scene, placement)
+    relation = scene.relation_after(placement)
     can_take = ABILITY_FOR[relation] in target.can if relation else target.kind is Kind.PERSON
     if not can_take:
         return Refusal(Cause.UNABLE, _nothing_goes(target, relation), target.id)

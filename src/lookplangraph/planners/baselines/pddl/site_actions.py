@@ -19,7 +19,6 @@ from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Relation, State
-from lookplangraph.scene.simulator import relation_after
 from lookplangraph.scene.skills import Atom, Skill
 
 MAX_USES = 5000
@@ -50,7 +49,7 @@ def _needs(scene: Scene, grounder: Grounder, skill: Skill, args: Sequence[str]) 
             item, target = atom.names
             takes_it = scene[target].kind is Kind.PERSON and atom.predicate is Predicate.AT
             needs.append(
-                TRUE if takes_it else grounder.can_carry(target, item, relation_after(scene, atom))
+                TRUE if takes_it else grounder.can_carry(target, item, scene.relation_after(atom))
             )
     if skill.fills_hand:
         moved = (a.names[0] for a in gives if a.predicate in (*PLACEMENTS, Predicate.HOLDING))
@@ -74,7 +73,7 @@ def _effects(scene: Scene, skill: Skill, args: Sequence[str], atom: Atom) -> Ite
     if predicate is Predicate.HOLDING:
         yield f"(holding {name}) (not (hand-empty))"
         return
-    way = relation_after(scene, atom) or "given"
+    way = scene.relation_after(atom) or "given"
     yield f"({way} {name} {pddl_name(atom.names[1])}) (not (holding {name}))"
     if not skill.fills_hand:
         was_held = Atom(Predicate.HOLDING, atom.names[:1]) in skill.bind(skill.required, args)
