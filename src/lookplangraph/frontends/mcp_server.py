@@ -206,7 +206,7 @@ class RobotTools:
             state="running" if session.running else "idle",
             at=scene.agent_at,
             holding=scene.holding,
-            rules=[session.site.shown(each.rule) for each in session.site.rules()],
+            rules=[session.site.rule_in_words(each.rule) for each in session.site.rules()],
             queue=[f"{other.state}: {other.text}" for other in others],
             alarms=[alarm.text for alarm in session.alarms],
             battery=session.battery,

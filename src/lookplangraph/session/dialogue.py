@@ -272,7 +272,7 @@ class Dialogue:
         except InputError as error:
             return Stop(Outcome.UNCLEAR, str(error))
         for rule in rules:
-            site.keep_rule(rule, hearing.speaker)
+            site.add_rule(rule, hearing.speaker)
         shown = " ".join(rule.shown(hearing.scene) for rule in rules)
         how_long = "From now on" if site.store.path else "For the rest of this conversation"
         return Stop(Outcome.NOTED, f"{how_long}: {shown}")

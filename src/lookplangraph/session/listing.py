@@ -41,7 +41,7 @@ def kept_by_kind(site: Site) -> dict[str, list[Listed]]:
     scene = site.known
     return {
         "rule": [
-            Listed(each.id, site.shown(each.rule), each.rule.text, each.removed)
+            Listed(each.id, site.rule_in_words(each.rule), each.rule.text, each.removed)
             for each in site.rules(with_removed=True)
         ],
         "word": [

@@ -222,7 +222,7 @@ class Session:
         """What would be done if all were as believed. Nothing moves, and nothing is kept."""
         instruction, goal = split_goal(text.strip())
         check_instruction(instruction, goal)
-        site = self.site.imagined()
+        site = self.site.copy_for_dry_run()
         with Session(site, ImaginedWorld(site.known), self.agent, standing=False) as rehearsal:
             rehearsal._dialogue.continue_from(self._dialogue)
             if on_event:

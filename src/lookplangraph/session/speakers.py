@@ -50,7 +50,7 @@ class Speakers:
     def of(self, given: str | None) -> str | None:
         """The id of a speaker as a front end gives them. With none, it is whoever last spoke."""
         if given is not None:
-            return self._site.person(given) if given.strip() else None
+            return self._site.find_person(given) if given.strip() else None
         now = clock.now().timestamp()
         if now - self._heard > SILENCE.seconds:
             self._current = None
@@ -62,7 +62,7 @@ class Speakers:
         text = text.replace("\u2019", "'")
         for match in filter(None, (form.fullmatch(text) for form in _INTRODUCTIONS)):
             try:
-                person: str | None = self._site.person(match["name"])
+                person: str | None = self._site.find_person(match["name"])
             except InputError as error:
                 if not (match["outright"] and match["name"].istitle()):
                     continue

@@ -183,7 +183,7 @@ class Worker:
         has_moved = isinstance(event, Acted) and event.action.verb is not Verb.DISCOVER
         if changes_the_world or has_moved or isinstance(event, Looked):
             with self._site.store.transaction():
-                self._site.lasting.save(memory)
+                self._site.beliefs.save(memory)
                 self._queue.save(turn)
         if isinstance(event, Acting):
             turn.control.pause(self._pace)

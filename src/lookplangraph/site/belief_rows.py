@@ -1,4 +1,4 @@
-"""Beliefs as rows of the store, so that a save writes only what has changed."""
+"""Converts between a memory and the store's rows, one for each record, so saves can be small."""
 
 import json
 from collections.abc import Iterable
@@ -9,32 +9,36 @@ from pydantic import BaseModel
 from lookplangraph.memory.file_format import MemoryFile
 
 Key = tuple[str, str]
-"""The part of a `MemoryFile` that a row belongs to, and its id there."""
+"""A row's kind, which is the field of `MemoryFile` that it belongs to, and its id there."""
 
 
-def parts_of(content: MemoryFile) -> dict[Key, object]:
-    """Each record of a memory under its own key."""
-    parts: dict[Key, object] = {("things", thing.id): thing for thing in content.things}
-    parts |= {("ways", " ".join(way.between)): way for way in content.ways}
-    parts |= {("habits", cls): counts for cls, counts in content.habits.items()}
+def records_by_key(content: MemoryFile) -> dict[Key, object]:
+    """Split a memory into its records, each under the key of its row."""
+    records: dict[Key, object] = {}
+    for thing in content.things:
+        records["things", thing.id] = thing
+    for way in content.ways:
+        records["ways", " ".join(way.between)] = way
+    for cls, counts in content.habits.items():
+        records["habits", cls] = counts
     if content.agent:
-        parts["agent", ""] = content.agent
-    return parts
+        records["agent", ""] = content.agent
+    return records
 
 
-def as_json(part: object) -> str:
-    """One record as its row holds it."""
-    if isinstance(part, BaseModel):
-        return part.model_dump_json(by_alias=True, exclude_defaults=True)
-    return json.dumps(part)
+def as_json(record: object) -> str:
+    """The text that a row holds for one record."""
+    if isinstance(record, BaseModel):
+        return record.model_dump_json(by_alias=True, exclude_defaults=True)
+    return json.dumps(record)
 
 
-def rows_of(content: MemoryFile) -> dict[Key, str]:
-    """All the rows of a memory."""
-    return {key: as_json(part) for key, part in parts_of(content).items()}
+def rows_of(content: MemoryFile) -> list[tuple[str, str, str]]:
+    """Every row of a memory, as its kind, its id and its data."""
+    return [(*key, as_json(record)) for key, record in records_by_key(content).items()]
 
 
-def content_of(rows: Iterable[tuple[str, str, str]], source: str) -> MemoryFile:
+def memory_from_rows(rows: Iterable[tuple[str, str, str]], source: str) -> MemoryFile:
     """The memory that some rows make up. `source` names them in an error."""
     data: dict[str, Any] = {"format": 1, "things": [], "ways": [], "habits": {}}
     for kind, key, text in rows:

@@ -1,4 +1,7 @@
-"""What a site was told to keep: rules, words, preferences, schedules and settings."""
+"""What a site was told to keep: rules, words, preferences, schedules and settings.
+
+The fields of these models are part of the store's format, so none can be renamed.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -15,12 +18,12 @@ from lookplangraph.site.store import Store, StoreError
 
 
 def id_for(*parts: str) -> str:
-    """A short id that is the same whenever the same thing is kept."""
+    """A short id made from a hash, so that an entry which is stored twice replaces itself."""
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:8]
 
 
 class StoredGoal(BaseModel, frozen=True):
-    """A goal in a form that outlasts the program."""
+    """A goal as text, which can be stored and parsed again after a restart."""
 
     text: str
     exact: tuple[tuple[str, ...], ...] = ()
@@ -29,7 +32,8 @@ class StoredGoal(BaseModel, frozen=True):
     @classmethod
     def of(cls, goal: Goal) -> Self:
         """The stored form of a goal."""
-        return cls(text=str(goal), exact=tuple(s.names for s in selectors(goal) if s.exact))
+        exact = [selector.names for selector in selectors(goal) if selector.exact]
+        return cls(text=str(goal), exact=tuple(exact))
 
     def restored(self, scene: Scene) -> Goal:
         """The goal itself. It raises `InputError` if the site no longer has its words."""
@@ -41,44 +45,46 @@ class StoredGoal(BaseModel, frozen=True):
         return rewrite(parse_goal(self.text, scene.domain), marked)
 
 
-class Kept(BaseModel, frozen=True):
-    """Something that a person said, and that holds until someone removes it."""
+class SiteEntry(BaseModel, frozen=True):
+    """The base of all that a person tells a site to keep, until someone removes it."""
 
     id: str
     speaker: str | None = None
     time: AwareDatetime = Field(default_factory=clock.now)
 
 
-class KeptRule(Kept, frozen=True):
-    """One of the owner's rules."""
+class StoredRule(SiteEntry, frozen=True):
+    """A rule as the store holds it: the sentence, and what that was read to mean."""
 
     text: str
     rule: dict[str, Any]
-    """What it bound when it was given."""
+    """The `Rule` as it was first read, in JSON form."""
     stock: bool
     """Whether the text alone gives the rule, so that it is read afresh against a changed map."""
 
 
-class TaughtWord(Kept, frozen=True):
-    """What people at this site call a thing."""
+class TaughtWord(SiteEntry, frozen=True):
+    """A name that people at this site use for a thing, such as "the crash box"."""
 
     phrase: str
     means: str
-    """An id or a class."""
+    """The id of a node, or the name of a class."""
 
 
-class Preference(Kept, frozen=True):
+class Preference(SiteEntry, frozen=True):
     """Where a thing, or each thing of a class, belongs."""
 
     thing: StoredGoal
     """The goal that puts it there."""
     home: str
+    """The id of the node that it belongs in or on."""
     relation: Relation
     shown: str
+    """The sentence in which it is listed."""
 
 
-class Schedule(Kept, frozen=True):
-    """A request for later, or for again and again."""
+class Schedule(SiteEntry, frozen=True):
+    """A request that is to be carried out later, once or repeatedly."""
 
     text: str
     """The request, without its time."""
@@ -96,7 +102,7 @@ class Schedule(Kept, frozen=True):
 
 
 class SiteSettings(BaseModel):
-    """How the site is run just now."""
+    """The few values about how a site is run that must outlast a restart."""
 
     id: str = "settings"
     ask_first: bool = False
@@ -107,7 +113,9 @@ class SiteSettings(BaseModel):
     """The share of the battery that an action uses, as a moving average."""
 
 
-class _Entry(Protocol):
+class _Storable(Protocol):
+    """A pydantic model that has an id."""
+
     @property
     def id(self) -> str: ...
 
@@ -117,54 +125,58 @@ class _Entry(Protocol):
     def model_validate_json(cls, json_data: str, /) -> Self: ...
 
 
-Entry = TypeVar("Entry", bound=_Entry)
+T = TypeVar("T", bound=_Storable)
 
 
-class Entries(Generic[Entry]):
-    """The store's entries of one kind, the oldest first. A change is on disk when it returns."""
+class EntryTable(Generic[T]):
+    """Reads and writes the store's entries of one kind. Iterating gives the oldest first.
 
-    def __init__(self, store: Store, kind: str, model: type[Entry]) -> None:
-        self.kind = kind
+    A change is on disk by the time that its method returns. An entry that is removed stays in the
+    store, marked with the time, so that it can be restored.
+    """
+
+    def __init__(self, store: Store, kind: str, model: type[T]) -> None:
+        self._kind = kind
         self._store, self._model = store, model
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[T]:
         return iter(self._select("removed IS NULL"))
 
-    def get(self, entry_id: str, *, even_removed: bool = False) -> Entry | None:
+    def get(self, entry_id: str, *, even_removed: bool = False) -> T | None:
         """The entry with an id, if there is one."""
         found = self._select("id = ? AND (removed IS NULL OR ?)", entry_id, even_removed)
         return found[0] if found else None
 
-    def with_removed(self, span: timedelta) -> list[tuple[Entry, bool]]:
-        """Each entry, and those that were removed lately, with whether it was."""
+    def with_removed(self, span: timedelta) -> list[tuple[T, bool]]:
+        """The entries, and those removed within the last `span`, each with whether it was."""
         since = (clock.now().astimezone(UTC) - span).timestamp()
         present = {entry.id for entry in self}
         listed = self._select("removed IS NULL OR removed > ?", since)
         return [(entry, entry.id not in present) for entry in listed]
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: T) -> None:
         """Add an entry, or replace the one with its id."""
         self._store.write(
             "INSERT INTO entries VALUES (?, ?, ?, NULL)"
             " ON CONFLICT DO UPDATE SET data = excluded.data, removed = NULL",
-            self.kind,
+            self._kind,
             entry.id,
             entry.model_dump_json(),
         )
 
     def set_removed(self, entry_id: str, time: datetime | None) -> bool:
-        """Remove an entry so that it can be restored, or restore it. False if there is none."""
+        """Mark an entry as removed at a time, or with `None` restore it. False if there is none."""
         statement = "UPDATE entries SET removed = ? WHERE kind = ? AND id = ?"
-        return self._store.write(statement, time and time.timestamp(), self.kind, entry_id) > 0
+        return self._store.write(statement, time and time.timestamp(), self._kind, entry_id) > 0
 
     def erase(self, entry_id: str) -> None:
         """Delete an entry for good, if there is one."""
-        self._store.write("DELETE FROM entries WHERE kind = ? AND id = ?", self.kind, entry_id)
+        self._store.write("DELETE FROM entries WHERE kind = ? AND id = ?", self._kind, entry_id)
 
-    def _select(self, condition: str, *values: object) -> list[Entry]:
+    def _select(self, condition: str, *values: object) -> list[T]:
         query = f"SELECT data FROM entries WHERE kind = ? AND ({condition}) ORDER BY rowid"
-        rows = self._store.rows(query, self.kind, *values)
+        rows = self._store.rows(query, self._kind, *values)
         try:
             return [self._model.model_validate_json(data) for (data,) in rows]
         except ValidationError:
-            raise StoreError(f"{self._store.path}: a {self.kind} in it is damaged.") from None
+            raise StoreError(f"{self._store.path}: a {self._kind} in it is damaged.") from None

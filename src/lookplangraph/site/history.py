@@ -1,4 +1,8 @@
-"""All that was said to the robot and what came of it. What has not ended is the queue."""
+"""The stored record of all that was said to the robot, and of what came of it.
+
+The turns that have not ended are the queue, which is how that outlasts a restart. The fields of
+these models are part of the store's format, so none can be renamed.
+"""
 
 import json
 import zlib
@@ -17,10 +21,11 @@ from lookplangraph.site.store import Store
 from lookplangraph.tracing.trace import Trace
 
 KEPT_TURNS = 100_000
-"""At 250 requests a day, over a year."""
+"""How many turns the history keeps. At 250 requests a day, that is over a year."""
 KEPT_REPLAYS = 5_000
 """Replays hold pictures, so fewer are kept."""
-_PAGE = 500
+_EXPORT_BATCH = 500
+"""An export reads this many turns at a time, so that it never holds the store for long."""
 
 
 class TurnStage(StrEnum):
@@ -33,7 +38,7 @@ class TurnStage(StrEnum):
 
 
 class NodeSnapshot(BaseModel):
-    """How a node was before a task first handled it."""
+    """A node's place and states before a task first handled it, which an undo goes back to."""
 
     parent: str | None
     relation: Relation | None
@@ -41,7 +46,7 @@ class NodeSnapshot(BaseModel):
 
 
 class TurnRecord(BaseModel):
-    """One thing that was said, and what has come of it so far."""
+    """The part of a turn that is stored: what was said, and what has come of it so far."""
 
     id: str
     text: str
@@ -65,21 +70,24 @@ class TurnRecord(BaseModel):
     goal: StoredGoal | None = None
     """What it asks for, where one goal says it all."""
     understood: str | None = None
+    """What it was read to mean, in words that follow "I'll"."""
     is_task: bool = False
     """Whether it was read as something for the robot to do."""
     before: dict[str, NodeSnapshot] = {}
+    """Each node that it has handled, by id, as that was beforehand."""
     switched_on: dict[str, AwareDatetime] = {}
     """When it last started each appliance."""
     found: list[str] = []
     """What its looks showed to be otherwise than believed, as sentences."""
     outcome: Outcome | None = None
+    """This and the fields below are those of its episode, once it has ended."""
     message: str = ""
     answer: str | None = None
     question: Question | None = None
 
 
 class TurnHistory:
-    """The store's turns, with their events and replays."""
+    """Reads and writes the store's turns, with their events and replays."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -111,14 +119,15 @@ class TurnHistory:
 
     def get(self, turn_id: str) -> TurnRecord | None:
         """The turn with an id, if it is kept."""
-        return next(iter(self._select("WHERE id = ?", turn_id)), None)
+        found = self._select("WHERE id = ?", turn_id)
+        return found[0] if found else None
 
     def unfinished(self) -> list[TurnRecord]:
         """The turns that have not ended, the oldest first."""
         return self._select("WHERE ended IS NULL ORDER BY number")
 
     def latest(self, count: int, skip: int = 0) -> list[TurnRecord]:
-        """Turns that have ended, the last to end first."""
+        """Up to `count` turns that have ended, the latest first, leaving out `skip` later ones."""
         order = "ORDER BY ended DESC, number DESC LIMIT ? OFFSET ?"
         return self._select(f"WHERE ended IS NOT NULL {order}", count, skip)
 
@@ -132,10 +141,6 @@ class TurnHistory:
         rows = self._store.rows("SELECT data FROM events WHERE turn = ? ORDER BY rowid", turn_id)
         return [json.loads(data) for (data,) in rows]
 
-    def has_replay(self, turn_id: str) -> bool:
-        """Whether a turn's replay is kept."""
-        return bool(self._store.rows("SELECT 1 FROM replays WHERE turn = ?", turn_id))
-
     def replay(self, turn_id: str) -> Trace | None:
         """A turn's replay, if it is kept."""
         rows = self._store.rows("SELECT data FROM replays WHERE turn = ?", turn_id)
@@ -143,8 +148,9 @@ class TurnHistory:
 
     def lines(self) -> Iterator[str]:
         """The whole history as JSON Lines: each turn with its events, the oldest first."""
-        query, last = "SELECT number, data FROM turns WHERE number > ? ORDER BY number LIMIT ?", 0
-        while rows := self._store.rows(query, last, _PAGE):
+        query = "SELECT number, data FROM turns WHERE number > ? ORDER BY number LIMIT ?"
+        last = 0
+        while rows := self._store.rows(query, last, _EXPORT_BATCH):
             last = rows[-1][0]
             for _, data in rows:
                 turn = json.loads(data)
@@ -155,6 +161,7 @@ class TurnHistory:
         return [TurnRecord.model_validate_json(data) for (data,) in rows]
 
     def _drop_the_oldest(self) -> None:
+        # The unary plus keeps SQLite from using the index on `ended`, which nearly all rows match.
         old = "number <= (SELECT max(number) FROM turns) - ? AND +ended IS NOT NULL"
         for (turn_id,) in self._store.rows(f"SELECT id FROM turns WHERE {old}", KEPT_TURNS):
             self._store.write("DELETE FROM events WHERE turn = ?", turn_id)

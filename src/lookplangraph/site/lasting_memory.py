@@ -1,4 +1,4 @@
-"""What the robot believes from one episode to the next. See docs/planning.md."""
+"""Keeps what the robot believes from one episode to the next. See docs/planning.md."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,70 +10,78 @@ from lookplangraph.memory.loading import recall
 from lookplangraph.memory.safety_register import Alarm, Duty, SafetyRegister
 from lookplangraph.memory.saving import MemoryWriter
 from lookplangraph.scene.graph import Scene
-from lookplangraph.site.belief_rows import as_json, content_of, parts_of
-from lookplangraph.site.entries import Entries
+from lookplangraph.site.belief_rows import as_json, memory_from_rows, records_by_key
+from lookplangraph.site.entries import EntryTable
 from lookplangraph.site.store import Store, StoreError
 
 
 class LastingMemory:
-    """What episodes have learned about one building: in a store, or with no path, in this object.
+    """Carries what the robot has learned about one building from each run to the next.
 
-    Processes may share the store. Each save is merged with what the others have written.
+    `path` is the SQLite file in which that is stored. With none, it lasts as long as this object.
+    Processes may share the file: each save is merged with what the others have written.
     """
 
     def __init__(self, path: str | Path | Store | None = None) -> None:
         self.store = path if isinstance(path, Store) else Store(path)
         self.path = self.store.path
-        self.safety = SafetyRegister(_LedgerRows(self.store))
-        self._open: dict[int, MemoryWriter] = {}
-        """What each episode that is under way has learned, by the `id` of its memory."""
+        self.safety = SafetyRegister(_SafetyTables(self.store))
+        self._writers: dict[int, MemoryWriter] = {}
+        """One for each episode that is under way, by the `id` of its memory."""
         self._cached = self._read()
+        """The store's version when it was last read or written, and its content then."""
 
     @property
     def content(self) -> MemoryFile:
         """All that is believed, as of the last save by any process."""
-        if self._cached[0] != self.store.version:
-            self._cached = self._read()
-        return self._cached[1]
+        version, content = self._cached
+        if version != self.store.version:
+            version, content = self._cached = self._read()
+        return content
 
     def recall(self, scene_map: Scene, *, resume: bool = False) -> Memory:
-        """The map as corrected. With `resume`, the agent is where it stopped and holds the same."""
+        """A memory that starts from the map, corrected by all that was saved.
+
+        With `resume`, the robot is where it last stopped, and holds what it held then.
+        """
         return recall(scene_map, self.content, resume=resume, safety=self.safety)
 
     @contextmanager
     def episode(self, scene_map: Scene, *, resume: bool = False) -> Iterator[Memory]:
-        """Gives the memory for one run, and saves what it learned however the run ends."""
+        """As `recall`, for a `with` block. What the memory learns is saved however that ends."""
         self.store.check_writable()
         memory = self.recall(scene_map, resume=resume)
-        self._open[id(memory)] = MemoryWriter(scene_map, memory)
+        self._writers[id(memory)] = MemoryWriter(scene_map, memory)
         try:
             yield memory
         except BaseException as error:
             try:
                 self.save(memory)
-            except StoreError as failure:  # It must not hide what the first says of the robot.
+            except StoreError as failure:  # The first error matters more, as it is of the robot.
                 error.add_note(f"Memory was not saved: {failure}")
             raise
         else:
             self.save(memory)
         finally:
-            del self._open[id(memory)]
+            del self._writers[id(memory)]
 
     def save(self, memory: Memory | None = None) -> None:
         """Store what an episode has learned so far. By default, do so for each that is open."""
-        for key, news in list(self._open.items()):
+        for key, writer in list(self._writers.items()):
             if memory is None or key == id(memory):
-                self._merge(news)
+                self._merge(writer)
 
-    def _merge(self, news: MemoryWriter) -> None:
+    def _merge(self, writer: MemoryWriter) -> None:
+        """Write only the rows that an episode has changed."""
         store = self.store
         with store.transaction():
-            merged = news.merged_into(self.content)
-            old, new = parts_of(self.content), parts_of(merged)
+            merged = writer.merged_into(self.content)
+            old, new = records_by_key(self.content), records_by_key(merged)
             for key in old.keys() - new.keys():
                 store.write("DELETE FROM beliefs WHERE kind = ? AND id = ?", *key)
             for key, part in new.items():
-                if old.get(key) is not part and old.get(key) != part:
+                is_unchanged = old.get(key) is part or old.get(key) == part
+                if not is_unchanged:
                     store.write(
                         "INSERT INTO beliefs VALUES (?, ?, ?)"
                         " ON CONFLICT DO UPDATE SET data = excluded.data",
@@ -85,24 +93,28 @@ class LastingMemory:
     def _read(self) -> tuple[object, MemoryFile]:
         version = self.store.version
         rows = self.store.rows("SELECT kind, id, data FROM beliefs ORDER BY rowid")
-        return version, content_of(rows, f"{self.path} is not a usable memory file")
+        return version, memory_from_rows(rows, f"{self.path} is not a usable memory file")
 
 
-class _LedgerRows:
-    """Keeps what must be put right, and the alarms, in the store."""
+class _SafetyTables:
+    """The `RegisterStore` that keeps the safety register's duties and alarms in the store."""
 
     def __init__(self, store: Store) -> None:
-        self._duties = Entries(store, "duty", Duty)
-        self._alarms = Entries(store, "alarm", Alarm)
+        self._duties = EntryTable(store, "duty", Duty)
+        self._alarms = EntryTable(store, "alarm", Alarm)
 
     def read(self) -> list[Duty | Alarm]:
+        """Every duty, and then every alarm."""
         return [*self._duties, *self._alarms]
 
     def write(self, entry: Duty | Alarm) -> None:
+        """Add an entry, or replace the one with its id."""
         if isinstance(entry, Duty):
             self._duties.put(entry)
         else:
             self._alarms.put(entry)
 
     def erase(self, entry: Duty | Alarm) -> None:
-        (self._duties if isinstance(entry, Duty) else self._alarms).erase(entry.id)
+        """Delete an entry for good."""
+        table = self._duties if isinstance(entry, Duty) else self._alarms
+        table.erase(entry.id)

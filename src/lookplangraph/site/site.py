@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
@@ -13,15 +12,16 @@ from pydantic import TypeAdapter
 from lookplangraph import clock
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.memory import Memory
+from lookplangraph.memory.file_format import MemoryFile
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.rules import Rule
 from lookplangraph.site.entries import (
-    Entries,
-    KeptRule,
+    EntryTable,
     Preference,
     Schedule,
     SiteSettings,
+    StoredRule,
     TaughtWord,
     id_for,
 )
@@ -31,12 +31,13 @@ from lookplangraph.site.store import Store
 
 RESTORABLE = timedelta(days=1)
 """For how long a removed entry is still listed. By its id, it can be restored at any time."""
-_RULE = TypeAdapter(Rule)
+_RULE_JSON = TypeAdapter(Rule)
+_PEOPLE_LISTED = 20
 
 
 @dataclass(frozen=True)
 class StandingRule:
-    """A rule of the site, with the id by which it is removed."""
+    """A rule that binds every task at a site, with the id by which it can be removed."""
 
     id: str
     rule: Rule
@@ -44,10 +45,11 @@ class StandingRule:
 
 
 class Site:
-    """A map, and the store of what has been learned, taught and asked since it was made.
+    """One building: its map, and all that the robot has learned, been taught and been asked there.
 
-    `memory` is the store's file; with none, nothing outlasts this object. `rules` are sentences
-    that bind for as long as this object lasts, beside the rules in the store.
+    `memory` is the SQLite file in which that is stored. With none, nothing outlasts this object.
+    `rules` are sentences that bind for as long as this object lasts, beside the stored rules. With
+    `resume`, the robot is taken to be where it last stopped, and not where the map puts it.
     """
 
     def __init__(
@@ -59,118 +61,155 @@ class Site:
         resume: bool = False,
     ) -> None:
         self.map = scene_map
-        self.lasting = LastingMemory(memory)
-        self.store, self.safety = self.lasting.store, self.lasting.safety
-        self.history = TurnHistory(self.store)
-        self.words = Entries(self.store, "word", TaughtWord)
-        self.preferences = Entries(self.store, "preference", Preference)
-        self.schedules = Entries(self.store, "schedule", Schedule)
         self.resume = resume
-        """Whether the robot is where it last stopped. A simulated world starts as mapped."""
-        self._settings = Entries(self.store, "settings", SiteSettings)
-        self._kept_rules = Entries(self.store, "rule", KeptRule)
-        self._read_rules: dict[str, Rule] = {}
-        self._shown: dict[Rule, tuple[int, str]] = {}
-        self._in_use: list[Memory] = []
-        self._known: tuple[object, bool, Scene] | None = None
-        given = [Rule.read(sentence, self.known) for sentence in rules]
-        self._given = {id_for("given", rule.text): rule for rule in given}
-        self._lifted: set[str] = set()
-        """The ids of the given rules that have been removed."""
+        self.beliefs = LastingMemory(memory)
+        self.store = self.beliefs.store
+        self.safety = self.beliefs.safety
+        self.history = TurnHistory(self.store)
+        self.words = EntryTable(self.store, "word", TaughtWord)
+        self.preferences = EntryTable(self.store, "preference", Preference)
+        self.schedules = EntryTable(self.store, "schedule", Schedule)
+        self._settings = EntryTable(self.store, "settings", SiteSettings)
+        self._stored_rules = EntryTable(self.store, "rule", StoredRule)
+        self._memories_in_use: list[Memory] = []
+
+        self._known_cache: tuple[MemoryFile, bool, Scene] | None = None
+        """The scene that `known` last gave, after the beliefs and the `resume` that made it."""
+        self._rule_cache: dict[str, Rule] = {}
+        self._wording_cache: dict[Rule, tuple[int, str]] = {}
+        """Each rule in words, after the number of nodes that were known when it was worded."""
+
+        self._given_rules: dict[str, Rule] = {}
+        self._removed_given_rules: set[str] = set()
+        for sentence in rules:
+            rule = Rule.read(sentence, self.known)
+            self._given_rules[id_for("given", rule.text)] = rule
         self.rules()  # A stored rule that no longer fits the map raises its alarm now.
 
     @property
     def known(self) -> Scene:
         """The building as believed at the last save, for naming and drawing. Do not change it."""
-        content, known = self.lasting.content, self._known
-        if known is None or known[0] is not content or known[1] != self.resume:
-            scene = self.lasting.recall(self.map, resume=self.resume).scene
-            known = self._known = content, self.resume, scene
-        return known[2]
+        content, resume = self.beliefs.content, self.resume
+        if self._known_cache:
+            cached_content, cached_resume, scene = self._known_cache
+            if cached_content is content and cached_resume == resume:
+                return scene
+        scene = self.beliefs.recall(self.map, resume=resume).scene
+        self._known_cache = content, resume, scene
+        return scene
 
     def recall(self, speaker: str | None = None) -> Memory:
-        """A copy of what is believed, bound by the rules, in which `speaker` is the user."""
-        return self._briefed(self.lasting.recall(self.map, resume=self.resume), speaker)
+        """A copy of what is believed, bound by the site's rules. Changes to it are not saved.
+
+        `speaker` is the id of the person whom "me" and "here" are to mean.
+        """
+        memory = self.beliefs.recall(self.map, resume=self.resume)
+        self._apply_rules(memory)
+        _make_user(speaker, memory)
+        return memory
 
     @contextmanager
     def episode(self, speaker: str | None = None) -> Iterator[Memory]:
         """As `recall`, but what the memory learns is saved, however the block ends."""
-        with self.lasting.episode(self.map, resume=self.resume) as memory:
-            self._in_use.append(memory)
+        with self.beliefs.episode(self.map, resume=self.resume) as memory:
+            self._memories_in_use.append(memory)
             try:
-                yield self._briefed(memory, speaker)
+                self._apply_rules(memory)
+                _make_user(speaker, memory)
+                yield memory
             finally:
-                self._in_use.remove(memory)
+                self._memories_in_use.remove(memory)
 
-    def imagined(self) -> "Site":
-        """A copy in memory for a dry run, which has nothing to put right and no alarms."""
+    def copy_for_dry_run(self) -> "Site":
+        """A copy that is never written to disk, with no alarms and nothing to put right."""
         store = self.store.copy()
         store.write("DELETE FROM entries WHERE kind IN ('duty', 'alarm')")
-        twin = Site(self.map, store, resume=self.resume)
-        twin._given, twin._lifted = self._given, self._lifted
-        return twin
+        copy = Site(self.map, store, resume=self.resume)
+        copy._given_rules = self._given_rules
+        copy._removed_given_rules = self._removed_given_rules
+        return copy
 
-    def person(self, name: str) -> str:
-        """The id of the person who has this id or name. It raises `InputError` if none has."""
+    def find_person(self, name: str) -> str:
+        """The id of the person with this id, or this part of a name, or else `InputError`."""
         people, wanted = self.known.people, slug(name[:200])
-        by_part = [person for person in people if wanted in person.split("_")]
-        if wanted in people or len(by_part) == 1:
-            return wanted if wanted in people else by_part[0]
-        listed = (
-            f" It has {', '.join(map(words, people[:20]))}." if people else " It has no people."
-        )
-        hint = suggestion(wanted, people) or listed
+        if wanted in people:
+            return wanted
+        namesakes = [person for person in people if wanted in person.split("_")]
+        if len(namesakes) == 1:
+            return namesakes[0]
+        names = [words(person).title() for person in people[:_PEOPLE_LISTED]]
+        hint = suggestion(wanted, people) or f" It has {', '.join(names) or 'no people'}."
         raise InputError(f'The map has no one called "{name[:40]}".{hint}')
 
     @property
     def settings(self) -> SiteSettings:
-        """A copy of the settings."""
+        """A copy of the settings. `change_settings` changes them."""
         return self._settings.get("settings") or SiteSettings()
 
     def change_settings(self, **changes: object) -> None:
-        """Store new values for some settings."""
+        """Store new values for some of the settings."""
         with self.store.transaction():
             self._settings.put(self.settings.model_copy(update=changes))
 
     def rules(self, *, with_removed: bool = False) -> list[StandingRule]:
-        """The rules that were given with this object, and then those in the store."""
-        listed = [StandingRule(i, rule, i in self._lifted) for i, rule in self._given.items()]
-        for kept, removed in self._kept_rules.with_removed(RESTORABLE):
+        """The rules that were given to this object, and then those in the store."""
+        listed = []
+        for rule_id, rule in self._given_rules.items():
+            removed = rule_id in self._removed_given_rules
             if with_removed or not removed:
-                listed.append(StandingRule(kept.id, self._rule_of(kept), removed))
-        return [each for each in listed if with_removed or not each.removed]
+                listed.append(StandingRule(rule_id, rule, removed))
+        for stored, removed in self._stored_rules.with_removed(RESTORABLE):
+            if with_removed or not removed:
+                listed.append(StandingRule(stored.id, self._restored_rule(stored), removed))
+        return listed
 
-    def shown(self, rule: Rule) -> str:
-        """A rule with all that it covers. That is worked out again only when things turn up."""
+    def rule_in_words(self, rule: Rule) -> str:
+        """A rule with all that it covers. That is slow, so it is redone only as things turn up."""
         scene = self.known
-        if self._shown.get(rule, (None, ""))[0] != len(scene):
-            self._shown[rule] = len(scene), rule.shown(scene)
-        return self._shown[rule][1]
+        node_count, wording = self._wording_cache.get(rule, (None, ""))
+        if node_count != len(scene):
+            wording = rule.shown(scene)
+            self._wording_cache[rule] = len(scene), wording
+        return wording
 
-    def keep_rule(self, rule: Rule, speaker: str | None = None) -> None:
-        """Store a rule. It binds the run under way, and every later run that uses this store."""
-        data = _RULE.dump_python(rule, mode="json")
+    def add_rule(self, rule: Rule, speaker: str | None = None) -> None:
+        """Store a rule. It binds the task under way, and every later one that uses this store."""
         try:
-            stock = Rule.read(rule.text, self.known) == rule
+            follows_from_text = Rule.read(rule.text, self.known) == rule
         except InputError:
-            stock = False
+            follows_from_text = False
         # Free words such as "don't touch it" can give another rule on another day.
-        rule_id = id_for("rule", slug(rule.text), "" if stock else rule.shown(self.known))
-        kept = KeptRule(id=rule_id, speaker=speaker, text=rule.text, rule=data, stock=stock)
-        self._kept_rules.put(kept)
-        self._bind_runs()
+        meaning = "" if follows_from_text else rule.shown(self.known)
+        stored = StoredRule(
+            id=id_for("rule", slug(rule.text), meaning),
+            speaker=speaker,
+            text=rule.text,
+            rule=_RULE_JSON.dump_python(rule, mode="json"),
+            stock=follows_from_text,
+        )
+        self._stored_rules.put(stored)
+        self._apply_rules_to_running_tasks()
 
     def remove(self, entry_id: str) -> None:
-        """Remove a rule, a word, a preference or a schedule. To do so twice is to do it once."""
-        self._set_removed(entry_id, True)
+        """Remove a rule, a word, a preference or a schedule. It is no error to do so twice."""
+        if entry_id in self._given_rules:
+            self._removed_given_rules.add(entry_id)
+        else:
+            self._set_removed(entry_id, clock.now())
 
     def restore(self, entry_id: str) -> None:
-        """Bring back what was removed."""
-        self._set_removed(entry_id, False)
-        self._bind_runs()
+        """Bring back an entry that was removed."""
+        if entry_id in self._given_rules:
+            self._removed_given_rules.discard(entry_id)
+        else:
+            self._set_removed(entry_id, None)
+        self._apply_rules_to_running_tasks()
 
     def lock(self) -> FileLock | None:
-        """Take charge of the queue and the schedules, which only one program may run."""
+        """Take charge of the store's queue and schedules, which only one program may run.
+
+        It returns the lock to release afterwards, or `None` if the store is not a file.
+        """
         if self.store.path is None:
             return None
         lock = FileLock(f"{self.store.path}.lock", thread_local=False)
@@ -185,36 +224,40 @@ class Site:
             raise InputError(f"{self.store.path}: cannot be written: {error.strerror}.") from None
         return lock
 
-    def _set_removed(self, entry_id: str, removed: bool) -> None:
-        if entry_id in self._given:
-            (self._lifted.add if removed else self._lifted.discard)(entry_id)
-            return
-        time = clock.now() if removed else None
-        kinds: list[Entries[Any]] = [self._kept_rules, self.words, self.preferences, self.schedules]
-        if not any(entries.set_removed(entry_id, time) for entries in kinds):
-            raise InputError(f"Nothing that is kept has the id {entry_id[:40]}.")
+    def _set_removed(self, entry_id: str, time: datetime | None) -> None:
+        for table in self._stored_rules, self.words, self.preferences, self.schedules:
+            if table.set_removed(entry_id, time):
+                return
+        raise InputError(f"Nothing that is kept has the id {entry_id[:40]}.")
 
-    def _bind_runs(self) -> None:
-        for memory in self._in_use.copy():
-            self._briefed(memory, None)
+    def _apply_rules_to_running_tasks(self) -> None:
+        for memory in self._memories_in_use.copy():
+            self._apply_rules(memory)
 
-    def _briefed(self, memory: Memory, speaker: str | None) -> Memory:
+    def _apply_rules(self, memory: Memory) -> None:
         rules = memory.scene.rules
         for standing in self.rules():
             rules = rules.adding(standing.rule)
-        for scene in memory.scene, memory.map:
-            scene.rules = rules
-            if speaker and speaker in scene.people:
-                scene.user, scene.user_at = speaker, scene[speaker].at
-        return memory
+        memory.scene.rules = memory.map.rules = rules
 
-    def _rule_of(self, kept: KeptRule) -> Rule:
-        """A rule is read afresh once, so that it covers rooms that the map has gained."""
-        if kept.id not in self._read_rules:
-            rule = _RULE.validate_python(kept.rule)
-            try:
-                rule = Rule.read(kept.text, self.known) if kept.stock else rule
-            except InputError as error:
-                self.safety.raise_alarm(f"The map has changed under a stored rule. {error}")
-            self._read_rules[kept.id] = rule
-        return self._read_rules[kept.id]
+    def _restored_rule(self, stored: StoredRule) -> Rule:
+        """A stored rule, read afresh from its text so that it covers what the map has gained.
+
+        If the text no longer fits the map, the rule binds what it first bound, and raises an alarm.
+        """
+        if stored.id not in self._rule_cache:
+            rule = _RULE_JSON.validate_python(stored.rule)
+            if stored.stock:
+                try:
+                    rule = Rule.read(stored.text, self.known)
+                except InputError as error:
+                    self.safety.raise_alarm(f"The map has changed under a stored rule. {error}")
+            self._rule_cache[stored.id] = rule
+        return self._rule_cache[stored.id]
+
+
+def _make_user(speaker: str | None, memory: Memory) -> None:
+    """Put the speaker in the place of the map's user, whom "me" and "here" follow."""
+    for scene in memory.scene, memory.map:
+        if speaker and speaker in scene.people:
+            scene.user, scene.user_at = speaker, scene[speaker].at

@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -56,29 +55,29 @@ class Store:
         self._name = str(file or "The store")
         self._lock = threading.RLock()
         self._rollbacks = 0
-        with self._explaining("opened"):
+        with self._as_store_error("opened"):
             if self.path:
                 _migrate(self.path)
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             self._db = _connect(self.path or ":memory:")
-            _prepare(self._db, self._name)
+            _create_tables(self._db, self._name)
             if scratch and file and file.exists():
-                _copy(file, self._db)
+                _copy_file(file, self._db)
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """The result of a query."""
-        with self._lock, self._explaining("read"):
+        """Run an SQL query with some values for its placeholders, and return all its rows."""
+        with self._lock, self._as_store_error("read"):
             return self._db.execute(query, values).fetchall()
 
     def write(self, statement: str, *values: object) -> int:
-        """Make one change, and give the number of rows that it touched."""
+        """Run an SQL statement that changes the store, and return how many rows it touched."""
         with self.transaction():
             return self._db.execute(statement, values).rowcount
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All the block's changes are on disk when it ends, or none is. Blocks may nest."""
-        with self._lock, self._explaining("written"):
+        with self._lock, self._as_store_error("written"):
             if self._db.in_transaction:
                 yield
                 return
@@ -97,23 +96,19 @@ class Store:
 
     @property
     def version(self) -> tuple[int, int]:
-        """It changes when a cache may be stale: another process wrote, or a write was undone."""
+        """A value for caches, which changes when another process writes or a write is undone."""
         return self.rows("PRAGMA data_version")[0][0], self._rollbacks
 
     def copy(self) -> "Store":
         """A store in memory with the same beliefs and entries, and no history."""
-        twin = Store()
-        with self._lock, self._explaining("read"):
-            _copy_tables(self._db, twin._db)
-        return twin
-
-    def close(self) -> None:
-        """Let go of the file."""
-        with self._lock:
-            self._db.close()
+        copy = Store()
+        with self._lock, self._as_store_error("read"):
+            _copy_tables(self._db, copy._db)
+        return copy
 
     @contextmanager
-    def _explaining(self, verb: str) -> Iterator[None]:
+    def _as_store_error(self, verb: str) -> Iterator[None]:
+        """Turn SQLite's errors into one that names the file and says what could not be done."""
         try:
             yield
         except sqlite3.Error as error:
@@ -129,19 +124,19 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, LOCK_SECONDS, isolation_level=None, check_same_thread=False)
 
 
-def _prepare(db: sqlite3.Connection, name: str) -> None:
-    """Give an empty database its tables."""
-    if _has_tables(db, name):
+def _create_tables(db: sqlite3.Connection, name: str) -> None:
+    """Make an empty database a store, and leave one that is a store already as it is."""
+    if _is_store(db, name):
         return
     with db:
         db.execute("BEGIN IMMEDIATE")
-        if not _has_tables(db, name):  # Another process may have been quicker.
+        if not _is_store(db, name):  # Another process may have been quicker.
             for statement in _SCHEMA:
                 db.execute(statement)
 
 
-def _has_tables(db: sqlite3.Connection, name: str) -> bool:
-    """Whether a database is a store already. One that this release must not touch is refused."""
+def _is_store(db: sqlite3.Connection, name: str) -> bool:
+    """Whether a database is a store, or else empty. Any other, or a newer store, is refused."""
     tables, application, version = db.execute(
         "SELECT (SELECT count(*) FROM sqlite_master), application_id, user_version"
         " FROM pragma_application_id, pragma_user_version"
@@ -157,7 +152,10 @@ def _has_tables(db: sqlite3.Connection, name: str) -> bool:
 
 
 def _is_database(path: Path) -> bool:
-    """SQLite is asked, since to open the file any other way would drop this process's locks."""
+    """Whether a file is an SQLite database, as opposed to a JSON memory of format 1.
+
+    SQLite itself is asked, since opening the file any other way would drop this process's locks.
+    """
     with closing(_connect(path)) as db:
         try:
             db.execute("PRAGMA user_version")
@@ -170,14 +168,15 @@ def _is_database(path: Path) -> bool:
 
 def _read_format_1(path: Path) -> MemoryFile:
     text, source = read_text(path).strip(), f"{path} is not a usable memory file"
-    return MemoryFile.read(parse_document(text, source), source) if text else MemoryFile(format=1)
+    if not text:
+        return MemoryFile(format=1)
+    return MemoryFile.read(parse_document(text, source), source)
 
 
 def _add_beliefs(db: sqlite3.Connection, content: MemoryFile) -> None:
-    rows = [(kind, key, data) for (kind, key), data in rows_of(content).items()]
     with db:
         db.execute("BEGIN")
-        db.executemany("INSERT INTO beliefs VALUES (?, ?, ?)", rows)
+        db.executemany("INSERT INTO beliefs VALUES (?, ?, ?)", rows_of(content))
 
 
 def _migrate(path: Path) -> None:
@@ -187,7 +186,7 @@ def _migrate(path: Path) -> None:
     try:
         _read_format_1(path)  # A file that is refused gets no lock file beside it.
     except InputError:
-        if not _is_database(path):
+        if not _is_database(path):  # Another process may have migrated it meanwhile.
             raise
     try:
         lock = FileLock(f"{path}.lock").acquire(timeout=LOCK_SECONDS)
@@ -199,7 +198,7 @@ def _migrate(path: Path) -> None:
         draft = path.with_name(f".{path.name}.migrating")
         draft.unlink(missing_ok=True)
         with closing(_connect(draft)) as db:
-            _prepare(db, str(path))
+            _create_tables(db, str(path))
             _add_beliefs(db, _read_format_1(path))
         shutil.copymode(path, draft)
         _keep_original(path)
@@ -207,20 +206,23 @@ def _migrate(path: Path) -> None:
 
 
 def _keep_original(path: Path) -> None:
-    names = (f"{path.name}.format-1{f'.{n}' if n else ''}" for n in count())
-    kept = next(file for file in map(path.with_name, names) if not file.exists())
+    """Copy a file to NAME.format-1, or to NAME.format-1.1 and so on if that name is taken."""
+    kept, number = path.with_name(f"{path.name}.format-1"), 0
+    while kept.exists():
+        number += 1
+        kept = path.with_name(f"{path.name}.format-1.{number}")
     shutil.copy2(path, kept)
     with kept.open("rb") as file:
         os.fsync(file.fileno())
 
 
-def _copy(path: Path, db: sqlite3.Connection) -> None:
+def _copy_file(path: Path, db: sqlite3.Connection) -> None:
     """Fill an empty store with a file's beliefs and entries."""
     if not _is_database(path):
         _add_beliefs(db, _read_format_1(path))
         return
     with closing(_connect(path)) as source:
-        if _has_tables(source, str(path)):
+        if _is_store(source, str(path)):
             _copy_tables(source, db)
 
 

@@ -194,7 +194,7 @@ class Console:
 
     async def _add_rule(self, request: Request) -> Response:
         site, text = self._session.site, (await read_body(request, _Sentence)).text
-        await run_in_threadpool(lambda: site.keep_rule(Rule.read(text, site.known)))
+        await run_in_threadpool(lambda: site.add_rule(Rule.read(text, site.known)))
         return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
 
     async def _remove_rule(self, request: Request) -> Response:
