@@ -115,8 +115,8 @@ def renders(count, vision):
         for measure, each in view.tallies(look).items():
             tallies[measure] += each.values()
         for box, centre in visible_surfaces(view):
-            seen = max(look, key=lambda seen: boxes.overlap(seen.box, box), default=None)
-            if seen and boxes.overlap(seen.box, box) > 0.3:
+            seen = max(look, key=lambda seen: boxes.iou(seen.box, box), default=None)
+            if seen and boxes.iou(seen.box, box) > 0.3:
                 errors.append(np.linalg.norm(seen.position - centre) if seen.position else np.inf)
         nodes, edges = (Tally.total(each) for each in tallies.values())
         print(

@@ -74,25 +74,25 @@ class ColourVision:
     def see(self, pictures, query, usage):
         views, depths = [], query.depths or [None] * len(pictures)
         for view, (picture, depth) in enumerate(zip(pictures, depths, strict=True)):
-            relief, sightings = depth and PointCloud(depth, picture.size), []
+            cloud, sightings = depth and PointCloud(depth, picture.size), []
             for cls, colour in {cls: colour for cls, colour, *_ in THINGS}.items():
                 if query.furniture or cls not in ("table", "fridge", "cabinet"):
-                    sightings += self._patches(picture, cls, colour, relief, view)
+                    sightings += self._patches(picture, cls, colour, cloud, view)
             views.append(Observation(tuple(sightings)))
         return Observation(merge_views(views, depths))
 
-    def _patches(self, picture, cls, colour, relief, view):
+    def _patches(self, picture, cls, colour, cloud, view):
         patches = ndimage.label(np.abs(np.asarray(picture, int) - colour).max(axis=2) < 60)[0]
         for rows, columns in ndimage.find_objects(patches):
             box = columns.start, rows.start, columns.stop, rows.stop
             if min(box[2] - box[0], box[3] - box[1]) > 5:
-                body = relief and relief.body(box, without=[], see_through=False)
-                position = as_position(body.centre) if body else None
+                cluster = cloud and cloud.cluster(box)
+                position = as_position(cluster.centre) if cluster else None
                 yield Sighting(
                     cls,
                     confidence=0.8,
                     box=box,
                     position=position,
-                    size=body and body.size,
+                    size=cluster and cluster.size,
                     view=view,
                 )

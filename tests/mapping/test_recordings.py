@@ -19,13 +19,13 @@ from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.recording import quietly, read_recording
 from lookplangraph.mapping.scene_draft import from_recording
 from lookplangraph.memory import Memory
-from lookplangraph.perception import room_vision, vision_for
+from lookplangraph.perception import for_mapping, vision_for
 
 CARRIED = [("backpack", "floor"), ("kettle", "table"), ("kettle", "table"), ("radio", "cabinet")]
 
 
 def drafted(recording, floor=None):
-    return from_recording(recording, floor, room_vision(ColourVision(), COMMON), "walk", quietly)
+    return from_recording(recording, floor, for_mapping(ColourVision(), COMMON), "walk", quietly)
 
 
 def carried(scene):
@@ -213,7 +213,7 @@ def test_what_shows_on_other_furniture_is_noted_there_but_is_no_evidence(walk, m
 def test_a_served_model_is_asked_for_furniture_and_must_give_boxes(walk):
     model = ScriptedModel('{"objects": [{"name": "sofa"}]}')
     with pytest.raises(SetupError, match="no usable boxes"):
-        from_recording(walk, None, room_vision(vision_for(model), COMMON), "walk", quietly)
+        from_recording(walk, None, for_mapping(vision_for(model), COMMON), "walk", quietly)
     assert "each piece of furniture" in model.requests[0].messages[0].text
 
 
@@ -232,7 +232,7 @@ def test_a_marker_on_a_thing_goes_into_the_map(walk):
         return replace(frame, jpeg=file.getvalue(), size=picture.size)
 
     marked = replace(walk, keyframes=list(map(stuck_on_the_backpack, walk.keyframes)))
-    vision = room_vision(ColourVision(), COMMON)
+    vision = for_mapping(ColourVision(), COMMON)
     scene = from_recording(marked, None, vision, "walk", quietly, "4x4_50").scene
     assert [(node.cls, node.marker) for node in scene if node.marker] == [("backpack", 17)]
 

@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lookplangraph.perception.class_names import MAX_LETTERS, class_named, classes_listed, portable
+from lookplangraph.knowledge.classes import COMMON, Classes, SiteClass
+from lookplangraph.perception.class_names import (
+    MAX_LETTERS,
+    class_named,
+    classes_listed,
+    is_portable,
+)
 from lookplangraph.scene.names import slug
 
 
@@ -35,8 +41,15 @@ def test_a_list_is_read_in_any_of_its_usual_forms():
 
 
 def test_only_things_to_pick_up_are_portable():
-    assert all(map(portable, ["mug", "hot_dog", "teddy_bear", "table_lamp", "shower_gel"]))
-    assert not any(map(portable, ["coffee_table", "couch", "kitchen", "cat", "women", "food"]))
+    for cls in ["mug", "hot_dog", "teddy_bear", "table_lamp", "shower_gel"]:
+        assert is_portable(cls, COMMON)
+    for cls in ["coffee_table", "couch", "kitchen", "cat", "women", "food"]:
+        assert not is_portable(cls, COMMON)
+
+
+def test_a_sites_own_furniture_is_not_portable():
+    site = Classes({"commode": SiteClass(kinds=("chair",))})
+    assert is_portable("commode", COMMON) and not is_portable("commode", site)
 
 
 @given(st.text())

@@ -6,9 +6,9 @@ from PIL import Image
 
 from lookplangraph import Depth, InputError, Observation, Pictures, Sighting
 from lookplangraph.perception import Query
+from lookplangraph.perception.base import Detection
 from lookplangraph.perception.embedded.association import merge_views
-from lookplangraph.perception.embedded.recognition import Thing
-from lookplangraph.perception.embedded.sightings import Placing
+from lookplangraph.perception.embedded.sightings import SightingBuilder
 from lookplangraph.perception.images import load_depth
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.rendering.sensor import sensed
@@ -29,13 +29,13 @@ def test_a_loose_box_gives_the_thing_and_not_the_table_at_any_resolution(step):
     _, noisy = sensed(Image.new("RGB", SIZE), table(), seed=0)
     assert 0.01 < np.isnan(noisy.metres).mean() < 0.1
     depth = Depth(noisy.metres[::step, ::step], pitch=90, intrinsics=LENS).aligned_with(SIZE)
-    body = PointCloud(depth, SIZE).body((340, 180, 480, 320), without=[], see_through=False)
-    assert body.centre == pytest.approx((0.18, 0, 0.9), abs=0.008)
+    cluster = PointCloud(depth, SIZE).cluster((340, 180, 480, 320))
+    assert cluster.centre == pytest.approx((0.18, 0, 0.9), abs=0.008)
 
 
 def test_a_thing_with_no_readings_is_placed_on_the_surface_around_it():
-    body = PointCloud(table(block=0), SIZE).body(BLOCK, without=[], see_through=True)
-    assert body.centre == pytest.approx((0.18, 0, 0.9), abs=0.02)
+    cluster = PointCloud(table(block=0), SIZE).cluster(BLOCK, see_through=True)
+    assert cluster.centre == pytest.approx((0.18, 0, 0.9), abs=0.02)
 
 
 def test_a_thing_in_the_room_behind_is_not_on_the_asset():
@@ -45,12 +45,12 @@ def test_a_thing_in_the_room_behind_is_not_on_the_asset():
     metres = np.where(to_the_table < 1.4, to_the_table, to_the_wall)
     near, far = (300, 340, 340, 390), (400, 200, 420, 230)
     metres[340:390, 300:340], metres[200:230, 400:420] = 1.0, 2.6
-    relief = PointCloud(Depth(metres, pitch=0, intrinsics=LENS), SIZE)
-    things = [Thing("mug", 0.9, near, 0), Thing("can", 0.9, far, 0)]
+    cloud = PointCloud(Depth(metres, pitch=0, intrinsics=LENS), SIZE)
+    detections = [Detection("mug", 0.9, near), Detection("can", 0.9, far)]
 
     def seen(asset):
-        placing = Placing(things, Image.new("RGB", SIZE), relief, Query(asset))
-        return [sighting.cls for sighting in placing.observation()]
+        builder = SightingBuilder(detections, Image.new("RGB", SIZE), cloud, Query(asset))
+        return [sighting.cls for sighting in builder.observation()]
 
     assert seen(Node("table", Kind.ASSET, "table")) == ["mug"]
     assert seen(None) == ["mug", "can"]

@@ -12,7 +12,7 @@ from support import ScriptedModel
 from lookplangraph import Depth
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import Query, vision_for
-from lookplangraph.perception.structured import MAX_COUNT
+from lookplangraph.perception.structured_reply import MAX_COUNT
 from lookplangraph.scene.node import Relation, State
 
 PICTURES = [Image.new("RGB", (8, 8)), Image.new("RGB", (8, 8), "red")]

@@ -1,13 +1,15 @@
-"""`lookplangraph look`"""
+"""`lookplangraph look`, which tries a vision system on picture files."""
 
+import colorsys
 import json
+import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from PIL.Image import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
@@ -15,9 +17,8 @@ from lookplangraph.cli.terminal import plain, show_error
 from lookplangraph.errors import InputError
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Query, Vision, boxes, load_vision
-from lookplangraph.perception.class_names import MAX_LETTERS, MAX_WORDS, bounded
+from lookplangraph.perception.class_names import MAX_LETTERS, MAX_WORDS, short_slug
 from lookplangraph.perception.depth import Depth
-from lookplangraph.perception.drawing import with_boxes
 from lookplangraph.perception.images import LONGEST_SIDE, SUFFIXES, load_depth, load_image
 from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
@@ -54,15 +55,16 @@ def look(
     """List the objects in pictures, and say where they are."""
     if vision == PERFECT:
         raise InputError("--vision perfect reads a true graph, and a picture has none.")
-    if (depth or draw) and len(images) > 1:
-        raise InputError(f"{'--depth' if depth else '--draw'} goes with one picture at a time.")
+    for flag, value in ("--depth", depth), ("--draw", draw):
+        if value and len(images) > 1:
+            raise InputError(f"{flag} goes with one picture at a time.")
     if draw:
-        _check_output(draw, inputs=[Path(images[0]), *filter(None, [depth])])
+        _check_output(draw, inputs=[Path(images[0]), depth])
     spellings = {} if classes is None else _spellings(classes)
     depths = _depths(depth, intrinsics, depth_scale)
     query = Query(wanted=list(spellings), only=bool(spellings), depths=depths)
     options.warn_of_unused_server(base_url, vision)
-    eyes = load_vision(vision, base_url=base_url, cache=not no_cache)
+    vision_system = load_vision(vision, base_url=base_url, cache=not no_cache)
     status = 0
     for path in images:
         try:
@@ -71,30 +73,32 @@ def look(
             show_error(str(error))
             status = 2
             continue
-        observation = _see(eyes, picture, query)
+        observation = _see(vision_system, picture, query)
         if observation.miss_rate >= 1:
             show_error(f"{path}: the vision model gave no usable reply.")
             status = max(status, 1)
             continue
-        named = [(spellings.get(seen.cls, words(seen.cls)), seen) for seen in observation]
+        named = [
+            (spellings.get(sighting.cls, words(sighting.cls)), sighting) for sighting in observation
+        ]
         print(_as_json(path, named) if as_json else _as_text(path, named), flush=True)
         if draw:
-            _save(with_boxes(picture, observation), draw)
+            _save(_with_boxes(picture, observation), draw)
     raise typer.Exit(status)
 
 
-def _see(eyes: Vision, picture: Image, query: Query) -> Observation:
-    """A model gets a large picture scaled down. The boxes are in the pixels of the whole one."""
+def _see(vision: Vision, picture: Image.Image, query: Query) -> Observation:
+    """Show a model a scaled-down picture, and give a flat list of sightings in the original."""
     small = picture.copy()
     small.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     depths = [depth.aligned_with(picture.size) for depth in query.depths]
-    observation = eyes.see([small], replace(query, depths=depths), Usage())
-    scale = picture.width / small.width, picture.height / small.height
-    flat = (
-        replace(seen, box=seen.box and boxes.scaled(seen.box, *scale), contents=())
-        for seen in observation
-    )
-    return replace(observation, sightings=tuple(flat))
+    observation = vision.see([small], replace(query, depths=depths), Usage())
+    across, down = picture.width / small.width, picture.height / small.height
+    sightings = []
+    for sighting in observation:
+        box = boxes.scaled(sighting.box, across, down) if sighting.box else None
+        sightings.append(replace(sighting, box=box, contents=()))
+    return replace(observation, sightings=tuple(sightings))
 
 
 def _depths(path: Path | None, intrinsics: str | None, scale: float | None) -> list[Depth]:
@@ -114,10 +118,11 @@ def _depths(path: Path | None, intrinsics: str | None, scale: float | None) -> l
 
 
 def _spellings(classes: str) -> dict[str, str]:
-    """Each class's slug, and how the user wrote it."""
+    """Read `--classes`, and give the user's own spelling of each class, by its slug."""
     spellings: dict[str, str] = {}
     for name in filter(None, map(str.strip, classes.split(","))):
-        if (cls := bounded(name)) is None:
+        cls = short_slug(name)
+        if cls is None:
             raise InputError(
                 f"--classes: {name[:60]!r} is not a name of 1 to {MAX_WORDS} words and at most "
                 f"{MAX_LETTERS} letters. Put commas between classes."
@@ -128,14 +133,39 @@ def _spellings(classes: str) -> dict[str, str]:
     return spellings
 
 
-def _check_output(path: Path, inputs: list[Path]) -> None:
+def _check_output(path: Path, inputs: list[Path | None]) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"--draw: {path} is not the name of a picture, such as boxes.png.")
-    if any(path.resolve() == given.resolve() for given in inputs):
+    if any(given and path.resolve() == given.resolve() for given in inputs):
         raise InputError(f"--draw would overwrite {path}. Give it another name.")
 
 
-def _save(picture: Image, path: Path) -> None:
+def _with_boxes(picture: Image.Image, observation: Observation) -> Image.Image:
+    """Draw each sighting's box, class and confidence on a copy of a picture."""
+    drawn = picture.convert("RGB")
+    pen = ImageDraw.Draw(drawn)
+    line_width = max(round(max(picture.size) / 400), 2)
+    font = ImageFont.load_default(7 * line_width)
+    boxed = [(sighting, sighting.box) for sighting in observation if sighting.box]
+    for sighting, box in boxed:
+        pen.rectangle(box, outline=_colour_for(sighting.cls), width=line_width)
+    for sighting, (left, top, _, _) in boxed:  # The labels come last, so that no box crosses one.
+        label = f" {words(sighting.cls)} {sighting.confidence:.2f} "
+        _, _, width, height = pen.textbbox((0, 0), label, font)
+        x = max(min(left, drawn.width - width), 0)
+        y = max(top - height - line_width, 0)
+        pen.rectangle((x, y, x + width, y + height + line_width), fill=_colour_for(sighting.cls))
+        pen.text((x, y), label, "black", font)
+    return drawn
+
+
+def _colour_for(cls: str) -> tuple[int, ...]:
+    """A colour that is always the same for a class, and is light enough for black writing."""
+    hue = zlib.crc32(cls.encode()) % 360 / 360
+    return tuple(round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.6, 1))
+
+
+def _save(picture: Image.Image, path: Path) -> None:
     try:
         picture.save(path)
     except OSError as error:
@@ -145,24 +175,26 @@ def _save(picture: Image, path: Path) -> None:
 def _as_json(path: str, named: list[tuple[str, Sighting]]) -> str:
     counts = Counter(name for name, _ in named)
     objects = [{"class": name, "count": count} for name, count in counts.items()]
-    sightings = [_described(name, seen) for name, seen in named]
+    sightings = [_described(name, sighting) for name, sighting in named]
     return json.dumps({"image": path, "objects": objects, "sightings": sightings})
 
 
-def _described(name: str, seen: Sighting) -> dict[str, Any]:
+def _described(name: str, sighting: Sighting) -> dict[str, Any]:
     return {
         "class": name,
-        "confidence": round(seen.confidence, 2),
-        "box": seen.box and [round(pixels) for pixels in seen.box],
-        "position": seen.position and [round(metres, 3) for metres in seen.position],
+        "confidence": round(sighting.confidence, 2),
+        "box": sighting.box and [round(pixels) for pixels in sighting.box],
+        "position": sighting.position and [round(metres, 3) for metres in sighting.position],
     }
 
 
 def _as_text(path: str, named: list[tuple[str, Sighting]]) -> str:
     counts = Counter(name for name, _ in named)
-    objects = (name if count == 1 else f"{name} ({count})" for name, count in counts.items())
+    objects = []
+    for name, count in counts.items():
+        objects.append(name if count == 1 else f"{name} ({count})")
     lines = [f"{path}: {', '.join(objects) or 'nothing found'}"]
-    for name, seen in named:
-        if seen.position:
-            lines.append("  {} at x {:.2f}, y {:.2f}, z {:.2f} m".format(name, *seen.position))
+    for name, sighting in named:
+        if sighting.position:
+            lines.append("  {} at x {:.2f}, y {:.2f}, z {:.2f} m".format(name, *sighting.position))
     return "\n".join(map(plain, lines))

@@ -23,7 +23,7 @@ from lookplangraph.formats.scenes.scene_file import at_site, data_text, scene_to
 from lookplangraph.formats.scenes.site_file import domain_of
 from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
 from lookplangraph.mapping.pictures import PictureFolder
-from lookplangraph.perception import DEFAULT_VISION, load_vision, room_vision
+from lookplangraph.perception import DEFAULT_VISION, for_mapping, load_vision
 
 if TYPE_CHECKING:
     from lookplangraph.mapping.recording import Progress
@@ -116,7 +116,7 @@ def _draft(
     if recording is None:
         return from_floor(grid, str(floor)) if grid else None
     domain = domain_of(None, "", site)
-    eyes = room_vision(load_vision(vision, base_url=base_url), domain.classes)
+    eyes = for_mapping(load_vision(vision, base_url=base_url), domain.classes)
     with showing_progress() as progress:
         frames = read_recording(recording, progress)
         return from_recording(

@@ -23,8 +23,8 @@ from lookplangraph.mapping.tracks import Track, Tracker, View, shown
 from lookplangraph.mapping.voxel_map import Cloud
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points
-from lookplangraph.perception.embedded.closeups import close_up
-from lookplangraph.perception.mapping_vision import Evidence, RoomVision
+from lookplangraph.perception.images import close_up
+from lookplangraph.perception.mapping_vision import MappingVision, TrackSummary
 from lookplangraph.scene.node import Ability
 
 LEAST_CONFIDENCE = 0.4
@@ -109,7 +109,7 @@ class Found:
 
 
 def fuse(
-    keyframes: Sequence[Keyframe], cloud: Cloud, vision: RoomVision, progress: Progress
+    keyframes: Sequence[Keyframe], cloud: Cloud, vision: MappingVision, progress: Progress
 ) -> list[Found]:
     """The furniture first, and then the things that rest on something."""
     detections = {}
@@ -159,14 +159,14 @@ def _is_seen_again(track: Track, named: list[Found]) -> bool:
     return _share_explained(track.points, twins) > EXPLAINED
 
 
-def _evidence(track: Track) -> Evidence:
+def _evidence(track: Track) -> TrackSummary:
     views = sorted(track.views, key=lambda view: -view.quality)
-    return Evidence(
+    return TrackSummary(
         track.detections,
-        shown=len(views),
+        view_count=len(views),
         views=((view.frame.picture(), view.box) for view in views),
-        span=track.span,
-        length=track.box.size[0],
+        apparent_length=track.span,
+        floor_length=track.box.size[0],
         top=track.box.high[2],
         is_surface=track.is_surface,
     )
@@ -227,7 +227,9 @@ def _is_behind(found: Found, kept: list[Found]) -> bool:
     view = found.best_view
     like = [other for other in kept if alike(other.cls, found.cls) and not found.track.is_surface]
     outlines = (shown(view.frame, other.track.points)[1] for other in like)
-    return any(outline and boxes.within(view.box, outline) > INTRUDING for outline in outlines)
+    return any(
+        outline and boxes.share_within(view.box, outline) > INTRUDING for outline in outlines
+    )
 
 
 def _rests(box: BoundingBox, cloud: Cloud, furniture: list[Found]) -> bool:

@@ -19,9 +19,8 @@ from lookplangraph.mapping.rooms import Places
 from lookplangraph.mapping.segmentation import segment
 from lookplangraph.mapping.standing import with_obstacles
 from lookplangraph.mapping.voxel_map import Cloud
-from lookplangraph.perception import boxes
-from lookplangraph.perception.mapping_vision import RoomVision
-from lookplangraph.perception.markers import ON_IT, markers_in
+from lookplangraph.perception.mapping_vision import MappingVision
+from lookplangraph.perception.markers import is_on, markers_in
 from lookplangraph.scene.graph import Scene
 
 FLOOR_SPOT = (1.5, 1.5, 0.0)
@@ -54,7 +53,7 @@ def from_floor(floor: Grid, source: str) -> Mapped:
 def from_recording(
     recording: Recording,
     floor: Grid | None,
-    vision: RoomVision,
+    vision: MappingVision,
     source: str,
     progress: Progress,
     markers: str | None = None,
@@ -137,7 +136,7 @@ def _read_markers(parts: dict[DraftNode, Found], dictionary: str) -> None:
             number
             for view in found.track.views
             for number, box in read(view.frame).items()
-            if view.detection and boxes.within(box, view.box) > ON_IT and number not in taken
+            if view.detection and is_on(box, view.box) and number not in taken
         )
         if votes and not part.fixed:
             part.marker = votes.most_common(1)[0][0]

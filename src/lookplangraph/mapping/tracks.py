@@ -14,8 +14,8 @@ import numpy as np
 from lookplangraph.formats.importers.bounding_boxes import BoundingBox as Solid
 from lookplangraph.mapping.recording.keyframes import RANGE, Keyframe
 from lookplangraph.perception import boxes
+from lookplangraph.perception.base import Detection
 from lookplangraph.perception.depth import Points
-from lookplangraph.perception.mapping_vision import Detection
 from lookplangraph.space import Box
 
 FLOOR = 0.05
@@ -139,7 +139,7 @@ class Tracker:
                 continue
             outlines = [box, *filter(None, (shown(frame, shape)[1] for shape in shapes[1:]))]
             overlaps = {
-                detection: max(boxes.overlap(detection.box, outline) for outline in outlines)
+                detection: max(boxes.iou(detection.box, outline) for outline in outlines)
                 for detection in self._left[frame]
             }
             fitting = [

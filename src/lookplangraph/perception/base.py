@@ -8,10 +8,12 @@ from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.models.base import Model
+from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
+from lookplangraph.space import Box
 
 SURE = 0.6
 """The confidence from which a sighting needs no other support. Most false ones have less."""
@@ -35,6 +37,20 @@ class Query:
     """The known classes, with the site's own among them."""
     furniture: bool = False
     """Whether to report furniture and appliances too, as when a room is mapped."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """A named box in one picture, which has not yet been placed in space."""
+
+    cls: str
+    """The likeliest class, from this picture alone."""
+    confidence: float
+    box: Box
+    objectness: float = 0.0
+    """The log odds that the box holds any object at all, from a detector that gives them."""
+    scores: Array | None = None
+    """The log odds of each of that detector's labels, where they are kept."""
 
 
 class Vision(Protocol):

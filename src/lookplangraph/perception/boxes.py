@@ -1,4 +1,4 @@
-"""Arithmetic on boxes: left, top, right and bottom, in pixels."""
+"""Arithmetic on the boxes in a picture. A box is left, top, right and bottom, in pixels."""
 
 import numpy as np
 
@@ -6,52 +6,61 @@ from lookplangraph.perception.depth import Mask
 from lookplangraph.space import Box
 
 Size = tuple[int, int]
+"""A picture's width and height."""
 
 
 def area(box: Box) -> float:
-    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+    """The area of a box, which is zero if its sides are in the wrong order."""
+    left, top, right, bottom = box
+    return max(right - left, 0) * max(bottom - top, 0)
 
 
-def shared(first: Box, second: Box) -> float:
+def longer_side(box: Box) -> float:
+    """The width or the height of a box, whichever is more."""
+    left, top, right, bottom = box
+    return max(right - left, bottom - top)
+
+
+def intersection(first: Box, second: Box) -> float:
     """The area that two boxes have in common."""
     left, top = max(first[0], second[0]), max(first[1], second[1])
-    return area((left, top, min(first[2], second[2]), min(first[3], second[3])))
+    right, bottom = min(first[2], second[2]), min(first[3], second[3])
+    return area((left, top, right, bottom))
 
 
-def overlap(first: Box, second: Box) -> float:
-    """Intersection over union."""
-    common = shared(first, second)
+def iou(first: Box, second: Box) -> float:
+    """The intersection over union of two boxes: 1 if they are the same, and 0 if they are apart."""
+    common = intersection(first, second)
     return common / (area(first) + area(second) - common) if common else 0
 
 
-def within(inner: Box, outer: Box) -> float:
-    """The share of one box that lies in another."""
-    common = shared(inner, outer)
+def share_within(inner: Box, outer: Box) -> float:
+    """The share of the first box that lies in the second."""
+    common = intersection(inner, outer)
     return common / area(inner) if common else 0
 
 
 def scaled(box: Box, across: float, down: float) -> Box:
-    return box[0] * across, box[1] * down, box[2] * across, box[3] * down
+    """Where a box goes when its picture is resized by these factors."""
+    left, top, right, bottom = box
+    return left * across, top * down, right * across, bottom * down
 
 
 def grown(box: Box, factor: float, pixels: float = 0) -> Box:
-    """About its centre, and then by so many pixels on each side."""
-    across = (box[2] - box[0]) * (factor - 1) / 2 + pixels
-    down = (box[3] - box[1]) * (factor - 1) / 2 + pixels
-    return box[0] - across, box[1] - down, box[2] + across, box[3] + down
+    """Enlarge a box about its centre by a factor, and then by some pixels on each side."""
+    left, top, right, bottom = box
+    across = (right - left) * (factor - 1) / 2 + pixels
+    down = (bottom - top) * (factor - 1) / 2 + pixels
+    return left - across, top - down, right + across, bottom + down
 
 
 def middle(box: Box) -> Box:
-    """The part of a box that nearly always shows its thing, and not the backdrop."""
+    """The central part of a box, which nearly always shows the object and not its background."""
     return grown(box, 0.6)
 
 
-def longer_side(box: Box) -> float:
-    return max(box[2] - box[0], box[3] - box[1])
-
-
 def window(box: Box, size: Size) -> tuple[slice, slice]:
-    """The rows and columns of a box that are in a picture: at least one of each."""
+    """The slices that cut a box out of a picture's array. They hold at least one pixel."""
 
     def span(start: float, stop: float, length: int) -> slice:
         first = min(max(round(start), 0), length - 1)
@@ -61,15 +70,17 @@ def window(box: Box, size: Size) -> tuple[slice, slice]:
 
 
 def mask(box: Box, size: Size) -> Mask:
+    """An array of a picture's shape that is true inside a box."""
     inside = np.zeros(size[::-1], bool)
     inside[window(box, size)] = True
     return inside
 
 
 def turned(box: Box, size: Size, quarters: int) -> Box:
-    """Where a box goes when its picture is turned anticlockwise."""
+    """Where a box goes when its picture is given some quarter turns anticlockwise."""
     width, height = size
     for _ in range(quarters % 4):
-        box = box[1], width - box[2], box[3], width - box[0]
+        left, top, right, bottom = box
+        box = top, width - right, bottom, width - left
         width, height = height, width
     return box

@@ -1,9 +1,12 @@
-"""Makes class names out of a vision model's words, which may be copied from the picture."""
+"""Converts between class names and the words that a vision model reads or writes.
+
+A model's words may have been copied from writing in the picture, so they are kept short.
+"""
 
 import re
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import abilities, canonical, is_a, kinds
+from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Ability
@@ -13,14 +16,14 @@ MAX_LETTERS = 40
 USUAL_LENGTH = {
     name: metres for metres, names in table("sights")["lengths"].items() for name in names.split()
 }
-"""Everyday things, each with about how many metres its longest side is."""
+"""For each everyday object, about how many metres its longest side is."""
 
 _FILLERS = re.compile(
     r"^((a|an|the|some|several|there|is|are|one|two|three|four|five|\d+|small|large|big|empty"
     r"|black|blue|brown|gray|green|grey|pink|purple|red|white|yellow|wooden)(_|$))+"
 )
 _NOT_PORTABLE = frozenset(
-    canonical(name)
+    COMMON.canonical(name)
     for name in """
     armchair bathtub bed bench bookshelf cabinet chair counter desk dishwasher drawer dresser
     faucet fireplace freezer fridge furniture microwave mirror nightstand oven radiator rack rug
@@ -34,45 +37,62 @@ _NOT_PORTABLE = frozenset(
 )
 
 
-def bounded(text: str) -> str | None:
-    """A slug, unless the text is too long to be a name."""
+def short_slug(text: str) -> str | None:
+    """Make a slug of some text, unless it is empty or too long to be a name."""
     name = slug(text[: 4 * MAX_LETTERS])
-    return name if 0 < len(name) <= MAX_LETTERS and name.count("_") < MAX_WORDS else None
+    is_short = len(name) <= MAX_LETTERS and name.count("_") < MAX_WORDS
+    return name if name and is_short else None
 
 
 def class_named(text: str) -> str | None:
-    """`Two red apples` is `apple`, `a cup of tea` is `cup`, and `a slice of cake` is `cake`."""
-    name = bounded(_FILLERS.sub("", slug(text)))
+    """Find the class that a phrase names, if it names one.
+
+    "Two red apples" is `apple`, "a cup of tea" is `cup`, and "a slice of cake" is `cake`.
+    """
+    name = short_slug(_FILLERS.sub("", slug(text)))
     if name is None or not name[0].isalpha():
         return None
     holder, _, held = name.partition("_of_")
     if held:
-        is_vessel = abilities(holder) and Ability.OPEN not in abilities(holder)
-        name = holder if is_vessel else held
+        abilities = COMMON.abilities(holder)
+        is_open_vessel = abilities and Ability.OPEN not in abilities
+        name = holder if is_open_vessel else held
     return class_name(name) or None
 
 
 def classes_listed(text: str) -> list[str]:
-    """The classes in a free-form list, once each."""
-    items = re.split(r"[,.;:\n()]|\b(?:and|with|on|in)\b", text, flags=re.IGNORECASE)
-    return list(dict.fromkeys(filter(None, map(class_named, items))))
+    """Find the classes in a list that a model wrote in any form, and give each once."""
+    found: list[str] = []
+    for phrase in re.split(r"[,.;:\n()]|\b(?:and|with|on|in)\b", text, flags=re.IGNORECASE):
+        cls = class_named(phrase)
+        if cls and cls not in found:
+            found.append(cls)
+    return found
 
 
 def with_article(cls: str) -> str:
-    article = "" if cls.endswith("s") else "an " if cls[0] in "aeiou" else "a "
-    return article + words(cls)
+    """Write a class as a prompt would have it: "an apple", "a mug" or "scissors"."""
+    if cls.endswith("s"):
+        return words(cls)
+    article = "an" if cls[0] in "aeiou" else "a"
+    return f"{article} {words(cls)}"
 
 
 def caption(cls: str) -> str:
+    """The text against which a zero-shot model scores a picture of a class."""
     return f"a photo of {with_article(cls)}"
 
 
-def portable(cls: str) -> bool:
+def is_portable(cls: str, classes: Classes) -> bool:
     """Whether a class names something to pick up: not furniture, a room, a creature or a shape."""
-    if canonical(cls) in _NOT_PORTABLE:
+    if classes.canonical(cls) in _NOT_PORTABLE:
         return False
-    return bool(kinds(cls) & {"food", "toy", "lamp"}) or not kinds(cls) & _NOT_PORTABLE
+    kinds = classes.kinds(cls)
+    if kinds & {"food", "toy", "lamp"}:  # A hot dog is no dog, and a toy cat is no cat.
+        return True
+    return not kinds & _NOT_PORTABLE
 
 
-def is_see_through(cls: str) -> bool:
-    return any(is_a(cls, kind) for kind in table("sights")["see_through"].split())
+def is_see_through(cls: str, classes: Classes) -> bool:
+    """Whether objects of a class are often so clear that a depth camera reads through them."""
+    return any(classes.is_a(cls, kind) for kind in table("sights")["see_through"].split())

@@ -1,4 +1,7 @@
-"""What a depth camera measures, and how the camera stands."""
+"""Depth images, and the geometry of the pinhole camera that takes them.
+
+A camera's *optical frame* has x to the right, y down and z ahead, in metres.
+"""
 
 import math
 from dataclasses import KW_ONLY, InitVar, dataclass, replace
@@ -13,13 +16,16 @@ from lookplangraph.space import Pose, as_pose, finite_numbers
 Mask = NDArray[np.bool_]
 Points = NDArray[Any]
 Intrinsics = tuple[float, float, float, float]
+"""The focal lengths and the principal point, `fx, fy, cx, cy`, in pixels."""
 
 UPRIGHT = np.array([0.0, -1.0, 0.0])
-"""What is up for a level camera."""
+"""The direction that is up in the optical frame of a level camera."""
+QUARTER_TURN = np.array([[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+"""The transform to a camera's optical frame from that of its picture turned anticlockwise."""
 NEAREST, FARTHEST = 0.03, 30.0
-"""Metres. A median reading beyond these means that the unit is wrong."""
+"""The range of an indoor camera, in metres. A median reading outside it has the wrong unit."""
 STRAIGHT_DOWN = 0.25
-"""With less of what is up than this in its plane, a picture has no right way up."""
+"""If less than this of the up vector lies in a picture's plane, the picture has no right way up."""
 SAME_SHAPE = 0.02
 """How far the aspect ratios of a picture and its depth image may differ."""
 
@@ -61,12 +67,12 @@ class Depth:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height, as a picture gives them."""
+        """The width and height of the depth image, in pixels."""
         return self.metres.shape[1], self.metres.shape[0]
 
     @property
     def lens(self) -> Intrinsics:
-        """The intrinsics, given or implied by the field of view."""
+        """The intrinsics as they were given, or else as the field of view implies them."""
         if self.intrinsics is not None:
             return self.intrinsics
         assert self.field_of_view is not None
@@ -76,12 +82,12 @@ class Depth:
 
     @property
     def focal_length(self) -> float:
-        """In pixels."""
+        """The vertical focal length, in pixels."""
         return self.lens[1]
 
     @property
     def up(self) -> Points | None:
-        """The unit vector against gravity in the optical frame, if that was given."""
+        """The unit vector that points up, in the optical frame, if a pose or a pitch was given."""
         if self.camera_pose is not None:
             return np.array(self.camera_pose[2][:3])
         if self.pitch is None and not self.roll:
@@ -91,9 +97,10 @@ class Depth:
         return -np.array([level * math.sin(roll), level * math.cos(roll), math.sin(pitch)])
 
     def aligned_with(self, size: tuple[int, int]) -> "Depth":
-        """Checked against a picture's width and height, with intrinsics in this image's pixels.
+        """Check that a picture of this size fits, and give a copy with intrinsics in depth pixels.
 
-        The principal point lies near the middle, which shows whose pixels they were given in.
+        The intrinsics may have been given for either image. The principal point lies near the
+        middle of the one that was meant.
         """
         width, height = self.size
         if abs(size[0] / size[1] - width / height) > SAME_SHAPE:
@@ -101,7 +108,7 @@ class Depth:
                 f"A depth image of {width}x{height} cannot be aligned with a picture of "
                 f"{size[0]}x{size[1]}."
             )
-        fx, fy, cx, cy = self.lens
+        _, _, cx, cy = self.lens
         meant = min(self.size, size, key=lambda each: math.dist(each, (2 * cx, 2 * cy)))
         if not (0 < cx < meant[0] and 0 < cy < meant[1]):
             raise InputError(
@@ -110,15 +117,11 @@ class Depth:
             )
         if meant == self.size:
             return self
-        across, down = width / meant[0], height / meant[1]
-        scaled = fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5
-        return replace(self, intrinsics=scaled)
+        return replace(self, intrinsics=resized_lens(self.lens, meant, self.size))
 
     def rays(self) -> Points:
         """For each pixel, the point of the optical frame that it shows at a depth of one metre."""
-        rows, columns = np.indices(self.metres.shape, np.float32)
-        fx, fy, cx, cy = self.lens
-        return np.stack([(columns - cx) / fx, (rows - cy) / fy, np.ones_like(rows)], axis=-1)
+        return pixel_rays(self.lens, self.size)
 
     def points(self) -> Points:
         """For each pixel, the metres to the right of the camera, ahead of it and above it."""
@@ -126,8 +129,29 @@ class Depth:
         return levelled(self.rays() * self.metres[..., None], up)
 
 
+def pixel_rays(lens: Intrinsics, size: tuple[int, int], step: int = 1) -> Points:
+    """Back-project every `step`-th pixel of an image to a depth of one metre."""
+    width, height = size
+    rows, columns = np.indices((height, width), np.float32)[:, ::step, ::step]
+    fx, fy, cx, cy = lens
+    return np.stack([(columns - cx) / fx, (rows - cy) / fy, np.ones_like(rows)], axis=-1)
+
+
+def resized_lens(lens: Intrinsics, old: tuple[int, int], new: tuple[int, int]) -> Intrinsics:
+    """The intrinsics of an image after it has been resized from one width and height to another."""
+    fx, fy, cx, cy = lens
+    across, down = new[0] / old[0], new[1] / old[1]
+    return fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5
+
+
+def turned_lens(lens: Intrinsics, width: int) -> Intrinsics:
+    """The intrinsics of an image of this width after a quarter turn anticlockwise."""
+    fx, fy, cx, cy = lens
+    return fy, fx, cy, width - 1 - cx
+
+
 def levelled(points: Points, up: Points) -> Points:
-    """Points of the optical frame, as metres to the right of the camera, ahead and above."""
+    """Convert points of the optical frame to metres right of the camera, ahead and above."""
     right = np.cross((0, 0, 1), up)
     length = np.linalg.norm(right)
     right = right / length if length > 1e-3 else np.array([1, 0, 0])  # It looks straight down.
@@ -135,18 +159,18 @@ def levelled(points: Points, up: Points) -> Points:
 
 
 def quarter_turns(up: Points | None) -> int:
-    """Anticlockwise, that bring a picture nearest to upright. `up` is in its optical frame."""
+    """How many anticlockwise quarter turns set a picture upright, given `up` in its own frame."""
     if up is None or math.hypot(up[0], up[1]) < STRAIGHT_DOWN:
         return 0
     return round(math.atan2(up[0], -up[1]) / (math.pi / 2)) % 4
 
 
 def _in_metres(readings: NDArray[Any], scale: float | None) -> NDArray[np.float32]:
-    """With NaN for no reading."""
+    """Check a camera's readings, and convert them to metres, with NaN where there is none."""
     if readings.ndim != 2 or min(readings.shape) < 16:
         raise InputError(f"A depth image has at least 16 rows and columns, not {readings.shape}.")
-    whole = readings.dtype.kind in "iu"
-    if readings.dtype.kind != "f" and not (whole and scale is not None):
+    is_integer = readings.dtype.kind in "iu"
+    if readings.dtype.kind != "f" and not (is_integer and scale is not None):
         raise InputError(
             f"A depth image holds metres as floats, not {readings.dtype}. "
             "For whole millimetres, give scale=0.001."
@@ -154,8 +178,9 @@ def _in_metres(readings: NDArray[Any], scale: float | None) -> NDArray[np.float3
     if scale is not None and not 0 < scale < math.inf:
         raise InputError(f"A depth scale is the metres in one unit, such as 0.001, not {scale}.")
     read = np.isfinite(readings) & (readings > 0)
-    if whole:
-        read &= readings < np.iinfo(readings.dtype).max  # Some cameras mark a hole with the most.
+    if is_integer:
+        # Some cameras mark a hole with the largest number that they can write.
+        read &= readings < np.iinfo(readings.dtype).max
     metres = np.where(read, readings * np.float32(scale or 1), np.nan).astype(np.float32)
     typical = float(np.median(metres[read])) if read.any() else 1.0
     if typical > FARTHEST:

@@ -1,4 +1,4 @@
-"""Reads a photo or a depth image, as it comes from a camera or a phone."""
+"""Reads photos and depth images as they come from a camera or a phone, and crops close-ups."""
 
 import warnings
 from collections.abc import Iterator
@@ -10,7 +10,9 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from lookplangraph.errors import InputError, require
+from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Depth, Intrinsics
+from lookplangraph.space import Box
 
 FORMATS: tuple[str, ...] = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
 SUFFIXES = frozenset(".jpg .jpeg .png .webp .tif .tiff .bmp .gif .heic .heif".split())
@@ -18,10 +20,13 @@ MAX_MEGABYTES = 200
 MAX_MEGAPIXELS = 120
 LONGEST_SIDE = 1280
 """Larger pictures are scaled down to this many pixels."""
-
 MILLIMETRE = 0.001
+CLOSE_UP_MARGIN = 1.15
+"""How much larger than its box a close-up is. A detector's boxes are a little tight."""
 
+_GREY = (128, 128, 128)
 _DEEP_GREY = ("I", "I;16", "I;16B", "I;16L", "I;16N", "F")
+"""Pillow's modes for one channel of more than eight bits."""
 _HEIC = (".heic", ".heif")
 
 if find_spec("pillow_heif"):  # An extra, since its codecs are large.
@@ -30,13 +35,13 @@ if find_spec("pillow_heif"):  # An extra, since its codecs are large.
 
 
 def load_image(path: Path | str, longest_side: int | None = LONGEST_SIDE) -> Image.Image:
-    """An upright RGB picture with no metadata. With no `longest_side` it keeps its size."""
+    """Read an upright RGB picture with no metadata. With no `longest_side` it keeps its size."""
     with opened(Path(path)) as image:
-        return _plain(image, longest_side or max(image.size))
+        return _as_plain_rgb(image, longest_side or max(image.size))
 
 
 def load_depth(path: Path, intrinsics: Intrinsics, scale: float | None = None) -> Depth:
-    """With no `scale`, integers are millimetres and floats are metres."""
+    """Read a depth image. With no `scale`, integers are millimetres and floats are metres."""
     if path.suffix.lower() == ".npy":
         _check_file(path)
         try:
@@ -56,16 +61,31 @@ def load_depth(path: Path, intrinsics: Intrinsics, scale: float | None = None) -
     return Depth(readings, intrinsics=intrinsics, scale=scale)
 
 
+def close_up(picture: Image.Image, box: Box) -> Image.Image:
+    """Crop a box with a small margin, and pad it with grey to a square that shows no neighbours."""
+    rows, columns = boxes.window(boxes.grown(box, CLOSE_UP_MARGIN, pixels=3), picture.size)
+    crop = picture.crop((columns.start, rows.start, columns.stop, rows.stop))
+    side = max(crop.size)
+    square = Image.new("RGB", (side, side), _GREY)
+    square.paste(crop, ((side - crop.width) // 2, (side - crop.height) // 2))
+    return square
+
+
 def _check_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path}: no such file.")
     if not path.is_file():
-        raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}.")
+        raise InputError(f"{path}: not a file.")
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB for a picture.")
 
 
 @contextmanager
 def opened(path: Path, formats: tuple[str, ...] = FORMATS) -> Iterator[Image.Image]:
-    """Pixels are decoded on first use, so a fault in the block is the file's too."""
+    """Open an image file, and turn any fault in it into an `InputError` that names the cause.
+
+    Pillow decodes pixels only when they are first used, so errors in the block are caught too.
+    """
     _check_file(path)
     too_large = InputError(f"{path}: larger than the limit of {MAX_MEGAPIXELS} megapixels.")
     try:
@@ -86,7 +106,8 @@ def opened(path: Path, formats: tuple[str, ...] = FORMATS) -> Iterator[Image.Ima
         raise InputError(f"{path}: the picture is damaged ({error}).") from error
 
 
-def _plain(image: Image.Image, side: int) -> Image.Image:
+def _as_plain_rgb(image: Image.Image, side: int) -> Image.Image:
+    """Apply the EXIF rotation, scale down to fit `side`, and put transparent parts on white."""
     image.draft(None, (side, side))  # A large JPEG is decoded at reduced size.
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode in _DEEP_GREY:

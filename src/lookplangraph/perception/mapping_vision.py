@@ -1,98 +1,99 @@
-"""Vision for mapping a room: boxes in each frame, and then one name for all the views of a thing.
+"""The interface of a vision system for mapping a room, and an adapter for any that gives boxes.
 
-It wraps the vision that tasks use. `embedded/room.py` is the embedded one's.
+Mapping sees each object in many frames. So it first asks for boxes in every frame, and later for
+one name for all the views of an object. `embedded/room_mapping.py` does this for the default
+vision.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 from PIL.Image import Image
 
 from lookplangraph.errors import SetupError
 from lookplangraph.knowledge.classes import Classes
-from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception.base import Query, Vision
+from lookplangraph.perception.base import Detection, Query, Vision
 from lookplangraph.space import Box
 
-SURE_ALONE, PER_VIEW = 0.85, 0.5
-"""A chat model's one sighting counts from this confidence on, and each further one adds to it."""
+SURE_ALONE = 0.85
+"""The confidence that a chat model's detection needs, if no other frame agrees with it."""
+FULL_SUPPORT = 0.5
+"""A name is certain if its detections' total confidence is the root of this times the views."""
 BOXLESS_TRIES = 3
-"""A model that names things in this many pictures before it boxes one is given up on."""
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    """A box in one picture that may hold a thing or a piece of furniture."""
-
-    box: Box
-    cls: str
-    """The likeliest name, from this picture alone."""
-    confidence: float
-    scores: Array | None = None
-    """The log odds of every name, from a detector that gives them."""
+"""A model that names objects in this many pictures without ever giving a box is given up on."""
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """All that a recording shows of one thing. Lengths are in metres."""
+class TrackSummary:
+    """All that a recording shows of one object, from which it is named. Lengths are in metres."""
 
     detections: Sequence[Detection]
-    shown: int
-    """In how many frames it was in view, detected or not."""
+    view_count: int
+    """The number of frames in which it was in view, whether or not it was detected."""
     views: Iterable[tuple[Image, Box]]
-    """Its best pictures first. Each is decoded when it is asked for."""
-    span: float
+    """Its pictures and its box in each, the best first. Each is decoded when it is asked for."""
+    apparent_length: float
     """The longer side of its box in a picture, at its distance."""
-    length: float
-    """Its longer side on the floor."""
+    floor_length: float
+    """The longer side of the floor that it covers."""
     top: float
     """How far above the floor it reaches."""
     is_surface: bool = False
     """Whether it was found as a level surface, so that it must be furniture."""
 
 
-class RoomVision(Protocol):
-    """What mapping asks of a vision system."""
+class MappingVision(Protocol):
+    """What the mapping of a room asks of a vision system."""
 
     def detect(self, picture: Image) -> list[Detection]:
-        """Generous guesses, since other views will weed them out."""
+        """Find the boxes in one frame. Doubtful ones are welcome, as other frames weed them out."""
         ...
 
-    def name(self, evidence: Evidence) -> tuple[str, float] | None:
-        """A class and the confidence in it, or nothing for what should not be mapped."""
+    def name(self, track: TrackSummary) -> tuple[str, float] | None:
+        """Give an object's class and the confidence in it, or None if it should not be mapped."""
         ...
 
 
-@dataclass
 class VotingVision:
-    """Any vision that gives boxes, such as a served model's. The views of a thing vote."""
+    """Maps with any vision system that gives boxes. The views of an object vote on its name."""
 
-    vision: Vision
-    classes: Classes
-    usage: Usage = field(default_factory=Usage)
-    _tries_left: float = BOXLESS_TRIES
+    def __init__(self, vision: Vision, classes: Classes) -> None:
+        self._vision, self._classes = vision, classes
+        self._has_given_a_box = False
+        self._boxless_replies = 0
 
     def detect(self, picture: Image) -> list[Detection]:
-        query = Query(wanted=list(self.classes.declared), classes=self.classes, furniture=True)
-        sightings = self.vision.see([picture], query, self.usage)
-        found = [Detection(seen.box, seen.cls, seen.confidence) for seen in sightings if seen.box]
-        self._tries_left = math.inf if found else self._tries_left - bool(sightings.sightings)
-        if not self._tries_left:
+        """Ask for the furniture and the objects in one frame, and keep those that have boxes."""
+        query = Query(wanted=list(self._classes.declared), classes=self._classes, furniture=True)
+        observation = self._vision.see([picture], query, Usage())
+        detections = []
+        for sighting in observation:
+            if sighting.box:
+                detections.append(Detection(sighting.cls, sighting.confidence, sighting.box))
+        if detections:
+            self._has_given_a_box = True
+        elif observation.sightings:
+            self._boxless_replies += 1
+        if self._boxless_replies >= BOXLESS_TRIES and not self._has_given_a_box:
             raise SetupError("This vision model gives no usable boxes, so it cannot map a room.")
-        return found
+        return detections
 
-    def name(self, evidence: Evidence) -> tuple[str, float] | None:
+    def name(self, track: TrackSummary) -> tuple[str, float] | None:
+        """Choose the class whose detections have the most confidence in all."""
         votes: dict[str, list[Detection]] = defaultdict(list)
-        for detection in evidence.detections:
-            votes[self.classes.canonical(detection.cls)].append(detection)
-        winners = max(
-            votes.values(), key=lambda group: sum(d.confidence for d in group), default=[]
-        )
-        if not winners or (len(winners) == 1 and winners[0].confidence < SURE_ALONE):
+        for detection in track.detections:
+            votes[self._classes.canonical(detection.cls)].append(detection)
+        if not votes:
             return None
-        support = sum(detection.confidence for detection in winners)
-        return winners[0].cls, min(1.0, support / (PER_VIEW * max(evidence.shown, 1)) ** 0.5)
+        winners = max(votes.values(), key=_total_confidence)
+        if len(winners) == 1 and winners[0].confidence < SURE_ALONE:
+            return None
+        needed = (FULL_SUPPORT * max(track.view_count, 1)) ** 0.5
+        return winners[0].cls, min(1.0, _total_confidence(winners) / needed)
+
+
+def _total_confidence(detections: list[Detection]) -> float:
+    return sum(detection.confidence for detection in detections)

@@ -1,4 +1,4 @@
-"""Reads the ArUco and AprilTag markers that are stuck on things, with OpenCV."""
+"""Reads the ArUco and AprilTag markers that are stuck on objects, with OpenCV."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,71 +10,93 @@ from PIL.Image import Image
 
 from lookplangraph.errors import require
 from lookplangraph.formats.scenes.site_file import MARKER_DICTIONARIES
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import Box, as_box, as_position
 
-ON_IT = 0.8
-"""The share of a marker that lies in the box of the thing that it is on."""
+LEAST_SHARE_IN_BOX = 0.8
+"""A marker is on an object if more than this share of it lies in the object's box."""
 
 
 def markers_in(picture: Image, dictionary: str | None = None) -> dict[int, Box]:
-    """The box of each marker, by its number. A number that shows twice names nothing."""
+    """Find the box of each marker, by its number. A number that shows twice is left out."""
     detector = _detector(dictionary or MARKER_DICTIONARIES[0])
-    corners, found, _ = detector.detectMarkers(np.asarray(picture.convert("L")))
-    numbers = [] if found is None else found.ravel().tolist()
-    return {
-        number: as_box([*quad[0].min(axis=0), *quad[0].max(axis=0)])
-        for number, quad in zip(numbers, corners, strict=True)
-        if numbers.count(number) == 1
-    }
+    outlines, ids, _ = detector.detectMarkers(np.asarray(picture.convert("L")))
+    if ids is None:
+        return {}
+    numbers = ids.ravel().tolist()
+    found = {}
+    for number, (corners,) in zip(numbers, outlines, strict=True):
+        if numbers.count(number) == 1:
+            found[number] = as_box([*corners.min(axis=0), *corners.max(axis=0)])
+    return found
+
+
+def is_on(marker: Box, object_box: Box) -> bool:
+    """Whether a marker's box lies on an object's."""
+    return boxes.share_within(marker, object_box) > LEAST_SHARE_IN_BOX
 
 
 def with_markers(observation: Observation, depths: Sequence[Depth], scene: Scene) -> Observation:
-    """Give each marker of the scene's objects to the sighting that it is on.
+    """Read the markers of the scene's objects, and give each to the sighting that it is on.
 
-    A marker shows its thing even where the vision model did not.
+    A marker proves that its object is there, even if the vision model did not see the object.
     """
-    bearers = {node.marker: node for node in scene.objects() if node.marker is not None}
-    for view, picture in enumerate(observation.pictures if bearers else ()):
+    marked = {node.marker: node for node in scene.objects() if node.marker is not None}
+    if not marked:
+        return observation
+    for view, picture in enumerate(observation.pictures):
+        depth = depths[view] if depths else None
         for number, box in markers_in(picture, scene.domain.site.get("markers")).items():
-            if number in bearers and all(seen.marker != number for seen in observation):
-                depth = depths[view] if depths else None
-                observation = _marked(observation, view, box, bearers[number], depth, scene)
+            is_new = all(sighting.marker != number for sighting in observation)
+            if number in marked and is_new:
+                marker = Sighting(marked[number].cls, box=box, view=view, marker=number)
+                observation = _with_marker(observation, marker, box, depth, scene.domain.classes)
     return observation
 
 
-def _marked(
-    observation: Observation, view: int, box: Box, node: Node, depth: Depth | None, scene: Scene
+def _with_marker(
+    observation: Observation, marker: Sighting, box: Box, depth: Depth | None, classes: Classes
 ) -> Observation:
-    unmarked = [seen for seen in observation if seen.marker is None]
-    like = [seen for seen in unmarked if scene.domain.classes.alike(seen.cls, node.cls)]
-    here = {seen: seen.box for seen in unmarked if seen.box and seen.view == view}
-    around = [seen for seen in here if boxes.within(box, here[seen]) > ON_IT]
-    bearer = min(around, key=lambda seen: boxes.area(here[seen]), default=None)
-    if bearer is not None and (bearer in like or not bearer.contents):
-        known = replace(bearer, cls=node.cls, confidence=1.0, marker=node.marker)
-        return replace(observation, sightings=_swapped(observation.sightings, bearer, known))
-    picture = observation.pictures[view]
-    body = depth and PointCloud(depth, picture.size).body(box, without=[], see_through=False)
-    position = as_position(body.centre) if body else None
-    known = Sighting(node.cls, box=box, position=position, view=view, marker=node.marker)
-    # A like thing that is not placed in this picture may be this one, and must not count twice.
-    if twin := next((seen for seen in like if seen not in here), None):
-        known = replace(known, relation=twin.relation, contents=twin.contents)
-        return replace(observation, sightings=_swapped(observation.sightings, twin, known))
-    return replace(observation, sightings=(*observation.sightings, known))
+    """Add one marker, given as a sighting of its object, without counting the object twice."""
+    unmarked = [sighting for sighting in observation if sighting.marker is None]
+    similar = [sighting for sighting in unmarked if classes.alike(sighting.cls, marker.cls)]
+    boxed_here: dict[Sighting, Box] = {}
+    for sighting in unmarked:
+        if sighting.box and sighting.view == marker.view:
+            boxed_here[sighting] = sighting.box
+
+    around = [sighting for sighting in boxed_here if is_on(box, boxed_here[sighting])]
+    bearer = min(around, key=lambda sighting: boxes.area(boxed_here[sighting]), default=None)
+    # A tray's box also holds the markers of its load, so it is no bearer of another class.
+    if bearer is not None and (bearer in similar or not bearer.contents):
+        identified = replace(bearer, cls=marker.cls, confidence=1.0, marker=marker.marker)
+        return replace(observation, sightings=_swapped(observation.sightings, bearer, identified))
+
+    if depth is not None:
+        cluster = PointCloud(depth, observation.pictures[marker.view].size).cluster(box)
+        if cluster is not None:
+            marker = replace(marker, position=as_position(cluster.centre))
+    for sighting in similar:
+        if sighting not in boxed_here:  # It has no box in this picture, so it may be this object.
+            marker = replace(marker, relation=sighting.relation, contents=sighting.contents)
+            return replace(observation, sightings=_swapped(observation.sightings, sighting, marker))
+    return replace(observation, sightings=(*observation.sightings, marker))
 
 
 def _swapped(sightings: Sequence[Sighting], old: Sighting, new: Sighting) -> tuple[Sighting, ...]:
-    return tuple(
-        new if seen is old else replace(seen, contents=_swapped(seen.contents, old, new))
-        for seen in sightings
-    )
+    """Put one sighting in place of another, however deeply that is nested."""
+    result = []
+    for sighting in sightings:
+        if sighting is old:
+            result.append(new)
+        else:
+            result.append(replace(sighting, contents=_swapped(sighting.contents, old, new)))
+    return tuple(result)
 
 
 @cache

@@ -14,7 +14,6 @@ from dataclasses import replace
 
 from PIL.Image import Image
 
-from lookplangraph.knowledge.classes import alike
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import quality
 from lookplangraph.perception.asset_assignment import split_by_asset
@@ -44,8 +43,7 @@ def read_pictures(
     poses = [depth.camera_pose for depth in query.depths]
     observation = replace(observation, live=live, pictures=tuple(pictures), camera_poses=poses)
     observation = with_markers(observation, query.depths, scene)
-    furniture = (scene[asset] for asset in scene.assets)
-    return split_by_asset(observation, query.depths, query.asset, furniture)
+    return split_by_asset(observation, query.depths, query.asset, scene)
 
 
 def needs_second_look(observation: Observation, query: Query) -> bool:
@@ -54,11 +52,11 @@ def needs_second_look(observation: Observation, query: Query) -> bool:
     if not can_do_better:
         return False
     for sighting in observation:
-        if sighting.confidence < SURE and _is_among(sighting.cls, query.wanted):
+        if sighting.confidence < SURE and _is_wanted(sighting.cls, query):
             return True
     seen_classes = [sighting.cls for sighting in observation]
     for cls in query.expected:
-        if _is_among(cls, query.wanted) and not _is_among(cls, seen_classes):
+        if _is_wanted(cls, query) and not _is_among(cls, seen_classes, query):
             return True
     return False
 
@@ -72,11 +70,12 @@ def combine_looks(first: Observation, second: Observation, query: Query) -> Obse
         return first
     kept = [sighting for sighting in second.sightings if _is_supported(sighting, first, query)]
     unmatched = Counter(sighting.cls for sighting in Observation(tuple(kept)))
+    alike = query.classes.alike
     for sighting in first.sightings:
         matches = [cls for cls, left in unmatched.items() if left and alike(cls, sighting.cls)]
         if matches:
             unmatched[matches[0]] -= 1
-        elif _is_among(sighting.cls, query.wanted) and _is_supported(sighting, second, query):
+        elif _is_wanted(sighting.cls, query) and _is_supported(sighting, second, query):
             kept.append(sighting)
     return replace(second, sightings=tuple(kept))
 
@@ -106,11 +105,15 @@ def discount_bad_pictures(observation: Observation) -> tuple[Observation, str | 
 
 def _is_supported(sighting: Sighting, other_look: Observation, query: Query) -> bool:
     """Whether a sighting stands. Only a faint one of a wanted class needs other evidence."""
-    if sighting.confidence >= SURE or not _is_among(sighting.cls, query.wanted):
+    if sighting.confidence >= SURE or not _is_wanted(sighting.cls, query):
         return True
     other_classes = [other.cls for other in other_look]
-    return _is_among(sighting.cls, [*query.expected, *other_classes])
+    return _is_among(sighting.cls, [*query.expected, *other_classes], query)
 
 
-def _is_among(cls: str, classes: Iterable[str]) -> bool:
-    return any(alike(cls, other) for other in classes)
+def _is_wanted(cls: str, query: Query) -> bool:
+    return _is_among(cls, query.wanted, query)
+
+
+def _is_among(cls: str, others: Iterable[str], query: Query) -> bool:
+    return any(query.classes.alike(cls, other) for other in others)

@@ -1,4 +1,4 @@
-"""ROS image messages as pictures and depth images."""
+"""Decodes ROS image messages, from a live robot or from a bag. It needs no ROS."""
 
 import io
 import struct
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lookplangraph.errors import InputError
-from lookplangraph.perception.depth import Depth
+from lookplangraph.perception.depth import Depth, resized_lens
 from lookplangraph.space import as_pose
 
 _COLOURS = {
@@ -25,8 +25,8 @@ _DEPTHS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)
 
 
 def picture_of(message: Any) -> Image.Image:
-    """From a `sensor_msgs/Image` or `CompressedImage`."""
-    if hasattr(message, "format"):
+    """Decode a colour picture from a `sensor_msgs/Image` or `CompressedImage`."""
+    if _is_compressed(message):
         try:
             file = io.BytesIO(bytes(message.data))
             return Image.open(file, formats=("JPEG", "PNG")).convert("RGB")
@@ -37,36 +37,42 @@ def picture_of(message: Any) -> Image.Image:
 
 
 def depth_of(message: Any, info: Any, pose: NDArray[Any] | None) -> Depth:
-    """From a depth image's message, and the `CameraInfo` of the colour image that it fits."""
+    """Decode a depth image. `info` is the `CameraInfo` of the colour image that it fits."""
     readings, scale = _readings(message)
     height, width = readings.shape
     fx, _, cx, _, fy, cy, *_ = map(float, info.k)
     if min(fx, fy) <= 0:
         raise InputError("Its CameraInfo has no focal length: the camera is not calibrated.")
-    across, down = width / (info.width or width), height / (info.height or height)
-    intrinsics = fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5
+    calibrated_size = info.width or width, info.height or height
+    intrinsics = resized_lens((fx, fy, cx, cy), calibrated_size, (width, height))
     camera_pose = None if pose is None else as_pose(pose)
     return Depth(readings, intrinsics=intrinsics, camera_pose=camera_pose, scale=scale)
 
 
 def is_colour(message: Any) -> bool:
     """Whether an image's message holds a picture that is in colour, and can be read."""
-    if hasattr(message, "format"):
+    if _is_compressed(message):
         return not message.format.startswith(("mono", *_DEPTHS))
     return message.encoding in _COLOURS and message.encoding != "mono8"
 
 
 def is_depth(message: Any) -> bool:
     """Whether an image's message holds depth readings."""
-    encoding = message.format.partition(";")[0] if hasattr(message, "format") else message.encoding
-    return encoding in _DEPTHS
+    if _is_compressed(message):
+        return message.format.partition(";")[0] in _DEPTHS
+    return message.encoding in _DEPTHS
+
+
+def _is_compressed(message: Any) -> bool:
+    return hasattr(message, "format")
 
 
 def _readings(message: Any) -> tuple[NDArray[Any], float]:
-    """With the metres in one unit. `compressedDepth` is a PNG after a short header."""
-    if not hasattr(message, "format"):
-        number, scale = _layout(message, _DEPTHS)
-        return _pixels(message, number, 1)[..., 0], scale
+    """Decode a depth message's readings, and give the metres in one of their units."""
+    if not _is_compressed(message):
+        number_type, scale = _layout(message, _DEPTHS)
+        return _pixels(message, number_type, 1)[..., 0], scale
+    # The format `compressedDepth` is a PNG file after a short header.
     header, signature, rest = bytes(message.data).partition(b"\x89PNG")
     try:
         readings = np.asarray(Image.open(io.BytesIO(signature + rest), formats=("PNG",)))
@@ -84,15 +90,17 @@ def _layout(message: Any, known: dict[str, Any]) -> Any:
     return known[message.encoding]
 
 
-def _pixels(message: Any, number: str, channels: int) -> NDArray[Any]:
-    """Rows, columns and channels, without the padding at the end of each row."""
-    dtype = np.dtype(number).newbyteorder(">" if message.is_bigendian else "<")
-    height, width, step = message.height, message.width, message.step
-    pixel = channels * dtype.itemsize
-    if not (height and 0 < width * pixel <= step and height * step <= len(message.data)):
+def _pixels(message: Any, number_type: str, channels: int) -> NDArray[Any]:
+    """View a raw image as rows, columns and channels, without the padding after each row."""
+    dtype = np.dtype(number_type).newbyteorder(">" if message.is_bigendian else "<")
+    height, width, row_bytes = message.height, message.width, message.step
+    pixel_bytes = channels * dtype.itemsize
+    pixels_fit_a_row = 0 < width * pixel_bytes <= row_bytes
+    rows_fit_the_data = 0 < height * row_bytes <= len(message.data)
+    if not (pixels_fit_a_row and rows_fit_the_data):
         raise InputError(
-            f"Its frame has {len(message.data)} bytes in rows of {step}, which cannot hold "
+            f"Its frame has {len(message.data)} bytes in rows of {row_bytes}, which cannot hold "
             f"{width}x{height} pixels of {message.encoding}."
         )
-    strides = step, pixel, dtype.itemsize
+    strides = row_bytes, pixel_bytes, dtype.itemsize
     return np.ndarray((height, width, channels), dtype, message.data, strides=strides)

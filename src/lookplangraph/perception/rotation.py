@@ -1,4 +1,4 @@
-"""Turns pictures the right way up for any vision model, and its answer back again.
+"""Turns pictures the right way up for a vision system, and turns its answer back again.
 
 Some robots, such as the Stretch, carry their camera on its side.
 """
@@ -12,19 +12,17 @@ from PIL.Image import Image
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Query, Vision
-from lookplangraph.perception.depth import Depth, quarter_turns
+from lookplangraph.perception.depth import QUARTER_TURN, Depth, quarter_turns, turned_lens
 from lookplangraph.scene.observation import Observation, Sighting
-
-_QUARTER = np.array([[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
-"""From the optical frame of a picture that was turned anticlockwise, to that of the camera."""
 
 
 def see_upright(
     vision: Vision, pictures: Sequence[Image], query: Query, usage: Usage, turns: Sequence[int] = ()
 ) -> Observation:
-    """What `vision` sees, with boxes and positions in the frame of the pictures as they were given.
+    """Run a vision system on upright copies of some pictures.
 
-    `turns` are the anticlockwise quarter turns that each picture needs. Depth, if given, says so.
+    `turns` are the anticlockwise quarter turns that each picture needs, unless the query has depth
+    images, which tell that themselves. Boxes and positions refer to the pictures as given.
     """
     if query.depths:
         turns = [quarter_turns(depth.up) for depth in query.depths]
@@ -34,30 +32,39 @@ def see_upright(
     for view, (picture, quarters) in enumerate(zip(pictures, turns, strict=True)):
         upright.append(picture.rotate(90 * quarters, expand=True))
         if query.depths:
-            depths.append(_turned(query.depths[view].aligned_with(picture.size), quarters))
+            depths.append(_turned_depth(query.depths[view].aligned_with(picture.size), quarters))
     observation = vision.see(upright, replace(query, depths=depths), usage)
-
-    def as_given(seen: Sighting) -> Sighting:
-        quarters, position, size = turns[seen.view] % 4, seen.position, seen.size
-        for _ in range(quarters):
-            position = position and (-position[1], position[0], position[2])
-            size = size and size[::-1]
-        box = seen.box and boxes.turned(seen.box, upright[seen.view].size, -quarters)
-        contents = tuple(map(as_given, seen.contents))
-        return replace(seen, box=box, position=position, size=size, contents=contents)
-
-    return replace(observation, sightings=tuple(map(as_given, observation.sightings)))
+    return replace(observation, sightings=_turned_back(observation.sightings, upright, turns))
 
 
-def _turned(depth: Depth, quarters: int) -> Depth:
-    """As it would be from a camera that was rolled so many quarters clockwise."""
+def _turned_depth(depth: Depth, quarters: int) -> Depth:
+    """The depth image that a camera would take if it were rolled so many quarters clockwise."""
     for _ in range(quarters):
-        fx, fy, cx, cy = depth.lens
         depth = Depth(
             np.rot90(depth.metres),
             pitch=depth.pitch or 0,
             roll=(depth.roll + 90) % 360,
-            intrinsics=(fy, fx, cy, depth.size[0] - 1 - cx),
-            camera_pose=depth.camera_pose and (depth.camera_pose @ _QUARTER).tolist(),
+            intrinsics=turned_lens(depth.lens, depth.size[0]),
+            camera_pose=depth.camera_pose and (depth.camera_pose @ QUARTER_TURN).tolist(),
         )
     return depth
+
+
+def _turned_back(
+    sightings: Sequence[Sighting], upright: Sequence[Image], turns: Sequence[int]
+) -> tuple[Sighting, ...]:
+    """Convert sightings in the upright pictures to the frames of the original ones."""
+    result = []
+    for sighting in sightings:
+        quarters = turns[sighting.view] % 4
+        box, position, size = sighting.box, sighting.position, sighting.size
+        if box:
+            box = boxes.turned(box, upright[sighting.view].size, -quarters)
+        for _ in range(quarters):
+            if position:
+                position = -position[1], position[0], position[2]
+            if size:
+                size = size[1], size[0]
+        contents = _turned_back(sighting.contents, upright, turns)
+        result.append(replace(sighting, box=box, position=position, size=size, contents=contents))
+    return tuple(result)

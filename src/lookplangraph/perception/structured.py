@@ -1,117 +1,108 @@
-"""A large vision model reports all that it sees in one structured call, as in the paper."""
+"""Vision by one call to a large chat model, which reports all that it sees as JSON.
 
-import json
+This is the paper's method. Models disagree about how to write a box, whatever the prompt asks for:
+some answer in thousandths, some in pixels, and some put y first. The numbers alone do not tell
+which, so the model is shown a *test card*, a picture whose one box is known.
+"""
+
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, repeat
-from typing import Any
 
-from PIL.Image import Image
-from pydantic import BaseModel, Field, ValidationError
+from PIL import Image, ImageDraw
 
-from lookplangraph.errors import InputError
-from lookplangraph.knowledge.classes import canonical, is_a
 from lookplangraph.models.base import Message, Request
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import ModelVision, Query
-from lookplangraph.perception.box_convention import (
-    THOUSANDTHS,
-    BoxConvention,
-    convention_of,
-    draw_test_card,
-)
-from lookplangraph.perception.class_names import bounded, class_named, is_see_through, portable
+from lookplangraph.perception.boxes import Size
+from lookplangraph.perception.class_names import is_see_through
 from lookplangraph.perception.point_cloud import PointCloud
-from lookplangraph.scene.names import slug, words
-from lookplangraph.scene.node import Relation, State
+from lookplangraph.perception.structured_reply import SCHEMA, parse_reply
+from lookplangraph.scene.names import words
 from lookplangraph.scene.observation import Observation, Sighting
-from lookplangraph.space import Box, as_box, as_position
+from lookplangraph.space import Box, as_position
 
-MAX_ENTRIES = 40
-MAX_COUNT = 30
-MAX_ATTRIBUTES = 4
-MIN_CONFIDENCE = 0.3
-MISS_RATE = 0.15
-"""Assumed, from the paper's node F1 of .85 to .87 for GPT-4o."""
-_VISIBLE_STATES = (State.OPEN, State.CLOSED, State.TURNED_ON, State.TURNED_OFF, State.DIRTY)
-
-
-def _record(**fields: Any) -> dict[str, Any]:
-    closed = {"required": list(fields), "additionalProperties": False}
-    return {"type": "object", "properties": fields, **closed}
+THOUSANDTHS = 1000
+CARD: Box = (0.64, 0.22, 0.9, 0.52)
+"""The test card's box, in shares of the picture. It is off the diagonal and far from the origin, so
+that each wrong convention puts it somewhere else."""
+LEAST_CARD_IOU = 0.7
+"""How well a model must box the card, for its other boxes to be trusted."""
 
 
-_STATES = {"type": "array", "items": {"type": "string", "enum": list(map(str, _VISIBLE_STATES))}}
-_ENTRY = _record(
-    id={"type": "string"},
-    name={"type": "string"},
-    count={"type": "integer"},
-    attributes={"type": "array", "items": {"type": "string"}},
-    states=_STATES,
-    relation={"type": "string", "enum": ["on", "in"]},
-    carrier={"type": "string"},
-    confidence={"type": "number"},
-    boxes={"type": "array", "items": {"type": "array", "items": {"type": "number"}}},
-)
-SCHEMA = _record(objects={"type": "array", "items": _ENTRY}, furniture_states=_STATES)
+@dataclass(frozen=True)
+class BoxConvention:
+    """How a model writes boxes: its numbers for a whole picture's sides, and their order."""
 
+    width: float
+    height: float
+    y_first: bool = False
 
-class _Entry(BaseModel):
-    id: str | int | None = None
-    name: str
-    count: int = Field(1, ge=0)
-    attributes: list[str] | None = None
-    states: list[str] | None = None
-    relation: str | None = None
-    carrier: str | int | None = None
-    confidence: float = Field(1.0, ge=0, le=100)
-    boxes: Any = None
-    """Optional, so a faulty one must not cost the entry."""
+    def in_pixels(self, written: Box, size: Size) -> Box | None:
+        """Convert a written box to a picture's pixels. One that leaves the picture is refused."""
+        if self.y_first:
+            top, left, bottom, right = written
+        else:
+            left, top, right, bottom = written
+        if right > self.width or bottom > self.height:
+            return None
+        return boxes.scaled((left, top, right, bottom), size[0] / self.width, size[1] / self.height)
 
 
 @dataclass(frozen=True)
 class StructuredVision(ModelVision):
     """Asks a served model for JSON. It gives boxes only once it knows how the model writes them."""
 
-    conventions: dict[boxes.Size, BoxConvention | None] = field(default_factory=dict, compare=False)
+    conventions: dict[Size, BoxConvention | None] = field(default_factory=dict, compare=False)
     """For each size of picture, what the test card showed. A server may resize some sizes."""
     _testing: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
-    def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
-        """An unusable reply is asked for once more; after that the look shows nothing."""
+    def see(self, pictures: Sequence[Image.Image], query: Query, usage: Usage) -> Observation:
+        """Send all the pictures in one call. After two unusable replies, the look shows nothing."""
         prompt = _prompt(query)
-        for text in (prompt, f"{prompt}\nBe brief, and write nothing but the JSON object."):
-            observation = _read(self._ask(text, pictures, usage), query)
-            if observation is None:
-                continue
-            if not (pictures and _written_boxes(observation.sightings)):
-                return observation
-            convention = self._convention(pictures[0].size, usage)
-            return _located(observation, pictures[0], convention, query)
-        return Observation(miss_rate=1.0)
+        observation = self._ask(prompt, pictures, query, usage)
+        if observation is None:
+            reminder = "Be brief, and write nothing but the JSON object."
+            observation = self._ask(f"{prompt}\n{reminder}", pictures, query, usage)
+        if observation is None:
+            return Observation(miss_rate=1.0)
+        if not pictures or not any(sighting.box for sighting in observation):
+            return observation
+        size = pictures[0].size
+        return _located(observation, size, self._convention(size, usage), query)
 
-    def _ask(self, prompt: str, pictures: Sequence[Image], usage: Usage) -> str:
+    def _ask(
+        self, prompt: str, pictures: Sequence[Image.Image], query: Query, usage: Usage
+    ) -> Observation | None:
         request = Request([Message("user", prompt, pictures)], max_tokens=3000, schema=SCHEMA)
         reply = self.model.complete(request)
         usage.count_vision(reply)
-        return reply.text
+        return parse_reply(reply.text, query)
 
-    def _convention(self, size: boxes.Size, usage: Usage) -> BoxConvention | None:
+    def _convention(self, size: Size, usage: Usage) -> BoxConvention | None:
+        """How the model writes boxes in pictures of a size. It is tested once for each size."""
         with self._testing:
             if size not in self.conventions:
-                query = Query(wanted=["red_card"])
-                card = _read(self._ask(_prompt(query), [draw_test_card(size)], usage), query)
-                written = _written_boxes(card.sightings) if card else []
-                self.conventions[size] = convention_of(written, size)
+                self.conventions[size] = self._show_test_card(size, usage)
             return self.conventions[size]
+
+    def _show_test_card(self, size: Size, usage: Usage) -> BoxConvention | None:
+        true_box = boxes.scaled(CARD, *size)
+        picture = Image.new("RGB", size, "white")
+        ImageDraw.Draw(picture).rectangle(true_box, fill="red")
+        query = Query(wanted=["red_card"])
+        for sighting in self._ask(_prompt(query), [picture], query, usage) or ():
+            if sighting.box:
+                return _fitting_convention(sighting.box, true_box, size)
+        return None
 
 
 def _prompt(query: Query) -> str:
-    furniture = f"the {words(query.asset.cls)}" if query.asset else "the furniture"
-    where = f"on or in {furniture}" if query.asset else "in view"
+    furniture, where = "the furniture", "in view"
+    if query.asset:
+        furniture = f"the {words(query.asset.cls)}"
+        where = f"on or in {furniture}"
     others = "leaving out furniture,"
     if query.furniture:
         others = "and each piece of furniture and each appliance, leaving out"
@@ -142,137 +133,39 @@ def _prompt(query: Query) -> str:
     return "\n".join(lines)
 
 
-def _read(text: str, query: Query) -> Observation | None:
-    try:
-        report = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
-    except (ValueError, RecursionError):
-        return None
-    listed = report.get("objects")
-    if not isinstance(listed, list):
-        return None
-    entries = list(_valid(listed[:MAX_ENTRIES]))
-    if listed and not entries:
-        return None
-    return Observation(_nested(entries, query), _states(report.get("furniture_states")), MISS_RATE)
+def _fitting_convention(written: Box, true_box: Box, size: Size) -> BoxConvention | None:
+    """Find the convention under which a written box is the true one, if there is one."""
 
+    def fit(convention: BoxConvention) -> float:
+        box = convention.in_pixels(written, size)
+        return boxes.iou(box, true_box) if box else 0
 
-def _valid(listed: list[Any]) -> Iterator[_Entry]:
-    for item in listed:
-        try:
-            yield _Entry.model_validate(item)
-        except ValidationError:
-            continue
-
-
-def _nested(entries: list[_Entry], query: Query) -> tuple[Sighting, ...]:
-    """Hang each entry under its carrier. One whose carriers never end rests on the asset."""
-    listed = [(entry, seen) for entry in entries if (seen := _sighting(entry, query))]
-    ids = {slug(str(entry.id)): entry for entry in entries if entry.id not in (None, "")}
-
-    def carrier_of(entry: _Entry) -> _Entry | None:
-        """By its id, or else the first entry of the class that is named."""
-        if (by_id := ids.get(slug(str(entry.carrier)))) is not None:
-            return by_id
-        cls = _carrier_class(entry)
-        return next((other for other, seen in listed if canonical(seen.cls) == cls), None)
-
-    def carried_by(carrier: _Entry) -> tuple[Sighting, ...]:
-        mine = [pair for pair in waiting if carrier_of(pair[0]) is carrier]
-        waiting[:] = [pair for pair in waiting if not any(pair is taken for taken in mine)]
-        return tuple(one for pair in mine for one in instances(*pair))
-
-    def instances(entry: _Entry, seen: Sighting) -> list[Sighting]:
-        given = chain(_boxes(entry), repeat(None))
-        first, *others = (
-            replace(seen, box=next(given)) for _ in range(min(entry.count, MAX_COUNT))
-        )
-        return [replace(first, contents=carried_by(entry)), *others]
-
-    waiting = sorted(listed, key=lambda pair: carrier_of(pair[0]) is not None)
-    sightings: list[Sighting] = []
-    while waiting:
-        entry, seen = waiting.pop(0)
-        unlisted = carrier_of(entry)
-        carrier = class_named(unlisted.name) if unlisted else _carrier_class(entry)
-        if carrier and portable(carrier):  # "In the bowl" says nothing of the asset.
-            seen = replace(seen, relation=None)
-        sightings += instances(entry, seen)
-    return tuple(sightings)
-
-
-def _boxes(entry: _Entry) -> list[Box]:
-    """Those that are well formed. A lone box may come without its list."""
-    given = entry.boxes if isinstance(entry.boxes, list) else []
-    found = []
-    for each in [given, *given[:MAX_COUNT]]:
-        with suppress(InputError, OverflowError):
-            box = as_box(each)
-            if min(box) >= 0 and boxes.area(box):
-                found.append(box)
-    return found
-
-
-def _written_boxes(sightings: Sequence[Sighting]) -> list[Box]:
-    own = [seen.box for seen in sightings if seen.box]
-    return own + [box for seen in sightings for box in _written_boxes(seen.contents)]
+    known = []
+    for width, height in (THOUSANDTHS, THOUSANDTHS), size, (1, 1):
+        known += [BoxConvention(width, height), BoxConvention(width, height, y_first=True)]
+    best = max(known, key=fit)
+    return best if fit(best) >= LEAST_CARD_IOU else None
 
 
 def _located(
-    observation: Observation, picture: Image, convention: BoxConvention | None, query: Query
+    observation: Observation, size: Size, convention: BoxConvention | None, query: Query
 ) -> Observation:
-    """With boxes in the picture's pixels, and a position for each where there is depth.
+    """Convert the written boxes to the first picture's pixels, and place them by its depth.
 
-    Where the model's convention is not known, there are no boxes.
+    If the model's convention is not known, the boxes are dropped.
     """
-    depth = query.depths[0].aligned_with(picture.size) if query.depths else None
-    relief = PointCloud(depth, picture.size) if depth else None
+    cloud = PointCloud(query.depths[0].aligned_with(size), size) if query.depths else None
 
-    def located(seen: Sighting) -> Sighting:
-        seen = replace(seen, contents=tuple(map(located, seen.contents)))
-        box = seen.box and convention and convention.in_pixels(seen.box, picture.size)
-        if not box:
-            return replace(seen, box=None)
-        body = relief and relief.body(box, without=[], see_through=is_see_through(seen.cls))
-        if not body:
-            return replace(seen, box=box)
-        return replace(seen, box=box, position=as_position(body.centre), size=body.size)
+    def locate(sighting: Sighting) -> Sighting:
+        box = None
+        if sighting.box and convention:
+            box = convention.in_pixels(sighting.box, size)
+        sighting = replace(sighting, box=box, contents=tuple(map(locate, sighting.contents)))
+        if box is None or cloud is None:
+            return sighting
+        cluster = cloud.cluster(box, see_through=is_see_through(sighting.cls, query.classes))
+        if cluster is None:
+            return sighting
+        return replace(sighting, position=as_position(cluster.centre), size=cluster.size)
 
-    return replace(observation, sightings=tuple(map(located, observation.sightings)))
-
-
-def _carrier_class(entry: _Entry) -> str:
-    return canonical(class_named(str(entry.carrier or "")) or "")
-
-
-def _sighting(entry: _Entry, query: Query) -> Sighting | None:
-    confidence = entry.confidence / 100 if entry.confidence > 1 else entry.confidence
-    cls = _class_for(entry.name, query)
-    if cls is None or entry.count == 0 or confidence < MIN_CONFIDENCE:
-        return None
-    relation = {"on": Relation.ONTOP, "in": Relation.INSIDE}.get(slug(entry.relation or "")[:2])
-    attributes = islice(filter(None, map(bounded, entry.attributes or ())), MAX_ATTRIBUTES)
-    return Sighting(
-        cls, relation, tuple(map(words, attributes)), _states(entry.states), confidence=confidence
-    )
-
-
-def _class_for(name: str, query: Query) -> str | None:
-    """The asker's own word for a name where there is one; nothing, for what is not to be listed."""
-    asked = [*query.wanted, *query.expected]
-    if slug(name) in asked:
-        return slug(name)
-    cls = class_named(name)
-    if cls is None:
-        return None
-    same = [known for known in asked if canonical(known) == canonical(cls)]
-    if same:
-        return same[0]
-    if query.only:
-        return max((known for known in query.wanted if is_a(cls, known)), key=len, default=None)
-    return cls if portable(cls) or query.furniture else None
-
-
-def _states(names: Any) -> frozenset[State]:
-    """Those that a camera can show, less any pair that contradicts itself."""
-    said = {slug(str(name)) for name in names} if isinstance(names, list) else set()
-    return frozenset(s for s in _VISIBLE_STATES if s in said and s.opposite not in said)
+    return replace(observation, sightings=tuple(map(locate, observation.sightings)))

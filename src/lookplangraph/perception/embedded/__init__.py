@@ -1,25 +1,32 @@
-"""The default vision, which needs no server: one method for every picture, with depth or not.
+"""The default vision, which runs on a CPU in this process and needs no server.
 
-`recognising.py` finds and names things, `wholes.py` gives each object one name, `placing.py` adds
-what depth shows, and `several_views.py` merges the pictures of one asset.
+Each picture goes through the same steps, with depth or without:
+
+1. `labels.py` lists the names that compete for each box.
+2. `recognition.py` finds boxes with a detector, and names the doubtful ones from close-ups.
+   `suppression.py` drops the boxes that are duplicates, parts or groups.
+3. `sightings.py` adds each object's position and colour, and what it rests on. `asset_shape.py`
+   reads the asset's own top and door from depth.
+4. `association.py` merges the pictures of one asset, so that nothing is counted twice.
+
+`room_mapping.py` uses the same two models to map a whole room.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PIL.Image import Image
 
 from lookplangraph.models.usage import Usage
-from lookplangraph.perception.asset_assignment import is_located
+from lookplangraph.perception.asset_assignment import camera_faces
 from lookplangraph.perception.base import Query
-from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.embedded.association import merge_views
-from lookplangraph.perception.embedded.labels import Vocabulary
+from lookplangraph.perception.embedded.labels import LabelSet
 from lookplangraph.perception.embedded.recognition import Recogniser
-from lookplangraph.perception.embedded.sightings import Placing
-from lookplangraph.perception.embedded.wholes import wholes
+from lookplangraph.perception.embedded.sightings import SightingBuilder
 from lookplangraph.perception.point_cloud import PointCloud
+from lookplangraph.scene.node import State
 from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
@@ -28,55 +35,46 @@ MISS_RATE = 0.25
 
 @dataclass(frozen=True)
 class EmbeddedVision:
+    """Finds objects with an open-vocabulary detector, and places them by depth if there is any."""
+
     recogniser: Recogniser
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
+        """Read each picture on its own, and then merge what they show."""
         if not pictures:
             return Observation(miss_rate=1.0)
-        vocabulary = Vocabulary(query)
+        labels = LabelSet(query)
         depths: Sequence[Depth | None] = query.depths or [None] * len(pictures)
-        views = [
-            self._view(number, picture, depth, query, vocabulary, usage)
-            for number, (picture, depth) in enumerate(zip(pictures, depths, strict=True))
-        ]
-        sightings = merge_views(views, depths)
+        views = []
+        states: set[State] = set()
+        for view, (given, depth) in enumerate(zip(pictures, depths, strict=True)):
+            picture = given.convert("RGB")
+            cloud = PointCloud(depth.aligned_with(picture.size), picture.size) if depth else None
+            detections = self.recogniser.detect(picture, cloud, labels, usage)
+            builder = SightingBuilder(detections, picture, cloud, query, view)
+            # Where the map can tell which furniture an object is on, that is left to the map.
+            observation = builder.observation(keep_background=camera_faces(query.asset, depth))
+            views.append(observation)
+            states |= observation.states
+
+        sightings = merge_views(views, depths, query.classes)
         if query.only:
-            sightings = _only(sightings, lambda seen: seen.cls in query.wanted)
-        states = frozenset(state for view in views for state in view.states)
-        agreed = frozenset(state for state in states if state.opposite not in states)
-        return Observation(sightings, agreed, MISS_RATE)
+            sightings = _only_of(query.wanted, sightings)
+        undisputed = frozenset(state for state in states if state.opposite not in states)
+        return Observation(sightings, undisputed, MISS_RATE)
 
     def prepare(self, query: Query) -> None:
-        """Download and prepare all that any look could need, and the names in this query."""
-        self.recogniser.prepare([caption(name) for name in Vocabulary(query).names])
-
-    def _view(
-        self,
-        number: int,
-        picture: Image,
-        depth: Depth | None,
-        query: Query,
-        vocabulary: Vocabulary,
-        usage: Usage,
-    ) -> Observation:
-        picture = picture.convert("RGB")
-        relief = PointCloud(depth.aligned_with(picture.size), picture.size) if depth else None
-        things = wholes(self.recogniser.things(picture, relief, vocabulary, usage), picture.size)
-        view = Placing(things, picture, relief, query, is_located(query.asset, depth)).observation()
-
-        def numbered(seen: Sighting) -> Sighting:
-            return replace(seen, view=number, contents=tuple(map(numbered, seen.contents)))
-
-        return replace(view, sightings=tuple(map(numbered, view.sightings)))
+        """Download and load all that any look could need, and encode the names in this query."""
+        self.recogniser.prepare(LabelSet(query).captions)
 
 
-def _only(sightings: Sequence[Sighting], keep: Callable[[Sighting], bool]) -> tuple[Sighting, ...]:
-    """What a dropped carrier held takes its place."""
+def _only_of(classes: Sequence[str], sightings: Sequence[Sighting]) -> tuple[Sighting, ...]:
+    """Keep the sightings of some classes. The contents of a dropped carrier take its place."""
     kept: list[Sighting] = []
-    for seen in sightings:
-        contents = _only(seen.contents, keep)
-        if keep(seen):
-            kept.append(replace(seen, contents=contents))
+    for sighting in sightings:
+        contents = _only_of(classes, sighting.contents)
+        if sighting.cls in classes:
+            kept.append(replace(sighting, contents=contents))
         else:
             kept += [replace(load, relation=None) for load in contents]
     return tuple(kept)

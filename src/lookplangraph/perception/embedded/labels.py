@@ -1,13 +1,16 @@
-"""The names that compete for each box in a picture."""
+"""The names, or *labels*, that compete for each box in a picture, and their prior odds.
 
-from collections.abc import Container, Sequence
+The built-in labels are in `knowledge/sights.yaml`, which explains each of the groups below.
+"""
+
+from collections.abc import Container
 
 import numpy as np
 
 from lookplangraph.knowledge import table
 from lookplangraph.models.onnx_graph import Array
 from lookplangraph.perception.base import Query
-from lookplangraph.perception.class_names import USUAL_LENGTH
+from lookplangraph.perception.class_names import USUAL_LENGTH, caption
 from lookplangraph.scene.node import Relation
 
 _SIGHTS = table("sights")
@@ -15,75 +18,100 @@ SURROUNDINGS = tuple(_SIGHTS["surroundings"].split())
 PEOPLE = tuple(_SIGHTS["people"].split())
 BUILT_IN = (*USUAL_LENGTH, *SURROUNDINGS, *PEOPLE)
 FURNITURE: dict[str, list[float]] = _SIGHTS["furniture"]
-"""Each with the least and the most metres of its length, and of its top's height."""
+"""For each kind, the least and the most metres of its length, and then of its top's height."""
 FOR_MAPPING = tuple(dict.fromkeys([*BUILT_IN, *FURNITURE, *_SIGHTS["fittings"].split()]))
 PAIRS = frozenset(_SIGHTS["pairs"].split())
 WITH_THEIR_VESSEL = frozenset(_SIGHTS["with_their_vessel"].split())
-CARRIERS = {n: Relation(how) for how, names in _SIGHTS["carriers"].items() for n in names.split()}
+CARRIERS = {
+    name: Relation(relation)
+    for relation, names in _SIGHTS["carriers"].items()
+    for name in names.split()
+}
+"""The objects that are seen to carry others, each with how its load rests."""
 _STANDS_FOR = {cls: names.split() for cls, names in _SIGHTS["stands_for"].items()}
 
-HEAD_START = 1.5
-"""The log odds that a name gains by being wanted or on the map here. It gains no more by being
-both: a robot that is sent to where a thing no longer is would then imagine it."""
+ASKED_BONUS = 1.5
+"""The log odds that a label gains if the task wants it, or if the map has it here. It gains no more
+for both, or a robot that is sent to where an object no longer is would imagine it there."""
 SIZE_SPREAD = 0.55
 """The standard deviation of the logarithm of a class's length."""
-SIZE_LIMIT = 3.0
-"""The most log odds that an odd size costs: toys and fragments have any size."""
+MOST_SIZE_PENALTY = 3.0
+"""The most log odds that an odd size costs, since toys and fragments come in any size."""
 
 
-class Vocabulary:
-    """The built-in names, and any that a query adds. Arrays have an entry for each name."""
+class LabelSet:
+    """The built-in labels, and any that a query adds. Each array has an entry for each label.
+
+    A class is *asked about* if the query wants or expects it. It *covers* the labels that would
+    count as it, as `fruit` covers `apple`.
+    """
 
     def __init__(self, query: Query) -> None:
-        self._query, self._classes = query, query.classes
-        self._asked = list(dict.fromkeys([*query.wanted, *query.expected]))
-        added = [name for cls in self._asked for name in self._names_lacking(cls)]
-        self.names = list(dict.fromkeys([*BUILT_IN, *added]))
-        self._covered = {cls: self._covered_by(cls) for cls in self._asked}
-        self.asked = self._any_of(self._asked)
-        self.portable = (self.asked | ~self.among(SURROUNDINGS)) & ~self.among(PEOPLE)
-        self._hints = HEAD_START * self.asked
-        self._lengths = np.array([USUAL_LENGTH.get(name, np.nan) for name in self.names])
+        self.classes = query.classes
+        self._only_wanted = query.only
+        asked = dict.fromkeys([*query.wanted, *query.expected])
+        names = list(BUILT_IN)
+        for cls in asked:
+            names += self._extra_labels(cls)
+        self.names = list(dict.fromkeys(names))
+        self.captions = [caption(name) for name in self.names]
+
+        self._covered = {cls: self._covered_by(cls) for cls in asked}
+        self.is_asked = self.among(())
+        for covered in self._covered.values():
+            self.is_asked |= covered
+        self.is_reported = (self.is_asked | ~self.among(SURROUNDINGS)) & ~self.among(PEOPLE)
+        self._lengths = usual_lengths(self.names)
 
     def among(self, names: Container[str]) -> Array:
+        """Which of the labels are among some names."""
         return np.array([name in names for name in self.names])
 
     def prior(self, length: float | None) -> Array:
-        """The log odds of each name before the picture is read, for a thing of so many metres."""
+        """The log odds of each label before the picture is read, for an object of some metres."""
+        bonus = ASKED_BONUS * self.is_asked
         if length is None:
-            return np.asarray(self._hints)
-        oddness = np.nan_to_num(np.log(length / self._lengths) / SIZE_SPREAD, nan=1)
-        return np.asarray(self._hints - np.minimum(oddness**2 / 2, SIZE_LIMIT))
+            return np.asarray(bonus)
+        deviations = np.nan_to_num(np.log(length / self._lengths) / SIZE_SPREAD, nan=1)
+        return np.asarray(bonus - np.minimum(deviations**2 / 2, MOST_SIZE_PENALTY))
 
-    def choose(self, shares: Array) -> tuple[str, float] | None:
-        """What to call a thing, in the asker's words, and the share of the names that agree."""
-        best = int(shares.argmax())
-        if not self.portable[best]:
+    def choose(self, probabilities: Array) -> tuple[str, float] | None:
+        """Choose an object's class from the probability of each label, in the query's own words.
+
+        The class comes with the total probability of the labels that agree with it. There is none
+        if the likeliest label is one that is never reported.
+        """
+        best = int(probabilities.argmax())
+        if not self.is_reported[best]:
             return None
-        name, classes = self.names[best], self._classes
-        covering = [cls for cls in self._asked if self._covered[cls][best]]
+        label = self.names[best]
+        covering = [cls for cls, covered in self._covered.items() if covered[best]]
         if not covering:
-            agreeing = [classes.alike(name, other) for other in self.names]
-            return name, float(shares[agreeing].sum())
-        asked = min(covering, key=lambda cls: self._breadth(cls, name))
-        narrower = classes.is_a(name, asked) and not classes.is_a(asked, name)
-        cls = name if narrower and not self._query.only else asked
-        return cls, float(shares[self._covered[asked]].sum())
+            agreeing = [self.classes.alike(label, other) for other in self.names]
+            return label, float(probabilities[agreeing].sum())
+        asked = min(covering, key=lambda cls: self._breadth(cls, label))
+        is_narrower = self.classes.is_a(label, asked) and not self.classes.is_a(asked, label)
+        cls = label if is_narrower and not self._only_wanted else asked
+        return cls, float(probabilities[self._covered[asked]].sum())
 
-    def _breadth(self, cls: str, name: str) -> tuple[bool, int]:
-        """A mug is first a `mug`, then a `cup`, and last what it merely stands for."""
-        return not self._classes.is_a(name, cls), int(self._covered[cls].sum())
+    def _breadth(self, cls: str, label: str) -> tuple[bool, int]:
+        """Rank the classes that cover a label: the narrowest first, and mere stand-ins last."""
+        only_stands_for_it = not self.classes.is_a(label, cls)
+        return only_stands_for_it, int(self._covered[cls].sum())
 
-    def _names_lacking(self, cls: str) -> tuple[str, ...]:
-        """A kind, such as `fruit`, needs no name of its own: its members have theirs."""
-        if cls in self._classes.declared:
-            return cls, *self._classes.declared[cls].names
-        return () if any(self._classes.is_a(name, cls) for name in BUILT_IN) else (cls,)
+    def _extra_labels(self, cls: str) -> list[str]:
+        """The labels that a class needs. A kind such as `fruit` needs none beside its members."""
+        if cls in self.classes.declared:
+            return [cls, *self.classes.declared[cls].names]
+        if any(self.classes.is_a(label, cls) for label in BUILT_IN):
+            return []
+        return [cls]
 
     def _covered_by(self, cls: str) -> Array:
-        others = _STANDS_FOR.get(self._classes.canonical(cls), ())
-        return np.array([name in others or self._classes.is_a(name, cls) for name in self.names])
+        stand_ins = _STANDS_FOR.get(self.classes.canonical(cls), ())
+        return np.array([name in stand_ins or self.classes.is_a(name, cls) for name in self.names])
 
-    def _any_of(self, classes: Sequence[str]) -> Array:
-        none = np.zeros(len(self.names), bool)
-        return np.asarray(np.any([none, *(self._covered[cls] for cls in classes)], axis=0))
+
+def usual_lengths(names: list[str]) -> Array:
+    """The usual length of each of some labels, in metres, or NaN where that is not known."""
+    return np.array([USUAL_LENGTH.get(name, np.nan) for name in names])

@@ -1,4 +1,8 @@
-"""The embedded vision as it maps a room: the detector on every frame, close-ups once a thing."""
+"""The embedded vision as it is used to map a room.
+
+The detector runs on every frame. The slower matcher runs only on a few close-ups of each object,
+once the frames' detections have been joined into tracks.
+"""
 
 from itertools import islice
 
@@ -7,113 +11,129 @@ from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models.onnx_graph import Array
-from lookplangraph.perception import boxes
+from lookplangraph.perception.base import Detection
 from lookplangraph.perception.class_names import USUAL_LENGTH, caption
-from lookplangraph.perception.embedded.closeups import close_up
 from lookplangraph.perception.embedded.labels import (
     FOR_MAPPING,
     FURNITURE,
     SIZE_SPREAD,
+    usual_lengths,
 )
-from lookplangraph.perception.embedded.recognition import Recogniser
-from lookplangraph.perception.mapping_vision import Detection, Evidence
+from lookplangraph.perception.embedded.recognition import Recogniser, sigmoid, softmax
+from lookplangraph.perception.embedded.suppression import NonMaximumSuppression
+from lookplangraph.perception.images import close_up
+from lookplangraph.perception.mapping_vision import TrackSummary
 
-FAINTEST, MOST_BOXES, SAME_BOX = -2.4, 40, 0.55
-"""The least log odds of a box, the most boxes in a frame, and the overlap at which two are one."""
-LEAST_SUPPORT, LEAST_TOTAL, UNSEEN_VIEWS = 0.05, 0.45, 1
-"""A thing's support is its detections' total confidence, over its views and so many more. Under
-these, it gets no close-up: so a thing that was seen once and weakly is left out."""
-CLOSE_UPS, SETTLED, HOPELESS = 4, 0.9, 0.2
-"""The most close-ups of a thing. They end once its name is this sure, or it is this unlikely."""
+SUPPRESSION = NonMaximumSuppression(least_objectness=-2.4, most_boxes=40, same_box_iou=0.55)
+"""It keeps fainter boxes than a single look does, since other frames will weed them out."""
+LEAST_SUPPORT = 0.05
+"""A track's *support* is the mean confidence of its views. With less than this, it is left out."""
+LEAST_TOTAL_CONFIDENCE = 0.45
+"""A track whose detections add up to less is left out too: it was seen once, and weakly."""
+MOST_CLOSE_UPS = 4
+SETTLED, HOPELESS = 0.9, 0.2
+"""Close-ups end early once the name is this sure, or once an object is this unlikely."""
+
 DETECTOR_WEIGHT, MATCHER_WEIGHT = 1.2, 1.0
-"""What each model's log odds count for in a name."""
-EVEN_SUPPORT, SUPPORT_WEIGHT = 0.1, 1.5
-"""The support at which a thing is as likely as not there, and how fast that chance grows."""
-EVEN_MATCH, MATCH_WEIGHT = 12.5, 0.5
-"""The same for how well the close-ups match its name."""
+"""What the log odds of each model count for in a name."""
+EVEN_SUPPORT, SUPPORT_SLOPE = 0.1, 1.5
+"""The support at which an object is as likely as not to be there, and how fast that grows."""
+EVEN_MATCH, MATCH_SLOPE = 12.5, 0.5
+"""The same two numbers for how well the close-ups match the name."""
 NEARLY_AS_LIKELY = 0.25
-"""A thing gets the narrower of two names, if that has this share of the wider one's chance."""
-SLACK = 0.2
-"""The logarithm of the factor by which furniture may leave its range of sizes, at a cost of 1/2."""
-SIZE_LIMIT = 8.0
+"""An object gets the narrower of two names, if that has this share of the wider one's chance."""
+FURNITURE_SPREAD = 0.2
+"""The standard deviation of the log of the factor by which furniture leaves its range of sizes."""
+MOST_SIZE_PENALTY = 8.0
 """The most log odds that an odd size costs."""
 
 
-class EmbeddedRoomVision:
-    """Furniture, things and the parts of a building compete for every box."""
+class EmbeddedMappingVision:
+    """Detects and names furniture and objects. The parts of a building compete, but are dropped."""
 
     def __init__(self, recogniser: Recogniser, classes: Classes) -> None:
         self._recogniser, self._classes = recogniser, classes
         self._names = list(dict.fromkeys([*FOR_MAPPING, *classes.declared]))
-        self._names.remove("counter")
+        self._names.remove("counter")  # It would take the boxes of `kitchen_counter`.
         self._captions = [caption(name) for name in self._names]
         mapped = {*USUAL_LENGTH, *FURNITURE, *classes.declared}
         self._is_mapped = np.array([name in mapped for name in self._names])
         self._is_furniture = np.array([name in FURNITURE for name in self._names])
-        self._lengths = np.array([USUAL_LENGTH.get(name, np.nan) for name in self._names])
-        self._ranges = np.array([FURNITURE.get(name, [np.nan] * 4) for name in self._names])
+        self._lengths = usual_lengths(self._names)
+        ranges = np.array([FURNITURE.get(name, [np.nan] * 4) for name in self._names])
+        self._least_sizes, self._most_sizes = ranges[:, ::2], ranges[:, 1::2]
 
     def detect(self, picture: Image) -> list[Detection]:
-        proposed, scores = self._recogniser.proposals(picture, self._captions)
-        strengths = np.log(np.exp(2 * scores[:, self._is_mapped]).sum(axis=1)) / 2
-        found: list[Detection] = []
-        for row in np.argsort(-strengths):
-            if strengths[row] < FAINTEST or len(found) == MOST_BOXES:
-                break
-            box = tuple(proposed[row].tolist())
-            if boxes.area(box) and all(boxes.overlap(box, other.box) < SAME_BOX for other in found):
-                name = self._names[scores[row].argmax()]
-                found.append(Detection(box, name, _chance(strengths[row]), scores[row].copy()))
-        return found
+        """Run the detector on one frame, and keep each box's score for every label."""
+        all_boxes, scores = self._recogniser.propose(picture, self._captions)
+        detections = []
+        for proposal in SUPPRESSION.apply(all_boxes, scores, self._is_mapped):
+            name, confidence = self._names[proposal.best_label], sigmoid(proposal.objectness)
+            detections.append(Detection(name, confidence, proposal.box, scores=proposal.scores))
+        return detections
 
-    def name(self, evidence: Evidence) -> tuple[str, float] | None:
-        confidences = [detection.confidence for detection in evidence.detections]
-        support = sum(confidences) / (evidence.shown + UNSEEN_VIEWS)
-        if evidence.is_surface:
-            support = max(support, 2 * EVEN_SUPPORT)
-        elif support < LEAST_SUPPORT or sum(confidences) < LEAST_TOTAL:
+    def name(self, track: TrackSummary) -> tuple[str, float] | None:
+        """Name an object from its size, its detections, and close-ups of its best views."""
+        support = _support(track)
+        if support is None:
             return None
-        log_odds = self._size_prior(evidence)
-        if evidence.detections:
-            scores = np.array([detection.scores for detection in evidence.detections])
-            log_odds += DETECTOR_WEIGHT * np.average(scores, axis=0, weights=confidences)
+        prior = self._size_prior(track) + self._detector_odds(track)
         matches, chosen = [], None
-        for picture, box in islice(evidence.views, CLOSE_UPS):
+        for picture, box in islice(track.views, MOST_CLOSE_UPS):
             matches.append(self._recogniser.match(close_up(picture, box), self._captions))
             match = np.mean(matches, axis=0)
-            total = log_odds + MATCHER_WEIGHT * match
-            shares = np.exp(total - np.logaddexp.reduce(total))
-            best = self._best_name(shares)
+            probabilities = softmax(prior + MATCHER_WEIGHT * match)
+            best = self._best_label(probabilities)
             agreeing = [self._classes.alike(self._names[best], name) for name in self._names]
-            agreement = shares[agreeing].sum()
-            is_there = _chance(
-                SUPPORT_WEIGHT * np.log(support / EVEN_SUPPORT)
-                + MATCH_WEIGHT * (match[best] - EVEN_MATCH)
-            )
-            chosen = (
-                (self._names[best], float(agreement * is_there)) if self._is_mapped[best] else None
-            )
-            if agreement > SETTLED or is_there * shares[self._is_mapped].sum() < HOPELESS:
+            agreement = float(probabilities[agreeing].sum())
+            support_odds = SUPPORT_SLOPE * np.log(support / EVEN_SUPPORT)
+            is_there = sigmoid(support_odds + MATCH_SLOPE * (match[best] - EVEN_MATCH))
+
+            chosen = (self._names[best], agreement * is_there) if self._is_mapped[best] else None
+            worth_mapping = is_there * probabilities[self._is_mapped].sum()
+            if agreement > SETTLED or worth_mapping < HOPELESS:
                 break
         return chosen
 
-    def _best_name(self, shares: Array) -> int:
-        """A backpack is found when a bag is asked for, but not the other way round."""
-        first, second = np.argsort(-shares)[:2].tolist()
+    def _detector_odds(self, track: TrackSummary) -> Array:
+        """The log odds of each label, averaged over a track's detections by their confidence."""
+        if not track.detections:
+            return np.zeros(len(self._names))
+        scores = np.array([detection.scores for detection in track.detections])
+        weights = [detection.confidence for detection in track.detections]
+        return np.asarray(DETECTOR_WEIGHT * np.average(scores, axis=0, weights=weights))
+
+    def _size_prior(self, track: TrackSummary) -> Array:
+        """The log odds of each label, given only an object's size and how high it reaches."""
+        as_object = np.abs(np.log(track.apparent_length / self._lengths)) / SIZE_SPREAD
+        measured = np.maximum([track.floor_length, track.top], 0.01)
+        out_of_range = np.log(measured / measured.clip(self._least_sizes, self._most_sizes))
+        as_furniture = np.linalg.norm(out_of_range, axis=1) / FURNITURE_SPREAD
+        deviations = np.nan_to_num(np.fmin(as_object, as_furniture), nan=1)
+        prior = -np.minimum(deviations**2 / 2, MOST_SIZE_PENALTY)
+        if track.is_surface:
+            prior[~self._is_furniture] -= MOST_SIZE_PENALTY
+        return np.asarray(prior)
+
+    def _best_label(self, probabilities: Array) -> int:
+        """Choose the likeliest label, or the runner-up if that is narrower and not far behind.
+
+        A backpack on the map is found when a bag is asked for, but not the other way round.
+        """
+        first, second = map(int, np.argsort(-probabilities)[:2])
         is_narrower = self._classes.is_a(self._names[second], self._names[first])
-        is_close = shares[second] > NEARLY_AS_LIKELY * shares[first]
-        return int(second if is_narrower and is_close and not self._is_furniture[first] else first)
-
-    def _size_prior(self, evidence: Evidence) -> Array:
-        """The log odds of each name, given only how large the thing is and how high it reaches."""
-        as_thing = np.log(evidence.span / self._lengths) / SIZE_SPREAD
-        measured = np.maximum([evidence.length, evidence.top], 0.01)
-        outside = np.log(measured / measured.clip(self._ranges[:, ::2], self._ranges[:, 1::2]))
-        as_furniture = np.linalg.norm(outside, axis=1) / SLACK
-        oddness = np.nan_to_num(np.fmin(np.abs(as_thing), as_furniture), nan=1)
-        prior = -np.minimum(oddness**2 / 2, SIZE_LIMIT)
-        return np.asarray(prior - SIZE_LIMIT * (evidence.is_surface & ~self._is_furniture))
+        is_close = probabilities[second] > NEARLY_AS_LIKELY * probabilities[first]
+        if is_narrower and is_close and not self._is_furniture[first]:
+            return second
+        return first
 
 
-def _chance(log_odds: float) -> float:
-    return float(1 / (1 + np.exp(-log_odds)))
+def _support(track: TrackSummary) -> float | None:
+    """How steadily an object was detected, or None if it is not worth a close-up."""
+    total = sum(detection.confidence for detection in track.detections)
+    support = total / (track.view_count + 1)  # One view more keeps a single lucky view low.
+    if track.is_surface:  # Depth has shown that something is there.
+        return max(support, 2 * EVEN_SUPPORT)
+    if support < LEAST_SUPPORT or total < LEAST_TOTAL_CONFIDENCE:
+        return None
+    return support

@@ -1,132 +1,194 @@
-"""Makes sightings of the things in one picture: where each is, and what it rests on or in."""
+"""Turns the detections in one picture into sightings, each with a position, a colour and a carrier.
 
-from dataclasses import dataclass
+A *carrier* is an object such as a bowl, and its *load* is what rests on or in it.
+"""
+
 from functools import cached_property
 
 import numpy as np
-from PIL.Image import Image
+from PIL import Image
 
 from lookplangraph.perception import boxes
-from lookplangraph.perception.base import Query
+from lookplangraph.perception.base import Detection, Query
 from lookplangraph.perception.class_names import is_see_through
-from lookplangraph.perception.depth import Points, levelled
-from lookplangraph.perception.embedded.asset_shape import (
-    door_state,
-    is_elsewhere,
-    top_of,
-    under_a_roof,
-)
-from lookplangraph.perception.embedded.closeups import colour_in, colour_of
+from lookplangraph.perception.depth import Mask, Points, levelled
+from lookplangraph.perception.embedded import asset_shape
 from lookplangraph.perception.embedded.labels import CARRIERS
-from lookplangraph.perception.embedded.recognition import Thing
-from lookplangraph.perception.point_cloud import Body, PointCloud
+from lookplangraph.perception.point_cloud import Cluster, PointCloud
 from lookplangraph.scene.node import Ability, Relation, State
 from lookplangraph.scene.observation import Observation, Sighting
-from lookplangraph.space import as_position
+from lookplangraph.space import Box, as_position
 
-OVER = 0.8
-"""The share of a load's width that lies over its carrier."""
-SUNK, SUNK_WITH_DEPTH = 0.5, 0.05
-"""The share of its box that lies in its carrier's. A thing behind a bowl looks much the same."""
-OFF_CENTRE = 0.55
-"""How far it lies from the middle of what shows of its carrier, as a share of that one's width."""
+LEAST_SHARE_OVER = 0.8
+"""The share of a load's width that must lie over its carrier."""
+LEAST_SUNK, LEAST_SUNK_WITH_DEPTH = 0.5, 0.05
+"""The share of a load's box that must lie in its carrier's. Without depth it takes more, since an
+object behind a bowl looks much like one in it."""
+MOST_OFF_CENTRE = 0.55
+"""How far a load may lie from the middle of its carrier, as a share of the carrier's width."""
+
+HUES = {"red": (345, 15), "green": (70, 170), "blue": (170, 260)}
+"""The degrees at which each named colour begins and ends. Light and shade confuse the others."""
+LEAST_SATURATION, LEAST_VALUE = 0.45, 0.2
+"""A pixel that is greyer or darker than this has no colour."""
+LEAST_COLOURED_SHARE = 0.7
+"""The share of an object's pixels that must have one colour, for it to be named."""
+COLOUR_SURROUNDINGS = 1.4
+"""The colour around a box is read from a frame that is this much larger."""
 
 
-@dataclass(frozen=True)
-class Placing:
-    things: list[Thing]
-    picture: Image
-    relief: PointCloud | None
-    query: Query
-    keeps_all: bool = False
-    """Whether to report what is in the room behind the asset, since the map can tell them apart."""
+class SightingBuilder:
+    """Builds the observation of one picture. `view` is the picture's number within its look."""
 
-    def observation(self) -> Observation:
-        here = [thing for thing in self.things if self.keeps_all or self._is_here(thing)]
-        carriers = {thing: self._carrier(thing, here) for thing in here}
+    def __init__(
+        self,
+        detections: list[Detection],
+        picture: Image.Image,
+        cloud: PointCloud | None,
+        query: Query,
+        view: int = 0,
+    ) -> None:
+        self._detections, self._picture, self._cloud = detections, picture, cloud
+        self._query, self._view = query, view
+        self._clusters = self._find_clusters()
+        asset = query.asset
+        self._has_door = asset is not None and asset.can >= {Ability.OPEN, Ability.CONTAIN}
 
-        def carried_by(carrier: Thing | None) -> tuple[Sighting, ...]:
-            load = (thing for thing in here if carriers[thing] is carrier)
-            return tuple(self._sighting(thing, carrier, carried_by(thing)) for thing in load)
+    def observation(self, keep_background: bool = False) -> Observation:
+        """Give the sightings, each nested under its carrier, and the state of the asset's door.
 
-        return Observation(carried_by(None), frozenset(filter(None, [self._door])))
+        Objects in the room behind the asset are dropped, unless `keep_background` is set.
+        """
+        shown = self._detections
+        if not keep_background:
+            shown = [detection for detection in shown if not self._is_in_background(detection)]
+        carriers = {detection: self._carrier(detection, shown) for detection in shown}
+
+        def load_of(carrier: Detection | None) -> tuple[Sighting, ...]:
+            load = [detection for detection in shown if carriers[detection] is carrier]
+            return tuple(self._sighting(each, carrier, load_of(each)) for each in load)
+
+        return Observation(load_of(None), self._door_states())
+
+    def _find_clusters(self) -> dict[Detection, Cluster]:
+        """Find the points of each object that depth can place, without those of smaller ones."""
+        if self._cloud is None:
+            return {}
+        clusters = {}
+        for detection in self._detections:
+            area = boxes.area(detection.box)
+            smaller = [other.box for other in self._detections if boxes.area(other.box) < area]
+            see_through = is_see_through(detection.cls, self._query.classes)
+            cluster = self._cloud.cluster(detection.box, without=smaller, see_through=see_through)
+            if cluster is not None:
+                clusters[detection] = cluster
+        return clusters
 
     def _sighting(
-        self, thing: Thing, carrier: Thing | None, contents: tuple[Sighting, ...]
+        self, detection: Detection, carrier: Detection | None, contents: tuple[Sighting, ...]
     ) -> Sighting:
-        body = self._bodies.get(thing)
-        if body and body.solid and not is_see_through(thing.cls):
-            colour = colour_of(self.picture, body.mask)
-        else:
-            colour = None if contents else colour_in(self.picture, thing.box)
+        relation = CARRIERS[carrier.cls] if carrier else self._relation_to_asset(detection)
+        colour = self._colour(detection, has_load=bool(contents))
+        position = size = None
+        if detection in self._clusters:
+            cluster = self._clusters[detection]
+            position, size = as_position(cluster.centre), cluster.size
         return Sighting(
-            thing.cls,
-            CARRIERS[carrier.cls] if carrier else self._relation_to_asset(thing),
+            detection.cls,
+            relation,
             attributes=(colour,) if colour else (),
-            confidence=thing.confidence,
+            confidence=detection.confidence,
             contents=contents,
-            box=thing.box,
-            position=as_position(body.centre) if body else None,
-            size=body.size if body else None,
+            box=detection.box,
+            position=position,
+            size=size,
+            view=self._view,
         )
 
-    @cached_property
-    def _bodies(self) -> dict[Thing, Body]:
-        """Of the things that depth can place. A smaller thing's box is cut out of a larger's."""
-        if self.relief is None:
-            return {}
-        bodies = {}
-        for thing in self.things:
-            smaller = [t.box for t in self.things if boxes.area(t.box) < boxes.area(thing.box)]
-            body = self.relief.body(
-                thing.box, without=smaller, see_through=is_see_through(thing.cls)
-            )
-            if body:
-                bodies[thing] = body
-        return bodies
+    def _colour(self, detection: Detection, has_load: bool) -> str | None:
+        """Name an object's colour from its own points if depth shows them, or else from its box."""
+        cluster = self._clusters.get(detection)
+        if cluster and cluster.is_solid and not is_see_through(detection.cls, self._query.classes):
+            return _colour_under(self._picture, cluster.mask)
+        if has_load:  # The middle of its box shows the load.
+            return None
+        return _colour_in_box(self._picture, detection.box)
 
-    def _centre(self, thing: Thing) -> Points | None:
-        """To the right of the camera, ahead of it and above it."""
-        body = self._bodies.get(thing)
-        return levelled(body.centre, self.relief.up) if body and self.relief else None
+    def _level_centre(self, detection: Detection) -> Points | None:
+        """An object's metres to the right of the camera, ahead and above, if depth places it."""
+        if self._cloud is None or detection not in self._clusters:
+            return None
+        return levelled(self._clusters[detection].centre, self._cloud.up)
 
     @cached_property
-    def _top(self) -> Points | None:
-        return top_of(self.relief) if self.relief and self.query.asset else None
+    def _asset_top(self) -> Points | None:
+        if self._cloud is None or self._query.asset is None:
+            return None
+        return asset_shape.find_top(self._cloud)
 
-    def _is_here(self, thing: Thing) -> bool:
-        centre = self._centre(thing)
-        return centre is None or self._top is None or not is_elsewhere(centre, self._top)
+    def _is_in_background(self, detection: Detection) -> bool:
+        centre = self._level_centre(detection)
+        if centre is None or self._asset_top is None:
+            return False
+        return asset_shape.is_off_the_top(centre, self._asset_top)
 
-    def _carrier(self, thing: Thing, others: list[Thing]) -> Thing | None:
-        under = (other for other in others if other.cls in CARRIERS and self._rests(thing, other))
+    def _carrier(self, load: Detection, others: list[Detection]) -> Detection | None:
+        """The smallest of the other objects that this one rests on or in."""
+        under = [other for other in others if other.cls in CARRIERS and self._rests(load, other)]
         return min(under, key=lambda other: boxes.area(other.box), default=None)
 
-    def _rests(self, load: Thing, carrier: Thing) -> bool:
-        left, _, right, bottom = load.box
-        column = carrier.box[0], 0, carrier.box[2], carrier.box[3]
-        narrower = right - left < carrier.box[2] - carrier.box[0]
-        if not narrower or bottom > carrier.box[3] or boxes.within(load.box, column) < OVER:
+    def _rests(self, load: Detection, carrier: Detection) -> bool:
+        load_left, _, load_right, load_bottom = load.box
+        left, _, right, bottom = carrier.box
+        is_narrower = load_right - load_left < right - left
+        is_over = boxes.share_within(load.box, (left, 0, right, bottom)) >= LEAST_SHARE_OVER
+        if not is_narrower or not is_over or load_bottom > bottom:
             return False
-        sunk = boxes.within(load.box, carrier.box)
-        above, below = self._centre(load), self._centre(carrier)
-        if above is None or below is None:
-            return sunk > SUNK
-        reach = OFF_CENTRE * self._bodies[carrier].size[0]
-        return sunk > SUNK_WITH_DEPTH and bool(np.linalg.norm((above - below)[:2]) < reach)
+        sunk = boxes.share_within(load.box, carrier.box)
+        load_centre, carrier_centre = self._level_centre(load), self._level_centre(carrier)
+        if load_centre is None or carrier_centre is None:
+            return sunk > LEAST_SUNK
+        off_centre = float(np.linalg.norm((load_centre - carrier_centre)[:2]))
+        carrier_width, _ = self._clusters[carrier].size
+        return sunk > LEAST_SUNK_WITH_DEPTH and off_centre < MOST_OFF_CENTRE * carrier_width
 
-    @property
-    def _has_door(self) -> bool:
-        asset = self.query.asset
-        return asset is not None and asset.can >= {Ability.OPEN, Ability.CONTAIN}
+    def _door_states(self) -> frozenset[State]:
+        if self._cloud is None or not self._has_door:
+            return frozenset()
+        state = asset_shape.door_state(self._cloud.level_points)
+        return frozenset([state] if state else [])
 
-    @property
-    def _door(self) -> State | None:
-        return door_state(self.relief.level_points) if self.relief and self._has_door else None
-
-    def _relation_to_asset(self, thing: Thing) -> Relation | None:
-        centre = self._centre(thing)
-        if centre is None or self.relief is None or not self._has_door:
+    def _relation_to_asset(self, detection: Detection) -> Relation | None:
+        """Whether an object is in a cupboard or on it. For other furniture, memory decides."""
+        centre = self._level_centre(detection)
+        if centre is None or self._cloud is None or not self._has_door:
             return None
-        inside = under_a_roof(self.relief.level_points, self._bodies[thing].mask, centre)
-        return Relation.INSIDE if inside else Relation.ONTOP
+        mask = self._clusters[detection].mask
+        if asset_shape.is_under_a_roof(self._cloud.level_points, mask, centre):
+            return Relation.INSIDE
+        return Relation.ONTOP
+
+
+def _colour_under(picture: Image.Image, mask: Mask) -> str | None:
+    """Name the colour of the pixels under a mask of any scale, if nearly all plainly have one."""
+    rows, columns = mask.shape
+    resized = picture.resize((columns, rows), Image.Resampling.NEAREST)
+    hue, saturation, value = np.asarray(resized.convert("HSV"))[mask].T / 255
+    is_vivid = (saturation > LEAST_SATURATION) & (value > LEAST_VALUE)
+    for colour, (start, end) in HUES.items():
+        has_hue = (hue * 360 - start) % 360 < (end - start) % 360
+        if (has_hue & is_vivid).sum() > LEAST_COLOURED_SHARE * len(hue):
+            return colour
+    return None
+
+
+def _colour_in_box(picture: Image.Image, box: Box) -> str | None:
+    """Name the colour of a box's middle, unless it is the background's, which may show through."""
+    rows, columns = boxes.window(boxes.grown(box, COLOUR_SURROUNDINGS, pixels=2), picture.size)
+    x, y = columns.start, rows.start
+    crop = picture.crop((x, y, columns.stop, rows.stop))
+    left, top, right, bottom = box
+    in_crop = left - x, top - y, right - x, bottom - y
+    colour = _colour_under(crop, boxes.mask(boxes.middle(in_crop), crop.size))
+    background = _colour_under(crop, ~boxes.mask(in_crop, crop.size))
+    return None if colour == background else colour
