@@ -24,7 +24,8 @@ from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.formats import Task, load_tasks, scene_from_data
 from lookplangraph.language import prepare, read
 from lookplangraph.language.confirmation import with_confirmation
-from lookplangraph.language.model_reader import first_messages
+from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.model_reader.prompt import first_messages
 from lookplangraph.language.reader import vote
 from lookplangraph.language.readings import Doubt, Reading
 from lookplangraph.language.text import dictionary
@@ -100,9 +101,12 @@ def curve(source: str) -> None:
     tasks = tasks_of(source)
     done, wrong = Counter[float](), Counter[float]()
     for task in tasks:
-        votes, marked = vote(task.instruction, task.map), dict[Reading, Mark | None]()
+        votes, marked = (
+            vote(task.instruction, CandidateFinder(task.map, sentence=task.instruction)),
+            dict[Reading, Mark | None](),
+        )
         for bar in BARS:
-            if (reading := with_confirmation(votes.verdict(bar), task.map)) not in marked:
+            if (reading := with_confirmation(votes.decide(bar), task.map)) not in marked:
                 marked[reading] = played(task, reading).mark
             done[bar] += marked[reading] is Mark.RIGHT and task.goal is not None
             wrong[bar] += marked[reading] is Mark.WRONG

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lookplangraph.language.matcher.exemplars import EXEMPLARS
-from lookplangraph.language.matcher.network import ADAPTER as MATCHER
+from lookplangraph.language.matcher.network import MATCHER_ADAPTER
 from lookplangraph.language.reader.network import ADAPTER as READER
 from lookplangraph.language.reader.voting import WEIGHTS
 from training import calibration, exemplars, matcher, reader
@@ -17,7 +17,7 @@ class Part(StrEnum):
     """What can be trained."""
 
     READER = auto()
-    MATCHER = auto()
+    MATCHER_ADAPTER = auto()
     CALIBRATION = auto()
 
 
@@ -34,8 +34,8 @@ def main(
     parts = parts or list(Part)
     if Part.READER in parts:
         reader.train(epochs, READER, checkpoints / "reader.pt", seed)
-    if Part.MATCHER in parts:
-        matcher.train(passes, MATCHER, checkpoints / "matcher.pt", seed)
+    if Part.MATCHER_ADAPTER in parts:
+        matcher.train(passes, MATCHER_ADAPTER, checkpoints / "matcher.pt", seed)
         exemplars.write(EXEMPLARS)
     if Part.CALIBRATION in parts:
         calibration.train(WEIGHTS)

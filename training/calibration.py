@@ -11,9 +11,10 @@ from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader import vote
 from lookplangraph.language.reader.drafting import draft_from
+from lookplangraph.language.reader.gist import gist
 from lookplangraph.language.reader.markup import Flag, Markup
 from lookplangraph.language.reader.noun_phrases import NounPhraseParser
-from lookplangraph.language.reader.voting import ACTING, Evidence
+from lookplangraph.language.reader.voting import ReadingEvidence
 from lookplangraph.language.readings import Doubt, NotUnderstoodError, Reading
 from lookplangraph.language.text import spoken
 from lookplangraph.scene.graph import Scene
@@ -40,22 +41,23 @@ def train(weights: Path) -> None:
         return total
 
     optimizer.step(loss)
-    named = zip(("bias", *Evidence._fields), fitted.tolist(), strict=True)
+    named = zip(("bias", *ReadingEvidence._fields), fitted.tolist(), strict=True)
     weights.write_text(json.dumps({name: round(w, 2) for name, w in named}, indent=2) + "\n")
     print(f"Calibrated on {len(truth)} readings, of which {int(truth.sum())} were right.")
 
 
-def judged(site: Site) -> list[tuple[Evidence, bool]]:
+def judged(site: Site) -> list[tuple[ReadingEvidence, bool]]:
     """For each reading that would act, its evidence and whether the labels bear it out."""
     scene, found = scene_of(site), []
     for markup in site.sentences:
-        votes = vote(spoken(markup.words), scene)
-        acting = [each for each in votes.ranked()[:2] if isinstance(each.reading, ACTING)]
+        sentence = spoken(markup.words)
+        votes = vote(sentence, CandidateFinder(scene, sentence=sentence))
+        acting = [each for each in votes.ranking()[:2] if each.acts]
         truth = _as_labelled(markup, scene)
         if truth is None:
             continue
         for ranked in acting:
-            is_right = votes.gist(ranked.reading) == votes.gist(truth)
+            is_right = gist(ranked.reading, scene) == gist(truth, scene)
             found.append((votes.evidence(ranked), is_right))
     return found
 
@@ -66,6 +68,6 @@ def _as_labelled(markup: Markup, scene: Scene) -> Reading | None:
         span.flags.add(Flag.IDLE)
     finder = CandidateFinder(scene, sentence=spoken(markup.words))
     with suppress(NotUnderstoodError):
-        reading = ground(draft_from(markup, NounPhraseParser(scene), finder, None), finder)
+        reading = ground(draft_from(markup, NounPhraseParser(scene), finder), finder)
         return None if isinstance(reading, Doubt) and reading.options else reading
     return None

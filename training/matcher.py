@@ -8,7 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from lookplangraph.language.matcher.network import CHANNELS, ENCODER, METADATA, Heads, Label, Texts
+from lookplangraph.language.matcher.network import (
+    CHANNELS,
+    MATCHER_ENCODER,
+    MATCHER_METADATA,
+    EncodedTexts,
+    MatcherHeads,
+    MatchLabel,
+)
 from training.adapter import Adapted, fit
 from training.corpus import HELD_BACK, read_sites
 from training.kinds import read_kinds
@@ -23,7 +30,7 @@ HEADS = {
     "evidence": (_EVIDENCE, HIDDEN),
     "word": (HIDDEN, HIDDEN),
     "pair": (2 * HIDDEN + 4, HIDDEN),
-    "labels": (HIDDEN, len(Label)),
+    "labels": (HIDDEN, len(MatchLabel)),
 }
 RATES = 1.3e-3, 3e-3
 SITES_EVERY = 6
@@ -48,23 +55,23 @@ def train(passes: int, adapter: Path, checkpoint: Path, seed: int = 0) -> None:
     with torch.no_grad():
         loss = sum(float(loss_of(network, batch)) for batch in held_back) / len(held_back)
     print(f"Loss at the sites that were held back: {loss:.3f}")
-    network.save(adapter, METADATA)
+    network.save(adapter, MATCHER_METADATA)
 
 
 def trainable() -> Adapted:
     """Each channel starts as a plain cosine, in a random subspace."""
-    network = Adapted(ENCODER, RANK, FROZEN_LAYERS, HEADS)
+    network = Adapted(MATCHER_ENCODER, RANK, FROZEN_LAYERS, HEADS)
     with torch.no_grad():
         for channel in range(CHANNELS):
             said, node = network.heads[f"said{channel}"], network.heads[f"node{channel}"]
             node.load_state_dict(said.state_dict())
-        network.heads["labels"].bias[Label.OTHER] = 3
+        network.heads["labels"].bias[MatchLabel.OTHER] = 3
     return network
 
 
 def loss_of(network: Adapted, batch: Batch) -> Tensor:
     """For each phrase: the cross-entropy of its pairs, and a contrastive loss on its vector."""
-    heads = Heads(dict(network.heads.named_parameters()), torch)
+    heads = MatcherHeads(dict(network.heads.named_parameters()), torch)
     groups = batch.phrases, [n.words for n in batch.nodes], [n.place for n in batch.nodes]
     phrases, described, places = _encoded(network, *groups)
     sentences = torch.zeros(len(batch.phrases), WIDTH)
@@ -72,10 +79,12 @@ def loss_of(network: Adapted, batch: Batch) -> Tensor:
         with torch.no_grad():
             sentences = heads.pooled(*_encoded(network, batch.sentences))
     chances = heads.logits(phrases, sentences, batch.nodes, described, places).log_softmax(-1)
-    allowed = torch.tensor([[[n in pair for n in Label] for pair in row] for row in batch.labels])
+    allowed = torch.tensor(
+        [[[n in pair for n in MatchLabel] for pair in row] for row in batch.labels]
+    )
     by_pair = -chances.masked_fill(~allowed, -1e4).logsumexp(-1)
 
-    fits = ~allowed[..., Label.OTHER] & ~allowed[..., Label.UNCONFIRMED]
+    fits = ~allowed[..., MatchLabel.OTHER] & ~allowed[..., MatchLabel.UNCONFIRMED]
     is_other = torch.tensor([[pair == OTHER for pair in row] for row in batch.labels])
     cosines = CONTRAST * heads.pooled(phrases) @ heads.pooled(described).T
     rivals = cosines.masked_fill(~is_other, -1e4).logsumexp(-1, keepdim=True)
@@ -83,7 +92,7 @@ def loss_of(network: Adapted, batch: Batch) -> Tensor:
     return (by_pair.sum(-1) + contrast / fits.sum(-1).clamp(min=1)).mean()
 
 
-def _encoded(network: Adapted, *groups: Sequence[tuple[str, ...]]) -> list[Texts]:
+def _encoded(network: Adapted, *groups: Sequence[tuple[str, ...]]) -> list[EncodedTexts]:
     """Each distinct text is encoded once, with others of about its length."""
     distinct = sorted({text for group in groups for text in group}, key=lambda t: (len(t), t))
     vectors = {}
@@ -91,4 +100,6 @@ def _encoded(network: Adapted, *groups: Sequence[tuple[str, ...]]) -> list[Texts
         chunk = distinct[start : start + _CHUNK]
         for text, rows in zip(chunk, network.encode(chunk), strict=True):
             vectors[text] = rows[1 : 1 + max(1, len(text))]
-    return [Texts(g, pad_sequence([vectors[t] for t in g], batch_first=True)) for g in groups]
+    return [
+        EncodedTexts(g, pad_sequence([vectors[t] for t in g], batch_first=True)) for g in groups
+    ]

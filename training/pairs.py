@@ -9,7 +9,7 @@ from itertools import pairwise
 from lookplangraph.knowledge.classes import is_a
 from lookplangraph.knowledge.words import plural, singular
 from lookplangraph.language.matcher import describe
-from lookplangraph.language.matcher.network import MAX_WORDS, Description, Label
+from lookplangraph.language.matcher.network import MAX_PHRASE_WORDS, Description, MatchLabel
 from lookplangraph.language.reader.markup import Link, Markup, Sort, Span
 from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.text import plain_words
@@ -20,10 +20,10 @@ from training.corpus import Site
 from training.kinds import LOOKS, QUALITIES, STAND_INS, Kind, Variants
 from training.maps import scene_of
 
-Allowed = frozenset[Label]
+Allowed = frozenset[MatchLabel]
 """The labels that would be right for a pair. All of them mean that nothing is known of it."""
-OTHER, UNCONFIRMED, LOOSE, MEANT = (frozenset([label]) for label in Label)
-EITHER, UNKNOWN = LOOSE | MEANT, frozenset(Label)
+OTHER, UNCONFIRMED, LOOSE, MEANT = (frozenset([label]) for label in MatchLabel)
+EITHER, UNKNOWN = LOOSE | MEANT, frozenset(MatchLabel)
 
 CLUSTERS, PHRASES_A_KIND, PHRASES_A_SITE = 4, 5, 48
 OWNERS = "Ana Tom Priya Edith Omar Grace Kofi Mei Harold Sofia Dev Nora".split()
@@ -107,7 +107,7 @@ class Inventor:
             asked += [self._phrase(rng.choice(own), groups, rooms) for _ in range(PHRASES_A_KIND)]
             nodes += own
         return Batch(
-            [plain_words(text)[:MAX_WORDS] for text, _ in asked],
+            [plain_words(text)[:MAX_PHRASE_WORDS] for text, _ in asked],
             list(map(_described, nodes)),
             [[self._label(wish, node) for node in nodes] for _, wish in asked],
         )
@@ -197,13 +197,15 @@ def site_batches(site: Site, inventor: Inventor, rng: random.Random) -> Iterator
 def _words_of(span: Span, markup: Markup, phrases: NounPhraseParser) -> tuple[str, ...]:
     """What the reader would hand to the matcher; nothing for a pronoun or "the red one"."""
     if span.sort is Sort.NEED:
-        return plain_words(markup.text(span))[:MAX_WORDS]
+        return plain_words(markup.text(span))[:MAX_PHRASE_WORDS]
     name, *more = (
-        phrases.read(markup.words[s.start : s.end]).name for s in (span, *span.linked(Link.WITH))
+        phrases.parse(markup.words[s.start : s.end]).name for s in (span, *span.linked(Link.WITH))
     )
     if not name or name[-1] in ("one", "ones") or span.linked(Link.SAME):
         return ()
-    return plain_words(" ".join(word for words in (name, *more) for word in words))[:MAX_WORDS]
+    return plain_words(" ".join(word for words in (name, *more) for word in words))[
+        :MAX_PHRASE_WORDS
+    ]
 
 
 def _site_label(

@@ -10,7 +10,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from lookplangraph.language.reader.markup import Flag, Mood, Utterance
-from lookplangraph.language.reader.network import ENCODER, FARTHEST, LINKS, METADATA, TAGS, Heads
+from lookplangraph.language.reader.network import (
+    ENCODER,
+    FARTHEST,
+    LINKS,
+    METADATA,
+    TAGS,
+    ReaderHeads,
+)
 from lookplangraph.language.reader.vocabulary import Hint
 from training.adapter import Adapted, fit
 from training.corpus import HELD_BACK, Site, read_sites
@@ -99,7 +106,7 @@ def batched(examples: Iterable[Example], rng: random.Random) -> list[list[Exampl
 def outputs(network: Adapted, batch: list[Example]) -> Outputs:
     """What each head says of a batch, beside what it should say."""
     markups = [example.markup for example in batch]
-    heads = Heads(dict(network.heads.named_parameters()), torch)
+    heads = ReaderHeads(dict(network.heads.named_parameters()), torch)
     words = network.encode([markup.words for markup in markups])
     words = heads.with_hints(words, [example.hints for example in batch])
     kinds, tags = heads.kinds_and_tags(words)

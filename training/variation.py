@@ -79,7 +79,7 @@ def varied(sites: Sequence[Site], rng: random.Random) -> Iterator[Example]:
 
 
 def _example(markup: Markup, vocabulary: SiteVocabulary) -> Example:
-    markup.words = [vocabulary.mend(word) for word in markup.words]
+    markup.words = [vocabulary.correct_spelling(word) for word in markup.words]
     for span in filter(markup.is_idle, markup.spans):
         span.flags.add(Flag.IDLE)
     return Example(markup, vocabulary.hints(markup.words))

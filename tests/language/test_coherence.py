@@ -2,6 +2,7 @@
 
 import pytest
 
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.language.reader.coherence import IncoherentError, check_coherent
 from training.corpus import read_sentence
 
@@ -19,4 +20,4 @@ from training.corpus import read_sentence
 )
 def test_the_part_at_fault_is_quoted(line, quoted):
     with pytest.raises(IncoherentError, match=f'"{quoted}"'):
-        check_coherent(read_sentence(line))
+        check_coherent(read_sentence(line), COMMON)

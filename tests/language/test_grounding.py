@@ -3,8 +3,9 @@
 import pytest
 from support import scene_from
 
-from lookplangraph.language.grounding import LOOK_FOR_IT, ground
+from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.grounding.questions import LOOK_FOR_IT
 from lookplangraph.language.matcher import similarities
 from lookplangraph.language.quantities import quantities
 from lookplangraph.language.readings import Doubt, Request

@@ -10,7 +10,8 @@ from support import ScriptedModel
 
 from lookplangraph import Agent, GraphWorld
 from lookplangraph.language import Context, NotUnderstoodError, read, understand
-from lookplangraph.language.model_reader import MAX_LOOK_UPS, instructions
+from lookplangraph.language.model_reader import MAX_LOOK_UPS
+from lookplangraph.language.model_reader.prompt import instructions
 from lookplangraph.language.model_reader.reply import WrittenReading
 from lookplangraph.language.readings import Conditional, Doubt, Request
 

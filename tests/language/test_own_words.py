@@ -7,7 +7,7 @@ from lookplangraph import Agent, GraphWorld
 from lookplangraph.language import Context, read
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
-from lookplangraph.language.reader.coverage import Coverage
+from lookplangraph.language.reader.coverage import WordCoverage
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag
 from lookplangraph.language.reader.noun_phrases import NounPhraseParser
@@ -124,8 +124,8 @@ def test_the_words_that_a_markup_drops_are_found(home, line, dropped):
     markup, phrases, finder = read_sentence(line), NounPhraseParser(home), CandidateFinder(home)
     for span in filter(markup.is_idle, markup.spans):
         span.flags.add(Flag.IDLE)
-    reading = ground(draft_from(markup, phrases, finder, None), finder)
-    assert Coverage(markup, phrases, finder).dropped(reading) == dropped
+    reading = ground(draft_from(markup, phrases, finder), finder)
+    assert WordCoverage(markup, phrases, finder.index).dropped(reading) == dropped
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@
 
 import pytest
 
-from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.grounding.index import SceneIndex
 from lookplangraph.language.reader import BAR
-from lookplangraph.language.reader.coverage import Coverage
+from lookplangraph.language.reader.coverage import WordCoverage
 from lookplangraph.language.reader.markup import Markup, Utterance
 from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.reader.voting import Votes
@@ -15,11 +15,11 @@ from lookplangraph.scene.goals import Selector, parse_goal
 def verdict(scene, *cast):
     votes = Votes(scene)
     for reading, times in cast:
-        account = Coverage(
-            Markup(Utterance.DO, [], []), NounPhraseParser(scene), CandidateFinder(scene)
+        account = WordCoverage(
+            Markup(Utterance.DO, [], []), NounPhraseParser(scene), SceneIndex(scene)
         )
         votes.cast(reading, account, times)
-    return votes.verdict(BAR)
+    return votes.decide(BAR)
 
 
 def request(goal, *banned):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lookplangraph.language import NotUnderstoodError, understand
 from lookplangraph.language.matcher.exemplars import EXEMPLARS
-from lookplangraph.language.matcher.network import ADAPTER as MATCHER
+from lookplangraph.language.matcher.network import MATCHER_ADAPTER
 from lookplangraph.language.reader.network import ADAPTER
 from lookplangraph.scene.goals import matching, parse_goal, selectors
 
@@ -160,4 +160,4 @@ def test_any_words_give_a_well_formed_goal_or_a_refusal(house):
 
 
 def test_the_shipped_weights_are_small():
-    assert sum(path.stat().st_size for path in (ADAPTER, MATCHER, EXEMPLARS)) <= 25_000_000
+    assert sum(path.stat().st_size for path in (ADAPTER, MATCHER_ADAPTER, EXEMPLARS)) <= 25_000_000

@@ -81,7 +81,7 @@ def test_a_thing_that_is_plural_in_form_is_spoken_of_so():
 
 
 def test_what_a_thing_holds_keeps_its_name():
-    phrase = NounPhraseParser(kitchen("glass_1 glass_2")).read(["the", "boxes", "of", "glasses"])
+    phrase = NounPhraseParser(kitchen("glass_1 glass_2")).parse(["the", "boxes", "of", "glasses"])
     assert phrase.name == ["boxes", "of", "glasses"]
 
 

@@ -1,6 +1,7 @@
 # The small words of English that the reader's code interprets. Model-written.
 # A value is a list of words.
 
+articles: a an the
 definite: the this that these those my our your his her their its both
 possessive: my our your his her their 's
 indefinite: a an any one some either whichever another
@@ -32,6 +33,8 @@ idle_in_a_need: >-
 reversing: not n't no never nor neither without unless instead dont doesnt cannot
 # A request that holds one of these must leave something out.
 excepting: except excepting excluding apart besides
+# After heating or washing a thing, one of these may ask that it be brought back.
+returning: back here bring
 # Before a word of a description, or after it, these turn it round: "non-toxic", "nut-free".
 negating: no non not without free
 # These join a number to a name, and say nothing themselves.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.drafts import wanted_facts
 from lookplangraph.language.matcher import is_medicine
 from lookplangraph.language.readings import Doubt, Reading, Request, requests_in, with_each_request
@@ -11,7 +10,7 @@ from lookplangraph.language.wording import cannot_do, in_words
 from lookplangraph.scene.goals import Fact, Predicate, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, State
 
 NONE_OF_THESE = "none of these"
 YES, NO = "yes", "no"
@@ -59,7 +58,7 @@ def offer(readings: Sequence[Reading], scene: Scene | None = None, preface: str 
 
 def is_grave(reading: Reading, scene: Scene) -> bool:
     """Whether it throws something away, hands medicine over, or needs a skill marked `confirm`."""
-    marked = set()
+    marked: set[Predicate | State] = set()
     for skill in scene.domain.site_skills:
         if skill.confirm:
             marked.update(effect.predicate for effect in skill.gives)

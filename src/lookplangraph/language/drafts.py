@@ -6,7 +6,19 @@ phrases, such as `peter_s_red_mug`. Grounding removes every form that is defined
 
 from dataclasses import dataclass
 
-from lookplangraph.scene.goals import And, Fact, From, Goal, Like, Not, Term, Then, Was, walk
+from lookplangraph.scene.goals import (
+    And,
+    Fact,
+    From,
+    Goal,
+    Like,
+    Not,
+    Selector,
+    Term,
+    Then,
+    Was,
+    walk,
+)
 
 STORAGE = "its_place"
 """A destination that means wherever such a thing is kept."""
@@ -62,6 +74,16 @@ class Several(Term):
 @dataclass(frozen=True)
 class Rest(Term):
     """Means "the rest": all of them but `count`."""
+
+
+def sources_of(said: Selector) -> list[Selector]:
+    """Where a draft says that a thing is now. Landmarks and exceptions do not count."""
+    return [test.source for test in said.filters if type(test) is From and not test.negated]
+
+
+def states_of(said: Selector) -> list[Was]:
+    """The filters by which a draft says that a thing is in some state."""
+    return [test for test in said.filters if isinstance(test, Was) and not test.negated]
 
 
 def all_of(parts: list[Goal]) -> Goal:

@@ -1,9 +1,9 @@
-"""The word tables in `knowledge/` that reading uses, ready to look things up in."""
+"""The word lists that the reader's code relies on. `knowledge/english.yaml` explains each one."""
 
 from functools import cache
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import canonical, kinds
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.knowledge.words import singular
 
 
@@ -11,43 +11,85 @@ def _english(key: str) -> frozenset[str]:
     return frozenset(table("english")[key].split())
 
 
-DEFINITE, INDEFINITE, FILLER = map(_english, ("definite", "indefinite", "filler"))
-ALL, EACH, FEW, PAIRS = map(_english, ("all", "each", "few", "pairs"))
-ANOTHER, REST, EXACTLY = map(_english, ("another", "rest", "exactly"))
-PRONOUNS, POSSESSIVE = map(_english, ("pronoun", "possessive"))
-SEVERAL, SPEAKER = map(_english, ("several", "speaker"))
-ANYTHING, EVERYWHERE = map(_english, ("anything", "everywhere"))
-COLLECTIVE, IDLE_IN_A_NEED = map(_english, ("collective", "idle_in_a_need"))
-LOCATING, UNFINISHED = map(_english, ("locating", "unfinished"))
-BLOCKED, PASSABLE, USES = map(_english, ("blocked", "passable", "uses"))
+# Determiners and pronouns
+ARTICLES = _english("articles")
+DEFINITE = _english("definite")
+INDEFINITE = _english("indefinite")
+ALL = _english("all")
+EACH = _english("each")
+FEW = _english("few")
+PAIRS = _english("pairs")
+ANOTHER = _english("another")
+REST = _english("rest")
+EXACTLY = _english("exactly")
+FILLER = _english("filler")
+POSSESSIVE = _english("possessive")
+PRONOUNS = _english("pronoun")
+PLURAL_PRONOUNS = _english("several")
+SPEAKER_WORDS = _english("speaker")
 
-REVERSING, NEGATING, FUNCTION_WORDS = map(_english, ("reversing", "negating", "function_words"))
-PEOPLE, LATER, EXCEPTING = map(_english, ("people", "later", "excepting"))
-NUMBERING, TITLES, COLOURS = map(_english, ("numbering", "titles", "colours"))
-PACKAGING, PORTIONS, PARTS = map(_english, ("packaging", "portions", "parts"))
-PERSONAL, ORDINARY_WASTE = map(_english, ("personal", "ordinary_waste"))
+# Nouns
+ANYTHING = _english("anything")
+EVERYWHERE = _english("everywhere")
+COLLECTIVE = _english("collective")
+PEOPLE = _english("people")
+TITLES = _english("titles")
+PACKAGING = _english("packaging")
+PORTIONS = _english("portions")
+PARTS = _english("parts")
+PERSONAL = _english("personal")
 
-STATE_WORDS: dict[str, tuple[str, bool]] = {
-    word: (state, sort == "treated")
-    for state, sorts in table("english")["states"].items()
-    for sort, listed in sorts.items()
-    for word in listed.split()
-}
-"""For a word, the state that it names, and whether that is to be brought about."""
+# Words that describe
+COLOURS = _english("colours")
+NUMBERING = _english("numbering")
+NEGATING = _english("negating")
+ORDINARY_WASTE = _english("ordinary_waste")
+BLOCKED = _english("blocked")
+PASSABLE = _english("passable")
+
+# Words by which a markup is checked and interpreted
+FUNCTION_WORDS = _english("function_words")
+IDLE_IN_A_NEED = _english("idle_in_a_need")
+LOCATING = _english("locating")
+UNFINISHED = _english("unfinished")
+REVERSING = _english("reversing")
+EXCEPTING = _english("excepting")
+RETURNING = _english("returning")
+LATER = _english("later")
+USES = _english("uses")
 
 
-@cache
-def _storage() -> dict[str, tuple[str, ...]]:
-    rows = table("storage").items()
-    return {canonical(key): tuple(row.split()) for keys, row in rows for key in keys.split()}
+def state_named_by(word: str) -> str:
+    """The name of the state that a word such as "washed" gives. Any other word is unchanged."""
+    return _state_words().get(word, (word, False))[0]
 
 
-def homes(cls: str) -> tuple[str, ...]:
-    """Where things of a class are put away, the best first."""
-    covered = kinds(cls).union(*(kinds(part) for part in cls.split("_of_")))
-    return next((row for key, row in _storage().items() if key in covered), ())
+def names_a_treatment(word: str) -> bool:
+    """Whether a word for a state says that it was brought about, as "heated" does."""
+    return _state_words().get(word, (word, False))[1]
+
+
+def usual_homes(name: str, classes: Classes) -> tuple[str, ...]:
+    """The classes of furniture in which people put such a thing away, the best first."""
+    kinds = set(classes.kinds(name))
+    for part in name.split("_of_"):
+        kinds |= classes.kinds(part)
+    for things, homes in table("storage").items():
+        if not kinds.isdisjoint(map(classes.canonical, things.split())):
+            return tuple(homes.split())
+    return ()
 
 
 def is_plural(word: str) -> bool:
+    """Whether a noun has the form of a plural."""
     looks_singular = word.endswith(("us", "is", "ss", "ie")) or len(word) < 3
     return singular(word) != word and not looks_singular
+
+
+@cache
+def _state_words() -> dict[str, tuple[str, bool]]:
+    found: dict[str, tuple[str, bool]] = {}
+    for state, lists in table("english")["states"].items():
+        for sort, listed in lists.items():
+            found |= dict.fromkeys(listed.split(), (state, sort == "treated"))
+    return found

@@ -8,7 +8,6 @@ import re
 from contextlib import suppress
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.readings import (
     Claim,
     Doubt,
@@ -22,6 +21,7 @@ from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
+from lookplangraph.scene.node import State
 from lookplangraph.scene.rules import Rule
 
 _STATES = {words(state): state for state in State} | {

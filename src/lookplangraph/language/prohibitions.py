@@ -11,9 +11,9 @@ from contextlib import suppress
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge import table
+from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.language.readings import Ban, Prohibition
-from lookplangraph.language.text import stem
-from lookplangraph.scene.actions import Verb
+from lookplangraph.language.text import stem, stems
 from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -92,9 +92,9 @@ def _unaccounted(text: str, bans: Iterable[Ban], rule: Rule, scene: Scene) -> li
     """The words that a rule does not reflect. A part with none of its words is only a reason."""
     # A name's last word may be a nickname. Those before it must be true of what it covers.
     spoken = [f"{ban.said.rpartition(' ')[2]} {ban.holder}" for ban in bans]
-    names = _stems(" ".join([*spoken, *_words_for_names(rule, scene)]))
-    verbs = _stems(" ".join(_words_for_verbs(rule, scene)))
-    framing = _stems(_WORDS["framing"])
+    names = stems(" ".join([*spoken, *_words_for_names(rule, scene)]))
+    verbs = stems(" ".join(_words_for_verbs(rule, scene)))
+    framing = stems(_WORDS["framing"])
     parts = [slug(part).split("_") for part in _PART_END.split(_IDIOM.sub("", text))]
     forbidding = [part for part in parts if not (names - framing).isdisjoint(map(stem, part))]
     known = names | verbs | framing
@@ -128,7 +128,3 @@ def _words_for_verbs(rule: Rule, scene: Scene) -> Iterator[str]:
         for verb in clause.verbs & {Verb.GOTO} if is_any_handling else clause.verbs:
             skill = scene.domain.skills.get(verb)
             yield from (verb, _WORDS["verbs"].get(verb, ""), *(skill.says if skill else ()))
-
-
-def _stems(text: str) -> set[str]:
-    return {stem(word) for word in slug(text).split("_") if word}

@@ -1,7 +1,8 @@
-"""Splits what was said into words, in the one way that the reader and its training share."""
+"""Splits text into words and stems, in the one way that the reader and its training share."""
 
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 import regex as re  # Its words keep their vowel signs, in any script.
 from snowballstemmer.english_stemmer import EnglishStemmer
@@ -27,14 +28,16 @@ def split_words(text: str) -> list[str]:
     """Lower-case words and punctuation. A line break or a list's number counts as a full stop."""
     text = unicodedata.normalize("NFKC", text).lower().replace("_", " ")
     text = _ARROW.sub(" to ", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    text = _GLUED_NUMBER.sub(" ", _THOUSANDS.sub("", _BARE_POSSESSIVE.sub("'s", text)))
+    text = _BARE_POSSESSIVE.sub("'s", text)  # "James' cup"
+    text = _THOUSANDS.sub("", text)  # "1,500"
+    text = _GLUED_NUMBER.sub(" ", text)  # "bed3"
     if _NUMBERED_LIST.search(text):
         text = _BULLET.sub("\n", text)
-    lines = [words for line in text.splitlines() if (words := _WORD.findall(line))]
+    lines = list(filter(None, map(_WORD.findall, text.splitlines())))
     for line in lines[:-1]:
         if is_word(line[-1]):
             line.append(".")
-    return [word for line in lines for word in line]
+    return list(chain.from_iterable(lines))
 
 
 def is_word(text: str) -> bool:
@@ -60,8 +63,13 @@ def spoken(words: list[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
-    """One form for "charge", "charges", "charged" and "charging". It is for comparing."""
+    """One form for "charge", "charges", "charged" and "charging". It is not for showing."""
     return str(EnglishStemmer().stemWord(word))
+
+
+def stems(text: str) -> set[str]:
+    """The stems of all the words of a text."""
+    return set(map(stem, plain_words(text)))
 
 
 def plain_words(text: str) -> tuple[str, ...]:

@@ -1,20 +1,27 @@
-"""Matches a draft's words to a scene's nodes, and accounts for each word. Start at `ground`."""
+"""Grounding matches the names of a draft to the nodes of a scene. Start at `ground`.
+
+Each name goes through the usual steps of entity linking:
+
+1. `finder.py` generates the candidates, and scores them. A score rests on the class that the name
+   gives (`name_fit.py`), on its other words (`qualifiers.py`) and, where the map's own words are
+   not enough, on the matcher (`matcher_scores.py`).
+2. `disambiguation.py` picks among the candidates, given what the goal does with the name
+   (`roles.py`), or else raises a question for the user (`questions.py`).
+3. `selectors.py` writes the choice down in the goal language.
+
+`goals.py` rebuilds the draft's goal from those selectors.
+"""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from lookplangraph.knowledge.enumerations import Ability
-from lookplangraph.language.confirmation import DECLINED, NONE_OF_THESE
-from lookplangraph.language.drafts import SERVING, STORAGE, facts_of
-from lookplangraph.language.grounding.candidates import Role
-from lookplangraph.language.grounding.disambiguation import Answers, Referents
+from lookplangraph.language.drafts import facts_of
+from lookplangraph.language.grounding.disambiguation import Answers, Disambiguator
 from lookplangraph.language.grounding.finder import CandidateFinder
-from lookplangraph.language.grounding.goals import Grounding, meaningful
-from lookplangraph.language.grounding.questions import AmbiguityError, TieError, spoken
-from lookplangraph.language.grounding.roles import ABILITY_TO
-from lookplangraph.language.grounding.selectors import plainly
+from lookplangraph.language.grounding.goals import DraftGoalGrounder, without_empty_facts
+from lookplangraph.language.grounding.questions import AmbiguityError, as_said
+from lookplangraph.language.grounding.roles import ABILITY_TO, Role
+from lookplangraph.language.grounding.selectors import shortest_selector
 from lookplangraph.language.readings import (
     Ban,
     Claim,
@@ -28,121 +35,132 @@ from lookplangraph.language.readings import (
     Request,
     Statement,
 )
-from lookplangraph.scene.goals import Goal, matching, selectors
+from lookplangraph.scene.goals import Goal, Selector, matching, selectors
 from lookplangraph.scene.goals.selection import ANY_OBJECT
-from lookplangraph.scene.node import Kind, Node
-
-LOOK_FOR_IT = "another: look for it"
-_TREATING = {Ability.HEAT, Ability.COOL, Ability.WASH}
+from lookplangraph.scene.node import Ability, Node
+from lookplangraph.scene.skills import Skill
 
 
 def ground(draft: Reading, finder: CandidateFinder, answers: Answers | None = None) -> Reading:
-    """The reading in the scene's names, or the doubt that stands in its way."""
+    """The reading in the scene's names, or the doubt that stands in its way.
+
+    A doubt about a name is a question. Its answer joins `answers`, and grounding starts again.
+    """
     answers = answers or {}
     try:
-        return _Scope(finder, answers).reading(draft)
+        return _ReadingGrounder(finder, answers).ground(draft)
     except NotUnderstoodError as error:
         return Doubt(str(error), error.impossible)
     except AmbiguityError as error:
         said = error.said
-        return _question(error, lambda nodes: ground(draft, finder, {**answers, said: nodes}))
+        return error.as_question(lambda nodes: ground(draft, finder, {**answers, said: nodes}))
 
 
-def _question(error: AmbiguityError, reading_for: Callable[[list[Node]], Reading]) -> Doubt:
-    said, options = error.said, dict(error.options)
-    offered = [node for nodes in options.values() for node in nodes]
+class _ReadingGrounder:
+    """Grounds each part of one draft: its requests, bans, claims and reported facts."""
 
-    def settle(option: str) -> Reading:
-        return reading_for(options[option]) if option in options else DECLINED
-
-    if isinstance(error, TieError):
-        return Doubt(str(error), False, tuple(options), settle, partial(reading_for, offered))
-    is_named = SERVING not in said.filters and not said.names[0].startswith(STORAGE)
-    if is_named and all(node.kind is Kind.OBJECT for node in offered):
-        options[LOOK_FOR_IT] = []
-    return Doubt(str(error), options=(*options, NONE_OF_THESE), settle=settle)
-
-
-class _Scope:
     def __init__(self, finder: CandidateFinder, answers: Answers) -> None:
-        self._finder, self._scene, self._answers = finder, finder.scene, answers
-        self._apart = Referents(None, finder, answers, told=False)
-        """Chooses for the names that are no part of a goal."""
+        self._finder = finder
+        self._scene = finder.scene
+        self._answers = answers
+        self._outside_a_goal = Disambiguator(None, finder, answers, told=False)
 
-    def reading(self, draft: Reading) -> Reading:
+    def ground(self, draft: Reading) -> Reading:
         match draft:
             case Request():
                 return self._request(draft)
             case Conditional(claims, then, otherwise):
-                branches = (branch and self._request(branch) for branch in (then, otherwise))
-                return Conditional(tuple(self._claim(c, asked=False) for c in claims), *branches)
+                claims = tuple(self._claim(claim, is_question=False) for claim in claims)
+                then = then and self._request(then)
+                otherwise = otherwise and self._request(otherwise)
+                return Conditional(claims, then, otherwise)
             case Inquiry(points, look):
-                return Inquiry(tuple((t, self._claim(c, asked=True)) for t, c in points), look)
+                grounded = [(topic, self._claim(each, is_question=True)) for topic, each in points]
+                return Inquiry(tuple(grounded), look)
             case Statement(reports):
-                return Statement(tuple(map(self._report, reports)))
+                return Statement(tuple(map(self._reported_fact, reports)))
             case Prohibition(bans):
                 return Prohibition(tuple(map(self._ban, bans)))
         return draft
 
     def _request(self, draft: Request) -> Request:
-        drafted = meaningful(draft.goal, self._finder, draft.told)
-        referents = Referents(drafted, self._finder, self._answers, draft.told)
-        goal = Grounding(referents, self._finder).goal(drafted)
-        bans = [
-            self._all_but(ban, goal) if ban.sparing else self._ban(ban)
-            for ban in draft.bans
-            if not draft.told
-        ]
-        dropped = [f for f in facts_of(draft.goal) if draft.told and f not in facts_of(drafted)]
-        skipped = [f'Skipped the step about "{spoken(f.terms[0].selector)}".' for f in dropped]
-        remarks = dict.fromkeys([*draft.remarks, *skipped, *referents.remarks])
+        drafted_goal = without_empty_facts(draft.goal, self._finder, draft.told)
+        names = Disambiguator(drafted_goal, self._finder, self._answers, draft.told)
+        goal = DraftGoalGrounder(names, self._finder).ground(drafted_goal)
+        remarks = list(draft.remarks)
+        bans: list[Ban] = []
+        if draft.told:
+            kept = facts_of(drafted_goal)
+            for fact in facts_of(draft.goal):
+                if fact not in kept:
+                    remarks.append(f'Skipped the step about "{as_said(fact.terms[0].selector)}".')
+        else:
+            for ban in draft.bans:
+                grounded = self._other_machines(ban, goal) if ban.sparing else self._ban(ban)
+                if grounded:
+                    bans.append(grounded)
         return replace(
             draft,
             goal=goal,
-            bans=tuple(filter(None, bans)),
-            remarks=tuple(remarks),
-            naming=math.prod(referents.chances.values()),
-            passed_over=referents.passed_over,
-            learned=referents.learned,
+            bans=tuple(bans),
+            remarks=tuple(dict.fromkeys(remarks + names.remarks)),
+            naming=math.prod(names.chances.values()),
+            passed_over=names.passed_over,
+            learned=names.learned,
         )
 
     def _ban(self, ban: Ban) -> Ban:
         if ban.thing is None:
             return ban
-        thing = self._apart.choose(ban.thing, Role(group=True))
+        thing = self._outside_a_goal.choose(ban.thing, Role(group=True))
         may_turn_up = all(map(self._scene.domain.classes.may_turn_up, thing.names))
         if not matching(thing, self._scene) and not may_turn_up:
-            raise NotUnderstoodError(f'The map has no "{spoken(ban.thing)}" to keep away from.')
+            raise NotUnderstoodError(f'The map has no "{as_said(ban.thing)}" to keep away from.')
         return replace(ban, thing=thing)
 
-    def _all_but(self, ban: Ban, goal: Goal) -> Ban | None:
+    def _other_machines(self, ban: Ban, goal: Goal) -> Ban | None:
         """A ban on the other machines that could do what the named one is to do."""
         assert ban.thing is not None
-        named = matching(self._apart.choose(ban.thing, Role(group=True)), self._scene)
-        skill = self._scene.domain.skills[ban.verbs[0]]
-        if not skill.by_hand:
-            fitting = [self._scene.fitting(parameter) for parameter in skill.takes]
-            rivals = [node for nodes in fitting if set(named) & set(nodes) for node in nodes]
-        else:
-            can = _TREATING & {ability for node in named for ability in node.can}
-            rivals = [node for node in self._scene if node.can & can]
-        if not rivals:
-            raise NotUnderstoodError(f'The robot cannot do that with "{spoken(ban.thing)}".', True)
-        needed = {node for said in selectors(goal) for node in matching(said, self._scene)}
-        others = [node.id for node in rivals if node not in named and node not in needed]
-        return replace(ban, thing=plainly(others, self._finder)) if others else None
+        named = matching(self._outside_a_goal.choose(ban.thing, Role(group=True)), self._scene)
+        able = self._able_to_do_the_same(named, self._scene.domain.skills[ban.verbs[0]])
+        if not able:
+            problem = f'I cannot do that with "{as_said(ban.thing)}".'
+            raise NotUnderstoodError(problem, impossible=True)
+        needed = set(named)
+        for selector in selectors(goal):
+            needed.update(matching(selector, self._scene))
+        others = [node.id for node in able if node not in needed]
+        return replace(ban, thing=shortest_selector(others, self._scene)) if others else None
 
-    def _claim(self, claim: Claim, asked: bool) -> Claim:
+    def _able_to_do_the_same(self, machines: list[Node], skill: Skill) -> list[Node]:
+        """The nodes that could take the place of some machines in a skill, themselves included."""
+        if skill.by_hand:
+            abilities: set[Ability] = set()
+            for machine in machines:
+                treatments = self._scene.domain.treatments_of(machine.can)
+                abilities.update(treatment.ability for treatment in treatments)
+            return [node for node in self._scene if node.can & abilities]
+        able: list[Node] = []
+        for parameter in skill.takes:
+            fitting = self._scene.fitting(parameter)
+            if not set(machines).isdisjoint(fitting):
+                able += fitting
+        return able
+
+    def _claim(self, claim: Claim, is_question: bool) -> Claim:
         """A question is answered for all that a name fits. A condition must be about one thing."""
-        needs = frozenset([ABILITY_TO[claim.state]] if claim.state in ABILITY_TO else [])
-        is_one = bool(needs) and not (asked or claim.every or claim.at_least > 1)
-        is_any = claim.subject.names == (ANY_OBJECT,)
-        role = Role(needs=needs, group=not is_one)
-        subject = claim.subject if is_any else self._apart.choose(claim.subject, role)
-        within = claim.within and self._apart.choose(claim.within, Role(destination=True))
-        return replace(claim, subject=subject, within=within)
+        role = Role(group=True)
+        if claim.state in ABILITY_TO:
+            is_about_many = is_question or claim.every or claim.at_least > 1
+            role = Role(needs=frozenset([ABILITY_TO[claim.state]]), group=is_about_many)
+        subject = claim.subject
+        if subject.names != (ANY_OBJECT,):
+            subject = self._outside_a_goal.choose(subject, role)
+        return replace(claim, subject=subject, within=self._holder(claim.within))
 
-    def _report(self, report: ReportedFact) -> ReportedFact:
-        subject = self._apart.choose(report.subject, Role())
-        where = report.where and self._apart.choose(report.where, Role(destination=True))
-        return replace(report, subject=subject, where=where)
+    def _reported_fact(self, report: ReportedFact) -> ReportedFact:
+        subject = self._outside_a_goal.choose(report.subject, Role())
+        return replace(report, subject=subject, where=self._holder(report.where))
+
+    def _holder(self, said: Selector | None) -> Selector | None:
+        return said and self._outside_a_goal.choose(said, Role(destination=True))

@@ -1,91 +1,119 @@
-"""The nodes that a name may mean, with their scores, and which of them lead."""
+"""A candidate is a node that a name may mean, with a score. This file picks the leading ones."""
 
 import math
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from lookplangraph.language.grounding.name_fit import (
-    Fit,
-)
-from lookplangraph.language.grounding.qualifiers import (
-    Qualifier,
-    Verdict,
-)
-from lookplangraph.scene.node import Ability, Kind, Node
+from lookplangraph.language.grounding.name_fit import EXACT, GUESS, LEARNT, NameFit
+from lookplangraph.language.grounding.qualifiers import Agreement, Qualifier, QualifierKind
+from lookplangraph.language.grounding.roles import Role
+from lookplangraph.scene.node import Node
 
-CARRYING = frozenset([Ability.SUPPORT, Ability.CONTAIN])
-
-# What each piece of evidence adds to the score of a name, which is at most 1.
-WORTH = {
-    Verdict.CONFIRMED: 0.3,
-    Verdict.NEARBY: 0.2,
-    Verdict.LOOSE: 0,
-    Verdict.UNSURE: -0.2,
-    Verdict.DENIED: -1,
+AGREEMENT_SCORES = {
+    Agreement.CONFIRMED: 0.3,
+    Agreement.NEARBY: 0.2,
+    Agreement.LOOSE: 0,
+    Agreement.UNSURE: -0.2,
+    Agreement.DENIED: -1,
 }
-_TIE, CLOSE = 0.004, 0.11
-"""Scores this near are equal; and this near, no piece of evidence lies between them."""
+"""What a qualifier adds to a score. The class that a name gives counts for at most 1."""
+CLOSE = 0.11
+"""Two scores that are nearer than this differ by no whole piece of evidence."""
+_TIE = 0.004
+"""Two scores that are nearer than this are equal."""
 _ALIKE = 0.16
-"""How much worse a name may fit and still make up a count."""
-
-GUESS = 0.6
-"""The basis of a fit that is good for a question, and no more."""
-
-
-@dataclass(frozen=True)
-class Role:
-    """What the goal does with a name."""
-
-    moved: bool = False
-    destination: bool = False
-    needs: frozenset[Ability] = frozenset()
-    among: frozenset[str] | None = None
-    """The only nodes that a site's skill can be done to."""
-    group: bool = False
-    """It stands for all that it fits."""
-    count: int = 1
-
-    def suits(self, node: Node) -> bool:
-        """Whether a node could play this role."""
-        if (self.moved and node.kind is not Kind.OBJECT) or not self.needs <= node.can:
-            return False
-        if self.among is not None and node.id not in self.among:
-            return False
-        takes_things = node.kind in (Kind.PLACE, Kind.PERSON) or bool(node.can & CARRYING)
-        return takes_things or not self.destination
+"""How much worse a node's class may fit, and the node still make up a count."""
 
 
 @dataclass
 class Candidate:
-    """A node that a name may mean."""
+    """A node that a name may mean, with the evidence for it."""
 
     node: Node
-    fit: Fit
+    fit: NameFit
     score: float
-    verdicts: dict[Qualifier, Verdict] = field(default_factory=dict)
+    agreements: dict[Qualifier, Agreement] = field(default_factory=dict)
+    """How the map agrees with each qualifier of the name."""
     chance: float = 1
-    """The matcher's, where the map's own words did not settle it."""
+    """The matcher's chance that the node is meant, where the map's own words did not settle it."""
 
     @property
-    def verdict(self) -> Verdict:
-        """The worst that is to be said of it."""
-        return max(self.verdicts.values(), default=Verdict.CONFIRMED)
+    def agreement(self) -> Agreement:
+        """The worst of its agreements."""
+        return max(self.agreements.values(), default=Agreement.CONFIRMED)
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether the map bears out every word of the name that matters."""
+        return self.agreement <= Agreement.LOOSE
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it is only good enough to be offered in a question."""
+        return self.fit.basis <= GUESS
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the words themselves give its class, with no help from the matcher."""
+        return self.fit.basis > LEARNT
+
+    @property
+    def evidence(self) -> float:
+        """The part of the score that comes from qualifiers and context, and not from its class."""
+        return self.score - self.fit.score
+
+    def unsure_words(self) -> list[Qualifier]:
+        """The plain words that the map neither says nor denies, which the matcher may judge."""
+        return [
+            qualifier
+            for qualifier, agreement in self.agreements.items()
+            if qualifier.kind is QualifierKind.WORD and agreement is Agreement.UNSURE
+        ]
 
 
-def worth(verdicts: list[Verdict]) -> float:
-    """What the verdicts on a name's words add to its score."""
-    return sum(WORTH[verdict] for verdict in verdicts) / math.sqrt(len(verdicts) or 1)
+def exact_candidate(node: Node) -> Candidate:
+    """A candidate that is beyond doubt."""
+    return Candidate(node, NameFit(EXACT), EXACT)
 
 
-def leaders(found: list[Candidate], role: Role) -> list[Candidate]:
-    """The candidates that tie for first place; for a group, all that the name plainly covers."""
-    top = max(found, key=lambda c: c.score)
+def score_of(agreements: Collection[Agreement]) -> float:
+    """What the agreements of a name's qualifiers add to its score. Each further one counts less."""
+    total = sum(AGREEMENT_SCORES[agreement] for agreement in agreements)
+    return total / math.sqrt(len(agreements) or 1)
+
+
+def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The candidates in order of score, the best first."""
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def nodes_of(candidates: Iterable[Candidate]) -> list[Node]:
+    """The node of each candidate."""
+    return [candidate.node for candidate in candidates]
+
+
+def leaders(candidates: list[Candidate], role: Role) -> list[Candidate]:
+    """The candidates that tie for first place, or more if the role needs a number of them.
+
+    For a group, these are all that the name plainly covers.
+    """
     if role.group:
-        best = max(min(c.verdict for c in found), Verdict.NEARBY)
-        members = [c for c in found if c.verdict <= best]
-        evidence = max(c.score - c.fit.score for c in members)
-        return [c for c in members if c.score - c.fit.score > evidence - CLOSE]
-    tied = [c for c in found if c.score > top.score - _TIE]
-    as_good = [c for c in found if c.verdict <= top.verdict]
-    same = [c for c in as_good if c.node.cls == top.node.cls]
-    alike = [c for c in as_good if c.fit.score > top.fit.score - _ALIKE]
-    return next((some for some in (tied, same) if len(some) >= role.count), alike)
+        return _members(candidates)
+    best = ranked(candidates)[0]
+    tied = [each for each in candidates if each.score > best.score - _TIE]
+    if len(tied) >= role.count:
+        return tied
+    as_well_described = [each for each in candidates if each.agreement <= best.agreement]
+    same_class = [each for each in as_well_described if each.node.cls == best.node.cls]
+    if len(same_class) >= role.count:
+        return same_class
+    return [each for each in as_well_described if each.fit.score > best.fit.score - _ALIKE]
+
+
+def _members(candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates of any class that the qualifiers and the context speak for the most."""
+    best_agreement = min(each.agreement for each in candidates)
+    worst_allowed = max(best_agreement, Agreement.NEARBY)
+    agreeing = [each for each in candidates if each.agreement <= worst_allowed]
+    most_evidence = max(each.evidence for each in agreeing)
+    return [each for each in agreeing if each.evidence > most_evidence - CLOSE]

@@ -1,10 +1,10 @@
-"""What each name of a draft refers to, given what the goal does with it."""
+"""Decides what each name of a draft refers to, or raises the question that the user must answer."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from lookplangraph.knowledge.enumerations import Ability, Relation, State
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import (
     EXACT_NAME,
@@ -16,325 +16,369 @@ from lookplangraph.language.drafts import (
     Made,
     Near,
     With,
+    sources_of,
+    states_of,
     wanted_facts,
 )
-from lookplangraph.language.grounding import questions
-from lookplangraph.language.grounding.candidates import CLOSE, GUESS, Candidate, Role, leaders
+from lookplangraph.language.grounding.candidates import (
+    CLOSE,
+    Candidate,
+    exact_candidate,
+    leaders,
+    nodes_of,
+    ranked,
+)
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.matcher_scores import WORTH_ASKING
-from lookplangraph.language.grounding.name_fit import LEARNT, PART, Fit
-from lookplangraph.language.grounding.qualifiers import Qualifier, Verdict
-from lookplangraph.language.grounding.questions import spoken
-from lookplangraph.language.grounding.roles import ABILITY_TO, TREATED, roles_in
+from lookplangraph.language.grounding.name_fit import PART
+from lookplangraph.language.grounding.preferences import (
+    TIE_BREAK,
+    apply_preference,
+    preference_as_destination,
+    preference_as_subject,
+)
+from lookplangraph.language.grounding.qualifiers import Agreement, Qualifier
+from lookplangraph.language.grounding.questions import (
+    MAX_OPTIONS,
+    AmbiguityError,
+    as_said,
+    choice_matters,
+    did_you_mean,
+    is_special_bin,
+    near_misses,
+    options_for,
+    which,
+)
+from lookplangraph.language.grounding.roles import Role, is_treated, roles_in
 from lookplangraph.language.grounding.selectors import (
-    plainly,
     selector_for,
     selector_to_search_for,
-    without_the_mapped,
+    shortest_selector,
+    without_mapped_nodes,
 )
 from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
 from lookplangraph.language.readings import NotUnderstoodError
-from lookplangraph.scene.goals import Fact, From, Goal, Predicate, Selector, Term, Was, matching
+from lookplangraph.scene.goals import Fact, From, Goal, Selector, Was, matching
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import ABILITY_FOR, Kind, Node
+from lookplangraph.scene.node import Ability, Kind, Node
 
 Answers = Mapping[Selector, Sequence[Node]]
-"""The nodes that the user chose for a name. None means that it is to be looked for."""
+"""The nodes that the user chose for a name. An empty choice means that it is to be looked for."""
 
-_NOT_YET_SO = 0.17
-"""People ask for what is not so yet. That outweighs a landmark, but not a word of the name."""
-_SLIGHTLY = 0.03
-"""Just enough to break a tie, so that no question is asked."""
 _ROUNDING = 1e-6
 
 
-class Referents:
-    """Maps a draft's selectors to a scene's. Each is decided once."""
+class Disambiguator:
+    """Picks among the candidates for the names of one goal, and records how sure each pick is.
+
+    It raises `AmbiguityError` where the user must choose, and `NotUnderstoodError` where no choice
+    would help. A narrative (`told`) may be about another house, so it leads to few of either.
+    """
 
     def __init__(
         self, draft: Goal | None, finder: CandidateFinder, answers: Answers, told: bool
     ) -> None:
-        self._finder, self._scene, self.told = finder, finder.scene, told
+        self._finder = finder
+        self._scene = finder.scene
+        self._classes = finder.scene.domain.classes
+        self._chosen: dict[Selector, Selector] = {}
         self.answers = answers
+        self.told = told
         self.wanted = wanted_facts(draft) if draft else []
         self.roles = defaultdict(Role, roles_in(draft, self._scene) if draft else {})
-        self.remarks: list[str] = []
         self.chances: dict[Selector, float] = {}
         """For each name, the chance that the right nodes were chosen."""
+        # These three are gathered for the fields of the `Request` that have the same names.
+        self.remarks: list[str] = []
         self.passed_over = False
         self.learned: dict[str, str] = {}
-        """The words that the map does not use, each with what it was taken to mean."""
-        self._chosen: dict[Selector, Selector] = {}
 
-    def __getitem__(self, said: Selector) -> Selector:
+    def selector(self, said: Selector) -> Selector:
+        """What a name of the goal means, in the scene's names. Each name is decided once."""
         if said not in self._chosen:
             self._chosen[said] = self.choose(said, self.roles[said])
         return self._chosen[said]
 
     def choose(self, said: Selector, role: Role) -> Selector:
+        """What a name means in a role, in the scene's names."""
         if self.answers.get(said):
-            picked = [Candidate(node, Fit(1), 1) for node in self.answers[said]]
-            if self._is_a_strange_word(said, role):
-                self._learn(said, picked)
-            answer = Selector(("chosen",), (EXACT_NAME,), said.tag)
-            return selector_for(answer, picked, role, self._finder)
-        self._check_limits(said, role)
+            return self._as_answered(said, role)
+        if not self.told:
+            self._check_limits(said, role)
         named = self._finder.candidates(said, role)
-        denied = [c for c in named if self._is_denied(c, said)]
-        guessed = [c for c in named if c.fit.basis <= GUESS]
-        # An account asks no questions, and a well-known thing that the map lacks is looked for.
-        is_known = self._scene.domain.classes.may_turn_up(said.names[0])
-        unoffered = guessed if self.told or (is_known and not self._any_may_be(guessed)) else []
-        found = [c for c in named if c not in denied and c not in unoffered]
+        denied = [each for each in named if self._is_denied(each, said)]
+        found = [each for each in named if each not in denied]
+        if not self._guesses_are_offered(said, named):
+            found = [each for each in found if not each.is_guess]
         if said in self.answers or not found:
-            return self._unmapped(said, role, [c for c in denied or named if c not in guessed])
-        found = found if self.told else self._in_their_state(said, found)
-        if role.group and role.moved:
-            found = self._but_its_destination(said, found)
-        if not role.group:
-            self._weigh_by_goal(said, found)
+            return self._unmapped(
+                said, role, [each for each in denied or named if not each.is_guess]
+            )
+        found = self._narrowed(said, role, found)
         chosen = leaders(found, role)
-        if role.group and self._is_so_already(said, chosen):
+        if self.told:
+            return self._as_narrated(said, role, chosen, found)
+        if denied and denied[0].is_named and not chosen[0].is_named:
+            return self._unmapped(said, role, denied)  # The map has that class, but not this one.
+        self._check_sure(said, role, chosen, found)
+        self._record(said, role, chosen, found)
+        return selector_for(said, chosen, role, self._finder)
+
+    def facts_about(self, said: Selector) -> list[Fact]:
+        """The wanted facts whose subject is a name."""
+        return [fact for fact in self.wanted if fact.terms[0].selector == said]
+
+    # Ways in which a choice ends
+
+    def _as_answered(self, said: Selector, role: Role) -> Selector:
+        picked = list(map(exact_candidate, self.answers[said]))
+        if self._is_unknown_word(said, role):
+            self._learn(said, picked)
+        answer = Selector(("chosen",), (EXACT_NAME,), said.tag)
+        return selector_for(answer, picked, role, self._finder)
+
+    def _as_narrated(
+        self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
+    ) -> Selector:
+        """A narrative's landmarks and filters are dropped where they do not fit this site."""
+        wanted = {fact.predicate for fact in self.facts_about(said)}
+        if role.group and all(wanted <= each.node.states for each in chosen):
             firm = tuple(test for test in said.filters if not isinstance(test, Near))
             chosen = leaders(self._finder.candidates(replace(said, filters=firm), role), role)
-        if not self.told:
-            if denied and chosen[0].fit.basis <= LEARNT < denied[0].fit.basis:
-                return self._unmapped(said, role, denied)
-            self._check_sure(said, role, chosen, found)
-        self._note(said, role, chosen, found)
+        self._record(said, role, chosen, found)
         selector = selector_for(said, chosen, role, self._finder)
-        if self.told and not matching(selector, self._scene):  # An account is of another house.
-            return selector_for(Selector(said.names, tag=said.tag), chosen, role, self._finder)
-        return selector
-
-    def _in_their_state(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
-        """Those that are known to be "dirty", if it was said. If none is, that is passed over."""
-        for test in said.filters:
-            is_to_be_made = isinstance(test, Made) and test.state in TREATED
-            if isinstance(test, Was) and not is_to_be_made and not test.negated:
-                known = [candidate for candidate in found if test.state in candidate.node.states]
-                for candidate in () if known or test.state in TREATED else found:
-                    if test.state.opposite not in candidate.node.states:
-                        candidate.verdicts[Qualifier((words(test.state),))] = Verdict.LOOSE
-                found = known or found
-        return found
-
-    def _is_denied(self, found: Candidate, said: Selector) -> bool:
-        described = [t for t in said.filters if isinstance(t, Was) and not isinstance(t, Made)]
-        undone = {f.predicate for f in self.wanted if f.terms[0].selector == said}
-        states = [t.state for t in described if not t.negated and t.state not in undone]
-        opposed = any(state.opposite in found.node.states for state in states)
-        return found.verdict is Verdict.DENIED or opposed
+        if matching(selector, self._scene):
+            return selector
+        return selector_for(Selector(said.names, tag=said.tag), chosen, role, self._finder)
 
     def _unmapped(self, said: Selector, role: Role, denied: list[Candidate]) -> Selector:
-        """A portable thing is looked for. Of any other, or a strange word, the user is asked."""
-        scene, name = self._scene, said.names[0]
-        if name == SPEAKER:
+        """The selector with which to search for a thing that the map lacks."""
+        if said.names[0] == SPEAKER:
             raise NotUnderstoodError("The map does not say where you are. Name a place.")
         if said not in self.answers:
-            if not denied:
-                self._check_able(said, role)
-            classes = scene.domain.classes
-            is_fixed = (
-                classes.is_furniture(name)
-                or (Ability.SWITCH in role.needs and not classes.may_turn_up(name))
-                or any(c.node.kind is not Kind.OBJECT for c in denied)
-            )
-            is_strange = not (denied or classes.is_known(name, whole=True))
-            if (is_fixed or is_strange) and not self.told:
-                alike = [c.node for c in denied] or questions.near_misses(said, role, self._finder)
-                if alike:
-                    raise questions.did_you_mean(said, alike, scene)
-            if is_fixed and SERVING not in said.filters:
-                raise _impossible(f"The map has no {spoken(said)}.")
+            self._check_worth_a_search(said, role, denied)
         if SERVING in said.filters:
-            raise NotUnderstoodError(f'The map has nothing that would help with "{spoken(said)}".')
-        denied = [c for c in denied if c.fit.basis > LEARNT]
-        sought = selector_to_search_for(said, denied, role, self._finder)
-        return sought if self.told else without_the_mapped(sought, self._finder)
+            raise NotUnderstoodError(f'The map has nothing that would help with "{as_said(said)}".')
+        namesakes = [each for each in denied if each.is_named]
+        sought = selector_to_search_for(said, namesakes, role, self._finder)
+        return sought if self.told else without_mapped_nodes(sought, self._scene)
+
+    # Narrowing the candidates down
+
+    def _is_denied(self, candidate: Candidate, said: Selector) -> bool:
+        """Whether the map denies a qualifier, or has the node in the opposite of a said state."""
+        if candidate.agreement is Agreement.DENIED:
+            return True
+        to_be_given = {fact.predicate for fact in self.facts_about(said)}
+        return any(
+            test.state.opposite in candidate.node.states and test.state not in to_be_given
+            for test in states_of(said)
+            if not isinstance(test, Made)
+        )
+
+    def _guesses_are_offered(self, said: Selector, named: list[Candidate]) -> bool:
+        """A well-known thing that the map lacks is looked for, unless a guess is a good one."""
+        if self.told:
+            return False
+        if not self._classes.may_turn_up(said.names[0]):
+            return True
+        return any(each.is_guess and each.chance >= WORTH_ASKING for each in named)
+
+    def _narrowed(self, said: Selector, role: Role, found: list[Candidate]) -> list[Candidate]:
+        if not self.told:
+            for test in states_of(said):
+                found = self._in_state(test, found)
+        if role.group and role.moved:
+            found = self._without_destinations(said, found)
+        if not role.group:
+            self._weigh_by_goal(said, found)
+        return found
+
+    def _in_state(self, test: Was, found: list[Candidate]) -> list[Candidate]:
+        """Those that are known to be in a state, such as "dirty". If none is, it is passed over."""
+        can_be_given = is_treated(test.state, self._scene)
+        if can_be_given and isinstance(test, Made):
+            return found
+        known = [each for each in found if test.state in each.node.states]
+        if known or can_be_given:
+            return known or found
+        for candidate in found:
+            if test.state.opposite not in candidate.node.states:
+                candidate.agreements[Qualifier((words(test.state),))] = Agreement.LOOSE
+        return found
+
+    def _without_destinations(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
+        """To put everything in the box is not to put the box in itself."""
+        destinations: set[str] = set()
+        for fact in self.facts_about(said):
+            for target in fact.terms[1:]:
+                destinations.update(self._finder.best(target.selector))
+        return [each for each in found if each.node.id not in destinations] or found
+
+    def _weigh_by_goal(self, said: Selector, found: list[Candidate]) -> None:
+        top = ranked(found)[0].score
+        for fact in self.wanted:
+            subject, *targets = (term.selector for term in fact.terms)
+            if said == subject:
+                preference = preference_as_subject(fact, self.wanted, self._finder)
+            elif said in targets:
+                preference = preference_as_destination(fact, self._to_place(subject), self._scene)
+            else:
+                continue
+            apply_preference(preference, found, top)
+
+    def _to_place(self, subject: Selector) -> list[Node]:
+        """The nodes of a subject. One that is a destination too is left open, to avoid a circle."""
+        if self.roles[subject].destination:
+            return []
+        return matching(self.selector(subject), self._scene)
+
+    # Checks that raise a question or a refusal
+
+    def _check_limits(self, said: Selector, role: Role) -> None:
+        """No exception may be dropped, and nor may the words that limit a group."""
+        is_wide = role.group or singular(said.names[0]) in (SURFACE, *ANYTHING)
+        for test in said.filters:
+            if not isinstance(test, From) or isinstance(test, With):
+                continue
+            if not (is_wide or isinstance(test, Except)) or self._is_understood(test, said, role):
+                continue
+            named = nodes_of(self._finder.candidates(said, role))
+            if named and not is_wide:  # "some water, but no bubbles"
+                question = f"Which {as_said(said)}?"
+                raise AmbiguityError(said, question, options_for(named, self._scene))
+            raise NotUnderstoodError(f"The map has no {as_said(test.source)}.")
+
+    def _is_understood(self, limit: From, said: Selector, role: Role) -> bool:
+        """Whether it is clear what a source, a landmark or an exception does to a name."""
+        name = limit.source.names[0]
+        if name.rpartition("_")[2] in EVERYWHERE or self._finder.best(limit.source):
+            return True
+        if not isinstance(limit, Except):
+            return False
+        if self._classes.is_known(name, whole=True):
+            return True
+        others = tuple(test for test in said.filters if test != limit)
+        unlimited = self._finder.candidates(replace(said, filters=others), role)
+        return any(self._finder.excepts(limit.source, each.node) for each in unlimited)
+
+    def _check_worth_a_search(self, said: Selector, role: Role, denied: list[Candidate]) -> None:
+        """Only a portable thing is looked for. Furniture or a strange word is asked about."""
+        name, classes = said.names[0], self._classes
+        if not denied:
+            self._check_able(said, role)
+        is_device = Ability.SWITCH in role.needs and not classes.may_turn_up(name)
+        has_fixed_namesake = any(each.node.kind is not Kind.OBJECT for each in denied)
+        is_fixed = classes.is_furniture(name) or is_device or has_fixed_namesake
+        is_strange = not denied and not classes.is_known(name, whole=True)
+        if (is_fixed or is_strange) and not self.told:
+            alike = nodes_of(denied) or near_misses(said, role, self._finder.index)
+            if alike:
+                raise did_you_mean(said, alike, self._scene)
+        if is_fixed and SERVING not in said.filters:
+            raise _impossible(f"The map has no {as_said(said)}.")
 
     def _check_sure(
         self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
     ) -> None:
-        """Ask where the best is a guess, or where things that differ fit equally well."""
-        scene, top = self._scene, max(chosen, key=lambda candidate: candidate.score)
-        ranked = sorted(found, key=lambda candidate: -candidate.score)
-        if top.verdict is Verdict.UNSURE:
+        """Ask where the best is only a guess, or where things that differ fit equally well."""
+        best, in_order = ranked(chosen)[0], nodes_of(ranked(found))
+        if best.agreement is Agreement.UNSURE:
             self._check_able(said, role)
-        special = (
-            role.destination
-            and EXACT_NAME not in said.filters
-            and not self._finder.taught(said.names[0])
-            and questions.is_special_bin(top, said, self._finder)
-        )
-        if top.verdict is Verdict.UNSURE or special or self._is_in_other_room(said, top.node):
-            doubt = questions.did_you_mean(said, [candidate.node for candidate in ranked], scene)
-            if role.group and 1 < len(doubt.options) < questions.MAX_OPTIONS:
-                doubt.options["all of these"] = [candidate.node for candidate in ranked]
-            raise doubt
-        if top.verdict is Verdict.LOOSE and len(self._could_be_meant(top, found)) > 1:
-            raise questions.did_you_mean(said, [candidate.node for candidate in ranked], scene)
-        if said.names == (SURFACE,) and len({c.node.cls for c in chosen}) > 1:
-            options = questions.options_for([candidate.node for candidate in chosen], scene)
-            raise questions.AmbiguityError(said, "On what?", options)
-        is_one = not role.group and role.count == 1 and said.names != (SURFACE,)
-        if is_one and not {WHICHEVER, EXACT_NAME} & set(said.filters):
-            close = [c for c in ranked if c.score > top.score - _SLIGHTLY + _ROUNDING]
-            is_free = SERVING in said.filters and role.moved and not role.destination
-            if not is_free and questions.are_unlike(close, role, scene):
-                raise questions.which(said, [candidate.node for candidate in close], scene)
+        if self._is_doubtful(best, said, role):
+            question = did_you_mean(said, in_order, self._scene)
+            if role.group and 1 < len(question.options) < MAX_OPTIONS:
+                question.options["all of these"] = in_order
+            raise question
+        if best.agreement is Agreement.LOOSE and len(_close_namesakes(best, found)) > 1:
+            raise did_you_mean(said, in_order, self._scene)
+        if said.names == (SURFACE,):
+            if len({each.node.cls for each in chosen}) > 1:
+                raise AmbiguityError(said, "On what?", options_for(nodes_of(chosen), self._scene))
+        elif _means_one_in_particular(said, role):
+            least = best.score - TIE_BREAK + _ROUNDING
+            tied = [each.node for each in ranked(found) if each.score > least]
+            if choice_matters(tied, role, self._scene):
+                raise which(said, tied, self._scene)
 
-    def _could_be_meant(self, top: Candidate, found: list[Candidate]) -> list[Candidate]:
-        """The things of such a name that no other word of the sentence rules out."""
-        named = [c for c in found if c.node.cls == top.node.cls or c.fit.basis >= top.fit.basis]
-        return [candidate for candidate in named if candidate.score > top.score - CLOSE]
-
-    def _any_may_be(self, guessed: list[Candidate]) -> bool:
-        return any(candidate.chance >= WORTH_ASKING for candidate in guessed)
-
-    def _note(
-        self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
-    ) -> None:
-        """Keep how sure the choice is, and what the speaker should be told about it."""
-        top = max(chosen, key=lambda candidate: candidate.score)
-        left_out = [1 - c.chance for c in found if role.group and c not in chosen and c.chance < 1]
-        self.chances[said] = min([c.chance for c in chosen] + left_out)
-        if top.chance < 1 and top.fit.basis <= LEARNT and not role.group:
-            self._learn(said, chosen)
-        if loose := [q for q, verdict in top.verdicts.items() if verdict is Verdict.LOOSE]:
-            self.passed_over = True
-            quoted, name = " ".join(map(str, loose)), words(top.node.cls)
-            self.remarks.append(f'The map does not say "{quoted}", so I took the only {name}.')
-
-    def _is_a_strange_word(self, said: Selector, role: Role) -> bool:
-        """Whether a question was about what a word means, and not about which of like things."""
-        named = self._finder.candidates(said, role)
-        sure = [c for c in named if c.fit.basis > GUESS and c.verdict <= Verdict.LOOSE]
-        is_phrase = said.names[0] != SURFACE and len(said.names) == 1
-        return is_phrase and not sure and not any(c.fit.basis > LEARNT for c in named)
-
-    def _learn(self, said: Selector, meant: list[Candidate]) -> None:
-        names = plainly([candidate.node.id for candidate in meant], self._finder).names
-        if len(names) == 1 or len({candidate.node.cls for candidate in meant}) == 1:
-            self.learned[spoken(said)] = names[0] if len(names) == 1 else meant[0].node.cls
-
-    def _check_limits(self, said: Selector, role: Role) -> None:
-        """No exception is dropped, nor are the words that limit a group."""
-        is_wide = role.group or singular(said.names[0]) in (SURFACE, *ANYTHING)
-        for test in () if self.told else said.filters:
-            limits = isinstance(test, Except) or (is_wide and not isinstance(test, With))
-            if isinstance(test, From) and limits:
-                source = test.source
-                is_limit = source.names[0].rpartition("_")[2] not in EVERYWHERE
-                may_be_absent = isinstance(test, Except) and self._scene.domain.classes.is_known(
-                    source.names[0], whole=True
-                )
-                is_felt = isinstance(test, Except) and self._excepts_something(said, test, role)
-                if is_limit and not (may_be_absent or is_felt or self._finder.best(source)):
-                    named = [c.node for c in self._finder.candidates(said, role)]
-                    if named and not is_wide:  # "some water, but no bubbles"
-                        raise questions.AmbiguityError(
-                            said,
-                            f"Which {spoken(said)}?",
-                            questions.options_for(named, self._scene),
-                        )
-                    raise NotUnderstoodError(f"The map has no {spoken(source)}.")
-
-    def _excepts_something(self, said: Selector, test: Except, role: Role) -> bool:
-        others = tuple(other for other in said.filters if other != test)
-        named = self._finder.candidates(replace(said, filters=others), role)
-        return any(self._finder.excepts(test.source, candidate.node) for candidate in named)
+    def _is_doubtful(self, best: Candidate, said: Selector, role: Role) -> bool:
+        """Whether the best is unconfirmed, is a special bin, or is in the wrong room."""
+        if best.agreement is Agreement.UNSURE:
+            return True
+        is_named_exactly = EXACT_NAME in said.filters or self._finder.taught(said.names[0])
+        may_be_a_bin = role.destination and not is_named_exactly
+        if may_be_a_bin and is_special_bin(best, said, self._finder.index):
+            return True
+        sources = chain.from_iterable(map(self._finder.best, sources_of(said)))
+        rooms = [source for source in sources if source in self._scene.places]
+        return best.node.kind is Kind.ASSET and bool(rooms) and best.node.parent not in rooms
 
     def _check_able(self, said: Selector, role: Role) -> None:
         """Refuse a name that plainly means something which cannot play its role."""
-        plain = (c for c in self._finder.candidates(said, Role()) if c.fit.basis > PART)
-        nodes = [c.node for c in plain if c.verdict <= Verdict.LOOSE]
+        in_any_role = self._finder.candidates(said, Role())
+        nodes = [each.node for each in in_any_role if each.fit.basis > PART and each.is_plausible]
         if not nodes or SERVING in said.filters or any(map(role.suits, nodes)):
             return
-        node, name = nodes[0], spoken(said)
+        node, name = nodes[0], as_said(said)
         if role.moved and node.kind is not Kind.OBJECT:
             raise _impossible(f"The {name} cannot be moved, nor put in a sink or an appliance.")
         if missing := role.needs - node.can:
             part = "door or lid" if Ability.OPEN in missing else "switch"
             raise _impossible(f"The {name} has no {part}.")
         if role.among is not None and node.id not in role.among:
-            raise _impossible(f"No skill of the robot's does that to the {name}.")
+            raise _impossible(f"No skill of mine does that to the {name}.")
         raise _impossible(f"Nothing can go on or in the {name}.")
 
-    def _is_in_other_room(self, said: Selector, best: Node) -> bool:
-        sources = [t.source for t in said.filters if type(t) is From and not t.negated]
-        rooms = [i for s in sources for i in self._finder.best(s) if i in self._scene.places]
-        return best.kind is Kind.ASSET and bool(rooms) and best.parent not in rooms
+    # What is kept about a choice
 
-    def _is_so_already(self, said: Selector, chosen: list[Candidate]) -> bool:
-        """Whether an account would ask nothing of these nodes, so that they cannot be meant."""
-        wanted = {fact.predicate for fact in self.wanted if fact.terms[0].selector == said}
-        return self.told and all(wanted <= candidate.node.states for candidate in chosen)
+    def _record(
+        self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]
+    ) -> None:
+        """Keep how sure a choice is, and what the speaker should be told about it."""
+        chances = [each.chance for each in chosen]
+        if role.group:  # A group is wrong too if it leaves a member out.
+            chances += [1 - each.chance for each in found if each.chance < 1 and each not in chosen]
+        self.chances[said] = min(chances)
+        best = ranked(chosen)[0]
+        if best.chance < 1 and not best.is_named and not role.group:
+            self._learn(said, chosen)
+        loose = [str(each) for each, how in best.agreements.items() if how is Agreement.LOOSE]
+        if loose:
+            self.passed_over = True
+            quoted, name = " ".join(loose), words(best.node.cls)
+            self.remarks.append(f'The map does not say "{quoted}", so I took the only {name}.')
 
-    def _but_its_destination(self, said: Selector, found: list[Candidate]) -> list[Candidate]:
-        """To put everything in the box is not to put the box in itself."""
-        targets = [t for f in self.wanted if f.terms[0].selector == said for t in f.terms[1:]]
-        holders = {i for target in targets for i in self._finder.best(target.selector)}
-        return [candidate for candidate in found if candidate.node.id not in holders] or found
-
-    def _weigh_by_goal(self, said: Selector, found: list[Candidate]) -> None:
-        """The goal settles which of like things is meant. It never outweighs a better name."""
-        top = max(candidate.score for candidate in found)
-        for fact in self.wanted:
-            if said in (term.selector for term in fact.terms):
-                weight = self._weight(fact, is_subject=fact.terms[0].selector == said)
-                for candidate in found:
-                    is_rival = (
-                        candidate.score > top - _NOT_YET_SO and candidate.verdict <= Verdict.LOOSE
-                    )
-                    candidate.score += weight(candidate.node) if is_rival else -_NOT_YET_SO
-
-    def _weight(self, fact: Fact, is_subject: bool) -> Callable[[Node], float]:
-        """People ask for what is not so yet, say "in" of what can contain, and heat food."""
-        predicate, subject, scene = fact.predicate, fact.terms[0], self._scene
-        if not is_subject:
-            already = self._holders_of(subject)
-            way = None if predicate is Predicate.AT else ABILITY_FOR[Relation(predicate)]
-            return lambda node: _bias(
-                likely=way in node.can, so_already=self._is_among(node, already)
-            )
-        if predicate in (State.HOT, State.COLD):
-            return lambda node: _bias(likely=self._is_edible(node.cls))
-        undone = any(
-            isinstance(predicate, State)
-            and f.predicate is predicate.opposite
-            and f.terms == fact.terms
-            for f in self.wanted
+    def _is_unknown_word(self, said: Selector, role: Role) -> bool:
+        """Whether a question was about what a word means, and not about which of like things."""
+        if len(said.names) > 1 or said.names[0] == SURFACE:
+            return False
+        return not any(
+            each.is_named or (each.is_plausible and not each.is_guess)
+            for each in self._finder.candidates(said, role)
         )
-        if isinstance(predicate, State) and not undone:
-            here = scene.user_at and predicate in ABILITY_TO and scene.place_of(scene.user_at)
-            return lambda n: _bias(likely=n.parent == here, so_already=predicate in n.states)
-        if fact.terms[1:] and subject.count == 1:
-            there = set(self._finder.best(fact.terms[1].selector))
-            return lambda node: -_SLIGHTLY if node.parent in there else 0
-        return lambda node: 0
 
-    def _is_among(self, node: Node, holders: set[str]) -> bool:
-        """Plain furniture counts by its class, and Ana's desk as itself."""
-        return (node.id if node.attributes else node.cls) in holders
-
-    def _holders_of(self, subject: Term) -> set[str]:
-        """The ids and classes of furniture on which the subject's placement is already true."""
-        if self.roles[subject.selector].destination:
-            return set()
-        nodes = matching(self[subject.selector], self._scene)
-        carriers = [self._scene[node.parent] for node in nodes if node.parent]
-        parents = Counter(name for carrier in carriers for name in {carrier.id, carrier.cls})
-        needed = len(nodes) if subject.universal else subject.count
-        return {cls for cls, count in parents.items() if count >= needed}
-
-    def _is_edible(self, cls: str) -> bool:
-        is_a = self._scene.domain.classes.is_a
-        return any(is_a(word, "food") or is_a(word, "drink") for word in cls.split("_"))
+    def _learn(self, said: Selector, meant: list[Candidate]) -> None:
+        """Note what a word was taken to mean, if that is one node or one class."""
+        names = shortest_selector([each.node.id for each in meant], self._scene).names
+        if len(names) == 1:
+            self.learned[as_said(said)] = names[0]
+        elif len({each.node.cls for each in meant}) == 1:
+            self.learned[as_said(said)] = meant[0].node.cls
 
 
-def _bias(likely: bool, so_already: bool = False) -> float:
-    return (_SLIGHTLY if likely else 0) - (_NOT_YET_SO if so_already else 0)
+def _means_one_in_particular(said: Selector, role: Role) -> bool:
+    """This is true of "the mug", and false of "a mug", "two mugs" and "something to drink from"."""
+    if role.group or role.count > 1 or WHICHEVER in said.filters or EXACT_NAME in said.filters:
+        return False
+    return not (SERVING in said.filters and role.moved and not role.destination)
+
+
+def _close_namesakes(best: Candidate, found: list[Candidate]) -> list[Candidate]:
+    """The candidates that are named as well as the best, and that no other word rules out."""
+    close = [each for each in found if each.score > best.score - CLOSE]
+    return [
+        each for each in close if each.node.cls == best.node.cls or each.fit.basis >= best.fit.basis
+    ]
 
 
 def _impossible(reason: str) -> NotUnderstoodError:

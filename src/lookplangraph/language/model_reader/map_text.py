@@ -1,38 +1,46 @@
-"""A scene as compact text for a prompt: all of it, or the part that some words are about."""
+"""Writes a scene as compact text for a prompt: all of it, or the part that some words are about.
+
+Each place takes one line, such as `kitchen: counter(milk, mug_1/2[red]), fridge{egg}`.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
-from lookplangraph.knowledge.enumerations import Relation, State
+from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language.matcher import similarities
-from lookplangraph.language.text import stem
+from lookplangraph.language.reader.verbs import ways_to_say
+from lookplangraph.language.text import stems
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import class_of, slug, words
-from lookplangraph.scene.node import RESTING_STATE, Kind, Node
+from lookplangraph.scene.names import class_of
+from lookplangraph.scene.node import RESTING_STATE, Kind, Node, State
 from lookplangraph.scene.skills import Skill
 
-MAX_WHOLE = 8000
-"""Characters, or about 3,000 tokens. A map that is longer than this is shown in slices."""
-MAX_SLICE = 2400
-"""Characters of nodes in one slice, whatever the building's size."""
 LEGEND = "room: furniture(on it){in it}"
+MAX_WHOLE = 8000
+"""A map of more characters than this, which is about 3,000 tokens, is shown in slices."""
+MAX_SLICE = 2400
+"""A slice has about so many characters, whatever the building's size."""
 
-_MAX_OF_A_SORT, _MAX_SKILLS, _MAX_ATTRIBUTES, _MAX_ATTRIBUTE = 4, 12, 6, 60
+_MAX_ALIKE = 4
+"""A slice shows so many nodes that have the same class and attributes."""
+_MAX_OF_A_CLASS = 12
+_MAX_SKILLS = 12
+_MAX_ATTRIBUTES = 6
+_MAX_ATTRIBUTE_LENGTH = 60
 _NAMED, _DESCRIBED, _PLACED = 1.0, 0.6, 0.3
 """What a word adds to a node's relevance, if it is its class, its own word, or its place's."""
-_USUAL = {*RESTING_STATE.values(), State.UNLOCKED}
-_BRACKETS = {Relation.ONTOP: ("(", ")"), Relation.INSIDE: ("{", "}"), None: ("{", "}")}
+_USUAL_STATES = {*RESTING_STATE.values(), State.UNLOCKED}
 _NUMBERED = re.compile(r"(\w+_)(\d+)(\[[^]]*]|)")
 _MARKUP = re.compile(r"[^\w'%./+-]+")
 
+Contents = Mapping[str | None, list[Node]]
+"""The nodes to show under each parent's id. Those that have no parent are under None."""
+
 
 class MapText:
-    """Writes one line for each place, with what is in it nested in brackets.
-
-    A node that is the only one of its class is called by the class, which costs fewer tokens.
-    """
+    """The text that a language model is shown of one scene."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -41,127 +49,155 @@ class MapText:
 
     def whole(self) -> str | None:
         """Every node, unless that would take more than `MAX_WHOLE` characters."""
-        if len(self._counts) > MAX_WHOLE // 4:
+        if len(self._counts) > MAX_WHOLE // 4:  # It cannot fit, so do not write it.
             return None
         text = self._lines({node.id for node in self._scene})
         return text if len(text) <= MAX_WHOLE else None
 
-    def about(self, text: str, room: int = MAX_SLICE) -> str:
+    def about(self, topic: str, length: int = MAX_SLICE) -> str:
         """The nodes that some words are likeliest to be about, each with all that carries it."""
         shown: set[str] = set()
-        sorts: Counter[tuple[str, tuple[str, ...]]] = Counter()
-        classes: Counter[str] = Counter()
-        for node in self._by_relevance(text):
-            sort = (node.cls, node.attributes)
-            if sorts[sort] >= _MAX_OF_A_SORT or classes[node.cls] >= 3 * _MAX_OF_A_SORT:
+        alike: Counter[tuple[str, tuple[str, ...]]] = Counter()
+        of_class: Counter[str] = Counter()
+        for node in self._by_relevance(topic):
+            look = (node.cls, node.attributes)
+            if alike[look] >= _MAX_ALIKE or of_class[node.cls] >= _MAX_OF_A_CLASS:
                 continue
-            added = [n for n in (node, *self._scene.ancestors(node.id)) if n.id not in shown]
-            room -= sum(len(self._label(n)) + len(", ") for n in added)
-            if room < 0:
+            added = [
+                each for each in (node, *self._scene.ancestors(node.id)) if each.id not in shown
+            ]
+            length -= sum(len(self._label(each)) + len(", ") for each in added)
+            if length < 0:
                 break
-            shown.update(n.id for n in added)
-            sorts[sort] += 1
-            classes[node.cls] += 1
+            shown.update(each.id for each in added)
+            alike[look] += 1
+            of_class[node.cls] += 1
         return self._lines(shown)
 
-    def skills(self, text: str = "") -> str:
-        """The site's own skills. Where there are many, those that share most words with a text."""
-        said, declared = _stems(text), self._scene.domain.site_skills
-        if len(declared) > _MAX_SKILLS:
-            declared = tuple(sorted(declared, key=lambda s: -len(said & _stems(_sayings(s)))))
-        return "\n".join(map(_skill, declared[:_MAX_SKILLS]))
+    def skills(self, topic: str = "") -> str:
+        """The site's own skills. Of many, those that share the most words with a topic."""
+        skills = list(self._scene.domain.site_skills)
+        if len(skills) > _MAX_SKILLS:
+            said = _content_stems(topic)
+            skills.sort(key=lambda skill: -len(said & _content_stems(_sayings(skill))))
+        return "\n".join(map(_skill_line, skills[:_MAX_SKILLS]))
 
-    def name(self, node_id: str) -> str:
-        """What the text calls a node."""
-        node = self._scene[node_id]
+    def name(self, id_or_class: str) -> str:
+        """What the text calls a node. The only one of its class goes by that, to save tokens."""
+        if id_or_class not in self._scene:
+            return plain(id_or_class)
+        node = self._scene[id_or_class]
         is_alone = self._counts[node.cls] == 1 and node.cls not in self._scene
         return node.cls if is_alone and node.id == f"{node.cls}_1" else node.id
 
     def _lines(self, shown: Collection[str]) -> str:
-        carried: dict[str | None, list[Node]] = defaultdict(list)
+        contents: dict[str | None, list[Node]] = defaultdict(list)
         for node in self._scene:
             if node.id in shown:
-                carried[node.parent].append(node)
-
-        def nested(node: Node) -> str:
-            text = self._label(node)
-            objects = [child for child in carried.get(node.id, ()) if child.kind is Kind.OBJECT]
-            for opening, closing in dict.fromkeys(_BRACKETS.values()):
-                if load := [o for o in objects if _BRACKETS[o.relation] == (opening, closing)]:
-                    text += f"{opening}{listed(load)}{closing}"
-            return text
-
-        def listed(nodes: Iterable[Node]) -> str:
-            return ", ".join(_with_runs_joined(map(nested, nodes)))
-
+                contents[node.parent].append(node)
         roots: dict[Kind, list[Node]] = defaultdict(list)
-        for node in carried[None]:
+        for node in contents[None]:
             roots[node.kind].append(node)
+
         lines = []
         for place in roots[Kind.PLACE]:
-            assets = [child for child in carried.get(place.id, ()) if child.kind is Kind.ASSET]
-            lines.append(f"{nested(place)}: {listed(assets)}" if assets else nested(place))
+            assets = [node for node in contents[place.id] if node.kind is Kind.ASSET]
+            furniture = f": {self._listed(assets, contents)}" if assets else ""
+            lines.append(self._nested(place, contents) + furniture)
         others = {
-            "Doors": [f"{nested(d)} between {self._names(d.between)}" for d in roots[Kind.DOOR]],
-            "People": [nested(p) + self._whereabouts(p) for p in roots[Kind.PERSON]],
-            "Elsewhere": [nested(node) for node in roots[Kind.ASSET] + roots[Kind.OBJECT]],
+            "Doors": roots[Kind.DOOR],
+            "People": roots[Kind.PERSON],
+            "Elsewhere": roots[Kind.ASSET] + roots[Kind.OBJECT],
         }
-        lines += [f"{title}: {', '.join(items)}" for title, items in others.items() if items]
+        for title, nodes in others.items():
+            if nodes:
+                entries = [self._nested(node, contents) + self._position(node) for node in nodes]
+                lines.append(f"{title}: {', '.join(entries)}")
         return "\n".join(_with_runs_joined(lines))
 
-    def _names(self, ids: Iterable[str] | None) -> str:
-        return " and ".join(map(self.name, ids or ()))
+    def _nested(self, node: Node, contents: Contents) -> str:
+        """A node's label, with the objects that are on it and in it."""
+        objects = [child for child in contents[node.id] if child.kind is Kind.OBJECT]
+        on_top = [child for child in objects if child.relation is Relation.ONTOP]
+        inside = [child for child in objects if child.relation is not Relation.ONTOP]
+        text = self._label(node)
+        if on_top:
+            text += "(" + self._listed(on_top, contents) + ")"
+        if inside:
+            text += "{" + self._listed(inside, contents) + "}"
+        return text
 
-    def _whereabouts(self, person: Node) -> str:
-        return f" at {self.name(person.at)}" if person.at else ""
+    def _listed(self, nodes: list[Node], contents: Contents) -> str:
+        return ", ".join(_with_runs_joined([self._nested(node, contents) for node in nodes]))
+
+    def _position(self, node: Node) -> str:
+        if node.kind is Kind.DOOR:
+            return " between " + " and ".join(map(self.name, node.between or ()))
+        if node.kind is Kind.PERSON and node.at:
+            return f" at {self.name(node.at)}"
+        return ""
 
     def _label(self, node: Node) -> str:
-        """A name with what it does not say. Brackets and line breaks in a map's text are lost."""
-        is_classed = node.cls in (class_of(node.id), node.id) or node.kind is Kind.PERSON
-        notes = [] if is_classed or node.cls == node.kind else [node.cls]
-        notes += [plain(text)[:_MAX_ATTRIBUTE] for text in node.attributes[:_MAX_ATTRIBUTES]]
-        usual = _USUAL if node.cls in self._not_all_clean else {*_USUAL, State.CLEAN}
-        notes += sorted(node.states - usual)
-        return self.name(node.id) + (f"[{', '.join(notes)}]" if notes else "")
+        """A node's name, with whatever the name does not say: its class, attributes and states."""
+        notes: list[str] = []
+        is_implied = node.cls in (class_of(node.id), node.id, node.kind) or node.kind is Kind.PERSON
+        if not is_implied:
+            notes.append(node.cls)
+        for attribute in node.attributes[:_MAX_ATTRIBUTES]:
+            notes.append(plain(attribute)[:_MAX_ATTRIBUTE_LENGTH])
+        states = node.states - _USUAL_STATES
+        if node.cls not in self._not_all_clean:
+            states -= {State.CLEAN}
+        notes += sorted(states)
+        name = self.name(node.id)
+        return f"{name}[{', '.join(notes)}]" if notes else name
 
-    def _by_relevance(self, text: str) -> list[Node]:
-        scene, said, classes = self._scene, _stems(text), self._scene.domain.classes
+    def _by_relevance(self, topic: str) -> list[Node]:
+        scene, classes, said = self._scene, self._scene.domain.classes, _content_stems(topic)
         names = list(self._counts)
-        by_class = dict(zip(names, similarities(text, names), strict=True))
+        by_class = dict(zip(names, similarities(topic, names), strict=True))
         for cls in names:
-            if any(_stems(name) <= said for name in (*classes.kinds(cls), *classes.names(cls))):
+            other_names = (*classes.kinds(cls), *classes.names(cls))
+            if any(_content_stems(name) <= said for name in other_names):
                 by_class[cls] += _NAMED
-        hits = {node.id: said & _stems(" ".join((node.id, *node.attributes))) for node in scene}
+        shared: dict[str, set[str]] = {}
+        for node in scene:
+            shared[node.id] = said & _content_stems(" ".join((node.id, *node.attributes)))
 
         def relevance(node: Node) -> float:
-            own = hits[node.id]
-            around = {word for above in scene.ancestors(node.id) for word in hits[above.id]} - own
-            return by_class[node.cls] + _DESCRIBED * len(own) + _PLACED * len(around)
+            own, around = shared[node.id], set()
+            for holder in scene.ancestors(node.id):
+                around |= shared[holder.id]
+            return by_class[node.cls] + _DESCRIBED * len(own) + _PLACED * len(around - own)
 
         return sorted(scene, key=relevance, reverse=True)
 
 
 def plain(text: str) -> str:
-    """Free text on one line, without the marks that give a prompt its structure."""
+    """Free text on one line, without the brackets and other marks that structure a prompt."""
     return _MARKUP.sub(" ", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")).strip()
 
 
-def _with_runs_joined(entries: Iterable[str]) -> Iterable[str]:
+def _with_runs_joined(entries: list[str]) -> Iterator[str]:
     """Like neighbours as one entry: `cup_1[red], cup_2[red]` becomes `cup_1/2[red]`."""
-    parts = [found.groups() if (found := _NUMBERED.fullmatch(e)) else (e, "", "") for e in entries]
+    parts = []
+    for entry in entries:
+        numbered = _NUMBERED.fullmatch(entry)
+        parts.append(numbered.groups() if numbered else (entry, "", ""))
     for (name, notes), run in groupby(parts, key=lambda part: (part[0], part[2])):
         yield name + "/".join(number for _, number, _ in run) + notes
 
 
 def _sayings(skill: Skill) -> str:
-    return " or ".join(dict.fromkeys(map(plain, (words(skill.verb), *skill.says))))
+    return " or ".join(dict.fromkeys(map(plain, ways_to_say(skill))))
 
 
-def _skill(skill: Skill) -> str:
+def _skill_line(skill: Skill) -> str:
     takes = ", ".join(f"{parameter.name}: {parameter.wanted}" for parameter in skill.takes)
     gives = "; ".join(map(str, skill.gives))
     return f"The action {skill.verb}({takes}), to {_sayings(skill)}, gives {gives}"
 
 
-def _stems(text: str) -> set[str]:
-    return {stem(word) for word in slug(text).split("_") if word} - {"s"}
+def _content_stems(text: str) -> set[str]:
+    """The stems of a text, without the ending of a possessive."""
+    return stems(text) - {"s"}

@@ -1,11 +1,15 @@
-"""Reads a language model's reply as a draft. `prompt.txt` teaches its form."""
+"""Parses a language model's reply as a draft. `prompt.txt` teaches the model its form.
+
+A reply has lines such as `goal: inside(milk, fridge)` or `never: turn_on(stove)`. A line that has
+no label is taken for a goal.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from lookplangraph.errors import InputError
-from lookplangraph.knowledge.enumerations import Ability, Relation, State, Verb
+from lookplangraph.knowledge.enumerations import Relation, Verb
 from lookplangraph.language.drafts import EXACT_NAME, WHICHEVER, Except, Near
 from lookplangraph.language.readings import (
     Ban,
@@ -22,6 +26,7 @@ from lookplangraph.language.readings import (
     Topic,
     Undo,
 )
+from lookplangraph.language.wording import cannot_do
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import (
     And,
@@ -38,27 +43,30 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.rules import Rule
 from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, TOUCH
 
 _LABELS = "goal cannot never rule if else ask check fact find undo none impossible unclear".split()
 _LABELLED = re.compile(rf"(?:[\w ]*? )??({'|'.join(_LABELS)})\s*(?::\s*(.*))?", re.IGNORECASE)
 _CALL = re.compile(r"(\w+)\((.*)\)")
-_TOPICS = {"where": Topic.WHERE, "count": Topic.COUNT}
-_WAYS = {"blocked": False, "clear": True}
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]*)["\u201d]')
-_VERBS: dict[str, tuple[str, ...]] = {
+_TOPICS = {"where": Topic.WHERE, "count": Topic.COUNT}
+_IS_PASSABLE = {"blocked": False, "clear": True}
+_BANNED_VERBS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("goto", "near", "enter"), APPROACH),
     **{word: (word,) for word in (TAKE_FROM, Ability.HEAT, Ability.COOL, Ability.WASH)},
 }
 """What a ban's action stands for, where it is no skill. An unknown action bans all handling."""
 _PAIRED = {*PUT, TAKE_FROM, Verb.HAND_OVER}
 """The actions that may be banned for one thing with one holder."""
-_MAX_SHOWN, _MAX_SOUGHT = 200, 3
+_MAX_SHOWN = 200
+"""The most characters of a model's own words that reach the user."""
+_MAX_SOUGHT = 3
 
 
 class WrittenReading:
-    """A model's reply. It may be fenced, labelled, spread over lines or explained.
+    """A model's reply, which may be fenced, spread over lines or explained.
 
     A faulty one raises an `InputError`, whose message is for the model.
     """
@@ -70,111 +78,128 @@ class WrittenReading:
         self.unknown: list[str] = []
         """The names, among those read so far, that match nothing and were not quoted."""
         self._lines: dict[str, list[str]] = {}
-        for line in _content(text.rpartition("</think>")[2]):
-            labelled = _LABELLED.fullmatch(line)
-            label, rest = (labelled[1].lower(), labelled[2] or "") if labelled else ("goal", line)
+        for line in _content_lines(text):
+            label, rest = "goal", line
+            if labelled := _LABELLED.fullmatch(line):
+                label, rest = labelled[1].lower(), labelled[2] or ""
             self._lines.setdefault(label, []).append(rest.strip(" `"))
 
     @property
     def sought(self) -> list[str]:
         """What the model asks to have looked up before it answers."""
-        return self._alternatives("find")[:_MAX_SOUGHT]
+        return self._parts("find", " | ")[:_MAX_SOUGHT]
 
     def draft(self) -> Reading:
         """The reading that the reply amounts to, not yet grounded."""
-        lines = self._lines
+        labels = self._lines.keys()
         for refusal in ("impossible", "unclear"):
-            if refusal in lines:
-                reason = _shown(lines[refusal][0].partition(" | ")[0]) or f"It is {refusal}."
-                return Doubt(reason, impossible=refusal == "impossible")
-        bans = tuple(map(self._ban, self._parts("never")))
-        if "rule" in lines:
-            if any(map(_states_a_fact, lines.get("goal", ()))):
-                raise InputError("A rule stands alone. Beside a goal, write never: ACTION(A).")
-            return Prohibition(rules=tuple(Rule.read(text, self._scene) for text in lines["rule"]))
+            if refusal in labels:
+                reason = _as_sentence(self._lines[refusal][0].partition(" | ")[0])
+                return Doubt(reason or f"It is {refusal}.", impossible=refusal == "impossible")
+        bans = self._bans()
+        if "rule" in labels:
+            return self._prohibition()
         beyond = self._beyond()
-        if beyond and ("if" in lines or not any(map(_states_a_fact, lines.get("goal", ())))):
-            quoted = " or ".join(f'"{part}"' for part in beyond)
-            return Doubt(f"I cannot do {quoted}.", impossible=True)
-        if "if" in lines:
-            claims = tuple(claim for part in self._parts("if") for _, claim in self._points(part))
-            then, otherwise = (self._request(label, bans) for label in ("goal", "else"))
-            return Conditional(claims, then, otherwise)
+        if beyond and ("if" in labels or not self._facts("goal")):
+            return Doubt(cannot_do(beyond), impossible=True)
+        if "if" in labels:
+            claims = tuple(claim for _, claim in self._points("if"))
+            return Conditional(claims, self._request("goal", bans), self._request("else", bans))
         if request := self._request("goal", bans):
             return replace(request, beyond=beyond)
-        if asked := [*self._parts("ask"), *self._parts("check")]:
-            return Inquiry(tuple(p for part in asked for p in self._points(part)), "check" in lines)
+        if self._parts("ask") or self._parts("check"):
+            return Inquiry((*self._points("ask"), *self._points("check")), look="check" in labels)
         if bans:
             raise InputError("With no goal, write a ban in plain words, as rule: never ...")
-        if "fact" in lines:
-            return Statement(tuple(map(self._report, self._parts("fact"))))
-        if "undo" in lines or "none" in lines:
-            return Undo() if "undo" in lines else Remark()
-        return Request(self._goal("; ".join(lines.get("goal", ()))))
+        if "fact" in labels:
+            return Statement(tuple(map(self._reported_fact, self._parts("fact"))))
+        if "undo" in labels:
+            return Undo()
+        if "none" in labels:
+            return Remark()
+        # No line looks like a fact. The goal parser's error will tell the model why.
+        return Request(self._goal("; ".join(self._lines.get("goal", ()))))
 
     def options(self) -> list[Request]:
-        """The goals that an `unclear` offers."""
-        bans = tuple(map(self._ban, self._parts("never")))
-        offered = self._alternatives("unclear")[1:]
+        """The goals that an `unclear` line offers after its question."""
+        bans, offered = self._bans(), self._parts("unclear", " | ")[1:]
         return [Request(self._goal(text), bans, beyond=self._beyond()) for text in offered]
 
+    def _parts(self, label: str, separator: str = ";") -> list[str]:
+        """The parts of all the lines that have a label."""
+        parts = separator.join(self._lines.get(label, ())).split(separator)
+        return list(filter(None, map(str.strip, parts)))
+
+    def _facts(self, label: str) -> list[str]:
+        """The lines with a label that look like facts, and not like the model's chatter."""
+        return [line.rstrip(";") for line in self._lines.get(label, ()) if re.search(r"\w\(", line)]
+
     def _beyond(self) -> tuple[str, ...]:
-        return tuple(_printable(part).strip('"') for part in self._alternatives("cannot"))
+        return tuple(_printable(part).strip('"') for part in self._parts("cannot", " | "))
 
-    def _alternatives(self, label: str) -> list[str]:
-        parts = (part.strip() for line in self._lines.get(label, ()) for part in line.split(" | "))
-        return [part for part in parts if part]
-
-    def _parts(self, label: str) -> list[str]:
-        parts = (part.strip() for line in self._lines.get(label, ()) for part in line.split(";"))
-        return [part for part in parts if part]
+    def _prohibition(self) -> Prohibition:
+        if self._facts("goal"):
+            raise InputError("A rule stands alone. Beside a goal, write never: ACTION(A).")
+        return Prohibition(
+            rules=tuple(Rule.read(text, self._scene) for text in self._lines["rule"])
+        )
 
     def _request(self, label: str, bans: tuple[Ban, ...]) -> Request | None:
-        facts = [line.rstrip(";") for line in self._lines.get(label, ()) if _states_a_fact(line)]
+        facts = self._facts(label)
         return Request(self._goal("; ".join(facts)), bans) if facts else None
 
     def _goal(self, text: str) -> Goal:
-        self.quoted |= set(map(slug, _QUOTED.findall(text)))
-        bare = _QUOTED.sub(lambda quoted: slug(quoted[1]), text)
-        return rewrite(parse_goal(bare, self._scene.domain), self._drafted)
+        self.quoted.update(map(slug, _QUOTED.findall(text)))
+        unquoted = _QUOTED.sub(lambda quoted: slug(quoted[1]), text)
+        return rewrite(parse_goal(unquoted, self._scene.domain), self._drafted)
 
     def _call(self, text: str) -> tuple[str, list[Selector]]:
-        """The name and the arguments of what looks like a fact, but need not be one."""
-        if (call := _CALL.fullmatch(text)) is None:
+        """The name and the arguments of what is written like a fact, such as `where(mug)`."""
+        call = _CALL.fullmatch(text)
+        if call is None:
             return text, []
-        try:
+        try:  # The goal parser reads the arguments, under a predicate that takes one or two.
             fact = self._goal(f"near({call[2]})")
         except InputError:
             fact = self._goal(f"at({call[2]})")
         assert isinstance(fact, Fact)
         return call[1].lower(), [term.selector for term in fact.terms]
 
+    def _bans(self) -> tuple[Ban, ...]:
+        return tuple(map(self._ban, self._parts("never")))
+
     def _ban(self, text: str) -> Ban:
-        word, things = self._call(text)
-        skill = self._scene.domain.skills.get(word)
-        if not (things or skill):
+        action, things = self._call(text)
+        skill = self._scene.domain.skills.get(action)
+        if not things and not skill:
             raise InputError("Write never: ACTION(A), with one of the actions that were listed.")
-        verbs = _VERBS.get(word) or ((skill.verb,) if skill else TOUCH)
+        verbs: tuple[str, ...] = (skill.verb,) if skill else tuple(TOUCH)
+        verbs = _BANNED_VERBS.get(action, verbs)
         if len(things) < 2:
-            return Ban(tuple(verbs), next(iter(things), None))
+            return Ban(verbs, things[0] if things else None)
         thing, holder = things
         if len(holder.names) > 1 or not set(verbs) <= _PAIRED:
             raise InputError(f"Only {', '.join(sorted(_PAIRED))} take a B, which is one name.")
-        return Ban(tuple(verbs), thing, holder=holder.names[0])
+        return Ban(verbs, thing, holder=holder.names[0])
 
-    def _points(self, text: str) -> Iterator[tuple[Topic, Claim]]:
-        if (word := text.partition("(")[0].lower()) not in _TOPICS:
-            yield from ((Topic.WHETHER, claim) for claim in _claims(self._goal(text)))
-            return
-        for subject in self._call(text)[1][:1]:
-            sources = [test.source for test in subject.filters if type(test) is From]
-            others = tuple(test for test in subject.filters if type(test) is not From)
-            yield _TOPICS[word], Claim(replace(subject, filters=others), next(iter(sources), None))
+    def _points(self, label: str) -> Iterator[tuple[Topic, Claim]]:
+        """What the lines with a label ask or suppose."""
+        for text in self._parts(label):
+            topic = _TOPICS.get(text.partition("(")[0].lower())
+            if topic is None:
+                yield from ((Topic.WHETHER, claim) for claim in _claims(self._goal(text)))
+                continue
+            _, subjects = self._call(text)
+            if subjects:
+                yield topic, _claim_of_being_there(subjects[0])
 
-    def _report(self, text: str) -> ReportedFact:
+    def _reported_fact(self, text: str) -> ReportedFact:
         word = text.partition("(")[0].lower()
-        if word in _WAYS and (ends := self._call(text)[1]):
-            return ReportedFact(ends[0], next(iter(ends[1:]), None), passable=_WAYS[word])
+        if word in _IS_PASSABLE:
+            _, ends = self._call(text)
+            if ends:
+                far_end = ends[1] if len(ends) > 1 else None
+                return ReportedFact(ends[0], far_end, passable=_IS_PASSABLE[word])
         claim = next(_claims(self._goal(text)))
         relation = Relation(word) if word in list(Relation) else None
         return ReportedFact(
@@ -182,15 +207,18 @@ class WrittenReading:
         )
 
     def _drafted(self, selector: Selector) -> Selector:
-        """The scene's own names are trusted as they stand."""
+        """A selector in the form of a draft. The scene's own names are trusted as they stand."""
         scene, names = self._scene, selector.names
-        unmatched = (name for name in names if not matching(Selector((name,)), scene))
-        self.unknown += [name for name in unmatched if name not in {*self.quoted, *self.unknown}]
+        for name in names:
+            is_noted = name in self.quoted or name in self.unknown
+            if not is_noted and not matching(Selector((name,)), scene):
+                self.unknown.append(name)
         if all(name in scene and scene[name].cls != name for name in names):
-            return replace(selector, filters=(EXACT_NAME,))
+            return replace(selector, filters=(EXACT_NAME,))  # Ids need no filters.
         classes = {node.cls for node in scene}
-        marker = EXACT_NAME if all(n in classes or n in scene for n in names) else WHICHEVER
-        return replace(selector, filters=(*map(_draft_filter, selector.filters), marker))
+        are_own_names = all(name in classes or name in scene for name in names)
+        marker = EXACT_NAME if are_own_names else WHICHEVER
+        return replace(selector, filters=(*map(_drafted_filter, selector.filters), marker))
 
 
 def _claims(goal: Goal, negated: bool = False) -> Iterator[Claim]:
@@ -202,12 +230,20 @@ def _claims(goal: Goal, negated: bool = False) -> Iterator[Claim]:
         case Not(Fact() as fact):
             yield from _claims(fact, negated=True)
         case And(parts):
-            yield from (claim for part in parts for claim in _claims(part))
+            for part in parts:
+                yield from _claims(part)
         case _:
             raise InputError("Write plain facts there, joined by ;.")
 
 
-def _draft_filter(test: Filter) -> Filter:
+def _claim_of_being_there(subject: Selector) -> Claim:
+    """In `count(apple[from counter])`, the counter is where the apples are to be counted."""
+    sources = [test.source for test in subject.filters if type(test) is From]
+    others = tuple(test for test in subject.filters if type(test) is not From)
+    return Claim(replace(subject, filters=others), sources[0] if sources else None)
+
+
+def _drafted_filter(test: Filter) -> Filter:
     if isinstance(test, Like) and test.negated:
         return Except(Selector(test.names))
     if isinstance(test, Like) and test.names[0].startswith(("near_", "with_")):
@@ -215,22 +251,23 @@ def _draft_filter(test: Filter) -> Filter:
     return test
 
 
-def _states_a_fact(line: str) -> bool:
-    return bool(re.search(r"\w\(", line))
-
-
-def _content(reply: str) -> Iterator[str]:
-    for line in reply.splitlines():
+def _content_lines(reply: str) -> Iterator[str]:
+    """The lines of a reply, without the model's thinking and its Markdown."""
+    for line in reply.rpartition("</think>")[2].splitlines():
         is_fence = line.lstrip().startswith("```") and line.count("```") == 1
-        if not is_fence and (line := line.replace("**", "").strip(" \t`-.")):
-            yield line
+        content = line.replace("**", "").strip(" \t`-.")
+        if content and not is_fence:
+            yield content
 
 
 def _printable(text: str) -> str:
     return "".join(filter(str.isprintable, text)).strip()[:_MAX_SHOWN]
 
 
-def _shown(text: str) -> str:
-    """A model's words as a plain sentence."""
-    plain = _printable(text)
-    return plain and f"{plain[0].upper()}{plain[1:]}{'' if plain.endswith('?') else '.'}"
+def _as_sentence(text: str) -> str:
+    """A model's words, with a capital letter and a full stop."""
+    shown = _printable(text)
+    if not shown:
+        return ""
+    ending = "" if shown.endswith("?") else "."
+    return shown[0].upper() + shown[1:] + ending

@@ -1,17 +1,19 @@
-"""From the spans that ask, suppose or state to claims and reports."""
+"""Turns the spans of a markup that ask, suppose or state something into claims and facts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lookplangraph.knowledge.enumerations import Relation, State
+from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language import lexicon
-from lookplangraph.language.reader.coreference import Thing, Things
+from lookplangraph.language.grounding.roles import ABILITY_TO
+from lookplangraph.language.reader.coreference import Entities, Entity
 from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mood, Sort, Span
-from lookplangraph.language.reader.noun_phrases import Which
-from lookplangraph.language.reader.verbs import Verbs
+from lookplangraph.language.reader.noun_phrases import Determiner, ParsedPhrase
+from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Claim, NotUnderstoodError, ReportedFact, Topic
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
+from lookplangraph.scene.node import State
 
 _STATES = {
     Flag.OPEN: State.OPEN,
@@ -25,62 +27,88 @@ _STATES = {
 }
 _TOPICS = {Flag.WHERE: Topic.WHERE, Flag.COUNT: Topic.COUNT, Flag.CONTENTS: Topic.WHICH}
 _RELATIONS = {Link.IN: Relation.INSIDE, Link.ON: Relation.ONTOP}
-_OBJECTS = Selector((ANY_OBJECT,))
 
 
 def claims_in(
-    markup: Markup, things: Things, verbs: Verbs, *moods: Mood
+    markup: Markup, entities: Entities, verbs: SiteVerbs, *moods: Mood
 ) -> Iterator[tuple[Topic, Claim]]:
+    """The claims that the spans in some moods make, each with what is asked about it."""
     for span in markup.of(Sort.THING):
-        if span.mood in moods:
-            topic = next((t for flag, t in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
-            for thing in things[span]:
-                yield from ((topic, c) for c in _claims(span, thing, markup, things, verbs))
+        if span.mood not in moods:
+            continue
+        topic = next((each for flag, each in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
+        for entity in entities[span]:
+            for claim in _claims_about(entity, span, markup, entities, verbs):
+                yield topic, claim
 
 
-def _claims(span: Span, thing: Thing, markup: Markup, things: Things, verbs: Verbs) -> list[Claim]:
-    negated = Flag.NOT in span.flags or Which.NONE in thing.which
+def reported_facts_in(markup: Markup, entities: Entities, verbs: SiteVerbs) -> list[ReportedFact]:
+    """What a statement says: where things are, their states, and which ways are blocked."""
+    stated = [span for span in markup.of(Sort.THING) if span.mood is Mood.FACT]
+    facts: list[ReportedFact] = []
+    for span in stated:
+        for entity in entities[span]:
+            about = ReportedFact(entity.selector(), negated=Flag.NOT in span.flags)
+            facts += _stated_places(about, span, entities)
+            states = [*_flagged_states(span), *map(verbs.state, span.linked(Link.DOES))]
+            facts += [replace(about, state=state) for state in states if state]
+    is_negated = any(Flag.NOT in span.flags for span in stated)
+    for verb in markup.of(Sort.VERB):
+        said = set(markup.words_of(verb))
+        ends = entities.of(markup.linking(Link.DOES, to=verb))
+        if ends and said & (lexicon.BLOCKED | lexicon.PASSABLE) and not verbs.state(verb):
+            passable = bool(said & lexicon.PASSABLE) != is_negated
+            far_end = ends[1].selector() if len(ends) > 1 else None
+            facts.append(ReportedFact(ends[0].selector(), far_end, passable=passable))
+    return facts
+
+
+def _claims_about(
+    entity: Entity, span: Span, markup: Markup, entities: Entities, verbs: SiteVerbs
+) -> list[Claim]:
+    negated = Flag.NOT in span.flags or Determiner.NONE in entity.determiners
     if span.flags & {Flag.CONTENTS, Flag.EMPTY}:
-        return [Claim(_OBJECTS, thing.selector(), negated=(Flag.EMPTY in span.flags) != negated)]
-    states = [state for flag, state in _STATES.items() if flag in span.flags]
+        has_nothing = (Flag.EMPTY in span.flags) != negated
+        return [Claim(Selector((ANY_OBJECT,)), entity.selector(), negated=has_nothing)]
+    states = _flagged_states(span)
     for verb in span.linked(Link.DOES):
-        if (state := verbs.state(verb)) is None:
-            problem = f'The robot cannot tell whether a thing is "{markup.text(verb)}".'
+        state = verbs.state(verb)
+        if state is None:
+            problem = f'I cannot tell whether a thing is "{markup.text(verb)}".'
             raise NotUnderstoodError(problem, impossible=True)
         states.append(state)
-    places = things.linked(span, *PLACINGS)
-    if not (places or states or Flag.WHERE in span.flags):  # Where it is, is what is claimed.
-        places = things.linked(span, Link.FROM)
-        others = [(kind, other) for kind, other in thing.related if kind is not From]
-        thing = replace(thing, related=others)
-    if places and set(states) & {State.TURNED_ON, State.TURNED_OFF, State.OPEN, State.CLOSED}:
-        thing.related.append((From, places[0]))  # "Is the lamp on in the hall?" says which lamp.
-    every = Which.ALL in thing.which and not thing.which & {Which.INDEFINITE, Which.NONE}
+    places = entities.linked(span, *PLACINGS)
+    if not places and not states and Flag.WHERE not in span.flags:
+        # In "is there any milk in the fridge?", the source is what is claimed.
+        places = entities.linked(span, Link.FROM)
+        others = [(relation, other) for relation, other in entity.related if relation is not From]
+        entity = replace(entity, related=others)
+    if places and any(state in ABILITY_TO for state in states):
+        entity.related.append((From, places[0]))  # "Is the lamp on in the hall?" says which lamp.
     claim = Claim(
-        thing.selector(),
+        entity.selector(),
         places[0].selector() if places else None,
         negated=negated,
-        at_least=thing.count or 1,
-        every=every and bool(thing.which & {Which.DEFINITE} or "all" in things.phrases[span].said),
+        at_least=entity.count or 1,
+        every=_is_about_every_one(entity, entities.phrases[span]),
     )
     return [replace(claim, state=state) for state in states] or [claim]
 
 
-def reports_in(markup: Markup, things: Things, verbs: Verbs) -> Iterator[ReportedFact]:
-    stated = [span for span in markup.of(Sort.THING) if span.mood is Mood.FACT]
-    for span in stated:
-        for thing in things[span]:
-            report = ReportedFact(thing.selector(), negated=Flag.NOT in span.flags)
-            for link, place in span.links:
-                for where in things[place] if link in PLACINGS else ():
-                    yield replace(report, where=where.selector(), relation=_RELATIONS.get(link))
-            yield from (replace(report, state=s) for f, s in _STATES.items() if f in span.flags)
-            for state in filter(None, map(verbs.state, span.linked(Link.DOES))):
-                yield replace(report, state=state)
-    for verb in markup.of(Sort.VERB):
-        said = set(markup.words[verb.start : verb.end])
-        ends = [t.selector() for s in markup.linking(Link.DOES, to=verb) for t in things[s]]
-        if ends and said & (lexicon.BLOCKED | lexicon.PASSABLE) and not verbs.state(verb):
-            negated = any(Flag.NOT in span.flags for span in stated)
-            passable = bool(said & lexicon.PASSABLE) != negated
-            yield ReportedFact(ends[0], next(iter(ends[1:]), None), passable=passable)
+def _is_about_every_one(entity: Entity, phrase: ParsedPhrase) -> bool:
+    """This is true of "the mugs" and "all mugs", and false of "mugs", "any mugs" and "no mugs"."""
+    determiners = entity.determiners
+    if Determiner.ALL not in determiners or determiners & {Determiner.INDEFINITE, Determiner.NONE}:
+        return False
+    return Determiner.DEFINITE in determiners or "all" in phrase.said
+
+
+def _flagged_states(span: Span) -> list[State]:
+    return [state for flag, state in _STATES.items() if flag in span.flags]
+
+
+def _stated_places(about: ReportedFact, span: Span, entities: Entities) -> Iterator[ReportedFact]:
+    for link, place in span.links:
+        if link in PLACINGS:
+            for holder in entities[place]:
+                yield replace(about, where=holder.selector(), relation=_RELATIONS.get(link))

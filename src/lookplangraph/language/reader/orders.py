@@ -1,16 +1,23 @@
-"""From the spans that give orders to a request: first its steps, then what must hold at the end."""
+"""Turns the spans of a markup that give orders into a request.
+
+The orders are first listed as steps. `simplification.py` drops the steps that only serve others,
+and `steps.py` writes those that are left as a goal.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
-from lookplangraph.knowledge.enumerations import State, Verb
-from lookplangraph.language.drafts import SPEAKER, STORAGE, SURFACE, Except, Near
+from lookplangraph.knowledge.enumerations import Verb
+from lookplangraph.knowledge.words import class_name
+from lookplangraph.language.drafts import STORAGE, SURFACE, Except, Near
 from lookplangraph.language.lexicon import USES
 from lookplangraph.language.quantities import quantities
 from lookplangraph.language.reader.bans import bans_in
-from lookplangraph.language.reader.coreference import Thing, Things, is_kind_of
+from lookplangraph.language.reader.coreference import Entities, Entity
 from lookplangraph.language.reader.markup import (
     PLACINGS,
+    TREATING,
     Flag,
     Link,
     Markup,
@@ -19,14 +26,15 @@ from lookplangraph.language.reader.markup import (
     Span,
     Utterance,
 )
-from lookplangraph.language.reader.noun_phrases import Which
-from lookplangraph.language.reader.simplification import ends_of
-from lookplangraph.language.reader.steps import Step, staged_goal
-from lookplangraph.language.reader.verbs import Verbs
+from lookplangraph.language.reader.noun_phrases import Determiner
+from lookplangraph.language.reader.simplification import essential_steps
+from lookplangraph.language.reader.steps import RequestedStep, goal_of
+from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban, NotUnderstoodError, Request
 from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import words
+from lookplangraph.scene.node import State
 
 _WANTS: dict[Flag, Predicate | State] = {
     Flag.VISIT: Predicate.NEAR,
@@ -41,122 +49,144 @@ _WANTS: dict[Flag, Predicate | State] = {
     Flag.OFF: State.TURNED_OFF,
     Flag.BRING: Predicate.DELIVERED,
 }
-"""In the order in which they are done, where one span has several."""
-_WAYS = {Link.IN: Predicate.INSIDE, Link.ON: Predicate.ONTOP, Link.TO: Predicate.AT}
+"""What each flag asks for, in the order in which these are done where one span has several."""
+_RELATIONS = {Link.IN: Predicate.INSIDE, Link.ON: Predicate.ONTOP, Link.TO: Predicate.AT}
 _IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.BIN: "trash_can"}
 _TIMED = (State.HOT, State.CLEAN, State.TURNED_ON)
 
 
-def request_from(markup: Markup, things: Things, verbs: Verbs, mood: Mood) -> Request | None:
+def request_from(
+    markup: Markup, entities: Entities, verbs: SiteVerbs, mood: Mood
+) -> Request | None:
     """What the spans in one mood ask for, if anything."""
     told = markup.kind is Utterance.TOLD
-    ordered = [(span, stage) for span, stage in _in_order(markup) if verbs.mood_of(span) is mood]
-    steps, skipped, beyond = list[Step](), list[str](), list[str]()
-    for span, stage in ordered:
+    orders = [(span, stage) for span, stage in _in_order(markup) if verbs.mood_of(span) is mood]
+    steps: list[RequestedStep] = []
+    unknown_verbs: list[Span] = []
+    for span, stage in orders:
         if span.sort is not Sort.VERB:
-            steps += _steps(span, stage, things, told)
-        elif own := verbs.steps(span, stage):
-            steps += own
+            steps += _steps_of(span, stage, entities, told)
+        elif verb_steps := verbs.steps(span, stage):
+            steps += verb_steps
         elif told and markup.words[span.start] in USES:
-            used = [t for other in markup.linking(Link.DOES, to=span) for t in things[other]]
-            steps += [Step(thing, State.TURNED_ON, stage) for thing in used]
-        elif told:
-            skipped.append(f'"{markup.text(span)}"')
+            devices = entities.of(markup.linking(Link.DOES, to=span))
+            steps += [RequestedStep(device, State.TURNED_ON, stage) for device in devices]
         else:
-            beyond.append(verbs.quoted(span))
-    _spare(markup, things, steps)
-    steps = _timed(ends_of(steps, told), markup)
-    if beyond and (mood is not Mood.ORDER or markup.kind is Utterance.IF or not steps):
-        raise NotUnderstoodError(verbs.cannot(beyond[0]), impossible=True)
+            unknown_verbs.append(span)
+    _except_what_is_forbidden(steps, markup, entities)
+    steps = _with_duration(essential_steps(steps, told, entities.domain), markup)
+
+    remarks: tuple[str, ...] = ()
+    beyond: tuple[str, ...] = ()
+    if unknown_verbs and told:
+        skipped = ", ".join(f'"{markup.text(span)}"' for span in unknown_verbs)
+        remarks = (f"Skipped: {skipped}.",)
+    elif unknown_verbs:
+        beyond = tuple(map(verbs.quoted, unknown_verbs))
+        if not steps or markup.kind is Utterance.IF or mood is not Mood.ORDER:
+            raise NotUnderstoodError(verbs.refusal(beyond[0]), impossible=True)
     if not steps:
         return None
-    bans = [*bans_in(markup, things, verbs), *_appliances(ordered, things), *verbs.machines]
-    remarks = [f"Skipped: {', '.join(skipped)}."] if skipped else []
-    goal = staged_goal(steps, told)
-    return Request(
-        goal, tuple(bans), told=told, sure=verbs.sure, remarks=tuple(remarks), beyond=tuple(beyond)
-    )
+    bans = bans_in(markup, entities, verbs)
+    for span, _ in orders:
+        bans += _appliance_bans(span, entities)
+    bans += verbs.machine_bans
+    goal = goal_of(steps, told)
+    return Request(goal, tuple(bans), told=told, sure=verbs.sure, remarks=remarks, beyond=beyond)
 
 
 def _in_order(markup: Markup) -> list[tuple[Span, int]]:
-    """Each span with its stage, in the order of doing."""
-    breaks = [span.start for span in markup.of(Sort.THEN)]
-    staged = [
-        (span, -1 if Flag.FIRST in span.flags else sum(at < span.start for at in breaks))
-        for span in markup.of(Sort.THING, Sort.NEED, Sort.VERB)
-    ]
+    """Each span with its stage, in the order of doing. Each "then" begins a new stage."""
+    staged = []
+    for span in markup.of(Sort.THING, Sort.NEED, Sort.VERB):
+        stage = sum(then.start < span.start for then in markup.of(Sort.THEN))
+        staged.append((span, -1 if Flag.FIRST in span.flags else stage))
     return sorted(staged, key=lambda pair: pair[1])
 
 
-def _steps(span: Span, stage: int, things: Things, told: bool) -> Iterator[Step]:
-    for thing in things[span]:
-        yield from (Step(thing, want, stage) for flag, want in _WANTS.items() if flag in span.flags)
+def _steps_of(span: Span, stage: int, entities: Entities, told: bool) -> Iterator[RequestedStep]:
+    for entity in entities[span]:
+        for flag, want in _WANTS.items():
+            if flag in span.flags:
+                yield RequestedStep(entity, want, stage)
         if Flag.USE in span.flags and told:
-            yield Step(thing, State.TURNED_ON, stage)
-        if Flag.EMPTY in span.flags:
-            holder, thing = thing, Thing((ANY_OBJECT,), {Which.ALL}, related=[(From, thing)])
+            yield RequestedStep(entity, State.TURNED_ON, stage)
+        moved = entity
+        if Flag.EMPTY in span.flags:  # What moves is all that it holds.
+            moved = Entity((ANY_OBJECT,), {Determiner.ALL}, related=[(From, entity)])
             if not span.linked(*PLACINGS):
-                yield Step(thing, Predicate.AT, stage, (holder,), negated=True)
-        yield from _placements(span, thing, stage, things, told)
-        for place in things.linked(span, Link.OUT):
-            if Which.NONE in thing.which:  # For no mug to be in the sink, all must be out of it.
-                thing.which.add(Which.ALL)
-            yield Step(thing, Predicate.AT, stage, (place,), negated=True)
+                yield RequestedStep(moved, Predicate.AT, stage, (entity,), negated=True)
+        yield from _placements(moved, span, stage, entities, told)
+        for place in entities.linked(span, Link.OUT):
+            if Determiner.NONE in moved.determiners:  # For no mug to be in it, all must be out.
+                moved.determiners.add(Determiner.ALL)
+            yield RequestedStep(moved, Predicate.AT, stage, (place,), negated=True)
 
 
-def _placements(span: Span, thing: Thing, stage: int, things: Things, told: bool) -> Iterator[Step]:
+def _placements(
+    entity: Entity, span: Span, stage: int, entities: Entities, told: bool
+) -> Iterator[RequestedStep]:
+    """The steps that put an entity where a span says, or where it implies."""
     placings = [(link, other) for link, other in span.links if link in PLACINGS]
     if placings:
-        link, target = placings[-1]
-        targets = [t for t in (*things.linked(target, Link.OR), *things[target]) if t is not thing]
-        if any(t.names == (SPEAKER,) for t in targets):
-            yield Step(thing, Predicate.DELIVERED, stage)
+        link, destination = placings[-1]
+        alternatives = entities.of([*destination.linked(Link.OR), destination])
+        targets = tuple(target for target in alternatives if target is not entity)
+        if any(target.is_speaker for target in targets):
+            yield RequestedStep(entity, Predicate.DELIVERED, stage)
         elif targets:
-            yield Step(thing, _WAYS[link], stage, tuple(dict.fromkeys(targets)))
+            yield RequestedStep(entity, _RELATIONS[link], stage, targets)
         elif not told:
-            raise NotUnderstoodError(f"It is not clear where the {words(thing.names[0])} is to go.")
-    elif beside := things.linked(span, Link.BESIDE):
-        spot = Thing((SURFACE,), related=[(Near, other) for other in beside])
-        yield Step(thing, Predicate.AT, stage, (spot,))
+            name = words(entity.names[0])
+            raise NotUnderstoodError(f"It is not clear where the {name} is to go.")
+    elif neighbours := entities.linked(span, Link.BESIDE):
+        spot = Entity((SURFACE,), related=[(Near, other) for other in neighbours])
+        yield RequestedStep(entity, Predicate.AT, stage, (spot,))
     elif Flag.DROP in span.flags:
-        yield Step(thing, Predicate.HOLDING, stage, negated=True)
+        yield RequestedStep(entity, Predicate.HOLDING, stage, negated=True)
     else:
-        for flag in sorted(_IMPLIED_PLACES.keys() & span.flags):
-            yield Step(thing, Predicate.AT, stage, (Thing((_IMPLIED_PLACES[flag],)),))
+        for flag, place in _IMPLIED_PLACES.items():
+            if flag in span.flags:
+                yield RequestedStep(entity, Predicate.AT, stage, (Entity((place,)),))
 
 
-def _appliances(ordered: list[tuple[Span, int]], things: Things) -> Iterator[Ban]:
+def _appliance_bans(span: Span, entities: Entities) -> list[Ban]:
     """To heat a thing in the microwave is to heat it in nothing else."""
-    for span, _ in ordered:
-        verb = Verb.CLOSE if Flag.COLD in span.flags else Verb.TURN_ON
-        if span.flags & {Flag.HOT, Flag.COLD, Flag.CLEAN}:
-            for appliance in things.linked(span, Link.USING):
-                yield Ban((verb,), appliance.selector(), sparing=True)
+    if not span.flags & TREATING:
+        return []
+    verb = Verb.CLOSE if Flag.COLD in span.flags else Verb.TURN_ON
+    appliances = entities.linked(span, Link.USING)
+    return [Ban((verb,), appliance.selector(), sparing=True) for appliance in appliances]
 
 
-def _spare(markup: Markup, things: Things, steps: list[Step]) -> None:
-    """What is to be left alone is no part of any group that is handled."""
-    places = {target for step in steps for target in step.targets}
-    forbidden = (t for span in markup.spans if span.mood is Mood.NO for t in things[span])
-    spared = [thing for thing in forbidden if thing not in places]
-    for thing in {step.thing for step in steps}:
-        others = [other for other in spared if other is not thing]
-        if not thing.count and any(is_kind_of(other, thing) for other in others):
-            thing.which.add(Which.ALL)
-        if thing.many:
-            thing.related += [(Except, other) for other in others]
+def _except_what_is_forbidden(
+    steps: list[RequestedStep], markup: Markup, entities: Entities
+) -> None:
+    """In "put the fruit away, but don't touch the banana", the banana is no part of the fruit."""
+    destinations = set(chain.from_iterable(step.targets for step in steps))
+    forbidden = entities.of(span for span in markup.spans if span.mood is Mood.NO)
+    is_a = entities.domain.classes.is_a
+    for entity in {step.subject for step in steps}:
+        spared = [other for other in forbidden if other is not entity and other not in destinations]
+        for other in spared:
+            is_member = is_a(class_name(other.names[0]), entity.names[0])
+            if is_member and other.names != entity.names and not entity.count:
+                entity.determiners.add(Determiner.ALL)
+        if entity.many:
+            entity.related += [(Except, other) for other in spared]
 
 
-def _timed(steps: list[Step], markup: Markup) -> list[Step]:
-    """The steps, with a time that was said on the one that runs an appliance."""
-    if markup.kind is Utterance.TOLD or not (steps and (spans := markup.of(Sort.FOR))):
+def _with_duration(steps: list[RequestedStep], markup: Markup) -> list[RequestedStep]:
+    """The steps, with a duration that was said put on the one that runs an appliance."""
+    durations = markup.of(Sort.FOR)
+    if markup.kind is Utterance.TOLD or not steps or not durations:
         return steps
-    said = quantities(markup.words[spans[0].start : spans[0].end])
-    times = [quantity.size for quantity in said if quantity.dimension == "time"]
+    said = quantities(markup.words_of(durations[0]))
+    seconds = [quantity.size for quantity in said if quantity.dimension == "time"]
+    if not seconds:  # "for a bit"
+        return steps
     timed = [step for step in steps if step.want in _TIMED]
-    if not times:  # "for a bit"
-        return steps
-    if len(spans) > 1 or not timed:
-        problem = f'The robot cannot keep to "{markup.text(spans[-1])}". It can time one appliance.'
+    if len(durations) > 1 or not timed:
+        problem = f'I cannot keep to "{markup.text(durations[-1])}". I can time one appliance.'
         raise NotUnderstoodError(problem, impossible=True)
-    return [replace(step, seconds=sum(times)) if step is timed[0] else step for step in steps]
+    return [replace(step, seconds=sum(seconds)) if step is timed[0] else step for step in steps]

@@ -1,125 +1,158 @@
-"""Drops the steps that only serve others, so that what is left is what was asked for."""
+"""Drops the steps of a request that only serve others, so that the planner may find its own way.
 
-from collections.abc import Iterator
+"Go to the kitchen, open the fridge and put the milk in" asks only that the milk be in the fridge.
+A narrative (`told`) lists every movement, so more of its steps are dropped than of an order's.
+"""
 
-from lookplangraph.knowledge.classes import abilities, is_a
-from lookplangraph.knowledge.enumerations import State
+from itertools import chain
+
 from lookplangraph.language.drafts import Near
-from lookplangraph.language.reader.coreference import Thing
-from lookplangraph.language.reader.steps import Step, removal
-from lookplangraph.scene.domain import BUILT_IN
-from lookplangraph.scene.goals import From, Predicate
+from lookplangraph.language.reader.coreference import Entity
+from lookplangraph.language.reader.steps import RequestedStep
+from lookplangraph.scene.domain import Domain
+from lookplangraph.scene.goals import Predicate
+from lookplangraph.scene.node import State
+
+_MINOR = (State.OPEN, State.CLOSED, Predicate.HOLDING)
+"""In a narrative, such a step is seldom the point."""
 
 
-def ends_of(steps: list[Step], told: bool) -> list[Step]:
-    _place_by_company(steps)
+def essential_steps(steps: list[RequestedStep], told: bool, domain: Domain) -> list[RequestedStep]:
+    """The steps that were asked for their own sake. The others may help to describe entities."""
+    _add_landmarks(steps)
     if told:
-        placed = {step.thing for step in steps if step.targets}
-        steps = [s for s in steps if s.want is not Predicate.HOLDING or s.thing not in placed]
-    steps = _without_waypoints(steps, told)
-    steps = list(_by_appliance(steps) if told else _by_result(steps))
-    return [s for at, s in enumerate(steps) if not _is_means(at, steps, told)] or steps[-1:]
+        steps = _without_carrying(steps)
+    steps = _without_waypoints(steps, told, domain)
+    steps = _as_appliance_runs(steps, domain) if told else _as_treatments(steps, domain)
+    ends = [step for step in steps if not _is_means(step, steps, told, domain)]
+    return ends or steps[-1:]
 
 
-def _place_by_company(steps: list[Step]) -> None:
+def _add_landmarks(steps: list[RequestedStep]) -> None:
     """Where one has just gone, or taken a thing, tells which lamp or table is meant next."""
-    visited: list[Thing] = []
-    for at, step in enumerate(steps):
+    visited: list[Entity] = []
+    for position, step in enumerate(steps):
         if step.want is Predicate.NEAR:
-            goes_on = at > 0 and steps[at - 1].want is Predicate.NEAR
-            visited = [*visited, step.thing] if goes_on else [step.thing]
-        elif not (step.thing.many and step.moves):
-            for thing in (step.thing, *step.targets):
-                thing.related += [(Near, place) for place in visited if place is not thing]
-        for earlier in steps[:at]:
+            if position == 0 or steps[position - 1].want is not Predicate.NEAR:
+                visited = []
+            visited.append(step.subject)
+        elif not (step.subject.many and step.moves):
+            for entity in (step.subject, *step.targets):
+                entity.related += [(Near, place) for place in visited if place is not entity]
+        for earlier in steps[:position]:
             if earlier.want is Predicate.AT and step.undoes(earlier):
                 for target in step.targets:
                     target.related.append((Near, earlier.targets[0]))
 
 
-def _without_waypoints(steps: list[Step], told: bool) -> list[Step]:
-    """Drop what a later step undoes, unless it was asked for its own sake."""
-    kept: list[Step] = []
-    emptied: set[Thing] = set()
-    for at, step in enumerate(steps):
-        undoing = [later for later in steps[at + 1 :] if later.undoes(step)]
+def _without_carrying(steps: list[RequestedStep]) -> list[RequestedStep]:
+    """Drop the picking up of what is then put somewhere."""
+    placed = {step.subject for step in steps if step.targets}
+    return [
+        step for step in steps if not (step.want is Predicate.HOLDING and step.subject in placed)
+    ]
+
+
+def _without_waypoints(
+    steps: list[RequestedStep], told: bool, domain: Domain
+) -> list[RequestedStep]:
+    """Drop what a later step undoes. A stay in an appliance becomes the state that it gives."""
+    kept: list[RequestedStep] = []
+    emptied: set[Entity] = set()
+    for position, step in enumerate(steps):
+        undoing = [later for later in steps[position + 1 :] if later.undoes(step)]
         if not undoing or (step.targets and undoing[0].negated):
             kept.append(step)
         elif step.targets and step.targets == undoing[-1].targets:
             continue
-        elif step.targets and (states := _treatments(step.targets[0])):
-            kept += [Step(step.thing, state, step.stage) for state in states]
+        elif step.targets and (states := _states_given_by(step.targets[0], domain)):
+            kept += [RequestedStep(step.subject, state, step.stage) for state in states]
             emptied.add(step.targets[0])
-        elif not told and _is_an_end(step, undoing[0], steps):
+        elif not told and _is_wanted_meanwhile(step, undoing[0], steps):
             kept.append(step)
     if told:
-        kept = [step for step in kept if not _switches_back(step, steps)]
-    emptied -= {target for step in kept for target in step.targets}
-    return [step for step in kept if step.thing not in emptied or step.want is not State.TURNED_ON]
+        kept = [step for step in kept if not _switches_back_off(step, steps)]
+    for step in kept:
+        emptied.difference_update(step.targets)
+    return [step for step in kept if not (step.want is State.TURNED_ON and step.subject in emptied)]
 
 
-def _switches_back(step: Step, steps: list[Step]) -> bool:
+def _switches_back_off(step: RequestedStep, steps: list[RequestedStep]) -> bool:
     return step.want is State.TURNED_OFF and any(map(step.undoes, steps[: steps.index(step)]))
 
 
-def _is_an_end(step: Step, undoing: Step, steps: list[Step]) -> bool:
+def _is_wanted_meanwhile(
+    step: RequestedStep, undoing: RequestedStep, steps: list[RequestedStep]
+) -> bool:
+    """Whether a step that is undone later was still asked for: "open it, then close it"."""
     if isinstance(step.want, State):
-        return not _is_used(step.thing, steps)
+        return not _is_loaded_or_emptied(step.subject, steps)
     return step.want in (Predicate.INSIDE, Predicate.ONTOP) and undoing.stage > step.stage
 
 
-def _by_appliance(steps: list[Step]) -> Iterator[Step]:
-    """An account that says to wash something, and loads a washer, asks that the washer be run."""
-    loaded = [target for step in steps for target in step.targets]
+def _as_appliance_runs(steps: list[RequestedStep], domain: Domain) -> list[RequestedStep]:
+    """A narrative that says to wash something, and loads a washer, asks that the washer be run."""
+    loaded = list(chain.from_iterable(step.targets for step in steps))
+    result = []
     for step in steps:
-        appliance = next((thing for thing in loaded if step.want in _treatments(thing)), None)
-        if appliance is None:
-            yield step
-        elif step.want is not State.COLD:
-            yield Step(appliance, State.TURNED_ON, step.stage)
+        appliances = [each for each in loaded if step.want in _states_given_by(each, domain)]
+        if not appliances:
+            result.append(step)
+        elif step.want is not State.COLD:  # A fridge needs no starting.
+            result.append(RequestedStep(appliances[0], State.TURNED_ON, step.stage))
+    return result
 
 
-def _by_result(steps: list[Step]) -> Iterator[Step]:
+def _as_treatments(steps: list[RequestedStep], domain: Domain) -> list[RequestedStep]:
     """To load a washer and start it is to have its load washed, and not to leave it on."""
+    result = []
     for step in steps:
-        load = [other.thing for other in steps if step.thing in other.targets and not other.negated]
-        states = [state for state in _treatments(step.thing) if state is not State.COLD]
+        appliance = step.subject
+        load = [
+            other.subject for other in steps if appliance in other.targets and not other.negated
+        ]
+        states = [each for each in _states_given_by(appliance, domain) if each is not State.COLD]
         if step.want is State.TURNED_ON and load and len(states) == 1:
-            yield from (Step(thing, states[0], step.stage) for thing in load)
+            result += [RequestedStep(entity, states[0], step.stage) for entity in load]
         else:
-            yield step
+            result.append(step)
+    return result
 
 
-def _treatments(appliance: Thing) -> list[State]:
+def _states_given_by(appliance: Entity, domain: Domain) -> list[State]:
     """The states that an appliance of this name gives to what is in it."""
-    can = abilities(appliance.names[0])
-    return [treatment.state for treatment in BUILT_IN.treatments_of(can)]
+    abilities = domain.classes.abilities(appliance.names[0])
+    return [treatment.state for treatment in domain.treatments_of(abilities)]
 
 
-def _is_used(holder: Thing, steps: list[Step]) -> bool:
-    """Whether something is put into it or taken from it."""
-    return any(holder in s.targets or (From, holder) in s.thing.related for s in steps if s.moves)
+def _is_loaded_or_emptied(holder: Entity, steps: list[RequestedStep]) -> bool:
+    moves = [step for step in steps if step.moves]
+    return any(holder in step.targets or holder in step.subject.sources() for step in moves)
 
 
-def _is_means(at: int, steps: list[Step], told: bool) -> bool:
-    """Whether a step is a going, an opening or a picking up that only serves another."""
-    step, after = steps[at], steps[at + 1 :]
-    others = [s for s in steps if s is not step and s.want is not Predicate.NEAR]
+def _is_means(step: RequestedStep, steps: list[RequestedStep], told: bool, domain: Domain) -> bool:
+    """Whether a step is a going, an opening or a picking up that only serves another step."""
+    later = steps[steps.index(step) + 1 :]
+    other_acts = [each for each in steps if each is not step and each.want is not Predicate.NEAR]
     if step.want is Predicate.NEAR:
-        goes_on_later = all(s.want is Predicate.NEAR and s.stage > step.stage for s in after)
-        return bool(after or others) if told else not goes_on_later
+        if told:
+            return bool(later or other_acts)
+        is_tour = all(each.want is Predicate.NEAR and each.stage > step.stage for each in later)
+        return not is_tour
     if step.want is State.OPEN:
-        return _is_used(step.thing, after) or (told and bool(others))
-    if step.want is not Predicate.HOLDING or removal(step):
+        return _is_loaded_or_emptied(step.subject, later) or (told and bool(other_acts))
+    if step.want is not Predicate.HOLDING or step.cleared_places:
         return False
-    if not told:
-        own = step.thing.many and any(s.thing is step.thing for s in after)
-        return own or any(s.targets and s.thing is not step.thing for s in after)
-    minor = (State.OPEN, State.CLOSED, Predicate.HOLDING)
-    ends = [s for s in others if s.want not in minor and not _is_lighting(s)]
-    rivals = [s for s in (*ends, *after) if s in ends or s.want is Predicate.HOLDING]
-    return step.negated or any(s.thing is not step.thing for s in rivals)
+    if told:
+        # Holding a thing is the point only if nothing else is, as in looking at it under a lamp.
+        rivals = [each for each in other_acts if _is_major(each, domain)]
+        rivals += [each for each in later if each.want is Predicate.HOLDING]
+        return step.negated or any(each.subject is not step.subject for each in rivals)
+    if step.subject.many and any(each.subject is step.subject for each in later):
+        return True
+    return any(each.targets and each.subject is not step.subject for each in later)
 
 
-def _is_lighting(step: Step) -> bool:
-    return step.want is State.TURNED_ON and is_a(step.thing.names[0], "light")
+def _is_major(step: RequestedStep, domain: Domain) -> bool:
+    is_light = domain.classes.is_a(step.subject.names[0], "light")
+    return step.want not in _MINOR and not (step.want is State.TURNED_ON and is_light)

@@ -1,135 +1,174 @@
-"""Verbs and states that the network has no label for, looked up among a site's own."""
+"""Interprets the verbs that the network has no label for, as a site's own skills and states."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language import lexicon
-from lookplangraph.language.drafts import EXACT_NAME, SPEAKER
+from lookplangraph.language.drafts import EXACT_NAME
 from lookplangraph.language.grounding.finder import CandidateFinder
-from lookplangraph.language.reader.coreference import Thing, Things
+from lookplangraph.language.reader.coreference import Entities, Entity
 from lookplangraph.language.reader.markup import PLACINGS, Link, Markup, Mood, Sort, Span
-from lookplangraph.language.reader.noun_phrases import Which
-from lookplangraph.language.reader.steps import Step
+from lookplangraph.language.reader.noun_phrases import Determiner
+from lookplangraph.language.reader.steps import RequestedStep
 from lookplangraph.language.readings import Ban, NotUnderstoodError
 from lookplangraph.language.text import MAX_QUOTED, split_words, spoken, stem
+from lookplangraph.language.wording import cannot_do
 from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.names import words
+from lookplangraph.scene.node import State
 from lookplangraph.scene.skills import Skill
 
-_SMALL_WORDS = lexicon.DEFINITE | lexicon.INDEFINITE | lexicon.PRONOUNS | lexicon.SPEAKER
+_SMALL_WORDS = lexicon.DEFINITE | lexicon.INDEFINITE | lexicon.PRONOUNS | lexicon.SPEAKER_WORDS
+
+Arguments = dict[str, Entity]
+"""The entity that was named for each of some parameters of a skill."""
 
 
 def ways_to_say(skill: Skill) -> list[str]:
+    """A skill's name in words, and the other phrases that its site gives for it."""
     return [words(skill.verb), *skill.says]
 
 
-class Verbs:
-    def __init__(self, markup: Markup, things: Things, finder: CandidateFinder) -> None:
-        self._markup, self._things, self._finder = markup, things, finder
-        self._domain = finder.scene.domain
-        self.machines: list[Ban] = []
-        """Keeps each skill to the machine that was named for it."""
+class SiteVerbs:
+    """Matches the verbs of one markup, such as "charge" or "water", to what a site declares."""
+
+    def __init__(self, markup: Markup, entities: Entities, finder: CandidateFinder) -> None:
+        self._markup = markup
+        self._entities = entities
+        self._finder = finder
+        self._scene = finder.scene
+        self.machine_bans: list[Ban] = []
+        """Bans that keep each skill to the machine that was named for it."""
         self.sure = True
+        """This becomes false if a verb's object had to be guessed at."""
 
     def mood_of(self, span: Span) -> Mood:
-        """A verb is in the mood of what it is done to."""
-        objects = self._markup.linking(Link.DOES, to=span) if span.sort is Sort.VERB else []
-        return next((s.mood for s in (span, *objects) if s.mood is not Mood.ORDER), Mood.ORDER)
+        """The mood of a span. A verb that has none of its own takes that of its object."""
+        objects = self._objects_of(span) if span.sort is Sort.VERB else []
+        for each in (span, *objects):
+            if each.mood is not Mood.ORDER:
+                return each.mood
+        return Mood.ORDER
 
     def skill(self, span: Span) -> Skill | None:
-        """The skill whose longest saying is in the sentence, and has a word in the span."""
-        own, said = self._stems(span), _stems(self._markup.words)
-        fitting = [
-            (len(saying), skill)
-            for skill in self._domain.site_skills
-            for saying in (_stems(split_words(text)) for text in ways_to_say(skill))
-            if saying <= said and saying & own
-        ]
-        return max(fitting, key=lambda fit: fit[0])[1] if fitting else None
+        """The skill with the longest phrase that is in the sentence and has a word in the span."""
+        in_span, in_sentence = _stems(self._markup.words_of(span)), _stems(self._markup.words)
+        best, longest = None, 0
+        for skill in self._scene.domain.site_skills:
+            for text in ways_to_say(skill):
+                phrase = _stems(split_words(text))
+                if phrase <= in_sentence and phrase & in_span and len(phrase) > longest:
+                    best, longest = skill, len(phrase)
+        return best
 
     def state(self, span: Span) -> State | None:
-        own, states = self._stems(span), self._domain.states.items()
-        named = (state for word, state in states if _stems(word.split("_")) <= own)
-        gained = [atom.predicate for atom in skill.gives] if (skill := self.skill(span)) else []
-        return next(named, None) or next((s for s in gained if isinstance(s, State)), None)
+        """The state that a span names, or else the first that its skill gives."""
+        in_span = _stems(self._markup.words_of(span))
+        for name, state in self._scene.domain.states.items():
+            if _stems(name.split("_")) <= in_span:
+                return state
+        if skill := self.skill(span):
+            for effect in skill.gives:
+                if isinstance(effect.predicate, State):
+                    return effect.predicate
+        return None
 
     def quoted(self, span: Span) -> str:
         """A verb and what it is done to, in the speaker's words."""
-        parts = [span, *self._markup.linking(Link.DOES, to=span)]
+        parts = [span, *self._objects_of(span)]
         start, end = min(part.start for part in parts), max(part.end for part in parts)
         return spoken(self._markup.words[start:end])[:MAX_QUOTED]
 
-    def cannot(self, quoted: str) -> str:
-        """The refusal of a verb that the robot lacks."""
-        own = "".join(f", and {words(skill.verb)}" for skill in self._domain.site_skills)
+    def refusal(self, quoted: str) -> str:
+        """The message for a verb that the robot lacks, which says what it can do."""
+        own = "".join(f", and {words(skill.verb)}" for skill in self._scene.domain.site_skills)
         return (
-            f'I cannot do "{quoted}". I can fetch and place things, open, close and '
+            f"{cannot_do([quoted])} I can fetch and place things, open, close and "
             f"switch them, heat, cool or wash them in an appliance{own}."
         )
 
-    def steps(self, span: Span, stage: int) -> list[Step]:
-        """What a verb asks for; nothing, if the site has no such skill or state."""
-        spans = self._markup.linking(Link.DOES, to=span)
-        objects = [t for other in spans for t in self._things[other] if t.names != (SPEAKER,)]
-        if (skill := self.skill(span)) is None:
+    def steps(self, span: Span, stage: int) -> list[RequestedStep]:
+        """The steps that a verb asks for. There are none if the site has no such skill or state."""
+        object_spans = self._objects_of(span)
+        objects = [each for each in self._entities.of(object_spans) if not each.is_speaker]
+        skill = self.skill(span)
+        if skill is None:
             state = self.state(span)
-            return [Step(thing, state, stage) for thing in objects if state]
-        aids = [t for s in (span, *spans) for t in self._things.linked(s, Link.USING, *PLACINGS)]
-        tools = [t for s in (span, *spans) for t in self._things.linked(s, Link.USING)]
-        for room in filter(self._is_room, tools):  # "Water the plant in the hall" says which one.
-            for thing in objects:
-                thing.related.append((From, room))
-        bindings = [self._bind(skill, thing, aids) for thing in objects]
-        bindings = bindings or [self._bind(skill, None, aids)]
-        return [step for bound in bindings for step in self._results(skill, bound, stage)]
+            return [RequestedStep(each, state, stage) for each in objects] if state else []
+        aids: list[Entity] = []
+        for each in (span, *object_spans):
+            aids += self._entities.linked(each, Link.USING, *PLACINGS)
+            for room in filter(self._is_room, self._entities.linked(each, Link.USING)):
+                for entity in objects:  # "Water the plant in the hall" says which plant.
+                    entity.related.append((From, room))
+        calls = [self._arguments(skill, each, aids) for each in objects]
+        steps: list[RequestedStep] = []
+        for arguments in calls or [self._arguments(skill, None, aids)]:
+            steps += self._results(skill, arguments, stage)
+        return steps
 
-    def _is_room(self, thing: Thing) -> bool:
-        meant = self._finder.best(thing.selector())
-        return bool(meant) and set(meant) <= set(self._finder.scene.places)
+    def _objects_of(self, verb: Span) -> list[Span]:
+        return self._markup.linking(Link.DOES, to=verb)
 
-    def _bind(self, skill: Skill, subject: Thing | None, aids: list[Thing]) -> dict[str, Thing]:
-        """The thing for each of a skill's parameters that was named."""
-        bound: dict[str, Thing] = {}
-        for thing in filter(None, (subject, *aids)):
-            meant = set(self._finder.best(thing.selector()))
-            free = [parameter for parameter in skill.takes if parameter.name not in bound]
-            fitting = [p for p in free if meant & {n.id for n in self._finder.scene.fitting(p)}]
-            if fitting:
-                bound[fitting[0].name] = thing
-                if thing is not subject:
-                    self.machines.append(Ban((skill.verb,), thing.selector(), sparing=True))
-            elif thing is subject and meant:
-                name = words(thing.names[0])
-                raise NotUnderstoodError(f"The robot cannot {words(skill.verb)} the {name}.", True)
-            elif thing is subject:  # In "brew me a coffee", the coffee is the cup that gets it.
-                sayings = _stems(split_words(" ".join(ways_to_say(skill))))
-                self.sure &= _stems(thing.names[0].split("_")) <= sayings
-                stand_in = self._any(skill, skill.gives[0].names[0])
-                thing.names, thing.filters = stand_in.names, stand_in.filters
-                thing.which = thing.which | stand_in.which
-                bound[skill.gives[0].names[0]] = thing
-        return bound
+    def _is_room(self, entity: Entity) -> bool:
+        meant = self._finder.best(entity.selector())
+        return bool(meant) and set(meant) <= set(self._scene.places)
 
-    def _results(self, skill: Skill, bound: dict[str, Thing], stage: int) -> Iterable[Step]:
+    def _arguments(self, skill: Skill, patient: Entity | None, aids: list[Entity]) -> Arguments:
+        """Assign a verb's object, and then its machines and places, to a skill's parameters."""
+        arguments: Arguments = {}
+        if patient:
+            parameter = self._parameter_for(patient, skill, arguments)
+            arguments[parameter or self._take_as_product(patient, skill)] = patient
+        for aid in aids:
+            if parameter := self._parameter_for(aid, skill, arguments):
+                arguments[parameter] = aid
+                self.machine_bans.append(Ban((skill.verb,), aid.selector(), sparing=True))
+        return arguments
+
+    def _parameter_for(self, entity: Entity, skill: Skill, taken: Arguments) -> str | None:
+        """The name of the first free parameter that an entity could be given for."""
+        meant = set(self._finder.best(entity.selector()))
+        for parameter in skill.takes:
+            fitting = {node.id for node in self._scene.fitting(parameter)}
+            if parameter.name not in taken and meant & fitting:
+                return parameter.name
+        return None
+
+    def _take_as_product(self, patient: Entity, skill: Skill) -> str:
+        """In "brew me a coffee", make the coffee stand for the cup, and return that parameter."""
+        name = patient.names[0]
+        if self._finder.best(patient.selector()):
+            problem = f"I cannot {words(skill.verb)} the {words(name)}."
+            raise NotUnderstoodError(problem, impossible=True)
+        skill_words = _stems(split_words(" ".join(ways_to_say(skill))))
+        if not _stems(name.split("_")) <= skill_words:
+            self.sure = False
+        parameter = skill.gives[0].names[0]
+        vessel = self._any_for(skill, parameter)
+        patient.names, patient.filters = vessel.names, vessel.filters
+        patient.determiners = patient.determiners | vessel.determiners
+        return parameter
+
+    def _results(self, skill: Skill, arguments: Arguments, stage: int) -> Iterator[RequestedStep]:
         """What a skill gives to the first thing that was named, without its side effects."""
-        gains = [atom for atom in skill.gives if atom.predicate is not Predicate.NEAR]
-        main = next((name for name in bound if any(name in atom.names for atom in gains)), None)
-        main = main or (gains or skill.gives)[0].names[0]
-        about = [atom for atom in gains or skill.gives if main in atom.names]
-        own = [atom for atom in about if atom.predicate not in (*State, *Predicate)]
-        for atom in own or about:
-            subject, *targets = (bound.get(name) or self._any(skill, name) for name in atom.names)
-            yield Step(subject, atom.predicate, stage, tuple(targets), negated=not atom.positive)
+        gains = [effect for effect in skill.gives if effect.predicate is not Predicate.NEAR]
+        affected = set(chain.from_iterable(effect.names for effect in gains))
+        effects = gains or list(skill.gives)
+        main = next((name for name in arguments if name in affected), effects[0].names[0])
+        on_main = [effect for effect in effects if main in effect.names]
+        sites_own = [effect for effect in on_main if effect.predicate not in (*State, *Predicate)]
+        for effect in sites_own or on_main:
+            named = [arguments.get(name) or self._any_for(skill, name) for name in effect.names]
+            subject, targets = named[0], tuple(named[1:])
+            yield RequestedStep(subject, effect.predicate, stage, targets, not effect.positive)
 
-    def _any(self, skill: Skill, name: str) -> Thing:
-        parameter = next(parameter for parameter in skill.takes if parameter.name == name)
-        classes = dict.fromkeys(node.cls for node in self._finder.scene.fitting(parameter))
-        return Thing(
-            tuple(classes) or (parameter.cls or name,), {Which.INDEFINITE}, filters=[EXACT_NAME]
-        )
-
-    def _stems(self, span: Span) -> set[str]:
-        return _stems(self._markup.words[span.start : span.end])
+    def _any_for(self, skill: Skill, name: str) -> Entity:
+        """An entity that means any node which fits one of a skill's parameters."""
+        parameter = next(each for each in skill.takes if each.name == name)
+        classes = tuple(dict.fromkeys(node.cls for node in self._scene.fitting(parameter)))
+        names = classes or (parameter.cls or name,)
+        return Entity(names, {Determiner.INDEFINITE}, filters=[EXACT_NAME])
 
 
 def _stems(said: Iterable[str]) -> set[str]:
