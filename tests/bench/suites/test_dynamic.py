@@ -10,10 +10,9 @@ import pytest
 import lookplangraph
 from lookplangraph.bench.published import DYNAMIC_SUITES
 from lookplangraph.bench.scoring.validator import validate_plan
-from lookplangraph.bench.suites import dynamic_behavior, load_suite
+from lookplangraph.bench.suites import load_suite
 from lookplangraph.bench.suites.archives import EAI_EVAL
-from lookplangraph.bench.suites.changes import Change
-from lookplangraph.bench.suites.placements import Placements
+from lookplangraph.bench.suites.dynamic import BEHAVIOR_TASKS, Placements, WorldChange
 from lookplangraph.bench.suites.stale import make_stale
 from lookplangraph.bench.suites.suite_cache import edition
 from lookplangraph.formats import load_tasks, save_tasks, scene_to_data
@@ -40,7 +39,7 @@ def tasks(request):
 def test_half_is_stale_in_four_ways_and_a_third_is_for_development(tasks):
     tags = Counter(tag for task in tasks for tag in task.tags)
     assert (len({task.instruction for task in tasks}), tags["stale"], tags["dev"]) == (50, 25, 17)
-    assert [tags[change] for change in Change] == [7, 6, 6, 6]
+    assert [tags[change] for change in WorldChange] == [7, 6, 6, 6]
     for task in tasks:
         assert (scene_to_data(task.map) != scene_to_data(task.world)) == ("stale" in task.tags)
 
@@ -59,21 +58,21 @@ def test_each_change_is_what_its_tag_says(tasks):
     for task in (task for task in tasks if "stale" in task.tags):
         old, new = task.map, task.world
         for node in goal_objects(parse_goal(task.goal), new):
-            if Change.MISSING in task.tags:
+            if WorldChange.MISSING in task.tags:
                 assert node.id not in old
                 continue
             root = new.root(node.id).id
             moved = next(n for n in (node, *new.ancestors(node.id)) if n.parent == root)
             assert root != old.site(node.id)
             assert (root, moved.relation) in placements.spots(moved.cls, new)
-            assert bool(new.closed_around(moved.id)) == (Change.SHUT_AWAY in task.tags)
-            if Change.SHUT_AWAY not in task.tags:
+            assert bool(new.closed_around(moved.id)) == (WorldChange.SHUT_AWAY in task.tags)
+            if WorldChange.SHUT_AWAY not in task.tags:
                 same_room = new.place_of(node.id) == old.place_of(node.id)
-                assert same_room == (Change.SAME_ROOM in task.tags)
+                assert same_room == (WorldChange.SAME_ROOM in task.tags)
 
 
 def test_a_stale_task_survives_a_task_file_and_is_not_made_stale_twice(tasks, tmp_path):
-    task = next(task for task in tasks if Change.MISSING in task.tags)
+    task = next(task for task in tasks if WorldChange.MISSING in task.tags)
     save_tasks([task], tmp_path / "tasks.jsonl")
     [read] = load_tasks(tmp_path / "tasks.jsonl")
     assert read.tags == task.tags
@@ -82,7 +81,7 @@ def test_a_stale_task_survives_a_task_file_and_is_not_made_stale_twice(tasks, tm
 
 
 def test_only_classes_with_no_model_are_swapped():
-    swaps = [each for each, _ in read_document(dynamic_behavior.DATA)["tasks"].values()]
+    swaps = [each for each, _ in read_document(BEHAVIOR_TASKS)["tasks"].values()]
     assert {cls for each in swaps for cls in each}.isdisjoint(CATALOGUE)
     assert all(len(set(each.values())) == len(each) for each in swaps)
 

@@ -10,8 +10,7 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import ContextOverflowError
 from lookplangraph.models.base import Reply
 from lookplangraph.planners.base import Outcome
-from lookplangraph.planners.baselines.graph_text import graph_text
-from lookplangraph.planners.baselines.plan_reader import read_plan
+from lookplangraph.planners.baselines.prompt_text import graph_text, read_plan
 from lookplangraph.planners.templates import dialogue
 
 BASELINES = ["llm-as-planner", "llm+p", "sayplan", "sayplan-lite", "react"]

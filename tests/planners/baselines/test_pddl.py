@@ -10,7 +10,8 @@ from lookplangraph import Agent
 from lookplangraph.bench.scoring.validator import replay
 from lookplangraph.errors import InputError
 from lookplangraph.planners.baselines import pddl
-from lookplangraph.planners.baselines.pddl.domain_text import node_id, pddl_name
+from lookplangraph.planners.baselines.pddl.solving import SolverResult
+from lookplangraph.planners.baselines.pddl.syntax import node_id, pddl_name
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.names import slug
@@ -31,7 +32,7 @@ def solved(scene, text, **options):
     """Fast Downward's plan, once the simulator and the judge have passed it."""
     goal = parse_goal(text, scene.domain)
     solution = pddl.solve(scene, goal, **options)
-    assert solution.status is pddl.Status.SOLVED
+    assert solution.status is pddl.SolverStatus.SOLVED
     history, _, illegal = replay(scene, solution.plan)
     assert illegal is None
     assert holds(goal, history)
@@ -92,7 +93,7 @@ def test_optimal_plans_are_as_short_as_the_simulator_allows(goal):
 def test_what_cannot_be_done_is_unsolvable(goal):
     scene = flat()
     scene.floor = scene.floor.without("hall", "study")
-    assert pddl.solve(scene, parse_goal(goal)) == pddl.Solution(pddl.Status.UNSOLVABLE)
+    assert pddl.solve(scene, parse_goal(goal)) == SolverResult(pddl.SolverStatus.UNSOLVABLE)
 
 
 def test_a_sites_skills_doors_and_people_give_plans_as_short_as_the_simulator_allows():
@@ -137,7 +138,7 @@ def test_llm_plus_p_is_given_the_sites_domain_and_layout():
 def test_a_hard_problem_stops_at_the_time_limit():
     scene = flat(", ".join(f"{{id: plate_{n}, ontop: table_1}}" for n in range(30)))
     solution = pddl.solve(scene, parse_goal("ontop(all plate, desk)"), optimal=True, seconds=1)
-    assert solution == pddl.Solution(pddl.Status.TIMED_OUT)
+    assert solution == SolverResult(pddl.SolverStatus.TIMED_OUT)
 
 
 @given(st.text().map(slug).filter(bool))

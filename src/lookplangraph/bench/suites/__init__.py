@@ -1,87 +1,113 @@
-"""GraSIF and the dynamic suites, built from their sources. See docs/benchmark.md."""
+"""The suites of tasks, and how they are built. See docs/reference/grasif.md.
+
+Start at `load_suite`, below. `office` and `requests` are our own, and are read from `data/`. The
+others are built from two published `archives.py`, by `behavior.py` (which reads `bddl.py`),
+`robothow.py` and `dynamic.py`. Building is slow, so `suite_cache.py` keeps the result.
+
+`selection.py` picks a run's tasks from a suite or from a file, which may be in the form of
+`authors_tasks.py`. `stale.py` can then put their maps out of date.
+"""
 
 import hashlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from lookplangraph.bench.published import DYNAMIC_SUITES
 from lookplangraph.bench.records import DEV, SPLITS, TEST
-from lookplangraph.bench.suites import behavior, dynamic_behavior, dynamic_home, office, robothow
-from lookplangraph.bench.suites.archives import BDDL, EAI_EVAL, Source, identify
-from lookplangraph.bench.suites.changes import change_half
-from lookplangraph.bench.suites.placements import Placements
-from lookplangraph.bench.suites.suite_cache import cached
+from lookplangraph.bench.suites import behavior, dynamic, robothow
+from lookplangraph.bench.suites.archives import BDDL, EAI_EVAL, Archive, identify_archives
+from lookplangraph.bench.suites.suite_cache import cached_suite
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.formats import Task, load_tasks
+from lookplangraph.formats import Task, load_scene, load_tasks
+from lookplangraph.formats.documents import read_document
 from lookplangraph.planners.goal import solve
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import parse_goal
 
 __all__ = ["SUITES", "load_suite"]
 
-_PARTS = ("behavior", "robothow", "office")
+_GRASIF = ("behavior", "robothow", "office")
 REQUESTS = "requests"
-SUITES = (*_PARTS, "grasif", *DYNAMIC_SUITES, REQUESTS)
+SUITES = (*_GRASIF, "grasif", *DYNAMIC_SUITES, REQUESTS)
+
+_DATA = Path(__file__).with_name("data")
 
 
 def load_suite(name: str, archives: Sequence[Path] = ()) -> list[Task]:
-    """A suite's tasks. A source is downloaded on first use, unless it is among `archives`."""
+    """Load the tasks of a suite, such as `office` or `grasif`.
+
+    On first use a suite is built, from a published archive that is downloaded unless it is among
+    the files in `archives`.
+    """
     if name not in SUITES:
         hint = suggestion(name, SUITES) or f" The suites are {', '.join(SUITES)}."
         raise InputError(f"There is no suite {name}.{hint}")
     if name == REQUESTS:
         return _requests()
-    given = identify(archives)
-    parts = _PARTS if name == "grasif" else (name,)
-    return [task for part in parts for task in cached(part, partial(_build, part, given))]
+    given = identify_archives(archives)
+    parts = _GRASIF if name == "grasif" else (name,)
+    tasks = []
+    for part in parts:
+        tasks += cached_suite(part, partial(_build, part, given))
+    return tasks
 
 
 def _requests() -> list[Task]:
-    """What people say, at sites of its own. Each part has its own writer and its own sites."""
-    folder = Path(__file__).with_name("data") / REQUESTS
-    return [
-        replace(task, tags=(REQUESTS, part, *task.tags))
-        for part in SPLITS
-        for task in load_tasks(folder / part / "tasks.jsonl")
-    ]
+    """Read the suite of everyday requests. Each split has its own writer and its own sites."""
+    tasks = []
+    for split in SPLITS:
+        for task in load_tasks(_DATA / REQUESTS / split / "tasks.jsonl"):
+            tasks.append(replace(task, tags=(REQUESTS, split, *task.tags)))
+    return tasks
 
 
-def _build(name: str, given: dict[Source, Path]) -> list[Task]:
+def _build(name: str, given: dict[Archive, Path]) -> list[Task]:
+    """Build a suite, give each task a reference plan, and tag a third of them `dev`."""
     print(f"Building the {name} suite. This is done once.", file=sys.stderr)
     drafts = list(_drafts(name, given))
-    shuffled = sorted(
-        (task.id for task in drafts), key=lambda i: hashlib.sha256(i.encode()).digest()
-    )
-    dev = set(shuffled[: round(len(drafts) / 3)])
-    return [
-        replace(
-            task,
-            id=f"{name}_{task.id}",
-            reference=task.reference or _search(task),
-            tags=(name, DEV if task.id in dev else TEST, *task.tags),
-        )
-        for task in drafts
-    ]
+    shuffled = sorted(drafts, key=lambda task: hashlib.sha256(task.id.encode()).digest())
+    dev_ids = {task.id for task in shuffled[: round(len(drafts) / 3)]}
+    tasks = []
+    for task in drafts:
+        tags = (name, DEV if task.id in dev_ids else TEST, *task.tags)
+        reference = task.reference or _find_reference(task)
+        tasks.append(replace(task, id=f"{name}_{task.id}", reference=reference, tags=tags))
+    return tasks
 
 
-def _drafts(name: str, given: dict[Source, Path]) -> Iterable[Task]:
-    if name == "office":
-        return office.build()
-    if name == "behavior":
-        return behavior.build(BDDL.fetch(given))
-    virtualhome = EAI_EVAL.fetch(given)
-    if name == "robothow":
-        return robothow.build(virtualhome)
-    placements = Placements(virtualhome)
-    if name == "dynamic-home":
-        return change_half(list(dynamic_home.build(virtualhome, placements)), placements)
-    return change_half(list(dynamic_behavior.build(BDDL.fetch(given))), placements)
+def _drafts(name: str, given: dict[Archive, Path]) -> Iterable[Task]:
+    match name:
+        case "office":
+            return _office()
+        case "behavior":
+            return behavior.build(BDDL.fetch(given))
+        case "robothow":
+            return robothow.build(EAI_EVAL.fetch(given))
+        case "dynamic-home":
+            return dynamic.build_home(EAI_EVAL.fetch(given))
+        case _:
+            return dynamic.build_behavior(BDDL.fetch(given), EAI_EVAL.fetch(given))
 
 
-def _search(task: Task) -> tuple[Action, ...]:
+def _office() -> Iterator[Task]:
+    """Read the tasks of our own office building, which is on the scale of SayPlan's.
+
+    It has 37 rooms along six corridors. A request names a need about as often as an object, and
+    others take common sense, negation or counting. Half are tagged `simple` and half `long`.
+    Nothing of SayPlan's (arXiv 2307.06135) is used.
+    """
+    scene = load_scene(_DATA / "office.yaml")
+    tasks = read_document(_DATA / "office_tasks.yaml")
+    for length in ("simple", "long"):
+        for name, task in tasks[length].items():
+            tags = ("model-written", length)
+            yield Task(name, task["instruction"], scene, scene, task["goal"], tags=tags)
+
+
+def _find_reference(task: Task) -> tuple[Action, ...]:
     plan = solve(task.world, parse_goal(task.goal)) if task.goal else None
     if not plan:
         raise RuntimeError(f"The search found no reference plan for {task.id}.")

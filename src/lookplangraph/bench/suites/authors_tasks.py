@@ -1,7 +1,8 @@
-"""Reads the task files of the paper's authors. See docs/reference/grasif.md.
+"""Reads the task files of the paper's authors. See docs/benchmark.md.
 
 Such a file is a JSON list of tasks, each with an instruction and two lists of nodes: `init` and
-`goal`. A task may list only the nodes that change, so the rest of its scene comes from a base.
+`goal`. A task may list only the nodes that change, so the rest of its scene comes from a base. We
+build the scene before and after the task, and make a goal of what differs between them.
 """
 
 import re
@@ -12,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from lookplangraph.bench.records import AUTHORS, NO_BASE, NO_CHANGE
+from lookplangraph.bench.suites.robothow import counted
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task, load_scene, scene_from_data, scene_to_data
 from lookplangraph.formats.documents import parse_document, read_text
@@ -39,13 +41,13 @@ _STATES = {
 _RELATIONS = {"ontop_of": ("ontop", "support"), "inside_of": ("inside", "contain")}
 """Each relation in our words, with the ability that it needs of the carrier."""
 
-Shape = TypeVar("Shape", bound=BaseModel)
+ModelT = TypeVar("ModelT", bound=BaseModel)
 Entries = dict[str, dict[str, Any]]
 """The places, assets and objects of one of our scene files, by id."""
 
 
 def _id(name: Any) -> Any:
-    """`["mug", 2]` is `mug_2`."""
+    """Turn one of their names into an id, so that `["mug", 2]` is `mug_2`."""
     parts = name if isinstance(name, list) else [name or ""]
     return slug(" ".join(map(str, parts)))
 
@@ -54,7 +56,9 @@ _Id = Annotated[str, BeforeValidator(_id)]
 _Words = Annotated[list[str], BeforeValidator(lambda words: words or [])]
 
 
-class _Node(BaseModel):
+class _AuthorsNode(BaseModel):
+    """A node as the authors write it. Which fields it uses depends on its type."""
+
     type: Literal["agent", "asset", "object", "place", "room", "scene"]
     name: _Id = ""
     location: _Id = ""
@@ -67,11 +71,13 @@ class _Node(BaseModel):
     properties: _Words = []
 
 
-class _Task(BaseModel):
+class _AuthorsTask(BaseModel):
+    """A task as the authors write it. `task` is its instruction."""
+
     id: int | str
     task: str
-    init: list[_Node]
-    goal: list[_Node]
+    init: list[_AuthorsNode]
+    goal: list[_AuthorsNode]
 
 
 def is_authors_file(path: Path) -> bool:
@@ -81,34 +87,33 @@ def is_authors_file(path: Path) -> bool:
 
 
 def load_authors_tasks(path: Path, base: Path | None = None) -> list[Task]:
-    """The tasks of a file, each in the base scene with its own nodes laid over it.
+    """Read a file's tasks. Each starts in the base scene, with the task's own nodes laid over it.
 
-    The base is one of our scenes, or a list of nodes in the authors' form. Without one, it is
-    made of every node that the file mentions.
+    The base is one of our scenes, or a list of nodes in the authors' form. Without one, it is made
+    of every node that the file mentions.
     """
-    listed = _parsed(path, _Task)
+    listed = _parsed(path, _AuthorsTask)
     if base is None:
         mentioned = [node for task in listed for node in (*task.init, *task.goal)]
-        common = _laid_over({}, reversed(mentioned))  # so that a node's first mention counts
+        common = _overlaid({}, reversed(mentioned))  # so that a node's first mention counts
     else:
         common = _base(base)
     tags = (AUTHORS,) if base else (AUTHORS, NO_BASE)
+    in_base = {entry["id"] for key in _SECTIONS for entry in common.get(key, ())}
     tasks = []
     for task in listed:
         source = f"{path}, task {task.id}"
-        known = {entry["id"] for key in _SECTIONS for entry in common.get(key, ())}
-        only_in_goal = [node for node in task.goal if node.name not in known and node.name]
-        before = _laid_over(common, [*only_in_goal, *task.init])
-        start, end = (
-            _scene(data, task, source) for data in (before, _laid_over(before, task.goal))
-        )
+        only_in_goal = [node for node in task.goal if node.name and node.name not in in_base]
+        before = _overlaid(common, [*only_in_goal, *task.init])
+        start = _scene(before, task, source)
+        end = _scene(_overlaid(before, task.goal), task, source)
         goal = _goal(start, end, task.task)
         own = tags if goal else (*tags, NO_CHANGE)
         tasks.append(Task(str(task.id), task.task, start, start, goal or None, tags=own))
     return tasks
 
 
-def _parsed(path: Path, shape: type[Shape]) -> list[Shape]:
+def _parsed(path: Path, shape: type[ModelT]) -> list[ModelT]:
     entries = parse_document(read_text(path, MAX_BYTES), str(path))
     parsed = []
     for number, entry in enumerate(entries, start=1):
@@ -123,16 +128,16 @@ def _parsed(path: Path, shape: type[Shape]) -> list[Shape]:
 
 def _base(path: Path) -> dict[str, Any]:
     if read_text(path, MAX_BYTES).lstrip().startswith("["):
-        return _laid_over({}, _parsed(path, _Node))
+        return _overlaid({}, _parsed(path, _AuthorsNode))
     return scene_to_data(load_scene(path))
 
 
 # From their nodes to our scene file
 
 
-def _laid_over(data: Mapping[str, Any], nodes: Iterable[_Node]) -> dict[str, Any]:
-    """A scene file's data, with some nodes in place of those that have their names."""
-    sections = {key: {entry["id"]: entry for entry in data.get(key, ())} for key in _SECTIONS}
+def _overlaid(data: Mapping[str, Any], nodes: Iterable[_AuthorsNode]) -> dict[str, Any]:
+    """Copy a scene file's data, with some nodes in place of those that have their names."""
+    sections = {key: _by_id(data.get(key, ())) for key in _SECTIONS}
     agent = dict(data.get("agent", {}))
     for node in nodes:
         if node.type == "agent":
@@ -147,7 +152,8 @@ def _laid_over(data: Mapping[str, Any], nodes: Iterable[_Node]) -> dict[str, Any
     return {**data, **{key: list(sections[key].values()) for key in _SECTIONS}, "agent": agent}
 
 
-def _entry(node: _Node, old: Mapping[str, Any]) -> dict[str, Any]:
+def _entry(node: _AuthorsNode, old: Mapping[str, Any]) -> dict[str, Any]:
+    """Write a node as an entry of our scene file, keeping what the old entry adds to it."""
     entry = {key: value for key, value in old.items() if key not in ("ontop", "inside", "place")}
     can = {_ABILITIES[word] for word in (*node.affordances, *node.states) if word in _ABILITIES}
     entry |= {
@@ -163,33 +169,52 @@ def _entry(node: _Node, old: Mapping[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def _scene(data: Mapping[str, Any], task: _Task, source: str) -> Scene:
-    """What is referred to but never listed is added, and a carrier can carry as it is used to."""
+def _scene(data: Mapping[str, Any], task: _AuthorsTask, source: str) -> Scene:
+    """Make a scene of the data, after adding whatever it refers to but never lists."""
     places, assets, objects = (_by_id(data[key]) for key in _SECTIONS)
-    uses = [
-        (n.related_to, _RELATIONS[n.relation][1]) for n in task.goal if n.relation in _RELATIONS
-    ]
-    for entry in objects.values():
-        uses += [(entry[key], ability) for key, ability in _RELATIONS.values() if key in entry]
-    for carrier, ability in uses:
+    for carrier, ability in _carriers_used(objects, task):
         if carrier and carrier not in places:
             unlisted = {"id": carrier, "place": _UNKNOWN_PLACE, "can": []}
             entry = objects.get(carrier) or assets.setdefault(carrier, unlisted)
             if "can" in entry:
                 entry["can"] = sorted({*entry["can"], ability})
     agent = {key: value for key, value in data["agent"].items() if value}
-    if any(key in objects.get(agent.get("holding", ""), ()) for key in ("ontop", "inside")):
+    held = objects.get(agent.get("holding", ""), {})
+    if "ontop" in held or "inside" in held:  # The task has put it down.
         del agent["holding"]
-    named = [*(asset["place"] for asset in assets.values()), agent.get("at")]
-    hub = next((place for place, entry in places.items() if entry.get("connects")), None)
-    for place in filter(None, named):
-        if place not in places and place not in assets:
-            places[place] = {"id": place, "connects": [hub] if hub else []}
-    places = places or {_UNKNOWN_PLACE: {"id": _UNKNOWN_PLACE}}
+    _add_unlisted_places(places, assets, agent.get("at"))
     agent.setdefault("at", next(iter(places)))
-    sections = zip(_SECTIONS, (places, assets, objects), strict=True)
-    whole = {**data, "agent": agent, **{key: list(entries.values()) for key, entries in sections}}
-    return scene_from_data(whole, source)
+    sections = {
+        "places": list(places.values()),
+        "assets": list(assets.values()),
+        "objects": list(objects.values()),
+    }
+    return scene_from_data({**data, "agent": agent, **sections}, source)
+
+
+def _carriers_used(objects: Entries, task: _AuthorsTask) -> list[tuple[str, str]]:
+    """List what carries an object, now or in the goal, each with the ability that this takes."""
+    used = []
+    for node in task.goal:
+        if node.relation in _RELATIONS:
+            _, ability = _RELATIONS[node.relation]
+            used.append((node.related_to, ability))
+    for entry in objects.values():
+        for relation, ability in _RELATIONS.values():
+            if relation in entry:
+                used.append((entry[relation], ability))
+    return used
+
+
+def _add_unlisted_places(places: Entries, assets: Entries, agent_at: str | None) -> None:
+    """Add the places that only an asset or the robot names, connected to the others if they are."""
+    connected = [place for place, entry in places.items() if entry.get("connects")]
+    named = [asset["place"] for asset in assets.values()]
+    for place in [*named, agent_at]:
+        if place and place not in places and place not in assets:
+            places[place] = {"id": place, "connects": connected[:1]}
+    if not places:
+        places[_UNKNOWN_PLACE] = {"id": _UNKNOWN_PLACE}
 
 
 def _by_id(entries: Iterable[Mapping[str, Any]]) -> Entries:
@@ -200,45 +225,44 @@ def _by_id(entries: Iterable[Mapping[str, Any]]) -> Entries:
 
 
 def _goal(start: Scene, end: Scene, instruction: str) -> str:
-    """What changes, apart from the agent's place.
+    """Write a goal that asks for each change between two scenes, apart from the robot's place.
 
-    The paper counts by class. So does this, but a node that the instruction names by its id must
-    be that one, and so must one whose change no count would show.
+    The paper counts by class, and so does this. But a node that the instruction names by its id
+    must be that very one, and so must a node whose change no count would show.
     """
     said = f"_{slug(instruction)}_"
     named = {node.id for node in end if re.search(rf"_{node.id.replace('_', '_?')}_", said)}
-    everyone = {node.id for node in end}
+    facts_by_class = _facts(start, end, by_id=named)
+    facts_by_id = _facts(start, end, by_id={node.id for node in end})
     facts = []
-    for by_class, by_id in zip(
-        _facts(start, end, named), _facts(start, end, everyone), strict=True
-    ):
-        shows = not holds(parse_goal(by_class, start.domain), [start])
-        facts.append(by_class if shows else by_id)
+    for by_class, by_id in zip(facts_by_class, facts_by_id, strict=True):
+        held_already = holds(parse_goal(by_class, start.domain), [start])
+        facts.append(by_id if held_already else by_class)
     return "; ".join(dict.fromkeys(facts))
 
 
-def _facts(start: Scene, end: Scene, named: set[str]) -> Iterator[str]:
-    """A fact for each change, with the nodes that are not `named` counted by class."""
+def _facts(start: Scene, end: Scene, by_id: set[str]) -> Iterator[str]:
+    """Yield a fact for each change. Nodes that are not in `by_id` are counted by class."""
 
     def name(node: Node) -> str:
-        return node.id if node.id in named else node.cls
+        return node.id if node.id in by_id else node.cls
 
-    def counted(node: Node, alike: Iterable[Node]) -> str:
-        count = sum(name(node) in (other.id, other.cls) for other in alike)
-        return name(node) if count == 1 else f"{count} {name(node)}"
+    def namesakes(node: Node) -> list[Node]:
+        return [other for other in end if name(node) in (other.id, other.cls)]
 
-    for node in (node for node in end if node.id in start):
+    for node in end:
+        if node.id not in start:
+            continue
         before = start[node.id]
-        if node.id == end.holding != start.holding:
+        has_moved = (node.parent, node.relation) != (before.parent, before.relation)
+        if node.id == end.holding and node.id != start.holding:
             yield f"holding({name(node)})"
-        elif node.relation and node.parent and _spot(node) != _spot(before):
-            target = name(end[node.parent])
-            carriers = {other.id for other in end if target in (other.id, other.cls)}
-            there = (n for n in end if n.relation is node.relation and n.parent in carriers)
-            yield f"{node.relation}({counted(node, there)}, {'any ' * (len(carriers) > 1)}{target})"
+        elif node.relation and node.parent and has_moved:
+            carrier = end[node.parent]
+            spots = {(other.id, node.relation) for other in namesakes(carrier)}
+            count = sum((other.parent, other.relation) in spots for other in namesakes(node))
+            target = f"any {name(carrier)}" if len(spots) > 1 else name(carrier)
+            yield f"{node.relation}({counted(count, name(node))}, {target})"
         for state in sorted(node.states - before.states):
-            yield f"{state}({counted(node, (other for other in end if state in other.states))})"
-
-
-def _spot(node: Node) -> tuple[str | None, str | None]:
-    return node.parent, node.relation
+            count = sum(state in other.states for other in namesakes(node))
+            yield f"{state}({counted(count, name(node))})"

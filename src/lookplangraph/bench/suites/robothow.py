@@ -1,4 +1,4 @@
-"""The VirtualHome RobotHow programs that change a placement, a door or a switch.
+"""Builds a task from each of VirtualHome's RobotHow programs that moves or switches something.
 
 The instruction is the title, then the description, as a person typed them. The goal comes from the
 program's start and end graphs, by rules that never look at a planner's output:
@@ -44,7 +44,9 @@ _ROOM_USES = {"dining_room": "kitchen", "home_office": "living room"}
 
 
 @dataclass(frozen=True)
-class Program:
+class RobotHowProgram:
+    """A household activity as a person described it, with VirtualHome's graphs before and after."""
+
     name: str
     title: str
     description: str
@@ -53,20 +55,25 @@ class Program:
 
 
 def build(archive: Path) -> Iterator[Task]:
-    labels = read_document(UNIMPLIED_LABELS)["unimplied"]
-    unimplied = {name for names in labels.values() for name in names}
+    """Make a task of each program that changes a placement, a door or a switch."""
+    unimplied = set()
+    for names in read_document(UNIMPLIED_LABELS)["unimplied"].values():
+        unimplied.update(names)
     for program in read_programs(archive):
-        if _placed(program) or _changed(program, _SWITCHES | _DOORS):
-            scene = start_scene(program.start)
-            instruction = f"{program.title}. {program.description}"
-            tags = (
-                ("people-written", UNIMPLIED) if program.name in unimplied else ("people-written",)
-            )
-            yield Task(program.name, instruction, scene, scene, _goal(program, scene), tags=tags)
+        if not (_new_placements(program) or _new_states(program)):
+            continue
+        scene = start_scene(program.start)
+        instruction = f"{program.title}. {program.description}"
+        tags = ("people-written", UNIMPLIED) if program.name in unimplied else ("people-written",)
+        yield Task(program.name, instruction, scene, scene, _goal(program, scene), tags=tags)
 
 
-def read_programs(archive: Path, nearness: bool = False) -> Iterator[Program]:
-    """Edges that only say what is near what are nine tenths of the data, and skipped by default."""
+def read_programs(archive: Path, nearness: bool = False) -> Iterator[RobotHowProgram]:
+    """Read every program in the archive.
+
+    Edges that only say what is near what are nine tenths of the data, so they are skipped unless
+    `nearness` is set.
+    """
     with zipfile.ZipFile(archive) as wheel:
         for member in sorted(wheel.namelist()):
             if match := _GRAPHS.fullmatch(member):
@@ -76,10 +83,11 @@ def read_programs(archive: Path, nearness: bool = False) -> Iterator[Program]:
                 lines = wheel.read(script.removesuffix("json") + "txt").decode().split("\n")
                 title, description = (" ".join(line.split()) for line in lines[:2])
                 start, end = _mended(graphs["init_graph"]), graphs["final_graph"]
-                yield Program(match[1], title, description, start, end)
+                yield RobotHowProgram(match[1], title, description, start, end)
 
 
 def start_scene(graph: Graph) -> Scene:
+    """Convert a program's starting graph into one of our scenes."""
     scene = scene_from_virtualhome(graph)
     for room, use in _ROOM_USES.items():
         scene.put(replace(scene[room], attributes=(use,)))
@@ -87,7 +95,10 @@ def start_scene(graph: Graph) -> Scene:
 
 
 def _mended(graph: Graph) -> Graph:
-    """Add missing properties. Nothing is in itself, or both on a surface and in an appliance."""
+    """Add the properties that a graph lacks, and drop the `INSIDE` edges that cannot be true.
+
+    Nothing is inside itself, or both on a surface and inside an appliance.
+    """
     for node in graph["nodes"]:
         if extra := _MISSING_PROPERTIES.get(node["class_name"]):
             node["properties"].append(extra)
@@ -105,71 +116,85 @@ def _mended(graph: Graph) -> Graph:
     return graph
 
 
-def _placed(program: Program) -> list[tuple[int, str, int]]:
-    """The placements that the end graph has and the start graph lacks."""
-    things = {
-        n["id"] for n in program.start["nodes"] if n["category"] not in ("Rooms", "Characters")
-    }
+def _new_placements(program: RobotHowProgram) -> list[tuple[int, str, int]]:
+    """List the edges between things that the end graph has and the start graph lacks."""
+    nodes = program.start["nodes"]
+    things = {node["id"] for node in nodes if node["category"] not in ("Rooms", "Characters")}
 
-    def placements(graph: Graph) -> set[tuple[int, str, int]]:
-        edges = ((e["from_id"], e["relation_type"], e["to_id"]) for e in graph["edges"])
-        return {e for e in edges if e[1] in ("ON", "INSIDE") and {e[0], e[2]} <= things}
+    def placements(graph: Graph) -> Iterator[tuple[int, str, int]]:
+        for edge in graph["edges"]:
+            item, relation, target = edge["from_id"], edge["relation_type"], edge["to_id"]
+            if relation in ("ON", "INSIDE") and {item, target} <= things:
+                yield item, relation, target
 
-    return sorted(placements(program.end) - placements(program.start))
+    return sorted(set(placements(program.end)) - set(placements(program.start)))
 
 
-def _changed(program: Program, states: dict[str, State]) -> list[tuple[int, State]]:
+def _new_states(program: RobotHowProgram) -> list[tuple[int, State]]:
+    """List the doors and switches that the program changes, each with its new state."""
     before = {node["id"]: node["states"] for node in program.start["nodes"]}
-    return [
-        (node["id"], states[name])
-        for node in program.end["nodes"]
-        for name in node["states"]
-        if name in states and name not in before[node["id"]]
-    ]
+    states = _SWITCHES | _DOORS
+    changed = []
+    for node in program.end["nodes"]:
+        for name in node["states"]:
+            if name in states and name not in before[node["id"]]:
+                changed.append((node["id"], states[name]))
+    return changed
 
 
-def _goal(program: Program, start: Scene) -> str:
-    """What was placed or switched; failing that, what is held; failing that, the doors."""
+def _goal(program: RobotHowProgram, start: Scene) -> str:
+    """Write what was placed or switched; failing that, what is held; failing that, the doors."""
     nodes = {int(node.source_id): node for node in start if node.source_id}
     surfaces = {node["id"] for node in program.start["nodes"] if "SURFACES" in node["properties"]}
     end = start.copy()
-    for item, relation, target in _placed(program):
-        on = relation == "ON" and target in surfaces
-        end.move(nodes[item].id, nodes[target].id, Relation.ONTOP if on else Relation.INSIDE)
-    for node_id, state in _changed(program, _SWITCHES | _DOORS):
+    for item, relation, target in _new_placements(program):
+        is_on_top = relation == "ON" and target in surfaces
+        end.move(nodes[item].id, nodes[target].id, Relation.ONTOP if is_on_top else Relation.INSIDE)
+    for node_id, state in _new_states(program):
         end.gain(nodes[node_id].id, state)
+    if facts := _placement_facts(start, end) + _state_facts(start, end, _SWITCHES):
+        return "; ".join(facts)
     edges = program.end["edges"]
     held = [nodes[edge["to_id"]].cls for edge in edges if edge["relation_type"].startswith("HOLDS")]
-    return "; ".join(
-        _placement_facts(start, end) + _state_facts(start, end, _SWITCHES)
-        or [f"holding({cls})" for cls in sorted(held)[:1]]
-        or _state_facts(start, end, _DOORS)
-    )
+    if held:
+        return f"holding({min(held)})"
+    return "; ".join(_state_facts(start, end, _DOORS))
 
 
 def _placement_facts(start: Scene, end: Scene) -> list[str]:
-    """By class: as many of each class in each sort of place as the program left there."""
+    """Ask for as many of each class, in each sort of place, as the program left there."""
 
-    def where(scene: Scene) -> Counter[tuple[Relation | None, str, str]]:
+    def count_placements(scene: Scene) -> Counter[tuple[Relation | None, str, str]]:
         return Counter(
-            (n.relation, n.cls, scene[n.parent].cls) for n in scene.objects() if n.parent
+            (node.relation, node.cls, scene[node.parent].cls)
+            for node in scene.objects()
+            if node.parent
         )
 
-    classes, after = Counter(node.cls for node in start), where(end)
-    return [
-        f"{relation}({_some(after[relation, item, target], item)}, "
-        f"{'any ' * (classes[target] > 1)}{target})"
-        for relation, item, target in after - where(start)
-    ]
+    nodes_of_class = Counter(node.cls for node in start)
+    after = count_placements(end)
+    facts = []
+    for relation, item, target in after - count_placements(start):
+        items = counted(after[relation, item, target], item)
+        targets = f"any {target}" if nodes_of_class[target] > 1 else target
+        facts.append(f"{relation}({items}, {targets})")
+    return facts
 
 
 def _state_facts(start: Scene, end: Scene, states: dict[str, State]) -> list[str]:
-    def having(scene: Scene) -> Counter[tuple[State, str]]:
-        return Counter((s, node.cls) for node in scene for s in states.values() if s in node.states)
+    """Ask for as many of each class to be in each of some states as the program left so."""
 
-    after = having(end)
-    return [f"{state}({_some(after[state, cls], cls)})" for state, cls in after - having(start)]
+    def count_states(scene: Scene) -> Counter[tuple[State, str]]:
+        counts: Counter[tuple[State, str]] = Counter()
+        for node in scene:
+            counts.update((state, node.cls) for state in states.values() if state in node.states)
+        return counts
+
+    after = count_states(end)
+    gained = after - count_states(start)
+    return [f"{state}({counted(after[state, cls], cls)})" for state, cls in gained]
 
 
-def _some(count: int, cls: str) -> str:
-    return cls if count == 1 else f"{count} {cls}"
+def counted(count: int, name: str) -> str:
+    """Write a goal's term for so many things of a name, such as `mug` or `2 mug`."""
+    return name if count == 1 else f"{count} {name}"

@@ -1,4 +1,4 @@
-"""Keeps built suites between runs, in a form that is quick to read."""
+"""Keeps built suites in the user's cache, in a form that is quick to read."""
 
 import hashlib
 from collections.abc import Callable
@@ -26,10 +26,15 @@ _BUILDERS = (
     "planners/goal/**/*.py",
     "scene/**/*.py",
 )
+"""The files that bear on what a suite holds. If one changes, the suites are built again."""
 
 
 class _StoredTask(BaseModel):
-    """A task whose agent starts empty-handed, and whose map can be wrong only about objects."""
+    """A task as the cache holds it, with its nodes as indexes into the suite's list.
+
+    This is enough for the built suites, whose robot starts empty-handed and whose maps can be wrong
+    only about objects.
+    """
 
     id: str
     instruction: str
@@ -45,14 +50,16 @@ class _StoredTask(BaseModel):
 
 
 class _StoredSuite(BaseModel):
+    """The cache file of one suite."""
+
     format: Literal[1] = 1
     nodes: list[Node]
-    """Each distinct node once: the scenes of a suite are nearly alike."""
+    """Each distinct node is stored once, since the scenes of a suite are nearly alike."""
     tasks: list[_StoredTask]
 
 
-def cached(name: str, build: Callable[[], list[Task]]) -> list[Task]:
-    """A suite from the cache. One that is missing or damaged is built, by one process only."""
+def cached_suite(name: str, build: Callable[[], list[Task]]) -> list[Task]:
+    """Read a suite from the cache. If it is missing or damaged, one process builds it first."""
     path = cache_folder() / "suites" / f"{name}-{edition()}.json"
     if tasks := _read(path):
         return tasks
@@ -72,7 +79,7 @@ def cached(name: str, build: Callable[[], list[Task]]) -> list[Task]:
 
 
 def edition(package: Path = Path(__file__).parents[2]) -> str:
-    """The release, and a digest of the code and data that build the suites."""
+    """Name this version of the suites, by the release and a digest of what builds them."""
     files = sorted(file for pattern in _BUILDERS for file in package.glob(pattern))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
     return f"{version('lookplangraph')}-{digest.hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""What the baselines share: the instruction, the model, and running a plan open loop."""
+"""The base class of the baselines, which lets each be written as one script for a whole episode."""
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterable
@@ -12,14 +12,15 @@ from lookplangraph.planners.templates import dialogue, render
 from lookplangraph.scene.actions import Action, Verb
 
 Script = Generator[Action, Feedback, Stop]
-"""A whole episode: it yields each action, is told what came of it, and returns the ending."""
+"""A whole episode as a generator: it yields each action, is sent the result, and returns a `Stop`.
+"""
 
 PLAN_TOKENS = 1536
 """Room for a plan as long as the step limit."""
 
 
 class Baseline(PromptedPlanner):
-    """A method written as a script. Nothing repairs its actions."""
+    """A planner whose episode is written as a generator, `script`. Nothing repairs its actions."""
 
     correction = Correction.NONE
     max_steps = 160
@@ -29,12 +30,14 @@ class Baseline(PromptedPlanner):
         super().__init__(briefing)
         self._script = self.script()
         self._held_back: Feedback | None = None
-        """What the script is told once an appliance has run."""
+        """Feedback that the script gets only after the wait for an appliance to finish."""
 
     @abstractmethod
-    def script(self) -> Script: ...
+    def script(self) -> Script:
+        """Play one episode by this method."""
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
+        """Run the script on to its next action, or to its end."""
         pause = self.pause_after(feedback) if feedback else None
         if pause:
             self._held_back = feedback
@@ -47,20 +50,23 @@ class Baseline(PromptedPlanner):
             return stop
 
     def prompt(self, opening: str, **values: object) -> list[Message]:
-        """A method's rules and worked example, then the task in the same form as the example."""
+        """Make the messages: a method's rules and example, and then the task in the same form."""
         fields = {"graph": "", "expanded": None, "rejected": None, "complaint": ""} | values
         fields |= {"instruction": self.instruction, "site": self.site_guide}
         task = render("baselines/prompts/task.jinja", **fields)
         return [*dialogue(f"baselines/prompts/{opening}.jinja"), Message("user", task)]
 
     def state(self) -> str:
-        """All that is believed. An action that leaves it the same had no effect."""
+        """Write out all that is believed, so that an action with no effect can be noticed."""
         return MemoryView.of(self.memory, full=True).text()
 
     def open_loop(self, plan: Iterable[Action | str]) -> Script:
-        """Try every step, whatever came of the one before, but stop at a plan that is stuck."""
+        """Try every step of a plan, whatever came of the one before.
+
+        The one exception is a plan that is stuck, and keeps repeating actions that change nothing.
+        """
         failures = []
-        idle: set[Action] = set()  # had no effect, and nothing has changed since
+        ineffective: set[Action] = set()  # had no effect, and nothing has changed since
         skipped = 0
         for step in plan:
             try:
@@ -69,7 +75,7 @@ class Baseline(PromptedPlanner):
                 failures.append(str(error))
                 self.briefing.note(f"A step was skipped. {error}")
                 continue
-            skipped = skipped + 1 if action in idle else 0
+            skipped = skipped + 1 if action in ineffective else 0
             if skipped == MAX_UNUSABLE:
                 return Stop(Outcome.GAVE_UP, f"The plan keeps repeating {action}, to no effect.")
             if skipped:
@@ -79,8 +85,10 @@ class Baseline(PromptedPlanner):
             feedback = yield action
             if feedback.refusal:
                 failures.append(f"{action}: {feedback.refusal.message}")
-            had_effect = action.verb is Verb.WAIT or self.state() != before
-            idle = set() if had_effect else idle | {action}
+            if action.verb is Verb.WAIT or self.state() != before:
+                ineffective.clear()
+            else:
+                ineffective.add(action)
         if failures:
             count = f"{len(failures)} of the plan's steps failed."
             return Stop(Outcome.GAVE_UP, f"{count} The first: {failures[0]}")

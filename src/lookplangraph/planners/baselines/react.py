@@ -1,4 +1,4 @@
-"""ReAct (arXiv 2210.03629): thought, action and observation in one growing transcript."""
+"""The ReAct baseline (arXiv 2210.03629), which alternates reasoning with acting."""
 
 import re
 
@@ -6,8 +6,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.models.base import Message, Reply, Request
 from lookplangraph.planners.base import Feedback, Outcome, Stop
 from lookplangraph.planners.baselines.base import Baseline, Script
-from lookplangraph.planners.baselines.graph_text import graph_text, node_text
-from lookplangraph.planners.baselines.plan_reader import steps_in
+from lookplangraph.planners.baselines.prompt_text import graph_text, node_text, steps_in
 from lookplangraph.planners.model_driven import (
     GIVE_UP,
     MAX_UNUSABLE,
@@ -24,7 +23,10 @@ _ACTION_LABEL = re.compile(r"\baction[ \d*]{0,6}:", re.IGNORECASE)
 
 
 class ReAct(Baseline):
+    """Keeps one growing transcript, to which each turn adds a thought, an action and its result."""
+
     def script(self) -> Script:
+        """Ask for one action at a time, until the model stops or its replies stay unusable."""
         transcript = self.prompt("react", graph=graph_text(self.memory.scene))
         unusable, repeats = 0, RepeatDetector()
         while unusable < MAX_UNUSABLE:
@@ -33,7 +35,7 @@ class ReAct(Baseline):
             said = _first_turn(reply.text)
             repeats.note_state(self.state())
             try:
-                step = _step(said, reply)
+                step = _chosen_step(said, reply)
                 if step == GIVE_UP:
                     return MODEL_GAVE_UP
                 action = read_action(step, self.memory.scene)
@@ -56,6 +58,7 @@ class ReAct(Baseline):
         )
 
     def _observe(self, feedback: Feedback, known_missing: set[str]) -> str:
+        """Put an action's result into words. A look also reports what it newly failed to find."""
         action, scene = feedback.action, self.memory.scene
         if feedback.refusal:
             return f"{action} failed. {feedback.refusal.message}"
@@ -69,19 +72,23 @@ class ReAct(Baseline):
 
 
 def _first_turn(text: str) -> str:
-    """A reply up to its first action. The rest is not carried out, so the transcript omits it."""
+    """Cut a reply off after its first action. The rest is not done, so the transcript omits it."""
     said = text.partition(OBSERVATION)[0].strip()
     label = _ACTION_LABEL.search(said)
     start = label.end() if label else 0
     lines = said[start:].splitlines(keepends=True)
-    last = next((number for number, line in enumerate(lines) if steps_in(line)), len(lines))
-    return (said[:start] + "".join(lines[: last + 1])).rstrip()
+    kept = said[:start]
+    for line in lines:
+        kept += line
+        if steps_in(line):
+            break
+    return kept.rstrip()
 
 
-def _step(said: str, reply: Reply) -> str:
-    """The first action after the label. One that a thought merely mentions does not count.
+def _chosen_step(said: str, reply: Reply) -> str:
+    """Find the first action after the `Action:` label. One that a thought mentions does not count.
 
-    Nor does any in a reply that was cut short, which may be a reasoning model's thoughts.
+    Nor does any in a reply that was cut short, since that may be a reasoning model's thoughts.
     """
     steps = steps_in(_ACTION_LABEL.split(said, maxsplit=1)[-1])
     if steps and not reply.truncated:

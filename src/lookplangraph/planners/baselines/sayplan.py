@@ -1,4 +1,8 @@
-"""SayPlan (arXiv 2307.06135): search a collapsed graph, then plan until the simulator agrees."""
+"""The SayPlan baseline (arXiv 2307.06135), and a lighter variant of it.
+
+The model first sees only the places, and expands or contracts them until it has found what it
+needs. Then it writes a plan, which is tried in the simulator and sent back if it fails.
+"""
 
 import re
 from dataclasses import dataclass
@@ -7,8 +11,7 @@ from lookplangraph.errors import InputError, suggestion
 from lookplangraph.models.base import Request
 from lookplangraph.planners.base import Briefing, Outcome, Stop
 from lookplangraph.planners.baselines.base import PLAN_TOKENS, Baseline, Script
-from lookplangraph.planners.baselines.graph_text import graph_text
-from lookplangraph.planners.baselines.plan_reader import plan_of, read_plan, steps_in
+from lookplangraph.planners.baselines.prompt_text import graph_text, plan_of, read_plan, steps_in
 from lookplangraph.planners.goal.travel import passage
 from lookplangraph.planners.model_driven import (
     GIVE_UP,
@@ -47,15 +50,17 @@ _SEARCH_COMMAND = re.compile(
 
 
 @dataclass(frozen=True)
-class Command:
+class SearchCommand:
+    """The model's reply during the search: expand a place, contract one, or turn to planning."""
+
     name: str
     place: str = ""
     plan: list[str] | None = None
 
 
 @dataclass(frozen=True)
-class Rejection:
-    """The latest plan that failed in the simulator."""
+class RejectedPlan:
+    """The latest plan that failed in the simulator, which the next prompt shows to the model."""
 
     attempt: int
     """Shown, so that a model that repeats its plan is not sent the same prompt again."""
@@ -64,15 +69,16 @@ class Rejection:
 
 
 class SayPlan(Baseline):
-    """One prompt and one JSON reply serve both the search and the planning."""
+    """Searches the graph and plans, with one prompt and one form of JSON reply for both."""
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
         self.expanded: dict[str, bool] = {}
         """The search's memory: each place ever expanded, and whether it still is."""
-        self.rejected: Rejection | None = None
+        self.rejected: RejectedPlan | None = None
 
     def script(self) -> Script:
+        """Search the graph, replan until the simulator accepts a plan, and run that open loop."""
         draft = self._search()
         for attempt in range(1, 2 + MAX_REPLANS):
             steps: list[str] = []
@@ -82,14 +88,16 @@ class SayPlan(Baseline):
                     return MODEL_GAVE_UP
                 plan = self._verify(steps)
             except InputError as error:
-                draft, self.rejected = None, Rejection(attempt, steps, str(error))
+                draft, self.rejected = None, RejectedPlan(attempt, steps, str(error))
                 self.briefing.note(f"The plan was rejected. {error}")
             else:
                 return (yield from self.open_loop(plan))
-        reason = self.rejected.reason if self.rejected else ""
+        assert self.rejected is not None
+        reason = self.rejected.reason
         return Stop(Outcome.GAVE_UP, f"No plan passed after {MAX_REPLANS} replans. {reason}")
 
-    def ask_for_command(self, complaint: str) -> Command:
+    def ask_for_command(self, complaint: str) -> SearchCommand:
+        """Ask for the next step of the search, with any `complaint` about the last reply."""
         messages = self.prompt("sayplan", complaint=complaint, **self._view())
         reply = self.model.complete(Request(messages, max_tokens=PLAN_TOKENS, schema=_SCHEMA))
         if reply.truncated:
@@ -97,11 +105,12 @@ class SayPlan(Baseline):
         fields = json_object(reply.text)
         name, plan = slug(str(fields.get("command"))), fields.get("plan")
         if name != PLAN:
-            return Command(name, slug(str(fields.get("place"))))
+            return SearchCommand(name, slug(str(fields.get("place"))))
         text = "\n".join(map(str, plan)) if isinstance(plan, list) else str(plan)
-        return Command(PLAN, plan=plan_of(steps_in(text)))
+        return SearchCommand(PLAN, plan=plan_of(steps_in(text)))
 
     def ask_for_plan(self) -> list[str]:
+        """Ask for a plan, once the search is over."""
         command = self.ask_for_command("The search is over. Reply with a plan.")
         if command.plan is None:
             raise InputError(f'The command must now be "{PLAN}".')
@@ -130,9 +139,10 @@ class SayPlan(Baseline):
                     break
         return None
 
-    def _obey(self, command: Command) -> None:
+    def _obey(self, command: SearchCommand) -> None:
         scene = self.memory.scene
-        [place], places = with_ids(act(Verb.GOTO, command.place), scene).args, scene.places
+        place = with_ids(act(Verb.GOTO, command.place), scene).args[0]
+        places = scene.places
         if command.name not in (EXPAND, CONTRACT):
             raise InputError(f"The commands are {EXPAND}, {CONTRACT} and {PLAN}.")
         if place not in places:
@@ -160,9 +170,10 @@ class SayPlan(Baseline):
 
 
 class SayPlanLite(SayPlan):
-    """Our reading of the name: search and planning are two short prompts, with plain replies."""
+    """SayPlan with two short prompts and plain replies. We know this method only by its name."""
 
-    def ask_for_command(self, complaint: str) -> Command:
+    def ask_for_command(self, complaint: str) -> SearchCommand:
+        """Ask the model to pick one of the commands that would change the view."""
         options = [
             f"{CONTRACT if self.expanded.get(place) else EXPAND}({place})"
             for place in self.memory.scene.places
@@ -174,15 +185,16 @@ class SayPlanLite(SayPlan):
         found = None if reply.truncated else _SEARCH_COMMAND.search(reply.text)
         if found is None:
             raise InputError(f"Reply with {EXPAND}(place), {CONTRACT}(place) or {PLAN} alone.")
-        return Command(found[1].lower(), slug(found[2])) if found[1] else Command(PLAN)
+        return SearchCommand(found[1].lower(), slug(found[2])) if found[1] else SearchCommand(PLAN)
 
     def ask_for_plan(self) -> list[str]:
+        """Ask for a plan, with one action on each line."""
         messages = self.prompt("sayplan_lite_plan", **self._view() | {"expanded": None})
         return read_plan(self.model.complete(Request(messages, max_tokens=PLAN_TOKENS)))
 
 
 def _with_walk(scene: Scene, action: Action) -> list[Action]:
-    """The path planner's part: the walk that an action needs, through any doors between places."""
+    """Put before an action the walk that it needs, as SayPlan's path planner does."""
     refusal = check(scene, action)
     if refusal and refusal.cause is Cause.AWAY and refusal.node:
         return [*passage(scene, refusal.node), action]

@@ -1,5 +1,7 @@
-"""The paper's planner. Start at `planner`: it shows the model memory and the `journal`, offers it
-the `choices`, and reads its reply with `decisions`. The prompts are the Jinja files.
+"""The planner of the LookPlanGraph paper, in which a language model picks each action.
+
+Start at `planner.py`, which builds each prompt from memory and the Jinja templates. `choices.py`
+lists the actions that the model is offered, and reads the one that it chose.
 """
 
 from lookplangraph.planners.paper.planner import PaperPlanner

@@ -1,27 +1,39 @@
-"""The actions that the model may choose from."""
+"""Lists the actions that the model may choose from, and reads its choice out of its reply."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice, product
+from typing import Any
 
+from lookplangraph.errors import InputError
 from lookplangraph.memory.text_view import MemoryView
-from lookplangraph.planners.paper.decisions import REARRANGE
+from lookplangraph.models.base import Reply
+from lookplangraph.planners.base import Stop
+from lookplangraph.planners.model_driven import GIVE_UP, MODEL_GAVE_UP, json_object, read_action
 from lookplangraph.planners.repair import repair
-from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
+from lookplangraph.scene.actions import PUT_VERB, RELATION_OF, Action, Verb, act
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import ABILITY_FOR, Node, Relation
 from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, check
 
+REARRANGE = "rearrange"
+"""The paper's action for moving a thing, which stands for a pick-up and a put together."""
 MAX_USES = 100
 """How many ways to use one of a site's skills are tried, since each costs a repair."""
 MAX_REARRANGEMENTS = 1000
 """Where there are more, none is offered. A pick-up and a put do the same."""
 
-_MENDABLE = {Cause.AWAY, Cause.CLOSED}
+_REPAIRABLE = {Cause.AWAY, Cause.CLOSED}
+"""The reasons for a refusal that a walk or an opened door would remove."""
 
 
 def valid_actions(view: MemoryView, *, repaired: bool) -> list[Action]:
-    """The actions on what the view shows that would change something and that can be done.
+    """List the possible actions on the nodes in view, leaving out those that would change nothing.
 
-    Without repair, the model is left to find out for itself what must come first.
+    If actions are `repaired`, those that repair can make possible are included. If not, the model
+    is left to find out for itself what must come first.
     """
     scene = view.memory.scene
 
@@ -29,29 +41,39 @@ def valid_actions(view: MemoryView, *, repaired: bool) -> list[Action]:
         if repaired:
             return not isinstance(repair(scene, action), Refusal)
         refusal = check(scene, action)
-        return refusal is None or refusal.cause in _MENDABLE
+        return refusal is None or refusal.cause in _REPAIRABLE
 
     return list(filter(possible, _candidates(view)))
 
 
 def rearrangements(view: MemoryView, valid: Collection[Action]) -> dict[str, Action]:
-    """Moves of what can be picked up, or is held, to what is in view. Each has its last step."""
+    """Map the text of each possible `rearrange` to the put that ends it.
+
+    Whatever is held or can be picked up may be moved to anything in view that can carry it.
+    """
     scene = view.memory.scene
     items = [action.args[0] for action in valid if action.verb is Verb.PICK_UP]
-    items += [scene.holding] if scene.holding else []
-    ends = [
-        (relation, target.id)
-        for target in view.assets + view.priors + view.discovered
-        for relation in Relation
-        if ABILITY_FOR[relation] in target.can and scene.site(target.id)
-    ]
-    if len(items) * len(ends) > MAX_REARRANGEMENTS:
+    if scene.holding:
+        items.append(scene.holding)
+    destinations = []
+    for node, relation in product(view.assets + view.priors + view.discovered, Relation):
+        if ABILITY_FOR[relation] in node.can and scene.site(node.id):
+            destinations.append((relation, node.id))
+    if len(items) * len(destinations) > MAX_REARRANGEMENTS:
         return {}
-    return {
-        f"{REARRANGE}({item}, {relation}, {target})": act(PUT_VERB[relation], item, target)
-        for item, (relation, target) in product(items, ends)
-        if target != item and (relation, target) != (scene[item].relation, scene[item].parent)
-    }
+    moves = {}
+    for item, (relation, target) in product(items, destinations):
+        is_there_already = (scene[item].relation, scene[item].parent) == (relation, target)
+        if target != item and not is_there_already:
+            put = act(PUT_VERB[relation], item, target)
+            moves[as_rearrangement(put)] = put
+    return moves
+
+
+def as_rearrangement(put: Action) -> str:
+    """Write a put as the `rearrange` that also fetches its object."""
+    item, target = put.args
+    return f"{REARRANGE}({item}, {RELATION_OF[put.verb]}, {target})"
 
 
 def _candidates(view: MemoryView) -> Iterator[Action]:
@@ -79,5 +101,64 @@ def _candidates(view: MemoryView) -> Iterator[Action]:
 def _site_skills(view: MemoryView, shown: list[Node]) -> Iterator[Action]:
     domain = view.memory.scene.domain
     for skill in domain.site_skills:
-        fitting = [[node.id for node in shown if domain.fits(taken, node)] for taken in skill.takes]
-        yield from (Action(skill.verb, args) for args in islice(product(*fitting), MAX_USES))
+        candidates = []
+        for parameter in skill.takes:
+            candidates.append([node.id for node in shown if domain.fits(parameter, node)])
+        for args in islice(product(*candidates), MAX_USES):
+            yield Action(skill.verb, args)
+
+
+MAX_LINE_LENGTH = 500
+"""How much of a reply's line is searched for an action, in characters."""
+
+_DECORATION = re.compile(r"^\W*(?:(?:next )?action\W*:)?\W*|[^\w)]*$", re.IGNORECASE)
+_REASON = re.compile(r"\W*reason\W*:[\s*]*(.*)", re.IGNORECASE)
+_REARRANGE = re.compile(rf"{REARRANGE}\s*\(([^()]*)\)", re.IGNORECASE)
+_PUTS = {
+    **dict.fromkeys(["inside", "in", "into", "inside_of"], PUT_VERB[Relation.INSIDE]),
+    **dict.fromkeys(["ontop", "on", "onto", "on_top", "on_top_of"], PUT_VERB[Relation.ONTOP]),
+    "ontop_of": PUT_VERB[Relation.ONTOP],
+    "to": Verb.HAND_OVER,
+}
+
+
+def read_decision(reply: Reply, scene: Scene) -> tuple[Action | Stop, str]:
+    """Read the decision and its reason, from JSON or from plain lines. The reason may be empty.
+
+    An action that is only mentioned within a reason does not count.
+    """
+    if reply.truncated:
+        raise InputError("It was cut short. Reply briefly, with one action.")
+    fields: Mapping[str, Any] = {}
+    with suppress(InputError):
+        fields = {slug(key): value for key, value in json_object(reply.text).items()}
+    if "action" in fields:
+        return _first_action([str(fields["action"])], scene), str(fields.get("reason") or "")
+    lines = reply.text.splitlines()
+    reasons = (found[1] for found in map(_REASON.match, lines) if found)
+    return _first_action(lines, scene), next(reasons, "")
+
+
+def _first_action(lines: list[str], scene: Scene) -> Action | Stop:
+    """Read the first line that is an action, ignoring any quotes, fences or label around it."""
+    problem = InputError("It held no action. Write one, like pick_up(mug_1).")
+    for line in lines:
+        text = _DECORATION.sub("", line[:MAX_LINE_LENGTH])
+        if slug(text) == GIVE_UP:
+            return MODEL_GAVE_UP
+        try:
+            return read_action(_as_put(text), scene)
+        except InputError as error:
+            problem = error if "(" in text else problem
+    raise problem
+
+
+def _as_put(text: str) -> str:
+    """Rewrite a `rearrange` as its last step. Repair then adds the fetching."""
+    call = _REARRANGE.fullmatch(text)
+    if call is None:
+        return text
+    match [slug(word) for word in call[1].split(",")]:
+        case [item, relation, target] if relation in _PUTS:
+            return f"{_PUTS[relation]}({item}, {target})"
+    raise InputError(f"Write {REARRANGE}(x, inside, y) or {REARRANGE}(x, ontop, y).")

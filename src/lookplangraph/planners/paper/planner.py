@@ -1,4 +1,7 @@
-"""LookPlanGraph: a language model reads a short view of memory and picks one action."""
+"""The paper's planner: a language model reads a short view of memory and picks one action."""
+
+from collections import deque
+from itertools import groupby
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge.words import singular
@@ -11,21 +14,78 @@ from lookplangraph.planners.model_driven import (
     PromptedPlanner,
     RepeatDetector,
 )
-from lookplangraph.planners.paper.choices import rearrangements, valid_actions
-from lookplangraph.planners.paper.decisions import read_decision
-from lookplangraph.planners.paper.journal import Journal
+from lookplangraph.planners.paper.choices import read_decision, rearrangements, valid_actions
 from lookplangraph.planners.templates import dialogue, render
 from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import State
+from lookplangraph.scene.simulator import TOGGLES
 
 AUTHORS_TRIES, AUTHORS_DECISIONS = 3, 25
 """The paper's limits: replies for one decision, and decisions for one task."""
 ACTION_TOKENS, REASONED_TOKENS = 64, 256
-"""Room for an action alone, and for one with a few sentences before it."""
+"""Room in a reply for an action alone, and for one with a few sentences before it."""
+REASONS_KEPT = 10
+"""How many of the model's reasons a prompt recalls, which is as many as the authors keep."""
+MAX_REASON_LENGTH = 300
+"""In characters: room for two sentences, so that ten reasons do not crowd out the memory."""
+
+
+class EpisodeNotes:
+    """What the prompt recalls of the episode so far, beyond what memory holds."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.actions: list[Action] = []
+        """The decisions that were carried out."""
+        self.reasons: deque[str] = deque(maxlen=REASONS_KEPT)
+        self.visited = [scene.here]
+        self.disturbed: list[tuple[str, State]] = []
+        """The doors and switches that the robot has left changed, each with its former state."""
+        self._before = scene.copy()
+
+    def note_reason(self, reason: str) -> None:
+        """Keep the model's reason for a decision, shortened to one line."""
+        if line := " ".join(reason.split())[:MAX_REASON_LENGTH]:
+            self.reasons.append(line)
+
+    def note_result(self, feedback: Feedback, scene: Scene) -> None:
+        """Record what came of a decision. `scene` is what is believed after it."""
+        if feedback.refusal is None:
+            self.actions.append(feedback.action)
+        if scene.here not in self.visited:
+            self.visited.append(scene.here)
+        for action in dict.fromkeys(feedback.executed):
+            if action.verb not in TOGGLES:
+                continue
+            node, (_, gained) = action.args[0], TOGGLES[action.verb]
+            had = node in self._before and gained in self._before[node].states
+            if not had and node in scene and gained in scene[node].states:
+                self._note_change(node, gained)
+        self._before = scene.copy()
+
+    def in_brief(self) -> str:
+        """List every action so far, with each run of walks as one entry."""
+        entries: list[str] = []
+        for walking, run in groupby(self.actions, key=lambda action: action.verb is Verb.GOTO):
+            if walking:
+                entries.append("went to " + ", ".join(action.args[0] for action in run))
+            else:
+                entries += map(str, run)
+        return "; ".join(entries)
+
+    def _note_change(self, node: str, gained: State) -> None:
+        if (node, gained) in self.disturbed:
+            self.disturbed.remove((node, gained))
+        elif (node, gained.opposite) not in self.disturbed:
+            self.disturbed.append((node, gained.opposite))
 
 
 class PaperPlanner(PromptedPlanner):
-    """The first four options are the paper's ablations."""
+    """Asks a language model for each action in turn, as the LookPlanGraph paper does.
+
+    The first four of its options are the paper's ablations. See docs/reference/paper-methods.md.
+    """
 
     choices = {
         "memory": ("text", "json"),
@@ -46,14 +106,15 @@ class PaperPlanner(PromptedPlanner):
         self.wanted = [cls for cls in classes if self.memory.scene.domain.classes.kinds(cls) & said]
         self.templates = "paper/" if self.reasoned else "paper/plain_"
         self.opening = dialogue(f"{self.templates}opening.jinja", repaired=self.repaired)
-        self.journal = Journal(self.memory.scene)
+        self.notes = EpisodeNotes(self.memory.scene)
         self.repeats = RepeatDetector()
         self.decisions = 0
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
+        """Note how the last action went, and ask the model for the next."""
         complaint = ""
         if feedback:
-            self.journal.note_result(feedback, self.memory.scene)
+            self.notes.note_result(feedback, self.memory.scene)
             if feedback.refusal:
                 complaint = f"{feedback.action} failed. {feedback.refusal.message}"
             if pause := self.pause_after(feedback):
@@ -63,15 +124,16 @@ class PaperPlanner(PromptedPlanner):
             message = f"Not finished after the limit of {AUTHORS_DECISIONS} decisions."
             return Stop(Outcome.STEP_LIMIT, message)
         self.decisions += 1
-        return self._consult(complaint, AUTHORS_TRIES if as_authors else MAX_UNUSABLE)
+        return self._ask_model(complaint, AUTHORS_TRIES if as_authors else MAX_UNUSABLE)
 
-    def _consult(self, complaint: str, tries: int) -> Action | Stop:
+    def _ask_model(self, complaint: str, tries: int) -> Action | Stop:
+        """Ask until the model gives a usable decision, telling it each time what was wrong."""
         view = MemoryView.of(
             self.memory,
             full=self.option("graph") == "full",
             priors=self.option("priors") == "on",
             terse=self.reasoned,
-            visited=self.journal.visited,
+            visited=self.notes.visited,
         )
         memory = view.json() if self.option("memory") == "json" else view.text()
         self.repeats.note_state(memory)
@@ -85,12 +147,13 @@ class PaperPlanner(PromptedPlanner):
             else:
                 complaint = self.repeats.objection(decision) if isinstance(decision, Action) else ""
                 if not complaint:
-                    self.journal.note_reason(reason)
+                    self.notes.note_reason(reason)
                     return decision
             self.briefing.note(complaint)
         return Stop(Outcome.GAVE_UP, f"{tries} replies in a row were of no use. {complaint}")
 
     def _offered(self, view: MemoryView) -> list[str]:
+        """List the replies that the model may give, less the actions known to have no effect."""
         valid = valid_actions(view, repaired=self.repaired)
         actions = {str(action): action for action in valid}
         if self.reasoned and self.repaired:
@@ -102,14 +165,14 @@ class PaperPlanner(PromptedPlanner):
         """The places whose furniture the model has yet to see: none, with the full graph."""
         if self.option("graph") == "full":
             return []
-        return [place for place in self.memory.scene.places if place not in self.journal.visited]
+        return [place for place in self.memory.scene.places if place not in self.notes.visited]
 
     def _request(self, memory: str, complaint: str, offered: list[str]) -> Request:
         prompt = render(
             f"{self.templates}step.jinja",
             site=self.site_guide,
             memory=memory,
-            journal=self.journal,
+            notes=self.notes,
             unvisited=self._unvisited(),
             complaint=complaint,
             instruction=self.instruction,

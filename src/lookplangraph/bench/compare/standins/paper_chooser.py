@@ -9,7 +9,7 @@ from lookplangraph.bench.compare.standins.paper_view import read_view
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.models.base import Request
 from lookplangraph.planners.model_driven import GIVE_UP
-from lookplangraph.planners.paper.decisions import REARRANGE
+from lookplangraph.planners.paper.choices import REARRANGE
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import RELATION_OF, Action, Verb, act
 from lookplangraph.scene.domain import BUILT_IN

@@ -11,32 +11,33 @@ from unified_planning.io import PDDLReader
 from unified_planning.model import InstantaneousAction, MinimizeActionCosts
 from up_fast_downward import FastDownwardPDDLPlanner
 
-from lookplangraph.planners.baselines.pddl.domain_text import BOOKKEEPING, SITE_SKILL, node_id
+from lookplangraph.planners.baselines.pddl.domain_text import BOOKKEEPING, SITE_SKILL
 from lookplangraph.planners.baselines.pddl.problem_reader import read_problem
-from lookplangraph.planners.baselines.pddl.solution import Solution, Status
+from lookplangraph.planners.baselines.pddl.solving import SolverResult, SolverStatus
+from lookplangraph.planners.baselines.pddl.syntax import node_id
 from lookplangraph.scene.actions import Action, Verb
 
 MEMORY = "4G"
-_WAIT = 10
+_CLOCK_TIME_FACTOR = 10
 """How many times its processor time a run may take on a busy machine."""
 _OPTIMAL_SEARCHES = ("astar(lmcut())", "astar(blind())")
-"""The first cannot handle running appliances."""
+"""A* searches to try in turn. The faster, LM-cut, cannot handle running appliances."""
 _KEEP_ALTERNATIVES = ["--condition-normalization-strategy", "axiomatize_disjunctions"]
-"""Otherwise a goal's alternatives are multiplied out, which only the optimal searches need."""
+"""Stops a goal's alternatives being multiplied out, which only the optimal searches need."""
 _KILLED_FOR_TIME = 232
 """The exit status after SIGXCPU."""
 _FINISH = f"{BOOKKEEPING}finish"
 _STATUSES = {
-    Result.UNSOLVABLE_PROVEN: Status.UNSOLVABLE,
-    Result.UNSOLVABLE_INCOMPLETELY: Status.UNSOLVABLE,
-    Result.TIMEOUT: Status.TIMED_OUT,
+    Result.UNSOLVABLE_PROVEN: SolverStatus.UNSOLVABLE,
+    Result.UNSOLVABLE_INCOMPLETELY: SolverStatus.UNSOLVABLE,
+    Result.TIMEOUT: SolverStatus.TIMED_OUT,
 }
 _LOCK = threading.Lock()
 """unified-planning keeps its expressions in one table, which threads cannot share."""
 
 
 class _Engine(FastDownwardPDDLPlanner):  # type: ignore[misc]
-    """Limits the whole run, and keeps its scratch file out of the working folder."""
+    """Fast Downward with limits on time and memory, and no scratch file in the working folder."""
 
     def __init__(self, seconds: int, search: str | None) -> None:
         super().__init__(
@@ -62,18 +63,21 @@ class _Engine(FastDownwardPDDLPlanner):  # type: ignore[misc]
         return super()._result_status(problem, plan, retval, log_messages)
 
 
-def run(problem_text: str, domain_text: str, layout: str, seconds: int, optimal: bool) -> Solution:
+def run_downward(
+    problem_text: str, domain_text: str, layout: str, seconds: int, optimal: bool
+) -> SolverResult:
+    """Parse a problem, solve it, and translate the plan back into the robot's actions."""
     with _LOCK:
         problem = read_problem(problem_text, _read_domain(domain_text), layout)
         _prepare(problem)
         for search in _OPTIMAL_SEARCHES if optimal else (None,):
-            result = _Engine(seconds, search).solve(problem, timeout=seconds * _WAIT)
+            result = _Engine(seconds, search).solve(problem, timeout=seconds * _CLOCK_TIME_FACTOR)
             if result.status is not Result.UNSUPPORTED_PROBLEM:
                 break
     if result.plan is None:
-        return Solution(_STATUSES.get(result.status, Status.FAILED))
+        return SolverResult(_STATUSES.get(result.status, SolverStatus.FAILED))
     steps = (step for step in result.plan.actions if not step.action.name.startswith(BOOKKEEPING))
-    return Solution(Status.SOLVED, list(map(_action, steps)))
+    return SolverResult(SolverStatus.SOLVED, list(map(_action, steps)))
 
 
 @lru_cache(maxsize=4)
@@ -96,8 +100,9 @@ def _prepare(problem: Any) -> None:
 
 
 def _action(step: Any) -> Action:
-    """The arguments of the robot's action come first; the rest say where from."""
-    name, ids = step.action.name, [node_id(each.object().name) for each in step.actual_parameters]
+    """Translate a step of a plan. The robot's arguments come first, and the rest say where from."""
+    name = step.action.name
+    ids = [node_id(parameter.object().name) for parameter in step.actual_parameters]
     if name.startswith(SITE_SKILL):
         _, _, skill = name.removeprefix(SITE_SKILL).partition("-")
         return Action(Verb.named(node_id(skill)), tuple(ids[:-1]))

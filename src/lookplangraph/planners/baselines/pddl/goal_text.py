@@ -1,11 +1,19 @@
-"""Spells a goal out as a PDDL condition on particular nodes."""
+"""Writes a goal as a PDDL condition, with every name and amount spelt out on particular nodes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, permutations, product
+from itertools import chain, combinations, permutations, product
 
-from lookplangraph.errors import InputError
-from lookplangraph.planners.baselines.pddl.domain_text import is_in, pddl_name
+from lookplangraph.planners.baselines.pddl.syntax import (
+    FALSE,
+    TRUE,
+    all_of,
+    at_least,
+    negated,
+    one_of,
+    pddl_fact,
+    state_predicate,
+)
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.goals.facts import delivery_asset, is_true
@@ -14,51 +22,21 @@ from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Relation, State
 
-TRUE, FALSE = "(and)", "(or)"
-MAX_LENGTH = 5_000_000
-"""The longest condition, in characters."""
-
-
-def all_of(parts: Iterable[str]) -> str:
-    return _join("and", parts, neutral=TRUE, decisive=FALSE)
-
-
-def one_of(parts: Iterable[str]) -> str:
-    return _join("or", parts, neutral=FALSE, decisive=TRUE)
-
-
-def _join(word: str, parts: Iterable[str], neutral: str, decisive: str) -> str:
-    kept: dict[str, None] = {}
-    length = 0
-    for part in parts:
-        length += len(part)
-        if length > MAX_LENGTH:
-            raise InputError("The goal has too many combinations of nodes to write as PDDL.")
-        if part == decisive:
-            return decisive
-        if part != neutral:
-            kept[part] = None
-    return next(iter(kept), neutral) if len(kept) < 2 else f"({word} {' '.join(kept)})"
-
-
-def _at_least(count: int, parts: Sequence[str]) -> str:
-    possible = [part for part in parts if part != FALSE]
-    return one_of(map(all_of, combinations(possible, max(count, 0))))
-
-
-def _negated(condition: str) -> str:
-    return {TRUE: FALSE, FALSE: TRUE}.get(condition, f"(not {condition})")
-
 
 def spots_near(scene: Scene, target: str) -> list[str]:
-    """Where the agent is near a place, an asset, a door or a person."""
+    """List the places and assets at which the robot is near a place, asset, door or person."""
     node = scene[target]
     homes = set(node.between or [node.at or target])
-    return [s for s in (*scene.places, *scene.assets) if homes & {s, scene[s].parent}]
+    spots = (*scene.places, *scene.assets)
+    return [spot for spot in spots if spot in homes or scene[spot].parent in homes]
 
 
-class Grounder:
-    """Grounds formulas in one scene, and notes what their conditions speak of."""
+class GoalWriter:
+    """Writes formulas as conditions on the nodes of one scene.
+
+    It also collects the `nodes` and `states` that those conditions mention, so that a problem can
+    leave the rest of the scene out.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -70,7 +48,8 @@ class Grounder:
         self.displaces = False
         """Whether something may have to be put down at a place that the goal does not name."""
 
-    def ground(self, formula: logic.Formula, binding: Binding) -> str:
+    def write(self, formula: logic.Formula, binding: Binding) -> str:
+        """Write a formula, in which `binding` gives the node that each free variable stands for."""
         match formula:
             case logic.Literal(predicate, variables, positive):
                 return self._literal(predicate, [binding[v] for v in variables], positive)
@@ -78,24 +57,24 @@ class Grounder:
                 differ = binding[a] != binding[b] or binding[a] == NOTHING
                 return TRUE if differ == positive else FALSE
             case logic.AllOf(parts):
-                return all_of(self.ground(part, binding) for part in parts)
+                return all_of(self.write(part, binding) for part in parts)
             case logic.OneOf(parts):
-                return one_of(self.ground(part, binding) for part in parts)
+                return one_of(self.write(part, binding) for part in parts)
             case logic.Once(body):
-                self.stages.append(self.ground(body, binding))
+                self.stages.append(self.write(body, binding))
                 return f"(passed-{len(self.stages)})"
             case logic.Some(count=count):
-                return _at_least(count, [case for _, case in self._cases(formula, binding)])
+                return at_least(count, [case for _, case in self._cases(formula, binding)])
             case logic.Every(spare=spare):
                 cases = [case for _, case in self._cases(formula, binding)]
-                return _at_least(len(cases) - spare, cases)
+                return at_least(len(cases) - spare, cases)
             case logic.Apart(roles):
-                return one_of(self._castings(roles, binding))
+                return one_of(self._assignments(roles, binding))
             case logic.Pairs():
                 return one_of(self._matchings(formula, binding))
 
     def can_carry(self, target: str, item: str, relation: Relation | None) -> str:
-        """That the target can take the item in this way, and is not itself carried by it."""
+        """Write that a target can take an item in this way, and is not itself carried by it."""
         scene = self._scene
         if relation is None or ABILITY_FOR[relation] not in scene[target].can:
             return FALSE
@@ -104,27 +83,35 @@ class Grounder:
         return self._rests(target, scene.assets, or_held=True, apart_from=item)
 
     def _cases(self, loop: logic.Some | logic.Every, binding: Binding) -> list[tuple[str, str]]:
+        """Pair each node that a loop's variable could stand for with the body's condition on it."""
         nodes = list(self._ids(loop.selector))
         if isinstance(loop, logic.Some) and loop.optional:
             nodes += [NOTHING] * (loop.count - len(nodes))
-        return [(n, self.ground(loop.body, {**binding, loop.variable: n})) for n in nodes]
+        return [(node, self.write(loop.body, {**binding, loop.variable: node})) for node in nodes]
 
-    def _castings(self, roles: Sequence[logic.Some], binding: Binding) -> Iterator[str]:
-        for groups in product(*(combinations(self._cases(r, binding), r.count) for r in roles)):
-            cast = [node for group in groups for node, _ in group if node != NOTHING]
-            apart = len(set(cast)) == len(cast)
-            yield all_of(case for group in groups for _, case in group) if apart else FALSE
+    def _assignments(self, roles: Sequence[logic.Some], binding: Binding) -> Iterator[str]:
+        """Yield a condition for each way to fill some roles, false if a node would fill two."""
+        choices = [combinations(self._cases(role, binding), role.count) for role in roles]
+        for groups in product(*choices):
+            cases = list(chain.from_iterable(groups))
+            nodes = [node for node, _ in cases if node != NOTHING]
+            if len(set(nodes)) == len(nodes):
+                yield all_of(condition for _, condition in cases)
+            else:
+                yield FALSE
 
     def _matchings(self, pairs: logic.Pairs, binding: Binding) -> Iterator[str]:
+        """Yield a condition for each way to give every node of the smaller group a partner."""
         if len(self._ids(pairs.selectors[0])) > len(self._ids(pairs.selectors[1])):
             pairs = replace(pairs, variables=pairs.variables[::-1], selectors=pairs.selectors[::-1])
-        (first, second), (few, many) = pairs.variables, map(self._ids, pairs.selectors)
-        cases: Mapping[tuple[str, str], str] = {
-            (a, b): FALSE if a == b else self.ground(pairs.body, {**binding, first: a, second: b})
-            for a, b in product(few, many)
-        }
+        first, second = pairs.variables
+        few, many = map(self._ids, pairs.selectors)
+        conditions = {}
+        for node, partner in product(few, many):
+            bound = {**binding, first: node, second: partner}
+            conditions[node, partner] = FALSE if node == partner else self.write(pairs.body, bound)
         for partners in permutations(many, len(few)):
-            yield all_of(cases[pair] for pair in zip(few, partners, strict=True))
+            yield all_of(conditions[pair] for pair in zip(few, partners, strict=True))
 
     def _literal(self, predicate: Predicate | State, ids: Sequence[str], positive: bool) -> str:
         if NOTHING in ids:
@@ -136,7 +123,7 @@ class Grounder:
             return self._delivered(item, positive)
         if isinstance(predicate, State):
             self.states.add(predicate)
-            fact = self._atom(is_in(predicate), item)
+            fact = self._atom(state_predicate(predicate), item)
         elif predicate is Predicate.HOLDING:
             fact = self._holding(item)
         elif scene[item].kind in (Kind.DOOR, Kind.PERSON):  # No action moves them.
@@ -146,29 +133,31 @@ class Grounder:
         elif scene[ids[1]].kind is Kind.PLACE:
             return self._in_place(item, ids[1], positive)
         else:
-            relations = [r for r in Relation if predicate.value in (Predicate.AT, r)]
+            relations = [each for each in Relation if predicate.value in (Predicate.AT, each)]
             fact = self._child(item, ids[1], relations)
         self.displaces |= not positive
-        return fact if positive else _negated(fact)
+        return fact if positive else negated(fact)
 
     def _atom(self, predicate: str, *ids: str) -> str:
         self.nodes.update(ids)
-        return f"({predicate} {' '.join(map(pddl_name, ids))})"
+        return pddl_fact(predicate, *ids)
 
     def _holding(self, item: str) -> str:
         return self._atom("holding", item) if self._scene[item].kind is Kind.OBJECT else FALSE
 
     def _child(self, item: str, target: str, relations: Iterable[Relation] = Relation) -> str:
-        node, can = self._scene[item], self._scene[target].can
+        """Write that an item rests directly on or in a target, or was given to that person."""
+        node, carrier = self._scene[item], self._scene[target]
         if node.kind is not Kind.OBJECT or item == target:
             return FALSE
-        if self._scene[target].kind is Kind.PERSON:
+        if carrier.kind is Kind.PERSON:
             return self._atom("given", item, target)
-        return one_of(
-            self._atom(relation, item, target)
-            for relation in relations
-            if ABILITY_FOR[relation] in can or (node.parent, node.relation) == (target, relation)
-        )
+        facts = []
+        for relation in relations:
+            is_there_now = (node.parent, node.relation) == (target, relation)
+            if is_there_now or ABILITY_FOR[relation] in carrier.can:
+                facts.append(self._atom(relation, item, target))
+        return one_of(facts)
 
     def _rests(
         self,
@@ -178,7 +167,7 @@ class Grounder:
         or_held: bool = False,
         apart_from: str | None = None,
     ) -> str:
-        """The item is on one of the assets: directly, or still with the objects that carry it."""
+        """Write that an item is at one of the assets, directly or with what now carries it."""
         node = self._scene[item]
         if item == apart_from:
             return FALSE
@@ -209,8 +198,8 @@ class Grounder:
             ]
             return one_of([*ways, self._rests(target, [], or_held=positive)])
         near = spots_near(scene, target)
-        matching = (s for s in (*scene.places, *scene.assets) if (s in near) == positive)
-        return one_of(self._atom("agent-at", spot) for spot in matching)
+        spots = [spot for spot in (*scene.places, *scene.assets) if (spot in near) == positive]
+        return one_of(self._atom("agent-at", spot) for spot in spots)
 
     def _delivered(self, item: str, positive: bool) -> str:
         scene = self._scene

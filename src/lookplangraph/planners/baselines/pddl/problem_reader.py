@@ -1,6 +1,6 @@
-"""Reads a problem into unified-planning. A model may have written it, so nothing is trusted.
+"""Reads a PDDL problem into unified-planning. A model may have written it, so nothing is trusted.
 
-Only objects, facts and a goal get through: none of the text itself reaches the solver.
+Only objects, facts and a goal get through. None of the text itself reaches the solver.
 """
 
 import re
@@ -11,28 +11,24 @@ from unified_planning.exceptions import UPException
 from unified_planning.model import Object, Variable
 
 from lookplangraph.errors import InputError
-from lookplangraph.planners.baselines.pddl.domain_text import node_id, pddl_name
-
-Tree = str | list["Tree"]
-MAX_DEPTH = 100
+from lookplangraph.planners.baselines.pddl.syntax import Tree, node_id, pddl_name, read_nested_lists
 
 _START = re.compile(r"\(\s*define\s*\(\s*problem\b")
-_TOKEN = re.compile(r";.*|[()]|[^\s();]+")
 
 
 def read_problem(text: str, domain: Any, layout: str = "") -> Any:
-    """A copy of the `domain`, with the text's parts and the facts of the `layout` added."""
-    sections = {part[0]: part[1:] for part in _tree(text.lower()) if _is_form(part)}
+    """Add a problem's objects, facts and goal, and the `layout`'s facts, to a copy of a domain."""
+    sections = {part[0]: part[1:] for part in _problem_lists(text.lower()) if _is_form(part)}
     goals = sections.get(":goal", [])
     if not goals:
         raise InputError("It has no :goal.")
     problem = domain.clone()
     try:
-        for name, kind in _typed(sections.get(":objects", []), problem):
+        for name, kind in _typed_names(sections.get(":objects", []), problem):
             written = pddl_name(node_id(name))
             if not domain.has_object(written):
                 problem.add_object(Object(written, kind, problem.environment))
-        for fact in [*sections.get(":init", []), *_lists(f"({layout})")]:
+        for fact in [*sections.get(":init", []), *read_nested_lists(f"({layout})")]:
             if not (_is_form(fact) and fact[0] == "not"):
                 problem.set_initial_value(_atom(fact, problem, {}), True)
         for goal in goals:
@@ -42,39 +38,21 @@ def read_problem(text: str, domain: Any, layout: str = "") -> Any:
     return problem
 
 
-def _tree(text: str) -> list[Tree]:
-    """The problem's nested lists, without any prose around them."""
+def _problem_lists(text: str) -> list[Tree]:
+    """Parse the problem in a text, ignoring any prose around it."""
     start = _START.search(text)
     if start is None:
         raise InputError("It has no (define (problem ...) ...).")
-    return _lists(text[start.start() :])
-
-
-def _lists(text: str) -> list[Tree]:
-    """What the bracket holds with which the text starts."""
-    stack: list[list[Tree]] = []
-    for found in _TOKEN.finditer(text):
-        token = found[0]
-        if token == "(":
-            stack.append([])
-            if len(stack) > MAX_DEPTH:
-                raise InputError(f"Its brackets nest more than {MAX_DEPTH} deep.")
-        elif token == ")":
-            closed = stack.pop()
-            if not stack:
-                return closed
-            stack[-1].append(closed)
-        elif not token.startswith(";"):
-            stack[-1].append(token)
-    raise InputError("A bracket is never closed.")
+    return read_nested_lists(text[start.start() :])
 
 
 def _is_form(tree: Tree) -> bool:
+    """Whether a tree is a list that starts with a word, such as `(:goal ...)` or a fact."""
     return isinstance(tree, list) and bool(tree) and isinstance(tree[0], str)
 
 
-def _typed(words: Tree, problem: Any) -> Iterator[tuple[str, Any]]:
-    """Reads `a b - spot c - item`."""
+def _typed_names(words: Tree, problem: Any) -> Iterator[tuple[str, Any]]:
+    """Yield each name with its type, from a declaration such as `a b - spot c - item`."""
     if isinstance(words, str) or not all(isinstance(word, str) for word in words):
         raise InputError("Names are declared as: a b - spot c - item.")
     names: list[str] = []
@@ -105,7 +83,7 @@ def _condition(tree: Tree, problem: Any, variables: Mapping[str, Any]) -> Any:
         case ["forall" | "exists" as word, declared, body] if declared:
             new = {
                 name: Variable(pddl_name(node_id(name)), kind, problem.environment)
-                for name, kind in _typed(declared, problem)
+                for name, kind in _typed_names(declared, problem)
             }
             quantify = make.Forall if word == "forall" else make.Exists
             return quantify(_condition(body, problem, {**variables, **new}), *new.values())
