@@ -16,6 +16,7 @@ from PIL import Image
 from robot_support import TOY, TOY_MAP, at_first, pursue, serving, toy
 
 from lookplangraph import (
+    Action,
     Depth,
     InputError,
     Observation,
@@ -144,6 +145,14 @@ def test_a_cameras_intrinsics_and_pose_cross_with_a_picture_of_its_own_size():
         got = load_robot(server.url).look(load_scene(TOY_MAP)["table"])
     assert got.images[0].size == (1920, 1080)
     assert (got.depths[0].lens, got.depths[0].camera_pose) == (view.depths[0].lens, POSE)
+
+
+def test_a_picture_from_a_camera_on_its_side_keeps_its_turns(connect):
+    world = connect(toy(look=lambda skill, asset: Pictures([Image.new("RGB", (8, 6))], turns=[1])))
+    scene = load_scene(TOY_MAP)
+    scene.agent_at = "table"
+    assert world.execute(Action.parse("discover(table)"), scene).refusal is None
+    assert list(world.look(scene["table"]).turns) == [1]
 
 
 def test_depth_may_be_sent_as_whole_millimetres():

@@ -49,7 +49,7 @@ class Settings:
     drives: list[str] = field(default_factory=list)
     """How the next drives go wrong: stall, reject, abort, no_path, stick or lie."""
     outcomes: list[str] = field(default_factory=list)
-    """How the next skills go wrong: stall, abort, or an unmet precondition."""
+    """How the next skills go wrong: stall, silent (never answer), abort, or what is unmet."""
     floor: list[list[float]] = field(default_factory=list)
     furniture: list[list[float]] = field(default_factory=list)
     """Rectangles, in place of pyrobosim's world."""
@@ -99,7 +99,9 @@ class Robot:
         self.servers.append(
             self.serve(NavigateToPose, "navigate_to_pose", self.drive, goal_callback=self.admit)
         )
-        node.create_service(Trigger, "lamp/on", self.switch)
+        node.create_service(
+            Trigger, "lamp/on", self.switch, callback_group=ReentrantCallbackGroup()
+        )
         self.hand = publisher(Bool, "gripper/holding", LATCHED)
         node.create_timer(0.02, self.tick)
         node.create_timer(0.1, self.broadcast)
@@ -186,8 +188,8 @@ class Robot:
         name, outcomes = handle.request.skill, self.settings.outcomes
         self.skills.append([name, *map(argument_as_data, handle.request.arguments)])
         outcome = outcomes.pop(0) if outcomes else ""
-        while outcome == "stall":
-            if handle.is_cancel_requested:
+        while outcome in ("stall", "silent"):
+            if handle.is_cancel_requested and outcome == "stall":
                 handle.canceled()
                 return Skill.Result()
             yield
@@ -199,8 +201,11 @@ class Robot:
         handle.succeed()
         return Skill.Result()
 
-    def switch(self, request, response):
+    async def switch(self, request, response):
         self.skills.append(["lamp/on"])
+        if self.settings.outcomes[:1] == ["silent"]:
+            self.settings.outcomes.pop(0)
+            await Future()
         response.success = True
         return response
 

@@ -57,7 +57,7 @@ class Rig:
     def robot(self, **config):
         """Once it has heard of the far side, so that a short `patience` is not spent on that."""
         self._robots.append(robot := load_robot(self.spec(**config)))
-        soon(lambda: robot.link.publishers(f"/{self.namespace}/gripper/holding"))
+        soon(lambda: robot.ros_node.publishers(f"/{self.namespace}/gripper/holding"))
         return robot
 
     def start(self, goal, robot=None):
@@ -78,4 +78,4 @@ class Rig:
 
     def close(self):
         for robot in self._robots:
-            robot.link.close()
+            robot.ros_node.close()

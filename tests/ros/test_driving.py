@@ -61,11 +61,11 @@ def test_an_operator_who_takes_over_ends_the_run(rigged, operator):
     if operator == "drives":
         assert rig.goto(other, "table0").ok
     else:
-        cancel, link = interface("action_msgs/srv/CancelGoal"), other.link
+        cancel, ros_node = interface("action_msgs/srv/CancelGoal"), other.ros_node
         name = "navigate_to_pose/_action/cancel_goal"
-        client = link.call(link.node.create_client, cancel, name)
+        client = ros_node.call(ros_node.node.create_client, cancel, name)
         soon(client.service_is_ready)
-        link.call(client.call_async, cancel.Request())
+        ros_node.call(client.call_async, cancel.Request())
     episode = run.result(PATIENCE)
     assert (episode.outcome, len(episode.actions)) == ("cancelled", 1)
     assert "stopped from outside" in episode.message

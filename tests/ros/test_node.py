@@ -21,8 +21,8 @@ class Client:
         line = [sys.executable, "-m", "lookplangraph", "ros", WORLD, "--robot", rig.spec()]
         line += ["--memory", memory]
         self.process = subprocess.Popen([*line, *options, "--ros-args", "-r", "__node:=agent"])
-        self.rig, self.link = rig, RosNode("client", namespace=f"/{rig.namespace}")
-        self.link.call(self._connect, self.link.node)
+        self.rig, self.ros_node = rig, RosNode("client", namespace=f"/{rig.namespace}")
+        self.ros_node.call(self._connect, self.ros_node.node)
         soon(lambda: self._action.server_is_ready() and self._requests.get_subscription_count())
         soon(self.markers.messages)
 
@@ -34,18 +34,18 @@ class Client:
             node, self._type, "agent/follow_instruction"
         )
         self._requests = node.create_publisher(interface(TEXT), "agent/request", 10)
-        self._replies = Subscription(self.link, "agent/reply", TEXT, 10, keep=100)
+        self._replies = Subscription(self.ros_node, "agent/reply", TEXT, 10, keep=100)
         markers = "agent/markers", "visualization_msgs/msg/MarkerArray"
-        self.alarms = Subscription(self.link, "agent/alarms", TEXT, latched)
-        self.markers = Subscription(self.link, *markers, latched)
+        self.alarms = Subscription(self.ros_node, "agent/alarms", TEXT, latched)
+        self.markers = Subscription(self.ros_node, *markers, latched)
 
     def send(self, **request):
         """The goal's handle, and a function that waits for its state and its result."""
         self.feedback = heard = []
         goal, hear = self._type.Goal(**request), lambda message: heard.append(message.feedback)
-        sent = self.link.call(self._action.send_goal_async, goal, hear)
+        sent = self.ros_node.call(self._action.send_goal_async, goal, hear)
         soon(sent.done)
-        ending = self.link.call(sent.result().get_result_async)
+        ending = self.ros_node.call(sent.result().get_result_async)
 
         def end():
             soon(ending.done)
@@ -65,7 +65,7 @@ class Client:
     def close(self):
         self.process.kill()
         self.process.wait()
-        self.link.close()
+        self.ros_node.close()
 
 
 @pytest.fixture(scope="module")
@@ -103,9 +103,9 @@ def test_a_second_goal_waits_and_a_cancel_reaches_nav2(node):
     node.rig.until_stalled()
     second, second_end = node.send(goal="near(table0)")
     assert "near(table0)" in node.ask("What are you doing?")
-    node.link.call(second.cancel_goal_async)
+    node.ros_node.call(second.cancel_goal_async)
     assert second_end()[0] == "cancelled"
-    node.link.call(handle.cancel_goal_async)
+    node.ros_node.call(handle.cancel_goal_async)
     state, result = end()
     assert (state, result.outcome, node.rig.drives()[-1]) == ("cancelled",) * 3
 

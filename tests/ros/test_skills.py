@@ -1,12 +1,13 @@
 import json
 import math
+import threading
 from dataclasses import replace
 
 import pytest
 from ros.rig import PATIENCE, soon
 from support import command
 
-from lookplangraph import Sighting
+from lookplangraph import SetupError, Sighting
 from lookplangraph.robots.skill_runner import SkillRunner
 from lookplangraph.scene.observation import Seen
 
@@ -40,11 +41,11 @@ def test_a_skills_end_becomes_its_result_and_the_hand_its_status(rigged):
 
 def test_stop_cancels_a_skills_goal(rigged):
     rig = rigged(outcomes=["stall"])
-    driver = SkillRunner(rig.robot(skills=ARM))
-    job = driver.start("pick_up", rig.scene["gala"])
+    runner = SkillRunner(rig.robot(skills=ARM))
+    call = runner.start("pick_up", rig.scene["gala"])
     soon(lambda: rig["skills"])
-    driver.stop()
-    assert job.value.outcome == "stopped"
+    runner.stop()
+    assert call.value.outcome == "stopped"
 
 
 def test_a_trigger_serves_for_a_simple_skill(rigged):
@@ -52,6 +53,44 @@ def test_a_trigger_serves_for_a_simple_skill(rigged):
     robot = rig.robot(skills={"turn_on": {"service": "{id}/on"}})
     assert robot.turn_on(replace(rig.scene["gala"], id="lamp")).ok
     assert rig["skills"] == [["lamp/on"]]
+
+
+@pytest.mark.parametrize("server", [{"service": "lamp/on"}, {"action": "arm/skill"}])
+def test_a_server_that_never_answers_is_given_up_and_the_next_request_works(rigged, server):
+    rig = rigged(outcomes=["silent"])
+    robot, lamp = rig.robot(skills={"turn_on": server}, timeout=0.5), rig.scene["gala"]
+    robot.stopping_time = 0.5
+    with pytest.raises(SetupError, match=r"did not answer a (call|goal) within 1 s"):
+        robot.turn_on(lamp)
+    with pytest.raises(SetupError, match="cannot be reached"):
+        robot.stop()
+    assert SkillRunner(robot, timeout=PATIENCE).call("turn_on", lamp).ok
+
+
+def test_a_skill_that_is_allowed_longer_is_waited_for_longer(rigged):
+    rig = rigged(outcomes=["stall"])
+    robot = rig.robot(skills=ARM, timeout=0.1)
+    robot.stopping_time = 0.1
+    call = SkillRunner(robot, timeout=PATIENCE).start("pick_up", rig.scene["gala"])
+    soon(lambda: rig["skills"])
+    assert not call.ended(1)
+    robot.stop()
+    assert call.ended(PATIENCE)
+    assert call.value.outcome == "stopped"
+
+
+def test_a_node_whose_thread_is_stuck_is_given_up_and_does_nothing_late(rigged, monkeypatch):
+    ros_node = rigged().robot().ros_node
+    stuck, release, done = threading.Event(), threading.Event(), []
+    ros_node.call(ros_node.node.create_timer, 0.01, lambda: stuck.set() or release.wait(PATIENCE))
+    assert stuck.wait(PATIENCE)
+    with monkeypatch.context() as patch:
+        patch.setattr("lookplangraph.robots.ros2.ros_node._STUCK", 0.2)
+        with pytest.raises(SetupError, match="has not responded"):
+            ros_node.call(done.append, "late")
+    release.set()
+    ros_node.call(done.append, "next")
+    assert done == ["next"]
 
 
 def test_a_skill_that_is_not_mapped_is_known_before_the_robot_sets_off(rigged):

@@ -152,9 +152,9 @@ def test_check_prints_the_lines_that_choose_another_camera(rigged):
 @pytest.mark.parametrize(("sent", "level"), [(0.5, 0.5), (80.0, 0.8), (math.nan, None)])
 def test_the_battery_is_in_the_status(rigged, monkeypatch, sent, level):
     robot = rigged(battery=sent).robot()
-    soon(lambda: robot.battery.topic.latest(0))
+    soon(lambda: robot.battery.latest())
     assert robot.status().battery == pytest.approx(level)
-    monkeypatch.setattr("lookplangraph.robots.ros2.topics.STALE", 0)
+    monkeypatch.setattr("lookplangraph.robots.ros2.topics.BATTERY_STALE_AFTER", 0)
     assert robot.status().battery is None
 
 
@@ -173,6 +173,6 @@ def test_a_launch_files_namespace_and_clock_reach_the_node_that_drives(rigged, m
     launched = ["-r", "__node:=agent", "-r", f"__ns:=/{rig.namespace}", "-p", "use_sim_time:=true"]
     monkeypatch.setattr("sys.argv", ["lookplangraph", "ros", "--ros-args", *launched])
     robot = rig.robot(namespace="")
-    assert robot.link.node.get_name() != "agent"
+    assert robot.ros_node.node.get_name() != "agent"
     assert robot.clock() < 10**6
     assert rig.goto(robot, "table0").ok

@@ -1,4 +1,4 @@
-"""`lookplangraph robot check`, `robot serve` and `robot record`"""
+"""The commands `robot check`, `robot serve` and `robot record`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,9 +15,9 @@ from lookplangraph.robots import ROBOT_FORMS, Robot, find_robot, load_robot, mak
 from lookplangraph.robots.conformance import (
     Finding,
     Trial,
+    accepts_arguments,
     inspect_class,
-    inspect_relay,
-    needs_arguments,
+    inspect_proxy,
 )
 from lookplangraph.robots.http.messages import token_from_environment
 from lookplangraph.robots.http.server import RobotServer, check_exposure
@@ -34,6 +34,7 @@ robot = typer.Typer(
 )
 
 _Spec = Annotated[str, typer.Argument(metavar="ROBOT", help=ROBOT_FORMS)]
+_COLOURS = {"wrong": "red", "note": "yellow", "found": "green"}
 
 
 @robot.command()
@@ -53,13 +54,15 @@ def check(
         scene.rules = scene.rules.extended(rule or (), scene)
     found = find_robot(spec)
     findings = _inspect(found, spec, scene.domain if scene else _domain(site))
-    if not findings and not isinstance(found, Robot | type) and scene is None:
-        findings.append(Finding("A function hides its robot: name the class, or use --move."))
+    is_function = not isinstance(found, Robot | type)
+    if is_function and not findings and scene is None:
+        advice = "A function hides its robot: name the class, or use --move."
+        findings.append(Finding("wrong", advice))
     if scene and not any(finding.wrong for finding in findings):
         with signals.stopping_on_signals():
             findings += Trial(make_robot(found, spec), scene, skill_timeout).run()
     for finding in findings:
-        _show(finding)
+        say(finding.label, finding.text, _COLOURS[finding.label])
     remedies = list(dict.fromkeys(finding.remedy for finding in findings if finding.remedy))
     is_wrong = any(finding.wrong for finding in findings)
     if is_wrong:
@@ -124,9 +127,12 @@ def record(
     site: options.SitePath = None,
 ) -> None:
     """Write where the robot stands into a map, as a place or an asset. Nothing moves."""
-    if bool(place) == bool(asset) or (connects and asset) or (inside and place):
+    is_place = place and not asset and not inside
+    is_asset = asset and not place and not connects
+    if not is_place and not is_asset:
         raise InputError("Give --place, perhaps with --connects, or --asset, perhaps with --in.")
-    file, found = MapRecorder(scene, site), load_robot(spec)
+    recorder = MapRecorder(scene, site)
+    found = load_robot(spec)
     pose = SkillRunner(found).status().pose
     if pose is None:
         cause = "Its status gives no pose."
@@ -134,21 +140,13 @@ def record(
             cause = found.tracker.why_lost()
         raise SetupError(f"The robot does not know where it is. {cause}")
     if asset:
-        written = file.record_asset(asset, pose, ahead, inside)
+        written = recorder.record_asset(asset, pose, ahead, inside)
         what = f"{asset} in {written[slug(asset)].parent}"
     else:
-        written, what = file.record_place(str(place), pose, connects or ()), str(place)
+        what = str(place)
+        written = recorder.record_place(what, pose, connects or ())
     say("recorded", f"{what}, from x {pose[0]:.2f}, y {pose[1]:.2f}, yaw {pose[2]:.2f}", "green")
     say("wrote", f"{scene}: {summary(written)}", "bold green")
-
-
-def _show(finding: Finding) -> None:
-    if finding.wrong:
-        say("wrong", finding.text, "red")
-    elif finding.found:
-        say("found", finding.text, "green")
-    else:
-        say("note", finding.text, "yellow")
 
 
 def _domain(site: Path | None) -> Domain:
@@ -156,12 +154,13 @@ def _domain(site: Path | None) -> Domain:
 
 
 def _inspect(found: Any, spec: str, domain: Domain) -> list[Finding]:
+    """All the checks that need no motion."""
     if isinstance(found, ProxyRobot):
         parts = diagnose(found, domain) if isinstance(found, RosRobot) else []
-        return [*parts, *inspect_relay(found, domain)]
+        return [*parts, *inspect_proxy(found, domain)]
     findings = []
-    if not isinstance(found, Robot) and needs_arguments(found):
-        findings.append(Finding(f"{spec} must be a robot, or make one with no arguments."))
+    if not isinstance(found, Robot) and not accepts_arguments(found, 0):
+        findings.append(Finding("wrong", f"{spec} must be a robot, or make one with no arguments."))
     if isinstance(found, Robot | type):
         findings += inspect_class(found if isinstance(found, type) else type(found), domain)
     return findings

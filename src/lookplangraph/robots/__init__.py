@@ -1,7 +1,9 @@
-"""A user's robot as an environment: in this process, over HTTP, on ROS 2 or in pyrobosim.
+"""Connects the agent to a user's robot: in this process, over HTTP, on ROS 2 or in pyrobosim.
 
-Start at `base.py`, the class that a user writes. `world.py` turns the agent's actions into its
-skills, `driver.py` calls them within time limits, and `refusals.py` says what a failure teaches.
+Start at `base.py`, which has the class that a user writes. An action reaches it in three steps:
+`world.py` turns the action into a skill, `skill_runner.py` calls the skill within a time limit, and
+`validation.py` checks what comes back. `interpretation.py` then works out what a failure says about
+the map. `conformance.py` and `map_recorder.py` are behind `robot check` and `robot record`.
 """
 
 from pathlib import Path
@@ -10,40 +12,24 @@ from typing import Any
 from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
 from lookplangraph.imports import import_named
 from lookplangraph.robots.base import Result, Robot, RobotError, Status
-from lookplangraph.robots.skill_runner import explain
+from lookplangraph.robots.skill_runner import describe_error
 from lookplangraph.robots.world import RobotWorld
 
 __all__ = ["Result", "Robot", "RobotError", "RobotWorld", "Status", "load_robot"]
-
 
 ROBOT_FORMS = "module:Class, file.py:Class, http://HOST:PORT, ros2:CONFIG or pyrobosim:WORLD."
 
 
 def load_robot(spec: str) -> Robot:
-    """The robot that a spec names, in any of the forms that `--robot` takes."""
+    """Make the robot that a spec names, in any of the forms that `--robot` takes."""
     return make_robot(find_robot(spec), spec)
 
 
-def make_robot(found: Any, spec: str) -> Robot:
-    """The robot itself, from the robot, class or function that `find_robot` found."""
-    if isinstance(found, type) and not issubclass(found, Robot):
-        raise InputError(f"{spec} is not a subclass of lookplangraph.Robot.")
-    if missing := sorted(getattr(found, "__abstractmethods__", ())):
-        raise InputError(f"{spec} must define {' and '.join(missing)}.")
-    try:
-        is_maker = callable(found) and not isinstance(found, Robot)
-        robot = found() if is_maker else found
-    except LookPlanGraphError:
-        raise
-    except Exception as error:
-        raise SetupError(f"Making {spec} raised {explain(error)}") from error
-    if not isinstance(robot, Robot):
-        raise InputError(f"{spec} gives {type(robot).__name__}, not a lookplangraph.Robot.")
-    return robot
-
-
 def find_robot(spec: str) -> Any:
-    """What a spec names, without making a user's class: a robot, its class or a function."""
+    """Find what a spec names: a robot, a robot's class, or a function that makes a robot.
+
+    A user's class is not instantiated here, since its constructor may move the robot.
+    """
     scheme, _, rest = spec.strip().partition(":")
     if scheme.lower() in ("http", "https"):
         from lookplangraph.robots.http.client import RemoteRobot
@@ -60,3 +46,23 @@ def find_robot(spec: str) -> Any:
     if not rest or rest.isdigit():
         raise InputError(f"Write the robot {spec} as {ROBOT_FORMS}")
     return import_named(spec.strip())
+
+
+def make_robot(found: Any, spec: str) -> Robot:
+    """Turn what `find_robot` found into a robot, by calling it if it is a class or a function."""
+    if isinstance(found, Robot):
+        return found
+    if isinstance(found, type) and not issubclass(found, Robot):
+        raise InputError(f"{spec} is not a subclass of lookplangraph.Robot.")
+    missing = sorted(getattr(found, "__abstractmethods__", ()))
+    if missing:
+        raise InputError(f"{spec} must define {' and '.join(missing)}.")
+    try:
+        robot = found() if callable(found) else found
+    except LookPlanGraphError:
+        raise
+    except Exception as error:
+        raise SetupError(f"Making {spec} raised {describe_error(error)}") from error
+    if not isinstance(robot, Robot):
+        raise InputError(f"{spec} gives {type(robot).__name__}, not a lookplangraph.Robot.")
+    return robot

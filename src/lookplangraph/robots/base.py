@@ -18,6 +18,7 @@ Unmet = Literal["absent", "away", "closed", "locked", "hand_full", "not_held", "
 FloorPose = tuple[float, float, float]
 """x and y in metres, and yaw in radians."""
 Ending = Literal["success", "failed", "stopped", Unmet]
+"""The ways in which a skill can end."""
 
 SKILLS = {
     "goto": ("target", "route"),
@@ -35,7 +36,7 @@ SKILLS = {
 CHARGE = "charge"
 """The optional skill for docking. No plan uses it: the robot charges between tasks."""
 MAX_MESSAGE = 500
-"""The characters kept of a robot's own words, which reach terminals and prompts."""
+"""How many characters of a robot's own message are kept. It reaches terminals and prompts."""
 
 
 class RobotError(SetupError):
@@ -84,7 +85,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Status:
-    """What the robot can tell about itself. None means that it cannot."""
+    """What the robot can tell about itself. A field that it cannot tell is None."""
 
     at: str | None = None
     """The id or source id of the asset that it stands at, or else of the place that it is in."""
@@ -97,12 +98,14 @@ class Status:
 
 
 View = Image | Sequence[Image] | Pictures | Sequence[Sighting] | Observation
+"""What `look` may return: pictures for the vision model to read, or a detector's findings."""
 
 
 class Robot(ABC):
-    """Skills block until the motion has ended. They run one at a time, off the main thread.
+    """The base class for your robot. Each skill is a method, which blocks until it has ended.
 
-    A skill that a site declares is a method of that name, which takes its nodes in order.
+    Skills run one at a time, off the main thread. A skill that a site declares is a method of that
+    name, which takes its nodes in order.
     """
 
     timeout: float = 120.0
@@ -118,7 +121,7 @@ class Robot(ABC):
 
     @abstractmethod
     def look(self, asset: Node) -> View | Result:
-        """Camera pictures of the asset, or what your own detector sees there, or a failure."""
+        """Return pictures of the asset, or what your own detector sees there, or a failure."""
 
     @abstractmethod
     def stop(self) -> None:
@@ -161,9 +164,9 @@ class Robot(ABC):
         return Result.unmet("unable", "This robot cannot plug itself in.")
 
     def status(self) -> Status:
-        """With this, a missed grasp, a dropped object and a drive cut short are noticed."""
+        """Report on the robot, so that a missed grasp, a drop or a short drive is noticed."""
         return Status()
 
     def truth(self) -> Scene | None:
-        """A simulator's true state, for scoring. No planner sees it."""
+        """Return a simulator's true state, for scoring. No planner sees it."""
         return None

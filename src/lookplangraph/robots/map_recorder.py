@@ -1,4 +1,4 @@
-"""Makes a map on the spot: writes the robot's pose into a scene file, and keeps its comments."""
+"""Writes the robot's pose into a scene file, for `robot record`. The file keeps its comments."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from lookplangraph.formats.documents import read_text
 from lookplangraph.formats.fields import listed
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import data_text
-from lookplangraph.robots.base import FloorPose, Status
-from lookplangraph.robots.interpretation import located
+from lookplangraph.robots.base import FloorPose
+from lookplangraph.robots.interpretation import nearest_place
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 
@@ -18,21 +18,26 @@ _DECIMALS = 3
 
 
 class MapRecorder:
-    """A file that may not exist yet. It is written only if the result is a sound scene."""
+    """Adds places and assets to a scene file, which is made if it does not exist yet.
+
+    The file is written only if the result is a valid scene.
+    """
 
     def __init__(self, path: Path, site: Path | None = None) -> None:
         self._path, self._site = path, site
         text = read_text(path) if path.exists() else ""
-        self._document = SceneDocument(text, str(path), site) if text.strip() else None
+        self._document: SceneDocument | None = None
+        if text.strip():
+            self._document = SceneDocument(text, str(path), site)
 
     def record_place(self, name: str, pose: FloorPose, connects: Sequence[str] = ()) -> Scene:
-        """The robot stands in the middle of the place."""
+        """Add or move a place, in whose middle the robot stands. Returns the saved scene."""
         if self._document is None:
             first = {"format": 1, "agent": {"at": name}, "places": [{"id": name}]}
             text = data_text(first, self._path.suffix)
             self._document = SceneDocument(text, str(self._path), self._site)
-        document, scene, place = self._document, self._document.scene(), slug(name)
-        if place not in scene.places:
+        document, place = self._document, slug(name)
+        if place not in document.scene().places:
             document.add("places", {"id": name})
         document.set(place, position=_rounded(pose[:2]), yaw=round(pose[2], _DECIMALS))
         if document.get(place, "approach"):
@@ -44,17 +49,17 @@ class MapRecorder:
         return document.scene()
 
     def record_asset(self, name: str, pose: FloorPose, ahead: float, place: str | None) -> Scene:
-        """The robot faces the asset, which is `ahead` metres away."""
+        """Add or move an asset, which is `ahead` metres in front of the robot."""
         document = self._document
         if document is None:
             raise InputError(f"{self._path} has no place yet. Record one first, with --place.")
         scene = document.scene()
         known = scene[slug(name)] if slug(name) in scene.assets else None
-        room = (known and known.parent) or located(Status(pose=pose), scene)
-        if not place and room:
-            place = scene[room].name
         if not place:
-            raise InputError(f"No place has a position. Say where {name} is, with --in.")
+            room = known.parent if known and known.parent else nearest_place(pose, scene)
+            if room is None:
+                raise InputError(f"No place has a position. Say where {name} is, with --in.")
+            place = scene[room].name
         x, y, yaw = pose
         height = known.position[2:] if known and known.position else ()
         position = x + ahead * math.cos(yaw), y + ahead * math.sin(yaw), *height
@@ -66,4 +71,4 @@ class MapRecorder:
 
 
 def _rounded(numbers: Sequence[float]) -> list[float]:
-    return [round(number, _DECIMALS) + 0.0 for number in numbers]
+    return [round(number, _DECIMALS) + 0.0 for number in numbers]  # Adding 0 turns -0.0 into 0.0.

@@ -1,4 +1,4 @@
-"""Robots that are somewhere else, and how to call a skill on a robot of either sort."""
+"""The base of robots whose skills run in another process, and how to find any robot's skills."""
 
 import time
 from abc import abstractmethod
@@ -12,48 +12,65 @@ from lookplangraph.scene.node import Node
 
 
 class ProxyRobot(Robot):
-    """Passes each skill on by its name, so a site's skills need no method of their own."""
+    """Stands for a robot in another process, such as one behind HTTP or ROS 2.
+
+    It passes each skill on by name to `perform`, so a site's own skills need no methods.
+    """
+
+    skill_time_limit: float | None = None
+    """The seconds that the current skill is allowed, if a `SkillRunner` has started it."""
 
     @abstractmethod
-    def offers(self, skill: str) -> bool: ...
+    def offers(self, skill: str) -> bool:
+        """Whether the other process can carry out a skill."""
 
     @abstractmethod
-    def perform(self, skill: str, *nodes: Node) -> Result: ...
+    def perform(self, skill: str, *nodes: Node) -> Result:
+        """Have the other process carry out any skill but `goto` and `look`."""
 
     def clock(self) -> float:
-        """The seconds by which a `wait` is timed."""
+        """The robot's time in seconds, by which a wait is timed. A simulator's may run fast."""
         return time.monotonic()
 
     def pick_up(self, item: Node) -> Result:
+        """Pass `pick_up` on to the other process."""
         return self.perform("pick_up", item)
 
     def put_on(self, item: Node, target: Node) -> Result:
+        """Pass `put_on` on to the other process."""
         return self.perform("put_on", item, target)
 
     def put_inside(self, item: Node, target: Node) -> Result:
+        """Pass `put_inside` on to the other process."""
         return self.perform("put_inside", item, target)
 
     def open(self, target: Node) -> Result:
+        """Pass `open` on to the other process."""
         return self.perform("open", target)
 
     def close(self, target: Node) -> Result:
+        """Pass `close` on to the other process."""
         return self.perform("close", target)
 
     def turn_on(self, target: Node) -> Result:
+        """Pass `turn_on` on to the other process."""
         return self.perform("turn_on", target)
 
     def turn_off(self, target: Node) -> Result:
+        """Pass `turn_off` on to the other process."""
         return self.perform("turn_off", target)
 
     def hand_over(self, item: Node, person: Node) -> Result:
+        """Pass `hand_over` on to the other process."""
         return self.perform("hand_over", item, person)
 
     def charge(self, dock: Node) -> Result:
+        """Pass `charge` on to the other process."""
         return self.perform(CHARGE, dock)
 
 
 def has_skill(robot: Robot, skill: str) -> bool:
-    """Whether a robot defines or offers a skill, and does not just inherit `unable`."""
+    """Whether a robot defines or offers a skill, and has not just inherited the refusal."""
     if skill in Robot.__abstractmethods__:
         return True
     if isinstance(robot, ProxyRobot):
@@ -64,12 +81,12 @@ def has_skill(robot: Robot, skill: str) -> bool:
 
 
 def lacking_skills(robot: Robot, domain: Domain) -> frozenset[str]:
-    """Those of a site's skills that a plan for this robot must do without."""
+    """The skills of a site that this robot lacks, which a plan must do without."""
     return frozenset(skill for skill in domain.skills if not has_skill(robot, skill))
 
 
 def method_for(robot: Robot, skill: str) -> Callable[..., Any]:
-    """The function that carries out a skill, or that answers `unable`."""
+    """The function that carries out a skill. For one that the robot lacks, it answers `unable`."""
     if isinstance(robot, ProxyRobot) and skill not in SKILLS:
         return partial(robot.perform, skill)
     lacking = Result.unmet("unable", f"This robot has no skill {skill}.")

@@ -1,4 +1,8 @@
-"""Nodes and observations as they come from a user's code or over a wire, with any site's words."""
+"""Checks what comes from a user's code or over HTTP, and converts it to the package's own types.
+
+pydantic does the checking. Our own `Sighting` and `Node` would let it accept only the built-in
+states and abilities, so each has a `Plain` subclass here that accepts a site's words too.
+"""
 
 import math
 from dataclasses import dataclass, fields, replace
@@ -17,12 +21,18 @@ from lookplangraph.scene.node import Ability, Node, State
 from lookplangraph.scene.observation import Observation, Seen, Sighting
 from lookplangraph.space import Pose, finite_numbers
 
+Answer = Result | Observation | Pictures
+"""What a skill gave, once it has been checked. Only `look` gives the last two."""
+
+_FULLEST_READING = 1.1
+"""A full battery's gauge may read a little over 1. More than this is probably a percentage."""
+
 _TEXT = TypeAdapter(str)
 _AS_TEXT = PlainSerializer(str, return_type=str)
-AnyState = Annotated[
+_AnyState = Annotated[
     State, PlainValidator(lambda word: State.named(_TEXT.validate_python(word))), _AS_TEXT
 ]
-AnyAbility = Annotated[
+_AnyAbility = Annotated[
     Ability, PlainValidator(lambda word: Ability.named(_TEXT.validate_python(word))), _AS_TEXT
 ]
 
@@ -31,8 +41,8 @@ AnyAbility = Annotated[
 class PlainSighting(Sighting):
     """A sighting whose states and abilities may be any site's own."""
 
-    states: frozenset[AnyState] = frozenset()
-    can: frozenset[AnyAbility] | None = None
+    states: frozenset[_AnyState] = frozenset()
+    can: frozenset[_AnyAbility] | None = None
     contents: tuple["PlainSighting", ...] = ()
 
 
@@ -41,12 +51,12 @@ class PlainObservation(Observation):
     """An observation whose states may be any site's own."""
 
     sightings: tuple[PlainSighting, ...] = ()
-    states: frozenset[AnyState] = frozenset()
+    states: frozenset[_AnyState] = frozenset()
 
 
 @dataclass(frozen=True)
 class PlainSeen:
-    """A `Seen` without its picture."""
+    """A node's latest sighting without its picture, which is sent separately."""
 
     sighting: PlainSighting
     camera_pose: Pose | None = None
@@ -54,76 +64,24 @@ class PlainSeen:
 
 @dataclass(frozen=True)
 class PlainNode(Node):
-    """A node as it is sent, with states and abilities that may be any site's own."""
+    """A node as it is sent over HTTP, with states and abilities that may be any site's own."""
 
-    can: frozenset[AnyAbility] = frozenset()
-    states: frozenset[AnyState] = frozenset()
+    can: frozenset[_AnyAbility] = frozenset()
+    states: frozenset[_AnyState] = frozenset()
     seen: PlainSeen | None = None  # type: ignore[assignment]
+
+    def as_node(self, picture: Image.Image | None) -> Node:
+        """Rebuild the node that was sent, with the picture in which it was seen."""
+        seen = None
+        if self.seen:
+            seen = Seen(_as_sighting(self.seen.sighting), picture, self.seen.camera_pose)
+        return Node(**_field_values(self, seen=seen))
 
 
 _OBSERVATION = TypeAdapter(PlainObservation)
 
 
-def as_data(value: Any) -> Any:
-    """What pydantic checks field by field. It would take an instance on trust."""
-    if isinstance(value, Node | Observation | Seen | Sighting):
-        return {name: as_data(item) for name, item in _fields(value).items()}
-    if isinstance(value, list | tuple):
-        return list(map(as_data, value))
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def checked(observation: Observation) -> Observation:
-    """With every field of its declared type, and classes as slugs."""
-    plain = _OBSERVATION.validate_python(as_data(observation))
-    return Observation(**_fields(plain, sightings=tuple(map(_sighting, plain.sightings))))
-
-
-def first_flaw(failure: ValidationError, whole: str) -> str:
-    """Where and why. `whole` names the place of a flaw that is in no field."""
-    flaw = failure.errors()[0]
-    where = ".".join(map(str, flaw["loc"])) or whole
-    return f"{where}: {flaw['msg']}."
-
-
-def node_of(plain: PlainNode, picture: Any = None) -> Node:
-    """The node that was sent, with the picture that came beside it."""
-    seen = plain.seen and Seen(_sighting(plain.seen.sighting), picture, plain.seen.camera_pose)
-    return Node(**_fields(plain, seen=seen))
-
-
-def in_domain(observation: Observation, domain: Domain) -> Observation:
-    """With each state as the site declares it, so that it has its opposite."""
-
-    def bound(sighting: Sighting) -> Sighting:
-        contents = tuple(map(bound, sighting.contents))
-        return replace(sighting, states=_states(sighting.states, domain), contents=contents)
-
-    sightings = tuple(map(bound, observation.sightings))
-    return replace(observation, sightings=sightings, states=_states(observation.states, domain))
-
-
-def _states(words: frozenset[State], domain: Domain) -> frozenset[State]:
-    for word in words - domain.states.keys():
-        hint = suggestion(word, domain.states)
-        raise RobotError(f"look returned the state {word[:40]}, which the site lacks.{hint}")
-    return frozenset(domain.states[word] for word in words)
-
-
-def _sighting(plain: Sighting) -> Sighting:
-    contents = tuple(map(_sighting, plain.contents))
-    return Sighting(**_fields(plain, cls=slug(plain.cls) or "object", contents=contents))
-
-
-def _fields(value: Any, **changes: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)} | changes
-
-
-Answer = Result | Observation | Pictures
-_FULLEST_READING = 1.1
-
-
-def as_result(skill: str, value: object) -> Result:
+def checked_result(skill: str, value: object) -> Result:
     """Check what a skill returned, and shorten its message."""
     if not isinstance(value, Result):
         raise RobotError(
@@ -132,51 +90,93 @@ def as_result(skill: str, value: object) -> Result:
     return replace(value, message=str(value.message or "")[:MAX_MESSAGE])
 
 
-def as_status(value: object) -> Status:
-    """Check what `status` returned, and give its fields their plain types."""
+def checked_status(value: object) -> Status:
+    """Check what `status` returned, and convert its fields to Python's own types."""
     if not isinstance(value, Status):
         raise RobotError(f"status returned {type(value).__name__}, not a Status.")
-    return Status(
-        None if value.at is None else str(value.at),
-        None if value.holding is None else bool(value.holding),
-        None if value.pose is None else _floor_pose(value.pose),
-        None if value.battery is None else _battery(value.battery),
-    )
+    at = None if value.at is None else str(value.at)
+    holding = None if value.holding is None else bool(value.holding)
+    return Status(at, holding, _checked_pose(value.pose), _checked_battery(value.battery))
 
 
-def as_view(value: Any) -> Answer:
-    """From what `look` returned."""
+def checked_view(value: Any) -> Answer:
+    """Check what `look` returned, and reduce its many forms to the three of an `Answer`."""
     if isinstance(value, Result) and not value.ok:
-        return as_result("look", value)
+        return checked_result("look", value)
     if isinstance(value, Observation):
-        return _observation(value)
+        return _checked_detections(value)
     if isinstance(value, Pictures):
         if not value.images:
             return Observation(miss_rate=1.0)
-        return Pictures(list(map(_picture, value.images)), value.depths)
+        return Pictures(_checked_pictures(value.images), value.depths, turns=value.turns)
     items = list(value) if isinstance(value, list | tuple) else [value]
     if all(isinstance(item, Sighting) for item in items):
-        return _observation(Observation(tuple(items)))
-    if all(map(_has_pixels, items)):
-        return Pictures(list(map(_picture, items)))
+        return _checked_detections(Observation(tuple(items)))
+    if all(_has_pixels(item) for item in items):
+        return Pictures(_checked_pictures(items))
     kinds = " and ".join(sorted({type(item).__name__ for item in items}))
     raise RobotError(f"look returned {kinds}, not pictures, Sightings or a failed Result.")
 
 
-def _observation(given: Observation) -> Observation:
+def checked_observation(observation: Observation) -> Observation:
+    """Give every field its declared type, and spell classes as the map does."""
+    plain = _OBSERVATION.validate_python(as_data(observation))
+    sightings = tuple(_as_sighting(sighting) for sighting in plain.sightings)
+    return Observation(**_field_values(plain, sightings=sightings))
+
+
+def with_site_states(observation: Observation, domain: Domain) -> Observation:
+    """Replace each state by the site's own declaration of it, which knows its opposite."""
+
+    def declared(words: frozenset[State]) -> frozenset[State]:
+        for word in words:
+            if word not in domain.states:
+                hint = suggestion(word, domain.states)
+                raise RobotError(
+                    f"look returned the state {word[:40]}, which the site lacks.{hint}"
+                )
+        return frozenset(domain.states[word] for word in words)
+
+    def converted(sighting: Sighting) -> Sighting:
+        contents = tuple(converted(inner) for inner in sighting.contents)
+        return replace(sighting, states=declared(sighting.states), contents=contents)
+
+    sightings = tuple(converted(sighting) for sighting in observation.sightings)
+    return replace(observation, sightings=sightings, states=declared(observation.states))
+
+
+def as_data(value: Any) -> Any:
+    """Convert to dictionaries and lists. pydantic would accept an instance without checking it."""
+    if isinstance(value, Node | Observation | Seen | Sighting):
+        return {name: as_data(item) for name, item in _field_values(value).items()}
+    if isinstance(value, list | tuple):
+        return [as_data(item) for item in value]
+    if hasattr(value, "tolist"):  # An array of NumPy's or PyTorch's.
+        return value.tolist()
+    return value
+
+
+def first_error(failure: ValidationError, whole: str) -> str:
+    """Name the first wrong field, and say why. `whole` is named if no one field is at fault."""
+    error = failure.errors()[0]
+    where = ".".join(str(step) for step in error["loc"]) or whole
+    return f"{where}: {error['msg']}."
+
+
+def _checked_detections(given: Observation) -> Observation:
     try:
-        return checked(replace(given, pictures=list(map(_picture, given.pictures))))
+        return checked_observation(replace(given, pictures=_checked_pictures(given.pictures)))
     except ValidationError as failure:
-        raise RobotError(f"look returned a wrong value in {first_flaw(failure, 'it')}") from None
+        raise RobotError(f"look returned a wrong value in {first_error(failure, 'it')}") from None
     except TypeError as error:
         raise RobotError(f"look returned a wrong value: {error}.") from None
 
 
-def _has_pixels(given: object) -> bool:
-    return hasattr(given, "__array_interface__")
+def _checked_pictures(given: Any) -> list[Image.Image]:
+    return [_checked_picture(picture) for picture in given]
 
 
-def _picture(given: Any) -> Image.Image:
+def _checked_picture(given: Any) -> Image.Image:
     try:
         if not _has_pixels(given):
             raise TypeError(f"it is a {type(given).__name__}")
@@ -186,16 +186,34 @@ def _picture(given: Any) -> Image.Image:
         raise RobotError(f"look returned a picture that cannot be read: {error}.") from None
 
 
-def _battery(given: Any) -> float | None:
-    """A gauge that has no reading gives NaN, and a full one may read a little over 1."""
+def _has_pixels(given: object) -> bool:
+    return hasattr(given, "__array_interface__")
+
+
+def _checked_battery(given: Any) -> float | None:
+    if given is None:
+        return None
     if not isinstance(given, Real) or float(given) < 0 or float(given) > _FULLEST_READING:
         raise RobotError(f"status gives the battery as a number from 0 to 1, not {given!r:.40}.")
-    return None if math.isnan(given) else min(float(given), 1.0)
+    if math.isnan(given):  # The gauge has no reading.
+        return None
+    return min(float(given), 1.0)
 
 
-def _floor_pose(given: object) -> FloorPose:
+def _checked_pose(given: object) -> FloorPose | None:
+    if given is None:
+        return None
     try:
         x, y, yaw = finite_numbers(given, (3,), "status gives a pose as x, y and yaw").tolist()
     except InputError as error:
         raise RobotError(str(error)) from None
     return x, y, yaw
+
+
+def _as_sighting(plain: Sighting) -> Sighting:
+    contents = tuple(_as_sighting(inner) for inner in plain.contents)
+    return Sighting(**_field_values(plain, cls=slug(plain.cls) or "object", contents=contents))
+
+
+def _field_values(instance: Any, **changes: Any) -> dict[str, Any]:
+    return {field.name: getattr(instance, field.name) for field in fields(instance)} | changes

@@ -21,7 +21,7 @@ from lookplangraph.robots.http.messages import (
     token_from_environment,
 )
 from lookplangraph.robots.proxy import ProxyRobot
-from lookplangraph.robots.validation import first_flaw
+from lookplangraph.robots.validation import first_error
 from lookplangraph.scene.node import Node
 
 Message = TypeVar("Message")
@@ -31,47 +31,57 @@ PATIENCE = 5.0
 _RETRY_PAUSE = 0.1
 _POLL_PAUSE = 0.02
 """Keeps a server that answers `running` at once from being flooded."""
-_PASSING = (429, 502, 503, 504)
+_TEMPORARY_STATUSES = (429, 502, 503, 504)
 """The statuses of a busy server, or of a proxy that cannot reach it for now."""
 
 
 class RemoteRobot(ProxyRobot):
-    """No proxy is used and no redirect followed, so the token goes to the given address alone."""
+    """Stands for a robot behind an HTTP server, for `--robot http://HOST:PORT`.
+
+    No HTTP proxy is used and no redirect is followed, so the token goes to that address alone.
+    """
 
     def __init__(self, url: str) -> None:
         try:
             self._url = urlsplit(url)
             self._host, self._port = self._url.hostname or "", self._url.port
-            if not (self._host and url.isascii() and url.isprintable()) or " " in url:
+            is_plain_text = url.isascii() and url.isprintable() and " " not in url
+            if not self._host or not is_plain_text:
                 raise ValueError
         except ValueError:
             raise InputError("Write the robot's address as http://HOST:PORT.") from None
         if self._url.username is not None or self._url.query:
             raise InputError(f"Put the token in {TOKEN_VARIABLE}, not in the robot's address.")
         self._token = token_from_environment()
-        greeting = self._ask("GET", "robot", RobotDescription)
-        self.stopping_time = 2 * greeting.stopping_time + PATIENCE
-        self.timeout = greeting.timeout + self.stopping_time  # The server's limit comes first.
-        self.runs_whole_cycle, self._skills = greeting.runs_whole_cycle, greeting.skills
+        description = self._ask("GET", "robot", RobotDescription)
+        self.stopping_time = 2 * description.stopping_time + PATIENCE
+        self.timeout = description.timeout + self.stopping_time  # The server's limit comes first.
+        self.runs_whole_cycle, self._skills = description.runs_whole_cycle, description.skills
 
     def goto(self, target: Node, route: Sequence[Node]) -> Result:
+        """Have the server's robot drive to the target."""
         return self._move("goto", target, list(route))
 
     def look(self, asset: Node) -> View | Result:
+        """Fetch pictures or detections from the server's robot."""
         return self._call("look", asset)
 
     def offers(self, skill: str) -> bool:
+        """Whether the server listed the skill when it was first contacted."""
         return skill in self._skills
 
     def perform(self, skill: str, *nodes: Node) -> Result:
+        """Have the server run a skill, if it offers it."""
         if not self.offers(skill):
             return Result.unmet("unable", f"The robot's server does not offer {skill}.")
         return self._move(skill, *nodes)
 
     def stop(self) -> None:
+        """Have the server stop its robot. It answers once no skill is running."""
         self._ask("POST", "stop", dict, wait=self.stopping_time)
 
     def status(self) -> Status:
+        """Fetch the status of the server's robot."""
         return self._ask("GET", "status", Status)
 
     def _move(self, skill: str, *args: object) -> Result:
@@ -81,6 +91,7 @@ class RemoteRobot(ProxyRobot):
         return answer
 
     def _call(self, skill: str, *args: object) -> View | Result:
+        """Get a ticket, and send the call under it until the skill has ended."""
         ticket = self._ask("POST", "calls", Ticket)
         body = CallRequest.encode(skill, *args)
         while True:
@@ -97,30 +108,38 @@ class RemoteRobot(ProxyRobot):
         body: bytes = b"",
         wait: float = PATIENCE,
     ) -> Message:
-        robot, deadline = f"The robot at {self._url.netloc}", None
-        while True:
-            try:
-                status, data = self._send(method, path, body, wait)
-                if status not in _PASSING:
-                    break
-                cause = f"status {status}"
-            except (OSError, UnicodeError, http.client.HTTPException) as error:
-                cause = getattr(error, "strerror", None) or type(error).__name__
-            deadline = deadline or time.monotonic() + PATIENCE
-            if time.monotonic() > deadline:
-                raise RobotError(f"{robot} does not answer: {cause}.")
-            time.sleep(_RETRY_PAUSE)
+        """Make a request, and check that the reply is a message of the given shape."""
+        robot = f"The robot at {self._url.netloc}"
+        status, data = self._send_until_answered(method, path, body, wait)
         if status != 200:
             raise RobotError(f"{robot} refused with status {status}. {_reason(data)}".strip())
         try:
             return TypeAdapter(shape).validate_json(data)
         except ValidationError as failure:
-            flaw = first_flaw(failure, "its reply")
-            raise RobotError(f"{robot} breaks the protocol: {flaw}") from None
+            cause = first_error(failure, "its reply")
+            raise RobotError(f"{robot} breaks the protocol: {cause}") from None
         except InputError as error:
-            if shape is RobotDescription:
+            if shape is RobotDescription:  # The protocol is newer than ours.
                 raise
             raise RobotError(f"{robot} breaks the protocol: {error}") from None
+
+    def _send_until_answered(
+        self, method: str, path: str, body: bytes, wait: float
+    ) -> tuple[int, bytes]:
+        deadline = None
+        while True:
+            try:
+                status, data = self._send(method, path, body, wait)
+                if status not in _TEMPORARY_STATUSES:
+                    return status, data
+                cause = f"status {status}"
+            except (OSError, UnicodeError, http.client.HTTPException) as error:
+                cause = getattr(error, "strerror", None) or type(error).__name__
+            if deadline is None:
+                deadline = time.monotonic() + PATIENCE
+            if time.monotonic() > deadline:
+                raise RobotError(f"The robot at {self._url.netloc} does not answer: {cause}.")
+            time.sleep(_RETRY_PAUSE)
 
     def _send(self, method: str, path: str, body: bytes, wait: float) -> tuple[int, bytes]:
         secure = self._url.scheme == "https"

@@ -23,8 +23,7 @@ from lookplangraph.robots.validation import (
     PlainNode,
     PlainObservation,
     as_data,
-    checked,
-    node_of,
+    checked_observation,
 )
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.node import Node
@@ -36,15 +35,15 @@ TOKEN_VARIABLE = "LOOKPLANGRAPH_ROBOT_TOKEN"
 MAX_REQUEST_BYTES = 2**20
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_PICTURES = 16
-_QUALITIES = (95, 75, 40)
-"""Of a JPEG: the first loses nothing that a detector needs, and the others make a request fit."""
-_CAMERA = ("field_of_view", "pitch", "roll", "intrinsics", "camera_pose")
+_JPEG_QUALITIES = (95, 75, 40)
+"""The first loses nothing that a detector needs, and the others make a request fit."""
+_CAMERA_FIELDS = ("field_of_view", "pitch", "roll", "intrinsics", "camera_pose")
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 def token_from_environment() -> str | None:
-    """The secret that both sides share, if one is set."""
+    """Read the secret that client and server share, if one is set."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if not (token.isascii() and token.isprintable()):
         raise InputError(f"{TOKEN_VARIABLE} may hold only printable ASCII characters.")
@@ -69,13 +68,13 @@ class RobotDescription(BaseModel):
 
 
 class Ticket(BaseModel):
-    """Names one call, so that sending it again does not run the skill again."""
+    """Names one call, so that sending the call again does not run the skill again."""
 
     id: str = Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")
 
 
 class CallRequest(BaseModel):
-    """A skill to run, with its arguments."""
+    """The body of a request to run a skill: its name, and its arguments by their names."""
 
     skill: str
     item: PlainNode | None = None
@@ -90,21 +89,24 @@ class CallRequest(BaseModel):
 
     @staticmethod
     def encode(skill: str, *args: Any) -> bytes:
-        """Pictures are compressed until the request is within the limit, or else left out."""
+        """Write a request's body. Pictures are compressed until it fits, or else left out."""
         named: dict[str, Any] = {"arguments": args}
         if skill in SKILLS:
             named = dict(zip(SKILLS[skill], args, strict=True))
         call = CallRequest(skill=skill, **{name: as_data(value) for name, value in named.items()})
-        sighted = [(a.id, a.seen.picture) for a in args if isinstance(a, Node) and a.seen]
-        for quality in _QUALITIES:
-            pictures = {node: _encoded(picture, quality) for node, picture in sighted if picture}
+        images = {}
+        for node in args:
+            if isinstance(node, Node) and node.seen and node.seen.picture:
+                images[node.id] = node.seen.picture
+        for quality in _JPEG_QUALITIES:
+            pictures = {node_id: _encoded(image, quality) for node_id, image in images.items()}
             body = call.model_copy(update={"pictures": pictures or None})._json()
             if len(body) <= MAX_REQUEST_BYTES:
                 return body
         return call._json()
 
     def args(self, domain: Domain) -> list[object]:
-        """For the robot's method. Only a built-in or a declared skill may be named."""
+        """The arguments for the robot's method. Only a known skill may be named."""
         if self.skill in SKILLS:
             names = SKILLS[self.skill]
             given = [getattr(self, name) for name in names]
@@ -117,18 +119,20 @@ class CallRequest(BaseModel):
             raise InputError(f"The skills are {', '.join({**SKILLS, **domain.skills})}.")
         if None in given or len(given) != len(names):
             raise InputError(f"{self.skill} needs {' and '.join(names)}.")
-        return [list(map(self._node, a)) if isinstance(a, list) else self._node(a) for a in given]
+        return [self._argument(value) for value in given]
 
-    def _node(self, plain: PlainNode) -> Node:
-        picture = (self.pictures or {}).get(plain.id)
-        return node_of(plain, picture and _decoded(picture))
+    def _argument(self, given: PlainNode | list[PlainNode]) -> object:
+        if isinstance(given, list):  # A route.
+            return [self._argument(place) for place in given]
+        picture = (self.pictures or {}).get(given.id)
+        return given.as_node(_decoded(picture) if picture else None)
 
     def _json(self) -> bytes:
         return self.model_dump_json(exclude_none=True).encode()
 
 
 class DepthImage(BaseModel):
-    """A `Depth` as JSON."""
+    """A depth image and its camera's geometry, in the form in which they are sent."""
 
     width: int = Field(gt=0)
     metres: str | None = None
@@ -144,20 +148,23 @@ class DepthImage(BaseModel):
 
     @staticmethod
     def of(depth: Depth) -> "DepthImage":
+        """Encode a `Depth` for sending."""
         metres = base64.b64encode(depth.metres.astype("<f4").tobytes()).decode()
-        camera = {name: getattr(depth, name) for name in _CAMERA}
+        camera = {name: getattr(depth, name) for name in _CAMERA_FIELDS}
         return DepthImage(width=depth.metres.shape[1], metres=metres, **camera)
 
     def depth(self) -> Depth:
-        text, number, scale = self.metres, "<f4", None
-        if text is None:
-            text, number, scale = self.units or "", "<u2", self.scale
-        readings = np.frombuffer(base64.b64decode(text), number).reshape(-1, self.width)
-        return Depth(readings, scale=scale, **{name: getattr(self, name) for name in _CAMERA})
+        """Decode the `Depth` that was sent."""
+        if self.metres is not None:
+            readings, scale = np.frombuffer(base64.b64decode(self.metres), "<f4"), None
+        else:
+            readings, scale = np.frombuffer(base64.b64decode(self.units or ""), "<u2"), self.scale
+        camera = {name: getattr(self, name) for name in _CAMERA_FIELDS}
+        return Depth(readings.reshape(-1, self.width), scale=scale, **camera)
 
 
 class CallReply(BaseModel):
-    """How a call stands, and its answer once it is done."""
+    """The server's reply to a call: whether the skill still runs and, if not, what it gave."""
 
     state: Literal["running", "done", "fault"]
     result: Result | None = None
@@ -167,15 +174,22 @@ class CallReply(BaseModel):
     views: list[str] | None = Field(default=None, max_length=MAX_PICTURES)
     """The pictures that an observation's boxes are in."""
     depths: list[DepthImage] | None = Field(default=None, max_length=MAX_PICTURES)
+    turns: list[int] | None = None
+    """For each picture that has no depth, the quarter turns that set it upright."""
     message: str | None = None
     stopped: Literal[True] | None = None
     """Marks a `failed` result as stopped, in a form that older clients pass over."""
 
     @staticmethod
     def of(answer: Answer) -> "CallReply":
+        """Encode a finished skill's answer for sending."""
         if isinstance(answer, Pictures):
-            depths = list(map(DepthImage.of, answer.depths)) or None
-            return CallReply(state="done", pictures=_all_encoded(answer.images), depths=depths)
+            return CallReply(
+                state="done",
+                pictures=_all_encoded(answer.images),
+                depths=[DepthImage.of(depth) for depth in answer.depths] or None,
+                turns=list(answer.turns) or None,
+            )
         if isinstance(answer, Observation):
             views = _all_encoded(answer.pictures) or None
             return CallReply(state="done", observation=as_data(answer), views=views)
@@ -184,31 +198,37 @@ class CallReply(BaseModel):
         return CallReply(state="done", result=answer)
 
     def answer(self) -> View | Result:
+        """Decode what the skill gave. A reported fault is raised as a `RobotError`."""
         if self.state == "fault":
             raise RobotError((self.message or "The robot reports a fault.")[:MAX_MESSAGE])
         if self.stopped:
             return Result.stopped(self.result.message if self.result else "")
         if self.pictures:
-            images = _all_decoded(self.pictures)
-            return _with_depth(images, self.depths) if self.depths else images
+            return self._pictures(_all_decoded(self.pictures))
         if self.observation:
-            return checked(replace(self.observation, pictures=_all_decoded(self.views or [])))
+            return checked_observation(
+                replace(self.observation, pictures=_all_decoded(self.views or []))
+            )
         if self.result:
             return self.result
         raise RobotError("The robot ended a call with no result, observation or pictures.")
 
-
-def _with_depth(images: list[Image], depths: list[DepthImage]) -> Pictures:
-    try:
-        return Pictures(images, [sent.depth() for sent in depths])
-    except (ValueError, InputError) as error:
-        raise RobotError(f"The robot sent a depth image that cannot be used: {error}") from None
+    def _pictures(self, images: list[Image]) -> View:
+        if not self.depths and not self.turns:
+            return images
+        try:
+            depths = [sent.depth() for sent in self.depths or []]
+            return Pictures(images, depths, turns=self.turns or ())
+        except (ValueError, InputError) as error:
+            raise RobotError(
+                f"The robot sent depth or turns that cannot be used: {error}"
+            ) from None
 
 
 def _all_encoded(images: Sequence[Image]) -> list[str]:
     if len(images) > MAX_PICTURES:
         raise RobotError(f"look returned more than {MAX_PICTURES} pictures.")
-    return [_encoded(image, _QUALITIES[0]) for image in images]
+    return [_encoded(image, _JPEG_QUALITIES[0]) for image in images]
 
 
 def _all_decoded(texts: list[str]) -> list[Image]:
@@ -219,13 +239,14 @@ def _all_decoded(texts: list[str]) -> list[Image]:
 
 
 def _encoded(image: Image, quality: int) -> str:
-    """At its own size, so that boxes and intrinsics stay in the camera's pixels."""
+    """A JPEG in base64. It keeps its size, so that boxes and intrinsics still fit its pixels."""
     file = io.BytesIO()
     image.convert("RGB").save(file, "JPEG", quality=quality)
     return base64.b64encode(file.getvalue()).decode()
 
 
 def _decoded(text: str) -> Image:
+    """Read a picture with `load_image`, which needs a file, for its limits and its checks."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "picture")
         try:

@@ -1,4 +1,8 @@
-"""Serves any robot over HTTP. Only a ticket that this process issued starts a skill, and once."""
+"""Serves any robot over HTTP, for `robot serve`.
+
+A skill starts only with a ticket that this process issued, and each ticket starts at most one. So a
+client can safely repeat a request whose reply was lost.
+"""
 
 import hmac
 import ipaddress
@@ -27,8 +31,8 @@ from lookplangraph.robots.http.messages import (
     RobotDescription,
 )
 from lookplangraph.robots.proxy import has_skill
-from lookplangraph.robots.skill_runner import BackgroundCall, SkillRunner, explain
-from lookplangraph.robots.validation import first_flaw
+from lookplangraph.robots.skill_runner import BackgroundCall, SkillRunner, describe_error
+from lookplangraph.robots.validation import first_error
 from lookplangraph.scene.domain import BUILT_IN, Domain
 
 MIN_TOKEN_LENGTH = 16
@@ -46,63 +50,67 @@ class HttpError(Exception):
 
 
 @dataclass
-class _Slot:
+class _TicketState:
     """What the server keeps for one ticket."""
 
-    call: CallRequest | None = None
-    job: BackgroundCall | None = None
-    """Ends with the reply."""
+    request: CallRequest | None = None
+    reply: BackgroundCall | None = None
+    """It waits for the skill, and its value is the reply. It is None while the ticket is unused."""
 
 
 class CallRegistry:
-    """The recent tickets. One that is forgotten, or from before a restart, starts nothing."""
+    """Issues tickets, and runs one skill for each. It remembers only the most recent."""
 
-    def __init__(self, driver: SkillRunner) -> None:
-        self._driver = driver
-        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+    def __init__(self, runner: SkillRunner) -> None:
+        self._runner = runner
+        self._tickets: OrderedDict[str, _TicketState] = OrderedDict()
         self._lock = threading.Lock()
 
     def issue(self) -> str:
+        """Make a new ticket, and void any earlier one that has not been used."""
         with self._lock:
             self._void_unused()
             ticket = secrets.token_urlsafe(16)
-            self._slots[ticket] = _Slot()
-            if len(self._slots) > REMEMBERED_CALLS:
-                self._slots.popitem(last=False)
+            self._tickets[ticket] = _TicketState()
+            if len(self._tickets) > REMEMBERED_CALLS:
+                self._tickets.popitem(last=False)
             return ticket
 
     def run(self, ticket: str, call: CallRequest) -> CallReply:
+        """Start the skill if the ticket is unused, wait a moment, and say how it stands."""
         with self._lock:
-            slot = self._slots.get(ticket)
-            if slot is None:
+            state = self._tickets.get(ticket)
+            if state is None:
                 message = "The call is unknown: it is old, or the server has been restarted."
                 raise HttpError(HTTPStatus.GONE, message)
-            if slot.job is None:
-                skill = self._driver.start(call.skill, *call.args(self._driver.domain))
-                slot.call, slot.job = call, BackgroundCall(self._finish, call.skill, skill).start()
-            elif slot.call not in (None, call):
+            if state.reply is None:
+                skill = self._runner.start(call.skill, *call.args(self._runner.domain))
+                state.request = call
+                state.reply = BackgroundCall(self._finish, call.skill, skill).start()
+            elif state.request not in (None, call):
                 raise HttpError(HTTPStatus.CONFLICT, "That id was used for another call.")
-        if not slot.job.ended(POLL_SECONDS):
+        if not state.reply.ended(POLL_SECONDS):
             return CallReply(state="running")
-        if error := slot.job.error:
-            message = str(error) if isinstance(error, RobotError) else explain(error)
+        if error := state.reply.error:
+            message = str(error) if isinstance(error, RobotError) else describe_error(error)
             return CallReply(state="fault", message=message)
-        assert isinstance(slot.job.value, CallReply)
-        return slot.job.value
+        assert isinstance(state.reply.value, CallReply)
+        return state.reply.value
 
     def stop(self) -> None:
+        """Stop the robot, and void any ticket that has not been used."""
         with self._lock:
             self._void_unused()
-        self._driver.stop()
+        self._runner.stop()
 
-    def _finish(self, skill: str, job: BackgroundCall) -> CallReply:
-        return CallReply.of(self._driver.finish(skill, job))
+    def _finish(self, skill: str, call: BackgroundCall) -> CallReply:
+        return CallReply.of(self._runner.finish(skill, call))
 
     def _void_unused(self) -> None:
         """A request that is still on its way must not start after a later one, or after a stop."""
-        for slot in self._slots.values():
-            if slot.job is None:
-                slot.job = BackgroundCall(
+        for state in self._tickets.values():
+            if state.reply is None:
+                state.reply = BackgroundCall(
                     CallReply.of, Result.stopped("The call was cancelled.")
                 ).start()
 
@@ -125,7 +133,7 @@ def check_exposure(host: str, token: str | None) -> None:
 
 
 class RobotServer(socketserver.ThreadingTCPServer):
-    """Call `serve_forever`. Closing the server stops the robot.
+    """An HTTP server for one robot. Call `serve_forever`; closing it stops the robot.
 
     Of the robot's methods, only the built-in skills and those of `domain` can be reached.
     """
@@ -142,16 +150,18 @@ class RobotServer(socketserver.ThreadingTCPServer):
         domain: Domain = BUILT_IN,
     ) -> None:
         check_exposure(host, token)
-        self.driver, self.token = SkillRunner(robot, timeout, domain), token
+        self.runner, self.token = SkillRunner(robot, timeout, domain), token
         known = dict.fromkeys([*SKILLS, CHARGE, *domain.skills])
         self.skills = [name for name in known if has_skill(robot, name)]
-        self.calls = CallRegistry(self.driver)
-        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        self.calls = CallRegistry(self.runner)
+        is_ipv6 = ":" in host
+        self.address_family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
         except OSError as error:
             raise SetupError(f"Cannot serve on {host}, port {port}: {error.strerror}.") from None
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}"
+        host_in_url = f"[{host}]" if is_ipv6 else host
+        self.url = f"http://{host_in_url}:{self.server_address[1]}"
 
     def __exit__(self, *exception: object) -> None:
         self.server_close()
@@ -168,7 +178,7 @@ class _Handler(BaseHTTPRequestHandler):
         status, content = HTTPStatus.OK, {}
         try:
             body = self._body()
-            self._admit()
+            self._check_access()
             content = self._route(body)
         except HttpError as error:
             status, content = error.status, {"error": str(error)}
@@ -190,7 +200,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """A stranger's request line is not for the owner's terminal."""
+        """Log nothing, since a stranger's request line could hold codes for the terminal."""
 
     def _body(self) -> bytes:
         length = self.headers.get("Content-Length", "0")
@@ -201,7 +211,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
         return self.rfile.read(int(length))
 
-    def _admit(self) -> None:
+    def _check_access(self) -> None:
         if token := self.server.token:
             given = self.headers.get("Authorization", "").encode(errors="replace")
             if not hmac.compare_digest(given, f"Bearer {token}".encode()):
@@ -215,32 +225,34 @@ class _Handler(BaseHTTPRequestHandler):
             raise HttpError(HTTPStatus.FORBIDDEN, message)
 
     def _route(self, body: bytes) -> dict[str, Any]:
-        driver, calls = self.server.driver, self.server.calls
+        runner, calls = self.server.runner, self.server.calls
         match self.command, self.path.strip("/").split("/"):
             case "GET", ["v1", "robot"]:
                 return RobotDescription(
                     format=1,
-                    timeout=driver.timeout,
-                    stopping_time=driver.robot.stopping_time,
+                    timeout=runner.timeout,
+                    stopping_time=runner.robot.stopping_time,
                     skills=self.server.skills,
-                    runs_whole_cycle=bool(driver.robot.runs_whole_cycle),
+                    runs_whole_cycle=bool(runner.robot.runs_whole_cycle),
                 ).model_dump()
             case "GET", ["v1", "status"]:
-                status = driver.status()
+                status = runner.status()
                 known = {key: value for key, value in asdict(status).items() if value is not None}
                 return {"at": None, "holding": None, **known}
             case "POST", ["v1", "calls"]:
                 return {"id": calls.issue()}
             case "PUT", ["v1", "calls", ticket]:
-                return calls.run(ticket, _call(body)).model_dump(mode="json", exclude_none=True)
+                return calls.run(ticket, _parsed_call(body)).model_dump(
+                    mode="json", exclude_none=True
+                )
             case "POST", ["v1", "stop"]:
                 calls.stop()
                 return {}
         raise HttpError(HTTPStatus.NOT_FOUND, "The protocol has no such request.")
 
 
-def _call(body: bytes) -> CallRequest:
+def _parsed_call(body: bytes) -> CallRequest:
     try:
         return CallRequest.model_validate_json(body)
     except ValidationError as failure:
-        raise HttpError(HTTPStatus.BAD_REQUEST, first_flaw(failure, "the body")) from None
+        raise HttpError(HTTPStatus.BAD_REQUEST, first_error(failure, "the body")) from None

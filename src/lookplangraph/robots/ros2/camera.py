@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from lookplangraph.environments.base import Pictures
@@ -22,10 +23,10 @@ from lookplangraph.robots.ros2.camera_discovery import (
     info_topic,
     survey,
 )
-from lookplangraph.robots.ros2.config import RosConfig
+from lookplangraph.robots.ros2.config import RosConfig, is_none
 from lookplangraph.robots.ros2.localisation import TfListener
 from lookplangraph.robots.ros2.ros_node import RosNode, ros, wait_for
-from lookplangraph.robots.ros2.topics import Subscription, published, why_missing
+from lookplangraph.robots.ros2.topics import Subscription, TypedTopic, published, why_missing
 
 _KEPT_FRAMES = 15
 """Half a second's worth, for a depth stream that arrives later than its colour."""
@@ -35,7 +36,7 @@ _INFOS_PER_FRAME = 3
 
 @dataclass(frozen=True)
 class Capture:
-    """The messages of one moment, and their topics in the same order."""
+    """A camera's messages of one moment. `topics` says where each came from, in the same order."""
 
     topics: Sequence[str]
     color: Any
@@ -43,130 +44,149 @@ class Capture:
     info: Any = None
 
     def pictures(self, camera_pose: Transform | None) -> Pictures:
-        """What a look returns. The pose also says which way up the picture is."""
-        topic = self.topics[0]
-        try:
+        """Decode the messages. The camera's pose also says which way up the picture is."""
+        with _blaming(self.topics[0]):
             picture = picture_of(self.color)
-            if self.depth is None:
-                up = None if camera_pose is None else camera_pose[2, :3]
-                return Pictures([picture], turns=[quarter_turns(up)])
-            topic = self.topics[1]
+        if self.depth is None:
+            up = None if camera_pose is None else camera_pose[2, :3]
+            return Pictures([picture], turns=[quarter_turns(up)])
+        with _blaming(self.topics[1]):
             return Pictures([picture], [depth_of(self.depth, self.info, camera_pose)])
-        except InputError as error:
-            raise RobotError(f"{topic} cannot be used. {error}") from None
 
 
 class RosCamera:
-    """Takes pictures. It subscribes only during a look, since a stream of images costs a core."""
+    """Takes pictures. It subscribes only during a look, since a stream of images costs a core.
 
-    def __init__(self, link: RosNode, config: RosConfig, tf: TfListener) -> None:
-        self._link, self._config, self._tf = link, config, tf
-        self.feeds: list[ImageTopic] = []
+    It listens to the colour topic alone, or to three: colour, depth and the camera's info.
+    """
+
+    def __init__(self, ros_node: RosNode, config: RosConfig, tf: TfListener) -> None:
+        self._ros_node = ros_node
+        self._config = config
+        self._tf = tf
+        self.image_topics: list[ImageTopic] = []
         self.cameras: list[CameraTopics] = []
-        """What the survey of topics found, if one was needed. After a failure there is another."""
+        """What a survey found, if one was needed. A failure empties it, to force another."""
 
-    def shoot(self, stopping: threading.Event) -> Capture | None:
-        """Nothing if it was told to stop."""
+    def capture(self, stopping: threading.Event) -> Capture | None:
+        """Wait for a fresh frame, with its depth. It returns None if `stopping` is set first."""
         patience = self._config.patience
-        since = self._link.running_clock(patience)
-        with self._listening() as streams:
-            wait_for(lambda: stopping.is_set() or self._match(streams, since), patience)
-            shot = self._match(streams, since)
-            if shot or stopping.is_set():
-                return shot
-            cause, self.cameras = self._why_unmatched(streams, since), []
+        since = self._ros_node.running_clock(patience)
+        with self._subscribed() as subscriptions:
+            wait_for(lambda: stopping.is_set() or self._match(subscriptions, since), patience)
+            capture = self._match(subscriptions, since)
+            if capture or stopping.is_set():
+                return capture
+            cause = self._why_unmatched(subscriptions, since)
+        self.cameras = []
         raise RobotError(f"The camera gave no picture in {patience:g} s. {cause}")
 
     @contextmanager
-    def _listening(self) -> Iterator[list[Subscription]]:
-        link, qos = self._link, ros("rclpy.qos")
-        reliable = self._config.camera.reliable
-        profile = qos.QoSProfile(depth=2) if reliable else qos.qos_profile_sensor_data
-        streams = [
-            link.call(Subscription, link, *each, profile, _KEPT_FRAMES) for each in self._topics()
-        ]
-        try:
-            yield streams
-        finally:
-            for stream in streams:
-                link.call(stream.close)
+    def _subscribed(self) -> Iterator[list[Subscription]]:
+        qos = ros("rclpy.qos")
+        profile = qos.qos_profile_sensor_data
+        if self._config.camera.reliable:
+            profile = qos.QoSProfile(depth=2)
+        with ExitStack() as stack:
+            subscriptions = []
+            for topic, type_name in self._topics():
+                subscription = Subscription(self._ros_node, topic, type_name, profile, _KEPT_FRAMES)
+                subscriptions.append(stack.enter_context(closing(subscription)))
+            yield subscriptions
 
-    def _topics(self) -> list[tuple[str, str]]:
-        """The name and type of the colour topic and, with depth, of that and the camera's info."""
-        config, camera = self._config, self._config.camera
-        depth = camera.depth
-        if camera.color:
-            named = config.resolve(camera.color)
-            color = self._checked([named, f"{named}/compressed"], [RAW, COMPRESSED])
-        if camera.color is None or depth is None:
-            found = self._found(color[0] if camera.color else None)
-            if camera.color is None:
-                color = found.color.topic, found.color.type_name
-            if depth is None and found.depth:
-                depth = found.depth.topic
-        if depth is None or depth.lower() == "none":
+    def _topics(self) -> list[TypedTopic]:
+        """The topics to listen to. Those that the robot's file leaves out are discovered."""
+        config = self._config
+        depth_name = config.camera.depth
+        if config.camera.color:
+            name = config.resolve(config.camera.color)
+            color = self._await_published([name, f"{name}/compressed"], [RAW, COMPRESSED])
+            depth_name = depth_name or self._depth_aligned_with(color.name)
+        else:
+            camera = self._best_camera()
+            color = TypedTopic(camera.color.topic, camera.color.type_name)
+            if depth_name is None and camera.depth:
+                depth_name = camera.depth.topic
+        if depth_name is None or is_none(depth_name):
             return [color]
-        info = config.resolve(camera.info or info_topic(color[0]))
-        return [color, self._checked([config.resolve(depth)], [RAW]), self._checked([info], [INFO])]
+        depth = self._await_published([config.resolve(depth_name)], [RAW])
+        info_name = config.resolve(config.camera.info or info_topic(color.name))
+        return [color, depth, self._await_published([info_name], [INFO])]
 
-    def _found(self, color: str | None) -> CameraTopics:
-        """The camera with that colour topic, or else the fittest. Topics are surveyed once."""
+    def _best_camera(self) -> CameraTopics:
         namespace = self._config.resolve("")
-        if not self.cameras:
-            beside = [color.removesuffix("/compressed").rsplit("/", 2)[0]] if color else []
-            self.feeds = survey(self._link, [namespace, *beside], self._config.patience)
-            self.cameras = cameras_among(self.feeds, self._tf)
-        if color:
-            named = (
-                each
-                for each in self.cameras
-                if each.color.topic in (color, color.removesuffix("/compressed"))
-            )
-            return next(named, CameraTopics(ImageTopic(color, RAW)))
+        self._survey_once([namespace])
         if not self.cameras:
             raise RobotError(f"No camera was found: nothing under {namespace} publishes pictures.")
         return self.cameras[0]
 
-    def _checked(self, names: Sequence[str], types: Sequence[str]) -> tuple[str, str]:
-        found = wait_for(lambda: published(self._link, names, types), self._config.patience)
+    def _depth_aligned_with(self, color: str) -> str | None:
+        uncompressed = color.removesuffix("/compressed")
+        cameras_namespace = uncompressed.rsplit("/", 2)[0]
+        self._survey_once([self._config.resolve(""), cameras_namespace])
+        for camera in self.cameras:
+            if camera.color.topic in (color, uncompressed):
+                return camera.depth.topic if camera.depth else None
+        return None
+
+    def _survey_once(self, namespaces: Sequence[str]) -> None:
+        if not self.cameras:
+            self.image_topics = survey(self._ros_node, namespaces, self._config.patience)
+            self.cameras = cameras_among(self.image_topics, self._tf)
+
+    def _await_published(self, names: Sequence[str], types: Sequence[str]) -> TypedTopic:
+        found = wait_for(lambda: published(self._ros_node, names, types), self._config.patience)
         if found is None:
             self.cameras = []
-            raise RobotError(f"The camera cannot be used. {why_missing(self._link, names, types)}")
+            cause = why_missing(self._ros_node, names, types)
+            raise RobotError(f"The camera cannot be used. {cause}")
         return found
 
-    def _match(self, streams: Sequence[Subscription], since: float) -> Capture | None:
-        topics = [stream.topic for stream in streams]
-        colors = _fresh(streams[0], since)
-        if len(streams) == 1:
+    def _match(self, subscriptions: Sequence[Subscription], since: float) -> Capture | None:
+        """The fresh colour and depth frames that are closest in time, if they are close enough."""
+        topics = [subscription.topic for subscription in subscriptions]
+        colors = _fresh(subscriptions[0], since)
+        if len(subscriptions) == 1:
             return Capture(topics, colors[0]) if colors else None
-        pairs = [(color, depth) for color in colors for depth in _fresh(streams[1], since)]
-        infos = streams[2].messages()
-        if not pairs or not infos:
+        pairs = list(product(colors, _fresh(subscriptions[1], since)))
+        info = subscriptions[2].latest()
+        if not pairs or info is None:
             return None
         closest = min(pairs, key=_skew)
-        in_step = _skew(closest) <= self._config.camera.max_skew
-        return Capture(topics, *closest, infos[0]) if in_step else None
+        if _skew(closest) > self._config.camera.max_skew:
+            return None
+        return Capture(topics, *closest, info)
 
-    def _why_unmatched(self, streams: Sequence[Subscription], since: float) -> str:
-        silent = [stream.why_silent() for stream in streams if not stream.messages()]
-        if causes := [*silent, *_losses(streams)]:
+    def _why_unmatched(self, subscriptions: Sequence[Subscription], since: float) -> str:
+        causes = [each.why_silent() for each in subscriptions if each.latest() is None]
+        causes += _signs_of_lost_frames(subscriptions)
+        if causes:
             return " ".join(causes)
-        for stream in streams[:2]:
-            if not _fresh(stream, since):
-                age = self._link.now() - time_of(stream.messages()[0])
+        for images in subscriptions[:2]:
+            if not _fresh(images, since):
+                age = self._ros_node.now() - time_of(images.latest())
                 return (
-                    f"The newest frame of {stream.topic} is stamped {age:,.1f} s ago. "
+                    f"The newest frame of {images.topic} is stamped {age:,.1f} s ago. "
                     "Check use_sim_time, and that the computers' clocks agree."
                 )
         skew = self._config.camera.max_skew
         return f"Colour and depth are never within camera: max_skew, {skew:g} s, of each other."
 
 
-def _losses(streams: Sequence[Subscription]) -> Iterator[str]:
-    if len(streams) == 1:
+@contextmanager
+def _blaming(topic: str) -> Iterator[None]:
+    """Name the topic in an error about one of its messages."""
+    try:
+        yield
+    except InputError as error:
+        raise RobotError(f"{topic} cannot be used. {error}") from None
+
+
+def _signs_of_lost_frames(subscriptions: Sequence[Subscription]) -> Iterator[str]:
+    if len(subscriptions) == 1:
         return
-    *images, info = streams
-    worst = min(images, key=lambda stream: stream.received)
+    *images, info = subscriptions
+    worst = min(images, key=lambda subscription: subscription.received)
     if info.received > _INFOS_PER_FRAME * max(worst.received, 1):
         yield (
             f"{worst.received} frames of {worst.topic} came, with {info.received} of the "
@@ -176,8 +196,8 @@ def _losses(streams: Sequence[Subscription]) -> Iterator[str]:
         )
 
 
-def _fresh(stream: Subscription, since: float) -> list[Any]:
-    return [message for message in stream.messages() if time_of(message) >= since]
+def _fresh(subscription: Subscription, since: float) -> list[Any]:
+    return [message for message in subscription.messages() if time_of(message) >= since]
 
 
 def _skew(pair: tuple[Any, Any]) -> float:

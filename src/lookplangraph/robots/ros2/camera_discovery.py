@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,14 +12,15 @@ from lookplangraph.robots.ros2.localisation import TfListener
 from lookplangraph.robots.ros2.ros_node import RosNode, ros, wait_for
 from lookplangraph.robots.ros2.topics import Subscription
 
-RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+RAW = "sensor_msgs/msg/Image"
+COMPRESSED = "sensor_msgs/msg/CompressedImage"
 INFO = "sensor_msgs/msg/CameraInfo"
 _DISCOVERY_LAG = 1.0
 """The seconds for which one more topic may appear."""
 _FIRST_FRAME_LAG = 4.0
-"""The seconds for which a silent topic is waited for, once another has spoken."""
+"""The seconds for which a silent topic is waited for, once another has been heard."""
 _ON_THE_ARM = ("gripper", "hand", "wrist")
-"""A camera that is so named seldom sees a whole table."""
+"""A camera with one of these words in its topic seldom sees a whole table."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +34,25 @@ class ImageTopic:
 
     @property
     def is_heard(self) -> bool:
-        """Large frames can all be lost while their small `CameraInfo` arrives."""
+        """Whether either has come. Large frames can all be lost while their info arrives."""
         return self.image is not None or self.info is not None
 
     @property
     def frame(self) -> str:
-        """Its optical frame, which it must have been heard to know."""
+        """The name of its optical frame. The topic must have been heard."""
         return frame_of(self.image or self.info)
 
     @property
-    def size(self) -> tuple[int, int] | None:
-        """Width and height. A compressed image does not say."""
-        sized = (each for each in (self.image, self.info) if getattr(each, "height", 0))
-        return next(((each.width, each.height) for each in sized), None)
+    def aspect_ratio(self) -> float | None:
+        """Width over height, if it is known. A compressed image does not state its size."""
+        for message in (self.image, self.info):
+            if getattr(message, "height", 0):
+                return float(message.width / message.height)
+        return None
 
     @property
     def is_depth(self) -> bool:
-        """Its name decides where its encoding cannot: infrared pictures are `mono16` too."""
+        """Whether it carries depth. Infrared is `mono16` too, so for that the name decides."""
         if self.image is None or getattr(self.image, "encoding", "") == "mono16":
             return "depth" in self.topic
         return is_depth(self.image)
@@ -64,85 +66,112 @@ class CameraTopics:
     depth: ImageTopic | None = None
 
 
+class _Survey:
+    """Subscribes to image topics as they appear, and tells when there is no more to wait for."""
+
+    def __init__(self, ros_node: RosNode, namespaces: Sequence[str]) -> None:
+        self._ros_node = ros_node
+        self._namespaces = namespaces
+        self._image_types: dict[str, str] = {}
+        self._subscriptions: dict[str, Subscription] = {}
+        self._last_discovered_at = time.monotonic()
+        self._first_heard_at: float | None = None
+
+    def image_topics(self) -> list[ImageTopic]:
+        found = []
+        for topic, type_name in self._image_types.items():
+            image = self._subscriptions[topic].latest()
+            info = self._subscriptions[info_topic(topic)].latest()
+            found.append(ImageTopic(topic, type_name, image, info))
+        return found
+
+    def is_complete(self) -> bool:
+        for topic, type_name in _published_image_topics(self._ros_node, self._namespaces).items():
+            self._image_types[topic] = type_name
+            self._subscribe(topic, type_name)
+            self._subscribe(info_topic(topic), INFO)
+        topics, now = self.image_topics(), time.monotonic()
+        if not any(topic.is_heard for topic in topics):
+            return False
+        if self._first_heard_at is None:
+            self._first_heard_at = now
+        if all(topic.image is not None and topic.info is not None for topic in topics):
+            return now - self._last_discovered_at > _DISCOVERY_LAG
+        return now - max(self._last_discovered_at, self._first_heard_at) > _FIRST_FRAME_LAG
+
+    def close(self) -> None:
+        for subscription in self._subscriptions.values():
+            subscription.close()
+
+    def _subscribe(self, topic: str, type_name: str) -> None:
+        if topic not in self._subscriptions:
+            qos = ros("rclpy.qos").qos_profile_sensor_data
+            self._subscriptions[topic] = Subscription(self._ros_node, topic, type_name, qos)
+            self._last_discovered_at = time.monotonic()
+
+
 def info_topic(image_topic: str) -> str:
-    """By ROS's convention, a camera's calibration is published beside its images."""
+    """The topic of a camera's calibration, which by ROS's convention is beside its images."""
     return f"{image_topic.removesuffix('/compressed').rpartition('/')[0]}/camera_info"
 
 
-def survey(link: RosNode, namespaces: Sequence[str], patience: float) -> list[ImageTopic]:
+def survey(ros_node: RosNode, namespaces: Sequence[str], patience: float) -> list[ImageTopic]:
     """Listen briefly to every image topic whose name starts with one of `namespaces`."""
-    qos = ros("rclpy.qos").qos_profile_sensor_data
-    types: dict[str, str] = {}
-    streams: dict[str, Subscription] = {}
-    last_news, first_heard = time.monotonic(), None
-
-    def feeds() -> list[ImageTopic]:
-        latest = {topic: next(iter(each.messages()), None) for topic, each in streams.items()}
-        return [ImageTopic(t, kind, latest[t], latest[info_topic(t)]) for t, kind in types.items()]
-
-    def is_settled() -> bool:
-        nonlocal last_news, first_heard
-        now = time.monotonic()
-        for topic, type_name in _image_topics(link, namespaces).items():
-            types[topic] = type_name
-            for name, kind in ((topic, type_name), (info_topic(topic), INFO)):
-                if name not in streams:
-                    streams[name], last_news = link.call(Subscription, link, name, kind, qos), now
-                    listening.callback(link.call, streams[name].close)
-        heard = feeds()
-        if not any(feed.is_heard for feed in heard):
-            return False
-        first_heard = first_heard or now
-        is_whole = all(feed.image is not None and feed.info is not None for feed in heard)
-        lag = _DISCOVERY_LAG if is_whole else _FIRST_FRAME_LAG
-        return now - max(last_news, 0 if is_whole else first_heard) > lag
-
-    with ExitStack() as listening:
-        wait_for(is_settled, patience)
-        return feeds()
+    listening = _Survey(ros_node, namespaces)
+    try:
+        wait_for(listening.is_complete, patience)
+        return listening.image_topics()
+    finally:
+        listening.close()
 
 
-def cameras_among(feeds: Sequence[ImageTopic], tf: TfListener) -> list[CameraTopics]:
-    """One for each topic of pictures, the fittest for looking at furniture first."""
-    depths = [feed for feed in feeds if feed.is_depth and feed.is_heard and feed.type_name == RAW]
+def cameras_among(topics: Sequence[ImageTopic], tf: TfListener) -> list[CameraTopics]:
+    """Pair each topic of pictures with its depth. The best for looking at furniture is first."""
     cameras = []
-    for color in (feed for feed in feeds if not feed.is_depth):
-        aligned = (depth for depth in depths if _is_aligned(depth, color, tf))
-        depth = min(aligned, key=lambda depth: len(depth.topic), default=None)
-        cameras.append(CameraTopics(color, depth))
-    return sorted(cameras, key=_unfitness)
+    for color in topics:
+        if not color.is_depth:
+            aligned = [depth for depth in topics if _is_aligned_depth(depth, color, tf)]
+            plainest = min(aligned, key=lambda depth: len(depth.topic), default=None)
+            cameras.append(CameraTopics(color, plainest))
+    return sorted(cameras, key=_drawbacks)
 
 
-def _image_topics(link: RosNode, namespaces: Sequence[str]) -> dict[str, str]:
-    """Each published one with its type. A compressed copy counts only without its original."""
-    found = {
-        topic: type_name
-        for topic, types in link.node.get_topic_names_and_types()
-        for type_name in {RAW, COMPRESSED}.intersection(types)
-        if topic.startswith(tuple(namespaces)) and link.publishers(topic)
-    }
-    return {
-        topic: type_name
-        for topic, type_name in found.items()
-        if type_name == RAW or topic.rpartition("/")[0] not in found
-    }
+def _published_image_topics(ros_node: RosNode, namespaces: Sequence[str]) -> dict[str, str]:
+    """The type of each. A compressed copy counts only if its original is not published."""
+    found = {}
+    for topic, type_names in ros_node.node.get_topic_names_and_types():
+        for type_name in {RAW, COMPRESSED}.intersection(type_names):
+            if topic.startswith(tuple(namespaces)) and ros_node.publishers(topic):
+                found[topic] = type_name
+    originals = {}
+    for topic, type_name in found.items():
+        is_copy = type_name == COMPRESSED and topic.rpartition("/")[0] in found
+        if not is_copy:
+            originals[topic] = type_name
+    return originals
 
 
-def _is_aligned(depth: ImageTopic, color: ImageTopic, tf: TfListener) -> bool:
-    """Whether their pixels look along the same rays, and those rays are known."""
+def _is_aligned_depth(depth: ImageTopic, color: ImageTopic, tf: TfListener) -> bool:
+    """Whether the pixels of both look along the same rays, and those rays are known."""
+    if not depth.is_depth or not depth.is_heard or depth.type_name != RAW:
+        return False
     if color.info is None or not tf.coincide(depth.frame, color.frame):
         return False
-    shapes = [size[0] / size[1] for size in (depth.size, color.size) if size]
-    return len(shapes) == 2 and abs(shapes[0] - shapes[1]) <= SAME_SHAPE
+    if depth.aspect_ratio is None or color.aspect_ratio is None:
+        return False
+    return abs(depth.aspect_ratio - color.aspect_ratio) <= SAME_SHAPE
 
 
-def _unfitness(camera: CameraTopics) -> tuple[Any, ...]:
+def _drawbacks(camera: CameraTopics) -> tuple[Any, ...]:
+    """A key for sorting, with the worst drawback first. Shorter names break ties."""
     color = camera.color
+    is_grey = color.image is None or not is_colour(color.image)
+    is_on_arm = any(word in color.topic for word in _ON_THE_ARM)
     return (
         not color.is_heard,
-        color.image is None or not is_colour(color.image),
+        is_grey,
         color.info is None,
-        any(word in color.topic for word in _ON_THE_ARM),
+        is_on_arm,
         camera.depth is None,
         color.topic.count("/"),
         color.topic,

@@ -1,8 +1,14 @@
-"""Asks an action or a service for something, and never waits for one that has gone."""
+"""Clients for ROS actions and services. Every wait for a server has a time limit.
+
+DDS can lose a reply without either side noticing, and a server can die or hang. So a client gives
+up with `ServerLostError` if its server disappears, or if no reply comes in the time allowed.
+"""
 
 import threading
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lookplangraph.robots.base import Result, RobotError
@@ -18,141 +24,194 @@ _STATUS_LAG = 0.3
 _KEPT_STATUSES = 5
 
 
+class NoServerError(RobotError):
+    """Nothing serves a name, so no request was sent."""
+
+
 class ServerLostError(RobotError):
-    """A server has a request of ours, and cannot be heard."""
+    """A server was sent a request and has not answered it, so the robot may still be moving."""
+
+
+@dataclass
+class WaitLimits:
+    """What ends a wait for a server. All the clients of one robot share it."""
+
+    patience: float
+    """The seconds for a server to appear, and to accept or reject a goal."""
+    reply_seconds: float
+    """The seconds for a server to finish a request. The robot sets it for each skill."""
+    stopping: threading.Event = field(default_factory=threading.Event)
+    """While it is set, no request is sent, and a running goal is cancelled."""
 
 
 @dataclass(frozen=True)
 class GoalOutcome:
-    """How a goal ended. `replaced` is an abort in favour of another client's goal.
+    """How a request to a server ended, and the server's result message if it sent one.
 
-    `enough` is our own cancelling of a goal that had got far enough.
+    `replaced` means that the server aborted our goal in favour of another client's. `enough` means
+    that we cancelled the goal because it had got far enough.
     """
 
     state: Literal["succeeded", "aborted", "cancelled", "rejected", "replaced", "enough"]
     result: Any = None
 
 
-class ActionClient:
-    """Our side of an action."""
+class ServerClient(ABC):
+    """The waiting that the clients of actions and of services have in common."""
 
-    def __init__(self, link: RosNode, name: str, type_name: str, patience: float) -> None:
-        self.name, self.type_name, self.type = name, type_name, interface(type_name)
-        self._link, self._patience = link, patience
-        self._client = link.call(ros("rclpy.action").ActionClient, link.node, self.type, name)
-        status = f"{name}/_action/status", "action_msgs/msg/GoalStatusArray"
-        qos = ros("rclpy.qos").qos_profile_action_status_default
-        self._statuses = link.call(Subscription, link, *status, qos, _KEPT_STATUSES)
+    def __init__(self, ros_node: RosNode, name: str, type_name: str, limits: WaitLimits) -> None:
+        self.name = name
+        self.type_name = type_name
+        self.type = interface(type_name)
+        self._ros_node = ros_node
+        self._limits = limits
+
+    @abstractmethod
+    def is_ready(self) -> bool:
+        """Whether a server has been discovered."""
+
+    def await_ready(self) -> bool:
+        """Wait for the server to appear. It returns False if the robot is told to stop first."""
+        stopping = self._limits.stopping
+        if not wait_for(lambda: stopping.is_set() or self.is_ready(), self._limits.patience):
+            raise NoServerError(f"Nothing serves {self.name} as a {self.type_name}.")
+        return not stopping.is_set()
+
+    def _await_reply(
+        self,
+        future: Any,
+        request: str,
+        seconds: float,
+        is_served: Callable[[], bool] = lambda: True,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Any:
+        """Wait for the reply to a request, calling `meanwhile` a few times a second."""
+        deadline = time.monotonic() + seconds
+        while not wait_for(future.done, _CHECK_EVERY):
+            meanwhile()
+            if not is_served() and not future.done():
+                raise ServerLostError(f"The server of {self.name} died during {request}.")
+            if time.monotonic() > deadline:
+                raise ServerLostError(f"{self.name} did not answer {request} within {seconds:g} s.")
+        return future.result()
+
+
+class ActionClient(ServerClient):
+    """Sends goals to a ROS action, such as Nav2's, and waits for their ends."""
+
+    def __init__(self, ros_node: RosNode, name: str, type_name: str, limits: WaitLimits) -> None:
+        super().__init__(ros_node, name, type_name, limits)
+        make_client = ros("rclpy.action").ActionClient
+        self._client = ros_node.call(make_client, ros_node.node, self.type, name)
+        self._statuses = Subscription(
+            ros_node,
+            f"{name}/_action/status",
+            "action_msgs/msg/GoalStatusArray",
+            ros("rclpy.qos").qos_profile_action_status_default,
+            keep=_KEPT_STATUSES,
+        )
 
     def is_ready(self) -> bool:
-        return bool(self._client.server_is_ready() and self.instances())
+        """Whether a server has been discovered, along with its topic of goal statuses."""
+        return bool(self._client.server_is_ready() and self.server_ids())
 
-    def instances(self) -> set[bytes]:
-        """Who serves it. A server that was restarted is another, and knows no goal of ours."""
-        publishers = self._link.publishers(self._statuses.topic)
+    def server_ids(self) -> set[bytes]:
+        """Identify the action's servers. A restarted one has a new id, and knows no old goal."""
+        publishers = self._ros_node.publishers(self._statuses.topic)
         return {bytes(publisher.endpoint_gid) for publisher in publishers}
 
-    def await_ready(self, stopping: threading.Event) -> bool:
-        """Wait for the server to appear. False if it was told to stop first."""
-        return _wait_until_ready(self, stopping, self._patience)
-
-    def pursue(
-        self, goal: Any, stopping: threading.Event, is_enough: Callable[[], bool] = lambda: False
-    ) -> GoalOutcome:
-        """Send a goal and wait for its end. It is cancelled on `stopping`, or once `is_enough`."""
-        if not self.await_ready(stopping):
+    def run(self, goal: Any, is_enough: Callable[[], bool] = lambda: False) -> GoalOutcome:
+        """Send a goal and wait for its end. It is cancelled on a stop, or once `is_enough`."""
+        if not self.await_ready():
             return GoalOutcome("cancelled")
-        servers = self.instances()
+        server_ids = self.server_ids()
         handle = self._send(goal)
         if not handle.accepted:
             return GoalOutcome("rejected")
-        ending = self._link.call(handle.get_result_async)
-        cancelling = None
-        while not wait_for(ending.done, _CHECK_EVERY):
-            is_asked = cancelling is not None and not _was_refused(cancelling)
-            if not is_asked and (stopping.is_set() or is_enough()):
-                cancelling = self._link.call(handle.cancel_goal_async)
-            if not servers & self.instances() and not ending.done():
-                raise ServerLostError(f"The server of {self.name} died during a goal.")
-        answer, status = ending.result(), interface("action_msgs/msg/GoalStatus")
-        if answer.status == status.STATUS_SUCCEEDED:
-            return GoalOutcome("succeeded", answer.result)
-        if answer.status == status.STATUS_CANCELED:
-            is_ours = cancelling is not None and not stopping.is_set()
-            return GoalOutcome("enough" if is_ours else "cancelled", answer.result)
-        replaced = wait_for(lambda: self._was_replaced(handle), _STATUS_LAG)
-        return GoalOutcome("replaced" if replaced else "aborted", answer.result)
+        stopping = self._limits.stopping
+        cancellation = None
+
+        def cancel_if_wanted() -> None:
+            nonlocal cancellation
+            is_pending = cancellation is not None and not _was_refused(cancellation)
+            if not is_pending and (stopping.is_set() or is_enough()):
+                cancellation = self._ros_node.call(handle.cancel_goal_async)
+
+        try:
+            reply = self._await_reply(
+                self._ros_node.call(handle.get_result_async),
+                "a goal",
+                self._limits.reply_seconds,
+                is_served=lambda: bool(server_ids & self.server_ids()),
+                meanwhile=cancel_if_wanted,
+            )
+        except ServerLostError:
+            self._ros_node.call(handle.cancel_goal_async)  # The server may only be slow.
+            raise
+        statuses = interface("action_msgs/msg/GoalStatus")
+        if reply.status == statuses.STATUS_SUCCEEDED:
+            return GoalOutcome("succeeded", reply.result)
+        if reply.status == statuses.STATUS_CANCELED:
+            had_enough = cancellation is not None and not stopping.is_set()
+            return GoalOutcome("enough" if had_enough else "cancelled", reply.result)
+        was_replaced = wait_for(lambda: self._was_replaced(handle), _STATUS_LAG)
+        return GoalOutcome("replaced" if was_replaced else "aborted", reply.result)
 
     def _send(self, goal: Any) -> Any:
-        sent = self._link.call(self._client.send_goal_async, goal)
-        if not wait_for(sent.done, self._patience):
-            self._link.call(sent.add_done_callback, _cancel_if_accepted)
-            raise ServerLostError(f"{self.name} did not answer a goal within {self._patience:g} s.")
-        return sent.result()
+        """Send a goal, and return its handle once the server has accepted or rejected it."""
+        sent = self._ros_node.call(self._client.send_goal_async, goal)
+        try:
+            return self._await_reply(sent, "a goal", self._limits.patience)
+        except ServerLostError:
+            self._ros_node.call(sent.add_done_callback, _cancel_if_accepted)
+            raise
 
     def _was_replaced(self, handle: Any) -> bool:
-        """Nav2 aborts a goal when it is given another, as by an operator in RViz."""
-        heard = self._statuses.messages()
-        goals = [status.goal_info for message in heard for status in message.status_list]
-        ours = [goal for goal in goals if goal.goal_id == handle.goal_id]
-        accepted = seconds_of(ours[0].stamp if ours else handle.stamp)
-        return bool(ours) and any(seconds_of(goal.stamp) > accepted for goal in goals)
+        """Nav2 aborts a goal when it is given a later one, as by an operator in RViz."""
+        accepted_at: dict[bytes, float] = {}
+        for message in self._statuses.messages():
+            for status in message.status_list:
+                goal = status.goal_info
+                accepted_at.setdefault(bytes(goal.goal_id.uuid), seconds_of(goal.stamp))
+        ours = accepted_at.get(bytes(handle.goal_id.uuid))
+        return ours is not None and max(accepted_at.values()) > ours
 
 
-class TriggerClient:
-    """Our side of a `std_srvs/Trigger`. A call cannot be cancelled."""
+class TriggerClient(ServerClient):
+    """Calls a `std_srvs/Trigger` service. Unlike a goal, a call cannot be cancelled."""
 
-    type_name = "std_srvs/srv/Trigger"
-
-    def __init__(self, link: RosNode, name: str, patience: float) -> None:
-        self.name, self.type = name, interface(self.type_name)
-        self._link, self._patience = link, patience
-        self._client = link.call(link.node.create_client, self.type, name)
-        self._is_new = True
+    def __init__(self, ros_node: RosNode, name: str, limits: WaitLimits) -> None:
+        super().__init__(ros_node, name, "std_srvs/srv/Trigger", limits)
+        self._client = ros_node.call(ros_node.node.create_client, self.type, name)
+        self._is_first_call = True
 
     def is_ready(self) -> bool:
+        """Whether the service has been discovered."""
         return bool(self._client.service_is_ready())
 
-    def trigger(self, stopping: threading.Event) -> GoalOutcome:
-        if not _wait_until_ready(self, stopping, self._patience):
+    def trigger(self) -> GoalOutcome:
+        """Call the service, and wait for its reply."""
+        if not self.await_ready():
             return GoalOutcome("cancelled")
-        if self._is_new and stopping.wait(_DISCOVERY):
+        if self._is_first_call and self._limits.stopping.wait(_DISCOVERY):
             return GoalOutcome("cancelled")
-        self._is_new = False
-        call = self._link.call(self._client.call_async, self.type.Request())
-        while not wait_for(call.done, _CHECK_EVERY):
-            if not self.is_ready() and not call.done():
-                raise ServerLostError(f"The server of {self.name} died during a call.")
-        return GoalOutcome("succeeded" if call.result().success else "aborted", call.result())
+        self._is_first_call = False
+        call = self._ros_node.call(self._client.call_async, self.type.Request())
+        reply = self._await_reply(call, "a call", self._limits.reply_seconds, self.is_ready)
+        return GoalOutcome("succeeded" if reply.success else "aborted", reply)
 
 
-class NoServerError(RobotError):
-    """Nothing serves a name, so no request was sent."""
-
-    def __init__(self, server: ActionClient | TriggerClient) -> None:
-        super().__init__(f"Nothing serves {server.name} as a {server.type_name}.")
-
-
-def not_carried_out(end: GoalOutcome, server: str) -> Result:
+def not_carried_out(outcome: GoalOutcome, server: str) -> Result:
     """The result of a skill whose goal was rejected, replaced or cancelled."""
-    if end.state == "rejected":
+    if outcome.state == "rejected":
         return Result.unmet("unable", f"{server} rejected the goal. Is its node active?")
-    if end.state == "replaced":
+    if outcome.state == "replaced":
         return Result.stopped(f"Another client gave {server} a goal.")
     return Result.stopped(f"The goal of {server} was cancelled.")
 
 
-def _wait_until_ready(
-    server: ActionClient | TriggerClient, stopping: threading.Event, patience: float
-) -> bool:
-    """False if it was told to stop first."""
-    if not wait_for(lambda: stopping.is_set() or server.is_ready(), patience):
-        raise NoServerError(server)
-    return not stopping.is_set()
-
-
-def _was_refused(cancelling: Any) -> bool:
-    return bool(cancelling.done() and not cancelling.result().goals_canceling)
+def _was_refused(cancellation: Any) -> bool:
+    return bool(cancellation.done() and not cancellation.result().goals_canceling)
 
 
 def _cancel_if_accepted(sent: Any) -> None:

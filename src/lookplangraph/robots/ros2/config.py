@@ -1,4 +1,4 @@
-"""The file that follows `--robot ros2:`. Every key has a default."""
+"""Reads the YAML file that follows `--robot ros2:`. Every key has a default."""
 
 import math
 import re
@@ -22,9 +22,9 @@ from lookplangraph.scene.names import slug
 from lookplangraph.versioning import refuse_newer
 
 POSE_TOPICS = ("amcl_pose", "pose")
-"""Those of AMCL and of slam_toolbox."""
+"""Where AMCL and slam_toolbox publish the pose."""
 BATTERY_TOPICS = ("battery_state", "battery")
-"""Those of a TurtleBot and of a Stretch."""
+"""Where a TurtleBot and a Stretch publish the battery's state."""
 UNDOCK = "undock"
 """The server under `skills:` that leaves the charger, before a drive."""
 TARGET_ID = "{id}"
@@ -33,13 +33,18 @@ TARGET_ID = "{id}"
 _NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
-def is_name(text: str) -> bool:
+def is_ros_name(text: str) -> bool:
     """Whether a text can name a topic, a service or an action."""
     return _NAME.fullmatch(text) is not None
 
 
+def is_none(name: str) -> bool:
+    """Whether the file says `none` in place of a topic, to do without it."""
+    return name.lower() == "none"
+
+
 def _checked_name(text: str) -> str:
-    if not is_name(text.replace(TARGET_ID, "id")):
+    if not is_ros_name(text.replace(TARGET_ID, "id")):
         raise ValueError(f"{text!r} is not a ROS name, such as arm/skill or /arm/skill")
     return text
 
@@ -50,7 +55,7 @@ def _checked_angle(radians: float) -> float:
     return radians
 
 
-def _three(given: Any) -> Any:
+def _three_numbers(given: Any) -> Any:
     """A list, or numbers between spaces as in a URDF."""
     numbers = given.split() if isinstance(given, str) else given
     if not isinstance(numbers, list) or len(numbers) != 3:
@@ -64,7 +69,7 @@ Angle = Annotated[float, AfterValidator(_checked_angle)]
 
 
 class _Section(BaseModel):
-    """A part of the file, which knows its keys."""
+    """A mapping in the file. It refuses unknown keys, and suggests the one that was meant."""
 
     model_config = ConfigDict(allow_inf_nan=False, frozen=True, str_strip_whitespace=True)
 
@@ -85,8 +90,8 @@ class _Section(BaseModel):
 class CameraMount(_Section):
     """Where the camera's body (x ahead, z up) sits on the robot's base, as in a URDF."""
 
-    xyz: Annotated[tuple[float, float, float], BeforeValidator(_three)]
-    rpy: Annotated[tuple[Angle, Angle, Angle], BeforeValidator(_three)] = (0.0, 0.0, 0.0)
+    xyz: Annotated[tuple[float, float, float], BeforeValidator(_three_numbers)]
+    rpy: Annotated[tuple[Angle, Angle, Angle], BeforeValidator(_three_numbers)] = (0.0, 0.0, 0.0)
 
 
 class CameraConfig(_Section):
@@ -104,24 +109,25 @@ class CameraConfig(_Section):
 
 
 class ServerConfig(_Section):
-    """What carries out a skill: a `Skill` action, or a `Trigger` service."""
+    """Names the server of a skill, which is a `Skill` action or a `Trigger` service."""
 
     action: Name | None = None
     service: Name | None = None
 
     @model_validator(mode="after")
-    def _is_one(self) -> Self:
+    def _has_one_kind(self) -> Self:
         if (self.action is None) == (self.service is None):
             raise ValueError("give either an action or a service")
         return self
 
     @property
     def name(self) -> str:
+        """The name of the action or the service."""
         return self.action or self.service or ""
 
 
 class RosConfig(_Section):
-    """A robot's topics, servers and limits."""
+    """The whole file: a robot's topics, servers and limits."""
 
     namespace: str = ""
     use_sim_time: bool = False
@@ -150,29 +156,33 @@ class RosConfig(_Section):
 
     @field_validator("namespace")
     @classmethod
-    def _is_namespace(cls, text: str) -> str:
-        return text.strip("/") and _checked_name(text.strip("/"))
+    def _checked_namespace(cls, text: str) -> str:
+        namespace = text.strip("/")
+        return _checked_name(namespace) if namespace else ""
 
     @field_validator("skills", mode="before")
     @classmethod
-    def _spelt_out(cls, skills: Any) -> Any:
+    def _expand_short_forms(cls, skills: Any) -> Any:
         if not isinstance(skills, dict):
             raise ValueError("map each skill to its server, such as pick_up: arm/skill")
-        return {
-            slug(skill): {"action": server} if isinstance(server, str) else server
-            for skill, server in skills.items()
-        }
+        expanded = {}
+        for skill, server in skills.items():
+            expanded[slug(skill)] = {"action": server} if isinstance(server, str) else server
+        return expanded
 
     @field_validator("skills")
     @classmethod
-    def _may_be_mapped(cls, skills: dict[str, ServerConfig]) -> dict[str, ServerConfig]:
-        for skill in skills.keys() & {"goto", "stop", "status"}:
-            raise ValueError(f"{skill} is built in, and cannot be given a server")
+    def _none_is_built_in(cls, skills: dict[str, ServerConfig]) -> dict[str, ServerConfig]:
+        for skill in ("goto", "stop", "status"):
+            if skill in skills:
+                raise ValueError(f"{skill} is built in, and cannot be given a server")
         return skills
 
     def resolve(self, name: str) -> str:
-        """A name in full. One that starts with a slash is outside the namespace."""
-        return name if name.startswith("/") else f"/{self.namespace}/{name}".replace("//", "/")
+        """Put a name in the robot's namespace, unless it starts with a slash."""
+        if name.startswith("/"):
+            return name
+        return f"/{self.namespace}/{name}".replace("//", "/")
 
 
 def load_config(path: Path) -> RosConfig:
@@ -185,4 +195,6 @@ def load_config(path: Path) -> RosConfig:
         error = failure.errors()[0]
         where = "".join(f"{key}: " for key in error["loc"])
         cause = error["msg"].removeprefix("Value error, ")
-        raise InputError(f"{path}: {where}{cause}{'' if cause[-1] in '.?' else '.'}") from None
+        if not cause.endswith((".", "?")):
+            cause += "."
+        raise InputError(f"{path}: {where}{cause}") from None

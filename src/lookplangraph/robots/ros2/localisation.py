@@ -1,4 +1,7 @@
-"""Where the robot and its camera are in the map: from tf, or else from a pose topic."""
+"""Tracks where the robot and its camera are in the map: from tf, or else from a pose topic.
+
+tf is ROS's tree of coordinate frames. Each link of it is the transform from a frame to its parent.
+"""
 
 import math
 import threading
@@ -15,6 +18,7 @@ from lookplangraph.robots.ros2.config import POSE_TOPICS, RosConfig
 from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 from lookplangraph.robots.ros2.topics import StateTopic
 from lookplangraph.scene.node import Position
+from lookplangraph.space import BODY_AXES
 
 POSE_TYPES = (
     "geometry_msgs/msg/PoseWithCovarianceStamped",
@@ -28,33 +32,34 @@ _TF_QUEUE = 100
 
 
 class NoPoseError(Exception):
-    """Says why a pose is not known."""
+    """A pose is not known. The message says why."""
 
 
 class TfListener:
-    """Listens to `/tf` and `/tf_static`. Any thread may ask."""
+    """Listens to `/tf` and `/tf_static`, and gives the pose of any frame. Any thread may ask."""
 
-    def __init__(self, link: RosNode, config: RosConfig) -> None:
-        self._link, self._config = link, config
+    def __init__(self, ros_node: RosNode, config: RosConfig) -> None:
+        self._ros_node = ros_node
+        self._config = config
         self.topic = config.resolve(config.tf)
         self._tree, self._lock = TfTree(), threading.Lock()
-        self._heard: dict[str, float] = {}
-        """When each link last came, by our own clock."""
-        self._sought: set[str] = set()
+        self._heard_at: dict[str, float] = {}
+        """When each link of the tree was last published, by `time.monotonic`."""
+        self._waited_for: set[str] = set()
         """A frame that tf lacks is waited for only once."""
         qos, message = ros("rclpy.qos"), interface("tf2_msgs/msg/TFMessage")
         latched = qos.QoSProfile(depth=_TF_QUEUE, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL)
         lossy = qos.QoSProfile(depth=_TF_QUEUE, reliability=qos.ReliabilityPolicy.BEST_EFFORT)
-        subscribe = partial(link.call, link.node.create_subscription, message)
+        subscribe = partial(ros_node.call, ros_node.node.create_subscription, message)
         subscribe(self.topic, lambda heard: self._hear(heard, fixed=False), lossy)
         subscribe(f"{self.topic}_static", lambda heard: self._hear(heard, fixed=True), latched)
 
     def is_published(self) -> bool:
         """Whether there is any tf to wait for."""
-        return bool(self._link.publishers(self.topic))
+        return bool(self._ros_node.publishers(self.topic))
 
     def fault(self, frame: str) -> str | None:
-        """Why tf does not say where a frame now is in the map; nothing if it does."""
+        """Why tf cannot say where a frame is in the map now, or None if it can."""
         world = self._config.map_frame
         with self._lock:
             top, links = self._tree.top(frame, world), self._tree.moving_links(frame, world)
@@ -64,27 +69,28 @@ class TfListener:
             end = f"it ends at {top}" if top != frame else "it has no such frame"
             return f"tf has no way from {frame} to {world}: {end}."
         for link in links:
-            if time.monotonic() - self._heard[link] > self._config.patience:
+            if time.monotonic() - self._heard_at[link] > self._config.patience:
                 return f"tf has fallen silent about {link}."
         return None
 
     def latest(self, frame: str) -> Transform | None:
-        """From a frame to the map, if that is known."""
+        """The newest transform from a frame to the map, if that is known."""
         if self.fault(frame):
             return None
         with self._lock:
             return self._tree.pose(frame, self._config.map_frame, math.inf)
 
     def at(self, frame: str, moment: float) -> Transform:
-        """From a frame to the map, at a moment that has just passed."""
+        """The transform from a frame to the map, at a moment that has just passed."""
 
         def has_caught_up() -> bool:
             stamps = self._stamps(frame, moment).values()
             return not self.fault(frame) and all(after >= moment for _, after in stamps)
 
-        is_expected = self.is_published() and (frame not in self._sought or not self.fault(frame))
-        self._sought.add(frame)
-        wait_for(has_caught_up, _TF_LAG if is_expected else 0)
+        is_known_missing = frame in self._waited_for and self.fault(frame)
+        self._waited_for.add(frame)
+        if self.is_published() and not is_known_missing:
+            wait_for(has_caught_up, _TF_LAG)
         if fault := self.fault(frame):
             raise NoPoseError(fault)
         for link, stamps in self._stamps(frame, moment).items():
@@ -110,39 +116,45 @@ class TfListener:
         with self._lock:
             self._tree.add(message, fixed=fixed)
             for link in message.transforms:
-                self._heard[link.child_frame_id.lstrip("/")] = time.monotonic()
+                self._heard_at[link.child_frame_id.lstrip("/")] = time.monotonic()
 
 
 class PoseTracker:
-    """Gives poses from tf. A topic serves where tf has none, or where the file names one."""
+    """Gives the poses of the robot's base and of its camera.
 
-    def __init__(self, link: RosNode, config: RosConfig) -> None:
+    They come from tf. A topic serves where tf has none, or where the robot's file names one.
+    """
+
+    def __init__(self, ros_node: RosNode, config: RosConfig) -> None:
         self._config = config
-        self.tf = TfListener(link, config)
+        self.tf = TfListener(ros_node, config)
         topics = [config.pose] if config.pose else POSE_TOPICS
-        self._topic = StateTopic(link, [config.resolve(name) for name in topics], POSE_TYPES)
+        self._topic = StateTopic(ros_node, [config.resolve(name) for name in topics], POSE_TYPES)
         self._has_waited = False
         self._has_tf = False
 
     def floor_pose(self) -> FloorPose | None:
         """The base's pose now. The first is waited for, since discovery can take seconds."""
         base = self._base()
-        return None if base is None else on_floor(base)
+        return None if base is None else _on_floor(base)
 
     def source(self) -> str:
-        """Where the last pose came from."""
-        if self._has_tf or self._topic.stream is None:
+        """Say where the last pose came from, for `robot check`."""
+        if self._has_tf or self._topic.subscription is None:
             return f"{self.tf.topic}, from {self._config.base_frame} to {self._config.map_frame}"
-        return self._topic.stream.topic
+        return self._topic.subscription.topic
 
     def why_lost(self) -> str:
-        """Why there is no pose."""
-        fault = None if self._config.pose else self.tf.fault(self._config.base_frame)
-        causes = [fault, None if self._has_tf else self._topic.why_silent()]
+        """Say in a sentence or two why there is no pose."""
+        causes = []
+        if not self._config.pose:
+            causes.append(self.tf.fault(self._config.base_frame))
+        if not self._has_tf:
+            causes.append(self._topic.why_silent())
         return " ".join(filter(None, causes))
 
     def camera_pose(self, image: Any) -> Transform:
-        """From the optical frame to the map, at the moment of an image."""
+        """The transform from the camera's optical frame to the map, at the moment of an image."""
         mount = self._config.camera.mount
         try:
             return self.tf.at(frame_of(image), time_of(image))
@@ -152,18 +164,19 @@ class PoseTracker:
         base = self._base()
         if base is None:
             raise NoPoseError(self.why_lost())
-        return base @ mounted(mount.xyz, mount.rpy)
+        return base @ _mount_transform(mount.xyz, mount.rpy)
 
     def _base(self) -> Transform | None:
-        """Once tf has given a pose, a topic's is not used: it may be long out of date."""
+        """The base's transform. Once tf has given one, the topic is ignored: it may be stale."""
         if not self._has_waited:
-            wait_for(lambda: self._is_in_tf() or self._topic.latest(0), self._config.patience)
-            wait_for(self._is_in_tf, _TF_LAG if self.tf.is_published() else 0)
+            wait_for(lambda: self._is_in_tf() or self._topic.latest(), self._config.patience)
+            if self.tf.is_published():
+                wait_for(self._is_in_tf, _TF_LAG)
             self._has_waited = True
         self._has_tf = self._has_tf or self._is_in_tf()
         if self._has_tf:
             return self.tf.latest(self._config.base_frame)
-        published = self._topic.latest(0)
+        published = self._topic.latest()
         if published is None:
             return None
         if frame_of(published) != self._config.map_frame:
@@ -178,29 +191,27 @@ class PoseTracker:
         return not self._config.pose and not self.tf.fault(self._config.base_frame)
 
 
-BODY_TO_OPTICAL = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)
-"""The optical frame (x right, y down, z ahead) as seen from a camera's body (x ahead, z up)."""
-
-
 def fill_pose(pose: Any, position: Position, yaw: float) -> None:
-    """Write into a `geometry_msgs/Pose`."""
+    """Write a position and a yaw into a `geometry_msgs/Pose`."""
     pose.position.x, pose.position.y, pose.position.z = map(float, position)
     pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
 
 
-def mounted(xyz: Sequence[float], rpy: Sequence[float]) -> Transform:
+def _mount_transform(xyz: Sequence[float], rpy: Sequence[float]) -> Transform:
     """From a camera's optical frame to the base: roll, pitch and yaw are about the base's axes."""
     transform = np.eye(4)
-    for (a, b), angle in zip([(1, 2), (2, 0), (0, 1)], rpy, strict=True):
+    planes = [(1, 2), (2, 0), (0, 1)]  # The axes that a turn about x, y and z moves.
+    for (first, second), angle in zip(planes, rpy, strict=True):
         turn = np.eye(4)
-        turn[a, a] = turn[b, b] = math.cos(angle)
-        turn[b, a], turn[a, b] = math.sin(angle), -math.sin(angle)
+        turn[first, first] = turn[second, second] = math.cos(angle)
+        turn[second, first] = math.sin(angle)
+        turn[first, second] = -math.sin(angle)
         transform = turn @ transform
     transform[:3, 3] = xyz
-    return np.asarray(transform @ BODY_TO_OPTICAL)
+    return np.asarray(transform @ BODY_AXES)
 
 
-def on_floor(transform: Transform) -> FloorPose:
+def _on_floor(transform: Transform) -> FloorPose:
     """The x, y and yaw of a transform to the map."""
     yaw = math.atan2(transform[1, 0], transform[0, 0])
     return float(transform[0, 3]), float(transform[1, 3]), yaw

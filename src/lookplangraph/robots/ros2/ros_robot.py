@@ -1,4 +1,4 @@
-"""Nav2 drives, a camera's topics look, and the owner's servers do the rest."""
+"""A robot on ROS 2: Nav2 drives it, a camera's topics look, and the owner's servers do the rest."""
 
 import secrets
 import threading
@@ -15,6 +15,7 @@ from lookplangraph.robots.ros2.clients import (
     NoServerError,
     ServerLostError,
     TriggerClient,
+    WaitLimits,
     not_carried_out,
 )
 from lookplangraph.robots.ros2.config import (
@@ -22,7 +23,7 @@ from lookplangraph.robots.ros2.config import (
     UNDOCK,
     RosConfig,
     ServerConfig,
-    is_name,
+    is_ros_name,
     load_config,
 )
 from lookplangraph.robots.ros2.localisation import NoPoseError, PoseTracker, fill_pose
@@ -31,145 +32,164 @@ from lookplangraph.robots.ros2.ros_node import RosNode, interface, process_argum
 from lookplangraph.robots.ros2.topics import BatteryTopic, StateTopic
 from lookplangraph.scene.node import Node
 
-SKILL = "lookplangraph_interfaces/action/Skill"
+SKILL_ACTION = "lookplangraph_interfaces/action/Skill"
 _TOPIC_LAG = 2.0
 """The seconds by which a topic may trail the result that it should agree with."""
-_HAND_AFTER = {"pick_up": True, "put_on": False, "put_inside": False, "hand_over": False}
+_IS_HOLDING_AFTER = {"pick_up": True, "put_on": False, "put_inside": False, "hand_over": False}
 
 
 class RosRobot(ProxyRobot):
-    """The robot of `--robot ros2:FILE`. It has a node of its own."""
+    """Stands for a robot on ROS 2, for `--robot ros2:FILE`. It has a node of its own."""
 
     def __init__(self, config_file: str | Path) -> None:
-        link, config = _linked(load_config(Path(config_file)))
-        self.link, self.config = link, config
-        self.timeout, self.runs_whole_cycle = config.timeout, config.runs_whole_cycle
+        ros_node, config = _start_node(load_config(Path(config_file)))
+        self.ros_node = ros_node
+        self.config = config
+        self.timeout = config.timeout
         self.stopping_time = config.patience + _TOPIC_LAG
-        self._stopping = threading.Event()
+        self.runs_whole_cycle = config.runs_whole_cycle
+        self._limits = WaitLimits(config.patience, config.timeout)
         self._running = threading.Lock()
-        self._lost: ServerLostError | None = None
+        self._has_lost_server = False
         self._is_docked = False
-        self.tracker, self.battery = PoseTracker(link, config), BatteryTopic(link, config)
-        self.camera = RosCamera(link, config, self.tracker.tf)
-        self.navigator = Navigator(link, config, self.tracker, self._stopping)
-        self.hand = None
+
+        self.tracker = PoseTracker(ros_node, config)
+        self.battery = BatteryTopic(ros_node, config)
+        self.camera = RosCamera(ros_node, config, self.tracker.tf)
+        self.navigator = Navigator(ros_node, config, self.tracker, self._limits)
+        self.hand: StateTopic | None = None
         if config.holding:
-            self.hand = StateTopic(link, [config.resolve(config.holding)], ["std_msgs/msg/Bool"])
-        self._servers: dict[ServerConfig, ActionClient | TriggerClient] = {}
+            topic = config.resolve(config.holding)
+            self.hand = StateTopic(ros_node, [topic], ["std_msgs/msg/Bool"])
+        self._clients: dict[ServerConfig, ActionClient | TriggerClient] = {}
         for server in config.skills.values():
             if TARGET_ID not in server.name:
-                self.connect(server)
+                self.client_for(server)  # Discovery then has a head start.
 
     def goto(self, target: Node, route: Sequence[Node]) -> Result:
-        with self._skill():
+        """Leave the dock if need be, and have Nav2 drive along the route."""
+        with self._running_skill():
             if self.offers(UNDOCK) and (self._is_docked or self.battery.is_charging()):
-                undocked = self._ask(UNDOCK, [])
+                undocked = self._run_on_server(UNDOCK, [])
                 if not undocked.ok:
                     return undocked
             self._is_docked = False
             return self.navigator.goto(target, route)
 
     def look(self, asset: Node) -> View | Result:
-        with self._skill():
-            aimed = self._ask("look", [asset]) if self.offers("look") else Result.success()
-            if not aimed.ok:
-                return aimed
-            shot = self.camera.shoot(self._stopping)
-            if shot is None:
+        """Aim the camera if there is a server for that, and take a picture."""
+        with self._running_skill():
+            if self.offers("look"):
+                aimed = self._run_on_server("look", [asset])
+                if not aimed.ok:
+                    return aimed
+            capture = self.camera.capture(self._limits.stopping)
+            if capture is None:
                 return Result.stopped()
             try:
-                pose = self.tracker.camera_pose(shot.color)
+                pose = self.tracker.camera_pose(capture.color)
             except NoPoseError as error:
-                if shot.depth is not None:
-                    self.link.warn(f"What is seen gets no position in the map. {error}")
+                if capture.depth is not None:
+                    self.ros_node.warn(f"What is seen gets no position in the map. {error}")
                 pose = None
-            return shot.pictures(pose)
+            return capture.pictures(pose)
 
     def offers(self, skill: str) -> bool:
+        """Whether the robot's file names a server for the skill."""
         return skill in self.config.skills
 
     def perform(self, skill: str, *nodes: Node) -> Result:
+        """Send a skill to its server, and give the hand's topic time to catch up with it."""
         if not self.offers(skill):
             return Result.unmet("unable", f"The robot's configuration maps no server to {skill}.")
-        with self._skill():
-            result = self._ask(skill, nodes)
-            self._is_docked = self._is_docked or (result.ok and skill == CHARGE)
-            if result.ok and self.hand and skill in _HAND_AFTER:
-                wait_for(lambda: self._holding() == _HAND_AFTER[skill], _TOPIC_LAG)
+        with self._running_skill():
+            result = self._run_on_server(skill, nodes)
+            if result.ok and skill == CHARGE:
+                self._is_docked = True
+            if result.ok and self.hand and skill in _IS_HOLDING_AFTER:
+                wait_for(lambda: self._is_holding() == _IS_HOLDING_AFTER[skill], _TOPIC_LAG)
             return result
 
     def stop(self) -> None:
-        self._stopping.set()
+        """Cancel the running goal. It raises `RobotError` unless the server confirms the end."""
+        self._limits.stopping.set()
         if not self._running.acquire(timeout=self.config.patience):
             raise RobotError(f"The server did not end its goal within {self.config.patience:g} s.")
         self._running.release()
-        if self._lost:
+        if self._has_lost_server:
             raise RobotError("The server that had the goal cannot be reached.")
 
     def status(self) -> Status:
+        """Report the pose, the hand, the battery, and the last drive's target if still there."""
         pose = self.tracker.floor_pose()
         at = self.navigator.standing_at(pose) if pose else None
-        return Status(at, self._holding(), pose, self.battery.level())
+        return Status(at, self._is_holding(), pose, self.battery.level())
 
     def clock(self) -> float:
-        return self.link.running_clock(self.config.patience)
+        """ROS time in seconds, which is the simulator's if `use_sim_time` is set."""
+        return self.ros_node.running_clock(self.config.patience)
 
-    def connect(self, server: ServerConfig) -> ActionClient | TriggerClient:
-        """Our side of a skill's server, which is made once."""
-        if server not in self._servers:
-            link, name, patience = self.link, self.config.resolve(server.name), self.config.patience
+    def client_for(self, server: ServerConfig) -> ActionClient | TriggerClient:
+        """The client of a skill's server. It is made when it is first asked for."""
+        if server not in self._clients:
+            ros_node, name = self.ros_node, self.config.resolve(server.name)
             if server.action:
-                self._servers[server] = ActionClient(link, name, SKILL, patience)
+                self._clients[server] = ActionClient(ros_node, name, SKILL_ACTION, self._limits)
             else:
-                self._servers[server] = TriggerClient(link, name, patience)
-        return self._servers[server]
+                self._clients[server] = TriggerClient(ros_node, name, self._limits)
+        return self._clients[server]
 
     @contextmanager
-    def _skill(self) -> Iterator[None]:
-        """While a skill is in here, `stop` reaches it and waits for it."""
-        self._stopping.clear()
+    def _running_skill(self) -> Iterator[None]:
+        """Mark a skill as running, so that `stop` reaches it and waits for it."""
+        self._limits.stopping.clear()
         with self._running:
-            self._lost = None
+            # A skill that overruns is first told to stop. Only after that is its server given up.
+            time_limit = self.skill_time_limit or self.timeout
+            self._limits.reply_seconds = time_limit + self.stopping_time
+            self._has_lost_server = False
             try:
                 yield
-            except ServerLostError as error:
-                self._lost = error
+            except ServerLostError:
+                self._has_lost_server = True
                 raise
 
-    def _holding(self) -> bool | None:
-        message = self.hand.latest(self.config.patience) if self.hand else None
+    def _is_holding(self) -> bool | None:
+        if self.hand is None:
+            return None
+        message = self.hand.latest(self.config.patience)
         return None if message is None else bool(message.data)
 
-    def _ask(self, skill: str, nodes: Sequence[Node]) -> Result:
-        mapped = self.config.skills[skill]
-        if TARGET_ID not in mapped.name:
-            return self._request(self.connect(mapped), skill, nodes)
+    def _run_on_server(self, skill: str, nodes: Sequence[Node]) -> Result:
+        server = self.config.skills[skill]
+        if TARGET_ID not in server.name:
+            return self._request(server, skill, nodes)
+        # Each thing has a server of its own. If one has none, the robot is not at fault.
         target = nodes[-1].id if nodes else ""
-        name = mapped.name.replace(TARGET_ID, target)
-        with suppress(NoServerError):
-            if is_name(name):
-                own = ServerConfig(action=name) if mapped.action else ServerConfig(service=name)
-                return self._request(self.connect(own), skill, nodes)
+        name = server.name.replace(TARGET_ID, target)
+        if is_ros_name(name):
+            own = ServerConfig(action=name) if server.action else ServerConfig(service=name)
+            with suppress(NoServerError):
+                return self._request(own, skill, nodes)
         return Result.unmet("unable", f"Nothing serves {name}, for {skill} with {target}.")
 
-    def _request(
-        self, server: ActionClient | TriggerClient, skill: str, nodes: Sequence[Node]
-    ) -> Result:
-        if isinstance(server, TriggerClient):
-            end = server.trigger(self._stopping)
+    def _request(self, server: ServerConfig, skill: str, nodes: Sequence[Node]) -> Result:
+        client = self.client_for(server)
+        if isinstance(client, TriggerClient):
+            end = client.trigger()
         else:
-            goal = server.type.Goal(skill=skill, arguments=list(map(self._argument, nodes)))
-            end = server.pursue(goal, self._stopping)
+            arguments = [self._argument_message(node) for node in nodes]
+            end = client.run(client.type.Goal(skill=skill, arguments=arguments))
         if end.state not in ("succeeded", "aborted"):
-            return not_carried_out(end, server.name)
+            return not_carried_out(end, client.name)
         outcome: Any = getattr(end.result, "outcome", "")
         if outcome in ("", "success"):
             outcome = "success" if end.state == "succeeded" else "failed"
         if outcome not in get_args(Ending):
-            raise RobotError(f"{server.name} ended {skill} with the unknown outcome {outcome!r}.")
+            raise RobotError(f"{client.name} ended {skill} with the unknown outcome {outcome!r}.")
         return Result(outcome, end.result.message)
 
-    def _argument(self, node: Node) -> Any:
+    def _argument_message(self, node: Node) -> Any:
         argument = interface("lookplangraph_interfaces/msg/Argument")(
             id=node.id,
             class_name=node.cls,
@@ -177,10 +197,10 @@ class RosRobot(ProxyRobot):
             source_id=node.source_id or "",
         )
         seen = node.seen
-        position = (seen and seen.map_position) or node.position
+        position = seen.map_position if seen and seen.map_position else node.position
         if position:
             argument.pose.header.frame_id = self.config.map_frame
-            argument.pose.header.stamp = self.link.stamp()
+            argument.pose.header.stamp = self.ros_node.stamp()
             fill_pose(argument.pose.pose, position, node.yaw or 0.0)
         if seen and seen.sighting.box:
             left, top, right, bottom = (max(0, round(edge)) for edge in seen.sighting.box)
@@ -189,15 +209,15 @@ class RosRobot(ProxyRobot):
         return argument
 
 
-def _linked(config: RosConfig) -> tuple[RosNode, RosConfig]:
-    """Start the node. A launch file's namespace and `use_sim_time` then count as the file's own."""
+def _start_node(config: RosConfig) -> tuple[RosNode, RosConfig]:
+    """Start the node, and add a launch file's namespace and `use_sim_time` to the configuration."""
     name = f"lookplangraph_robot_{secrets.token_hex(3)}"
-    own = ["-r", f"__node:={name}"]  # A launch file's name is for the agent's node.
+    overrides = ["-r", f"__node:={name}"]  # A launch file's name is for the agent's node.
     if config.use_sim_time:
-        own += ["-p", "use_sim_time:=true"]
-    link = RosNode(name, process_arguments(), f"/{config.namespace}", own)
+        overrides += ["-p", "use_sim_time:=true"]
+    ros_node = RosNode(name, process_arguments(), f"/{config.namespace}", overrides)
     launched = {
-        "namespace": link.node.get_namespace().strip("/"),
-        "use_sim_time": link.node.get_parameter("use_sim_time").value,
+        "namespace": ros_node.node.get_namespace().strip("/"),
+        "use_sim_time": ros_node.node.get_parameter("use_sim_time").value,
     }
-    return link, config.model_copy(update=launched)
+    return ros_node, config.model_copy(update=launched)
