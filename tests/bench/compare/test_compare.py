@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from lookplangraph import Action, GraphWorld, Outcome, Planner, Stop
 from lookplangraph.bench.augmentation.pictures import RenderedView
-from lookplangraph.bench.compare import grid
-from lookplangraph.bench.compare.forecast import LOOK_TOKENS
-from lookplangraph.bench.compare.standins.tokens import exact_counter, prompt_tokens
+from lookplangraph.bench.compare import budget, grid
+from lookplangraph.bench.compare.budget import LOOK_TOKENS
+from lookplangraph.bench.compare.standins import exact_counter, prompt_tokens
 from lookplangraph.bench.running import player
 from lookplangraph.bench.running.folder import read_episodes, read_manifest
 from lookplangraph.bench.suites import selection
@@ -42,7 +42,7 @@ def compare(tmp_path):
 def served(monkeypatch):
     """Each call costs 12 tokens, and fetches the mug if it is taken as a whole plan."""
     model = ScriptedModel("goto(table_1)\npick_up(mug_1)")
-    monkeypatch.setattr(grid, "_model", lambda *args: model)
+    monkeypatch.setattr(budget, "_model", lambda *args: model)
     monkeypatch.setattr(grid, "load_model", lambda *args, **options: model)
     return model
 
@@ -201,7 +201,7 @@ def test_prompts_over_the_context_are_counted(compare, served, monkeypatch):
 
 def test_a_dynamic_suite_fills_its_table(compare, monkeypatch):
     monkeypatch.setattr(selection, "load_suite", lambda name, archives: TASKS)
-    assert "dynamic-home" in grid.paper_suites()
+    assert "dynamic-home" in grid.PAPER_SUITES
     tables = compare("--model stand-in --method react --vision perfect", "dynamic-home").stdout
     assert row(tables, "Dynamic", "dynamic-home", "react")[2:5] == [
         "1.00 [0.51, 1.00]",

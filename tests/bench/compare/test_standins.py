@@ -4,9 +4,13 @@ import pytest
 from support import flat
 
 from lookplangraph.agent import Agent
-from lookplangraph.bench.compare.methods import ABLATIONS, PAPER_METHODS, find_method, limited
-from lookplangraph.bench.compare.standins import SPEAKERS, StandIn
-from lookplangraph.bench.compare.standins.tokens import rough_count
+from lookplangraph.bench.compare.grid import (
+    ABLATIONS,
+    PAPER_METHODS,
+    find_method,
+    with_action_limit,
+)
+from lookplangraph.bench.compare.standins import STAND_INS, StandInModel, rough_count
 from lookplangraph.bench.running.player import play
 from lookplangraph.bench.suites.stale import Staleness, make_stale
 from lookplangraph.formats import Task
@@ -26,8 +30,8 @@ LOOKING = ["lookplangraph", "react"]
 
 def ceiling(name, task, limit=200):
     method = find_method(name)
-    model = StandIn(SPEAKERS[method.planner](parse_goal(task.goal)), rough_count)
-    planner = limited(find_planner(method.planner), limit)
+    model = StandInModel(STAND_INS[method.planner](parse_goal(task.goal)), rough_count)
+    planner = with_action_limit(find_planner(method.planner), limit)
     agent = Agent(planner, model=model, options=method.options, max_steps=limit + 1)
     episode = play(task, agent, gold_goals=False)
     assert episode.traceback is None

@@ -1,4 +1,6 @@
-"""Runs methods, suites and models against one another, and sets the results beside the paper's.
+"""Runs several methods on the same suites and models, for `lookplangraph compare`.
 
-`grid` lays out and runs the cells, and `tables` prints them.
+Start at `grid.py`, which works out the runs to make. `budget.py` forecasts their cost and plays
+them within a limit on tokens, and `tables.py` sets the results beside the paper's. `standins/` has
+scripts that can take the place of a language model.
 """

@@ -1,4 +1,4 @@
-"""The paper's tables in Markdown, with our figures beside theirs."""
+"""Writes the paper's tables in Markdown, with our figures beside theirs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,10 +8,8 @@ from lookplangraph.agent import PERFECT
 from lookplangraph.bench import published
 from lookplangraph.bench.augmentation.suite import score_looks
 from lookplangraph.bench.compare.budget import largest_prompt
-from lookplangraph.bench.compare.grid import Cell
-from lookplangraph.bench.compare.methods import ABLATIONS, OURS
-from lookplangraph.bench.compare.standins import STAND_IN
-from lookplangraph.bench.compare.standins.tokens import TOKENIZER
+from lookplangraph.bench.compare.grid import ABLATIONS, OURS, GridCell
+from lookplangraph.bench.compare.standins import STAND_IN, TOKENIZER
 from lookplangraph.bench.records import NO_BASE, STALE, Failure, ScoredEpisode
 from lookplangraph.bench.scoring.intervals import Estimate, format_share, paired_difference
 from lookplangraph.bench.scoring.summary import average_scores
@@ -19,8 +17,13 @@ from lookplangraph.planners.base import Outcome
 
 Row = Sequence[str]
 
+_NAMES = ("Suite", "Method")
 _MEASURES = ("Strict success", "Success", "Tasks", f"Strict, less {OURS}", "At limit", "Crashes")
 _COSTS = ("Calls a task", "Tokens a call", "Largest prompt", "Tokens an action", "Over context")
+_DYNAMIC_COLUMNS = (*_NAMES, "Paper, Llama 90B", "Paper, GPT-4o", *_MEASURES, "Strict, stale half")
+_AUGMENTATION_COLUMNS = ("Vision", "Node F1", "Edge F1", "All right")
+_ABLATION_COLUMNS = (*_NAMES, "Paper", *_MEASURES, "Paper, tokens an action", "Tokens an action")
+_SETTINGS_COLUMNS = (*_NAMES, "Most robot actions", "Model", "Vision", "Options")
 _LEGEND = f"""\
 Brackets hold 95% intervals. Strict success also needs nothing else moved or left open, and is the
 measure to set beside the paper's. Differences are paired by task. Tokens count prompts and replies.
@@ -33,65 +36,64 @@ These are ceilings, not a model's results: a script that knows the goal gave eve
 Tokens are those of {TOKENIZER}."""
 
 
-def report(cells: Sequence[Cell]) -> str:
-    """All the tables, for each model in turn."""
+def comparison_tables(cells: Sequence[GridCell]) -> str:
+    """Write all the tables of a comparison, for each model in turn."""
     parts = [_LEGEND]
     for model in dict.fromkeys(cell.model for cell in cells):
-        parts += _Tables([cell for cell in cells if cell.model == model]).sections()
+        parts += _ModelTables([cell for cell in cells if cell.model == model]).sections()
     return "\n\n".join(parts) + "\n"
 
 
-class _Tables:
-    """One model's results."""
+class _ModelTables:
+    """Writes the tables of the cells that belong to one model."""
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
+    def __init__(self, cells: Sequence[GridCell]) -> None:
         self._episodes = {cell.folder: cell.episodes() for cell in cells}
         self._cells = [cell for cell in cells if self._episodes[cell.folder] or cell.looks()]
         self._model, self._settings = cells[0].model, cells[0].settings
 
     def sections(self) -> Iterator[str]:
-        """The headings, notes and tables. A table with no row of ours is left out."""
-        settings = self._settings
+        """Yield the heading, the notes and the tables. A table with no row of ours is left out."""
         if self._model == STAND_IN:
             yield from ("## Ceilings, with a scripted stand-in", _CEILING)
         else:
             yield f"## {self._model}"
-        drawn = f"A sample of {settings.sample} tasks a suite" if settings.sample else "All tasks"
-        tagged = f" tagged {', '.join(settings.tags)}" if settings.tags else ""
-        if settings.excluded_tags:
-            tagged += f", less those tagged {', '.join(settings.excluded_tags)}"
-        yield f"{drawn}{tagged}, seed {settings.seed}."
+        yield self._which_tasks()
         yield from self._notes()
-        head = "Suite", "Method"
-        yield from _table("Static", (*head, "Paper", *_MEASURES), self._static())
-        yield from _table("Stale maps", (*head, *_MEASURES), self._stale())
-        theirs = "Paper, Llama 90B", "Paper, GPT-4o"
-        heading: Row = (*head, *theirs, *_MEASURES, "Strict, stale half")
-        yield from _table("Dynamic", heading, self._dynamic())
-        heading = "Vision", "Node F1", "Edge F1", "All right"
-        yield from _table("Graph augmentation", heading, self._augmentation())
-        tokens = "Paper, tokens an action", "Tokens an action"
-        yield from _table("Ablations", (*head, "Paper", *_MEASURES, *tokens), self._ablations())
-        yield from _table("Cost", (*head, *_COSTS, "Crashes"), self._costs())
-        heading = *head, "Most robot actions", "Model", "Vision", "Options"
-        yield from _table("Settings", heading, self._each_setting())
+        yield from _table("Static", (*_NAMES, "Paper", *_MEASURES), self._static())
+        yield from _table("Stale maps", (*_NAMES, *_MEASURES), self._stale())
+        yield from _table("Dynamic", _DYNAMIC_COLUMNS, self._dynamic())
+        yield from _table("Graph augmentation", _AUGMENTATION_COLUMNS, self._augmentation())
+        yield from _table("Ablations", _ABLATION_COLUMNS, self._ablations())
+        yield from _table("Cost", (*_NAMES, *_COSTS, "Crashes"), self._costs())
+        yield from _table("Settings", _SETTINGS_COLUMNS, self._each_setting())
+
+    def _which_tasks(self) -> str:
+        settings = self._settings
+        text = f"A sample of {settings.sample} tasks a suite" if settings.sample else "All tasks"
+        if settings.tags:
+            text += f" tagged {', '.join(settings.tags)}"
+        if settings.excluded_tags:
+            text += f", less those tagged {', '.join(settings.excluded_tags)}"
+        return f"{text}, seed {settings.seed}."
 
     def _notes(self) -> Iterator[str]:
         if self._settings.gold_goals:
             yield "Gold goals were given, so understanding was not tested. The paper gives none."
         played = self._played()
-        unaided = dict.fromkeys(cell.method.name for cell in played if cell.settings.model is None)
+        unaided = [cell.method.name for cell in played if cell.settings.model is None]
         if unaided:
-            yield f"Run with no language model or stand-in: {', '.join(unaided)}."
-        if baseless := dict.fromkeys(c.suite for c in played if NO_BASE in c.tasks[0].tags):
-            files = ", ".join(baseless)
+            yield f"Run with no language model or stand-in: {', '.join(dict.fromkeys(unaided))}."
+        without_base = [cell.suite for cell in played if NO_BASE in cell.tasks[0].tags]
+        if without_base:
+            files = ", ".join(dict.fromkeys(without_base))
             yield f"With no base graph, the scene of {files} is every node that the file mentions."
 
-    def _played(self) -> list[Cell]:
+    def _played(self) -> list[GridCell]:
         return [cell for cell in self._cells if not cell.pictures]
 
-    def _methods(self, *, stale: bool, dynamic: bool) -> Iterator[Cell]:
-        """The cells of one table of success, less the ablations."""
+    def _methods(self, *, stale: bool, dynamic: bool) -> Iterator[GridCell]:
+        """Yield the cells for one table of success rates. The ablations have their own."""
         for cell in self._played():
             is_dynamic = cell.suite in published.DYNAMIC_SUITES
             if (cell.stale, is_dynamic) == (stale, dynamic) and cell.method.name not in ABLATIONS:
@@ -140,7 +142,7 @@ class _Tables:
                 success, tokens = published.ABLATED[cell.method.name]
                 is_theirs = cell.suite == published.ABLATION_SUITE
                 rate, cost = (format_share(success), f"{tokens:,}") if is_theirs else ("", "")
-                ours = _whole(average_scores(self._episodes[cell.folder]).tokens_per_action)
+                ours = _rounded_mean(average_scores(self._episodes[cell.folder]).tokens_per_action)
                 yield cell.suite, cell.method.name, rate, *self._measures(cell), cost, ours
 
     def _costs(self) -> Iterator[Row]:
@@ -156,7 +158,7 @@ class _Tables:
                 f"{calls / len(episodes):.1f}",
                 f"{sum(episode.tokens for episode in episodes) / calls:,.0f}" if calls else "",
                 f"{largest_prompt(cell.folder):,}" if calls else "",
-                _whole(scores.tokens_per_action),
+                _rounded_mean(scores.tokens_per_action),
                 str(sum(map(_overflowed, episodes))),
                 str(scores.crashes),
             )
@@ -168,37 +170,49 @@ class _Tables:
             models = settings.model or "none", settings.vision or PERFECT
             yield cell.suite_label, cell.method.name, str(settings.max_steps), *models, options
 
-    def _measures(self, cell: Cell) -> Row:
+    def _measures(self, cell: GridCell) -> Row:
+        """Fill the columns that every table of success rates has."""
         episodes = self._episodes[cell.folder]
         scores, planned = average_scores(episodes), len(cell.tasks)
-        ours = self._episodes.get(cell.folder.with_name(OURS), [])
-        gap = paired_difference(_verdicts(episodes), _verdicts(ours))
-        gap = None if cell.method.name == OURS else gap
-        paired = "" if gap is None or gap.n == len(episodes) else f", n={gap.n}"
         return (
             format_share(scores.strict),
             format_share(scores.success.mean if scores.success else None),
             f"{len(episodes)} of {planned}" if len(episodes) < planned else str(len(episodes)),
-            format_share(gap, "+") + paired,
+            self._gap_to_ours(cell),
             str(scores.outcomes[Outcome.STEP_LIMIT]),
             str(scores.crashes),
         )
 
+    def _gap_to_ours(self, cell: GridCell) -> str:
+        """Write a cell's strict success less that of the paper's method, on the same tasks."""
+        episodes = self._episodes[cell.folder]
+        ours = self._episodes.get(cell.folder.with_name(OURS), [])
+        gap = paired_difference(_strict_by_task(episodes), _strict_by_task(ours))
+        if gap is None or cell.method.name == OURS:
+            return ""
+        text = format_share(gap, "+")
+        return text if gap.n == len(episodes) else f"{text}, n={gap.n}"
 
-def _verdicts(episodes: Iterable[ScoredEpisode]) -> dict[str, bool]:
+
+def _strict_by_task(episodes: Iterable[ScoredEpisode]) -> dict[str, bool]:
     return {episode.id: bool(episode.strict) for episode in episodes}
 
 
 def _overflowed(episode: ScoredEpisode) -> bool:
+    """Whether an episode ended because a prompt was too long for the model's context."""
     ended_by_error = episode.outcome is Outcome.ERROR and episode.traceback is None
     return ended_by_error and episode.failure in (Failure.LIMIT, None)
 
 
-def _whole(estimate: Estimate | None) -> str:
+def _rounded_mean(estimate: Estimate | None) -> str:
     return f"{estimate.mean:,.0f}" if estimate else ""
 
 
-def _table(title: str, head: Row, rows: Iterable[Row]) -> Iterator[str]:
-    """A table under its title, or nothing if it has no rows."""
-    if cells := [[text.replace("|", r"\|") for text in row] for row in rows]:
-        yield f"### {title}\n\n{tabulate(cells, head, tablefmt='github', disable_numparse=True)}"
+def _table(title: str, heading: Row, rows: Iterable[Row]) -> Iterator[str]:
+    """Yield a table under its title, or nothing if it has no rows."""
+    escaped = []
+    for row in rows:
+        escaped.append([text.replace("|", r"\|") for text in row])
+    if escaped:
+        table = tabulate(escaped, heading, tablefmt="github", disable_numparse=True)
+        yield f"### {title}\n\n{table}"

@@ -6,11 +6,9 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from lookplangraph.bench.compare.budget import BudgetSpentError, Meter
-from lookplangraph.bench.compare.forecast import forecast
-from lookplangraph.bench.compare.grid import Cell, lay_out, paper_suites, run_cell
-from lookplangraph.bench.compare.methods import PAPER_METHODS
-from lookplangraph.bench.compare.tables import report
+from lookplangraph.bench.compare.budget import BudgetSpentError, TokenBudget, forecast, run_cell
+from lookplangraph.bench.compare.grid import PAPER_METHODS, PAPER_SUITES, GridCell, lay_out_grid
+from lookplangraph.bench.compare.tables import comparison_tables
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.reporting.export import export_scores
 from lookplangraph.cli import options
@@ -77,17 +75,17 @@ def compare(
         gold_goals=gold_goals,
         options=options.named_values(option),
     )
-    models, sources = model or [], suite or paper_suites()
+    models, sources = model or [], suite or PAPER_SUITES
     methods = [*(method or PAPER_METHODS), *(planner or ())]
     options.warn_of_unused_server(base_url, *models, vision)
-    cells = lay_out(out, models, sources, methods, shared, drawing.archive or ())
+    cells = lay_out_grid(out, models, sources, methods, shared, drawing.archive or ())
     served = [cell for cell in cells if cell.served]
     if dry_run or served:
         _show_forecast(cells if dry_run else served)
     if dry_run:
         return
-    finished = _run(cells, Meter(budget), workers, cache=not no_cache)
-    tables = plain(report(cells))
+    finished = _run(cells, TokenBudget(budget), workers, cache=not no_cache)
+    tables = plain(comparison_tables(cells))
     write_text(out / TABLES, tables)
     print(tables, end="")
     _export([cell.folder for cell in cells if cell.episodes()], out)
@@ -105,7 +103,7 @@ def _export(runs: Sequence[Path], out: Path) -> None:
         say("no plot", str(error), "yellow", stderr=True)
 
 
-def _show_forecast(cells: Sequence[Cell]) -> None:
+def _show_forecast(cells: Sequence[GridCell]) -> None:
     calls = tokens = 0
     for cell in cells:
         expected = forecast(cell)
@@ -119,12 +117,12 @@ def _show_forecast(cells: Sequence[Cell]) -> None:
     say("in all", f"{total} --budget sets a limit.", "bold", stderr=True)
 
 
-def _run(cells: Sequence[Cell], meter: Meter, workers: int, *, cache: bool) -> bool:
+def _run(cells: Sequence[GridCell], budget: TokenBudget, workers: int, *, cache: bool) -> bool:
     try:
         for cell in cells:
             say("running", str(cell), "bold", stderr=True)
             with resumable(), progress(len(cell.tasks or cell.pictures)) as show:
-                run_cell(cell, meter, workers=workers, cache=cache, on_progress=show)
+                run_cell(cell, budget, workers=workers, cache=cache, on_progress=show)
     except BudgetSpentError as error:
         say("stopped", f"{error} The same command resumes.", "yellow", stderr=True)
         return False

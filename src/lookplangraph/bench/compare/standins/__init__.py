@@ -1,49 +1,70 @@
-"""Scripted stand-ins for a perfect model. What they score is a ceiling, never a model's result.
+"""Scripts that stand in for a perfect language model, to show the most that a method could score.
 
-A stand-in is given the goal, and after that only the requests that its method makes.
+A stand-in is given the goal, and after that only the requests that its method makes. It reads the
+scene back out of each prompt, and plans on that with the goal planner's solver. So its score is a
+ceiling, and never a model's result.
 
-It plans with the goal planner's solver on what it was shown. Unlike a model, it remembers earlier
-prompts, and has no sense of where things are kept: it tries the places that the instruction names,
-then the rest in order. Under `llm+p` it picks the end states, and Fast Downward finds the actions.
+Unlike a model, it remembers earlier prompts, and it has no sense of where things are kept: it tries
+the places that the instruction names, and then the rest in order.
+
+`exploration.py` has what the stand-ins share. `for_baselines.py` and `for_paper.py` answer each
+method in its own format.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
-from lookplangraph.bench.compare.standins import open_loop, paper_chooser, react_thinker
-from lookplangraph.bench.compare.standins.tokens import Counter, prompt_tokens
-from lookplangraph.models.base import Reply, Request
+from lookplangraph.bench.compare.standins.for_baselines import (
+    LlmAsPlannerStandIn,
+    LlmPlusPStandIn,
+    ReActStandIn,
+    SayPlanLiteStandIn,
+    SayPlanStandIn,
+)
+from lookplangraph.bench.compare.standins.for_paper import PaperStandIn
+from lookplangraph.errors import SetupError, require
+from lookplangraph.models import DEFAULT_MODEL
+from lookplangraph.models.base import Message, Reply, Request
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 
 STAND_IN = "stand-in"
-Speaker = Callable[[Request], str]
+"""The spec that asks for a stand-in in place of a model."""
+TOKENIZER = DEFAULT_MODEL.removeprefix("local:")
+"""A stand-in's tokens are counted as the embedded language model would count them."""
+_CHARACTERS_PER_TOKEN = 3
 
-SPEAKERS: Mapping[str, Callable[[Goal], Speaker]] = {
-    "llm-as-planner": open_loop.WholePlan,
-    "llm+p": open_loop.PddlProblem,
-    "sayplan": open_loop.SayPlanJson,
-    "sayplan-lite": open_loop.SayPlanPlain,
-    "react": react_thinker.Thinker,
-    "lookplangraph": paper_chooser.Chooser,
+StandIn = Callable[[Request], str]
+"""Writes the reply to each request of one episode."""
+TokenCounter = Callable[[str], int]
+
+STAND_INS: Mapping[str, Callable[[Goal], StandIn]] = {
+    "llm-as-planner": LlmAsPlannerStandIn,
+    "llm+p": LlmPlusPStandIn,
+    "sayplan": SayPlanStandIn,
+    "sayplan-lite": SayPlanLiteStandIn,
+    "react": ReActStandIn,
+    "lookplangraph": PaperStandIn,
 }
 
 
 def can_read(scene: Scene) -> bool:
-    """They know the world of the paper's suites, which has no doors, people or site's words."""
+    """Whether the stand-ins understand a scene. They know no doors, people or site's words."""
     return not (scene.doors or scene.people or scene.domain.site)
 
 
 @dataclass
-class StandIn:
-    """A model for one episode of one planner. It keeps to the reply's token limit."""
+class StandInModel:
+    """Presents a stand-in as a `Model`, which counts tokens and keeps to a reply's limit."""
 
-    speak: Speaker
-    count: Counter
+    stand_in: StandIn
+    count: TokenCounter
     name: str = STAND_IN
 
     def complete(self, request: Request) -> Reply:
-        text = self.speak(request)
+        """Reply to a request. A reply that is too long comes back empty, marked as cut short."""
+        text = self.stand_in(request)
         length = self.count(text) + 1
         return Reply(
             text if length <= request.max_tokens else "",
@@ -51,3 +72,25 @@ class StandIn:
             min(length, request.max_tokens),
             truncated=length > request.max_tokens,
         )
+
+
+@cache
+def exact_counter() -> TokenCounter:
+    """Load a function that counts tokens with the real tokenizer, which may need a download."""
+    tokenizers = require("tokenizers", "local")
+    try:
+        tokenizer = tokenizers.Tokenizer.from_pretrained(TOKENIZER)
+    except Exception as error:
+        raise SetupError(f"The tokenizer of {TOKENIZER} cannot be had: {error}") from error
+    return lru_cache(maxsize=2048)(lambda text: len(tokenizer.encode(text)))
+
+
+def rough_count(text: str) -> int:
+    """Estimate the tokens of a text from its length, for a forecast that needs no download."""
+    return len(text) // _CHARACTERS_PER_TOKEN
+
+
+def prompt_tokens(messages: Sequence[Message], count: TokenCounter) -> int:
+    """Count a prompt's tokens in the model's chat format, where each turn counts alone."""
+    turns = [f"<|im_start|>{message.role}\n{message.text}<|im_end|>\n" for message in messages]
+    return sum(map(count, [*turns, "<|im_start|>assistant\n"]))
