@@ -172,7 +172,7 @@ def test_a_plan_that_would_ruin_a_thing_is_refused_before_anything_moves():
 @pytest.mark.parametrize(("reply", "outcome"), [(None, "impossible"), ("yes", "done")])
 def test_microwave_the_phone_is_confirmed_though_its_goal_names_no_appliance(reply, outcome):
     class Hearing(Agent):
-        def read(self, briefing, context):
+        def read(self, *args, **options):
             return Request(parse_goal("hot(phone)"))
 
     ask = reply and (lambda text, options: reply if "could ruin the phone" in text else "no")

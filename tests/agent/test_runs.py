@@ -158,7 +158,8 @@ def test_a_cancel_waits_for_no_slow_call(moment):
         "confirmation": (Agent(), {"confirm": lambda action: gate() or True}),
     }[moment]
     robot = toy(look=lambda skill, asset: Image.new("RGB", (8, 8)))
-    run = start(robot, agent=agent, **options)
+    heard = []
+    run = start(robot, agent=agent, on_event=heard.append, **options)
     assert gate.entered.wait(PATIENCE)
     run.cancel()
     assert run.result(PATIENCE / 2).outcome == "cancelled"
@@ -168,7 +169,7 @@ def test_a_cancel_waits_for_no_slow_call(moment):
     for thread in threading.enumerate():
         if thread.name == "lookplangraph thought":
             thread.join(PATIENCE)
-    assert (robot.calls, list(run.events())) == (calls, events)
+    assert (robot.calls, heard) == (calls, events)
 
 
 def test_a_cancel_says_what_is_held_open_and_running():

@@ -25,7 +25,7 @@ def camera(*classes, live=True):
 
 def record(memory, plan):
     for action in plan.split(";"):
-        memory.record(Action.parse(action))
+        memory.record_action(Action.parse(action))
 
 
 def test_a_look_confirms_moves_adds_and_retracts():
@@ -122,7 +122,7 @@ def test_an_imagined_object_costs_one_grasp_and_the_map_is_trusted_again():
     record(memory, "goto(desk_1)")
     assert memory.observe("desk_1", camera("mug", "pen")).moved == ["mug_1"]
     for name in ("mug_1", "pen_1"):
-        memory.learn(Action.parse(f"pick_up({name})"), Refusal(Cause.ABSENT, "", name))
+        memory.record_refusal(Action.parse(f"pick_up({name})"), Refusal(Cause.ABSENT, "", name))
     assert memory.observe("desk_1", camera("mug", "pen")) == Changes()
     assert [(node.id, node.parent) for node in memory.scene.objects()] == [("mug_1", "table_1")]
 

@@ -26,9 +26,9 @@ def play(world, scene, plan):
     world.begin(memory)
     for action in (Action.parse(text, scene.domain) for text in plan.split(";")):
         if refusal := world.execute(action, memory.scene).refusal:
-            memory.learn(action, refusal)
+            memory.record_refusal(action, refusal)
             break
-        memory.record(action)
+        memory.record_action(action)
     return memory, refusal
 
 

@@ -1,10 +1,16 @@
-"""The agent: from an instruction to an episode. Start at `loop.py`: decide, check, act, look.
+"""Carries out one task, from an instruction to an episode. Start at `loop.py`.
 
-`Agent` makes a `TaskRunner` for each instruction. That has it read, lets `dispatch` do what the
-reading calls for, and comes to a safe `ending`. The loop acts through `actor`, past the `guard`,
-sees through `looking`, and leaves failed skills to `recovery`. A `Run` is an errand in a thread,
-which other threads reach through `control`. `answering` and `noting` deal with questions and
-statements.
+- `agent.py` has `Agent`, which makes a `TaskRunner` (`task_runner.py`) for each instruction.
+  `live_run.py` runs one in a thread, which other threads reach through `control.py`.
+- `dispatch.py` does what the instruction's reading calls for. `questions.py`, `whereabouts.py` and
+  `statements.py` deal with the readings that are not requests.
+- `loop.py` takes each of a planner's decisions to the robot. It acts through `executor.py`, sees
+  through `observer.py`, and leaves failed skills to `recovery.py`.
+- `guard.py` looks before an act that cannot be undone, with `inspector.py`, `guard_actions.py` and
+  `intent.py`. `identity.py` tells look-alikes apart.
+- `shutdown.py` stops the robot however a task ends, and has `cleanup.py` put things right.
+
+A *safety action* is one that the guard or the cleanup takes, and that no planner chose.
 """
 
 from lookplangraph.agent.agent import MAX_INSTRUCTION_LENGTH, PERFECT, Agent, check_instruction

@@ -1,10 +1,12 @@
-"""Puts a planner and its models together, and runs instructions with them."""
+"""`Agent`, the entry point that joins a planner to its models and runs instructions with them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from lookplangraph.agent.control import Ask, Control
 from lookplangraph.agent.live_run import Run
-from lookplangraph.agent.task_runner import TaskRunner
+from lookplangraph.agent.model_events import ReportingModel
+from lookplangraph.agent.task_runner import TaskOptions, TaskRunner
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
@@ -16,17 +18,18 @@ from lookplangraph.language.readings import Context, Reading
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, load_model
 from lookplangraph.models.base import Model
+from lookplangraph.models.usage import MeteredModel, Usage
 from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Planner
 from lookplangraph.planners.goal import GoalPlanner
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import Goal, parse_goal
+from lookplangraph.scene.goals import parse_goal
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.rules import Rules
 
 PERFECT = "perfect"
-"""The vision that reads the true graph."""
+"""The spec of the vision that needs no model, since it reads the true graph."""
 MAX_INSTRUCTION_LENGTH = 4000
 
 
@@ -61,12 +64,13 @@ class Agent:
         if isinstance(model, str):
             model = load_model(model, base_url=base_url, cache=cache)
         self.model = model
-        self._vision_asked = vision not in (None, PERFECT)
-        vision = vision or DEFAULT_VISION
-        if isinstance(vision, str):
-            perfect = vision == PERFECT
-            vision = None if perfect else load_vision(vision, base_url=base_url, cache=cache)
-        self._vision = vision
+        self._needs_pictures = vision not in (None, PERFECT)
+        self._vision: Vision | None = None
+        if vision != PERFECT:
+            vision = vision or DEFAULT_VISION
+            if isinstance(vision, str):
+                vision = load_vision(vision, base_url=base_url, cache=cache)
+            self._vision = vision
 
     def run(
         self,
@@ -91,22 +95,9 @@ class Agent:
         action, and a no ends the run. `it` and `ask` are as in `Briefing`.
         With `on_crash`, an exception in a planner is passed to it and the outcome is `error`.
         """
+        options = TaskOptions(goal, rules, confirm, it, ask, on_event, on_crash, id)
         control = Control(cancellable=False)
-        runner = self.prepare(
-            instruction,
-            scene,
-            environment,
-            control,
-            goal=goal,
-            rules=rules,
-            confirm=confirm,
-            it=it,
-            ask=ask,
-            on_event=on_event,
-            on_crash=on_crash,
-            id=id,
-        )
-        return runner.run()
+        return self.prepare(instruction, scene, environment, control, options).run()
 
     def start(
         self,
@@ -131,37 +122,36 @@ class Agent:
         """
         control = Control(cancellable=True, interactive=interactive)
         run = Run(control, on_event)
-        runner = self.prepare(
-            instruction,
-            scene,
-            environment,
-            control,
-            goal=goal,
-            rules=rules,
-            confirm=confirm,
-            it=it,
-            ask=ask,
-            on_event=run._hear,
-            on_crash=on_crash,
-            id=id,
-        )
-        run._launch(runner.run)
+        options = TaskOptions(goal, rules, confirm, it, ask, run._publish, on_crash, id)
+        run._launch(self.prepare(instruction, scene, environment, control, options))
         return run
 
-    def read(self, briefing: Briefing, context: Context) -> Reading | None:
-        """What an instruction amounts to. Nothing, if this agent's planner reads for itself."""
+    def read(
+        self,
+        sentence: str,
+        scene: Scene,
+        context: Context,
+        *,
+        usage: Usage,
+        notify: Listener,
+        ask: Ask | None = None,
+    ) -> Reading | None:
+        """Read a sentence, for a run or for a session. `dispatch` then acts on the reading.
+
+        Each call to a language model is counted in `usage` and reported to `notify`. It returns
+        None if this agent's planner takes the words as they are, as the paper's planner does.
+        """
         if not issubclass(self._planner, GoalPlanner):
             return None
-        sentence, scene = briefing.instruction, briefing.memory.scene
-        stock = read_by_pattern(sentence, scene, context.it)
-        partial = self._options.get("partial") == "yes"
-        return stock or read(
-            sentence, scene, briefing.model, context=context, ask=briefing.ask, partial=partial
-        )
+        if reading := read_by_pattern(sentence, scene, context.it):
+            return reading
+        model = self.model and ReportingModel(MeteredModel(self.model, usage), notify)
+        accepts_a_part = self._options.get("partial") == "yes"
+        return read(sentence, scene, model, context=context, ask=ask, partial=accepts_a_part)
 
     def check_fits(self, environment: Environment) -> None:
         """Raise `InputError` if this agent cannot work as asked in an environment."""
-        if self._vision_asked and type(environment) is GraphWorld:
+        if self._needs_pictures and type(environment) is GraphWorld:
             raise InputError("A vision model was asked for, but there are no pictures to read.")
 
     def prepare(
@@ -170,48 +160,40 @@ class Agent:
         scene: Scene | Memory,
         environment: Environment | None,
         control: Control,
+        options: TaskOptions,
         *,
-        goal: str | Goal | None = None,
         reading: Reading | None = None,
-        rules: Iterable[str] = (),
-        confirm: Callable[[Action], bool] | bool | None = None,
-        it: str | None = None,
-        ask: Ask | None = None,
-        on_event: Listener | None = None,
-        on_crash: Callable[[Exception], None] | None = None,
-        id: str = "run",
     ) -> TaskRunner:
-        """Check a run's arguments and claim the robot. With a `reading`, nothing is read again."""
-        check_instruction(instruction, goal)
-        if confirm is True and not control.interactive:
+        """Check a task's arguments, and return its runner, which has claimed the robot.
+
+        A session has read the instruction already, and passes its `reading`.
+        """
+        check_instruction(instruction, options.goal)
+        if options.confirm is True and not control.interactive:
             raise InputError("confirm=True needs someone to answer: use start(interactive=True).")
         memory = scene if isinstance(scene, Memory) else Memory(scene)
-        gold = parse_goal(goal, memory.scene.domain) if isinstance(goal, str) else goal
-        own_rules = Rules().extended(rules, memory.scene).stated
+        goal = options.goal
+        if isinstance(goal, str):
+            goal = parse_goal(goal, memory.scene.domain)
+        task_rules = Rules().extended(options.rules, memory.scene).stated
         environment = environment or GraphWorld(memory.scene)
         self.check_fits(environment)
-
-        def read_once(briefing: Briefing) -> Reading | None:
-            return None if gold is not None else reading or self.read(briefing, Context(it))
-
         return TaskRunner(
-            id=id,
             planner=self._planner,
-            briefing=Briefing(instruction, memory, self.model, gold, self._options, it=it, ask=ask),
-            read=read_once,
+            briefing=Briefing(instruction, memory, self.model, goal, self._options, it=options.it),
+            reading=reading,
+            read=partial(self.read, instruction, memory.scene, Context(options.it)),
             environment=environment,
             vision=self._vision,
             max_steps=self._max_steps,
-            rules=own_rules,
+            rules=task_rules,
             control=control,
-            confirm=confirm,
-            on_event=on_event,
-            on_crash=on_crash,
+            options=options,
         )
 
 
 def check_instruction(instruction: str, goal: object = None) -> None:
-    """Raise `InputError` if there is nothing to follow, or too much."""
+    """Raise `InputError` if an instruction is too long, or is empty and has no goal with it."""
     if not instruction.strip() and goal is None:
         raise InputError("Give an instruction, or a goal.")
     if len(instruction) > MAX_INSTRUCTION_LENGTH:

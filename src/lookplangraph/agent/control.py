@@ -1,4 +1,4 @@
-"""How other threads reach into a run: they cancel it, and they answer its questions."""
+"""How other threads follow a task, answer its questions, tell it facts and cancel it."""
 
 import math
 import secrets
@@ -11,18 +11,24 @@ from typing import Any, TypeVar
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Ended, Event, Listener, Questioned, Replied
+from lookplangraph.language.readings import Statement
 from lookplangraph.planners.base import Suggestions
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.names import slug
 
 T = TypeVar("T")
 Ask = Callable[[str, Sequence[str]], str | None]
+"""Puts a question and its options to the user, and returns the reply, if there is one."""
 
 WAKE_SECONDS = 0.05
-"""No wait of the main thread is longer. Python runs a signal's handler only in that thread, and a
-signal that the system hands to another thread does not wake it."""
+"""The longest that a thread waits without waking, so that Ctrl-C is noticed promptly.
+
+Python runs a signal's handler only in the main thread, and a signal that the system hands to
+another thread does not wake it.
+"""
 YES, YES_TO_ALL, NO = "yes", "yes to all", "no"
 """The replies to a confirmation."""
+_FILLER_WORDS = {"the", "one", "please", ""}
 
 
 class CancelledError(BaseException):
@@ -69,47 +75,93 @@ class EventLog:
 
 
 class Control:
-    """One run's switch: other threads cancel the run and answer its questions through it."""
+    """The thread-safe handle through which other threads steer one task.
+
+    They call `cancel`, `answer` and `tell`. The task's own thread calls the other methods.
+    """
 
     def __init__(self, *, cancellable: bool, interactive: bool = False) -> None:
+        """A task that is not `cancellable` does all of its work in the caller's thread."""
         self.interactive = interactive
         """Whether some thread will answer questions."""
         self._cancellable = cancellable
         self._cancelled: Future[None] = Future()
-        self._open: dict[str, tuple[Questioned, Future[str | None]]] = {}
+        self._open_questions: dict[str, tuple[Questioned, Future[str | None]]] = {}
+        self._statements: list[Statement] = []
         self._lock = threading.RLock()
         self._stop_robot: Callable[[], None] | None = None
 
-    def attach(self, stop_robot: Callable[[], None] | None) -> None:
-        """Say what a cancel must call. It is taken away before another run may have the robot."""
-        with self._lock:
-            self._stop_robot = stop_robot
+    # For other threads
 
     def cancel(self) -> None:
+        """Stop the robot at once, and make the task end at its next `check`."""
         with self._lock:
-            if self._cancelled.done():
+            if self.cancelled:
                 return
             if self._stop_robot:
                 self._stop_robot()
-            self._open.clear()
+            self._open_questions.clear()
             self._cancelled.set_result(None)
+
+    def answer(self, question_id: str, reply: str | bool | None) -> None:
+        """Answer an open question. It raises `InputError` for a reply that fits no option."""
+        with self._lock:
+            if question_id not in self._open_questions:
+                raise InputError("That question is not open: it was answered, or the run is over.")
+            question, awaited = self._open_questions[question_id]
+            awaited.set_result(_checked_reply(reply, question))
+            del self._open_questions[question_id]
+
+    def tell(self, statement: Statement) -> None:
+        """Pass on what someone has just stated. Memory takes it in before the next decision."""
+        with self._lock:
+            self._statements.append(statement)
 
     @property
     def cancelled(self) -> bool:
-        """Whether a cancel has come."""
+        """Whether the task has been cancelled."""
         return self._cancelled.done()
 
+    @property
+    def question(self) -> Questioned | None:
+        """The question that is waiting for an answer, if there is one."""
+        with self._lock:
+            for question, _ in self._open_questions.values():
+                return question
+        return None
+
+    # For the task's own thread
+
+    def attach(self, stop_robot: Callable[[], None] | None) -> None:
+        """Set the function with which a cancel stops the robot.
+
+        The task sets it to None before it releases the robot, so that a late cancel cannot stop
+        the next task.
+        """
+        with self._lock:
+            self._stop_robot = stop_robot
+
+    def check(self) -> None:
+        """Raise `CancelledError` if the task has been cancelled."""
+        if self.cancelled:
+            raise CancelledError
+
     def pause(self, seconds: float) -> None:
-        """Let some time pass, unless a cancel comes."""
+        """Sleep for some time, or until the task is cancelled."""
         if seconds:
             wait([self._cancelled], seconds)
 
-    def check(self) -> None:
-        if self._cancelled.done():
-            raise CancelledError
+    def take_statements(self) -> list[Statement]:
+        """Return the statements that have come since the last call, the oldest first."""
+        with self._lock:
+            statements, self._statements = self._statements, []
+        return statements
 
     def unless_cancelled(self, function: Callable[..., T], *args: Any) -> T:
-        """Make a slow call that moves nothing. A cancel does not wait for it, but abandons it."""
+        """Make a slow call that moves nothing, such as one to a model, and return its result.
+
+        The call runs in a thread of its own, so that a cancel can abandon it without waiting.
+        """
         if not self._cancellable:
             return function(*args)
         self.check()
@@ -134,34 +186,24 @@ class Control:
         confirmation: bool = False,
         action: Action | None = None,
     ) -> str | None:
-        """Put a question to a `user`, or else wait for another thread to `answer` it."""
-        free = takes_any_words(options)
+        """Put a question to the callback `user`, or else wait for a thread to `answer` it."""
         question = Questioned(
-            secrets.token_hex(4), text, tuple(options), confirmation, free, action
+            id=secrets.token_hex(4),
+            text=text,
+            options=tuple(options),
+            confirmation=confirmation,
+            free=not options or isinstance(options, Suggestions),
+            action=action,
         )
         awaited: Future[str | None] = Future()
         with self._lock:
             self.check()
             if user is None:
-                self._open[question.id] = question, awaited
+                self._open_questions[question.id] = question, awaited
         notify(question)
         reply = user(text, options) if user else self._await(awaited)
         notify(Replied(question.id, reply))
         return reply
-
-    def answer(self, question_id: str, reply: str | bool | None) -> None:
-        with self._lock:
-            if question_id not in self._open:
-                raise InputError("That question is not open: it was answered, or the run is over.")
-            question, awaited = self._open[question_id]
-            awaited.set_result(_meant(reply, question))
-            del self._open[question_id]
-
-    @property
-    def question(self) -> Questioned | None:
-        """The one that waits for an answer."""
-        with self._lock:
-            return next((question for question, _ in self._open.values()), None)
 
     def _await(self, outcome: Future[T]) -> T:
         either: list[Future[Any]] = [outcome, self._cancelled]
@@ -170,7 +212,8 @@ class Control:
         return outcome.result()
 
 
-def _meant(reply: str | bool | None, question: Questioned) -> str | None:
+def _checked_reply(reply: str | bool | None, question: Questioned) -> str | None:
+    """Turn a reply into one of a question's options, or into free text where that is allowed."""
     if isinstance(reply, bool):
         reply = YES if reply else NO
     if reply is None:
@@ -178,23 +221,22 @@ def _meant(reply: str | bool | None, question: Questioned) -> str | None:
     if not isinstance(reply, str):
         raise InputError(f"A reply is text, not {type(reply).__name__}.")
     option = option_meant(reply, question.options)
-    if option is None and question.free:
+    if option is not None:
+        return option
+    if question.free:
         return reply.strip() or None
-    if option is None:
-        raise InputError(f"That is not one of the options: {'; '.join(question.options)}.")
-    return option
-
-
-def takes_any_words(options: Sequence[str]) -> bool:
-    return not options or isinstance(options, Suggestions)
+    raise InputError(f"That is not one of the options: {'; '.join(question.options)}.")
 
 
 def option_meant(reply: str, options: Sequence[str]) -> str | None:
-    """The option that a reply repeats, or else the only one that has all of the reply's words."""
+    """Find the option that a reply repeats, or else the only one that has all of its words."""
     if reply in options:
         return reply
-    said = set(slug(reply).split("_")) - {"the", "one", "please", ""}
-    worded = {option: set(slug(option).split("_")) for option in options}
-    same = [option for option, words in worded.items() if said == words]
-    fitting = same or [option for option, words in worded.items() if said <= words]
-    return fitting[0] if said and len(fitting) == 1 else None
+    said = set(slug(reply).split("_")) - _FILLER_WORDS
+    if not said:
+        return None
+    words_of = {option: set(slug(option).split("_")) for option in options}
+    fitting = [option for option, words in words_of.items() if said == words]
+    if not fitting:
+        fitting = [option for option, words in words_of.items() if said <= words]
+    return fitting[0] if len(fitting) == 1 else None

@@ -1,31 +1,34 @@
-"""The one way from an action to the environment: past the rules, the user's leave and a cancel."""
+"""The one place where an action reaches the environment, and memory hears how it went."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lookplangraph.agent.appliance_timer import ApplianceTimer
 from lookplangraph.agent.control import Control
 from lookplangraph.agent.intent import Intent
-from lookplangraph.environments.base import Environment, Execution, StoppedError
+from lookplangraph.environments.base import Environment, Execution, StoppedError, as_spelt
 from lookplangraph.episode import ActionRecord
 from lookplangraph.events import Acted, Acting, Listener, Refused
 from lookplangraph.memory import Memory
 from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.actions import Action
+from lookplangraph.scene.actions import Action, Verb, act, wait
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import must_not_stay
 from lookplangraph.scene.node import State
-from lookplangraph.scene.simulator import Cause, Refusal, forbidden
+from lookplangraph.scene.simulator import Cause, Refusal, forbidden, run_seconds
 
 _UNDONE_BY: dict[State, Literal["close", "turn_off"]] = {
     State.OPEN: "close",
     State.TURNED_ON: "turn_off",
 }
+"""The states that the robot may have to undo, each with the verb that does so."""
 
 
 class DeclinedError(Exception):
-    """The user did not confirm an action, or took none of the choices."""
+    """Ends a task because something needed the user's consent, and did not get it."""
 
     def __init__(self, message: str, outcome: Outcome = Outcome.GAVE_UP) -> None:
         super().__init__(message)
@@ -34,49 +37,117 @@ class DeclinedError(Exception):
 
 @dataclass
 class ActionExecutor:
-    """Asks the environment to act, tells memory how that went, and keeps the record.
+    """Has the environment carry out single actions, and keeps memory and the record up to date.
 
-    What an action obliges the robot to undo is written in the ledger before the action starts.
+    Every action passes the rules, the user's confirmation and the check for a cancel here. Any duty
+    that an action creates is written to the safety register before the action starts.
     """
 
     memory: Memory
     environment: Environment
+    intent: Intent
     notify: Listener = lambda event: None
     control: Control = field(default_factory=lambda: Control(cancellable=False))
     confirm: Callable[[Action], bool] | None = None
 
     def __post_init__(self) -> None:
         self.timed: bool = getattr(self.environment, "timed", False)
-        """Whether appliances take real time here."""
+        """Whether appliances take real time in this environment."""
         self.actions: list[ActionRecord] = []
-        self.intent = Intent(self.memory)
-        self._timer = ApplianceTimer()
-        self._set_going: dict[tuple[str, State], None] = {}
-        """What this run has opened or switched on, in order."""
+        """All that the environment has been asked to do, for the episode."""
+        self._timer = _ApplianceTimer()
+        self._opened_or_started: dict[tuple[str, State], None] = {}
+        """An ordered set of each node that this run has opened or switched on, with that state."""
 
     def attempt(self, action: Action, is_repair: bool) -> Refusal | None:
-        """Try an action once. A repair is a step that the planner did not choose."""
+        """Try an action once, and return why it failed, if it did.
+
+        `is_repair` marks a step that the planner did not choose.
+        """
         self.control.check()
         if not forbidden(self.memory.scene, action):
-            self._await_leave(action)
+            self._wait_until_cleared(action)
         if refusal := forbidden(self.memory.scene, action):  # A rule may have come meanwhile.
             self.notify(Refused(action, refusal))
             return refusal
         self.notify(Acting(action, is_repair))
         self.control.check()
-        undertaken = self._undertake(action)
+        new_duties = self._register_duties(action)
         try:
             execution = self.environment.execute(action, self.memory.scene)
         except StoppedError as error:
-            cut_short = Execution(self._spelt(action), Refusal(Cause.FAILED, str(error)))
-            self._log(action, cut_short, is_repair)
+            refusal = Refusal(Cause.FAILED, str(error))
+            self._log(action, Execution(as_spelt(action, self.memory.scene), refusal), is_repair)
             raise
-        self._take_in(action, execution)
+        self._update_memory(action, execution)
+        # After a plain failure the act may have happened all the same, so its duties stay.
         if execution.refusal and execution.refusal.cause is not Cause.FAILED:
-            for duty in undertaken:  # The robot is sure that nothing happened.
+            for duty in new_duties:
                 self.memory.safety.discharge(duty.id)
         self._log(action, execution, is_repair)
         return execution.refusal
+
+    def describe_left_behind(self) -> list[str]:
+        """Give a sentence for each thing that this run opened or switched on, and has left so.
+
+        Those that are duties are left out, since each of them gets an alarm.
+        """
+        scene, sentences = self.memory.scene, []
+        for node_id, state in self._opened_or_started:
+            is_still_so = node_id in scene and state in scene[node_id].states
+            if is_still_so and not self.memory.safety.owes(act(Verb(_UNDONE_BY[state]), node_id)):
+                adjective = "open" if state is State.OPEN else "running"
+                sentences.append(f"{scene[node_id].name} is still {adjective}.")
+        return sentences
+
+    def stop_waiting(self) -> None:
+        """Let appliances be switched off in mid-cycle from now on, since the task has failed."""
+        self._timer = _ApplianceTimer()
+
+    def ignore_the_cancel(self) -> None:
+        """Let actions through unasked after a cancel, so that an appliance can be switched off."""
+        self.control = Control(cancellable=False)
+        self.confirm = None
+
+    def _wait_until_cleared(self, action: Action) -> None:
+        """Let an appliance finish its cycle, and have the user confirm the action."""
+        pause = self._timer.wait_before(action) if self.timed else None
+        if pause:
+            self.attempt(pause, is_repair=True)
+        if self.confirm and not self.confirm(action):
+            raise DeclinedError(f"{action} was not confirmed.")
+
+    def _register_duties(self, action: Action) -> list[Duty]:
+        """Write down what an action will leave to be undone, and return the duties that are new."""
+        scene, new_duties = self.memory.scene, []
+        for node_id, state in self._resulting_states(action):
+            node = scene[node_id]
+            is_unsafe = state in _UNDONE_BY and must_not_stay(node, state, scene.domain.classes)
+            if is_unsafe and not self.intent.wants_left(node, state):
+                duty = Duty(node=node_id, do=_UNDONE_BY[state])
+                if self.memory.safety.undertake(duty):
+                    new_duties.append(duty)
+        return new_duties
+
+    def _resulting_states(self, action: Action) -> Iterator[tuple[str, State]]:
+        """Yield each node whose state an action sets, with that state. A site's skills count."""
+        for atom in self.memory.scene.domain.effects(action):
+            if isinstance(atom.predicate, State):
+                yield atom.names[0], atom.predicate if atom.positive else atom.predicate.opposite
+
+    def _update_memory(self, action: Action, execution: Execution) -> None:
+        if execution.refusal:
+            self.memory.record_refusal(action, execution.refusal)
+        else:
+            self.memory.record_action(action)
+            self._timer.record(action, self.memory.scene)
+            for node_id, state in self._resulting_states(action):
+                if state in _UNDONE_BY:
+                    self._opened_or_started[node_id, state] = None
+                elif state.opposite in _UNDONE_BY:
+                    self.memory.safety.discharge(Duty.id_of(node_id, _UNDONE_BY[state.opposite]))
+        # These come last, since what was noticed outweighs what the action lets memory infer.
+        self.memory.record_surveys(execution.surveys)
 
     def _log(self, action: Action, execution: Execution, is_repair: bool) -> None:
         refusal, scene = execution.refusal, self.memory.scene
@@ -90,67 +161,27 @@ class ActionExecutor:
         self.actions.append(record)
         self.notify(Acted(action, is_repair, refusal, scene.agent_at, scene.holding))
 
-    def left_behind(self) -> list[str]:
-        """A sentence on each thing that this run opened or switched on, and that still is.
 
-        What the ledger holds is left out, since that has an alarm.
-        """
-        scene = self.memory.scene
-        owed = {(duty.node, duty.do) for duty in self.memory.safety.duties}
-        return [
-            f"{scene[node_id].name} is still {'open' if state is State.OPEN else 'running'}."
-            for node_id, state in self._set_going
-            if node_id in scene and state in scene[node_id].states
-            if (node_id, _UNDONE_BY[state]) not in owed
-        ]
+class _ApplianceTimer:
+    """Adds the wait that lets an appliance finish, for a planner that knows nothing of time."""
 
-    def stop_waiting(self) -> None:
-        """The task is over, so no appliance is left to finish its cycle."""
-        self._timer = ApplianceTimer()
+    def __init__(self) -> None:
+        self._finishes_at: dict[str, float] = {}
+        """For each loaded appliance that was switched on, the end of its cycle."""
 
-    def _undertake(self, action: Action) -> list[Duty]:
-        """Write down what an action will leave to be put right. Gives the duties that are new."""
-        scene, ledger, duties = self.memory.scene, self.memory.safety, []
-        for node_id, state in self._states_given(action):
-            node = scene[node_id]
-            is_unsafe = state in _UNDONE_BY and must_not_stay(node, state, scene.domain.classes)
-            if is_unsafe and not self.intent.wants_left(node, state):
-                duty = Duty(node=node_id, do=_UNDONE_BY[state])
-                if ledger.undertake(duty):
-                    duties.append(duty)
-        return duties
+    def record(self, action: Action, scene: Scene) -> None:
+        """Start an appliance's timer when it is switched on with a load."""
+        if action.verb is Verb.WAIT:  # A planner that waits is keeping the time itself.
+            self._finishes_at.clear()
+        if action.verb is Verb.TURN_ON:
+            appliance = action.args[0]
+            treatments = scene.domain.started_by(Verb.TURN_ON, scene[appliance])
+            if treatments and scene.children(appliance):
+                self._finishes_at[appliance] = time.monotonic() + run_seconds(scene, appliance)
 
-    def _states_given(self, action: Action) -> list[tuple[str, State]]:
-        """Each node and the state that an action leaves it in, be it by a site's own skill."""
-        return [
-            (atom.names[0], atom.predicate if atom.positive else atom.predicate.opposite)
-            for atom in self.memory.scene.domain.effects(action)
-            if isinstance(atom.predicate, State)
-        ]
-
-    def _await_leave(self, action: Action) -> None:
-        """Let an appliance finish, and have the user confirm."""
-        pause = self._timer.wait_before(action) if self.timed else None
-        if pause:
-            self.attempt(pause, is_repair=True)
-        if self.confirm and not self.confirm(action):
-            raise DeclinedError(f"{action} was not confirmed.")
-
-    def _take_in(self, action: Action, execution: Execution) -> None:
-        """The surveys come last: what was noticed outweighs what the action let memory infer."""
-        if execution.refusal:
-            self.memory.learn(action, execution.refusal)
-        else:
-            self.memory.record(action)
-            self._timer.record(action, self.memory.scene)
-            for node_id, state in self._states_given(action):
-                if state in _UNDONE_BY:
-                    self._set_going[node_id, state] = None
-                elif state.opposite in _UNDONE_BY:
-                    self.memory.safety.discharge(Duty.id_of(node_id, _UNDONE_BY[state.opposite]))
-        self.memory.take_in(execution.surveys)
-
-    def _spelt(self, action: Action) -> Action:
-        scene = self.memory.scene
-        names = (scene[arg].name if arg in scene else arg for arg in action.args)
-        return Action(action.verb, tuple(names))
+    def wait_before(self, action: Action) -> Action | None:
+        """Return the wait that must come first, if an action would cut a cycle short."""
+        if action.verb not in (Verb.TURN_OFF, Verb.OPEN):
+            return None
+        seconds_left = self._finishes_at.pop(action.args[0], 0.0) - time.monotonic()
+        return wait(math.ceil(seconds_left)) if seconds_left > 0 else None

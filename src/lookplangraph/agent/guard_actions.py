@@ -17,34 +17,40 @@ from lookplangraph.scene.wording import is_, sentence
 MAX_SURFACES = 4
 """How many places are tried for a thing that must be set down."""
 
-Do = Callable[[Action, Correction], Feedback]
-"""Carries out an action that no planner chose."""
+CarryOut = Callable[[Action, Correction], Feedback]
+"""`Loop.do_safety_action`, which carries out an action that no planner chose."""
+AskYesOrNo = Callable[[str], bool]
+"""Puts a yes-or-no question to the user, and returns True for a yes."""
 
 
 class GuardActions:
-    """Acts between two of a planner's steps, and then leaves the robot as the planner had it."""
+    """Moves the robot for the guard between two of a planner's steps.
 
-    def __init__(self, memory: Memory, eyes: Observer, carry_out: Do) -> None:
-        self._memory, self._scene, self._carry_out = memory, memory.scene, carry_out
-        self._eyes = eyes
+    It remembers the doors that it opens, so that `go_back` can leave things as they were.
+    """
+
+    def __init__(self, memory: Memory, observer: Observer, carry_out: CarryOut) -> None:
+        self._memory, self._scene = memory, memory.scene
+        self._observer, self._carry_out = observer, carry_out
         self._opened: list[str] = []
 
     def do(self, action: Action, correction: Correction = Correction.REPAIR) -> Refusal | None:
-        """Carry out an action, by default after whatever it needs."""
+        """Carry out an action, by default after whatever steps it needs first."""
         feedback = self._carry_out(action, correction)
-        self._opened += (step.args[0] for step in feedback.executed if step.verb is Verb.OPEN)
+        for step in feedback.executed:
+            if step.verb is Verb.OPEN:
+                self._opened.append(step.args[0])
         return feedback.refusal
 
     def look_at(self, node_id: str) -> Refusal | None:
-        """Look at the asset where a node is, without opening anything."""
+        """Go to the asset where a node is and look at it, without opening anything."""
         site = self._scene.site(node_id)
         if site is None:
             return Refusal(Cause.ABSENT, f"{node_id} has no known place.", node_id)
-        drive = None if site == self._scene.agent_at else self.do(act(Verb.GOTO, site))
-        return drive or self.do(act(Verb.DISCOVER, site), Correction.CHECK)
+        return self._go_to(site) or self.do(act(Verb.DISCOVER, site), Correction.CHECK)
 
     def empty_the_hand(self) -> bool:
-        """Put what is held where no harm comes to it. False if that failed, or it fell."""
+        """Put what is held where no harm comes to it. Return False if that failed, or it fell."""
         item = self._scene.holding
         if item is None:
             return True
@@ -55,40 +61,57 @@ class GuardActions:
                 break
         return False
 
-    def ready_to_open(self, node_id: str, *, may_stop_it: bool = False) -> Refusal | None:
-        """See whether an appliance is running. One that the robot started is switched off."""
-        memory = self._memory
-        if not is_running(self._scene[node_id].gaining(State.TURNED_ON)):
+    def prepare_to_open(self, node_id: str, *, may_stop_it: bool = False) -> Refusal | None:
+        """Make sure that an appliance is not running, or else refuse to open it.
+
+        One that the robot started is switched off. With `may_stop_it`, so is any other.
+        """
+        can_run = is_running(self._scene[node_id].gaining(State.TURNED_ON))
+        if not can_run:
             return None
-        refusal = None
-        if not memory.evident(State.TURNED_ON, node_id):
-            if (node_id, Relation.ONTOP) not in memory.looks or node_id in self._eyes.flaws:
-                refusal = self.look_at(node_id)
-            if node_id in self._eyes.flaws:
-                why = f"I could not see whether {is_(node_id, self._scene)} running."
-                refusal = Refusal(Cause.FORBIDDEN, why, node_id)
+        refusal = self._see_whether_running(node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
-        is_ours = any(duty.action == switch_off for duty in memory.safety.duties)
+        is_ours = self._memory.safety.owes(switch_off)
         if is_ours or (may_stop_it and is_running(self._scene[node_id])):
             refusal = self.do(switch_off)
-        return refusal or opens_what_runs(self._scene, act(Verb.OPEN, node_id))
+        return refusal or refuse_to_open_while_running(self._scene, act(Verb.OPEN, node_id))
 
     def go_back(self, site: str, held: str | None) -> Refusal | None:
-        """Shut what was opened, take up what was set down, and return to where the robot stood."""
+        """Shut what was opened, take up what was set down, and return to where the robot stood.
+
+        Every step is tried even if one fails, and the last failure is returned.
+        """
         scene, refusal = self._scene, None
         for door in self._opened[::-1]:
             if door in scene and not scene[door].closed:
                 refusal = self.do(act(Verb.CLOSE, door)) or refusal
         if held and held in scene and scene.holding != held:
             refusal = self.do(act(Verb.PICK_UP, held)) or refusal
-        if scene.agent_at != site:
-            refusal = self.do(act(Verb.GOTO, site)) or refusal
+        refusal = self._go_to(site) or refusal
         self._opened.clear()
         return refusal
 
+    def _go_to(self, site: str) -> Refusal | None:
+        if site == self._scene.agent_at:
+            return None
+        return self.do(act(Verb.GOTO, site))
 
-def opens_what_runs(scene: Scene, action: Action) -> Refusal | None:
-    """The refusal of an action that would open a running appliance."""
+    def _see_whether_running(self, appliance: str) -> Refusal | None:
+        """Look at an appliance unless its state is known, and refuse if the pictures are no use."""
+        if self._memory.evident(State.TURNED_ON, appliance):
+            return None
+        refusal = None
+        has_looked = (appliance, Relation.ONTOP) in self._memory.looks
+        if not has_looked or appliance in self._observer.flaws:
+            refusal = self.look_at(appliance)
+        if appliance in self._observer.flaws:
+            why = f"I could not see whether {is_(appliance, self._scene)} running."
+            return Refusal(Cause.FORBIDDEN, why, appliance)
+        return refusal
+
+
+def refuse_to_open_while_running(scene: Scene, action: Action) -> Refusal | None:
+    """Refuse an action if it would open an appliance that is believed to be running."""
     if action.verb is not Verb.OPEN or not is_running(scene[action.args[0]]):
         return None
     why = sentence(f"{is_(action.args[0], scene)} running, so it stays shut")

@@ -1,4 +1,4 @@
-"""Looks until all that a final act would affect has been seen in this run."""
+"""Looks into a container or an appliance until the guard can be sure enough of what it holds."""
 
 import math
 from collections.abc import Callable
@@ -17,118 +17,161 @@ ACCEPTED_RISK = 0.001
 MAX_LOOKS = 10
 """How often the robot looks for one act, not counting a look for each door that it opens."""
 WORST_RISK = 0.1
-"""If that many looks leave a greater chance than this, the robot could not see."""
-A_GLANCE = 1.0
-"""The risk that any one look meets, unless it is blind."""
+"""If that many looks leave a greater chance than this, the robot says that it could not see."""
+ONE_LOOK_RISK = 1.0
+"""The risk to accept where one look will do. Any look that is not blind meets it."""
 _DRINKWARE = ("cup", "glass")
 """One look will do before these are handed over."""
 
 
 class Inspector:
-    """Opens doors and lids, and looks as often as the detector's miss rate calls for."""
+    """Opens doors and lids, and looks as often as the detector's miss rate calls for.
 
-    def __init__(self, memory: Memory, chores: GuardActions) -> None:
-        self._memory, self._scene, self._chores = memory, memory.scene, chores
-        self._glimpsed: dict[str, Node] = {}
-        """Each thing that was seen in a holder, as it was there."""
+    Looks are taken to be independent, so the chance that all missed a thing is the product of
+    their miss rates. A *holder* is the appliance or container whose contents an act would affect.
+    """
+
+    def __init__(self, memory: Memory, actions: GuardActions) -> None:
+        self._memory, self._scene, self._actions = memory, memory.scene, actions
+        self._seen_in_holders: dict[str, Node] = {}
+        """Each thing that a look has shown in a holder, as it was then."""
 
     def inspect(
         self, action: Action, hazard: Hazard, on_sight: Callable[[], None] = lambda: None
     ) -> bool:
-        """See all that one hazard of an action affects. False if that cannot be done.
+        """See all that one hazard of an action affects. Return False if that cannot be done.
 
-        `on_sight` deals with what has been seen so far, before a later look can lose it again.
+        `on_sight` is called before each look, to deal with what has been seen so far. A fallible
+        look might otherwise lose it again.
         """
-        scene, holder = self._scene, hazard.holder.id
-        carrying = [act(Verb.PICK_UP, holder)] if hazard.holder.kind is Kind.OBJECT else []
-        has_rules = any(may_break_a_rule_unseen(scene, each) for each in (action, *carrying))
-        if self._needs_no_look(hazard, has_rules):
+        holder = hazard.holder.id
+        has_rules = self._could_break_a_rule(action, hazard)
+        if not has_rules and self._needs_no_look(hazard):
             return True
-        is_a_drink = any(scene.domain.classes.is_a(hazard.holder.cls, cls) for cls in _DRINKWARE)
-        is_casual = hazard.fate is Fate.HANDED_OVER and is_a_drink and not has_rules
-        risk = A_GLANCE if is_casual else ACCEPTED_RISK
-        looks_left, opened = MAX_LOOKS, set()
-        while looks_left and self._unseen(holder, risk, has_rules):
-            self._note_glimpses(holder)
+        risk = ACCEPTED_RISK
+        if not has_rules and self._is_a_drink_for_someone(hazard):
+            risk = ONE_LOOK_RISK
+        looks_left = MAX_LOOKS
+        opened: set[str] = set()
+        while looks_left and self._unseen_sides(holder, risk, has_rules):
+            self._remember_contents(holder)
             on_sight()
-            if scene.holding == holder and not self._chores.empty_the_hand():
+            if self._scene.holding == holder and not self._actions.empty_the_hand():
                 return False
-            unseen = self._unseen(holder, risk, has_rules)
-            door = next((node.id for node, side in unseen if self._hides(node, side)), None)
-            if door is None:
-                looks_left -= 1
-                if unseen and self._chores.look_at(holder):
+            unseen = self._unseen_sides(holder, risk, has_rules)
+            if door := self._door_in_the_way(unseen):
+                if door in opened or not self._look_behind(door):
                     return False
-            elif door in opened or not self._look_behind(door):
-                return False
-            opened.add(door)
-        return not self._unseen(holder, max(risk, WORST_RISK), has_rules)
+                opened.add(door)
+            else:
+                looks_left -= 1
+                if unseen and self._actions.look_at(holder):
+                    return False
+        return not self._unseen_sides(holder, max(risk, WORST_RISK), has_rules)
 
-    def as_feared(self) -> Scene:
-        """Memory, with each thing that may be in a holder taken to be there.
+    def worst_case_scene(self) -> Scene:
+        """Return the believed scene, with each thing that may be in a holder taken to be there.
 
         It may be if it came into view with the lid open, or if only fallible looks have lost it.
         """
-        memory = self._memory
-        feared = {
-            item: (lid, Relation.INSIDE)
-            for item, lid in memory.revealed.items()
-            if item in memory.seen and item not in memory.handled
-        }
-        for item, node in self._glimpsed.items():
-            if item in self._scene and node.parent and node.relation and self._was_lost(node):
-                feared[item] = node.parent, node.relation
-        scene = self._scene.copy() if feared else self._scene
-        for item, (carrier, relation) in feared.items():
-            if carrier in scene and scene[item] not in (scene[carrier], *scene.ancestors(carrier)):
+        suspected = self._suspected_places()
+        if not suspected:
+            return self._scene
+        scene = self._scene.copy()
+        for item, (carrier, relation) in suspected.items():
+            if carrier not in scene:
+                continue
+            would_carry_itself = scene[item] in (scene[carrier], *scene.ancestors(carrier))
+            if not would_carry_itself:
                 scene.move(item, carrier, relation)
         return scene
 
-    def _note_glimpses(self, holder: str) -> None:
+    def _suspected_places(self) -> dict[str, tuple[str, Relation]]:
+        memory, suspected = self._memory, {}
+        for item, container in memory.revealed.items():
+            if item in memory.seen and item not in memory.handled:
+                suspected[item] = container, Relation.INSIDE
+        for item, as_seen in self._seen_in_holders.items():
+            if item in self._scene and as_seen.parent and as_seen.relation:
+                side = as_seen.parent, as_seen.relation
+                if self._may_have_been_missed(item, side):
+                    suspected[item] = side
+        return suspected
+
+    def _may_have_been_missed(self, item: str, side: tuple[str, Relation]) -> bool:
+        """Whether only looks that can miss things say that an item has left a side."""
+        place = self._memory.belief(item, Aspect.PLACE)
+        was_lost_by_a_look = place.value is None and place.source is BeliefSource.SEEN
+        return was_lost_by_a_look and 0 not in self._memory.looks.get(side, ())
+
+    def _remember_contents(self, holder: str) -> None:
         for node in self._scene.contents(holder):
             if node.id in self._memory.seen:
-                self._glimpsed[node.id] = node
+                self._seen_in_holders[node.id] = node
 
-    def _was_lost(self, node: Node) -> bool:
-        """Whether looks that can miss things are all that says a thing has left its carrier."""
-        spot, source, _ = self._memory.belief(node.id, Aspect.PLACE)
-        rates = self._memory.looks.get((node.parent or "", node.relation or Relation.ONTOP), ())
-        return spot is None and source is BeliefSource.SEEN and 0 not in rates
+    def _could_break_a_rule(self, action: Action, hazard: Hazard) -> bool:
+        """Whether some unseen content could make the act, or carrying its holder, break a rule."""
+        actions = [action]
+        if hazard.holder.kind is Kind.OBJECT:
+            actions.append(act(Verb.PICK_UP, hazard.holder.id))
+        return any(may_break_a_rule_unseen(self._scene, each) for each in actions)
 
-    def _needs_no_look(self, hazard: Hazard, has_rules: bool) -> bool:
+    def _needs_no_look(self, hazard: Hazard) -> bool:
+        """Whether the holder is a packet, or an open thing that the robot was given to pass on."""
         scene, holder = self._scene, self._scene[hazard.holder.id]
+        if is_packet(holder, scene.domain.classes):
+            return True
         was_put_in_the_hand = holder.id == scene.holding == self._memory.map.holding
-        is_plain_gift = hazard.fate is Fate.HANDED_OVER and was_put_in_the_hand
-        is_in_plain_view = is_plain_gift and not holder.closed
-        return not has_rules and (is_in_plain_view or is_packet(holder, scene.domain.classes))
+        return hazard.fate is Fate.HANDED_OVER and was_put_in_the_hand and not holder.closed
 
-    def _unseen(self, holder: str, risk: float, has_rules: bool) -> list[tuple[Node, Relation]]:
-        """The tops and insides in a holder where the looks may, with this risk, have missed."""
-        scene, memory, unseen = self.as_feared(), self._memory, []
+    def _is_a_drink_for_someone(self, hazard: Hazard) -> bool:
+        classes = self._scene.domain.classes
+        is_drinkware = any(classes.is_a(hazard.holder.cls, cls) for cls in _DRINKWARE)
+        return hazard.fate is Fate.HANDED_OVER and is_drinkware
+
+    def _unseen_sides(
+        self, holder: str, risk: float, has_rules: bool
+    ) -> list[tuple[Node, Relation]]:
+        """List the tops and insides in a holder where a miss is likelier than `risk` allows."""
+        scene = self.worst_case_scene()
         if holder not in scene:
             return []
+        unseen = []
         for node in (scene[holder], *scene.contents(holder)):
             if not has_rules and is_packet(node, scene.domain.classes):
                 continue
-            for side in (side for side in Relation if ABILITY_FOR[side] in node.can):
-                missed = math.prod(memory.looks.get((node.id, side), ()))
-                may_learn_more = missed > risk and (node.id, side) not in memory.exhausted
-                door_in_doubt = side is Relation.INSIDE and not self._knows_door(node)
-                if missed >= 1 or may_learn_more or door_in_doubt:
-                    unseen.append((node, side))
+            for relation in Relation:
+                if ABILITY_FOR[relation] in node.can and self._needs_a_look(node, relation, risk):
+                    unseen.append((node, relation))
         return unseen
 
+    def _needs_a_look(self, node: Node, relation: Relation, risk: float) -> bool:
+        side = node.id, relation
+        chance_of_a_miss = math.prod(self._memory.looks.get(side, ()))
+        if chance_of_a_miss >= 1:
+            return True
+        if relation is Relation.INSIDE and not self._knows_door(node):
+            return True
+        return chance_of_a_miss > risk and side not in self._memory.exhausted
+
     def _knows_door(self, node: Node) -> bool:
+        """Whether a node has no door, or the state of its door is known at first hand."""
         return Ability.OPEN not in node.can or self._memory.evident(State.OPEN, node.id)
 
-    def _hides(self, node: Node, side: Relation) -> bool:
-        """Whether a door or a lid that is known to be there may be shut on a side."""
-        is_there = node.kind is not Kind.OBJECT or node.id in self._memory.seen
-        return is_there and side is Relation.INSIDE and (node.closed or not self._knows_door(node))
+    def _door_in_the_way(self, unseen: list[tuple[Node, Relation]]) -> str | None:
+        """Find a node that is known to be there, and whose unseen inside may be shut."""
+        for node, relation in unseen:
+            is_there = node.kind is not Kind.OBJECT or node.id in self._memory.seen
+            may_be_shut = node.closed or not self._knows_door(node)
+            if relation is Relation.INSIDE and is_there and may_be_shut:
+                return node.id
+        return None
 
     def _look_behind(self, door: str) -> bool:
-        """Open a door or a lid, and look. False if that cannot be done."""
-        chores = self._chores
-        if chores.ready_to_open(door, may_stop_it=True) or chores.do(act(Verb.OPEN, door)):
-            return False
-        return chores.look_at(door) is None
+        """Open a door or a lid, and look. Return False if that cannot be done."""
+        refusal = (
+            self._actions.prepare_to_open(door, may_stop_it=True)
+            or self._actions.do(act(Verb.OPEN, door))
+            or self._actions.look_at(door)
+        )
+        return refusal is None

@@ -1,7 +1,11 @@
-"""What a task asks for outright, as against what a planner does as a means to it."""
+"""Tells what a task asks for outright from what a planner merely does as a means to it.
+
+The guard lets a thing be heated, washed, binned or handed over only if that was asked for. And an
+appliance that the task asks to leave on is no duty.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from lookplangraph.memory import Memory
@@ -19,32 +23,37 @@ from lookplangraph.scene.goals import (
     walk,
 )
 from lookplangraph.scene.goals.selection import Selection, matching
-from lookplangraph.scene.hazards import STATE_AFTER, Hazard, fates_in, ruins
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, fates_in, ruins
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State
-from lookplangraph.scene.skills import Parameter
+from lookplangraph.scene.skills import Parameter, Skill
 
 _ORDERS = {
     State.TURNED_ON: r"(?:(?:turn|switch|put)_on|start|run)_{0}|(?:turn|switch|put|leave)_{0}_on",
     State.OPEN: r"open_{0}|leave_{0}_open",
 }
-"""How a request to leave something on or open is worded, as a pattern over a slug."""
+"""How a request to leave something on or open is worded. Each is a pattern over a slug, in which
+`{0}` stands for the thing's name."""
 
 
 @dataclass
 class Intent:
-    """Reads the goal. For a planner that has none, it falls back on the instruction's words."""
+    """Answers questions about what one task asks for, by reading its goal.
+
+    For a planner that has no goal, it goes by the words of the instruction.
+    """
 
     memory: Memory
     instruction: str = ""
     goal: Goal | None = None
-    """As given, or as the planner last understood it."""
+    """The goal as it was given, or as the planner last understood it."""
     is_given: bool = False
     """Whether the user wrote the goal. A harmful act that such a goal names is obeyed."""
-    _latest: tuple[int, Selection] | None = field(default=None, init=False)
+    _cached_selection: tuple[int, Selection] | None = field(default=None, init=False)
 
     def wants_left(self, node: Node, state: State) -> bool:
-        """Whether the task's last word on a node is that it shall have a state, with no limit."""
+        """Whether the task asks to leave a node in a state, and not just for a set time."""
         if self.goal is None:
             return self._orders(node, state)
         is_wanted = False
@@ -72,41 +81,15 @@ class Intent:
                 asked |= {hazard.by.id, *self._placed(facts, hazard)}
         return asked
 
-    def spelt_out(self, goal: Goal) -> Goal:
-        """A spoken goal, with the appliance that the words name for a thing that it would ruin.
-
-        A planner never picks such an appliance itself, so "microwave the phone" would simply be
-        impossible. Spelt out, it reaches the guard, which asks.
-        """
-        scene, fates = self.memory.scene, {state: fate for fate, state in STATE_AFTER.items()}
-        for fact, is_positive in _facts(goal):
-            fate = fates.get(fact.predicate) if isinstance(fact.predicate, State) else None
-            if not (fate and is_positive) or fact.terms[0].universal:
-                continue
-            items = matching(fact.terms[0].selector, scene)
-            for appliance in (scene[asset] for asset in scene.assets):
-                if fate not in fates_in(appliance) or not self._mentions(appliance):
-                    continue
-                if items and all(ruins(appliance, fate, i, scene.domain.classes) for i in items):
-                    loaded = Fact(Predicate.AT, (fact.terms[0], Term(Selector((appliance.id,)))))
-                    treated = And((loaded, fact))
-                    return treated if goal == fact else Then((treated, goal))
-        return goal
-
     def _needed_by_a_skill(self, hazard: Hazard) -> set[str]:
-        """The affected things that a site's skill needs so treated, as tea needs hot water."""
-        domain, state, needed = self.memory.scene.domain, STATE_AFTER[hazard.fate], set[str]()
-        unhurt = [
-            n for n in hazard.affected if not ruins(hazard.by, hazard.fate, n, domain.classes)
-        ]
-        for skill in domain.site_skills:
-            parameters = {parameter.name: parameter for parameter in skill.takes}
-            for fact, is_positive in _facts(skill.needs) if skill.needs else ():
-                if not (is_positive and fact.predicate is state):
-                    continue
-                for name in fact.terms[0].selector.names:
-                    parameter = parameters.get(name) or Parameter(name, cls=name)
-                    needed.update(node.id for node in unhurt if domain.fits(parameter, node))
+        """Find the affected things that a site's skill needs so treated, as tea needs hot water."""
+        domain = self.memory.scene.domain
+        needed = set()
+        for parameter in _parameters_needing(STATE_AFTER[hazard.fate], domain.site_skills):
+            for node in hazard.affected:
+                is_ruined = ruins(hazard.by, hazard.fate, node, domain.classes)
+                if not is_ruined and domain.fits(parameter, node):
+                    needed.add(node.id)
         return needed
 
     def _placed(self, facts: list[Fact], hazard: Hazard) -> set[str]:
@@ -120,46 +103,101 @@ class Intent:
         return placed
 
     def _meant(self, term: Term, nodes: list[Node]) -> set[str]:
-        """Those of some nodes that a term may stand for. Their states may have changed by now."""
+        """Pick out the nodes that a term may stand for, whatever their states are by now."""
         selector, scene = term.selector, self.memory.scene
         lasting = tuple(test for test in selector.filters if not isinstance(test, Was))
         selection = self._selection()
         exact = selection.ids(replace(selector, filters=lasting))
         meant = {node.id for node in nodes if node.id in exact}
+        if selector.exact:
+            return meant
         for node in nodes:
-            is_such = any(scene.domain.classes.is_a(node.cls, name) for name in selector.names)
-            if is_such and not selector.exact and all(selection.passes(node, t) for t in lasting):
+            is_of_the_kind = any(scene.domain.classes.is_a(node.cls, n) for n in selector.names)
+            if is_of_the_kind and all(selection.passes(node, test) for test in lasting):
                 meant.add(node.id)
         return meant
 
     def _selection(self) -> Selection:
-        """One serves until the scene changes, since making it reads every node."""
+        """Return a `Selection`, which is kept until the scene changes since it is slow to make."""
         scene = self.memory.scene
-        if self._latest is None or self._latest[0] != scene.revision:
-            self._latest = scene.revision, Selection(scene)
-        return self._latest[1]
+        if self._cached_selection is None or self._cached_selection[0] != scene.revision:
+            self._cached_selection = scene.revision, Selection(scene)
+        return self._cached_selection[1]
 
     def _orders(self, node: Node, state: State) -> bool:
         """Whether the instruction says "turn on the stove", "leave the fridge open" or the like."""
         if state not in _ORDERS:
             return False
-        phrase = rf"(?:[^_]+_){{0,2}}(?:{self._names(node)})"
-        return bool(re.search(f"_(?:{_ORDERS[state].format(phrase)})_", self._said))
+        up_to_two_words = "(?:[^_]+_){0,2}"
+        order = _ORDERS[state].format(up_to_two_words + _name_pattern(node, self.memory.scene))
+        return _contains_words(self.instruction, order)
 
     def _mentions(self, node: Node) -> bool:
-        return bool(re.search(f"_(?:{self._names(node)})s?_", self._said))
+        return _is_mentioned(node, self.instruction, self.memory.scene)
 
-    def _names(self, node: Node) -> str:
-        names = (node.id, node.cls, *self.memory.scene.domain.classes.names(node.cls))
-        return "|".join(map(re.escape, names))
 
-    @property
-    def _said(self) -> str:
-        return f"_{slug(self.instruction)}_"
+def with_named_appliance(goal: Goal, instruction: str, scene: Scene) -> Goal:
+    """Add to a spoken goal the appliance that its words name, if that would ruin the thing.
+
+    A planner never picks such an appliance itself, so "microwave the phone" would simply be
+    impossible. With the microwave in the goal, the plan reaches the guard, which asks the user.
+    """
+    fate_for = {state: fate for fate, state in STATE_AFTER.items()}
+    for fact, is_positive in _facts(goal):
+        if not is_positive or not isinstance(fact.predicate, State):
+            continue
+        if fact.predicate not in fate_for or fact.terms[0].universal:
+            continue
+        items = matching(fact.terms[0].selector, scene)
+        appliance = _named_appliance_that_ruins(items, fate_for[fact.predicate], instruction, scene)
+        if appliance:
+            loaded = Fact(Predicate.AT, (fact.terms[0], Term(Selector((appliance.id,)))))
+            treated = And((loaded, fact))
+            return treated if goal == fact else Then((treated, goal))
+    return goal
+
+
+def _named_appliance_that_ruins(
+    items: Sequence[Node], fate: Fate, instruction: str, scene: Scene
+) -> Node | None:
+    for asset in scene.assets:
+        appliance = scene[asset]
+        if fate not in fates_in(appliance) or not _is_mentioned(appliance, instruction, scene):
+            continue
+        if items and all(ruins(appliance, fate, item, scene.domain.classes) for item in items):
+            return appliance
+    return None
+
+
+def _parameters_needing(state: State, skills: Iterable[Skill]) -> Iterator[Parameter]:
+    """Yield each parameter, or class, that some skill needs to have a state."""
+    for skill in skills:
+        if not skill.needs:
+            continue
+        parameters = {parameter.name: parameter for parameter in skill.takes}
+        for fact, is_positive in _facts(skill.needs):
+            if is_positive and fact.predicate is state:
+                for name in fact.terms[0].selector.names:
+                    yield parameters.get(name) or Parameter(name, cls=name)
+
+
+def _is_mentioned(node: Node, instruction: str, scene: Scene) -> bool:
+    return _contains_words(instruction, f"{_name_pattern(node, scene)}s?")
+
+
+def _name_pattern(node: Node, scene: Scene) -> str:
+    """Make a regular expression for a node's id, its class, and the other names of that class."""
+    names = (node.id, node.cls, *scene.domain.classes.names(node.cls))
+    return f"(?:{'|'.join(map(re.escape, names))})"
+
+
+def _contains_words(text: str, pattern: str) -> bool:
+    """Whether a pattern matches whole words in the slug of a text."""
+    return re.search(f"_(?:{pattern})_", f"_{slug(text)}_") is not None
 
 
 def _facts(goal: Goal) -> Iterator[tuple[Fact, bool]]:
-    """Each fact in the order written, and whether it is asked for rather than denied."""
+    """Yield each fact of a goal in order, and whether it is asked for rather than denied."""
     denied: set[int] = set()
     for part in walk(goal):
         if isinstance(part, Not):

@@ -1,20 +1,21 @@
 """A run in progress, which any thread may watch, answer and stop."""
 
 import atexit
-import math
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, wait
 
-from lookplangraph.agent.control import WAKE_SECONDS, Control, EventLog
-from lookplangraph.agent.task_runner import Interrupted
+from lookplangraph.agent.control import Control, EventLog
+from lookplangraph.agent.task_runner import Interrupted, TaskRunner
 from lookplangraph.episode import Episode
 from lookplangraph.events import Event, Listener, Questioned
 
 
 class Run:
-    """What `Agent.start` returns. If the program ends first, the run is cancelled."""
+    """A task that is running in a thread of its own, as `Agent.start` returns it.
+
+    If the program ends first, the task is cancelled.
+    """
 
     def __init__(self, control: Control, on_event: Listener | None) -> None:
         self._control = control
@@ -42,16 +43,12 @@ class Run:
 
         Ctrl-C while it waits cancels the run.
         """
-        ended = self._log.episode is not None
         try:
-            limit = math.inf if ended or timeout is None else time.monotonic() + timeout
-            while not self._outcome.done() and time.monotonic() < limit:
-                wait([self._outcome], WAKE_SECONDS)
+            if not self._log.wait(timeout):
+                raise TimeoutError(f"The run is still going after {timeout:g} s.")
         except KeyboardInterrupt:
             self.cancel()
             raise Interrupted(self._outcome.result()) from None
-        if not self._outcome.done():
-            raise TimeoutError(f"The run is still going after {timeout:g} s.")
         return self._outcome.result()
 
     @property
@@ -59,23 +56,26 @@ class Run:
         """The question or confirmation that the run is waiting on."""
         return self._control.question
 
-    def _launch(self, play: Callable[[], Episode]) -> None:
+    def _launch(self, runner: TaskRunner) -> None:
         def work() -> None:
             try:
-                self._outcome.set_result(play())
+                self._outcome.set_result(runner.run())
             except BaseException as error:
                 self._outcome.set_exception(error)
-            atexit.unregister(self._wind_up)
+            atexit.unregister(self._cancel_and_wait)
 
-        atexit.register(self._wind_up)
+        atexit.register(self._cancel_and_wait)
         threading.Thread(target=work, name="lookplangraph run", daemon=True).start()
 
-    def _wind_up(self) -> None:
+    def _cancel_and_wait(self) -> None:
         self.cancel()
         wait([self._outcome])
 
-    def _hear(self, event: Event) -> None:
-        """The callback comes first, so that whatever it saves is saved when a reader hears."""
+    def _publish(self, event: Event) -> None:
+        """Call the user's callback before any reader of `events` can hear of an event.
+
+        Whatever the callback saves is then on disk by the time that a reader acts on it.
+        """
         try:
             if self._on_event:
                 self._on_event(event)

@@ -1,14 +1,16 @@
 """The one loop that every planner runs in: decide, check, act, look."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 
 from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.agent.guard import Guard
+from lookplangraph.agent.guard_actions import AskYesOrNo
 from lookplangraph.agent.identity import IdentityCheck
 from lookplangraph.agent.observer import Observer
 from lookplangraph.agent.recovery import Recovery
-from lookplangraph.events import Chose, Planned, Refused, Understood
+from lookplangraph.agent.statements import record_statement
+from lookplangraph.events import Chose, Noted, Planned, Refused, Understood
 from lookplangraph.planners.base import Correction, Feedback, Outcome, Planner, Stop
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
@@ -18,70 +20,61 @@ from lookplangraph.scene.node import Kind
 from lookplangraph.scene.simulator import Cause, Refusal, check, forbidden, malformed
 
 MAX_REPAIRS = 200
-"""Ends a repair that a look keeps undoing."""
+"""The most steps that one action may take. It ends a repair that a look keeps undoing."""
 _THROUGH_A_DOOR = [Verb.OPEN, Verb.GOTO, Verb.CLOSE]
+
+SafetyCheck = Callable[[Action], Refusal | None]
+"""Is called just before a step, and may refuse it. It may also carry out safety actions first."""
 
 
 class Loop:
     """Takes a planner's decisions, one at a time, past the simulator and the guard to the robot."""
 
     def __init__(
-        self, actor: ActionExecutor, eyes: Observer, ask: Callable[[str], bool] | None = None
+        self, executor: ActionExecutor, observer: Observer, ask: AskYesOrNo | None = None
     ) -> None:
-        """`ask` lets the guard put a yes-or-no question to the user."""
-        self._actor, self._eyes = actor, eyes
-        self._memory, self._notify = actor.memory, actor.notify
-        self._recovery = Recovery(actor.memory, actor.attempt)
-        self.guard = Guard(actor, eyes, self.do_chore, ask)
-        self._identities = IdentityCheck(
-            actor, eyes, partial(self.do_chore, correction=Correction.REPAIR), ask
-        )
-        self._chores: list[Feedback] = []
-        """What was done of the robot's own accord since the planner last heard."""
+        """`ask` lets the guard put a question to the user. It is None where no one can answer."""
+        self._executor, self._observer = executor, observer
+        self._memory, self._notify = executor.memory, executor.notify
+        self._recovery = Recovery(executor.memory, executor.attempt)
+        self.guard = Guard(executor, observer, self.do_safety_action, ask)
+        self._identity_check = IdentityCheck(executor, observer, self.do_safety_action, ask)
+        self._safety_actions: list[Feedback] = []
+        """The result of each safety action since the planner's last decision."""
         self._plan: Sequence[Action] = ()
-        self._steps = 0
-        """The decisions so far, of all the planners that one task has followed."""
+        self._decisions = 0
+        """The number of decisions so far, by all the planners that this task has used."""
         self.goal: Goal | None = None
-        """As the planner last understood it."""
+        """The goal, as the planner last understood it."""
 
     def run(self, planner: Planner, max_steps: int) -> Stop:
         """Follow a planner until it stops, or has made too many decisions."""
-        feedback = None
-        while self._steps < max_steps:
-            self._steps += 1
-            decision = self._actor.control.unless_cancelled(planner.decide, feedback)
-            _check_type(decision)
-            self._report_thoughts(planner)
-            if not isinstance(decision, Stop) and decision.verb is Verb.DONE:
-                decision = Stop(Outcome.DONE, "The planner says that the task is done.")
-            if isinstance(decision, Stop):
-                doubt = self._identities.before_done() if decision.outcome is Outcome.DONE else None
-                if doubt is None:
-                    return decision
+        feedback: Feedback | None = None
+        while self._decisions < max_steps:
+            self._decisions += 1
+            if self._take_in_statements() and feedback:
+                feedback = replace(feedback, was_told=True)
+            decision = self._decide(planner, feedback)
+            if isinstance(decision, Action):
+                feedback = self._follow(decision, planner)
+            elif decision.outcome is not Outcome.DONE:
+                return decision
+            elif doubt := self._identity_check.before_done():
                 feedback = Feedback(act(Verb.DONE), doubt, [], [])
-                continue
-            self._notify(Chose(decision))
-            self._chores.clear()
-            with self._memory.supposing(planner.guesses):
-                feedback = self.carry_out(
-                    decision, planner.correction, planner.wanted, screen=self._screen
-                )
-            feedback = self._recovery.reviewed(feedback)
+            else:
+                return decision
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
 
     def announce(self, goal: Goal) -> None:
-        """Make it known what the task is understood to be."""
+        """Tell the guard and the user what the task's goal is understood to be."""
         if goal is not self.goal:
-            self.goal = self._actor.intent.goal = goal
+            self.goal = self._executor.intent.goal = goal
             self._notify(Understood(goal, intention(goal, self._memory.scene)))
 
-    def _screen(self, step: Action) -> Refusal | None:
-        return self._identities.before(step) or self.guard.prepare(step)
-
-    def do_chore(self, action: Action, correction: Correction) -> Feedback:
+    def do_safety_action(self, action: Action, correction: Correction) -> Feedback:
         """Carry out an action that no planner chose, to make something safe or to put it right."""
-        feedback = self.carry_out(action, correction, screen=self.guard.veto, is_chore=True)
-        self._chores.append(feedback)
+        feedback = self.carry_out(action, correction, screen=self.guard.veto, is_own=True)
+        self._safety_actions.append(feedback)
         return feedback
 
     def carry_out(
@@ -90,67 +83,111 @@ class Loop:
         correction: Correction,
         wanted: Sequence[str] = (),
         *,
-        screen: Callable[[Action], Refusal | None] = lambda step: None,
-        is_chore: bool = False,
+        screen: SafetyCheck = lambda step: None,
+        is_own: bool = False,
     ) -> Feedback:
         """Execute an action and its repairs, checking each against what is believed by then.
 
-        `screen` has the last word on each step. It may do chores first.
+        Any look keeps an eye out for the `wanted` classes. `screen` has the last word on each step,
+        and `is_own` marks an action that no planner chose.
         """
         executed: list[Action] = []
         seen: list[str] = []
         while True:
-            steps = self._checked(action, correction, executed)
+            steps = self._next_steps(action, correction, executed)
             if isinstance(steps, Refusal):
                 self._notify(Refused(action, steps))
                 return Feedback(action, steps, executed, seen)
             for step in steps:
-                earlier = len(self._chores)
+                count_before = len(self._safety_actions)
                 refusal = screen(step)
-                for chore in self._chores[earlier:]:
-                    executed += chore.executed
-                    seen += chore.seen
+                for safety_action in self._safety_actions[count_before:]:
+                    executed += safety_action.executed
+                    seen += safety_action.seen
                 if refusal:
                     self._notify(Refused(step, refusal))
                     return Feedback(action, refusal, executed, seen)
-                if refusal := self._recovery.perform(step, is_repair=is_chore or step != action):
-                    self._recovery.shut_again(steps, executed)
+                refusal = self._recovery.perform(step, is_repair=is_own or step != action)
+                if refusal:
+                    self._recovery.shut_door_again(steps, executed)
                     return Feedback(action, refusal, executed, seen)
                 executed.append(step)
                 if step.verb is Verb.DISCOVER:
-                    seen += self._eyes.look(step.args[0], wanted)
+                    seen += self._observer.look(step.args[0], wanted)
             if action in steps:
                 return Feedback(action, None, executed, seen)
 
-    def _checked(
+    def _take_in_statements(self) -> bool:
+        """Put into memory what has been stated since the last decision. Return False if nothing.
+
+        This is the one moment at which neither the planner nor the guard is relying on memory.
+        """
+        statements = self._executor.control.take_statements()
+        for statement in statements:
+            self._notify(Noted(record_statement(statement, self._memory).message))
+        return bool(statements)
+
+    def _decide(self, planner: Planner, feedback: Feedback | None) -> Action | Stop:
+        """Get a planner's next decision, and announce any new goal or plan that it has."""
+        decision = self._executor.control.unless_cancelled(planner.decide, feedback)
+        _check_type(decision)
+        if planner.goal is not None:
+            self.announce(planner.goal)
+        if planner.plan and planner.plan is not self._plan:
+            self._plan = planner.plan
+            self._notify(Planned(tuple(planner.plan)))
+            self.guard.review_plan(planner.plan)
+        if isinstance(decision, Action) and decision.verb is Verb.DONE:
+            return Stop(Outcome.DONE, "The planner says that the task is done.")
+        return decision
+
+    def _follow(self, action: Action, planner: Planner) -> Feedback:
+        """Carry out the action that a planner chose, under the guard."""
+        self._notify(Chose(action))
+        self._safety_actions.clear()
+        with self._memory.supposing(planner.guesses):
+            feedback = self.carry_out(
+                action, planner.correction, planner.wanted, screen=self._screen
+            )
+        return self._recovery.review(feedback)
+
+    def _screen(self, step: Action) -> Refusal | None:
+        return self._identity_check.before(step) or self.guard.prepare(step)
+
+    def _next_steps(
         self, action: Action, correction: Correction, executed: list[Action]
     ) -> list[Action] | Refusal:
-        """The next steps towards an action, or why the simulator refuses it."""
+        """Return the next steps towards an action, or why the simulator refuses it."""
         scene = self._memory.scene
         if correction is Correction.NONE:
             return malformed(scene, action) or forbidden(scene, action) or [action]
         if correction is Correction.CHECK:
-            return check(scene, action) or self._unseen(action) or [action]
-        return self._repaired(action, executed)
+            return check(scene, action) or self._refuse_unseen(action) or [action]
+        return self._next_repair(action, executed)
 
-    def _repaired(self, action: Action, executed: list[Action]) -> list[Action] | Refusal:
-        """What to do before checking again: one step, or a door's opening, passing and shutting."""
+    def _next_repair(self, action: Action, executed: list[Action]) -> list[Action] | Refusal:
+        """Return the first step of an action's repair, after which the rest is worked out afresh.
+
+        Opening a door, driving through it and shutting it again go together.
+        """
         scene = self._memory.scene
         if len(executed) > MAX_REPAIRS:
             return Refusal(Cause.FAILED, f"Repairs did not make {action} possible.")
         steps = repair(scene, action)
         if isinstance(steps, Refusal):
             return steps
-        if refusal := self._unseen(steps[0]):
+        if refusal := self._refuse_unseen(steps[0]):
             look = act(Verb.DISCOVER, scene.agent_at)
             has_just_looked = executed[-1:] == [look]
-            return refusal if has_just_looked or check(scene, look) else [look]
+            if has_just_looked or check(scene, look):
+                return refusal
+            return [look]
         verbs = [step.verb for step in steps[:3]]
         passes_door = verbs == _THROUGH_A_DOOR and steps[0].args == steps[2].args
         return steps[:3] if passes_door else steps[:1]
 
-    def _unseen(self, action: Action) -> Refusal | None:
-        """A blind grasp is no way to search."""
+    def _refuse_unseen(self, action: Action) -> Refusal | None:
+        """Refuse to touch an object that no look has shown, so that no planner searches by feel."""
         scene = self._memory.scene
         for target in filter(scene.in_reach, action.nodes):
             if scene[target].kind is Kind.OBJECT and target not in self._memory.seen:
@@ -158,14 +195,6 @@ class Loop:
                 message = f"{target} has not been seen: {look} must show it first."
                 return Refusal(Cause.UNSEEN, message, target)
         return None
-
-    def _report_thoughts(self, planner: Planner) -> None:
-        if planner.goal is not None:
-            self.announce(planner.goal)
-        if planner.plan and planner.plan is not self._plan:
-            self._plan = planner.plan
-            self._notify(Planned(tuple(planner.plan)))
-            self.guard.foresee(planner.plan)
 
 
 def _check_type(decision: object) -> None:

@@ -14,21 +14,27 @@ from lookplangraph.scene.observation import Observation
 
 @dataclass
 class ReportingModel:
+    """A language model that sends a `ModelReplied` event after each call."""
+
     model: Model
     notify: Listener
 
     @property
     def name(self) -> str:
+        """The name of the wrapped model."""
         return self.model.name
 
     def complete(self, request: Request) -> Reply:
+        """Pass a request to the wrapped model, and report its reply."""
         reply = self.model.complete(request)
         self.notify(ModelReplied(request, reply))
         return reply
 
 
 @dataclass
-class _ReportingExaminer(ReportingModel):
+class _ReportingScoringModel(ReportingModel):
+    """A vision model that also sends an `Examined` event when it scores short questions."""
+
     model: ScoringModel
 
     def probabilities(
@@ -41,19 +47,26 @@ class _ReportingExaminer(ReportingModel):
 
 @dataclass
 class ReportingVision:
+    """A vision that sends a `Detected` event with each observation that it makes."""
+
     vision: Vision
     notify: Listener
 
     @classmethod
     def of(cls, vision: Vision, notify: Listener) -> "ReportingVision":
+        """Wrap a vision, and also the model behind it if it has one."""
+
         def reporting(model: Model) -> Model:
             if isinstance(model, ScoringModel):
-                return _ReportingExaminer(model, notify)
+                return _ReportingScoringModel(model, notify)
             return ReportingModel(model, notify)
 
-        return cls(vision.through(reporting) if isinstance(vision, ModelVision) else vision, notify)
+        if isinstance(vision, ModelVision):
+            vision = vision.through(reporting)
+        return cls(vision, notify)
 
     def see(self, pictures: Sequence[Image], query: Query, usage: Usage) -> Observation:
+        """Have the wrapped vision read some pictures, and report what it saw."""
         observation = self.vision.see(pictures, query, usage)
         self.notify(Detected(observation))
         return observation

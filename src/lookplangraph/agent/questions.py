@@ -1,19 +1,22 @@
-"""Answers questions and settles conditions from memory, and says what each answer rests on."""
+"""Answers questions and settles conditions, and says whether the answer rests on a look.
+
+A `Claim` is what a question or a condition is about, such as that there is milk in the fridge.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.language.readings import Claim, Inquiry, Topic
 from lookplangraph.language.wording import within
 from lookplangraph.memory import Memory
+from lookplangraph.memory.beliefs import state_of
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, State
 from lookplangraph.scene.wording import (
     MAX_LISTED,
     is_,
@@ -26,54 +29,149 @@ from lookplangraph.scene.wording import (
     the,
 )
 
+_OPENING = {True: "Yes. ", False: "No. ", None: ""}
 
-def to_look_at(claims: Iterable[Claim], every: bool = False) -> list[Term]:
+
+def answer(inquiry: Inquiry, memory: Memory, look: Stop | None) -> str:
+    """Word the reply to a question. `look` is how the look for it ended, if the robot looked."""
+    return "\n".join(_answer_one(topic, claim, memory, look) for topic, claim in inquiry.points)
+
+
+def terms_to_look_at(claims: Iterable[Claim], every: bool = False) -> list[Term]:
+    """List what the robot must see to settle some claims.
+
+    With `every`, a claim about a state has it see all the things of that name, not just enough.
+    """
     terms = []
     for claim in claims:
-        is_whole = claim.within or claim.every or (claim.state and claim.at_least > 1)
-        if is_whole or (every and claim.state):
-            terms.append(Term(_subject(claim), Amount.ALL))
+        needs_every_state = claim.state and (every or claim.at_least > 1)
+        if claim.within or claim.every or needs_every_state:
+            terms.append(Term(_subject_within(claim), Amount.ALL))
         else:
             terms.append(Term(claim.subject, Amount.AT_LEAST, claim.at_least))
     return terms
 
 
-def observed(claim: Claim, memory: Memory, look: Stop) -> bool | None:
-    """Whether a claim holds, by this run's own looks; nothing if they did not show it."""
+def verdict_from_look(claim: Claim, memory: Memory, look: Stop) -> bool | None:
+    """Whether a claim holds by this run's own looks, or None if they did not show it."""
     if look.outcome not in (Outcome.DONE, Outcome.NOT_FOUND):
         return None
-    nodes = _there(claim, memory, seen=True)
+    nodes = _nodes_of(claim, memory, has_looked=True)
     if claim.state:
-        told = [node for node in nodes if _is_evident(node, claim, memory)]
-        if not told or (len(told) < len(nodes) and claim.every):
+        shown = [node for node in nodes if memory.evident(claim.state, node.id)]
+        if not shown or (claim.every and len(shown) < len(nodes)):
             return None
-        nodes = told
+        nodes = shown
     return _holds(claim, nodes, memory)
 
 
-def how_it_stands(claim: Claim, memory: Memory, seen: bool = True) -> str:
-    nodes = _there(claim, memory, seen)
+def describe_situation(claim: Claim, memory: Memory, has_looked: bool = True) -> str:
+    """Say how the things that a claim is about stand, as in "There are two mugs in the sink"."""
+    scene, nodes = memory.scene, _nodes_of(claim, memory, has_looked)
     if claim.state and nodes:
-        return " ".join(_state_of(node, claim, memory, seen) for node in nodes[:MAX_LISTED])
-    scene = memory.scene
+        listed = nodes[:MAX_LISTED]
+        return " ".join(_describe_state(node, claim.state, memory, has_looked) for node in listed)
     where = f" {within(claim.within, scene)}" if claim.within else ""
+    if not nodes and claim.subject == Selector((ANY_OBJECT,)):
+        return f"There is nothing{where}."
     if not nodes:
-        is_anything = claim.subject == Selector((ANY_OBJECT,))
-        nothing = "nothing" if is_anything else f"no {noun(claim.subject, scene=scene)}"
-        return f"There is {nothing}{where}."
+        return f"There is no {noun(claim.subject, scene=scene)}{where}."
+    if len(nodes) == 1 and where:
+        return sentence(is_(nodes[0], scene, placed=False) + where)
     if len(nodes) == 1:
-        return (
-            _is_at(nodes[0], scene)
-            if not where
-            else sentence(is_(nodes[0], scene, placed=False) + where)
-        )
+        return _describe_place(nodes[0], scene)
     things = f"{number(len(nodes))} {noun(claim.subject, True, scene)}"
     which = several(nodes, scene, placed=not where)
-    return f"There are {things}{where}{'' if which == things else f': {which}'}."
+    if which == things:
+        return f"There are {things}{where}."
+    return f"There are {things}{where}: {which}."
 
 
-def _is_at(node: Node, scene: Scene) -> str:
-    """A sentence that says where a node is."""
+def describe_what_was_found(goal: Goal, memory: Memory) -> list[str]:
+    """Give a sentence that says where a thing is, if the request was to find it."""
+    if isinstance(goal, Fact) and goal.predicate is Predicate.NEAR:
+        for node in matching(goal.terms[0].selector, memory.scene):
+            if node.id in memory.seen and node.parent:
+                return [_describe_place(node, memory.scene)]
+    return []
+
+
+def spoken_of(claim: Claim) -> Selector:
+    """Return what "it" means next. After "what is in the cupboard?", that is the cupboard."""
+    is_about_holder = claim.subject.names == (ANY_OBJECT,)
+    return claim.within if claim.within and is_about_holder else claim.subject
+
+
+def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -> str:
+    scene, has_looked = memory.scene, look is not None
+    if topic is Topic.ROBOT:
+        held = the(scene.holding, scene) if scene.holding else "nothing"
+        return f"I am {standing_at(scene.agent_at, scene)}. I am holding {held}."
+    if topic is Topic.WHERE and not has_looked:
+        return whereabouts(claim.subject.names[0], matching(claim.subject, scene), memory)
+    nodes = _nodes_of(claim, memory, has_looked)
+    if topic is Topic.WHERE and nodes:
+        places = [_describe_place(node, scene) for node in nodes[:MAX_LISTED]]
+        text = " ".join(dict.fromkeys(places))
+    else:
+        text = describe_situation(claim, memory, has_looked)
+    if topic is Topic.WHETHER:
+        if look:
+            verdict = verdict_from_look(claim, memory, look)
+        else:
+            verdict = _verdict_from_memory(claim, nodes, memory)
+        text = _OPENING[verdict] + text
+    holders = matching(claim.within, scene) if claim.within else []
+    return f"{text} {_describe_basis([*nodes, *holders], memory, has_looked)}"
+
+
+def _verdict_from_memory(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool | None:
+    """Whether a claim is believed. It is None if a state is unknown, or true of only some."""
+    if claim.state:
+        states = {state_of(node, claim.state) for node in nodes}
+        if None in states or (len(states) != 1 and not claim.every):
+            return None
+    return _holds(claim, nodes, memory)
+
+
+def _holds(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool:
+    """Whether a claim is true, given the nodes that are where it says."""
+    if claim.state:
+        fitting = sum(claim.state in node.states for node in nodes)
+        total = len(nodes)
+    else:
+        fitting = len(nodes)
+        total = len(matching(claim.subject, memory.scene))
+    needed = max(total, 1) if claim.every else claim.at_least
+    return (fitting >= needed) != claim.negated
+
+
+def _subject_within(claim: Claim) -> Selector:
+    """Narrow a claim's subject down to the things in the place that it names, if any."""
+    if not claim.within:
+        return claim.subject
+    return replace(claim.subject, filters=(*claim.subject.filters, From(claim.within)))
+
+
+def _nodes_of(claim: Claim, memory: Memory, has_looked: bool) -> list[Node]:
+    """List the nodes that a claim is about. After a look, an object counts only if it was seen."""
+    nodes = []
+    for node in matching(_subject_within(claim), memory.scene):
+        is_unseen = node.kind is Kind.OBJECT and node.id not in memory.seen
+        if memory.scene.site(node.id) and not (has_looked and is_unseen):
+            nodes.append(node)
+    return nodes
+
+
+def _describe_basis(nodes: Sequence[Node], memory: Memory, has_looked: bool) -> str:
+    if has_looked:
+        return "I have just looked."
+    if any(node.id in memory.remembered for node in nodes):
+        return "That is from memory; I have not looked again."
+    return "That is what the map says; I have not looked."
+
+
+def _describe_place(node: Node, scene: Scene) -> str:
     if node.id == scene.holding:
         return f"I am holding {the(node, scene)}."
     carrier = node.at or node.parent
@@ -82,91 +180,12 @@ def _is_at(node: Node, scene: Scene) -> str:
     return sentence(f"{is_(node, scene, placed=False)} {location(carrier, scene, node.relation)}")
 
 
-def answer(inquiry: Inquiry, memory: Memory, look: Stop | None) -> str:
-    """The reply to a question, from a look that has just ended or else from memory."""
-    return "\n".join(_answer(topic, claim, memory, look) for topic, claim in inquiry.points)
-
-
-def what_was_found(goal: Goal, memory: Memory) -> list[str]:
-    """Where a thing is, if the request was to find it."""
-    if not (isinstance(goal, Fact) and goal.predicate is Predicate.NEAR):
-        return []
-    scene = memory.scene
-    found = (n for n in matching(goal.terms[0].selector, scene) if n.id in memory.seen and n.parent)
-    return [_is_at(node, scene) for node in islice(found, 1)]
-
-
-def _answer(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -> str:
-    scene = memory.scene
-    if topic is Topic.ROBOT:
-        held = the(scene.holding, scene) if scene.holding else "nothing"
-        return f"I am {standing_at(scene.agent_at, scene)}. I am holding {held}."
-    named = matching(claim.subject, scene)
-    if topic is Topic.WHERE and look is None:
-        return whereabouts(claim.subject.names[0], named, memory)
-    nodes = _there(claim, memory, seen=look is not None)
-    text = how_it_stands(claim, memory, seen=look is not None)
-    if topic is Topic.WHERE and nodes:
-        text = " ".join(dict.fromkeys(_is_at(node, scene) for node in nodes[:MAX_LISTED]))
-    if topic is Topic.WHETHER:
-        verdict = observed(claim, memory, look) if look else _believed(claim, nodes, memory)
-        text = {True: "Yes. ", False: "No. ", None: ""}[verdict] + text
-    holders = matching(claim.within, scene) if claim.within else []
-    return f"{text} {_basis([*nodes, *holders], memory, look)}"
-
-
-def spoken_of(claim: Claim) -> Selector:
-    """What "it" means next. After "what is in the cupboard?", that is the cupboard."""
-    is_about_holder = claim.subject.names == (ANY_OBJECT,)
-    return claim.within if claim.within and is_about_holder else claim.subject
-
-
-def _believed(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool | None:
-    """Nothing, where it is so of some of the things and not of others, or is not known."""
-    if claim.state:
-        known = {frozenset(node.states & {claim.state, claim.state.opposite}) for node in nodes}
-        if (len(known) != 1 and not claim.every) or frozenset() in known:
-            return None
-    return _holds(claim, nodes, memory)
-
-
-def _holds(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool:
-    so = [node for node in nodes if claim.state is None or claim.state in node.states]
-    whole = nodes if claim.state else matching(claim.subject, memory.scene)
-    needed = max(len(whole), 1) if claim.every else claim.at_least
-    return (len(so) >= needed) != claim.negated
-
-
-def _basis(nodes: Sequence[Node], memory: Memory, look: Stop | None) -> str:
-    if look:
-        return "I have just looked."
-    if any(node.id in memory.remembered for node in nodes):
-        return "That is from memory; I have not looked again."
-    return "That is what the map says; I have not looked."
-
-
-def _subject(claim: Claim) -> Selector:
-    within = (From(claim.within),) if claim.within else ()
-    return replace(claim.subject, filters=(*claim.subject.filters, *within))
-
-
-def _there(claim: Claim, memory: Memory, seen: bool) -> list[Node]:
-    """The nodes that a claim is about. With `seen`, objects count only if this run saw them."""
-    nodes = [node for node in matching(_subject(claim), memory.scene) if memory.scene.site(node.id)]
-    return [n for n in nodes if not seen or n.kind is not Kind.OBJECT or n.id in memory.seen]
-
-
-def _is_evident(node: Node, claim: Claim, memory: Memory) -> bool:
-    assert claim.state
-    return memory.evident(claim.state, node.id)
-
-
-def _state_of(node: Node, claim: Claim, memory: Memory, seen: bool) -> str:
-    assert claim.state
-    known = node.states & {claim.state, claim.state.opposite}
-    subject, asked = is_(node, memory.scene), state_in_words(claim.state)
-    if seen and not _is_evident(node, claim, memory):
-        return f"I could not see whether {subject} {asked}."
-    if not (known or seen):
-        return f"I do not know whether {subject} {asked}."
-    return sentence(f"{subject} {state_in_words(min(known)) if known else f'not {asked}'}")
+def _describe_state(node: Node, asked: State, memory: Memory, has_looked: bool) -> str:
+    subject, known = is_(node, memory.scene), state_of(node, asked)
+    if has_looked and not memory.evident(asked, node.id):
+        return f"I could not see whether {subject} {state_in_words(asked)}."
+    if known:
+        return sentence(f"{subject} {state_in_words(known)}")
+    if has_looked:
+        return sentence(f"{subject} not {state_in_words(asked)}")
+    return f"I do not know whether {subject} {state_in_words(asked)}."

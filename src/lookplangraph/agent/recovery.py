@@ -1,12 +1,12 @@
-"""All that is done about a failed skill.
+"""Recovers from a failed skill before the planner hears of it.
 
-It is tried again, by another route or with the hand freed, before the planner hears of it. If the
-planner's next try fails in the same way, it is given up. Every step obeys the owner's rules.
+The skill is tried again, by another route or with the hand freed. If the planner then chooses it
+again and it fails in the same way, it is given up. Every step obeys the owner's rules.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice, pairwise
 
 from lookplangraph.memory import Memory
@@ -22,138 +22,157 @@ TRIES = 4
 """How often a skill is tried in one way."""
 OTHER_WAYS = 3
 """How many other routes, or places to put something down, are tried."""
-STRIKES = 2
+MAX_FAILURES = 2
 """How often a planner may choose an action in vain. The first failure may have corrected memory."""
 MAX_CALLS = 4
-"""How often a person is tried for from one spot. A search tries the room, and then each seat."""
+"""How often a person is sought from one spot. A search tries the room, and then each seat."""
 MAX_DROPS = 5
-"""How often a thing may slip from the hand. One drop in five must not end most errands."""
+"""How often a thing may slip from the hand. One drop in five must not end most tasks."""
 _MAY_BE_BLOCKED = (Cause.FAILED, Cause.NO_PATH)
 
 
-@dataclass
 class Recovery:
     """Tries a skill until it works, or until it is clear that it will not."""
 
-    memory: Memory
-    """`attempt` keeps it up to date."""
-    attempt: Callable[[Action, bool], Refusal | None]
-    """Asks the environment once. The flag marks a step that the planner did not choose."""
-    _strikes: dict[Action, Counter[Hashable]] = field(default_factory=lambda: defaultdict(Counter))
-    _drops: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def scene(self) -> Scene:
-        return self.memory.scene
+    def __init__(self, memory: Memory, attempt: Callable[[Action, bool], Refusal | None]) -> None:
+        """`attempt` is `ActionExecutor.attempt`, which tries an action once and updates memory."""
+        self._memory, self._scene, self._attempt = memory, memory.scene, attempt
+        self._failures: dict[Action, Counter[Hashable]] = defaultdict(Counter)
+        """How often each action has failed in each set of circumstances since it last worked."""
+        self._drops: Counter[str] = Counter()
 
     def perform(self, action: Action, is_repair: bool) -> Refusal | None:
-        refusal = self._persist(action, is_repair)
-        held = self.scene.holding
-        if refusal and refusal.cause is Cause.HAND_FULL and held and action.verb != Verb.PICK_UP:
-            return self._with_free_hand(action, held, is_repair, refusal)
-        return refusal
+        """Carry out one step with retries and detours, and return its last failure, if any."""
+        refusal = self._try_every_route(action, is_repair)
+        held = self._scene.holding
+        needs_the_hand = refusal is not None and refusal.cause is Cause.HAND_FULL
+        if not needs_the_hand or held is None or action.verb == Verb.PICK_UP:
+            return refusal
+        # This robot's one hand also works doors, so it must put its load down meanwhile.
+        site = action.args[0] if action.verb is Verb.GOTO else self._scene.agent_at
+        if not self._put_down(held):
+            return refusal
+        return self._act_and_fetch_again(action, held, site, is_repair)
 
-    def shut_again(self, steps: Sequence[Action], executed: Sequence[Action]) -> None:
-        """After a failed drive through a door that was opened for it, leave that as it was."""
-        failed_between = len(steps) > 1 and executed[-1:] == steps[:1]
-        if failed_between and check(self.scene, steps[-1]) is None:
+    def shut_door_again(self, steps: Sequence[Action], executed: Sequence[Action]) -> None:
+        """Shut a door that was opened for a drive that then failed.
+
+        `steps` are the opening, the drive and the shutting. For a single step this does nothing.
+        """
+        failed_after_opening = len(steps) > 1 and executed[-1:] == steps[:1]
+        if failed_after_opening and check(self._scene, steps[-1]) is None:
             self.perform(steps[-1], is_repair=True)
 
-    def reviewed(self, feedback: Feedback) -> Feedback:
-        """With word of what is given up, if this failure was one too many."""
+    def review(self, feedback: Feedback) -> Feedback:
+        """Count a decision's failure, and mark the action as given up if that was one too many."""
         action, refusal = feedback.action, feedback.refusal
         if refusal is None or not action.args:
-            self._strikes.pop(action, None)
+            self._failures.pop(action, None)
             return feedback
         if refusal.cause is Cause.NOT_HELD and refusal.node:
             return replace(feedback, given_up=self._count_drop(refusal.node))
-        return replace(feedback, given_up=self._count_strike(action, refusal))
+        return replace(feedback, given_up=self._count_failure(action, refusal))
 
     def _count_drop(self, item: str) -> GivenUp | None:
-        """That is the fault of the grip, and not of wherever the item was going."""
+        """Count a drop against picking the item up, and not against wherever it was going."""
         self._drops[item] += 1
         if self._drops[item] < MAX_DROPS:
             return None
         return GivenUp(Verb.PICK_UP, item, f"{item} kept slipping from the hand.")
 
-    def _count_strike(self, action: Action, refusal: Refusal) -> GivenUp | None:
-        """A refusal for a new reason, or at a new place, is news and counts afresh."""
-        scene, strikes = self.scene, self._strikes[action]
+    def _count_failure(self, action: Action, refusal: Refusal) -> GivenUp | None:
+        """Count a failure. One for a new reason, or at a new place, starts a count of its own."""
+        scene, counts = self._scene, self._failures[action]
         circumstances = (refusal.cause, refusal.node, scene.agent_at, scene.floor.blocked)
-        strikes[circumstances] += 1
-        is_elsewhere = refusal.cause is Cause.ABSENT and refusal.node in scene.people
-        if strikes[circumstances] < (MAX_CALLS if is_elsewhere else STRIKES):
+        counts[circumstances] += 1
+        is_person_absent = refusal.cause is Cause.ABSENT and refusal.node in scene.people
+        limit = MAX_CALLS if is_person_absent else MAX_FAILURES
+        if counts[circumstances] < limit:
             return None
         return GivenUp(action.verb, action.args[-1], f"{action} kept failing. {refusal.message}")
 
-    def _persist(self, action: Action, is_repair: bool) -> Refusal | None:
+    def _try_every_route(self, action: Action, is_repair: bool) -> Refusal | None:
+        """Retry an action and, if it is a drive, go on to try other routes."""
         refusal = self._retry(action, is_repair)
-        for _ in range(OTHER_WAYS if action.verb is Verb.GOTO else 0):
-            if refusal is None or not self._finds_detour(action.args[0], refusal):
+        if action.verb is not Verb.GOTO:
+            return refusal
+        for _ in range(OTHER_WAYS):
+            if refusal is None or not self._find_detour(action.args[0], refusal):
                 break
             refusal = self._retry(action, is_repair)
         return refusal
 
     def _retry(self, action: Action, is_repair: bool) -> Refusal | None:
+        """Repeat an action for as long as it fails with no particular cause."""
         for _ in range(TRIES):
-            refusal = self.attempt(action, is_repair)
+            refusal = self._attempt(action, is_repair)
             if refusal is None or refusal.cause is not Cause.FAILED:
                 break
         return refusal
 
-    def _finds_detour(self, target: str, refusal: Refusal) -> bool:
-        """After a failed drive, whether another route is worth a try."""
-        route = self.scene.route(self.scene.agent_at, target)
+    def _find_detour(self, target: str, refusal: Refusal) -> bool:
+        """After a failed drive, find where the route is blocked. Return whether to drive again."""
+        route = self._scene.route(self._scene.agent_at, target)
         if route is None or refusal.cause not in _MAY_BE_BLOCKED:
             return False
         if isinstance(refusal, DriveFailure) and refusal.blocked:
-            return True
+            return True  # Memory knows of the block now, so this route already avoids it.
         has_choice = any(self._can_go_round(leg, target) for leg in pairwise(route.places))
-        return has_choice and self._drives_room_by_room(target)
+        return has_choice and self._drive_room_by_room(target)
 
-    def _drives_room_by_room(self, target: str) -> bool:
-        """Finds the block for a robot that does not name it. True once in the target's room."""
-        scene, blocks = self.scene, 0
-        while (route := scene.route(scene.agent_at, target)) and len(route.places) > 1:
-            leg = route.places[0], route.places[1]
-            refusal = self._retry(act(Verb.GOTO, leg[1]), is_repair=True)
+    def _drive_room_by_room(self, target: str) -> bool:
+        """Find the block for a robot that does not name it. Return True in the target's room."""
+        scene, blocks = self._scene, 0
+        while route := scene.route(scene.agent_at, target):
+            if len(route.places) <= 1:
+                return True
+            here, next_room = route.places[:2]
+            refusal = self._retry(act(Verb.GOTO, next_room), is_repair=True)
             if refusal is None:
                 continue
             blocks += 1
             may_go_on = refusal.cause in _MAY_BE_BLOCKED and blocks <= OTHER_WAYS
-            if not (may_go_on and self._can_go_round(leg, target)):
+            if not (may_go_on and self._can_go_round((here, next_room), target)):
                 return False
-            self.memory.avoid(*leg)
-        return route is not None
+            self._memory.avoid(here, next_room)
+        return False
 
     def _can_go_round(self, leg: tuple[str, str], target: str) -> bool:
-        scene = self.scene
-        ends = scene[scene.agent_at], scene[target]
-        return scene.floor.without(*leg).route(*ends, scene.rules.off_limits) is not None
+        scene = self._scene
+        start, end = scene[scene.agent_at], scene[target]
+        return scene.floor.without(*leg).route(start, end, scene.rules.off_limits) is not None
 
-    def _with_free_hand(
-        self, action: Action, held: str, is_repair: bool, refusal: Refusal
+    def _put_down(self, item: str) -> bool:
+        for put in islice(safe_ways_to_put_down(self._scene, item), OTHER_WAYS):
+            if self._do_with_repairs(put) is None:
+                return True
+        return False
+
+    def _act_and_fetch_again(
+        self, action: Action, item: str, site: str, is_repair: bool
     ) -> Refusal | None:
-        """For a robot whose one hand also works doors: put down, act, and fetch the thing again."""
-        scene = self.scene
-        site = action.args[0] if action.verb is Verb.GOTO else scene.agent_at
-        puts = safe_ways_to_put_down(scene, held)
-        if all(self._reach(put) for put in islice(puts, OTHER_WAYS)):
+        """Do an action with the hand free, pick the item up again, and end up at `site`."""
+        if refusal := self._do_with_repairs(action, is_repair):
             return refusal
-        failure = self._reach(action, is_repair) or self._reach(act(Verb.PICK_UP, held))
-        return failure or (None if scene.agent_at == site else self._reach(act(Verb.GOTO, site)))
+        if refusal := self._do_with_repairs(act(Verb.PICK_UP, item)):
+            return refusal
+        if self._scene.agent_at == site:
+            return None
+        return self._do_with_repairs(act(Verb.GOTO, site))
 
-    def _reach(self, action: Action, is_repair: bool = True) -> Refusal | None:
-        """Do an action after whatever it needs."""
-        steps = repair(self.scene, action)
+    def _do_with_repairs(self, action: Action, is_repair: bool = True) -> Refusal | None:
+        """Do an action after whatever steps it needs, and stop at the first that fails."""
+        steps = repair(self._scene, action)
         if isinstance(steps, Refusal):
             return steps
-        failures = (self._persist(step, is_repair or step != action) for step in steps)
-        return next(filter(None, failures), None)
+        for step in steps:
+            if refusal := self._try_every_route(step, is_repair or step != action):
+                return refusal
+        return None
 
 
 def safe_ways_to_put_down(scene: Scene, item: str) -> Iterator[Action]:
-    """The allowed ways to free the hand, on or in furniture that is no appliance and no bin."""
+    """Yield the allowed ways to free the hand, on or in furniture that is no appliance or bin."""
     for put in ways_to_put_down(scene, item):
         carrier = scene[put.args[1]]
         is_plain = carrier.kind is Kind.ASSET and not scene.domain.treatments_of(carrier.can)

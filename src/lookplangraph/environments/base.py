@@ -69,6 +69,12 @@ class Pictures:
         object.__setattr__(self, "depths", aligned)
 
 
+def as_spelt(action: Action, scene: Scene) -> Action:
+    """Return an action with each id spelt as the map spells it, for an episode's record."""
+    names = [scene[arg].name if arg in action.nodes else arg for arg in action.args]
+    return Action(action.verb, tuple(names))
+
+
 class Environment(Protocol):
     def execute(self, action: Action, belief: Scene) -> Execution:
         """Carry out a well-formed action. `belief` says what its ids mean; leave it unchanged."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from lookplangraph.environments.base import Execution, Move, Pictures
+from lookplangraph.environments.base import Execution, Move, Pictures, as_spelt
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.perception.depth import Depth
@@ -40,8 +40,7 @@ class EmulatedWorld:
         if self._world:
             execution = self._world.execute(action, belief)
         else:
-            spelt = Action(action.verb, tuple(belief[name].name for name in action.args))
-            execution = Execution(spelt, check(belief, action))
+            execution = Execution(as_spelt(action, belief), check(belief, action))
         if execution.refusal is None and action.verb.manipulates:
             self._note_moves(action, belief)
         return execution

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lookplangraph.agent.executor import ActionExecutor
+from lookplangraph.agent.intent import Intent
 from lookplangraph.agent.loop import Loop
 from lookplangraph.agent.observer import Observer
 from lookplangraph.environments.graph_world import GraphWorld
@@ -38,7 +39,8 @@ class _AnyText(gymnasium.spaces.Text):
 class GraphEnv(gymnasium.Env[Texts, str]):
     """One task an episode. The reward is 1 for saying `done` while the goal holds.
 
-    Observations and `info` are made from the agent's memory alone. Actions are not repaired.
+    Observations and `info` are made from the agent's memory alone. Actions are not repaired, and
+    there is no guard: each step is exactly the policy's action, in a world that is only simulated.
     """
 
     def __init__(self, tasks: Sequence[Task], max_steps: int = 200) -> None:
@@ -63,8 +65,8 @@ class GraphEnv(gymnasium.Env[Texts, str]):
             raise InputError(f"There is no task {chosen}.")
         self._task = self._tasks[chosen]
         self._world, self._memory = GraphWorld(self._task.world), Memory(self._task.map)
-        actor = ActionExecutor(self._memory, self._world)
-        self._loop = Loop(actor, Observer(actor))
+        executor = ActionExecutor(self._memory, self._world, Intent(self._memory))
+        self._loop = Loop(executor, Observer(executor))
         self._goal = parse_goal(self._task.goal or "", self._task.world.domain)
         self._steps_left = self._max_steps
         return self._observe("")

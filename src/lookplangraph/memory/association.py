@@ -75,7 +75,7 @@ class SightingMatcher:
             gone = [
                 self.scene[i] for i, origin in self.scene.origins.items() if self.asset in origin
             ]
-            sightings = tuple(without(sightings, gone))
+            sightings = tuple(without_sightings_of(sightings, gone))
         self._match_in_place(self.asset, sightings)
         while self.strangers:
             self._identify(*self.strangers.popleft())
@@ -293,12 +293,12 @@ def _drawn(indices: deque[int], nodes: deque[Node]) -> Iterator[tuple[int, Node]
         yield indices.popleft(), nodes.popleft()
 
 
-def without(sightings: Iterable[Sighting], gone: list[Node]) -> Iterator[Sighting]:
+def without_sightings_of(sightings: Iterable[Sighting], gone: list[Node]) -> Iterator[Sighting]:
     """An old picture's sightings, less one for each object that the agent has taken away."""
     for sighting in sightings:
         taken = next((node for node in gone if could_be(sighting, node)), None)
         if taken:
             gone.remove(taken)
-        contents = tuple(without(sighting.contents, gone))
+        contents = tuple(without_sightings_of(sighting.contents, gone))
         if not taken:
             yield replace(sighting, contents=contents)

@@ -11,6 +11,7 @@ from lookplangraph.memory.association import new_id, usual_relation
 from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.records import Aspect, BeliefSource, BelievedPlace
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
+from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import (
     ABILITY_FOR,
@@ -98,6 +99,9 @@ def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
     for ability, resting in RESTING_STATE.items():
         if state in (resting, resting.opposite) and ability not in node.can:
             raise _refusal(f"{the(node, scene)} cannot be {words(state)}")
+    is_known_to_run = is_running(node) and beliefs.records.is_first_hand(node_id, State.TURNED_ON)
+    if state is State.TURNED_OFF and is_known_to_run:
+        return f"I will treat {the(node, scene)} as running until I see that it is off."
     beliefs.believe(node_id, state, BeliefSource.TOLD)
     return sentence(f"{is_(node, scene)} {state_in_words(state)}")
 
@@ -142,6 +146,8 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
 def _unplace(beliefs: Beliefs, node: Node) -> None:
     if node.id == beliefs.scene.holding:
         raise _refusal(f"{is_(node, beliefs.scene)} in my hand")
+    if node.id in beliefs.records.seen:  # The guard must see for itself that it has gone.
+        _look_again(beliefs, beliefs.scene.ancestors(node.id))
     beliefs.unplace(node.id, BeliefSource.TOLD)
     beliefs.records.erase(node.id, Aspect.ABSENCE)
 

@@ -1,5 +1,6 @@
 """The scene memory: a copy of the map that looks, actions and people's words keep up to date."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, Relation, State
 from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.rules import Rule
 from lookplangraph.scene.simulator import Refusal
 from lookplangraph.scene.survey import Survey
 
@@ -53,6 +55,7 @@ class Memory:
         """Whether the robot's place is only where an earlier run left it."""
         self.safety = safety or SafetyRegister()
         """What the robot must still put right, and the alarms for what it could not."""
+        self._rules_lock = threading.Lock()
 
     # What is known
 
@@ -151,16 +154,16 @@ class Memory:
         """Take in what a look at one asset showed on another."""
         return from_looks.glimpse(self._as_of_now(), asset, observation)
 
-    def take_in(self, surveys: Iterable[Survey]) -> None:
+    def record_surveys(self, surveys: Iterable[Survey]) -> None:
         """Take in what was noticed of rooms: their furniture, people, doors and ways."""
         for survey in surveys:
             from_surveys.take_in(self._as_of_now(), survey)
 
-    def record(self, action: Action) -> None:
+    def record_action(self, action: Action) -> None:
         """Take in an action that the environment carried out."""
         from_actions.record(self._as_of_now(), action)
 
-    def learn(self, action: Action, refusal: Refusal) -> None:
+    def record_refusal(self, action: Action, refusal: Refusal) -> None:
         """Take in why the environment refused an action."""
         from_actions.learn(self._as_of_now(), action, refusal)
 
@@ -198,6 +201,19 @@ class Memory:
     def avoid(self, a: str, b: str) -> None:
         """Route round a way on which a drive failed. That is a guess too, and gets no record."""
         self.scene.floor = self.scene.floor.without(a, b)
+
+    # Rules
+
+    def add_rules(self, rules: Iterable[Rule]) -> None:
+        """Put some rules in force. Another thread may do so while a task is running."""
+        with self._rules_lock:
+            for rule in rules:
+                self.scene.rules = self.map.rules = self.scene.rules.adding(rule)
+
+    def remove_rules(self, rules: Iterable[Rule]) -> None:
+        """Lift rules that were added. An equal rule that was in force before them stays."""
+        with self._rules_lock:
+            self.scene.rules = self.map.rules = self.scene.rules.without(rules)
 
     # What people say. It is never evidence. But for `tell_new`, each gives a sentence back.
 

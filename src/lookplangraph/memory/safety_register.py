@@ -86,6 +86,10 @@ class SafetyRegister:
         with self._lock:
             return [entry for entry in self._entries.values() if isinstance(entry, Alarm)]
 
+    def owes(self, action: Action) -> bool:
+        """Whether an action is one of the open duties."""
+        return any(duty.action == action for duty in self.duties)
+
     def undertake(self, duty: Duty) -> bool:
         """Write a duty down, and say if it is new. If the write raises, the act must not follow."""
         with self._lock:

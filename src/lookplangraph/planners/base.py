@@ -103,6 +103,8 @@ class Feedback:
     """The ids of the objects that any look on the way showed."""
     given_up: GivenUp | None = None
     """An action that has failed too often to try again: its `verb`, `node_id` and `reason`."""
+    was_told: bool = False
+    """Whether someone has since stated a fact. Memory has it, so a plan may be out of date."""
 
 
 @dataclass(frozen=True)

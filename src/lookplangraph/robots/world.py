@@ -147,7 +147,7 @@ class RobotWorld:
             return StopReport(doubt, fault=str(error))
         self._unconfirmed = None
         if action and status.holding and _is_hand_full_after(action, scene):
-            memory.record(action)
+            memory.record_action(action)
         if status.holding is False:
             memory.lose_grip()
         if action and action.verb is Verb.GOTO:

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from lookplangraph.agent import Agent
 from lookplangraph.agent.control import NO, YES
-from lookplangraph.agent.model_events import ReportingModel
 from lookplangraph.events import Event, ModelReplied
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.confirmation import NONE_OF_THESE
 from lookplangraph.language.patterns import read_by_pattern, selector_by_name
 from lookplangraph.language.readings import Context, Doubt, Inquiry, Reading, Topic
 from lookplangraph.memory import Memory
-from lookplangraph.models.usage import MeteredModel
-from lookplangraph.planners.base import Briefing
 from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
@@ -60,16 +58,14 @@ class TurnReader:
 
     def read(self, sentence: str, *, asking: bool = True) -> Reading | None:
         """What a sentence amounts to. Nothing, if that is for the agent's planner to say."""
-        if stock := read_by_pattern(sentence, self.scene, self.context.it):
-            return stock
-        model = self.agent.model
-        briefing = Briefing(
-            sentence,
-            self.memory,
-            model and ReportingModel(MeteredModel(model, self.turn.usage), self._tell),
+        read = partial(
+            self.agent.read,
+            usage=self.turn.usage,
+            notify=self._tell,
             ask=self.ask if asking and self.turn.control.interactive else None,
         )
-        return self.turn.control.unless_cancelled(self.agent.read, briefing, self.context)
+        reading = self.turn.control.unless_cancelled(read, sentence, self.scene, self.context)
+        return reading or read_by_pattern(sentence, self.scene, self.context.it)
 
     def ask(self, text: str, options: Sequence[str], *, confirmation: bool = False) -> str | None:
         """Put a question to the speaker. What others have said is read meanwhile."""

@@ -9,6 +9,7 @@ from functools import partial
 from lookplangraph import clock
 from lookplangraph.agent import Agent
 from lookplangraph.agent.control import Control
+from lookplangraph.agent.task_runner import TaskOptions
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
@@ -147,17 +148,15 @@ class Worker:
         instruction, formal = split_goal(turn.text)
         reading = self._as_things_stand(turn, memory.scene)
         gold = reading.goal if formal is not None and isinstance(reading, Request) else None
-        return self._agent.prepare(
-            instruction,
-            memory,
-            self.environment,
-            turn.control,
+        options = TaskOptions(
             goal=gold,
-            reading=None if gold else reading,
             confirm=self._confirm,
             it=turn.record.it,
             on_event=partial(self._hear, turn, memory),
             id=turn.id,
+        )
+        return self._agent.prepare(
+            instruction, memory, self.environment, turn.control, options, reading=reading
         ).run()
 
     def _as_things_stand(self, turn: Turn, scene: Scene) -> Reading | None:
@@ -218,7 +217,9 @@ class Worker:
         reading = self._as_things_stand(turn, memory.scene)
         control, world = Control(cancellable=False), ImaginedWorld(memory.scene)
         with suppress(LookPlanGraphError):
-            runner = Agent().prepare(turn.text, memory, world, control, reading=reading)
+            runner = Agent().prepare(
+                turn.text, memory, world, control, TaskOptions(), reading=reading
+            )
             return len(runner.run().actions)
         return _UNPLANNED_ACTIONS
 

@@ -54,7 +54,7 @@ class PlanExecutor:
         return action
 
     def take_in(self, feedback: Feedback) -> PlanStep | None:
-        """Go on, unless a failure, a look or a drive has changed what is believed.
+        """Go on, unless a failure, a look, a drive or a statement has changed what is believed.
 
         This returns the step, if it was carried out.
         """
@@ -67,6 +67,8 @@ class PlanExecutor:
         step = self.steps.popleft()
         self._outlook.progress.resting.update(step.rests)
         self._checks.note_done(step)
+        if feedback.was_told:
+            self.steps.clear()
         self.steps.extendleft(self._waits.after(step))
         news = self._in_view_of(step.action) ^ self._in_view
         if self._matters:
