@@ -76,7 +76,7 @@ def test_the_default_folder(server, monkeypatch, tmp_path):
 
 @pytest.mark.slow
 def test_the_cache_keeps_to_its_limit_and_drops_what_was_longest_unused(replies, monkeypatch):
-    room = 3 * cache.SHELVES
+    room = 3 * cache.SUBFOLDERS
     monkeypatch.setenv("LOOKPLANGRAPH_REPLY_CACHE_MB", str(room * cache.BLOCK / 2**20))
     model = cache.CachedModel(ScriptedModel("ok"), "scripted")
     model.complete(HELLO)

@@ -1,7 +1,10 @@
 """Language and vision models, in this process or behind an OpenAI-compatible server.
 
-`base` has the `Model` protocol, and `load_model` makes one from a spec: in `local` or `server`,
-behind the reply `cache`. `vision` holds the networks of the embedded vision.
+Start at `base.py`, which has the `Model` protocol. `load_model` makes one from a spec, in `local/`
+or `server/`, and puts it behind the reply cache of `cache.py`.
+
+The embedded models are not chat models. `text_encoder.py` is the reader's network, and `vision/`
+has the vision's. Both are fetched by `download.py`, and run by `onnx_graph.py`.
 """
 
 from lookplangraph.errors import InputError, suggestion
@@ -31,7 +34,7 @@ DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def load_model(spec: str, *, base_url: str | None = None, cache: bool = True) -> Model:
-    """The model named `local:HUB_ID_OR_FOLDER` or `openai:NAME`; `base_url` is for the latter.
+    """Make the model named `local:HUB_ID_OR_FOLDER`, or `openai:NAME` at `base_url`.
 
     Nothing is loaded or contacted until a call misses the reply cache.
     """

@@ -1,4 +1,4 @@
-"""What every language or vision model offers, wherever it runs."""
+"""The interface of every language or vision model, and helpers that they share."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from lookplangraph.errors import InputError
 YES_OR_NO = ("Yes", "No")
 THINK, END_THINK = "<think>", "</think>"
 THINKING_TOKENS = 4096
-"""The further room that a reasoning model gets."""
+"""The extra tokens that a reasoning model gets for its thoughts."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """One call. Constraints hold only where the model allows them, so validate the reply."""
+    """One call to a model. Not every model can enforce the constraints, so check the reply."""
 
     messages: Sequence[Message]
     max_tokens: int = 256
@@ -43,7 +43,7 @@ class Request:
     """With `choices`: the reply may instead be JSON with a `reason`, then one as its `action`."""
 
     def messages_with_format(self) -> list[Message]:
-        """The messages, with the reply's format: no server shows a schema to its model.
+        """The messages with the schema written into them, since no server shows it to its model.
 
         It goes before any worked examples. A small model that reads it after them writes it back.
         """
@@ -51,10 +51,10 @@ class Request:
         if self.schema is None:
             return messages
         has_examples = any(message.role == "assistant" for message in messages)
-        at = 0 if has_examples and messages[0].role == "system" else -1
+        index = 0 if has_examples and messages[0].role == "system" else -1
         schema = json.dumps(self.schema, ensure_ascii=False)
-        wish = f"Reply with JSON alone, of this schema: {schema}"
-        messages[at] = replace(messages[at], text=f"{messages[at].text}\n\n{wish}")
+        instruction = f"Reply with JSON alone, of this schema: {schema}"
+        messages[index] = replace(messages[index], text=f"{messages[index].text}\n\n{instruction}")
         return messages
 
 
@@ -72,7 +72,7 @@ class Reply:
     """A server's content filter withheld the reply, which is then empty. It is never cached."""
 
     def __post_init__(self) -> None:
-        """Thoughts are never the answer, whichever model or cache a reply comes from."""
+        """Remove a reasoning model's thoughts, whichever model or cache the reply comes from."""
         object.__setattr__(self, "text", without_thoughts(self.text))
 
 
@@ -89,7 +89,7 @@ class Model(Protocol):
 
 @dataclass(frozen=True)
 class Answers:
-    """What an examiner makes of one image, whose tokens are counted once."""
+    """How likely a model finds each answer to some questions about one image."""
 
     shares: Sequence[Sequence[float]]
     """For each question, the probability of each option. A row sums to one."""
@@ -105,7 +105,7 @@ class Answers:
 
 @runtime_checkable
 class ScoringModel(Model, Protocol):
-    """A model whose probabilities can be read, as those of a `local:` model can."""
+    """A model that can give the probability of each possible answer, as a `local:` model can."""
 
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
@@ -118,7 +118,7 @@ class ScoringModel(Model, Protocol):
 
 
 def image_digest(image: Image) -> str:
-    """Equal for two images that a model cannot tell apart."""
+    """A hash of an image's size and pixels, for use as a key in a cache."""
     return hashlib.sha256(repr(image.size).encode() + image.convert("RGB").tobytes()).hexdigest()
 
 
@@ -133,11 +133,15 @@ def without_thoughts(text: str) -> str:
 
 def before_stop(text: str, stops: Sequence[str]) -> str:
     """The text up to the first of the stop strings."""
-    return text[: min((text.index(stop) for stop in stops if stop and stop in text), default=None)]
+    end = len(text)
+    for stop in stops:
+        if stop and stop in text:
+            end = min(end, text.index(stop))
+    return text[:end]
 
 
 def positive_setting(variable: str, default: float, unit: str) -> float:
-    """The number in an environment variable, or the default."""
+    """Read a number above zero from an environment variable, if that is set."""
     given = os.environ.get(variable) or default
     with suppress(ValueError):
         if 0 < float(given) < math.inf:

@@ -28,7 +28,7 @@ class Pin(NamedTuple):
 
     revision: str
     sha256: str
-    """That of its weights."""
+    """The digest of its weights."""
 
 
 PINS = {
@@ -52,13 +52,15 @@ PINS = {
 
 
 def fetch(hub_id_or_folder: str) -> Path:
-    """The folder of a model. It is downloaded once, with its size and progress on stderr.
+    """Find a model's folder, and download the model first if need be, with progress on stderr.
 
-    A cached copy is trusted if it matches its receipt. Any other may be half of a download, ours
-    or another program's, so the hub is asked what it lacks.
+    After a download we write a *receipt*, which lists each file's size. A cached copy is trusted if
+    it matches its receipt. Any other may be half of a download, ours or another program's, so the
+    hub is asked what it lacks.
     """
     name = hub_id_or_folder
-    if (folder := Path(name).expanduser()).is_dir():
+    folder = Path(name).expanduser()
+    if folder.is_dir():
         return folder
     if whole := downloaded(name):
         return whole
@@ -93,7 +95,7 @@ def snapshots(name: str) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def sha256_of(path: Path) -> str:
+def _sha256_of(path: Path) -> str:
     """The hexadecimal digest of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -107,7 +109,7 @@ def silence_libraries() -> None:
 
 
 def _receipt_path(snapshot: Path) -> Path:
-    """In the model's part of the hub's cache, so that it is copied and deleted with the model."""
+    """It is beside the model's files, so that it is copied and deleted with them."""
     return snapshot.parents[1] / f"lookplangraph-{snapshot.name}.json"
 
 
@@ -119,7 +121,7 @@ def _read_receipt(snapshot: Path) -> Sizes | None:
 
 
 def _check_weights(name: str, folder: Path) -> None:
-    if name in PINS and sha256_of(folder / WEIGHTS) != PINS[name].sha256:
+    if name in PINS and _sha256_of(folder / WEIGHTS) != PINS[name].sha256:
         raise SetupError(
             f"The weights of {name} are not those that this release was made with. Delete "
             f"{folder.parents[1]}, and download from a hub that has revision "
@@ -127,14 +129,16 @@ def _check_weights(name: str, folder: Path) -> None:
         )
 
 
-def _files(folder: Path) -> list[Path]:
-    return [file for file in folder.iterdir() if file.exists()]
-
-
 def _lacking(folder: Path | None, sizes: Sizes) -> list[str]:
     """The files that are missing or cut short."""
-    found = {file.name: file.stat().st_size for file in _files(folder)} if folder else {}
-    return [file for file, size in sizes.items() if found.get(file, -1) < size]
+    if folder is None:
+        return list(sizes)
+    lacking = []
+    for file, size in sizes.items():
+        path = folder / file
+        if not path.exists() or path.stat().st_size < size:
+            lacking.append(file)
+    return lacking
 
 
 def _listing(name: str, revision: str | None) -> Sizes:
@@ -171,9 +175,10 @@ def _download(name: str) -> Path:
     import huggingface_hub as hub
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    with explained(name):
+    with download_errors(name):
         revision, sizes = _offered(name)
-        if lacking := _lacking(next(iter(snapshots(name)), None), sizes):
+        cached = next(iter(snapshots(name)), None)
+        if lacking := _lacking(cached, sizes):
             megabytes = sum(sizes[file] for file in lacking) / 1e6
             print(f"Downloading {name} ({megabytes:,.0f} MB), needed only once.", file=sys.stderr)
         for file in sizes:
@@ -189,8 +194,8 @@ def _download(name: str) -> Path:
 
 
 @contextmanager
-def explained(name: str) -> Iterator[None]:
-    """Turns whatever goes wrong in the download of a model into an error for the user."""
+def download_errors(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong in the download of a model into an error for the user."""
     from huggingface_hub.errors import HFValidationError
 
     try:
@@ -221,9 +226,13 @@ def _progress_bar(shown: bool) -> type:
     """A bar of our own, since `silence_libraries` switches off the hub's."""
     from tqdm import tqdm
 
-    ours = {"disable": not shown, "desc": "", "mininterval": 0.2 if sys.stderr.isatty() else 10}
+    interval = 0.2 if sys.stderr.isatty() else 10  # A log file gets few lines.
 
-    def start(bar: Any, *args: Any, name: str = "", **options: Any) -> None:
-        tqdm.__init__(bar, *args, **options | ours)
+    class ProgressBar(tqdm):  # type: ignore[type-arg]
+        """Takes the arguments that the hub gives to its own bar."""
 
-    return type("Bar", (tqdm,), {"__init__": start})
+        def __init__(self, *args: Any, name: str = "", **options: Any) -> None:
+            options.update(disable=not shown, desc="", mininterval=interval)
+            super().__init__(*args, **options)
+
+    return ProgressBar

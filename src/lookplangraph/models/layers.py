@@ -1,6 +1,6 @@
-"""The few layers of the reader's and the matcher's heads.
+"""The small neural network layers that run in NumPy, such as the heads on a text encoder.
 
-They use only what NumPy and PyTorch share, so that reading and training run the same code.
+Most use only what NumPy and PyTorch share, so that training runs the same code.
 """
 
 from collections.abc import Mapping
@@ -16,26 +16,26 @@ Tensor = Any
 
 @dataclass
 class Layers:
-    """Named weights, and the array library that they belong to."""
+    """Applies layers by name. `xp` is the array library that the weights belong to."""
 
     weights: Mapping[str, Tensor]
     xp: ModuleType = np
 
     def dense(self, name: str, inputs: Tensor) -> Tensor:
-        """A fully connected layer, on the last axis."""
+        """Apply a fully connected layer to the last axis."""
         return inputs @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
     def rectified(self, name: str, inputs: Tensor) -> Tensor:
-        """A dense layer and a ReLU."""
+        """Apply a fully connected layer and then a ReLU."""
         return self.dense(name, inputs).clip(min=0)
 
     def joined(self, *parts: Tensor) -> Tensor:
-        """Side by side, along the last axis."""
+        """Concatenate along the last axis."""
         return self.xp.concatenate(parts, -1)
 
 
 def unit(vectors: Tensor) -> Tensor:
-    """Vectors scaled to length 1."""
+    """Scale each vector to length 1."""
     return vectors / ((vectors * vectors).sum(-1)[..., None] + 1e-9) ** 0.5
 
 
@@ -45,6 +45,12 @@ def mean_of(chosen: Tensor, vectors: Tensor) -> Tensor:
 
 
 def softmax(logits: Tensor) -> Tensor:
-    """Chances along the last axis, for NumPy arrays."""
+    """Turn logits into probabilities along the last axis, for NumPy arrays."""
     weights = np.exp(logits - logits.max(-1, keepdims=True))
     return weights / weights.sum(-1, keepdims=True)
+
+
+def gelu(inputs: Tensor) -> Tensor:
+    """The GELU activation by its tanh approximation, for NumPy arrays."""
+    curve = 0.7978846 * inputs * (1 + 0.044715 * inputs * inputs)
+    return inputs * (1 + np.tanh(curve)) / 2

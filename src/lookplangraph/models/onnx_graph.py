@@ -1,61 +1,92 @@
-"""Writes a transformer straight from its weights into an ONNX graph, and starts ONNX Runtime.
+"""Writes a transformer straight from its weights into an ONNX graph, and runs it on ONNX Runtime.
 
-Exporting one from torch and then quantising it takes ten times as long, and needs torch.
+Exporting one from PyTorch and then quantising it takes ten times as long, and needs PyTorch.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from lookplangraph.errors import SetupError
-from lookplangraph.paths import cache_folder
-
 Array = NDArray[Any]
+Activation = Literal["Gelu", "FastGelu", "QuickGelu"]
 
-GPU, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
-LEVELS = 63
-"""Weights get 7 bits, since AVX2 adds pairs of products in 16."""
-FUSED = "com.microsoft"
 INPUT = "tokens"
 """The one input of every graph: a batch of sequences of vectors."""
+_GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+_LARGEST_WEIGHT = 63
+"""Quantised weights get 7 bits, since AVX2 adds pairs of products in 16."""
+_FUSED = "com.microsoft"
+"""The set of operators that holds ONNX Runtime's fused ones, such as attention."""
 
 
-class Graph:
-    """An ONNX graph being written. Each method adds nodes, and returns the name of its result."""
+class TransformerGraph:
+    """Builds the ONNX graph of a transformer, one block at a time.
 
-    def __init__(self, *, int8: bool) -> None:
+    Each method adds the nodes of a block, and returns the name of its result. A layer is named as
+    in the model's weights, and `tensor` reads those. `epsilon` is that of the layer norms.
+    """
+
+    def __init__(self, tensor: Callable[[str], Array], epsilon: float, *, int8: bool) -> None:
         import onnx  # It is slow to import, and a prepared graph runs without it.
 
-        self._onnx, self._int8 = onnx, int8
-        versions = [self._onnx.helper.make_opsetid(*each) for each in (("", 17), (FUSED, 1))]
-        self._model = self._onnx.ModelProto(ir_version=8, opset_import=versions)
+        self._onnx = onnx
+        self._tensor = tensor
+        self._epsilon = epsilon
+        self._int8 = int8
+        operator_sets = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(_FUSED, 1)]
+        self._model = onnx.ModelProto(ir_version=8, opset_import=operator_sets)
 
-    def model(self, result: str) -> Any:
-        """The finished model, whose output is `result`."""
-        graph, described = self._model.graph, self._onnx.helper.make_tensor_value_info
-        graph.input.append(described(INPUT, self._onnx.TensorProto.FLOAT, [None] * 3))
-        graph.output.append(described(result, self._onnx.TensorProto.FLOAT, [None] * 3))
-        return self._model
+    def attention(
+        self, tokens: str, qkv: Sequence[str], output: str, heads: int, *, causal: bool = False
+    ) -> str:
+        """Add multi-head self-attention. `qkv` names the query, key and value layers."""
+        projected = [self._dense(layer, tokens) for layer in qkv]
+        options = {"domain": _FUSED, "num_heads": heads, "unidirectional": int(causal)}
+        return self._dense(output, self._node("MultiHeadAttention", *projected, **options))
 
-    def linear(self, inputs: str, weight: Array, bias: Array) -> str:
-        """A dense layer, whose weight has a row for each output."""
+    def feed_forward(self, tokens: str, widen: str, activation: Activation, narrow: str) -> str:
+        """Add two dense layers with an activation between them."""
+        wide = self._node(activation, self._dense(widen, tokens), domain=_FUSED)
+        return self._dense(narrow, wide)
+
+    def norm(self, layer: str, tokens: str) -> str:
+        """Add a layer normalisation."""
+        gain, bias = self._parameters(layer)
+        return self._node("LayerNormalization", tokens, gain, bias, epsilon=self._epsilon)
+
+    def add(self, first: str, second: str) -> str:
+        """Add the sum of two results, as in a residual connection."""
+        return self._node("Add", first, second)
+
+    def serialised(self, result: str) -> bytes:
+        """Finish the graph with `result` as its output, and return the bytes of its file."""
+        graph, describe = self._model.graph, self._onnx.helper.make_tensor_value_info
+        graph.input.append(describe(INPUT, self._onnx.TensorProto.FLOAT, [None] * 3))
+        graph.output.append(describe(result, self._onnx.TensorProto.FLOAT, [None] * 3))
+        return bytes(self._model.SerializeToString())
+
+    def _dense(self, layer: str, tokens: str) -> str:
+        """In int8, weights are quantised for each output, and inputs as the graph runs."""
+        weight, bias = self._parameters(layer)
         if not self._int8:
-            return self.node("Add", self.node("MatMul", inputs, weight.T), bias)
-        scales = np.abs(weight).max(axis=1) / LEVELS + 1e-12
+            return self._node("Add", self._node("MatMul", tokens, weight.T), bias)
+        scales = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT + 1e-12
         integers = np.rint(weight / scales[:, None]).astype(np.int8).T
         # A few tokens are far larger than the rest, and would take up the whole integer range.
-        peaks = self.node("ReduceMax", self.node("Abs", inputs), axes=[-1])
-        evened = self.node("Div", inputs, peaks)
-        product = self.node("DynamicQuantizeMatMul", evened, integers, scales, domain=FUSED)
-        return self.node("Add", self.node("Mul", product, peaks), bias)
+        peaks = self._node("ReduceMax", self._node("Abs", tokens), axes=[-1])
+        evened = self._node("Div", tokens, peaks)
+        product = self._node("DynamicQuantizeMatMul", evened, integers, scales, domain=_FUSED)
+        return self._node("Add", self._node("Mul", product, peaks), bias)
 
-    def node(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
-        """Any operator, on earlier results and on constants."""
+    def _parameters(self, layer: str) -> tuple[Array, Array]:
+        return self._tensor(f"{layer}.weight"), self._tensor(f"{layer}.bias")
+
+    def _node(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Add any operator. Its inputs are the names of earlier results, or constants."""
         graph = self._model.graph
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         result = f"result {len(graph.node)}"
@@ -68,50 +99,25 @@ class Graph:
         return str(constants[-1].name)
 
 
-class Runner:
-    """Runs a graph, on the processor unless `on_gpu`. Threads may share one."""
+class GraphRunner:
+    """Runs a graph's file, on the processor unless `on_gpu`. Threads may share one."""
 
-    def __init__(self, model: bytes | Path, *, on_gpu: bool = False) -> None:
+    def __init__(self, path: Path, *, on_gpu: bool = False) -> None:
         runtime = _runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = _threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = runtime.InferenceSession(model, options, [GPU, CPU] if on_gpu else [CPU])
+        providers = [_GPU, _CPU] if on_gpu else [_CPU]
+        self._session = runtime.InferenceSession(path, options, providers)
 
     def __call__(self, tokens: Array) -> Array:
-        """A batch of sequences of tokens, in and out."""
+        """Pass a batch of sequences of token vectors through the graph."""
         return np.asarray(self._session.run(None, {INPUT: tokens.astype(np.float32)})[0])
-
-
-def prepared(name: str, make: Callable[[], bytes]) -> Path:
-    """A file of the cache folder, which is made by the first process that needs it.
-
-    The name must change with whatever the content depends on.
-    """
-    path = cache_folder() / name
-    if path.exists():
-        return path
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                content = make()
-                with path.with_suffix(".part").open("wb") as draft:
-                    draft.write(content)
-                    draft.flush()
-                    os.fsync(draft.fileno())
-                path.with_suffix(".part").replace(path)
-    except OSError as error:
-        raise SetupError(
-            f"Could not prepare a model in {path.parent} ({error.strerror}). "
-            "Set LOOKPLANGRAPH_CACHE to a folder that can be written."
-        ) from error
-    return path
 
 
 def has_gpu() -> bool:
     """Whether ONNX Runtime has a GPU to run on."""
-    return GPU in _runtime().get_available_providers()
+    return _GPU in _runtime().get_available_providers()
 
 
 def _runtime() -> Any:
@@ -122,6 +128,6 @@ def _runtime() -> Any:
 
 
 def _threads() -> int:
-    """ONNX Runtime ignores the usual setting. Zero lets it choose."""
+    """Follow `OMP_NUM_THREADS`, which ONNX Runtime itself ignores. Zero lets it choose."""
     chosen = os.environ.get("OMP_NUM_THREADS", "")
     return int(chosen) if chosen.isdecimal() else 0

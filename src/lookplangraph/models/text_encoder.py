@@ -5,10 +5,12 @@ weights, and the weights of the heads that read its output. The first use merges
 them, and keeps the result in the cache folder.
 """
 
+import glob
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from tokenizers import Tokenizer
 
 from lookplangraph.errors import SetupError
 from lookplangraph.models.download import fetch
-from lookplangraph.models.onnx_graph import FUSED, INPUT, Array, Graph, Runner, prepared
+from lookplangraph.models.onnx_graph import INPUT, Array, GraphRunner, TransformerGraph
+from lookplangraph.models.prepared_files import HEX_DIGIT, prepared_file
 
 PIECES_PER_WORD = 4
 """Of a rare word, only so many pieces are read."""
@@ -37,10 +40,10 @@ class WordPieces:
         self._opening, self._closing = self._tokenizer.encode("").ids
 
     def __call__(self, words: Sequence[str]) -> Pieces:
-        inner = [self._of(word)[:PIECES_PER_WORD] or [self._closing] for word in words]
+        inner = [self._tokens_of(word)[:PIECES_PER_WORD] or [self._closing] for word in words]
         return [[self._opening], *inner, [self._closing]]
 
-    def _of(self, word: str) -> list[int]:
+    def _tokens_of(self, word: str) -> list[int]:
         stands_apart = word[:1].isalnum() and word != "n't"
         text = f" {word}" if stands_apart else word
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -60,12 +63,14 @@ class TextEncoder:
         self._learnt = set(self._adapter.keys())
         is_roberta = self._config["model_type"] == "roberta"
         self._prefix = "roberta." if is_roberta else ""
-        first_position = 2 if is_roberta else 0
+        first_position = 2 if is_roberta else 0  # RoBERTa keeps two positions for padding.
         self._positions = self._weight("embeddings.position_embeddings.weight")[first_position:]
         self._positions += self._weight("embeddings.token_type_embeddings.weight")[0]
         self._pieces = WordPieces(folder)
         digest = hashlib.sha256(folder.name.encode() + adapter.read_bytes()).hexdigest()[:16]
-        self._run = Runner(prepared(f"encoders/{adapter.stem}-{digest}.onnx", self._layers))
+        any_version = f"encoders/{glob.escape(adapter.stem)}-{HEX_DIGIT * len(digest)}.onnx"
+        path = prepared_file(f"encoders/{adapter.stem}-{digest}.onnx", self._graph, any_version)
+        self._run = GraphRunner(path)
         heads = (name for name in self._learnt if name.startswith("heads."))
         self.heads = {name.removeprefix("heads."): self._weight(name) for name in heads}
         """The weights of the heads, by name."""
@@ -73,24 +78,25 @@ class TextEncoder:
         self._published = _opened(folder / "model.safetensors")
 
     def __call__(self, texts: Sequence[Sequence[str]]) -> list[Array]:
-        """For each text, a row for each of its words, between one for each mark."""
+        """Give each text a row for its opening mark, each of its words, and its closing mark."""
         pieces = [self._pieces(words) for words in texts]
         by_length = defaultdict(list)
-        for at, text in enumerate(pieces):
-            by_length[sum(map(len, text))].append(at)
+        for index, text in enumerate(pieces):
+            by_length[sum(map(len, text))].append(index)
         vectors: dict[int, Array] = {}
         for group in by_length.values():  # Texts of one length need no padding.
             for start in range(0, len(group), _BATCH):
                 batch = group[start : start + _BATCH]
-                hidden = self._run(np.stack([self._embedded(pieces[at]) for at in batch]))
-                for at, tokens in zip(batch, hidden, strict=True):
-                    vectors[at] = _word_means(tokens, pieces[at])
-        return [vectors[at] for at in range(len(texts))]
+                hidden = self._run(np.stack([self._embedded(pieces[index]) for index in batch]))
+                for index, tokens in zip(batch, hidden, strict=True):
+                    vectors[index] = _word_means(tokens, pieces[index])
+        return [vectors[index] for index in range(len(texts))]
 
     def _embedded(self, pieces: Pieces) -> Array:
         """The table of tokens is large, so only the rows that are needed are read."""
         table = self._published.get_slice(f"{self._prefix}embeddings.word_embeddings.weight")
-        rows = np.concatenate([table[token : token + 1] for word in pieces for token in word])
+        tokens = chain.from_iterable(pieces)
+        rows = np.concatenate([table[token : token + 1] for token in tokens])
         return np.asarray(rows + self._positions[: len(rows)])
 
     def _weight(self, name: str) -> Array:
@@ -102,34 +108,20 @@ class TextEncoder:
             weight += self._weight(f"{name}.up") @ self._weight(f"{name}.down")
         return weight
 
-    def _layers(self) -> bytes:
-        """The merged and quantised layers, as an ONNX model."""
-        graph, config = Graph(int8=True), self._config
-
-        def linear(name: str, inputs: str) -> str:
-            weight, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
-            return graph.linear(inputs, weight, bias)
-
-        def norm(name: str, inputs: str) -> str:
-            gain, bias = (self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
-            epsilon = config["layer_norm_eps"]
-            return graph.node("LayerNormalization", inputs, gain, bias, epsilon=epsilon)
-
-        def added(name: str, inputs: str, residual: str) -> str:
-            return norm(name, graph.node("Add", linear(f"{name}.dense", inputs), residual))
-
-        tokens, heads = norm("embeddings", INPUT), config["num_attention_heads"]
-        for number in range(config["num_hidden_layers"]):
+    def _graph(self) -> Iterator[bytes]:
+        """As in BERT, each block's output is added to the tokens, and the sum is normalised."""
+        graph = TransformerGraph(self._weight, self._config["layer_norm_eps"], int8=True)
+        heads = self._config["num_attention_heads"]
+        tokens = graph.norm("embeddings.LayerNorm", INPUT)
+        for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
-            parts = [
-                linear(f"{layer}.attention.self.{part}", tokens)
-                for part in ("query", "key", "value")
-            ]
-            mixed = graph.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=heads)
-            tokens = added(f"{layer}.attention.output", mixed, tokens)
-            wide = graph.node("Gelu", linear(f"{layer}.intermediate.dense", tokens), domain=FUSED)
-            tokens = added(f"{layer}.output", wide, tokens)
-        return bytes(graph.model(tokens).SerializeToString())
+            qkv = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+            change = graph.attention(tokens, qkv, f"{layer}.attention.output.dense", heads)
+            tokens = graph.norm(f"{layer}.attention.output.LayerNorm", graph.add(change, tokens))
+            widen, narrow = f"{layer}.intermediate.dense", f"{layer}.output.dense"
+            change = graph.feed_forward(tokens, widen, "Gelu", narrow)
+            tokens = graph.norm(f"{layer}.output.LayerNorm", graph.add(change, tokens))
+        yield graph.serialised(tokens)
 
 
 def _opened(path: Path) -> Any:
@@ -137,6 +129,7 @@ def _opened(path: Path) -> Any:
 
 
 def _word_means(tokens: Array, pieces: Pieces) -> Array:
+    """Average the vectors of each word's tokens."""
     counts = np.array([len(word) for word in pieces])
     sums = np.add.reduceat(tokens, counts.cumsum() - counts)
     return np.asarray(sums / counts[:, None], np.float32)

@@ -7,7 +7,7 @@ from lookplangraph.models.base import Answers, Model, Reply, Request
 
 @dataclass
 class Usage:
-    """Tokens are the language model's; the vision model's are kept apart."""
+    """The calls and tokens that an episode has used. The vision model's are counted apart."""
 
     lm_calls: int = 0
     prompt_tokens: int = 0
@@ -17,34 +17,38 @@ class Usage:
     cached_calls: int = 0
 
     def count_language(self, reply: Reply) -> None:
+        """Count one call to the language model."""
         self.lm_calls += 1
         self.prompt_tokens += reply.prompt_tokens
         self.completion_tokens += reply.completion_tokens
         self.cached_calls += reply.cached
 
     def count_vision(self, reply: Reply | Answers) -> None:
+        """Count one call to a vision-language model."""
         self.vlm_calls += 1
         self.vlm_tokens += reply.prompt_tokens + reply.completion_tokens
         self.cached_calls += reply.cached
 
     def count_pass(self, tokens: int) -> None:
-        """One picture or close-up through a network of the embedded vision."""
+        """Count one pass of a picture or a close-up through a network of the embedded vision."""
         self.vlm_calls += 1
         self.vlm_tokens += tokens
 
 
 @dataclass
 class MeteredModel:
-    """A language model whose every call is counted."""
+    """Wraps a language model, and counts its every call in a `Usage`."""
 
     model: Model
     usage: Usage
 
     @property
     def name(self) -> str:
+        """The spec of the model that is wrapped."""
         return self.model.name
 
     def complete(self, request: Request) -> Reply:
+        """Pass a request on, and count its reply."""
         reply = self.model.complete(request)
         self.usage.count_language(reply)
         return reply

@@ -1,7 +1,8 @@
-"""Hugging Face chat and vision models in this process, run by transformers.
+"""Hugging Face chat and vision models that run in this process, with transformers.
 
-`LocalModel` needs no torch until its first call. `checkpoint` then loads a `decoder`, which turns
-a request into tokens with the `chat_template`, and has the `network` continue them.
+`LocalModel` needs no PyTorch until its first call, when `checkpoint.py` loads the weights. Then
+`decoder.py` answers each request: `chat_template.py` turns it into tokens, and `network.py`
+continues them.
 """
 
 import os
@@ -21,18 +22,19 @@ if TYPE_CHECKING:
 
 NUMBER_FORMATS = ("auto", "float32", "bfloat16", "float16", "int8")
 
-_loading = threading.Lock()  # transformers changes global state while it builds a model
+_loading = threading.Lock()  # transformers changes global state while it builds a model.
 
 
 class LocalModel:
-    """A chat model, which may also read pictures. It answers one request at a time."""
+    """The model of a `local:` spec, which may also read pictures. It takes one call at a time."""
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._numbers = os.environ.get("LOOKPLANGRAPH_NUMBER_FORMAT", "").strip().lower() or "auto"
-        if self._numbers not in NUMBER_FORMATS:
+        chosen = os.environ.get("LOOKPLANGRAPH_NUMBER_FORMAT", "")
+        self._number_format = chosen.strip().lower() or "auto"
+        if self._number_format not in NUMBER_FORMATS:
             raise InputError(
-                f"LOOKPLANGRAPH_NUMBER_FORMAT is {self._numbers!r}; "
+                f"LOOKPLANGRAPH_NUMBER_FORMAT is {self._number_format!r}; "
                 f"it must be one of {', '.join(NUMBER_FORMATS)}."
             )
         self._decoder: Decoder | None = None
@@ -40,6 +42,7 @@ class LocalModel:
 
     @property
     def name(self) -> str:
+        """The model's spec."""
         return f"local:{self._source}"
 
     @property
@@ -48,15 +51,17 @@ class LocalModel:
         folder = Path(self._source).expanduser()
         files = sorted(file for file in folder.glob("*") if file.is_file())
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return repr((self.name, self._numbers, stamps))
+        return repr((self.name, self._number_format, stamps))
 
     def complete(self, request: Request) -> Reply:
+        """Reply to a request. The first call loads the model, and may download it."""
         with self._answering:
             return self._loaded().complete(request)
 
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str] = YES_OR_NO
     ) -> Answers:
+        """Give the probability of each option, for each question about an image."""
         if not questions:
             return Answers([])
         with self._answering:
@@ -69,5 +74,5 @@ class LocalModel:
                 require("transformers", "local")
                 from lookplangraph.models.local.checkpoint import load
 
-                self._decoder = load(self._source, fetch(self._source), self._numbers)
+                self._decoder = load(self._source, fetch(self._source), self._number_format)
         return self._decoder

@@ -11,12 +11,13 @@ from PIL.Image import Image
 from lookplangraph.errors import SetupError
 from lookplangraph.models.base import END_THINK, THINK, Message, image_digest
 
-_CUT = "\ue000cut\ue000"  # marks the end of the last image in a rendered chat
+_CUT = "\ue000cut\ue000"
+"""Marks the end of the last image in a rendered chat."""
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
 @dataclass(frozen=True)
-class Visual:
+class ImagePrefix:
     """The start of a prompt, up to the end of its last image. It is read in one piece."""
 
     key: tuple[str, ...]
@@ -26,23 +27,31 @@ class Visual:
 
 @dataclass(frozen=True)
 class Prompt:
-    """A conversation as the network reads it."""
+    """A conversation as tokens, ready for the network to continue."""
 
     tokens: list[int]
-    visual: Visual | None = None
+    image_prefix: ImagePrefix | None = None
     reply_lead: str = ""
     """What the template puts between the prompt and a reply's first word."""
 
     def followed_by(self, tokens: Sequence[int]) -> "Prompt":
+        """The same prompt with more tokens at its end."""
         return replace(self, tokens=[*self.tokens, *tokens])
 
     def shared_with(self, other: "Prompt") -> int:
-        """How many leading tokens mean the same in both. All images have the same tokens."""
-        if (self.visual and self.visual.key) != (other.visual and other.visual.key):
+        """Count the leading tokens that two prompts share.
+
+        Every image has the same placeholder tokens, so prompts with different images share none.
+        """
+        if self._images_key() != other._images_key():
             return 0
-        pairs = enumerate(zip(self.tokens, other.tokens, strict=False))
-        shortest = min(len(self.tokens), len(other.tokens))
-        return next((index for index, (mine, theirs) in pairs if mine != theirs), shortest)
+        for index, (mine, theirs) in enumerate(zip(self.tokens, other.tokens, strict=False)):
+            if mine != theirs:
+                return index
+        return min(len(self.tokens), len(other.tokens))
+
+    def _images_key(self) -> tuple[str, ...] | None:
+        return self.image_prefix.key if self.image_prefix else None
 
 
 class ChatTemplate:
@@ -54,16 +63,20 @@ class ChatTemplate:
         self._processor = processor
         self._sees = hasattr(processor, "image_processor")
         if self._sees and hasattr(processor.image_processor, "do_image_splitting"):
-            processor.image_processor.do_image_splitting = False  # up to 17 times the work
-        added = self.tokenizer.added_tokens_decoder.values()
-        specials = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
+            processor.image_processor.do_image_splitting = False  # It is up to 17 times the work.
+        specials = set(self.tokenizer.all_special_tokens)
+        for token in self.tokenizer.added_tokens_decoder.values():
+            if token.special:
+                specials.add(token.content)
         starts = (f"{re.escape(word[0])}(?={re.escape(word[1:])})" for word in specials if word)
         self._special_start = re.compile("|".join(starts) or "(?!)")
+        """Matches the first character of each special token."""
         self._controls = set(self.tokenizer.convert_tokens_to_ids([*specials - {THINK, END_THINK}]))
-        self._last_visual: Visual | None = None
+        self._last_image_prefix: ImagePrefix | None = None
         self._has_system_role = self._shows_system_text()
 
     def prompt(self, messages: Sequence[Message]) -> Prompt:
+        """Render a conversation, up to the point where the model's reply begins."""
         images = [image for message in messages for image in message.images]
         if images and not self._sees:
             raise SetupError(f"The model {self.name} reads text only, and cannot look at pictures.")
@@ -77,11 +90,14 @@ class ChatTemplate:
             head, _, tail = self._render(messages).rpartition(_CUT)
         except TemplateError as error:
             raise SetupError(f"The chat template of {self.name} refuses a chat: {error}") from None
-        if tail.rstrip().endswith(THINK):  # the template has no other way to turn thinking off
+        if tail.rstrip().endswith(THINK):  # The template has no other way to turn thinking off.
             tail += f"\n{END_THINK}\n\n"
         lead = " " if tail.endswith(":") else ""
-        visual = self._visual(head, images) if images else None
-        return Prompt((visual.tokens if visual else []) + self.encode([tail])[0], visual, lead)
+        [tokens] = self.encode([tail])
+        if not images:
+            return Prompt(tokens, reply_lead=lead)
+        prefix = self._image_prefix(head, images)
+        return Prompt(prefix.tokens + tokens, prefix, lead)
 
     def spell(self, replies: Sequence[str], prompt: Prompt) -> list[list[int]]:
         """The tokens with which the model would write each of the replies."""
@@ -93,11 +109,13 @@ class ChatTemplate:
         return replace(prompt.followed_by(tokens), reply_lead="")
 
     def encode(self, texts: list[str]) -> list[list[int]]:
+        """Tokenise each text, without adding special tokens."""
         return list(self.tokenizer(texts, add_special_tokens=False)["input_ids"])
 
     def decode(self, tokens: Sequence[int]) -> str:
-        """Control tokens are left out, but for the tags that set thoughts apart."""
-        return str(self.tokenizer.decode([t for t in tokens if t not in self._controls]))
+        """Turn tokens into text. Control tokens are left out, but for the tags around thoughts."""
+        shown = [token for token in tokens if token not in self._controls]
+        return str(self.tokenizer.decode(shown))
 
     def _as_text(self, text: str) -> str:
         """Break up whatever would be read as a control token, such as the end of a turn."""
@@ -114,10 +132,8 @@ class ChatTemplate:
     def _content(self, message: Message) -> str | list[dict[str, str]]:
         if not self._sees:
             return message.text
-        return [
-            *({"type": "image"} for _ in message.images),
-            {"type": "text", "text": message.text},
-        ]
+        images = [{"type": "image"} for _ in message.images]
+        return [*images, {"type": "text", "text": message.text}]
 
     def _shows_system_text(self) -> bool:
         try:
@@ -125,9 +141,9 @@ class ChatTemplate:
         except TemplateError:
             return False
 
-    def _visual(self, text: str, images: Sequence[Image]) -> Visual:
+    def _image_prefix(self, text: str, images: Sequence[Image]) -> ImagePrefix:
         key = (text, *map(image_digest, images))
-        if self._last_visual is None or self._last_visual.key != key:
+        if self._last_image_prefix is None or self._last_image_prefix.key != key:
             inputs = self._processor(
                 text=[text],
                 images=[[image.convert("RGB") for image in images]],
@@ -135,12 +151,13 @@ class ChatTemplate:
                 return_tensors="pt",
             )
             inputs.pop("attention_mask", None)
-            self._last_visual = Visual(key, inputs.pop("input_ids")[0].tolist(), inputs)
-        return self._last_visual
+            self._last_image_prefix = ImagePrefix(key, inputs.pop("input_ids")[0].tolist(), inputs)
+        return self._last_image_prefix
 
 
 def _without_system_role(messages: Sequence[Message]) -> list[Message]:
     """The same chat, with the system's words at the start of its first turn."""
     system = [message.text for message in messages if message.role == "system"]
-    first, *rest = [m for m in messages if m.role != "system"] or [Message("user", "")]
+    turns = [message for message in messages if message.role != "system"]
+    first, *rest = turns or [Message("user", "")]
     return [replace(first, text="\n\n".join([*system, first.text])), *rest]

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from PIL.Image import Image
@@ -38,6 +39,7 @@ class Decoder:
     context: int
 
     def complete(self, request: Request) -> Reply:
+        """Reply with one of the request's choices if it has any, and otherwise with free text."""
         prompt = self.template.prompt(request.messages_with_format())
         if request.choices and request.reasoned:
             return self._reason_and_choose(prompt, request.choices)
@@ -48,30 +50,42 @@ class Decoder:
     def probabilities(
         self, image: Image, questions: Sequence[str], options: Sequence[str]
     ) -> Answers:
+        """Score the options for each question, by the logits of the token that tells them apart."""
         prompts = [self.template.prompt([Message("user", text, [image])]) for text in questions]
-        lead, telling = self._telling_tokens(options, prompts[0])
+        lead, distinguishing = self._distinguishing_tokens(options, prompts[0])
         prompts = [prompt.followed_by(lead) for prompt in prompts]
         self._check_room(max(prompts, key=lambda prompt: len(prompt.tokens)), 1)
         logits = torch.stack([self.network.logits(prompt) for prompt in prompts])
-        scores = torch.stack([logits[:, tokens].logsumexp(1) for tokens in telling], dim=1)
-        repeated = sum(len(prompt.visual.tokens) for prompt in prompts[1:] if prompt.visual)
+        scores = torch.stack([logits[:, tokens].logsumexp(1) for tokens in distinguishing], dim=1)
+        # The image is read once, however many questions there are.
+        repeated = sum(
+            len(prompt.image_prefix.tokens) for prompt in prompts[1:] if prompt.image_prefix
+        )
         read = sum(len(prompt.tokens) for prompt in prompts) - repeated
         return Answers(scores.softmax(1).tolist(), read, len(prompts))
 
-    def _telling_tokens(
+    def _distinguishing_tokens(
         self, options: Sequence[str], prompt: Prompt
     ) -> tuple[list[int], list[list[int]]]:
-        """The tokens that start every option, then those that mark each, in either case."""
-        spelt = [self.template.spell([o.lower(), o.capitalize()], prompt) for o in options]
-        every = [tokens for variants in spelt for tokens in variants]
+        """Find the tokens that start every option, and for each option those that can come next.
+
+        An option may be written in lower case or with a capital.
+        """
+        spelt = []
+        for option in options:
+            spelt.append(self.template.spell([option.lower(), option.capitalize()], prompt))
+        every = list(chain.from_iterable(spelt))
         shared = min(Prompt(every[0]).shared_with(Prompt(tokens[:-1])) for tokens in every)
-        telling = [sorted({tokens[shared] for tokens in variants}) for variants in spelt]
-        if len(set().union(*telling)) < sum(map(len, telling)):
+        distinguishing = []
+        for variants in spelt:
+            distinguishing.append(sorted({tokens[shared] for tokens in variants}))
+        all_tokens = list(chain.from_iterable(distinguishing))
+        if len(set(all_tokens)) < len(all_tokens):
             raise ValueError(f"One token does not tell these options apart: {options}")
-        return every[0][:shared], telling
+        return every[0][:shared], distinguishing
 
     def _write(self, prompt: Prompt, max_tokens: int, stops: Sequence[str]) -> Reply:
-        """A model that thinks gets more room, and no stop applies to its thoughts."""
+        """Write free text. A model that thinks gets more room, and its thoughts are not stopped."""
 
         def answer(written: list[int]) -> str:
             return without_thoughts(self.template.decode(written)).lstrip()
@@ -87,7 +101,8 @@ class Decoder:
         self._check_room(prompt, 1)
         limit = min(max_tokens + THINKING_TOKENS, self._room(prompt))
         written = self.network.write(prompt, limit, is_over)
-        text = before_stop(answer([t for t in written if t not in self.end_tokens]), stops).strip()
+        without_end = [token for token in written if token not in self.end_tokens]
+        text = before_stop(answer(without_end), stops).strip()
         return Reply(text, len(prompt.tokens), len(written), truncated=not is_finished(written))
 
     def _reason_and_choose(self, prompt: Prompt, choices: Sequence[str]) -> Reply:
@@ -106,20 +121,21 @@ class Decoder:
         spellings = map(tuple, self.template.spell(choices, prompt))
         choice_of = dict(zip(spellings, choices, strict=True))
         self._check_room(prompt, max(map(len, choice_of)))
-        left, depth = list(choice_of), 0
-        while len(left) > 1:
+        candidates, depth = list(choice_of), 0
+        while len(candidates) > 1:
             branches = defaultdict(list)
-            for tokens in left:
-                for token in tokens[depth : depth + 1] or self.end_tokens:
+            for tokens in candidates:
+                following = [tokens[depth]] if depth < len(tokens) else self.end_tokens
+                for token in following:
                     branches[token].append(tokens)
             if len(branches) > 1:
-                logits = self.network.logits(prompt.followed_by(left[0][:depth]))
+                logits = self.network.logits(prompt.followed_by(candidates[0][:depth]))
                 allowed = sorted(branches)
-                left = branches[allowed[int(logits[allowed].argmax())]]
+                candidates = branches[allowed[int(logits[allowed].argmax())]]
             else:
-                [left] = branches.values()
+                [candidates] = branches.values()
             depth += 1
-        return Reply(choice_of[left[0]], len(prompt.tokens), len(left[0]))
+        return Reply(choice_of[candidates[0]], len(prompt.tokens), len(candidates[0]))
 
     def _room(self, prompt: Prompt) -> int:
         return self.context - len(prompt.tokens)
@@ -133,7 +149,7 @@ class Decoder:
 
 
 def is_stuck(reply: Sequence[int]) -> bool:
-    """Whether it ends with one passage over and over. Greedy decoding seldom leaves such a loop."""
+    """Whether a reply ends with one passage over and over, which greedy decoding seldom leaves."""
     for period in range(1, len(reply) // LOOP_ROUNDS + 1):
         span = max(LOOP_TOKENS, LOOP_ROUNDS * period)
         ending = range(-span, -period)

@@ -1,4 +1,4 @@
-"""Runs a transformers network, which reads only what a prompt does not share with the last one."""
+"""Runs a transformers network, and reuses its key-value cache from one prompt to the next."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ _NOTHING = Prompt([])
 
 
 class Network:
-    """Runs a transformers model, and keeps its cache of the tokens that it has read."""
+    """Runs a model, reading only the tokens that a prompt does not share with the last one."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -27,7 +27,7 @@ class Network:
 
     @torch.no_grad()
     def logits(self, prompt: Prompt) -> torch.Tensor:
-        """The scores of the token that follows."""
+        """Score every token that could follow the prompt."""
         known = self._rewind(prompt)
         logits = self._feed(prompt.tokens[known:])
         self._read = prompt
@@ -35,7 +35,7 @@ class Network:
 
     @torch.no_grad()
     def write(self, prompt: Prompt, limit: int, is_over: Callable[[list[int]], bool]) -> list[int]:
-        """The likeliest tokens, one after another, until the limit or until they are over."""
+        """Write the likeliest token again and again, up to the limit or until `is_over`."""
         self._rewind(prompt)
         start = len(prompt.tokens)
         tokens = torch.tensor([prompt.tokens], device=self._model.device)
@@ -43,31 +43,33 @@ class Network:
         def stop(so_far: torch.Tensor, scores: object) -> bool:
             return is_over(so_far[0, start:].tolist())
 
+        cache = {} if self._cache is None else {self._cache_name: self._cache}
         output = self._model.generate(
             input_ids=tokens,
             attention_mask=torch.ones_like(tokens),
             max_new_tokens=limit,
             stopping_criteria=[stop],
             return_dict_in_generate=True,
-            **({} if self._cache is None else {self._cache_name: self._cache}),
+            **cache,
         )
         written: list[int] = output.sequences[0, start:].tolist()
         self._cache = getattr(output, self._cache_name, None)
-        self._read = prompt.followed_by(written[:-1])  # the last is written, but not yet read
+        self._read = prompt.followed_by(written[:-1])  # The last has not been read yet.
         return written
 
     def _rewind(self, prompt: Prompt) -> int:
-        """Leave in the cache a start of the prompt, images included. Returns its length."""
+        """Cut the cache back to what it shares with the prompt, and return that length."""
         known = min(prompt.shared_with(self._read), len(prompt.tokens) - 1)
         surplus = len(self._read.tokens) - known
-        self._read = _NOTHING  # so that a pass that fails leaves nothing to reuse
-        if not known or self._cache is None or (surplus and not _can_crop(self._cache)):
+        self._read = _NOTHING  # A pass that fails must leave nothing to reuse.
+        is_usable = self._cache is not None and (not surplus or _can_crop(self._cache))
+        if not known or not is_usable:
             self._cache, known = None, 0
         elif surplus:
             self._cache.crop(-surplus)
-        if prompt.visual and not known:
-            self._feed(prompt.visual.tokens, **prompt.visual.inputs)
-            return len(prompt.visual.tokens)
+        if prompt.image_prefix and not known:
+            self._feed(prompt.image_prefix.tokens, **prompt.image_prefix.inputs)
+            return len(prompt.image_prefix.tokens)
         return known
 
     def _feed(self, tokens: Sequence[int], **inputs: Any) -> torch.Tensor:

@@ -16,8 +16,10 @@ from lookplangraph.models.server.endpoint import Endpoint, quote
 
 TRIES = 4
 DEFAULT_TIMEOUT = 180
-CONNECT_SECONDS = 5  # a server that is up accepts at once, however slow its model
-PAUSE_SECONDS = 0.25  # longer by this much before each new try
+CONNECT_SECONDS = 5
+"""A server that is up accepts a connection at once, however slow its model is."""
+PAUSE_SECONDS = 0.25
+"""The pause grows by this much before each new try."""
 
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
@@ -43,21 +45,21 @@ class ResponseMessage(BaseModel):
 
 
 class ResponseChoice(BaseModel):
-    """One of a reply's `choices`."""
+    """One of a response's `choices`. We ask for only one."""
 
     message: ResponseMessage = ResponseMessage()
     finish_reason: str | None = None
 
 
 class TokenCounts(BaseModel):
-    """A reply's `usage`."""
+    """The tokens that a server says it read and wrote."""
 
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
 class Completion(BaseModel):
-    """The little that we need of a response. The SDK's own types are not validated."""
+    """The parts of a server's response that we use. The SDK does not validate its own types."""
 
     choices: list[ResponseChoice] = Field(min_length=1)
     usage: TokenCounts | None = None
@@ -65,25 +67,33 @@ class Completion(BaseModel):
 
     @property
     def text(self) -> str:
-        said = ResponseMessage() if self.was_filtered else self.choices[0].message
-        content = said.content or said.refusal or ""
-        return content if isinstance(content, str) else "".join(part.text for part in content)
+        """What the model wrote, or its refusal. A filtered reply is empty."""
+        if self.was_filtered:
+            return ""
+        message = self.choices[0].message
+        content = message.content or message.refusal or ""
+        if isinstance(content, str):
+            return content
+        return "".join(part.text for part in content)
 
     @property
     def was_cut(self) -> bool:
+        """Whether the reply reached the limit on its tokens."""
         return self.choices[0].finish_reason == "length"
 
     @property
     def was_filtered(self) -> bool:
+        """Whether the server's content filter withheld the reply."""
         return self.choices[0].finish_reason == "content_filter"
 
     @property
     def failed(self) -> bool:
-        """Some gateways answer 200 when the model behind them has failed."""
+        """Whether the model failed. Some gateways report that with the status 200."""
         return self.choices[0].finish_reason == "error"
 
     @property
     def tokens(self) -> TokenCounts:
+        """The server's counts of tokens, which are None if it gave none."""
         return self.usage or TokenCounts()
 
 
@@ -105,7 +115,7 @@ class Connection:
         self._timeout = positive_setting("LOOKPLANGRAPH_TIMEOUT", DEFAULT_TIMEOUT, "seconds")
 
     def send(self, body: Mapping[str, Any]) -> Completion:
-        """The SDK retries lost connections, 429 and 5xx. Any other fault is retried here."""
+        """Send a chat request. The SDK retries lost connections, 429 and 5xx; we retry the rest."""
         create = self._client.chat.completions.with_raw_response.create
         completion = None
         for attempt in range(TRIES):
@@ -164,7 +174,9 @@ class Connection:
         if not isinstance(error, openai.APIStatusError):
             return SetupError(f"{self._server} cannot be reached. Is it running?")
         status, body = error.status_code, error.body
-        words = str(body.get("message", body) if isinstance(body, dict) else body or "")
+        words = str(body or "")
+        if isinstance(body, dict):
+            words = str(body.get("message", body))
         detail = f"(HTTP {status}): {quote(words) or 'no reason given'}"
         if status == 413 or (status != 429 and _TOO_LONG.search(f"{error.code} {words}")):
             return ContextOverflowError(f"The prompt is too long for {self._model} {detail}")

@@ -10,14 +10,16 @@ from lookplangraph.errors import InputError
 
 _OPENAI = "https://api.openai.com/v1"
 _HTTP_LOGGERS = ("httpx", "httpx2", "httpcore.http11", "httpcore2.http11", "openai._base_client")
-_SHORTEST_KEY = 8  # shorter ones are placeholders such as "ollama", and may be ordinary words
+_SHORTEST_KEY = 8
+"""Shorter keys are placeholders such as "ollama", which may also be ordinary words."""
 _KEY_IN_PATH = 20
+"""A part of an address's path that is this long is taken to be a key."""
 
 _secrets: frozenset[str] = frozenset()
 
 
 class Endpoint:
-    """A server's address and key, once they have been checked."""
+    """Checks a server's address and key, and registers their secret parts with `redact`."""
 
     def __init__(self, base_url: str | None) -> None:
         given = (base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()
@@ -36,13 +38,16 @@ class Endpoint:
         self.needs_key = not given
         if not (self.key.isascii() and self.key.isprintable()):
             raise InputError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
-        login = [unquote(part or "") for part in (parts.username, parts.password)]
-        basic = base64.b64encode(":".join(login).encode()).decode() if any(login) else ""
-        self.headers = {"Authorization": f"Basic {basic}"} if basic else {}
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        basic = ""
+        self.headers = {}
+        if user or password:
+            basic = base64.b64encode(f"{user}:{password}".encode()).decode()
+            self.headers["Authorization"] = f"Basic {basic}"
         _keep_secret(
             self.key,
             basic,
-            login[1] or login[0],
+            password or user,
             *self.query.values(),
             *re.findall("=([^&]+)", parts.query),
             *(segment for segment in parts.path.split("/") if len(segment) >= _KEY_IN_PATH),
@@ -50,7 +55,7 @@ class Endpoint:
 
 
 def redact(text: str, shortest: int = _SHORTEST_KEY) -> str:
-    """A text without any key that has been in use."""
+    """Replace every key that has been in use by `[secret]`."""
     for secret in sorted(_secrets, key=len, reverse=True):
         if len(secret) >= shortest:
             text = text.replace(secret, "[secret]")
@@ -58,9 +63,10 @@ def redact(text: str, shortest: int = _SHORTEST_KEY) -> str:
 
 
 def quote(text: str) -> str:
-    """A server's words made fit for a message: one short line, with no key and no escape code."""
+    """Make a server's words fit for a message: one short line, with no key or escape code."""
     text = re.sub(r"\bsk-[\w*.-]+", "[secret]", redact(text, shortest=4))
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:300]
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split())[:300]
 
 
 def _keep_secret(*secrets: str) -> None:
@@ -72,5 +78,5 @@ def _keep_secret(*secrets: str) -> None:
 
 def _redact_record(record: logging.LogRecord) -> bool:
     record.msg, record.args = redact(record.getMessage(), shortest=4), ()
-    record.exc_info = None  # the SDK logs whole exceptions, addresses included
+    record.exc_info = None  # The SDK logs whole exceptions, addresses included.
     return True

@@ -1,4 +1,4 @@
-"""A model's vectors for captions.
+"""Stores a model's vectors for captions, such as "a photo of a mug".
 
 Those of the built-in names come with the package: `scripts/embed_captions.py` writes them. Any
 other is computed once, and kept in the cache folder.
@@ -14,33 +14,35 @@ import numpy as np
 
 from lookplangraph.errors import SetupError
 from lookplangraph.models.download import PINS
-from lookplangraph.models.onnx_graph import prepared
-from lookplangraph.models.vision.weights import Array
+from lookplangraph.models.onnx_graph import Array
+from lookplangraph.models.prepared_files import prepared_file
 from lookplangraph.paths import cache_folder
 
 
 class Embedder(Protocol):
-    """A pinned model with a text tower."""
+    """A pinned model that can turn captions into vectors."""
 
     source: str
 
     def embed(self, captions: Sequence[str]) -> Array:
-        """A row for each caption. The tower is loaded for this one call."""
+        """Compute a row for each caption. The text tower is loaded for this one call."""
 
 
 class Captions:
     """Looks up the vectors of captions, and runs the model only for those that it has never met."""
 
     def __init__(self, model: Embedder) -> None:
-        self._model, self._digest = model, PINS[model.source].sha256
+        self._model = model
+        self._digest = PINS[model.source].sha256
         self._path = Path(__file__).with_name(f"{model.source.partition('/')[2]}.npz")
 
     def vectors(self, captions: Sequence[str]) -> Array:
-        """A row for each caption."""
-        files = {each: self._file_of(each) for each in captions if each not in self._known}
-        if new := [each for each, file in files.items() if not (cache_folder() / file).exists()]:
+        """Give a row for each caption."""
+        files = {text: self._file_of(text) for text in captions if text not in self._known}
+        new = [text for text, file in files.items() if not (cache_folder() / file).exists()]
+        if new:
             for caption, vector in zip(new, self._model.embed(new), strict=True):
-                prepared(files[caption], vector.astype("<f4").tobytes)
+                _save(files[caption], vector)
         for caption, file in files.items():
             self._known[caption] = np.fromfile(cache_folder() / file, "<f4")
         return np.stack([self._known[caption] for caption in captions])
@@ -61,3 +63,7 @@ class Captions:
                 raise SetupError(f"{self._path} fits other weights. Run scripts/embed_captions.py")
             vectors = stored["vectors"].astype(np.float32)
             return dict(zip(stored["captions"].tolist(), vectors, strict=True))
+
+
+def _save(file: str, vector: Array) -> None:
+    prepared_file(file, lambda: [vector.astype("<f4").tobytes()])

@@ -7,74 +7,78 @@ from pathlib import Path
 import numpy as np
 from PIL.Image import Image
 
+from lookplangraph.models.layers import gelu, unit
+from lookplangraph.models.onnx_graph import Array, GraphRunner
 from lookplangraph.models.vision.towers import Tower
-from lookplangraph.models.vision.transformer import HEAD_WIDTH, TowerLayers
-from lookplangraph.models.vision.weights import Array, Weights, colours, gelu, unit
+from lookplangraph.models.vision.weights import HEAD_WIDTH, Weights, colours
 
 SOURCE = "google/siglip2-base-patch16-224"
 SIDE, TOKENS = 224, 64
-_EYE, _TEXT = "vision_model", "text_model"
-_EYE_ALONE = Tower(_EYE, "c972b61fd75a69c7c2b64489d249f240698c514aff2644c88b763d163b7dd555")
+"""The pixels along a picture's side, and the tokens in a padded caption."""
+_VISION, _TEXT = "vision_model", "text_model"
+_VISION_ALONE = Tower(_VISION, "c972b61fd75a69c7c2b64489d249f240698c514aff2644c88b763d163b7dd555")
 
 
 class Matcher:
-    """The dot product of a picture's vector and a caption's is the log odds of a match, shifted."""
+    """Turns pictures and captions into vectors, so that they can be compared.
+
+    The dot product of two is the log odds that the caption fits the picture, plus a constant.
+    """
 
     source = SOURCE
     tokens = (SIDE // 16) ** 2
 
     def __init__(self) -> None:
-        self._eye_weights = Weights(SOURCE, epsilon=1e-6, tower=_EYE_ALONE)
+        self._vision_weights = Weights(SOURCE, epsilon=1e-6, tower=_VISION_ALONE)
 
     def view(self, picture: Image) -> Array:
-        """The vector of a picture."""
-        weights, embeddings = self._eye_weights, f"{_EYE}.embeddings"
+        """Compute the vector of a picture."""
+        weights, embeddings = self._vision_weights, f"{_VISION}.embeddings"
         pixels = 2 * colours(picture, (SIDE, SIDE)) - 1
         tokens = weights.patches(f"{embeddings}.patch_embedding", pixels)
         tokens += weights[f"{embeddings}.patch_embedding.bias"]
         tokens += weights[f"{embeddings}.position_embedding.weight"]
-        pooled = self._pooled(weights.norm(f"{_EYE}.post_layernorm", self._eye(tokens[None])[0]))
-        wide = weights.linear(
-            f"{_EYE}.head.mlp.fc1", weights.norm(f"{_EYE}.head.layernorm", pooled)
-        )
-        return unit(pooled + weights.linear(f"{_EYE}.head.mlp.fc2", gelu(wide)))
+        tokens = weights.norm(f"{_VISION}.post_layernorm", self._vision_tower(tokens[None])[0])
+        pooled, head = self._pooled(tokens), f"{_VISION}.head"
+        wide = weights.dense(f"{head}.mlp.fc1", weights.norm(f"{head}.layernorm", pooled))
+        return np.asarray(unit(pooled + weights.dense(f"{head}.mlp.fc2", gelu(wide))))
 
     def embed(self, captions: Sequence[str]) -> Array:
-        """A row for each caption. The text tower is seldom needed, so it is not kept."""
+        """Compute a row for each caption. The text tower is seldom needed, so it is not kept."""
         weights = Weights(SOURCE, epsilon=1e-6)
         texts = _tokenised(captions, weights.folder)
-        reader = TowerLayers(weights, _TEXT, "FastGelu")
-        places = weights[f"{_TEXT}.embeddings.position_embedding.weight"]
+        text_tower = weights.transformer(_TEXT, "FastGelu")
+        positions = weights[f"{_TEXT}.embeddings.position_embedding.weight"]
         ends = []
         for numbers in texts:
             tokens = weights.rows(f"{_TEXT}.embeddings.token_embedding.weight", numbers)
-            ends.append(reader((tokens + places)[None])[0, -1])
+            ends.append(text_tower((tokens + positions)[None])[0, -1])
         normed = weights.norm(f"{_TEXT}.final_layer_norm", np.stack(ends))
-        vectors = unit(weights.linear(f"{_TEXT}.head", normed))
+        vectors = unit(weights.dense(f"{_TEXT}.head", normed))
         return np.asarray(vectors * np.exp(weights["logit_scale"]))
 
     def _pooled(self, tokens: Array) -> Array:
-        """What a learnt probe attends to."""
-        weights, attention = self._eye_weights, f"{_EYE}.head.attention"
+        """Reduce the tokens to one vector by attention pooling, with a learnt query."""
+        weights, attention = self._vision_weights, f"{_VISION}.head.attention"
         matrices = np.split(weights[f"{attention}.in_proj_weight"], 3)
         biases = np.split(weights[f"{attention}.in_proj_bias"], 3)
-        inputs = weights[f"{_EYE}.head.probe"][0], tokens, tokens
-        query, keys, values = (
-            (rows @ matrix.T + bias).reshape(len(rows), -1, HEAD_WIDTH)
-            for rows, matrix, bias in zip(inputs, matrices, biases, strict=True)
-        )
+        inputs = weights[f"{_VISION}.head.probe"][0], tokens, tokens
+        projected = []
+        for rows, matrix, bias in zip(inputs, matrices, biases, strict=True):
+            projected.append((rows @ matrix.T + bias).reshape(len(rows), -1, HEAD_WIDTH))
+        query, keys, values = projected
         scores = (query * keys).sum(axis=-1, keepdims=True) / HEAD_WIDTH**0.5
         shares = np.exp(scores - scores.max(axis=0))
         mixed = (shares * values).sum(axis=0) / shares.sum(axis=0)
-        return weights.linear(f"{attention}.out_proj", mixed.ravel())
+        return weights.dense(f"{attention}.out_proj", mixed.ravel())
 
     @cached_property
-    def _eye(self) -> TowerLayers:
-        return TowerLayers(self._eye_weights, _EYE, "FastGelu")
+    def _vision_tower(self) -> GraphRunner:
+        return self._vision_weights.transformer(_VISION, "FastGelu")
 
 
 def _tokenised(captions: Sequence[str], folder: Path) -> list[list[int]]:
-    """Each ended and padded. SentencePiece's own file loads in a tenth of the JSON's memory."""
+    """End and pad each caption. SentencePiece's file needs a tenth of the memory of the JSON."""
     from sentencepiece import SentencePieceProcessor
 
     pieces = SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))

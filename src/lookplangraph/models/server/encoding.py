@@ -13,12 +13,15 @@ from PIL.Image import Image
 
 from lookplangraph.models.base import Message, Request
 
-MOST_CHOICES = 1000  # OpenAI's limit on the enum values of a strict schema
-FEW_CHOICES, MOST_CHARACTERS = 250, 15_000  # and on the length of an enum of more than a few
-LISTED_CHOICES = 20  # more would cost more tokens than the rest of the prompt
+MOST_CHOICES = 1000
+"""OpenAI's limit on the enum values of a strict schema."""
+FEW_CHOICES, MOST_CHARACTERS = 250, 15_000
+"""OpenAI also limits the total length of an enum that has more than a few values."""
+LISTED_CHOICES = 20
+"""More choices are not written into the prompt, since they would cost more than the rest of it."""
 LONGEST_IMAGE_SIDE = 1536
 
-_REASONED = {
+_REASONED_SCHEMA = {
     "type": "object",
     "properties": {"reason": {"type": "string"}, "action": {"type": "string"}},
     "required": ["reason", "action"],
@@ -30,20 +33,21 @@ _REASONED = {
 def constrain(request: Request) -> tuple[list[Message], Mapping[str, Any] | None]:
     """The messages with the reply's format described, and the schema that enforces it."""
     if request.reasoned:
-        return list(request.messages), _REASONED
+        return list(request.messages), _REASONED_SCHEMA
     choices = list(dict.fromkeys(request.choices))
     if not choices or not _fit_an_enum(choices):
         return request.messages_with_format(), request.schema
-    wish = 'Reply with JSON alone, in the form {"choice": "YOUR ANSWER"}.'
+    instruction = 'Reply with JSON alone, in the form {"choice": "YOUR ANSWER"}.'
     if len(choices) <= LISTED_CHOICES:
-        wish += f" The answer is one of: {json.dumps(choices, ensure_ascii=False)}"
-    *earlier, last = request.messages
-    return [*earlier, replace(last, text=f"{last.text}\n\n{wish}")], {
+        instruction += f" The answer is one of: {json.dumps(choices, ensure_ascii=False)}"
+    schema = {
         "type": "object",
         "properties": {"choice": {"type": "string", "enum": choices}},
         "required": ["choice"],
         "additionalProperties": False,
     }
+    *earlier, last = request.messages
+    return [*earlier, replace(last, text=f"{last.text}\n\n{instruction}")], schema
 
 
 def _fit_an_enum(choices: Sequence[str]) -> bool:
@@ -52,7 +56,7 @@ def _fit_an_enum(choices: Sequence[str]) -> bool:
 
 
 def unwrap_choice(text: str) -> str:
-    """The bare choice, even from amid prose or a code fence. Any other text is left as it is."""
+    """Extract the choice from its JSON, even amid prose. Any other text is left as it is."""
     if found := re.search(r'"choice"\s*:\s*("(?:[^"\\]|\\.)*")', text):
         with suppress(ValueError):
             return str(json.loads(found[1]))
@@ -62,18 +66,20 @@ def unwrap_choice(text: str) -> str:
 def encode(message: Message) -> dict[str, Any]:
     """A message in the form of OpenAI's chat API."""
     text = message.text.encode(errors="replace").decode()
-    images = [{"type": "image_url", "image_url": {"url": _data_url(i)}} for i in message.images]
-    content = [*images, {"type": "text", "text": text}] if images else text
-    return {"role": message.role, "content": content}
+    if not message.images:
+        return {"role": message.role, "content": text}
+    urls = [_data_url(image) for image in message.images]
+    images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return {"role": message.role, "content": [*images, {"type": "text", "text": text}]}
 
 
 def estimate_tokens(texts: Sequence[str]) -> int:
-    """Words, numbers and runs of punctuation: a little under any tokenizer's count."""
+    """Count words, numbers and runs of punctuation, which is a little under any tokenizer."""
     return sum(len(re.findall(r"[^\W\d_]+|\d{1,3}|(?:[^\w\s]|_)+", text)) for text in texts)
 
 
 def _data_url(image: Image) -> str:
-    image = image.convert("RGB")  # a copy
+    image = image.convert("RGB")  # This makes a copy, which may be shrunk.
     image.thumbnail((LONGEST_IMAGE_SIDE, LONGEST_IMAGE_SIDE))
     jpeg = io.BytesIO()
     image.save(jpeg, "JPEG", quality=92)
