@@ -228,7 +228,7 @@ def _progress_bar(shown: bool) -> type:
 
     interval = 0.2 if sys.stderr.isatty() else 10  # A log file gets few lines.
 
-    class ProgressBar(tqdm):  # type: ignore[type-arg]
+    class ProgressBar(tqdm):  # type: ignore[misc]
         """Takes the arguments that the hub gives to its own bar."""
 
         def __init__(self, *args: Any, name: str = "", **options: Any) -> None:
