@@ -14,8 +14,7 @@ from lookplangraph.language.readings import Ban, Prohibition
 from lookplangraph.memory import Memory
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.rules import Rule
-from lookplangraph.scene.rules.grammar import PUT, TOUCH
+from lookplangraph.scene.rules import PUT, TOUCH, Rule
 from lookplangraph.scene.simulator import Refusal, apply, forbidden
 
 HOME = scene_from("""

@@ -15,6 +15,7 @@ from lookplangraph.knowledge.enumerations import Ability
 from lookplangraph.knowledge.words import TWO_SENSES, singular
 
 T = TypeVar("T")
+_PACKAGING = frozenset(table("english")["packaging"].split())
 _MAX_REMEMBERED = 8192
 """The most classes whose kinds are cached, since a model may make up names without end."""
 
@@ -157,6 +158,19 @@ class Classes:
     def is_misnomer(self, name: str) -> bool:
         """Whether a compound is not what its last word says, as a magnifying glass is no glass."""
         return self.canonical(name) in self._misnomers
+
+    def filling(self, cls: str) -> str | None:
+        """What a container's name says is in it: `milk` for a `milk_carton`.
+
+        Whatever is named after a medicine is taken to hold some, as an insulin pen does.
+        """
+        if self.is_misnomer(cls):
+            return None
+        for name in (cls, self.canonical(cls)):
+            start, _, last = name.rpartition("_")
+            if start and (singular(last) in _PACKAGING or self.is_a(start, "medicine")):
+                return start
+        return None
 
     def is_furniture(self, name: str) -> bool:
         """Whether such things stay where they are, so that a map would list them."""

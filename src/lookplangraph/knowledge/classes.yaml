@@ -472,6 +472,7 @@ kinds:
   soda: cola ginger_ale ginger_beer root_beer
   coffee: americano cappuccino espresso flat_white latte macchiato mocha
   tea: chai earl_grey
+  alcohol: alcoholic_drink
   alcoholic_drink: beer cider cocktail liquor wine
   liquor: bourbon brandy gin liqueur rum tequila vodka whisky
   beer: ale lager pilsner stout

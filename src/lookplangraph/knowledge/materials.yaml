@@ -18,6 +18,9 @@ wood:
 paper:
   words: [paper, cardboard]
   usual: [newspaper, magazine, book, document, letter, envelope, tissue]
+wool:
+  words: [wool, woollen, woolen, cashmere, merino]
+  usual: []
 ceramic:
   words: [ceramic, china, porcelain, earthenware, stoneware, clay]
   usual: []

@@ -19,8 +19,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.resolver import ANYTHING, Name, Sense, covered, resolve
-from lookplangraph.scene.rules import Clause, Rule, cannot_keep
-from lookplangraph.scene.rules.grammar import EXAMPLES, PUT, TOUCH, limit_in
+from lookplangraph.scene.rules import EXAMPLES, PUT, TOUCH, Clause, Rule, cannot_keep, limit_in
 from lookplangraph.scene.rules.hours import Hours, split_hours
 from lookplangraph.scene.wording import listed
 

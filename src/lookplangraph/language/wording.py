@@ -15,7 +15,7 @@ from lookplangraph.scene.goals import Amount, Selector, Term, matching
 from lookplangraph.scene.goals.description import intention, named
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.rules.grammar import TOUCH
+from lookplangraph.scene.rules import TOUCH
 from lookplangraph.scene.wording import listed, preposition, several, state_in_words
 
 

@@ -1,23 +1,33 @@
-"""What the names in a rule stand for. Typed and spoken rules are both resolved here.
+"""Which nodes a name stands for. Goals and rules both ask here, with the site's own classes.
 
-A name goes on covering things that are found later, and it knows the site's own classes.
+A name can fit a node in several ways: as its id or class, as another spelling of its class, as a
+synonym or a wider kind, as the id that an imported map gave it, or as a person's role.
+
+- A goal wants the closest meaning, so `NameIndex.named` takes the first of those ways that picks
+  out any node.
+- A rule must miss nothing, so `answers_to` accepts any of them, and some looser ones. `resolve`
+  turns a rule's words into `Name`s, which go on covering things that are found later.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import lru_cache
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.words import class_name, singular
+from lookplangraph.knowledge.words import singular
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.hierarchy import Hierarchy
-from lookplangraph.scene.names import class_of, slug, words
+from lookplangraph.scene.names import class_of, slug, without_possessives, words, words_in
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.wording import listed, several
+
+ANY_OBJECT = "object"
+"""The name that stands for everything that can be carried."""
 
 _MATERIALS: dict[str, dict[str, list[str]]] = table("materials")
 _MATERIAL_WORDS = frozenset(word for entry in _MATERIALS.values() for word in entry["words"])
@@ -32,24 +42,157 @@ _CONTAINING = re.compile(rf"(?:{_THINGS}|food)_(?:with|containing|that_contains?
 _FREE_OF = re.compile(r"(?:^|_)(?:no|without|free_(?:of|from))_.*|[^_]+_free(?=_|$)")
 
 
+class NameIndex:
+    """Finds the nodes that a name most closely means, in a scene that does not change meanwhile."""
+
+    def __init__(self, scene: Hierarchy) -> None:
+        self._scene = scene
+        self._by_class: dict[str, list[str]] = defaultdict(list)
+        for node in scene:
+            self._by_class[node.cls].append(node.id)
+
+    def named(self, name: str) -> list[str]:
+        """The ids of the nodes that a name fits in the closest way that it fits any."""
+        scene = self._scene
+        whole_kind = {"door": scene.doors, "person": scene.people}.get(singular(name), ())
+        if found := [*self._by_id_or_class(name), *whole_kind]:
+            return found
+        sourced = [node for node in scene if _has_source_id(name, node)]
+        exactly = [node for node in sourced if slug(node.source_id or "") == name]
+        if sourced:
+            return [node.id for node in exactly or sourced]
+        return [person for person in scene.people if _has_role(name, scene[person])]
+
+    def covers(self, name: str, node_id: str) -> bool:
+        """Whether a name is a synonym or a wider kind of a node's class. A planner narrows this."""
+        return self._scene.domain.classes.is_a(self._scene[node_id].cls, name)
+
+    def _by_id_or_class(self, name: str) -> list[str]:
+        by_id = [name] if name in self._scene else []
+        if by_id or name in self._by_class:
+            return by_id + self._by_class.get(name, [])
+        if singular(name) == ANY_OBJECT:
+            return [node.id for node in self._scene.objects()]
+        classes = [cls for cls in self._by_class if _are_spelt_alike(name, cls)]
+        if not classes:
+            classes = [cls for cls, ids in self._by_class.items() if self.covers(name, ids[0])]
+        return [node_id for cls in classes for node_id in self._by_class[cls]]
+
+
+def splits(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a name as some first words and a noun, starting with the whole as the noun.
+
+    `red_mug` gives `("", "red_mug")` and then `("red", "mug")`.
+    """
+    parts = name.split("_")
+    for cut in range(len(parts)):
+        yield "_".join(parts[:cut]), "_".join(parts[cut:])
+
+
+def has_attributes(text: str, node: Node) -> bool:
+    """Whether each word of a slug is among a node's attributes. `peters` matches "Peter's"."""
+    return _comparable_words(text) <= _comparable_words(slug(" ".join(node.attributes)))
+
+
+def answers_to(name: str, node: Node, domain: Domain) -> bool:
+    """Whether a name fits a node in any way, also after some of the node's attributes."""
+    if name == node.id or _has_source_id(name, node):
+        return True
+    for attributes, noun in splits(name):
+        if attributes and not has_attributes(attributes, node):
+            return False
+        if _is_called(noun, node, domain):
+            return True
+    return False
+
+
+def _is_called(noun: str, node: Node, domain: Domain) -> bool:
+    if _class_is_called(noun, node.cls, node.kind, domain) or _has_role(noun, node):
+        return True
+    return any(_starts_with(noun, label, node.kind, domain) for label in _own_labels(node))
+
+
+@lru_cache(maxsize=4096)
+def _class_is_called(noun: str, cls: str, kind: Kind, domain: Domain) -> bool:
+    """Whether a noun fits every node of a class. It is cached, since a map has few classes."""
+    if domain.covers(noun, Node(cls, kind, cls)) or _are_spelt_alike(noun, cls):
+        return True
+    filling = domain.classes.filling(cls)
+    if kind is Kind.OBJECT and filling and domain.classes.is_a(filling, noun):
+        return True  # A pill box counts as medicine.
+    return _starts_with(noun, cls, kind, domain)
+
+
+def _are_spelt_alike(name: str, cls: str) -> bool:
+    """Whether two names differ only in their underscores, or as singular and plural."""
+    return singular(name.replace("_", "")) == singular(cls.replace("_", ""))
+
+
+def _has_source_id(name: str, node: Node) -> bool:
+    """Whether a name is what an imported map calls a node: `o59` and `o_59` are both `O(59)`."""
+    if not node.source_id:
+        return False
+    return name.replace("_", "") == slug(node.source_id).replace("_", "")
+
+
+def _has_role(name: str, node: Node) -> bool:
+    """Whether a node is a person who has this name among their attributes, as a nurse does."""
+    if node.kind is not Kind.PERSON:
+        return False
+    return any(singular(slug(attribute)) == singular(name) for attribute in node.attributes)
+
+
+def _own_labels(node: Node) -> set[str]:
+    """The texts, beside its class, whose first words a node may be called by."""
+    labels = {node.id}
+    if node.kind in (Kind.PLACE, Kind.PERSON):
+        labels.update(map(slug, node.attributes))
+    if node.kind is Kind.PERSON:  # Mrs Patel is also called Patel.
+        labels.update(node.id.split("_")[1:])
+    return labels
+
+
+def _starts_with(noun: str, label: str, kind: Kind, domain: Domain) -> bool:
+    """Whether a node's label starts with a noun, and does not go on to name some other thing.
+
+    `bedroom_east` is a bedroom and `stove_left` is a stove, but a `coffee_table` is no coffee.
+    """
+    is_thing = kind not in (Kind.PLACE, Kind.PERSON)
+    for start, rest in [*splits(label), (label, "")]:
+        if not start or (start != noun and not domain.classes.is_a(class_of(start), noun)):
+            continue
+        if not (is_thing and rest and domain.classes.is_known(class_of(rest))):
+            return True
+    return False
+
+
+def _comparable_words(text: str) -> set[str]:
+    """The words of a slug, such that `peter`, `peters` and `peter_s` are alike."""
+    found = {singular(word) or word for word in text.split("_")}
+    if "_s" in text:
+        found.discard("s")
+    return found
+
+
 class Sense(StrEnum):
-    """How a name picks nodes out."""
+    """The way in which a name in a rule picks nodes out."""
 
     ANYTHING = auto()
     ID = auto()
     """Just the node with this id. Only this sense covers a place."""
     CALLED = auto()
-    """Whatever has this class or kind, after any of its attributes: "red mug"."""
+    """Whatever answers to the name, such as "fruit" or "red mug"."""
     MARKED = auto()
     """Whatever has this attribute: "anything sharp", "Edith's things"."""
     MADE_OF = auto()
+    """Any object of this material, which is one of those in `knowledge/materials.yaml`."""
     CONTAINING = auto()
     """An ingredient, and any object whose class or attributes mention it: a walnut cake."""
 
 
 @dataclass(frozen=True, order=True)
 class Name:
-    """A slug, and the sense in which it is meant."""
+    """A name in a rule: a slug, and the sense in which it is meant. It is stored with the rule."""
 
     sense: Sense
     text: str = ""
@@ -62,9 +205,9 @@ class Name:
             return False
         match self.sense:
             case Sense.CALLED:
-                return _answers_to(self.text, node, domain)
+                return answers_to(self.text, node, domain)
             case Sense.MARKED:
-                return _attribute_words(node).issuperset(self.text.split("_"))
+                return has_attributes(self.text, node)
             case Sense.MADE_OF:
                 return node.kind is Kind.OBJECT and _is_made_of(self.text, node, domain)
             case Sense.CONTAINING:
@@ -73,6 +216,8 @@ class Name:
 
 
 ANYTHING = Name(Sense.ANYTHING)
+ANY_NAMES = frozenset([ANYTHING])
+"""The names that "anything" and "anyone" amount to."""
 
 
 def covered(names: Iterable[Name], scene: Hierarchy) -> list[Node]:
@@ -80,180 +225,141 @@ def covered(names: Iterable[Name], scene: Hierarchy) -> list[Node]:
     names = list(names)
     ids = {name.text for name in names if name.sense is Sense.ID}
     others = [name for name in names if name.sense is not Sense.ID]
-    return [
-        node
-        for node in scene
-        if node.id in ids or any(name.covers(node, scene.domain) for name in others)
-    ]
+
+    def is_covered(node: Node) -> bool:
+        return node.id in ids or any(name.covers(node, scene.domain) for name in others)
+
+    return list(filter(is_covered, scene))
+
+
+def by_id(nodes: Iterable[Node]) -> frozenset[Name]:
+    """The names that stand for just these nodes."""
+    return frozenset(Name(Sense.ID, node.id) for node in nodes)
 
 
 def resolve(said: str, scene: Hierarchy, *, is_person: bool = False) -> frozenset[Name]:
-    """The names that some words amount to in a scene. It is an error if they cover nothing."""
-    text = _ARTICLES.sub("", slug(re.sub(r"['\u2019][sS]\b", "", said)))
+    """The names that some words of a rule amount to, such as "the red mug" or "anything sharp".
+
+    Words that cover nothing, now or later, are an `InputError` that says what to write instead.
+    """
+    text = _ARTICLES.sub("", slug(without_possessives(said)))
     if text in _EVERYTHING:
-        return frozenset([ANYTHING])
+        return ANY_NAMES
     if text in ("me", "i") and scene.user:
-        return _ids([scene[scene.user]])
+        return by_id([scene[scene.user]])
     if text.startswith("my_"):
         text = text.removeprefix("my_")
-        if scene.user and (own := _plainly(f"{scene.user}_{text}", scene)):
+        if scene.user and (own := _first_sense(f"{scene.user}_{text}", scene)):
             return own
-    if names := _plainly(text, scene):
+    if names := _first_sense(text, scene):
         return names
-    if is_person:
-        hint = words(suggestion(text, scene.people))
-        raise InputError(f'the map has no person called "{words(text)}".{hint}')
-    if _DESCRIBED.fullmatch(text):
-        raise InputError(f'nothing on the map is marked as "{words(text)}", so name the things.')
-    known = {name for node in scene for name in (class_of(node.id), node.cls)}
-    advice = " If it may turn up, add it to the map's objects with no place."
-    hint = words(suggestion(text, known)) or advice
-    raise InputError(f'the map has nothing called "{words(text)}".{hint}')
-
-
-def _plainly(text: str, scene: Hierarchy) -> frozenset[Name]:
-    """A name's first sense that covers something, or that could."""
-    classes = scene.domain.classes
-    meant = [node for node in scene if _answers_to(text, node, scene.domain)]
-    places = _ids(node for node in meant if node.kind is Kind.PLACE)
-    called = frozenset([Name(Sense.CALLED, text)])
-    if len(meant) > len(places):
-        is_material = text in _MATERIALS and not classes.is_known(text, whole=True)
-        return places | called | ({Name(Sense.MADE_OF, text)} if is_material else set())
-    if names := places or _ids(_in_named_place(text, scene)):
-        return names
-    if text in _MATERIALS:
-        return frozenset([Name(Sense.MADE_OF, text)])
-    if (found := _CONTAINING.fullmatch(text)) and is_food(found[1], scene.domain):
-        return frozenset([Name(Sense.CONTAINING, found[1])])
-    if found := _DESCRIBED.fullmatch(text):
-        return _having(found[1] or found[2], scene)
-    if classes.may_turn_up(text):
-        return called
-    ingredient = Name(Sense.CONTAINING, text)
-    is_listed = any(_lists(text, node) for node in scene.objects())
-    return frozenset([ingredient] if is_listed else [])
-
-
-def _having(quality: str, scene: Hierarchy) -> frozenset[Name]:
-    for material, entry in _MATERIALS.items():
-        if quality in entry["words"][:2]:
-            return frozenset([Name(Sense.MADE_OF, material)])
-    marked = Name(Sense.MARKED, quality)
-    return frozenset([marked] if covered([marked], scene) else [])
+    raise InputError(_why_unknown(text, scene, is_person))
 
 
 def is_food(text: str, domain: Domain) -> bool:
     """Whether a name is of something to eat or drink, which other food may contain."""
-    return any(domain.classes.is_a(text, kind) for kind in ("food", "drink"))
+    return domain.classes.is_among(text, ("food", "drink", "alcohol"))
 
 
-def _ids(nodes: Iterable[Node]) -> frozenset[Name]:
-    return frozenset(Name(Sense.ID, node.id) for node in nodes)
+def _first_sense(text: str, scene: Hierarchy) -> frozenset[Name]:
+    """A text in the first sense that covers some node, or that could; no names if there is none."""
+    if names := _as_called(text, scene) or by_id(_in_named_place(text, scene)):
+        return names
+    if text in _MATERIALS:
+        return frozenset([Name(Sense.MADE_OF, text)])
+    containing = _CONTAINING.fullmatch(text)
+    if containing and is_food(containing[1], scene.domain):
+        return frozenset([Name(Sense.CONTAINING, containing[1])])
+    if described := _DESCRIBED.fullmatch(text):
+        return _as_quality(described[1] or described[2], scene)
+    if scene.domain.classes.may_turn_up(text):
+        return frozenset([Name(Sense.CALLED, text)])
+    if any(_lists_ingredient(text, node) for node in scene.objects()):
+        return frozenset([Name(Sense.CONTAINING, text)])
+    return frozenset()
 
 
-def _attribute_words(node: Node) -> set[str]:
-    return {word for text in node.attributes for word in slug(text).split("_")}
+def _as_called(text: str, scene: Hierarchy) -> frozenset[Name]:
+    """The text as a name, if some node answers to it. The places among those are kept by id."""
+    nodes = [node for node in scene if answers_to(text, node, scene.domain)]
+    names = set(by_id(node for node in nodes if node.kind is Kind.PLACE))
+    if len(nodes) > len(names):
+        names.add(Name(Sense.CALLED, text))
+        # A metal tray answers to "metal", which must still cover a fork. A glass is just a glass.
+        if text in _MATERIALS and not scene.domain.classes.is_known(text, whole=True):
+            names.add(Name(Sense.MADE_OF, text))
+    return frozenset(names)
 
 
-def _answers_to(name: str, node: Node, domain: Domain) -> bool:
-    """Whether a name is a node's id or source id, or its class after any of its attributes."""
-    if name == node.id or (node.source_id and name == slug(node.source_id)):
-        return True
-    own = set(map(singular, _attribute_words(node)))
-    while not _is_called(name, node, domain):
-        first, _, name = name.partition("_")
-        if not name or singular(first) not in own:
-            return False
-    return True
+def _as_quality(quality: str, scene: Hierarchy) -> frozenset[Name]:
+    """The "wooden" of "anything wooden" as a material, or else as an attribute on the map."""
+    for material, entry in _MATERIALS.items():
+        if quality in entry["words"][:2]:
+            return frozenset([Name(Sense.MADE_OF, material)])
+    marked = frozenset([Name(Sense.MARKED, quality)])
+    return marked if covered(marked, scene) else frozenset()
 
 
-def _is_called(name: str, node: Node, domain: Domain) -> bool:
-    """`bedroom_east` is a bedroom and `stove_left` a stove, but a `coffee_table` is no coffee."""
-    classes = domain.classes
-    if domain.covers(name, node):
-        return True
-    is_thing = node.kind not in (Kind.PLACE, Kind.PERSON)
-    labels = {node.cls, node.id, *(() if is_thing else map(slug, node.attributes))}
-    if node.kind is Kind.PERSON:  # Mrs Patel is also called Patel.
-        labels.update(node.id.split("_")[1:])
-    for parts in (label.split("_") for label in labels):
-        for cut in range(len(parts), 0, -1):
-            start, rest = "_".join(parts[:cut]), class_of("_".join(parts[cut:]))
-            is_another_thing = is_thing and rest and classes.is_known(rest)
-            called = start == name or classes.is_a(class_of(start), name)
-            if called and not is_another_thing:
-                return True
-    return False
+def _in_named_place(name: str, scene: Hierarchy) -> Iterator[Node]:
+    """The assets and doors meant by `kitchen_light` or `light_in_the_kitchen`."""
+    readings = [(where, what) for where, what in splits(name) if where]
+    if match := re.fullmatch(r"(.+)_(?:in|to)_(?:the_)?(.+)", name):
+        readings.append((match[2], match[1]))
+    for where, what in readings:
+        places = {place for place in scene.places if answers_to(where, scene[place], scene.domain)}
+        for node_id in (*scene.assets, *scene.doors):
+            node = scene[node_id]
+            is_there = not places.isdisjoint(node.between or [node.parent])
+            if is_there and answers_to(what, node, scene.domain):
+                yield node
+
+
+def _why_unknown(text: str, scene: Hierarchy, is_person: bool) -> str:
+    """The reason for refusing a name that covers nothing, with the nearest that would do."""
+    if is_person:
+        advice = " If they are missing, add them to the map's `people`."
+        hint = words(suggestion(text, scene.people)) or advice
+        return f'the map has no person called "{words(text)}".{hint}'
+    if _DESCRIBED.fullmatch(text):
+        return f'nothing on the map is marked as "{words(text)}", so name the things.'
+    known = {name for node in scene for name in (class_of(node.id), node.cls)}
+    hint = words(suggestion(text, known)) or _wider_name(text, scene)
+    hint = hint or " If it may turn up, add it to the map's objects with no place."
+    return f'the map has nothing called "{words(text)}".{hint}'
+
+
+def _wider_name(text: str, scene: Hierarchy) -> str:
+    """A hint for "residents' bedrooms", where the map has bedrooms that are not marked so."""
+    first, _, noun = text.partition("_")
+    if noun and _as_called(noun, scene):
+        return f' If you mean every one, leave out "{first}".'
+    return ""
 
 
 def _is_made_of(material: str, node: Node, domain: Domain) -> bool:
-    """What is said of a thing outweighs what is usual: a plastic fork is no metal."""
-    stated = _MATERIAL_WORDS & {*_attribute_words(node), *node.cls.split("_")}
+    """What is said of a thing outweighs what is usual, so a plastic fork is not metal."""
+    stated = _MATERIAL_WORDS & words_in([node.cls, *node.attributes])
     if stated:
         return not stated.isdisjoint(_MATERIALS[material]["words"])
-    return any(domain.classes.is_a(node.cls, kind) for kind in _MATERIALS[material]["usual"])
+    return domain.classes.is_among(node.cls, _MATERIALS[material]["usual"])
 
 
 def _contains(ingredient: str, node: Node, domain: Domain) -> bool:
-    if _answers_to(ingredient, node, domain) or _lists(ingredient, node):
+    """Whether an object is an ingredient, or is named or marked as made with it."""
+    if answers_to(ingredient, node, domain) or _lists_ingredient(ingredient, node):
         return True
     if domain.classes.is_known(node.cls) and not is_food(node.cls, domain):
-        return False
-    texts = (_FREE_OF.sub("", slug(text)) for text in (node.cls, *node.attributes))
-    mentioned = (word for text in texts for word in text.split("_") if word)
+        return False  # A walnut clock is not food.
+    mentioned = words_in(map(_without_denials, (node.cls, *node.attributes))) - {""}
     return any(domain.classes.is_a(word, ingredient) for word in mentioned)
 
 
-def _lists(ingredient: str, node: Node) -> bool:
+def _lists_ingredient(ingredient: str, node: Node) -> bool:
     """Whether an attribute such as "contains gluten" names an ingredient."""
-    lists = (_FREE_OF.sub("", slug(text)) for text in node.attributes if "contain" in text.lower())
-    return any(f"_{ingredient}_" in f"{text}_" for text in lists)
+    lists = (text for text in node.attributes if "contain" in text.lower())
+    return any(f"_{ingredient}_" in f"{_without_denials(text)}_" for text in lists)
 
 
-def _in_named_place(name: str, scene: Hierarchy) -> list[Node]:
-    """The assets and doors meant by `kitchen_light` or `light_in_the_kitchen`."""
-    parts, domain = name.split("_"), scene.domain
-    readings = [("_".join(parts[:cut]), "_".join(parts[cut:])) for cut in range(1, len(parts))]
-    if match := re.fullmatch(r"(.+)_(?:in|to)_(?:the_)?(.+)", name):
-        readings.append((match[2], match[1]))
-    return [
-        node
-        for node in (scene[i] for i in (*scene.assets, *scene.doors))
-        for place in node.between or (node.parent or "",)
-        if any(
-            _answers_to(where, scene[place], domain) and _answers_to(what, node, domain)
-            for where, what in readings
-        )
-    ]
-
-
-def in_words(names: frozenset[Name], scene: Hierarchy) -> str:
-    """What some names cover now and, if they will cover what is found later, their sort."""
-    if names == {ANYTHING}:
-        return "anything"
-    nodes = covered(names, scene)
-    known = several(nodes, scene, joint="or")
-    is_portable = not nodes or any(node.kind is Kind.OBJECT for node in nodes)
-    sorts = [_sort(name) for name in sorted(names) if not _is_one_node(name, scene)]
-    if not (sorts and is_portable):
-        return known or "anything that is still on the map"
-    is_a = scene.domain.classes.is_a
-    if nodes and all(n.sense is Sense.CALLED and not is_a(nodes[0].cls, n.text) for n in names):
-        return f"{known}, or any other such thing"
-    adds_nothing = len(nodes) == 1 and f"any {known.partition(' ')[2]}" == sorts[0]
-    examples = f" (such as {known})" if nodes and not adds_nothing else ""
-    return listed(sorts, "or") + examples
-
-
-def _is_one_node(name: Name, scene: Hierarchy) -> bool:
-    return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
-
-
-def _sort(name: Name) -> str:
-    text = words(name.text)
-    return {
-        Sense.MARKED: f'anything marked "{text}"',
-        Sense.MADE_OF: f"anything made of {text}",
-        Sense.CONTAINING: f"{text} in any form",
-    }.get(name.sense, f"any {words(class_name(name.text))}")
+def _without_denials(text: str) -> str:
+    """A text as a slug, less what it says is absent: "nut-free", "no sugar"."""
+    return _FREE_OF.sub("", slug(text))

@@ -44,8 +44,7 @@ from lookplangraph.scene.goals import (
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, State
-from lookplangraph.scene.rules import Rule
-from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, TOUCH
+from lookplangraph.scene.rules import APPROACH, PUT, TAKE_FROM, TOUCH, Rule
 
 _LABELS = "goal cannot never rule if else ask check fact find undo none impossible unclear".split()
 _LABELLED = re.compile(rf"(?:[\w ]*? )??({'|'.join(_LABELS)})\s*(?::\s*(.*))?", re.IGNORECASE)

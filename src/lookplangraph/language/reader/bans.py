@@ -11,7 +11,7 @@ from lookplangraph.language.text import stem
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import Ability
-from lookplangraph.scene.rules.grammar import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
+from lookplangraph.scene.rules import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
 
 _BY_FLAG: dict[Flag, tuple[str, ...]] = {
     Flag.ON: (Verb.TURN_ON,),

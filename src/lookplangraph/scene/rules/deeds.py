@@ -1,81 +1,90 @@
-"""All that an action amounts to, as the verbs that a rule may ban, each with its node.
+"""All that an action would do, as *deeds*: verbs that a rule may ban, each with its nodes.
 
-To move a tray is to move what is on it, and to fill a dish in the oven is to fill the oven.
-A new kind of rule is a deed here, and the sentences that ban it in `rule_grammar`.
-A deed that is also done to a container's contents belongs in `reaches_inside` too.
+One action does many deeds. To move a tray is also to move what is on it, and to fill a dish that is
+in the oven is also to put something in the oven.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import PUT_VERB, Action, Verb
 from lookplangraph.scene.domain import TOGGLES, VERB_FOR
 from lookplangraph.scene.formulas.tree import Predicate
-from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.hierarchy import Hierarchy
-from lookplangraph.scene.node import Ability, Kind, Node, State
-from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM, THROW_AWAY
+from lookplangraph.scene.node import Kind, Node, State
 from lookplangraph.scene.skills import Atom
+
+TAKE_FROM = "take_from"
+"""The deed that picking a thing up does to all that carries it."""
+PUT: tuple[str, ...] = (Verb.PUT_ON, Verb.PUT_INSIDE)
+"""The verbs that put a thing down."""
 
 
 class Deed(NamedTuple):
-    """A verb that is done to a node. The partner is as a `Clause` has it."""
+    """A verb that is done to a node, perhaps with a second one.
+
+    For putting, taking and giving, `node` is the holder or the person, and `partner` is the thing
+    that is moved. For a treatment, `node` is the thing, and `partner` is the appliance.
+    """
 
     verb: str
     node: Node
     partner: Node | None = None
 
 
-def deeds(scene: Hierarchy, action: Action) -> Iterator[Deed]:
-    """All that a well-formed action would do, as far as the scene shows."""
+def basic_deeds(scene: Hierarchy, action: Action) -> Iterator[Deed]:
+    """The deeds of a well-formed action, as far as the scene shows. `kinds` derives some more."""
     skill = scene.domain.skills.get(action.verb)
+    first = scene[action.args[0]]
     if action.verb is Verb.GOTO:
-        yield from _going_to(scene, scene[action.args[0]])
+        yield from _going_to(scene, first)
     elif skill is None:
-        yield Deed(action.verb, scene[action.args[0]])
+        yield Deed(action.verb, first)
     elif not skill.by_hand:
-        loads = [_load(scene, name) for name in action.args]
-        yield from (Deed(action.verb, node) for load in loads for node in load)
-        for load, others in permutations(loads, 2):
-            yield from (Deed(action.verb, node, other) for node in load for other in others)
+        yield from _using_site_skill(scene, action)
     elif action.verb in TOGGLES:
-        _, new_state = TOGGLES[action.verb]
-        appliance = scene[action.args[0]].gaining(new_state)
+        appliance = first.gaining(TOGGLES[action.verb].state)
         for treatment in scene.domain.started_by(action.verb, appliance):
-            load = scene.contents(appliance.id)
-            yield from (Deed(treatment.ability, node, appliance) for node in load)
+            for item in scene.contents(appliance.id):
+                yield Deed(treatment.verb, item, appliance)
     for effect in scene.domain.effects(action):
         yield from _bringing_about(scene, effect)
 
 
-def reaches_inside(scene: Hierarchy, action: Action) -> list[str]:
-    """What an action does to the contents of its nodes, as verbs that a rule may ban."""
-    if action.verb in TOGGLES:
-        can = scene[action.args[0]].can
-        return [t.ability for t in scene.domain.treatments_of(can) if t.by is action.verb]
-    if action.verb is Verb.PICK_UP:  # What is carried may be binned, or set on a lit stove.
-        return [Verb.PICK_UP, THROW_AWAY, *(t.ability for t in scene.domain.treatments)]
-    return [] if scene.domain.skills[action.verb].by_hand else [action.verb]
-
-
-def _load(scene: Hierarchy, name: str) -> list[Node]:
+def _with_contents(scene: Hierarchy, node_id: str) -> list[Node]:
     """A node and all that it carries. A place carries nothing."""
-    node = scene[name]
-    return [node] if node.kind is Kind.PLACE else [node, *scene.contents(name)]
+    node = scene[node_id]
+    if node.kind is Kind.PLACE:
+        return [node]
+    return [node, *scene.contents(node_id)]
 
 
 def _going_to(scene: Hierarchy, spot: Node) -> Iterator[Deed]:
     """To go where people are is to go to them."""
     yield Deed(Verb.GOTO, spot)
-    people = (scene[person] for person in scene.people)
-    yield from (Deed(Verb.GOTO, p) for p in people if p.at and p.at in (spot.id, spot.parent))
+    for person_id in scene.people:
+        person = scene[person_id]
+        if person.at and person.at in (spot.id, spot.parent):
+            yield Deed(Verb.GOTO, person)
+
+
+def _using_site_skill(scene: Hierarchy, action: Action) -> Iterator[Deed]:
+    """A site's skill is done to all that it takes, and to each of those with each other."""
+    loads = [_with_contents(scene, node_id) for node_id in action.args]
+    for load in loads:
+        for node in load:
+            yield Deed(action.verb, node)
+    for load, others in permutations(loads, 2):
+        for node, other in product(load, others):
+            yield Deed(action.verb, node, other)
 
 
 def _bringing_about(scene: Hierarchy, effect: Atom) -> Iterator[Deed]:
+    """The deeds that one effect amounts to, whichever skill has it."""
     subject = scene[effect.names[0]]
     if isinstance(effect.predicate, State):
-        verb_for = VERB_FOR | {t.state: t.verb for t in scene.domain.treatments}
+        verb_for = VERB_FOR | {each.state: each.verb for each in scene.domain.treatments}
         if effect.positive and effect.predicate in verb_for:
             yield Deed(verb_for[effect.predicate], subject)
         return
@@ -83,39 +92,44 @@ def _bringing_about(scene: Hierarchy, effect: Atom) -> Iterator[Deed]:
         yield from _going_to(scene, scene.root(subject.id))
         return
     if scene.holding != subject.id:
-        load = _load(scene, subject.id)
-        yield from (Deed(Verb.PICK_UP, node) for node in load)
-        for carrier in scene.ancestors(subject.id):
-            yield from (Deed(TAKE_FROM, carrier, node) for node in load)
+        yield from _picking_up(scene, subject)
     if effect.predicate is not Predicate.HOLDING:
         yield from _putting_down(scene, effect)
 
 
+def _picking_up(scene: Hierarchy, item: Node) -> Iterator[Deed]:
+    load = _with_contents(scene, item.id)
+    for node in load:
+        yield Deed(Verb.PICK_UP, node)
+    for carrier, node in product(scene.ancestors(item.id), load):
+        yield Deed(TAKE_FROM, carrier, node)
+
+
 def _putting_down(scene: Hierarchy, placement: Atom) -> Iterator[Deed]:
-    """To put a thing in a bag that someone has is to give it to them."""
-    load, target = _load(scene, placement.names[0]), scene[placement.names[1]]
+    """A thing is put on or in its target, and also on or in all that carries the target."""
+    item, target = placement.names
+    load = _with_contents(scene, item)
     relation = scene.relation_after(placement)
-    for carrier in (target, *scene.ancestors(target.id)):
-        if carrier.kind is Kind.PERSON:
-            yield from (Deed(Verb.HAND_OVER, carrier, node) for node in load)
-            yield from (Deed(Verb.HAND_OVER, node) for node in load)
+    for carrier in (scene[target], *scene.ancestors(target)):
+        verbs: tuple[str, ...] = ()
+        if carrier.kind is Kind.PERSON:  # To put a thing in someone's bag is to give it to them.
+            verbs = (Verb.HAND_OVER,)
         elif carrier.kind is Kind.PLACE:
-            yield from (Deed(verb, carrier, node) for verb in PUT for node in load)
+            verbs = PUT
         elif relation:
-            yield from (Deed(PUT_VERB[relation], carrier, node) for node in load)
-        if carrier.kind is not Kind.PLACE and is_bin(carrier, scene.domain.classes):
-            yield from (Deed(THROW_AWAY, node) for node in load)
+            verbs = (PUT_VERB[relation],)
+        for verb, node in product(verbs, load):
+            yield Deed(verb, carrier, node)
+        if carrier.kind is Kind.PERSON:  # A ban on touching a thing bans handing it over.
+            yield from (Deed(Verb.HAND_OVER, node) for node in load)
+        for verb, node in product(_at_work(scene, carrier), load):
+            yield Deed(verb, node, carrier)
         relation = carrier.relation
-        yield from (
-            Deed(ability, node, carrier) for ability in _at_work(scene, carrier) for node in load
-        )
 
 
-def _at_work(scene: Hierarchy, appliance: Node) -> list[Ability]:
-    """What it would do to a thing with no switch being touched: a lit stove heats it."""
-    is_on = State.TURNED_ON in appliance.states
-    return [
-        t.ability
-        for t in scene.domain.treatments_of(appliance.can)
-        if is_on or t.by is not Verb.TURN_ON
-    ]
+def _at_work(scene: Hierarchy, appliance: Node) -> list[Verb]:
+    """The treatments that a node gives with no switch being touched, as a lit stove does."""
+    treatments = scene.domain.treatments_of(appliance.can)
+    if State.TURNED_ON not in appliance.states:
+        treatments = [each for each in treatments if each.by is not Verb.TURN_ON]
+    return [treatment.verb for treatment in treatments]

@@ -10,9 +10,11 @@ from lookplangraph.scene.time_of_day import PLAIN_TIME, times_meant
 MIDNIGHT, MORNING, NOON = time(0), time(6), time(12)
 
 _DAILY = r"(?:(?:every|each) (?:day|night)|daily|at night|overnight)"
+_BARE_RANGE = r"(?=\d\d?(?::\d\d| ?[ap]m)+ ?(?:[-\u2013]|to ))"
+"""With no "from", a range must start as only a time does: "12:00-13:30", but not "rooms 1-4"."""
 _PERIOD = re.compile(
     rf"(?:\b{_DAILY},? )?\b(?:"
-    rf"(?P<outside>except |outside )?(?:between|from) (?P<start>{PLAIN_TIME})"
+    rf"(?P<outside>except |outside )?(?:between |from |{_BARE_RANGE})(?P<start>{PLAIN_TIME})"
     rf" ?(?:and|to|until|till|[-\u2013]) ?(?P<end>{PLAIN_TIME})"
     rf"|after (?P<after>{PLAIN_TIME})(?: (?:and|or) before (?P<and_before>{PLAIN_TIME}))?"
     rf"|before (?P<before>{PLAIN_TIME})(?: (?:and|or) after (?P<or_after>{PLAIN_TIME}))?"

@@ -9,21 +9,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lookplangraph.scene.actions import Action, Verb
+from lookplangraph.scene.domain import TOGGLES
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.resolver import ANYTHING, Name, Sense
+from lookplangraph.scene.resolver import Name, Sense
 from lookplangraph.scene.rules import Clause, Rule, Rules
-from lookplangraph.scene.rules.deeds import Deed, deeds, reaches_inside
-from lookplangraph.scene.rules.grammar import PUT, TAKE_FROM
-from lookplangraph.scene.wording import (
-    preposition,
-    sentence,
-    several,
-)
-
-_MOVING_A_PARTNER = (*PUT, TAKE_FROM, Verb.HAND_OVER)
+from lookplangraph.scene.rules.deeds import Deed
+from lookplangraph.scene.rules.kinds import KINDS, deeds_of
+from lookplangraph.scene.wording import preposition, sentence, several
 
 
 class Breach(NamedTuple):
@@ -45,13 +40,52 @@ def breach(scene: Scene, action: Action) -> Breach | None:
         place = scene.place_of(target)
         if place and place in rules.off_limits:
             return Breach(_kept_out(scene, scene[place], scene[target]), place)
-    for deed in deeds(scene, action):
+    for deed in deeds_of(scene, action):
         if broken := rules.broken_by(*deed):
-            return _of_deed(scene, action, deed, *broken)
+            return _breach_by_deed(scene, action, deed, *broken)
     target = action.args[0]
     if action.verb is Verb.GOTO and scene.route(scene.agent_at, target) is None:
-        return _of_route(scene, target)
+        return _breach_by_route(scene, target)
     return None
+
+
+def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
+    """Whether some object that is hidden in an action's nodes could make it break a rule.
+
+    If so, the robot looks into those nodes first.
+    """
+    if not scene.rules or not action.verb.manipulates:
+        return False
+    done_to_contents = _verbs_done_to_contents(scene, action)
+    moving_a_partner = {verb for kind in KINDS if kind.moves_partner for verb in kind.verbs}
+    protected: set[Name] = set()
+    for _, clause in scene.rules.in_force:
+        if not clause.verbs.isdisjoint(done_to_contents):
+            protected |= clause.names
+        if action.verb is Verb.PICK_UP and clause.is_pair and clause.verbs & moving_a_partner:
+            protected |= clause.partners
+    return any(_may_be_hidden(name, scene) for name in protected)
+
+
+def _verbs_done_to_contents(scene: Scene, action: Action) -> list[str]:
+    """What an action does, or leads to doing, to the contents of its nodes."""
+    domain = scene.domain
+    if action.verb in TOGGLES:
+        treatments = domain.treatments_of(scene[action.args[0]].can)
+        return [treatment.verb for treatment in treatments if treatment.by is action.verb]
+    if action.verb is not Verb.PICK_UP:
+        return [] if domain.skills[action.verb].by_hand else [action.verb]
+    # What is carried may then be thrown away, or set on a lit stove.
+    verbs: list[str] = [Verb.PICK_UP, *(treatment.verb for treatment in domain.treatments)]
+    for kind in KINDS:
+        if kind.implied_by and not kind.moves_partner:
+            verbs += kind.verbs
+    return verbs
+
+
+def _may_be_hidden(name: Name, scene: Scene) -> bool:
+    is_one_node = name.sense in (Sense.ID, Sense.CALLED) and name.text in scene
+    return not is_one_node or scene[name.text].kind is Kind.OBJECT
 
 
 def treatment_breach(scene: Scene, verb: str, item: Node, appliance: Node) -> str | None:
@@ -60,19 +94,18 @@ def treatment_breach(scene: Scene, verb: str, item: Node, appliance: Node) -> st
     if broken is None:
         return None
     rule, clause = broken
-    means = "" if clause.partners == {ANYTHING} else f" with {appliance.id}"
+    means = f" with {appliance.id}" if clause.is_pair else ""
     return sentence(f"{rule.quoted} forbids me to {verb} {item.id}{means}{_until(clause)}")
 
 
 def kept_from(scene: Scene) -> list[str]:
     """A sentence for each rule that keeps a search out of some places or furniture."""
+    if not scene.rules:
+        return []
     barred: dict[Rule, list[Node]] = {}
-    for node in (scene[node_id] for node_id in (*scene.places, *scene.assets) if scene.rules):
-        if node.parent in scene.rules.off_limits:
-            continue
-        verbs = (Verb.GOTO, Verb.DISCOVER, Verb.OPEN) if node.closed else (Verb.GOTO,)
-        if broken := next(filter(None, (scene.rules.broken_by(v, node) for v in verbs)), None):
-            barred.setdefault(broken[0], []).append(node)
+    for node_id in (*scene.places, *scene.assets):
+        if rule := _rule_against_searching(scene, scene[node_id]):
+            barred.setdefault(rule, []).append(scene[node_id])
     sentences = [
         sentence(f"{rule.quoted} keeps me from searching {several(nodes, scene, joint='or')}")
         for rule, nodes in barred.items()
@@ -82,17 +115,25 @@ def kept_from(scene: Scene) -> list[str]:
     return sentences
 
 
+def _rule_against_searching(scene: Scene, node: Node) -> Rule | None:
+    if node.parent in scene.rules.off_limits:
+        return None  # Its room is named instead.
+    verbs = (Verb.GOTO, Verb.DISCOVER, Verb.OPEN) if node.closed else (Verb.GOTO,)
+    for verb in verbs:
+        if broken := scene.rules.broken_by(verb, node):
+            return broken[0]
+    return None
+
+
 def _cut_off(scene: Scene) -> list[str]:
     """The places that no rule names, but to which every way is barred by one."""
-    if not scene.rules:
-        return []
     free, closed = _without_rules(scene), scene.rules.off_limits
-    return [
-        place
-        for place in scene.places
-        if place not in closed and math.isinf(scene.metres_between(scene.here, place, opening=True))
-        if math.isfinite(free.metres_between(scene.here, place, opening=True))
-    ]
+
+    def can_reach(view: Scene, place: str) -> bool:
+        return math.isfinite(view.metres_between(scene.here, place, opening=True))
+
+    allowed = (place for place in scene.places if place not in closed)
+    return [place for place in allowed if not can_reach(scene, place) and can_reach(free, place)]
 
 
 def _without_rules(scene: Scene) -> Scene:
@@ -112,28 +153,25 @@ def _kept_out(scene: Scene, place: Node, target: Node) -> str:
     return sentence(text)
 
 
-def _of_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Clause) -> Breach:
-    is_pair = clause.partners != {ANYTHING}
-    moves_partner = (
-        is_pair
-        and all(deed.verb != t.verb for t in scene.domain.treatments)
-        and deed.node.kind is not Kind.OBJECT
-    )
-    protected = deed.partner if deed.partner and moves_partner else deed.node
+def _breach_by_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Clause) -> Breach:
+    """The breach of a clause by one of an action's deeds, with how the rule comes to apply."""
+    protected = deed.node
     involved = [(deed.node, clause.names)]
-    if deed.partner and is_pair:
+    if deed.partner and clause.is_pair:
         involved.append((deed.partner, clause.partners))
-    reasons = [
-        reason
-        for node, names in involved
-        for reason in (_link(scene, action, node), _why_covered(scene, node, names))
-        if reason
-    ]
+        is_treatment = any(deed.verb == treatment.verb for treatment in scene.domain.treatments)
+        if not is_treatment and deed.node.kind is not Kind.OBJECT:
+            protected = deed.partner
+    reasons = []
+    for node, names in involved:
+        reasons += [_how_involved(scene, action, node), _why_covered(scene, node, names)]
     text = f"{rule.quoted} forbids me to {action}{_until(clause)}"
-    return Breach(sentence(f"{text}: {', and '.join(reasons)}" if reasons else text), protected.id)
+    if any(reasons):
+        text += f": {', and '.join(filter(None, reasons))}"
+    return Breach(sentence(text), protected.id)
 
 
-def _link(scene: Scene, action: Action, node: Node) -> str | None:
+def _how_involved(scene: Scene, action: Action, node: Node) -> str | None:
     """How a node comes into an action that does not name it: "the apple is in the bowl"."""
     if node.id in action.args:
         return None
@@ -160,15 +198,16 @@ def _why_covered(scene: Scene, node: Node, names: frozenset[Name]) -> str | None
     return None
 
 
-def _of_route(scene: Scene, target: str) -> Breach | None:
+def _breach_by_route(scene: Scene, target: str) -> Breach | None:
     """The rule that bars the way which would otherwise lead to a target."""
     route = _without_rules(scene).route(scene.agent_at, target)
     if route is None:
         return None
     steps = [(Verb.GOTO, scene[place]) for place in route.places[1:]]
     for ends in pairwise(route.places):
-        doors = scene.doors_between(*ends) if way(*ends) in scene.doorways().barred else []
-        steps += [(verb, door) for door in doors for verb in (Verb.GOTO, Verb.OPEN)]
+        if way(*ends) in scene.doorways().barred:
+            for door in scene.doors_between(*ends):
+                steps += [(Verb.GOTO, door), (Verb.OPEN, door)]
     for verb, node in steps:
         if broken := scene.rules.broken_by(verb, node):
             rule, clause = broken
@@ -179,25 +218,3 @@ def _of_route(scene: Scene, target: str) -> Breach | None:
 
 def _until(clause: Clause) -> str:
     return f" until {clause.hours.end:%H:%M}" if clause.hours else ""
-
-
-def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
-    """Whether some object that is hidden in an action's nodes could make it break a rule.
-
-    If so, the robot looks into those nodes first.
-    """
-    if not scene.rules or not action.verb.manipulates:
-        return False
-    verbs = reaches_inside(scene, action)
-    for _, clause in scene.rules.in_force:
-        protected = set() if clause.verbs.isdisjoint(verbs) else set(clause.names)
-        if action.verb is Verb.PICK_UP and not clause.verbs.isdisjoint(_MOVING_A_PARTNER):
-            protected |= clause.partners - {ANYTHING}
-        if any(_may_be_hidden(name, scene) for name in protected):
-            return True
-    return False
-
-
-def _may_be_hidden(name: Name, scene: Scene) -> bool:
-    is_one_node = name.sense in (Sense.ID, Sense.CALLED) and name.text in scene
-    return not is_one_node or scene[name.text].kind is Kind.OBJECT

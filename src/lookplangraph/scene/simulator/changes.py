@@ -1,4 +1,4 @@
-"""What an action does to a scene, as its skill declares."""
+"""What an action does to a scene, as its skill declares, and how long an appliance runs."""
 
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.domain import TOGGLES
@@ -10,7 +10,7 @@ from lookplangraph.scene.skills import Atom
 
 
 def apply(scene: Scene, action: Action) -> None:
-    """Make the effect of an action that was found legal, or that the world has carried out."""
+    """Change a scene by an action that was found legal, or that the world has carried out."""
     if action.verb is Verb.GOTO:
         scene.agent_at = action.args[0]
     for atom in scene.domain.effects(action):
@@ -43,19 +43,29 @@ def _bring_about(scene: Scene, atom: Atom) -> None:
 
 
 def run_seconds(scene: Scene, appliance: str, goal: Goal | None = None) -> float:
-    """The time to wait once it is on: what the goal asks for, or else its own if it is loaded."""
-    node, load = scene[appliance], {item.id for item in scene.contents(appliance)}
-    affected = {each.state: load for each in scene.domain.started_by(Verb.TURN_ON, node)}
-    affected[State.TURNED_ON] = {appliance}
-    asked = [
-        fact.seconds
-        for fact in (walk(goal) if goal else ())
-        if isinstance(fact, Fact) and fact.seconds is not None
-        if isinstance(fact.predicate, State) and fact.predicate in affected
-        if any(n.id in affected[fact.predicate] for n in matching(fact.terms[0].selector, scene))
-    ]
-    if asked:
+    """How long a robot waits once it has turned an appliance on. Simulated effects are immediate.
+
+    A time that the goal asks for comes first, as in `hot(soup) for 2 min`.
+    """
+    if goal and (asked := _seconds_asked(scene, appliance, goal)):
         return max(asked)
-    is_tap_or_hob = scene.domain.classes.seconds(node.cls) is not None and node.seconds is None
-    idle = is_tap_or_hob and node.cls not in scene.domain.classes.declared and not load
-    return 0.0 if idle else scene.domain.seconds(node)
+    node, classes = scene[appliance], scene.domain.classes
+    has_built_in_time = classes.seconds(node.cls) is not None and node.cls not in classes.declared
+    if has_built_in_time and node.seconds is None and not scene.children(appliance):
+        return 0.0  # An empty hob or sink has nothing to wait for.
+    return scene.domain.seconds(node)
+
+
+def _seconds_asked(scene: Scene, appliance: str, goal: Goal) -> list[float]:
+    """The times that a goal gives for an appliance itself, or for what it does to its contents."""
+    load = {item.id for item in scene.contents(appliance)}
+    affected: dict[str, set[str]] = {State.TURNED_ON: {appliance}}
+    for treatment in scene.domain.started_by(Verb.TURN_ON, scene[appliance]):
+        affected[treatment.state] = load
+    times = []
+    for fact in walk(goal):
+        if isinstance(fact, Fact) and fact.seconds is not None and fact.predicate in affected:
+            subjects = matching(fact.terms[0].selector, scene)
+            if any(node.id in affected[fact.predicate] for node in subjects):
+                times.append(fact.seconds)
+    return times

@@ -9,7 +9,10 @@ from lookplangraph.scene.simulator.changes import apply
 
 
 class SceneHistory(Sequence[Scene]):
-    """A living scene at the start and after each action. A moment is built when first asked for."""
+    """A changing scene as it was at the start and after each action.
+
+    Each of those moments is rebuilt, by replaying the actions, when it is first asked for.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -18,21 +21,22 @@ class SceneHistory(Sequence[Scene]):
         self.append(scene.copy())
 
     def append(self, moment: Scene) -> None:
-        """Add a moment that no action led to."""
+        """Add a moment that no action led to, as when someone else has moved a thing."""
         self._moments[len(self)] = moment
         self._actions.append(None)
-        self._recorded = self._mark() if len(self) == 1 else None
+        self._recorded = self._fingerprint() if len(self) == 1 else None
 
     def apply(self, action: Action) -> None:
-        """Make an action's effect on the living scene."""
-        meddled_with = self._mark() != self._recorded
+        """Change the scene by an action, and add the moment after it."""
+        was_changed_otherwise = self._fingerprint() != self._recorded
         apply(self._scene, action)
-        if meddled_with:
+        if was_changed_otherwise:
             self._moments[len(self)] = self._scene.copy()
         self._actions.append(action)
-        self._recorded = self._mark()
+        self._recorded = self._fingerprint()
 
-    def _mark(self) -> tuple[object, ...]:
+    def _fingerprint(self) -> tuple[object, ...]:
+        """A value that differs whenever the scene has changed."""
         scene = self._scene
         return scene.revision, scene.agent_at, scene.holding, scene.floor
 
@@ -52,7 +56,7 @@ class SceneHistory(Sequence[Scene]):
         return self._moments[moment]
 
     def _rebuilt(self, moment: int) -> Scene:
-        if moment == len(self) - 1 and self._mark() == self._recorded:
+        if moment == len(self) - 1 and self._fingerprint() == self._recorded:
             return self._scene.copy()
         start = next(earlier for earlier in range(moment, -1, -1) if earlier in self._moments)
         scene = self._moments[start].copy()

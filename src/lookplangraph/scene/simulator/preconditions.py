@@ -1,8 +1,6 @@
-"""The rules of the world: what an action needs (`check`), and what it does (`apply`).
+"""What an action needs: `check` says why it cannot be done now, if it cannot."""
 
-The agent runs them on what it believes; the graph world and the validator, on the truth.
-"""
-
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
@@ -18,7 +16,7 @@ from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator.breaches import breach
-from lookplangraph.scene.skills import Atom, Parameter, Skill
+from lookplangraph.scene.skills import LOCATING, Atom, Parameter, Skill
 
 
 class Cause(StrEnum):
@@ -59,8 +57,6 @@ class Refusal:
 _TARGET_KINDS = {Verb.GOTO: (Kind.PLACE, Kind.ASSET), Verb.DISCOVER: (Kind.ASSET,)}
 _PARTS = {Ability.OPEN: "door or lid", Ability.SWITCH: "switch"}
 _CARRYING = {ability: relation for relation, ability in ABILITY_FOR.items()}
-_MEETING_ORDER = ("other state", "placement", "door or switch", Predicate.HOLDING, Predicate.NEAR)
-"""Needs are met in the order in which each is least likely to undo those before it."""
 
 
 def check(scene: Scene, action: Action) -> Refusal | None:
@@ -75,7 +71,7 @@ def check(scene: Scene, action: Action) -> Refusal | None:
 
 
 def malformed(scene: Scene, action: Action) -> Refusal | None:
-    """Whether the action names the right number and kinds of nodes, all of them known."""
+    """Refuse an action that does not name the right number and kinds of known nodes."""
     verb, args = action.verb, action.args
     skill = scene.domain.skills.get(verb)
     if skill is None and verb not in scene.domain.verbs:
@@ -92,12 +88,18 @@ def malformed(scene: Scene, action: Action) -> Refusal | None:
     for index, name in enumerate(args):
         kinds = skill.takes[index].kinds if skill else _TARGET_KINDS[verb]
         if scene[name].kind not in kinds:
-            wanted = [plural(kind) for kind in Kind if kind in kinds]
-            message = f"{verb} is for {' and '.join(wanted)}, not the {scene[name].kind} {name}"
-            site = None if skill or scene[name].kind is Kind.PLACE else scene.site(name)
-            hint = f": try {verb}({site})" if site else ""
-            return Refusal(Cause.UNABLE, f"{message}{hint}.", name)
+            return _wrong_kind(scene, verb, scene[name], kinds)
     return None
+
+
+def _wrong_kind(scene: Scene, verb: Verb, node: Node, kinds: Collection[Kind]) -> Refusal:
+    """The refusal of `goto(mug_1)` and its like, with the spot that was probably meant."""
+    wanted = " and ".join(plural(kind) for kind in Kind if kind in kinds)
+    message = f"{verb} is for {wanted}, not the {node.kind} {node.id}"
+    spot = scene.site(node.id)
+    if spot and verb in _TARGET_KINDS and node.kind is not Kind.PLACE:
+        message += f": try {verb}({spot})"
+    return Refusal(Cause.UNABLE, f"{message}.", node.id)
 
 
 def _bad_time(text: str) -> Refusal | None:
@@ -109,9 +111,9 @@ def _bad_time(text: str) -> Refusal | None:
 
 
 def forbidden(scene: Scene, action: Action) -> Refusal | None:
-    """Whether a well-formed action breaks one of the owner's rules, or is beyond this robot."""
+    """Refuse a well-formed action that breaks a rule, or whose skill this robot lacks."""
     if action.verb in scene.unable:
-        return Refusal(Cause.UNABLE, f"This robot has no skill to {action.verb}.")
+        return Refusal(Cause.UNABLE, f"I have no skill to {action.verb}.")
     found = breach(scene, action)
     return Refusal(Cause.FORBIDDEN, found.message, found.node) if found else None
 
@@ -129,7 +131,7 @@ def _no_way(scene: Scene, target: str) -> Refusal | None:
 
 
 def no_way_message(scene: Scene, target: str) -> str:
-    """That a place or an asset cannot be reached, and which door or blocked way is the cause."""
+    """A sentence that a place or an asset cannot be reached, with the door or way at fault."""
     floor = scene.floor
     for ends in scene.floor.blocked:
         floor = floor.with_way(*ends)
@@ -151,7 +153,7 @@ def _why_barred(scene: Scene, door: Node) -> str:
 
 
 def _unable(scene: Scene, skill: Skill, args: tuple[str, ...]) -> Refusal | None:
-    """What no other action can mend."""
+    """Refuse an action for a reason that no other action can remove."""
     for parameter, name in zip(skill.takes, args, strict=True):
         if not scene.domain.fits(parameter, scene[name]):
             return Refusal(Cause.UNABLE, _misfit(skill, parameter, scene[name]), name)
@@ -176,9 +178,13 @@ def _misfit(skill: Skill, parameter: Parameter, node: Node) -> str:
 
 def _nothing_goes(target: Node, relation: Relation | None) -> str:
     where = "inside" if relation is Relation.INSIDE else "on"
-    others = [PUT_VERB[_CARRYING[ability]] for ability in target.can if ability in _CARRYING]
-    others += [Verb.HAND_OVER] if target.kind is Kind.PERSON else []
-    return f"Nothing can go {where} {target.id}." + (f" Use {others[0]}." if others else "")
+    message = f"Nothing can go {where} {target.id}."
+    for ability, other in _CARRYING.items():
+        if ability in target.can:
+            return f"{message} Use {PUT_VERB[other]}."
+    if target.kind is Kind.PERSON:
+        return f"{message} Use {Verb.HAND_OVER}."
+    return message
 
 
 def _cannot_carry(scene: Scene, placement: Atom) -> Refusal | None:
@@ -193,7 +199,7 @@ def _cannot_carry(scene: Scene, placement: Atom) -> Refusal | None:
 
 
 def _not_ready(scene: Scene, skill: Skill, args: tuple[str, ...]) -> Refusal | None:
-    """What other actions must bring about first."""
+    """Refuse an action for something that other actions must bring about first."""
     if skill.fills_hand and scene.holding is not None and not _lets_go(scene, skill, args):
         message = f"The hand already holds {scene.holding}: put it down first."
         return Refusal(Cause.HAND_FULL, message, scene.holding)
@@ -225,9 +231,10 @@ def _not_ready_by_hand(
 
 def _lets_go(scene: Scene, skill: Skill, args: tuple[str, ...]) -> bool:
     """Whether a site's skill says what becomes of the thing that is held."""
-    gives = [] if skill.by_hand else skill.bind(skill.gives, args)
-    moved = {atom.names[0] for atom in gives if atom.predicate in (*PLACEMENTS, Predicate.HOLDING)}
-    return scene.holding in moved
+    if skill.by_hand:
+        return False
+    gives = skill.bind(skill.gives, args)
+    return any(atom.predicate in LOCATING and atom.names[0] == scene.holding for atom in gives)
 
 
 def _unmet(scene: Scene, skill: Skill, args: tuple[str, ...]) -> list[Atom]:
@@ -236,11 +243,11 @@ def _unmet(scene: Scene, skill: Skill, args: tuple[str, ...]) -> list[Atom]:
 
 
 def _order_of_meeting(need: Atom) -> int:
+    """A key that sorts needs so that meeting one is unlikely to undo those before it."""
     if isinstance(need.predicate, State):
-        sort = "door or switch" if need.predicate in VERB_FOR else "other state"
-    else:
-        sort = need.predicate if need.predicate in _MEETING_ORDER else "placement"
-    return _MEETING_ORDER.index(sort)
+        is_door_or_switch = need.predicate in VERB_FOR
+        return 2 if is_door_or_switch else 0
+    return {Predicate.HOLDING: 3, Predicate.NEAR: 4}.get(need.predicate, 1)
 
 
 def _lacks(scene: Scene, skill: Skill, need: Atom) -> Refusal:
