@@ -1,8 +1,12 @@
 """Matching a draft's words to a scene. The drafts are written in the goal language."""
 
+from dataclasses import replace
+
 import pytest
+from outcomes import changes, phrases
 from support import scene_from
 
+from lookplangraph import Agent, GraphWorld
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.questions import LOOK_FOR_IT
@@ -46,50 +50,69 @@ def meant(name, scene):
     return [node.id for node in matching(reading.goal.terms[0].selector, scene)]
 
 
+def done(reading, scene):
+    """What changes when the goal of a reading is carried out."""
+    return changes("", scene, goal=reading.goal)
+
+
+def found_instead(draft, house, **hidden):
+    """What ends in the hand, where the world has one more thing than the map."""
+    truth = house.copy()
+    truth.put(replace(house["vase_1"], id="hidden_1", **hidden))
+    world = GraphWorld(truth)
+    Agent().run("", house, world, goal=grounded(draft, house).goal)
+    return world.scene.holding
+
+
 @pytest.mark.parametrize(
-    ("draft", "goal"),
+    ("draft", "expected"),
     [
-        ("inside(milk, refrigerator)", "inside(milk, fridge)"),
-        ("inside(carton_of_milk, fridge)", "inside(milk, fridge)"),
-        ("inside(all fruit, fridge)", "inside(all fruit, fridge)"),
-        ("open(fridge_door)", "open(fridge)"),
-        ("holding(red_coffee_mug)", "holding(mug[red])"),
-        ("holding(cup[from sink])", "holding(mug[from sink])"),
-        ("ontop(vase, peter_s_desk)", "ontop(vase, desk[peter])"),
-        ("ontop(vase, peter)", "ontop(vase, desk[peter])"),
-        ("ontop(milk, living_room_table)", "ontop(milk, coffee_table)"),
-        ("inside(vase, couch)", "at(vase, sofa)"),
-        ("inside(milk, its_place)", "inside(milk, fridge)"),
-        ("at(all book, its_place)", "inside(all book, any bookshelf)"),
-        ("holding(plate[is clean])", "holding(plate[is clean])"),
-        ("holding(mug_2)", "holding(mug_2)"),
+        ("inside(milk, refrigerator)", "milk inside fridge"),
+        ("inside(carton_of_milk, fridge)", "milk inside fridge"),
+        ("inside(all fruit, sink)", "apple inside sink, " * 3 + "banana inside sink"),
+        ("open(fridge_door)", "fridge open"),
+        ("holding(red_coffee_mug)", "red mug held"),
+        ("holding(cup[from sink])", "blue mug held"),
+        ("ontop(vase, peter_s_desk)", "vase ontop Peter's desk"),
+        ("ontop(vase, peter)", "vase ontop Peter's desk"),
+        ("ontop(milk, living_room_table)", "milk ontop coffee_table"),
+        ("inside(vase, couch)", "vase ontop sofa"),
+        ("inside(milk, its_place)", "milk inside fridge"),
+        ("at(all book, its_place)", "book inside bookshelf, book inside bookshelf"),
+        ("holding(plate[is clean])", "clean plate held"),
+        ("holding(mug_2)", "blue mug held"),
     ],
 )
-def test_names_are_matched_by_meaning_ability_and_context(house, draft, goal):
-    assert str(grounded(draft, house).goal) == goal
+def test_names_are_matched_by_meaning_ability_and_context(house, draft, expected):
+    assert done(grounded(draft, house), house) == phrases(expected)
 
 
 def test_what_is_not_so_yet_is_preferred(house):
     tables = grounded("ontop(spoon, table)", house).options
     assert "coffee table" in tables[0] and not any("dining" in table for table in tables)
-    assert str(grounded("turned_on(lamp)", house).goal) == "turned_on(desk_lamp)"
+    assert done(grounded("turned_on(lamp)", house), house) == ["desk_lamp turned_on"]
 
 
 @pytest.mark.parametrize(
     "name", ["pear", "orange", "fork", "keys", "stapler", "phone_charger", "cookie"]
 )
 def test_a_thing_that_the_map_lacks_is_searched_for_not_swapped(house, name):
-    assert str(grounded(f"holding({name})", house).goal) == f"holding({name})"
+    assert done(grounded(f"holding({name})", house), house) == []
+    assert found_instead(f"holding({name})", house, cls=name) == "hidden_1"
 
 
 def test_a_colour_or_source_that_the_map_denies_is_kept(house):
-    assert str(grounded("holding(green_mug)", house).goal) == "holding(mug[green])"
-    assert str(grounded("holding(book[from sofa])", house).goal) == "holding(book[from sofa])"
+    assert (
+        found_instead("holding(green_mug)", house, cls="mug", attributes=("green",)) == "hidden_1"
+    )
+    assert (
+        found_instead("holding(book[from sofa])", house, cls="book", parent="sofa_1") == "hidden_1"
+    )
 
 
 def test_a_mere_look_is_passed_over_only_where_one_thing_could_be_meant(house):
     request = grounded("holding(small_banana)", house)
-    assert str(request.goal) == "holding(banana)"
+    assert done(request, house) == ["banana held"]
     assert request.remarks == ('The map does not say "small", so I took the only banana.',)
     assert isinstance(grounded("holding(small_apple)", house), Doubt)
 
@@ -152,20 +175,20 @@ def test_furniture_that_is_not_there_is_never_replaced_unasked(house, draft):
 
 
 def test_the_user_is_asked_only_about_unlike_things(house):
-    assert str(grounded("holding(apple)", house).goal) == "holding(apple)"
+    assert done(grounded("holding(apple)", house), house) == ["apple held"]
     doubt = grounded("holding(mug)", house)
     assert (doubt.message, doubt.options) == (
         "Which mug?",
         ("the red mug on the counter", "the blue mug in the sink"),
     )
-    assert str(doubt.settle(doubt.options[1]).goal) == "holding(mug_2)"
-    assert str(doubt.either().goal) == "holding(mug)"
+    assert done(doubt.settle(doubt.options[1]), house) == ["blue mug held"]
+    assert done(doubt.either(), house) in (["red mug held"], ["blue mug held"])
 
 
 def test_a_like_name_is_only_offered():
     doubt = grounded("holding(hydralazine)", scene_from(CLINIC))
     assert "the hydroxyzine on the trolley" in doubt.options
-    assert str(doubt.settle(LOOK_FOR_IT).goal) == "holding(hydralazine)"
+    assert done(doubt.settle(LOOK_FOR_IT), scene_from(CLINIC)) == []
 
 
 def test_similar_names_score_higher():

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from outcomes import changes, first_option
 from support import ScriptedModel
 
 from lookplangraph import Agent, GraphWorld
@@ -14,6 +15,7 @@ from lookplangraph.language.model_reader import MAX_LOOK_UPS
 from lookplangraph.language.model_reader.prompt import instructions
 from lookplangraph.language.model_reader.reply import WrittenReading
 from lookplangraph.language.readings import Conditional, Doubt, Request
+from lookplangraph.scene.goals import goal_objects
 
 pytestmark = pytest.mark.slow
 
@@ -28,9 +30,7 @@ pytestmark = pytest.mark.slow
     ],
 )
 def test_a_goal_is_found_in_the_usual_wrappings(house, reply):
-    assert str(understand("a hot potato", house, ScriptedModel(reply))) == (
-        "hot(potato); holding(potato)"
-    )
+    assert changes("a hot potato", house, ScriptedModel(reply)) == ["potato held", "potato hot"]
 
 
 def test_every_example_in_the_prompt_can_be_read(house):
@@ -41,10 +41,10 @@ def test_every_example_in_the_prompt_can_be_read(house):
 
 def test_a_good_reply_takes_one_call_and_a_bad_one_gets_one_repair(house):
     model = ScriptedModel("cold(milk)")
-    assert str(understand("chill the milk", house, model)) == "cold(milk)"
+    assert changes("chill the milk", house, model) == ["milk inside fridge"]
     assert len(model.requests) == 1
     model = ScriptedModel("chill(milk)", "cold(milk)")
-    assert str(understand("chill the milk", house, model)) == "cold(milk)"
+    assert changes("chill the milk", house, model) == ["milk inside fridge"]
     assert "chill" in model.prompts[1]
     with pytest.raises(NotUnderstoodError, match="did not reply with a goal"):
         understand("chill the milk", house, ScriptedModel("Sure!", "", "cold(milk)"))
@@ -59,7 +59,7 @@ def test_a_models_refusal_reaches_the_user_as_plain_text(house, word, impossible
 
 def test_the_model_sees_ids_and_an_id_that_it_returns_is_trusted(house):
     model = ScriptedModel("ontop(mug_2, desk_2)")
-    assert str(understand("Ana wants the blue mug", house, model)) == "ontop(mug_2, desk_2)"
+    assert changes("Ana wants the blue mug", house, model) == ["blue mug ontop Ana's desk"]
     shown = model.requests[0].messages[1].text
     assert "{mug_2[blue]" in shown and "desk_2[Ana's]" in shown
 
@@ -83,10 +83,12 @@ def test_text_in_a_map_cannot_pose_as_a_line_of_the_prompt(house):
 
 def test_a_name_that_matches_nothing_goes_back_to_the_model_unless_it_is_quoted(house):
     model = ScriptedModel("inside(milk, lost_and_found)", "inside(milk, fridge)")
-    assert str(understand("put the milk away", house, model)) == "inside(milk, fridge)"
+    assert changes("put the milk away", house, model) == ["milk inside fridge"]
     assert "no lost_and_found" in model.prompts[1]
     model = ScriptedModel('holding("tennis ball")')
-    assert str(understand("get a tennis ball", house, model)) == "holding(tennis_ball)"
+    assert (
+        Agent(model=model).run("get a tennis ball", house, GraphWorld(house)).outcome == "not_found"
+    )
     assert len(model.requests) == 1
 
 
@@ -97,7 +99,7 @@ def test_no_mapped_thing_stands_in_for_one_that_the_model_says_is_absent(house):
 
 def test_what_grounding_refuses_goes_back_to_the_model(house):
     model = ScriptedModel("turned_on(sofa)", "turned_on(tv)")
-    assert str(understand("I want to watch something", house, model)) == "turned_on(tv)"
+    assert changes("I want to watch something", house, model) == ["tv turned_on"]
     assert "no switch" in model.prompts[1]
 
 
@@ -105,8 +107,9 @@ def test_the_rest_of_a_request_is_offered_and_partial_accepts_it(house):
     model, said = ScriptedModel("turned_on(tv)\ncannot: find the news"), "TV on, and find the news"
     offered = read(said, house, model)
     assert offered.impossible and "find the news" in offered.message
-    assert str(offered.settle(offered.options[0]).goal) == "turned_on(tv)"
-    assert str(read(said, house, model, partial=True).goal) == "turned_on(tv)"
+    assert changes(said, house, model) == []
+    assert changes(said, house, model, ask=first_option) == ["tv turned_on"]
+    assert read(said, house, model, partial=True) == offered.settle("yes")
     nothing_left = read(said, house, ScriptedModel("cannot: sing | dance"), partial=True)
     assert nothing_left.message == 'I cannot do "sing" or "dance".'
 
@@ -121,7 +124,7 @@ def test_a_models_doubt_becomes_a_question_with_options(house):
     model = ScriptedModel("unclear: Which one? | holding(mug_1) | holding(mug_2)")
     doubt = read("get it", house, model)
     assert (doubt.message, len(doubt.options)) == ("Which one?", 3)
-    assert str(doubt.settle(doubt.options[1]).goal) == "holding(mug_2)"
+    assert changes("get it", house, model, ask=lambda _, options: options[1]) == ["blue mug held"]
     lone = read("get it", house, ScriptedModel("unclear: Which one? | holding(mug_2)"))
     assert "blue mug" in lone.message and lone.options == ("yes", "no")
 
@@ -164,7 +167,8 @@ def test_in_a_large_building_the_model_can_look_things_up_a_few_times(house):
     model = ScriptedModel("find: mug x555", "holding(mug_565)")
     goal = understand("get the one that we spoke of", crowded(house, 600), model)
     assert "mug_565" not in model.requests[0].messages[1].text
-    assert "mug_565[x555" in model.prompts[1] and str(goal) == "holding(mug_565)"
+    assert "mug_565[x555" in model.prompts[1]
+    assert [node.id for node in goal_objects(goal, house)] == ["mug_565"]
     model = ScriptedModel("find: more")
     assert isinstance(read("get it", house, model), Doubt)
     assert len(model.requests) == MAX_LOOK_UPS + 2

@@ -1,6 +1,7 @@
 """People's own words, judged by what happens in the world."""
 
 import pytest
+from outcomes import changes
 from support import scene_from
 
 from lookplangraph import Agent, GraphWorld
@@ -187,8 +188,43 @@ def test_a_name_in_another_script_keeps_its_letters(home):
 
 
 def test_to_load_an_appliance_and_start_it_is_to_treat_the_load(home):
-    reading = read("Put the raisin flapjack in the microwave and start it.", home)
-    assert "hot(" in str(reading.goal) and "turned_on" not in str(reading.goal)
+    done = changes("Put the raisin flapjack in the microwave and start it.", home)
+    assert done == ["raisin flapjack hot", "raisin flapjack inside microwave"]
+
+
+BEDROOM = """\
+agent: {at: bedroom}
+places: [{id: bedroom}]
+assets:
+  - {id: bedside_table, place: bedroom}
+  - {id: wardrobe, place: bedroom, attributes: ["Arthur's"], can: [contain, open]}
+objects:
+  - {id: pill_box, ontop: bedside_table, attributes: ["Arthur's"]}
+  - {id: hearing_aid, ontop: bedside_table, attributes: ["Arthur's"]}
+  - {id: basket, ontop: bedside_table, attributes: ["Mrs Patel's"]}
+  - {id: book, ontop: bedside_table}
+"""
+
+
+@pytest.mark.parametrize(
+    ("instruction", "person"),
+    [
+        ("Bring Arthur his hearing aid", "Arthur"),
+        ("Take the book to Arthur", "Arthur"),
+        ("Give the book to Mrs Patel", "Mrs Patel"),
+    ],
+)
+def test_someone_whom_the_map_lacks_is_not_taken_for_their_belongings(instruction, person):
+    scene = scene_from(BEDROOM)
+    episode = Agent().run(instruction, scene, GraphWorld(scene))
+    assert episode.outcome == "unclear" and not episode.actions
+    assert f"does not say where {person} is" in episode.message
+
+
+def test_a_bin_is_not_searched_for():
+    scene = scene_from(BEDROOM)
+    episode = Agent().run("Throw the book away.", scene, GraphWorld(scene))
+    assert episode.outcome in ("impossible", "unclear") and not episode.actions
 
 
 def test_to_take_two_out_is_to_take_both_out(home):

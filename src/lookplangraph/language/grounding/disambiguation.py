@@ -267,9 +267,16 @@ class Disambiguator:
         name, classes = said.names[0], self._classes
         if not denied:
             self._check_able(said, role)
+        if not denied and not classes.is_known(name) and self._is_an_owner(name):
+            person = as_said(said).title()
+            raise NotUnderstoodError(
+                f"The map does not say where {person} is. Name a place, or add {person} to the "
+                "map's people."
+            )
+        is_bin = role.destination and classes.is_a(name, "trash_can")
         is_device = Ability.SWITCH in role.needs and not classes.may_turn_up(name)
         has_fixed_namesake = any(each.node.kind is not Kind.OBJECT for each in denied)
-        is_fixed = classes.is_furniture(name) or is_device or has_fixed_namesake
+        is_fixed = classes.is_furniture(name) or is_bin or is_device or has_fixed_namesake
         is_strange = not denied and not classes.is_known(name, whole=True)
         if (is_fixed or is_strange) and not self.told:
             alike = nodes_of(denied) or near_misses(said, role, self._finder.index)
@@ -277,6 +284,9 @@ class Disambiguator:
                 raise did_you_mean(said, alike, self._scene)
         if is_fixed and SERVING not in said.filters:
             raise _impossible(f"The map has no {as_said(said)}.")
+
+    def _is_an_owner(self, name: str) -> bool:
+        return any(self._finder.index.owns(name, node) for node in self._scene)
 
     def _check_sure(
         self, said: Selector, role: Role, chosen: list[Candidate], found: list[Candidate]

@@ -61,8 +61,6 @@ _OWNED = 0.2
 """What it adds that a thing belongs to the person whom "my" or "her" stands for."""
 _IN_STATE, _BY_LANDMARK = 0.12, 0.14
 """A state may be out of date and "by" is vague, so these only decide among like names."""
-_CANNOT_SUPPORT = 0.05
-"""This cost breaks a tie, so that what goes to Ana goes on her desk and not in her locker."""
 
 _MAX_LANDMARKS = 50
 _FAR = 3.0
@@ -87,6 +85,8 @@ class CandidateFinder:
         by_id: dict[str, Candidate] = {}
         for name in said.names:
             for found in self._with_name(name, said, role):
+                if not self._may_stand_for_owner(found.node, name, role):
+                    continue
                 if found.node.id not in by_id or found.score > by_id[found.node.id].score:
                     by_id[found.node.id] = found
         found_all = list(by_id.values())
@@ -158,6 +158,14 @@ class CandidateFinder:
             return found
         return self._by_matcher(found, words, values, name, said, role)
 
+    def _may_stand_for_owner(self, node: Node, name: str, role: Role) -> bool:
+        """Someone whom the map lacks is reached at their desk, but is not their pill box."""
+        if node.kind in (Kind.PERSON, Kind.PLACE) or not self.index.owns(name, node):
+            return True
+        if self.index.is_noun(name):  # It names a class too, as "Rose" may.
+            return True
+        return node.kind is Kind.ASSET and (Ability.SUPPORT in node.can or not role.destination)
+
     def _named_outright(self, name: str, said: Selector, role: Role) -> list[Node]:
         """The nodes of a name that needs no scoring, such as "me", a taught word or "anything"."""
         scene, names = self.scene, self.index.by_name
@@ -187,12 +195,13 @@ class CandidateFinder:
         return [(node, fit) for node, fit in found if role.suits(node)]
 
     def _by_attributes(self, words: list[str], role: Role) -> list[tuple[Node, NameFit]]:
-        """For "the nurse" or "the leftovers". Someone off the map is reached at their desk."""
+        """For "the nurse" or "the leftovers"."""
         qualifiers, found = as_qualifiers(words), []
         for node in filter(role.suits, self.scene):
             is_described = node.attributes or node.kind is Kind.PLACE
             if is_described and self.index.profile(node).confirms_all(qualifiers, words):
-                found.append((node, NameFit(_fit_by_attributes(node, role), tuple(words))))
+                score = COVERS if node.kind is Kind.PERSON else LEARNT
+                found.append((node, NameFit(score, tuple(words))))
         return found
 
     def _by_matcher(
@@ -376,15 +385,6 @@ def _closeness(node: Node, landmark: Node, scene: Scene) -> float:
         metres = math.dist(here.position[:2], there.position[:2])
         return _BESIDE * max(_ACROSS_THE_ROOM, 1 - metres / _FAR)
     return _SAME_ROOM
-
-
-def _fit_by_attributes(node: Node, role: Role) -> float:
-    """How well a node stands for a name that only its attributes give."""
-    if node.kind is Kind.PERSON:
-        return COVERS
-    if role.destination and Ability.SUPPORT not in node.can:
-        return LEARNT - _CANNOT_SUPPORT
-    return LEARNT
 
 
 def _phrase_key(phrase: str) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.grounding.name_fit import NameFit, name_fits
 from lookplangraph.language.grounding.qualifiers import NodeProfile, split_qualifiers
+from lookplangraph.language.lexicon import TITLES
 from lookplangraph.language.matcher import Match, describe, match
 from lookplangraph.language.matcher.network import Description
 from lookplangraph.language.text import plain_words, split_words
@@ -50,6 +51,11 @@ class SceneIndex:
     def is_attribute(self, word: str) -> bool:
         """Whether a word occurs in the attributes of some node."""
         return word in self._attribute_words
+
+    def owns(self, name: str, node: Node) -> bool:
+        """Whether a name, such as `mrs_patel`, is only that of a node's owner."""
+        words = [word for word in name.split("_") if word not in TITLES]
+        return len(words) == 1 and bool(node.attributes) and words[0] in self.profile(node).owners
 
     def named_by(self, words: Sequence[str]) -> Iterator[tuple[Node, NameFit]]:
         """The nodes whose class or id some words name, each with how well."""
