@@ -172,7 +172,7 @@ class Flat:
     def record(self, folder: Path) -> None:
         """Write the floor, and the frames of one turn around the middle of each room."""
         from lookplangraph.rendering.furniture import Block
-        from lookplangraph.rendering.sensor import sensed
+        from lookplangraph.rendering.sensor import with_sensor_noise
         from lookplangraph.rendering.studio import SIZE, Aim, Studio
 
         studio = Studio(Random(self.seed))
@@ -200,7 +200,8 @@ class Flat:
                 colour = Image.fromarray(renderer.render())
                 renderer.enable_depth_rendering()
                 metres = renderer.render()
-                colour, depth = sensed(colour, Depth(metres * (metres < 9), FIELD_OF_VIEW), number)
+                exact = Depth(metres * (metres < 9), FIELD_OF_VIEW)
+                colour, depth = with_sensor_noise(colour, exact, number)
                 stem = folder / f"frame-{number:06}"
                 colour.save(f"{stem}.color.jpg", quality=90)
                 Image.fromarray((np.nan_to_num(depth.metres) * 1000).astype(np.uint16)).save(

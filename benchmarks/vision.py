@@ -82,9 +82,8 @@ def visible_surfaces(view):
     from trimesh import Trimesh, sample
 
     from lookplangraph.rendering.arrangement import arrange
-    from lookplangraph.rendering.asset_view import draw, stance_for
+    from lookplangraph.rendering.asset_view import aim_at, draw, stance_for
     from lookplangraph.rendering.library import MeshLibrary
-    from lookplangraph.rendering.studio import aim_at
 
     asset, meshes, seed = view.scene.agent_at, MeshLibrary(), view.world_seed(0)
     stage = arrange(view.scene, asset, meshes.mesh, seed)

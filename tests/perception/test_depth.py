@@ -11,7 +11,7 @@ from lookplangraph.perception.embedded.association import merge_views
 from lookplangraph.perception.embedded.sightings import SightingBuilder
 from lookplangraph.perception.images import load_depth
 from lookplangraph.perception.point_cloud import PointCloud
-from lookplangraph.rendering.sensor import sensed
+from lookplangraph.rendering.sensor import with_sensor_noise
 from lookplangraph.scene.node import Kind, Node
 
 LENS, SIZE = (500, 500, 319.5, 239.5), (640, 480)
@@ -26,7 +26,7 @@ def table(block=0.9):
 
 @pytest.mark.parametrize("step", [1, 4])
 def test_a_loose_box_gives_the_thing_and_not_the_table_at_any_resolution(step):
-    _, noisy = sensed(Image.new("RGB", SIZE), table(), seed=0)
+    _, noisy = with_sensor_noise(Image.new("RGB", SIZE), table(), seed=0)
     assert 0.01 < np.isnan(noisy.metres).mean() < 0.1
     depth = Depth(noisy.metres[::step, ::step], pitch=90, intrinsics=LENS).aligned_with(SIZE)
     cluster = PointCloud(depth, SIZE).cluster((340, 180, 480, 320))

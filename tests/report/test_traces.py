@@ -14,7 +14,7 @@ from lookplangraph.formats import Task
 from lookplangraph.memory import Memory
 from lookplangraph.models.base import Answers
 from lookplangraph.perception import vision_for
-from lookplangraph.report.replays import Replays
+from lookplangraph.report.document import ReplayPacker
 from lookplangraph.tracing.recorder import Recorder
 from lookplangraph.tracing.trace import StringPool, Trace, spanned
 
@@ -89,7 +89,7 @@ def test_a_look_keeps_its_frame_and_the_questions_about_it():
 
 def test_a_report_stores_a_shared_scene_and_prompt_once():
     _, trace = record(Agent("lookplangraph", model=ScriptedModel("done")), flat())
-    once, twice = Replays(), Replays()
+    once, twice = ReplayPacker(), ReplayPacker()
     assert [once.add(trace), twice.add(trace), twice.add(trace)] == [0, 0, 1]
     assert once.data() | {"replays": twice.data()["replays"]} == twice.data()
     assert len(twice.data()["replays"][1]) < len(trace.model_dump_json(exclude_defaults=True)) / 3

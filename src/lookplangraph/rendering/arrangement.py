@@ -1,14 +1,13 @@
-"""Arranges one asset and what is visible at it. The same seed gives the same arrangement."""
+"""Decides where each object stands at an asset. The same seed gives the same arrangement."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from random import Random
 
 import numpy as np
 
-from lookplangraph.rendering.furniture import Furniture, Needs, build
+from lookplangraph.rendering.furniture import Furniture, SpaceNeeded, build_furniture
 from lookplangraph.rendering.mesh import Mesh
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Node, Position, Relation
@@ -18,7 +17,9 @@ TRIES = 60
 
 
 @dataclass(frozen=True)
-class Prop:
+class PlacedObject:
+    """An object's 3D model, with where it stands and how far it is turned, in radians."""
+
     node: Node
     mesh: Mesh
     position: Position
@@ -26,39 +27,51 @@ class Prop:
 
 
 @dataclass(frozen=True)
-class Stage:
+class ArrangedAsset:
+    """A piece of furniture with its objects in place, ready to be drawn."""
+
     furniture: Furniture
-    props: tuple[Prop, ...]
+    props: tuple[PlacedObject, ...]
 
 
-def arrange(scene: Scene, asset: str, mesh_of: Callable[[str], Mesh], seed: int) -> Stage:
-    """Objects stand apart, but one may hide part of another from the robot."""
+def arrange(scene: Scene, asset: str, mesh_of: Callable[[str], Mesh], seed: int) -> ArrangedAsset:
+    """Place an asset's visible objects by rejection sampling, enlarging it until they all fit.
+
+    Objects stand apart, but one may hide part of another from the robot.
+    """
     nodes = scene.visible(asset)
     meshes = [mesh_of(node.cls) for node in nodes]
     widest = max((2.1 * mesh.radius for mesh in meshes), default=0)
-    needs = Needs(2 * widest, widest, max((float(mesh.size[2]) for mesh in meshes), default=0))
+    tallest = max((float(mesh.size[2]) for mesh in meshes), default=0)
+    needs = SpaceNeeded(2 * widest, widest, tallest)
     while True:
-        furniture = build(scene[asset], needs)
-        props: list[Prop] = []
+        furniture = build_furniture(scene[asset], needs)
+        placed: list[PlacedObject] = []
         for node, mesh in zip(nodes, meshes, strict=True):
-            spots = _spots(node, mesh, furniture, Random(f"{seed} {asset} {node.id}"))
-            free = (spot for spot in spots if not any(_clash(spot, other) for other in props))
-            props += list(islice(free, 1))
-        if len(props) == len(nodes):
-            loaded = (p for prop in props for p in _with_contents(prop, scene, mesh_of))
-            return Stage(furniture, tuple(loaded))
-        needs = Needs(max(needs.width, furniture.width) * 1.2, furniture.depth * 1.1, needs.height)
+            for spot in _random_spots(node, mesh, furniture, Random(f"{seed} {asset} {node.id}")):
+                if not any(_clash(spot, other) for other in placed):
+                    placed.append(spot)
+                    break
+        if len(placed) == len(nodes):
+            break
+        needs = SpaceNeeded(max(needs.width, furniture.width) * 1.2, furniture.depth * 1.1, tallest)
+    props: list[PlacedObject] = []
+    for prop in placed:
+        props += _with_contents(prop, scene, mesh_of)
+    return ArrangedAsset(furniture, tuple(props))
 
 
-def _spots(node: Node, mesh: Mesh, furniture: Furniture, random: Random) -> Iterator[Prop]:
+def _random_spots(
+    node: Node, mesh: Mesh, furniture: Furniture, random: Random
+) -> Iterator[PlacedObject]:
     levels = furniture.levels[node.relation or Relation.ONTOP]
     x, y = (side / 2 - mesh.radius for side in (furniture.width, furniture.depth))
     for _ in range(TRIES):
         position = random.uniform(-x, x), random.uniform(-y, y), random.choice(levels)
-        yield Prop(node, mesh, position, random.uniform(-0.6, 0.6))
+        yield PlacedObject(node, mesh, position, random.uniform(-0.6, 0.6))
 
 
-def _clash(a: Prop, b: Prop) -> bool:
+def _clash(a: PlacedObject, b: PlacedObject) -> bool:
     """Whether two objects touch, or one stands squarely behind the other."""
     (ax, ay, az), (bx, by, bz) = a.position, b.position
     radii = a.mesh.radius, b.mesh.radius
@@ -67,8 +80,10 @@ def _clash(a: Prop, b: Prop) -> bool:
     return az == bz and (touch or behind)
 
 
-def _with_contents(prop: Prop, scene: Scene, mesh_of: Callable[[str], Mesh]) -> Iterator[Prop]:
-    """A prop, and what it carries in a ring about its centre."""
+def _with_contents(
+    prop: PlacedObject, scene: Scene, mesh_of: Callable[[str], Mesh]
+) -> Iterator[PlacedObject]:
+    """Yield an object, and then what it carries, placed in a ring about its centre."""
     yield prop
     children = scene.visible(prop.node.id)
     x, y, z = prop.position
@@ -82,5 +97,5 @@ def _with_contents(prop: Prop, scene: Scene, mesh_of: Callable[[str], Mesh]) -> 
         # A model's lid never opens, so what an open box holds is drawn on top of it.
         sinks = child.relation is Relation.INSIDE and Ability.OPEN not in prop.node.can
         sunk = min(0.8 * rim, 0.5 * float(mesh.size[2])) if sinks else 0
-        carried = Prop(child, mesh, (x + dx, y + dy, z + rim - sunk), prop.yaw)
+        carried = PlacedObject(child, mesh, (x + dx, y + dy, z + rim - sunk), prop.yaw)
         yield from _with_contents(carried, scene, mesh_of)

@@ -1,9 +1,9 @@
-"""Furniture made of boxes. Each piece is centred on x = y = 0 and faces -y."""
+"""Builds simple furniture out of boxes. Each piece is centred on x = y = 0 and faces -y."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lookplangraph.knowledge.classes import is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.rendering.mesh import Colour
 from lookplangraph.scene.node import Ability, Node, Relation, State
 
@@ -19,6 +19,8 @@ BOARD = 0.025
 
 @dataclass(frozen=True)
 class Block:
+    """A box that is aligned with the axes, given by where it starts and ends along each."""
+
     x: Span
     y: Span
     z: Span
@@ -26,8 +28,8 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Needs:
-    """The room that an asset's contents take up."""
+class SpaceNeeded:
+    """The space that an asset's contents take up."""
 
     width: float
     depth: float
@@ -36,6 +38,8 @@ class Needs:
 
 @dataclass
 class Furniture:
+    """A piece of furniture: the boxes that it is drawn with, and where things can stand."""
+
     width: float
     depth: float
     boxes: list[Block] = field(default_factory=list)
@@ -50,30 +54,32 @@ class Furniture:
         self.boxes.append(Block(x, y, z, colour))
 
     def add_walls(self, z: Span, colour: Colour, *, thickness: float = BOARD) -> None:
-        """Two sides and a back, just outside the surfaces."""
+        """Add two sides and a back, just outside the surfaces."""
         x, y = self.width / 2, self.depth / 2
         self.add(z, colour, x=(-x - thickness, -x))
         self.add(z, colour, x=(x, x + thickness))
         self.add(z, colour, x=(-x - thickness, x + thickness), y=(y, y + thickness))
 
 
-def build(asset: Node, needs: Needs) -> Furniture:
-    """The piece that suits an asset's class and abilities, large enough for its contents."""
+def build_furniture(asset: Node, needs: SpaceNeeded) -> Furniture:
+    """Build the piece that suits an asset's class and abilities, large enough for its contents."""
     if Ability.OPEN in asset.can and Ability.CONTAIN in asset.can:
         return _cupboard(asset, needs)
     for names, make in _PIECES.items():
-        if any(is_a(asset.cls, name) for name in names.split()):
+        if any(COMMON.is_a(asset.cls, name) for name in names.split()):
             return make(needs)
     holds_only = Ability.CONTAIN in asset.can and Ability.SUPPORT not in asset.can
     return _basin(needs) if holds_only else _table(needs)
 
 
-def _surface(needs: Needs, height: float, width: float = 0.8, depth: float = 0.5) -> Furniture:
+def _surface(
+    needs: SpaceNeeded, height: float, width: float = 0.8, depth: float = 0.5
+) -> Furniture:
     levels = {relation: [height] for relation in Relation}
     return Furniture(max(width, needs.width), max(depth, needs.depth), levels=levels)
 
 
-def _table(needs: Needs) -> Furniture:
+def _table(needs: SpaceNeeded) -> Furniture:
     table = _surface(needs, 0.74)
     table.add((0.7, 0.74), WOOD)
     for x in (-table.width / 2 + 0.03, table.width / 2 - 0.08):
@@ -82,7 +88,7 @@ def _table(needs: Needs) -> Furniture:
     return table
 
 
-def _counter(needs: Needs) -> Furniture:
+def _counter(needs: SpaceNeeded) -> Furniture:
     counter = _surface(needs, 0.9)
     x, y = counter.width / 2 + 0.3, counter.depth / 2
     counter.add((0.86, 0.9), STONE, (-x, x), (-y - 0.03, y + 0.1))
@@ -92,7 +98,7 @@ def _counter(needs: Needs) -> Furniture:
     return counter
 
 
-def _seat(needs: Needs) -> Furniture:
+def _seat(needs: SpaceNeeded) -> Furniture:
     seat = _surface(needs, 0.45, width=0.9)
     seat.add((0.05, 0.45), CLOTH)
     seat.add_walls((0.05, 0.62), CLOTH, thickness=0.14)
@@ -100,7 +106,7 @@ def _seat(needs: Needs) -> Furniture:
     return seat
 
 
-def _bed(needs: Needs) -> Furniture:
+def _bed(needs: SpaceNeeded) -> Furniture:
     bed = _surface(needs, 0.5, width=0.9, depth=0.7)
     x = bed.width / 2 + 0.4
     bed.add((0.05, 0.3), WOOD, x=(-x, x))
@@ -109,14 +115,14 @@ def _bed(needs: Needs) -> Furniture:
     return bed
 
 
-def _floor(needs: Needs) -> Furniture:
+def _floor(needs: SpaceNeeded) -> Furniture:
     floor = _surface(needs, 0.005)
     floor.add((0, 0.005), STONE)
     floor.pitch = 45
     return floor
 
 
-def _basin(needs: Needs) -> Furniture:
+def _basin(needs: SpaceNeeded) -> Furniture:
     basin = _surface(needs, 0.72, width=0.55, depth=0.4)
     x, y = basin.width / 2 + 0.05, basin.depth / 2
     basin.add((0, 0.72), STEEL)
@@ -126,7 +132,9 @@ def _basin(needs: Needs) -> Furniture:
     return basin
 
 
-def _shelves(needs: Needs, colour: Colour = WOOD, bottom: float = 0.7, rows: int = 2) -> Furniture:
+def _shelves(
+    needs: SpaceNeeded, colour: Colour = WOOD, bottom: float = 0.7, rows: int = 2
+) -> Furniture:
     piece = Furniture(max(0.6, needs.width / rows), max(0.32, needs.depth), pitch=12)
     gap = max(0.3, needs.height + 0.08)
     *inside, top = heights = [bottom + row * gap for row in range(rows + 1)]
@@ -138,7 +146,7 @@ def _shelves(needs: Needs, colour: Colour = WOOD, bottom: float = 0.7, rows: int
     return piece
 
 
-def _cupboard(asset: Node, needs: Needs) -> Furniture:
+def _cupboard(asset: Node, needs: SpaceNeeded) -> Furniture:
     appliance = bool(asset.can & {Ability.HEAT, Ability.WASH})
     colour = WHITE if Ability.COOL in asset.can else WOOD
     if appliance:
@@ -161,7 +169,7 @@ def _cupboard(asset: Node, needs: Needs) -> Furniture:
     return piece
 
 
-_PIECES: dict[str, Callable[[Needs], Furniture]] = {
+_PIECES: dict[str, Callable[[SpaceNeeded], Furniture]] = {
     "counter stove": _counter,
     "shelf bookshelf rack": _shelves,
     "sofa armchair chair bench": _seat,

@@ -1,4 +1,4 @@
-"""The user's installed 3D models: one file a class, in the cache."""
+"""Keeps the 3D models that the user has installed, as one file for each class in the cache."""
 
 import json
 import zipfile
@@ -13,14 +13,14 @@ from PIL import Image
 from trimesh.resolvers import FilePathResolver
 
 from lookplangraph.errors import InputError, SetupError
-from lookplangraph.knowledge.classes import canonical, is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.paths import cache_folder
-from lookplangraph.rendering.mesh import Z_UP, Mesh, Part, plain_box, read_obj
+from lookplangraph.rendering.mesh import Z_UP, Mesh, MeshPart, plain_box, read_obj
 from lookplangraph.rendering.sweethome import (
     CATALOGUE,
     DEBIAN_FOLDER,
+    CatalogueEntry,
     Credit,
-    Entry,
     FurnitureLibrary,
 )
 from lookplangraph.scene.names import slug
@@ -34,31 +34,35 @@ _ARRAYS = ("vertices", "faces", "normals", "uv", "texture")
 
 
 class MeshLibrary:
+    """Installs 3D models into a folder, and finds the one that shows a class of object."""
+
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or cache_folder() / "meshes"
         self._meshes: dict[str | None, Mesh] = {None: plain_box(0.1)}
 
     @property
     def classes(self) -> list[str]:
+        """The classes that have a model of their own."""
         return sorted(path.stem for path in self.folder.glob("*.npz"))
 
     def stand_in(self, cls: str) -> str | None:
-        """The installed class that shows this one: itself, a synonym, or else its nearest kind."""
-        fitting = [name for name in self.classes if is_a(cls, name)]
-        return max(
-            fitting,
-            key=lambda name: (name == cls, canonical(name) == canonical(cls), len(name)),
-            default=None,
-        )
+        """Find the installed class that shows this one: itself, a synonym, or its nearest kind."""
+
+        def closeness(name: str) -> tuple[bool, bool, int]:
+            return name == cls, COMMON.canonical(name) == COMMON.canonical(cls), len(name)
+
+        fitting = [name for name in self.classes if COMMON.is_a(cls, name)]
+        return max(fitting, key=closeness, default=None)
 
     def mesh(self, cls: str) -> Mesh:
-        """A class with no model is a plain grey box."""
+        """Load the model that shows a class, or a plain grey box if there is none."""
         name = self.stand_in(cls)
         if name is not None and name not in self._meshes:
             self._meshes[name] = self._read(name)[0]
         return self._meshes[name]
 
     def credit(self, cls: str) -> Credit | None:
+        """Say who made the model that shows a class, and under what licence."""
         name = self.stand_in(cls)
         return None if name is None else self._read(name)[1]
 
@@ -72,19 +76,21 @@ class MeshLibrary:
                 "No 3D models were found. Run: sudo apt-get install sweethome3d-furniture, "
                 "or give the paths of Sweet Home 3D's .sh3f furniture libraries."
             )
-        for path in [model for file in files or [DEBIAN_FOLDER] for model in _models_at(file)]:
+        paths = []  # All are checked before any is installed.
+        for file in files or [DEBIAN_FOLDER]:
+            paths += _models_at(file)
+        for path in paths:
             for cls, mesh, credit in _read_models(path, only):
                 self._write(cls, mesh, credit)
                 yield cls
 
     def _write(self, cls: str, mesh: Mesh, credit: Credit) -> None:
         looks = [(part.material, part.rgba) for part in mesh.parts]
-        arrays: dict[str, Any] = {
-            f"{key}{index}": np.asarray(getattr(part, key))
-            for index, part in enumerate(mesh.parts)
-            for key in _ARRAYS
-            if getattr(part, key) is not None
-        }
+        arrays: dict[str, Any] = {}
+        for index, part in enumerate(mesh.parts):
+            for key in _ARRAYS:
+                if getattr(part, key) is not None:
+                    arrays[f"{key}{index}"] = np.asarray(getattr(part, key))
         about = json.dumps({"format": FORMAT, "credit": asdict(credit), "parts": looks})
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -108,10 +114,10 @@ class MeshLibrary:
         return Mesh(tuple(parts)), Credit(**about["credit"])
 
 
-def _part(arrays: Any, index: int, material: str, rgba: list[float]) -> Part:
+def _part(arrays: Any, index: int, material: str, rgba: list[float]) -> MeshPart:
     vertices, faces, normals, uv, pixels = (arrays.get(f"{key}{index}") for key in _ARRAYS)
     texture = None if pixels is None else Image.fromarray(pixels)
-    return Part(vertices, faces, normals, material, tuple(rgba), uv, texture)
+    return MeshPart(vertices, faces, normals, material, tuple(rgba), uv, texture)
 
 
 def _models_at(path: Path) -> list[Path]:
@@ -136,7 +142,7 @@ def _read_models(path: Path, only: Sequence[str]) -> Iterator[tuple[str, Mesh, C
             yield cls, _trimmed(library.mesh(entry.model), entry), library.credit(entry.model)
 
 
-def _trimmed(mesh: Mesh, entry: Entry) -> Mesh:
+def _trimmed(mesh: Mesh, entry: CatalogueEntry) -> Mesh:
     if entry.materials:
         mesh = Mesh(tuple(part for part in mesh.parts if part.material in entry.materials))
     return mesh.scaled_to(entry.longest or mesh.size.max()).turned(entry.turn)

@@ -24,7 +24,8 @@ GRAIN = 2.0
 """The standard deviation of a colour, out of 255."""
 
 
-def sensed(picture: Image.Image, depth: Depth, seed: int) -> tuple[Image.Image, Depth]:
+def with_sensor_noise(picture: Image.Image, depth: Depth, seed: int) -> tuple[Image.Image, Depth]:
+    """Add grain to a picture, and a stereo camera's noise, shadows and holes to its depth."""
     dice = np.random.default_rng(seed)
     colours = np.asarray(picture) + GRAIN * dice.standard_normal((*picture.size[::-1], 3))
     grainy = Image.fromarray(colours.round().clip(0, 255).astype(np.uint8))
@@ -46,7 +47,7 @@ def _frayed(metres: NDArray[np.floating], dice: np.random.Generator) -> NDArray[
 
 
 def _shadows(metres: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """What the second lens cannot see: a strip to the left of each nearer thing."""
+    """Mark what a stereo camera's second lens cannot see: a strip left of each nearer thing."""
     hidden = np.zeros(metres.shape, bool)
     for shift in range(1, SHADOW + 1):
         hidden[:, :-shift] |= metres[:, :-shift] - metres[:, shift:] > STEP

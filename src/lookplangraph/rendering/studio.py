@@ -1,4 +1,4 @@
-"""Lights a stage in a room, points the robot's camera at it, and takes the picture."""
+"""Draws boxes and 3D models with MuJoCo, in colour and depth, on a machine that has no screen."""
 
 import ctypes.util
 import math
@@ -13,43 +13,40 @@ from PIL import Image
 
 from lookplangraph.errors import SetupError, require
 from lookplangraph.perception.depth import Depth
-from lookplangraph.rendering.arrangement import Stage
 from lookplangraph.rendering.furniture import WOOD, Block
 from lookplangraph.rendering.mesh import Array, Mesh
-from lookplangraph.scene.likeness import colours
-from lookplangraph.scene.node import Relation
 
 SIZE = (640, 480)
 FIELD_OF_VIEW = 40
 """Degrees, from top to bottom."""
 
-_WALLS = ((0.86, 0.83, 0.76), (0.72, 0.79, 0.82), (0.76, 0.82, 0.72), (0.84, 0.76, 0.72))
 _WOODS = ((176, 128, 82), (140, 96, 62), (200, 164, 116))
-_PAINTS = {
-    "black": (0.1, 0.1, 0.1),
-    "blue": (0.12, 0.25, 0.8),
-    "brown": (0.45, 0.28, 0.14),
-    "green": (0.2, 0.62, 0.2),
-    "orange": (0.95, 0.5, 0.1),
-    "pink": (0.95, 0.6, 0.7),
-    "purple": (0.5, 0.2, 0.65),
-    "red": (0.8, 0.1, 0.1),
-    "white": (0.95, 0.95, 0.95),
-    "yellow": (0.95, 0.85, 0.15),
-}
+
+
+_GL_LIBRARIES = {"osmesa": "OSMesa", "egl": "EGL"}
+"""MuJoCo's ways to draw without a screen, each with the system library that it needs."""
+NO_GL = (
+    "MuJoCo cannot draw here. On Debian or Ubuntu, run: sudo apt-get install libosmesa6 "
+    "(or, with MUJOCO_GL=egl: libegl1 libegl-mesa0 libgl1-mesa-dri)."
+)
 _drawing = threading.Lock()
 
 
-class Stance(NamedTuple):
-    """Where the robot stands. Each is 0 to 1, across the range that the camera allows."""
-
-    side: float
-    height: float
-    back: float
+def load_mujoco() -> Any:
+    """Import MuJoCo, after setting MUJOCO_GL to a library that is installed, unless it is set."""
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+        found = [name for name, file in _GL_LIBRARIES.items() if ctypes.util.find_library(file)]
+        if not found:
+            raise SetupError(NO_GL)
+        os.environ["MUJOCO_GL"] = found[0]
+    try:
+        return require("mujoco", "render")
+    except (ImportError, OSError, AttributeError, RuntimeError) as error:
+        raise SetupError(f"{NO_GL} MuJoCo said: {error}") from error
 
 
 class Aim(NamedTuple):
-    """The camera, on a sphere about the point that it looks at. Angles are in degrees."""
+    """The camera's pose, on a sphere about the point that it looks at. Angles are in degrees."""
 
     target: Array
     azimuth: float
@@ -58,51 +55,19 @@ class Aim(NamedTuple):
 
     @property
     def axes(self) -> Array:
-        """Its right, down and ahead on the stage, as rows."""
-        a, e = math.radians(self.azimuth), math.radians(self.elevation)
-        ahead = np.array([math.cos(e) * math.cos(a), math.cos(e) * math.sin(a), math.sin(e)])
-        right = np.array([math.sin(a), -math.cos(a), 0])
+        """The directions that are right, down and ahead for the camera, as rows."""
+        yaw, pitch = math.radians(self.azimuth), math.radians(self.elevation)
+        level = math.cos(pitch)
+        ahead = np.array([level * math.cos(yaw), level * math.sin(yaw), math.sin(pitch)])
+        right = np.array([math.sin(yaw), -math.cos(yaw), 0])
         return np.stack([right, np.cross(ahead, right), ahead])
 
 
-def aim_at(stage: Stage, stance: Stance) -> Aim:
-    """From as far back as shows the whole subject."""
-    subject = _subject(stage)
-    elevation = -stage.furniture.pitch + (-5 + 10 * stance.height)
-    aim = Aim(subject.mean(axis=0), 90 + (-15 + 30 * stance.side), elevation, distance=0)
-    right, down, ahead = aim.axes @ ((subject - aim.target) * (1 + 0.15 * stance.back)).T
-    reach = np.maximum(np.abs(right) * SIZE[1] / SIZE[0], np.abs(down))
-    distances = reach / math.tan(math.radians(FIELD_OF_VIEW / 2)) - ahead
-    return aim._replace(distance=float(distances.max()))
-
-
-def photograph(stage: Stage, room: Random, aim: Aim) -> tuple[Image.Image, Depth]:
-    """`room` picks the colours and the light."""
-    studio = Studio(room)
-    back = max(box.y[1] for box in stage.furniture.boxes)
-    studio.add_box(Block((-9, 9), (-9, 9), (-0.1, 0), (0.5, 0.46, 0.42)))
-    studio.add_box(Block((-9, 9), (back, back + 0.1), (0, 6), room.choice(_WALLS)))
-    for box in stage.furniture.boxes:
-        studio.add_box(box)
-    for prop in stage.props:
-        paint = _PAINTS.get(min(colours(prop.node.attributes), default=""))
-        studio.add_mesh(prop.mesh.painted(paint) if paint else prop.mesh, prop.position, prop.yaw)
-    return studio.draw(aim)
-
-
-def _subject(stage: Stage) -> Array:
-    """The corners of a box around the surfaces and all that stands on them."""
-    piece = stage.furniture
-    levels = piece.levels[Relation.INSIDE]
-    tops = [prop.position[2] + prop.mesh.size[2] for prop in stage.props]
-    tops += [max(levels) + 0.2, *piece.levels[Relation.ONTOP]]
-    xs, ys = (-piece.width / 2, piece.width / 2), (-piece.depth / 2, piece.depth / 2)
-    zs = min(levels), max(tops)
-    return np.array([(x, y, z) for x in xs for y in ys for z in zs])
-
-
 class Studio:
-    """One MuJoCo model under construction. Nothing in it moves or collides."""
+    """Collects boxes and models into one MuJoCo scene, and draws it. Nothing moves or collides.
+
+    `room` is the random generator that picks the light and the grain of the wood.
+    """
 
     def __init__(self, room: Random) -> None:
         self.mujoco = load_mujoco()
@@ -125,10 +90,11 @@ class Studio:
             cutoff=50,
             exponent=1,
         )
-        self._wood = self._material(_grain(room), self.mujoco.mjtTexture.mjTEXTURE_CUBE)
+        self._wood = self._material(_wood_grain(room), self.mujoco.mjtTexture.mjTEXTURE_CUBE)
         self._looks: dict[Mesh, list[dict[str, Any]]] = {}
 
     def add_box(self, box: Block) -> None:
+        """Add a plain or wooden box to the scene."""
         spans = np.array([box.x, box.y, box.z])
         look = {"material": self._wood} if box.colour == WOOD else {"rgba": (*box.colour, 1)}
         self.spec.worldbody.add_geom(
@@ -139,6 +105,7 @@ class Studio:
         )
 
     def add_mesh(self, mesh: Mesh, position: tuple[float, ...], yaw: float) -> None:
+        """Stand a model at a position, turned by `yaw` radians."""
         if mesh not in self._looks:
             self._looks[mesh] = self._upload(mesh)
         for look in self._looks[mesh]:
@@ -150,6 +117,7 @@ class Studio:
             )
 
     def draw(self, aim: Aim) -> tuple[Image.Image, Depth]:
+        """Render the scene from a camera pose, as an exact picture with its depth."""
         mujoco = self.mujoco
         camera = mujoco.MjvCamera()
         camera.lookat[:], camera.azimuth, camera.elevation, camera.distance = aim
@@ -170,6 +138,7 @@ class Studio:
                 return colour, Depth(renderer.render(), FIELD_OF_VIEW, -camera.elevation)
 
     def _upload(self, mesh: Mesh) -> list[dict[str, Any]]:
+        """Hand a model's triangles and textures to MuJoCo, and return how to refer to each part."""
         looks = []
         for part in mesh.parts:
             shape = self.spec.add_mesh(
@@ -197,27 +166,7 @@ class Studio:
         return name
 
 
-def _grain(room: Random) -> Image.Image:
+def _wood_grain(room: Random) -> Image.Image:
     streaks = np.random.default_rng(room.getrandbits(32)).uniform(0.88, 1.08, (96, 5, 1))
     pixels = (streaks * room.choice(_WOODS)).astype(np.uint8)
     return Image.fromarray(pixels).resize((256, 256), Image.Resampling.BICUBIC)
-
-
-_LIBRARIES = {"osmesa": "OSMesa", "egl": "EGL"}
-NO_GL = (
-    "MuJoCo cannot draw here. On Debian or Ubuntu, run: sudo apt-get install libosmesa6 "
-    "(or, with MUJOCO_GL=egl: libegl1 libegl-mesa0 libgl1-mesa-dri)."
-)
-
-
-def load_mujoco() -> Any:
-    """MuJoCo reads MUJOCO_GL once, when it is imported. A user's own choice is kept."""
-    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
-        found = [name for name, library in _LIBRARIES.items() if ctypes.util.find_library(library)]
-        if not found:
-            raise SetupError(NO_GL)
-        os.environ["MUJOCO_GL"] = found[0]
-    try:
-        return require("mujoco", "render")
-    except (ImportError, OSError, AttributeError, RuntimeError) as error:
-        raise SetupError(f"{NO_GL} MuJoCo said: {error}") from error

@@ -1,4 +1,4 @@
-"""Reads models out of Sweet Home 3D's furniture libraries, which are zip files."""
+"""Reads 3D models from Sweet Home 3D's furniture libraries, and lists which shows each class."""
 
 import zipfile
 from dataclasses import dataclass
@@ -15,13 +15,15 @@ _INDEX = "PluginFurnitureCatalog.properties"
 
 @dataclass(frozen=True)
 class Credit:
+    """Who made a 3D model, and the licence under which it may be used."""
+
     title: str
     creator: str
     licence: str
 
 
 class FurnitureLibrary:
-    """One `.sh3f` file. Its models go by ids such as `Scopia#teapot`."""
+    """One `.sh3f` file, which is a zip of models. They go by ids such as `Scopia#teapot`."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -30,23 +32,31 @@ class FurnitureLibrary:
                 lines = archive.read(_INDEX).decode("unicode_escape").splitlines()
         except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: not a Sweet Home 3D furniture library.") from error
-        pairs = (line.partition("=") for line in lines)
-        self._fields = {key.strip(): value.strip() for key, _, value in pairs}
-        self._numbers = {v: k[3:] for k, v in self._fields.items() if k.startswith("id#")}
+        # The index has lines such as `id#7=Scopia#teapot` and `width#7=23`.
+        self._fields: dict[str, str] = {}
+        self._numbers: dict[str, str] = {}
+        for line in lines:
+            key, _, value = map(str.strip, line.partition("="))
+            self._fields[key] = value
+            if key.startswith("id#"):
+                self._numbers[value] = key.removeprefix("id#")
 
     def __contains__(self, model: str) -> bool:
         return model in self._numbers
 
     def credit(self, model: str) -> Credit:
+        """Say who made one of the models, and under what licence."""
         licence = self._fields.get("license", "unknown licence")
         return Credit(model, self._field(model, "creator"), " ".join(licence.split()))
 
     def mesh(self, model: str) -> Mesh:
-        """The model at the size that the library gives it."""
+        """Read one of the models, at the size that the library gives it."""
         name = PurePosixPath(self._field(model, "model").lstrip("/"))
         with zipfile.ZipFile(self._path) as archive:
-            beside = (PurePosixPath(n) for n in archive.namelist())
-            files = {n.name: archive.read(str(n)) for n in beside if n.parent == name.parent}
+            files = {}
+            for member in map(PurePosixPath, archive.namelist()):
+                if member.parent == name.parent:
+                    files[member.name] = archive.read(str(member))
         turn = np.array(self._field(model, "modelRotation", "1 0 0 0 1 0 0 0 1").split(), float)
         mesh = read_obj(files[name.name], files, f"{self._path}, {model}")
         mesh = mesh.transformed(Z_UP @ turn.reshape(3, 3))
@@ -58,95 +68,98 @@ class FurnitureLibrary:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
+    """Which library model shows a class, and how it must be adjusted."""
+
     model: str
     longest: float | None = None
-    """Metres, where the library's size is not the real thing's."""
+    """Its longest side in metres, where the library's size is not the real thing's."""
     turn: float = 0
-    """Degrees about z that bring its telling side to the front."""
+    """Degrees about z that bring its most recognisable side to the front."""
     materials: tuple[str, ...] = ()
-    """Keep only these, to take one thing out of a group."""
+    """Only the parts of these materials are kept, to take one thing out of a group."""
 
 
 _CC0, _BY, _KATOR, _SCOPIA = "Blend Swap CC-0#", "Blend Swap CC-BY#", "Kator Legaz#", "Scopia#"
 
 CATALOGUE = {
-    "apple": Entry(_SCOPIA + "bowlWithFruits", 0.09, materials=("apple", "applePal")),
-    "baby_bottle": Entry(_CC0 + "mamadeira"),
-    "banana": Entry(_SCOPIA + "bowlWithFruits", 0.19, materials=("banana",)),
-    "basketball": Entry(_CC0 + "basketball"),
-    "beer_bottle": Entry(_BY + "beer_bottle"),
-    "blender": Entry(_BY + "kitchenblender"),
-    "book": Entry(_BY + "book"),
-    "bottle": Entry(_KATOR + "red-wine-bottle-01"),
-    "bowl": Entry(_SCOPIA + "bowl", 0.2),
-    "box": Entry(_SCOPIA + "cardboard-box", 0.3),
-    "bread": Entry(_CC0 + "bread"),
-    "briefcase": Entry(_CC0 + "briefcase"),
-    "butter": Entry(_CC0 + "butter"),
-    "cactus": Entry(_CC0 + "cactus"),
-    "cake": Entry(_SCOPIA + "birthday_cake"),
-    "camera": Entry(_SCOPIA + "reflex_camera"),
-    "candle": Entry(_SCOPIA + "candle", 0.3),
-    "cap": Entry(_SCOPIA + "casquette", 0.26, turn=50),
-    "chicken": Entry(_SCOPIA + "roasted-chicken", 0.26),
-    "comb": Entry(_CC0 + "comb"),
-    "cup": Entry(_CC0 + "caffe_final", 0.15),
-    "cupcake": Entry(_CC0 + "cupcake"),
-    "doll": Entry(_SCOPIA + "doll"),
-    "drill": Entry(_SCOPIA + "perceuse-electrique", turn=90),
-    "fan": Entry(_CC0 + "tableFan"),
-    "fire_extinguisher": Entry(_CC0 + "fireExtinguisher", 0.45),
-    "flashlight": Entry(_KATOR + "flashlight", turn=60),
-    "flowers": Entry(_BY + "tulips"),
-    "fork": Entry(_BY + "fork", turn=60),
-    "french_fries": Entry(_SCOPIA + "frenchFries"),
-    "game_controller": Entry(_SCOPIA + "ps4-joystick"),
-    "gift": Entry(_BY + "gift"),
-    "hairbrush": Entry(_SCOPIA + "com_bath2_cepillo"),
-    "hamburger": Entry(_BY + "hamburger"),
-    "hammer": Entry(_SCOPIA + "marteau"),
-    "handbag": Entry(_CC0 + "handbag"),
-    "hat": Entry(_SCOPIA + "chapeau", 0.34),
-    "helmet": Entry(_SCOPIA + "casque", 0.3, turn=50),
-    "hot_dog": Entry(_CC0 + "hotDog"),
-    "jug": Entry(_SCOPIA + "old_jar"),
-    "kettle": Entry(_BY + "boiler"),
-    "key": Entry(_SCOPIA + "keys"),
-    "knife": Entry(_BY + "kitchenKnife", turn=70),
-    "lamp": Entry(_CC0 + "desklamp"),
-    "laptop": Entry(_BY + "laptop"),
-    "milk": Entry(_CC0 + "tetrapak"),
-    "mug": Entry(_KATOR + "coffee-mug", turn=90),
-    "newspaper": Entry(_KATOR + "newspaper"),
-    "orange": Entry(_SCOPIA + "bowlWithFruits", 0.08, materials=("orange",)),
-    "pear": Entry(_SCOPIA + "bowlWithFruits", 0.11, materials=("pear",)),
-    "phone": Entry(_CC0 + "iphone"),
-    "plate": Entry(_KATOR + "dinner-plate"),
-    "pot": Entry(_BY + "largePan"),
-    "potted_plant": Entry(_CC0 + "littlePlant"),
-    "radio": Entry(_BY + "radio"),
-    "remote": Entry(_SCOPIA + "tv-remote-control"),
-    "salad": Entry(_SCOPIA + "bowlWithSalad"),
-    "scissors": Entry(_CC0 + "cissors_swap"),
-    "screwdriver": Entry(_SCOPIA + "tournevis"),
-    "shoes": Entry(_SCOPIA + "sneakers", 0.3),
-    "slippers": Entry(_CC0 + "slippers"),
-    "soap": Entry(_SCOPIA + "com_bath2_soap"),
-    "soccer_ball": Entry(_BY + "ballonFoot"),
-    "spatula": Entry(_SCOPIA + "kitchen_tool3", 0.32),
-    "spoon": Entry(_BY + "spoon", turn=60),
-    "spray_bottle": Entry(_KATOR + "spray-bottle", turn=90),
-    "stapler": Entry(_KATOR + "stapler", turn=70),
-    "steak": Entry(_SCOPIA + "steak", 0.2),
-    "sunglasses": Entry(_BY + "sunglasses"),
-    "tablet": Entry(_SCOPIA + "tablet"),
-    "teapot": Entry(_SCOPIA + "teapot"),
-    "teddy_bear": Entry(_CC0 + "teddyBear"),
-    "toaster": Entry(_SCOPIA + "toaster"),
-    "towel": Entry(_SCOPIA + "com_bath3_toalla"),
-    "toy_train": Entry(_BY + "toyTrain"),
-    "vase": Entry(_SCOPIA + "vase2"),
-    "wine_bottle": Entry(_SCOPIA + "wine_bottle"),
-    "wine_glass": Entry(_BY + "glass"),
+    "apple": CatalogueEntry(_SCOPIA + "bowlWithFruits", 0.09, materials=("apple", "applePal")),
+    "baby_bottle": CatalogueEntry(_CC0 + "mamadeira"),
+    "banana": CatalogueEntry(_SCOPIA + "bowlWithFruits", 0.19, materials=("banana",)),
+    "basketball": CatalogueEntry(_CC0 + "basketball"),
+    "beer_bottle": CatalogueEntry(_BY + "beer_bottle"),
+    "blender": CatalogueEntry(_BY + "kitchenblender"),
+    "book": CatalogueEntry(_BY + "book"),
+    "bottle": CatalogueEntry(_KATOR + "red-wine-bottle-01"),
+    "bowl": CatalogueEntry(_SCOPIA + "bowl", 0.2),
+    "box": CatalogueEntry(_SCOPIA + "cardboard-box", 0.3),
+    "bread": CatalogueEntry(_CC0 + "bread"),
+    "briefcase": CatalogueEntry(_CC0 + "briefcase"),
+    "butter": CatalogueEntry(_CC0 + "butter"),
+    "cactus": CatalogueEntry(_CC0 + "cactus"),
+    "cake": CatalogueEntry(_SCOPIA + "birthday_cake"),
+    "camera": CatalogueEntry(_SCOPIA + "reflex_camera"),
+    "candle": CatalogueEntry(_SCOPIA + "candle", 0.3),
+    "cap": CatalogueEntry(_SCOPIA + "casquette", 0.26, turn=50),
+    "chicken": CatalogueEntry(_SCOPIA + "roasted-chicken", 0.26),
+    "comb": CatalogueEntry(_CC0 + "comb"),
+    "cup": CatalogueEntry(_CC0 + "caffe_final", 0.15),
+    "cupcake": CatalogueEntry(_CC0 + "cupcake"),
+    "doll": CatalogueEntry(_SCOPIA + "doll"),
+    "drill": CatalogueEntry(_SCOPIA + "perceuse-electrique", turn=90),
+    "fan": CatalogueEntry(_CC0 + "tableFan"),
+    "fire_extinguisher": CatalogueEntry(_CC0 + "fireExtinguisher", 0.45),
+    "flashlight": CatalogueEntry(_KATOR + "flashlight", turn=60),
+    "flowers": CatalogueEntry(_BY + "tulips"),
+    "fork": CatalogueEntry(_BY + "fork", turn=60),
+    "french_fries": CatalogueEntry(_SCOPIA + "frenchFries"),
+    "game_controller": CatalogueEntry(_SCOPIA + "ps4-joystick"),
+    "gift": CatalogueEntry(_BY + "gift"),
+    "hairbrush": CatalogueEntry(_SCOPIA + "com_bath2_cepillo"),
+    "hamburger": CatalogueEntry(_BY + "hamburger"),
+    "hammer": CatalogueEntry(_SCOPIA + "marteau"),
+    "handbag": CatalogueEntry(_CC0 + "handbag"),
+    "hat": CatalogueEntry(_SCOPIA + "chapeau", 0.34),
+    "helmet": CatalogueEntry(_SCOPIA + "casque", 0.3, turn=50),
+    "hot_dog": CatalogueEntry(_CC0 + "hotDog"),
+    "jug": CatalogueEntry(_SCOPIA + "old_jar"),
+    "kettle": CatalogueEntry(_BY + "boiler"),
+    "key": CatalogueEntry(_SCOPIA + "keys"),
+    "knife": CatalogueEntry(_BY + "kitchenKnife", turn=70),
+    "lamp": CatalogueEntry(_CC0 + "desklamp"),
+    "laptop": CatalogueEntry(_BY + "laptop"),
+    "milk": CatalogueEntry(_CC0 + "tetrapak"),
+    "mug": CatalogueEntry(_KATOR + "coffee-mug", turn=90),
+    "newspaper": CatalogueEntry(_KATOR + "newspaper"),
+    "orange": CatalogueEntry(_SCOPIA + "bowlWithFruits", 0.08, materials=("orange",)),
+    "pear": CatalogueEntry(_SCOPIA + "bowlWithFruits", 0.11, materials=("pear",)),
+    "phone": CatalogueEntry(_CC0 + "iphone"),
+    "plate": CatalogueEntry(_KATOR + "dinner-plate"),
+    "pot": CatalogueEntry(_BY + "largePan"),
+    "potted_plant": CatalogueEntry(_CC0 + "littlePlant"),
+    "radio": CatalogueEntry(_BY + "radio"),
+    "remote": CatalogueEntry(_SCOPIA + "tv-remote-control"),
+    "salad": CatalogueEntry(_SCOPIA + "bowlWithSalad"),
+    "scissors": CatalogueEntry(_CC0 + "cissors_swap"),
+    "screwdriver": CatalogueEntry(_SCOPIA + "tournevis"),
+    "shoes": CatalogueEntry(_SCOPIA + "sneakers", 0.3),
+    "slippers": CatalogueEntry(_CC0 + "slippers"),
+    "soap": CatalogueEntry(_SCOPIA + "com_bath2_soap"),
+    "soccer_ball": CatalogueEntry(_BY + "ballonFoot"),
+    "spatula": CatalogueEntry(_SCOPIA + "kitchen_tool3", 0.32),
+    "spoon": CatalogueEntry(_BY + "spoon", turn=60),
+    "spray_bottle": CatalogueEntry(_KATOR + "spray-bottle", turn=90),
+    "stapler": CatalogueEntry(_KATOR + "stapler", turn=70),
+    "steak": CatalogueEntry(_SCOPIA + "steak", 0.2),
+    "sunglasses": CatalogueEntry(_BY + "sunglasses"),
+    "tablet": CatalogueEntry(_SCOPIA + "tablet"),
+    "teapot": CatalogueEntry(_SCOPIA + "teapot"),
+    "teddy_bear": CatalogueEntry(_CC0 + "teddyBear"),
+    "toaster": CatalogueEntry(_SCOPIA + "toaster"),
+    "towel": CatalogueEntry(_SCOPIA + "com_bath3_toalla"),
+    "toy_train": CatalogueEntry(_BY + "toyTrain"),
+    "vase": CatalogueEntry(_SCOPIA + "vase2"),
+    "wine_bottle": CatalogueEntry(_SCOPIA + "wine_bottle"),
+    "wine_glass": CatalogueEntry(_BY + "glass"),
 }
+"""The classes are model-labelled from rendered pictures, since the libraries' names mislead."""

@@ -1,7 +1,8 @@
-"""Lays out a map's rooms: to scale if all have outlines, and otherwise as boxes that never overlap.
+"""Works out where a page draws each room and each piece of furniture of a map.
 
-Boxes stand at their positions if all have one and none would be too small to read. Otherwise
-they fill a grid, each next to those that it connects to.
+If every room has an outline, `scale_plan.py` draws them to scale. Otherwise rooms are boxes that
+never overlap. The boxes stand at their positions if all have one and none would be too small to
+read. Failing that they fill a grid, each next to those that it connects to.
 """
 
 import math
@@ -10,7 +11,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from lookplangraph.report.scale_plan import ScalePlan, Shapes, drawn_at
+from lookplangraph.report.scale_plan import PlanShapes, ScalePlan, drawn_at
 from lookplangraph.tracing.trace import Point, TraceFloor
 
 CELL = (150.0, 110.0)
@@ -18,48 +19,52 @@ CELL = (150.0, 110.0)
 FILL = 0.44
 """How far a room reaches towards its nearest neighbour."""
 FEW_ROOMS = 9
+"""With more rooms than this, each is drawn small and its name takes up more of it."""
 MOST_ROOMS_ACROSS = 24
+"""True positions are given up if they would make the plan more rooms wide than this."""
 
 
 @dataclass(frozen=True)
-class Plan:
-    """In the units of an SVG, with y down."""
+class FloorLayout:
+    """The positions of a floor's rooms and furniture, in the units of an SVG, with y down."""
 
     rooms: dict[str, tuple[float, float, float, float]]
-    """The centre, and half the width and height."""
+    """Each room's centre, and half its width and height."""
     assets: dict[str, Point]
     positioned: bool
-    shapes: Shapes | None = None
+    """Whether the rooms are where the map says, and not in a grid."""
+    shapes: PlanShapes | None = None
 
 
-def lay_out(floor: TraceFloor) -> Plan:
-    """Where the page draws each room and each piece of furniture."""
+def lay_out(floor: TraceFloor) -> FloorLayout:
+    """Lay a floor out, in the most faithful way that its map allows."""
     if floor.places.keys() <= floor.outlines.keys():
         plan = ScalePlan(floor)
-        return Plan(plan.boxes(), drawn_at(plan.assets()), True, plan.shapes())
+        return FloorLayout(plan.boxes(), drawn_at(plan.assets()), True, plan.shapes())
     furniture: dict[str, dict[str, Point | None]] = {place: {} for place in floor.places}
     for asset, (place, point) in floor.assets.items():
         furniture[place][asset] = point
     true_centres = _true_centres(floor, furniture)
     if true_centres:
-        rooms = {place: (*at, *_reach(at, true_centres)) for place, at in true_centres.items()}
+        rooms = {place: (*at, *_half_size(at, true_centres)) for place, at in true_centres.items()}
     else:
         size = round(CELL[0] * FILL, 1), round(CELL[1] * FILL, 1)
         rooms = {place: (*at, *size) for place, at in _grid_centres(floor).items()}
     # The top of a room is for its name, which takes more of a room that is drawn small.
     middle, depth = (0.12, 0.48) if len(rooms) <= FEW_ROOMS else (0.42, 0.34)
-    assets = {
-        asset: (round(x + across * width * 0.68, 1), round(y + (middle + down * depth) * height, 1))
-        for place, (x, y, width, height) in rooms.items()
-        for asset, (across, down) in _spread(furniture[place]).items()
-    }
-    return Plan(rooms, assets, true_centres is not None)
+    assets = {}
+    for place, (x, y, width, height) in rooms.items():
+        for asset, (across, down) in _furniture_spots(furniture[place]).items():
+            asset_x = x + across * width * 0.68
+            asset_y = y + (middle + down * depth) * height
+            assets[asset] = round(asset_x, 1), round(asset_y, 1)
+    return FloorLayout(rooms, assets, true_centres is not None)
 
 
 def _true_centres(
     floor: TraceFloor, furniture: dict[str, dict[str, Point | None]]
 ) -> dict[str, Point] | None:
-    """Scaled so that the nearest two rooms are a cell apart."""
+    """Scale the rooms' positions so that the nearest two are a cell apart, if they are usable."""
     found = {}
     for place, position in floor.places.items():
         points = [position] if position else list(filter(None, furniture[place].values()))
@@ -77,27 +82,43 @@ def _true_centres(
 
 
 def _grid_centres(floor: TraceFloor) -> dict[str, Point]:
+    """Fill a grid greedily, breadth first from the best-connected room.
+
+    Each room takes the free cell that is nearest to its neighbours that are already placed.
+    """
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(floor.places)
     graph.add_edges_from(floor.connections)
-    columns = math.ceil(math.sqrt(len(graph) * (1.5 if len(graph) > 4 else 1)))
-    rows = [min(columns, len(graph) - first) for first in range(0, len(graph), columns)]
-    free = [((x - n / 2) * CELL[0], y * CELL[1]) for y, n in enumerate(rows) for x in range(n)]
+    free = _grid_cells(len(graph))
     hub = max(graph, key=lambda place: len(graph[place]))
     centres: dict[str, Point] = {}
     for place in dict.fromkeys([*nx.bfs_tree(graph, hub), *graph]):
         near = [centres[other] for other in graph[place] if other in centres]
         if graph[place] and not near:
             near = [_middle(free)]
-        _, cell = min((sum(math.dist(c, n) for n in near), i) for i, c in enumerate(free))
-        centres[place] = free.pop(cell)
+        distances = [sum(math.dist(cell, other) for other in near) for cell in free]
+        centres[place] = free.pop(distances.index(min(distances)))
     return centres
 
 
-def _reach(centre: Point, centres: dict[str, Point]) -> Point:
-    """Of any two rooms, both keep to their own half of the wider gap between them."""
+def _grid_cells(count: int) -> list[Point]:
+    """List the centres of so many cells, in centred rows that suit a wide screen."""
+    aspect = 1.5 if count > 4 else 1
+    columns = math.ceil(math.sqrt(count * aspect))
+    cells = []
+    for row, first in enumerate(range(0, count, columns)):
+        length = min(columns, count - first)
+        cells += [((column - length / 2) * CELL[0], row * CELL[1]) for column in range(length)]
+    return cells
+
+
+def _half_size(centre: Point, centres: dict[str, Point]) -> Point:
+    """Size a room so that it overlaps no other: each keeps to its half of their wider gap."""
     width, height = CELL[0] * 1.3, CELL[1] * 1.3
-    for across, down in (_apart(centre, other) for other in centres.values() if other != centre):
+    for other in centres.values():
+        if other == centre:
+            continue
+        across, down = _apart(centre, other)
         if across > down:
             width = min(width, across)
         else:
@@ -105,8 +126,8 @@ def _reach(centre: Point, centres: dict[str, Point]) -> Point:
     return round(min(width, height * 1.4) * FILL, 1), round(min(height, width) * FILL, 1)
 
 
-def _spread(furniture: dict[str, Point | None]) -> dict[str, Point]:
-    """Each asset's spot in its room, from -1 to 1 each way: as positioned, or else in rows."""
+def _furniture_spots(furniture: dict[str, Point | None]) -> dict[str, Point]:
+    """Place a room's assets from -1 to 1 each way: by their positions, or else in rows."""
     points = {asset: (point[0], -point[1]) for asset, point in furniture.items() if point}
     if len(set(points.values())) < len(furniture):
         columns = math.ceil(math.sqrt(len(furniture) * (1.8 if len(furniture) > 6 else 1)))
@@ -115,10 +136,13 @@ def _spread(furniture: dict[str, Point | None]) -> dict[str, Point]:
         return {}
     xs, ys = zip(*points.values(), strict=True)
     closer = 0.72 if len(points) <= 6 else 1.0
-    return {asset: (closer * _between(x, xs), _between(y, ys)) for asset, (x, y) in points.items()}
+    return {
+        asset: (closer * _normalised(x, xs), _normalised(y, ys)) for asset, (x, y) in points.items()
+    }
 
 
-def _between(value: float, values: tuple[float, ...]) -> float:
+def _normalised(value: float, values: tuple[float, ...]) -> float:
+    """Rescale a value so that the least of `values` is -1 and the greatest is 1."""
     low, high = min(values), max(values)
     return 2 * (value - low) / (high - low) - 1 if high > low else 0.0
 

@@ -1,4 +1,4 @@
-"""The plan of a site whose rooms have outlines, drawn to scale."""
+"""Works out the shapes of a floor plan that is drawn to scale, from its rooms' outlines."""
 
 import math
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.tracing.trace import Point, TraceFloor
 
 METRE = 40.0
-"""In the plan's units."""
+"""The length of a metre, in the plan's units."""
 OFF_THE_WALL = 0.25
 """Metres that a route keeps from the walls."""
 
 
 @dataclass(frozen=True)
-class Shapes:
-    """What a plan to scale has beyond one of boxes. In the plan's units, with y down."""
+class PlanShapes:
+    """The outlines and route points of a plan to scale, in the plan's units, with y down."""
 
     outlines: dict[str, list[Point]]
     corners: dict[str, list[Point]]
@@ -35,12 +35,12 @@ class ScalePlan:
 
     def __init__(self, floor: TraceFloor) -> None:
         self._floor = floor
-        self._rooms = {place: _sound(floor.outlines[place]) for place in floor.places}
+        self._rooms = {place: _valid_polygon(floor.outlines[place]) for place in floor.places}
         self._inner = {place: _inset(room) for place, room in self._rooms.items()}
         self._middles = {p: self._inside(p, spot) for p, spot in floor.places.items()}
 
     def boxes(self) -> dict[str, tuple[float, float, float, float]]:
-        """The centre, and half the width and height, of the box around each room."""
+        """Give the centre, and half the width and height, of the box around each room."""
         boxes = {}
         for place, room in self._rooms.items():
             left, low, right, high = room.bounds
@@ -49,19 +49,20 @@ class ScalePlan:
         return boxes
 
     def assets(self) -> dict[str, Point]:
-        """Furniture with no position stands in a spiral around its room's middle."""
+        """Give each asset's position. Those that have none spiral out from their room's middle."""
         spots, numbers = {}, {place: count(1) for place in self._rooms}
         for asset, (place, spot) in self._floor.assets.items():
             if spot is None:
                 number, (x, y) = next(numbers[place]), self._middles[place]
-                radius, angle = 0.5 * math.sqrt(number), 2.4 * number
+                radius, angle = 0.5 * math.sqrt(number), 2.4 * number  # the golden angle
                 spot = self._inside(
                     place, (x + radius * math.cos(angle), y + radius * math.sin(angle))
                 )
             spots[asset] = spot
         return spots
 
-    def shapes(self) -> Shapes:
+    def shapes(self) -> PlanShapes:
+        """Give the outlines to draw, and the points through which routes are drawn."""
         floor, spots = self._floor, self.assets()
         stands = dict(self._middles)
         footprints = {}
@@ -73,7 +74,7 @@ class ScalePlan:
                     BoundingBox.around((*spots[asset], 0), (length, width, 0), yaw).footprint
                 )
         doors = {frozenset(floor.doors[door]): spot for door, spot in floor.doorways.items()}
-        return Shapes(
+        return PlanShapes(
             outlines={place: _ring(room) for place, room in self._rooms.items()},
             corners={place: _ring(inner) for place, inner in self._inner.items()},
             footprints=footprints,
@@ -84,6 +85,7 @@ class ScalePlan:
         )
 
     def _gate(self, first: str, second: str, door: Point | None) -> list[Point]:
+        """Find the points by which a route passes between two rooms, at any known door."""
         if door is None:
             rooms = self._rooms[first], self._rooms[second]
             reach = rooms[0].distance(rooms[1]) / 2 + 0.1
@@ -100,12 +102,12 @@ class ScalePlan:
 
 
 def drawn_at(spots: dict[str, Point]) -> dict[str, Point]:
-    """Points of the map, in the plan's units."""
+    """Convert some points of the map into the plan's units."""
     return {name: _drawn(spot) for name, spot in spots.items()}
 
 
-def _sound(outline: list[Point]) -> shapely.Polygon:
-    """A typed outline may cross itself, or have no area."""
+def _valid_polygon(outline: list[Point]) -> shapely.Polygon:
+    """Make a usable polygon of an outline, which may cross itself or have no area."""
     parts = shapely.get_parts(
         shapely.make_valid(shapely.Polygon(outline)).buffer(0.001, join_style="mitre")
     )
@@ -113,7 +115,7 @@ def _sound(outline: list[Point]) -> shapely.Polygon:
 
 
 def _inset(room: shapely.Polygon) -> shapely.Polygon:
-    """As far from the walls as leaves the room in one piece."""
+    """Shrink a room away from its walls, by as much as leaves it in one piece."""
     for margin in OFF_THE_WALL, OFF_THE_WALL / 3, 0.01:
         inner = room.buffer(-margin, join_style="mitre")
         if isinstance(inner, shapely.Polygon) and not inner.is_empty:

@@ -35,8 +35,7 @@ from lookplangraph.bench.scoring.summary import (
 )
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome
-from lookplangraph.report.document import check_destination, describe_episode, page
-from lookplangraph.report.replays import Replays
+from lookplangraph.report.document import ReplayPacker, check_destination, describe_episode, page
 
 _SOLVED = ("success", "strict", "right")
 """The verdicts by which one run can have solved a task that another has not."""
@@ -44,7 +43,7 @@ _SOLVED = ("success", "strict", "right")
 
 def write_report(folders: Sequence[Path], path: Path) -> int:
     """Write a report on the runs in some folders, and return how many episodes had no trace."""
-    found, replays = find_runs(folders), Replays()
+    found, replays = find_runs(folders), ReplayPacker()
     check_destination(path)
     runs, picture_runs, episodes_of = [], [], {}
     for folder, name in zip(found, run_names(found), strict=True):
@@ -94,7 +93,7 @@ def _describe_pairs(
 
 
 def _describe_run(
-    folder: Path, name: str, episodes: Sequence[ScoredEpisode], replays: Replays
+    folder: Path, name: str, episodes: Sequence[ScoredEpisode], replays: ReplayPacker
 ) -> dict[str, Any]:
     """Describe a run of tasks. It is summed up afresh, since an unfinished run has no summary."""
     manifest = read_manifest(folder)

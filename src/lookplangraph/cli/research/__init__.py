@@ -1,1 +1,1 @@
-"""The research kit's commands. Nothing that runs a robot imports them."""
+"""The research kit's commands, one in each module. Nothing that runs a robot imports them."""

@@ -1,4 +1,4 @@
-"""`lookplangraph bench`"""
+"""The `bench` command, which scores one planner or one vision model on one suite."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,7 @@ from lookplangraph.formats import save_tasks
 from lookplangraph.models import is_served
 
 RAY_WORKERS = 64
+"""How many episodes a Ray cluster is given at once, unless --workers says otherwise."""
 
 
 def bench(
@@ -43,7 +44,7 @@ def bench(
     ] = None,
     gold_goals: options.GoldGoals = False,
     *,
-    drawing: options.TaskSelection,
+    selection: options.TaskSelection,
     stale: Annotated[
         bool, Option("--stale", help="Make each map wrong about the goal's objects.")
     ] = False,
@@ -63,7 +64,7 @@ def bench(
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play the episodes on this Ray cluster.")
     ] = None,
-    thinking: options.AgentOptions,
+    agent_options: options.AgentOptions,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a planner on a suite or on your own tasks."""
@@ -71,36 +72,38 @@ def bench(
         raise InputError("Give --out DIR to run the tasks, or --export FILE to write them.")
     if export and export.exists() and Path(source).exists() and export.samefile(source):
         raise InputError(f"--export would overwrite {source}. Give it another file.")
-    chosen = drawing.settings() | thinking.settings()
+    chosen = selection.settings() | agent_options.settings()
     settings = Settings(source=source, stale=stale, gold_goals=gold_goals, **chosen)
-    cache = not thinking.no_cache
+    cache = not agent_options.no_cache
     if source.lower() == AUGMENTATION_SUITE:
-        unused = {
+        for_tasks_only = {
             "export": export,
             "gold-goals": gold_goals,
             "stale": stale,
-            "model": thinking.model,
-            "planner": thinking.planner != "goal",
-            "option": thinking.option,
-            "max-steps": thinking.max_steps,
-            "archive": drawing.archive,
-            "base": drawing.base,
+            "model": agent_options.model,
+            "planner": agent_options.planner != "goal",
+            "option": agent_options.option,
+            "max-steps": agent_options.max_steps,
+            "archive": selection.archive,
+            "base": selection.base,
             "ray": ray,
         }
-        if (flag := next((name for name, given in unused.items() if given), None)) or out is None:
-            raise InputError(f"--{flag} is for tasks, and augmentation scores single looks.")
-        at_once = workers or (SERVER_WORKERS if is_served(thinking.vision) else 1)
-        _augmentation(settings, photos, out, at_once, cache=cache, as_json=as_json)
+        for flag, is_given in for_tasks_only.items():
+            if is_given:
+                raise InputError(f"--{flag} is for tasks, and augmentation scores single looks.")
+        assert out is not None  # The only other way to get this far is with --export.
+        at_once = workers or (SERVER_WORKERS if is_served(agent_options.vision) else 1)
+        _score_pictures(settings, photos, out, at_once, cache=cache, as_json=as_json)
         return
     if photos:
         raise InputError("--photos goes with: lookplangraph bench augmentation")
-    tasks = select_tasks(settings, drawing.archive or ())
+    tasks = select_tasks(settings, selection.archive or ())
     if export:
         save_tasks(tasks, export)
         say("wrote", f"{len(tasks):,} tasks to {export}", "green", stderr=True)
     if out is None:
         return
-    at_once = SERVER_WORKERS if is_served(thinking.model) else 1
+    at_once = SERVER_WORKERS if is_served(agent_options.model) else 1
     workers = workers or (RAY_WORKERS if ray else at_once)
     with resumable(), progress(len(tasks)) as show:
         summary = run_benchmark(
@@ -115,7 +118,7 @@ def bench(
         raise Exit(1)
 
 
-def _augmentation(
+def _score_pictures(
     settings: Settings, photos: Path | None, out: Path, workers: int, *, cache: bool, as_json: bool
 ) -> None:
     pictures = select_pictures(settings, photos)

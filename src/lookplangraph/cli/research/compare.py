@@ -1,4 +1,4 @@
-"""`lookplangraph compare`"""
+"""The `compare` command, which runs a grid of methods and writes the paper's tables."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,7 +42,7 @@ def compare(
     *,
     option: options.PlannerOptions = None,
     gold_goals: options.GoldGoals = False,
-    drawing: options.TaskSelection,
+    selection: options.TaskSelection,
     stale: Annotated[bool, Option("--stale", help="Run on stale maps as well.")] = False,
     max_actions: Annotated[
         int | None,
@@ -67,7 +67,7 @@ def compare(
 ) -> None:
     """Run the paper's methods with your model, and print its tables."""
     shared = Settings(
-        **drawing.settings(),
+        **selection.settings(),
         stale=stale,
         vision=vision,
         base_url=base_url,
@@ -78,7 +78,7 @@ def compare(
     models, sources = model or [], suite or PAPER_SUITES
     methods = [*(method or PAPER_METHODS), *(planner or ())]
     options.warn_of_unused_server(base_url, *models, vision)
-    cells = lay_out_grid(out, models, sources, methods, shared, drawing.archive or ())
+    cells = lay_out_grid(out, models, sources, methods, shared, selection.archive or ())
     served = [cell for cell in cells if cell.served]
     if dry_run or served:
         _show_forecast(cells if dry_run else served)
@@ -89,14 +89,20 @@ def compare(
     write_text(out / TABLES, tables)
     print(tables, end="")
     _export([cell.folder for cell in cells if cell.episodes()], out)
-    if not finished or any(episode.traceback for cell in cells for episode in cell.episodes()):
+    if not finished or any(map(_has_crashes, cells)):
         raise Exit(1)
 
 
+def _has_crashes(cell: GridCell) -> bool:
+    return any(episode.traceback for episode in cell.episodes())
+
+
 def _export(runs: Sequence[Path], out: Path) -> None:
-    """The plot comes last, since it needs an extra that may be missing."""
+    """Write the CSV, the LaTeX table and, last since it needs an extra, the plot."""
+    if not runs:
+        return
     try:
-        for name in EXPORTS if runs else ():
+        for name in EXPORTS:
             export_scores(runs, out / name)
             say("wrote", str(out / name), "green", stderr=True)
     except SetupError as error:
@@ -118,6 +124,7 @@ def _show_forecast(cells: Sequence[GridCell]) -> None:
 
 
 def _run(cells: Sequence[GridCell], budget: TokenBudget, workers: int, *, cache: bool) -> bool:
+    """Play every cell, and return whether that was finished within the budget."""
     try:
         for cell in cells:
             say("running", str(cell), "bold", stderr=True)

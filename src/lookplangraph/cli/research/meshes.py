@@ -1,4 +1,4 @@
-"""`lookplangraph meshes`"""
+"""The `meshes` command, which installs the 3D models that the rendered world is drawn with."""
 
 from pathlib import Path
 from typing import Annotated

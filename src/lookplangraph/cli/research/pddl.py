@@ -1,4 +1,4 @@
-"""`lookplangraph pddl`"""
+"""The `pddl` command, which exports a scene and a goal for classical planners."""
 
 from pathlib import Path
 from typing import Annotated

@@ -17,9 +17,12 @@ SERVER_WORKERS = 4
 SECONDS_BETWEEN_LINES = 10
 
 
+Records = Sequence[ScoredEpisode | ScoredLook]
+
+
 @contextmanager
 def resumable() -> Iterator[None]:
-    """Keeps standard output for the results, and leaves at once on Ctrl-C."""
+    """Keep standard output for the results while a run goes on, and leave at once on Ctrl-C."""
     try:
         with redirect_stdout(sys.stderr):
             yield
@@ -29,32 +32,36 @@ def resumable() -> Iterator[None]:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[Sequence[ScoredEpisode | ScoredLook]], None]]:
-    """A bar on a terminal; in a log, a line now and then. A crash is shown at once."""
+def progress(total: int) -> Iterator[Callable[[Records], None]]:
+    """Give a function that shows how far a run is: as a bar, or in a log as a line now and then."""
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     last_line = float("-inf")
-    announced: set[str] = set()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        row = bar.add_task("starting", total=total)
+    crashed: set[str] = set()
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    row = bar.add_task("starting", total=total)
 
-        def show(episodes: Sequence[ScoredEpisode | ScoredLook]) -> None:
-            nonlocal last_line
-            for episode in episodes:
-                crash = episode.traceback if isinstance(episode, ScoredEpisode) else None
-                if crash and episode.id not in announced:
-                    # The first has its whole traceback, and the others their last line.
-                    shown = crash.strip().splitlines()[-1] if announced else crash.strip()
-                    say("crashed", f"{episode.id}: {shown}", "bold red", stderr=True)
-                    announced.add(episode.id)
-            status = f"{sum(bool(episode.success) for episode in episodes):,} succeeded"
-            status += f", {len(announced):,} crashed" if announced else ""
-            bar.update(row, completed=len(episodes), description=status)
-            due = time.monotonic() - last_line > SECONDS_BETWEEN_LINES or len(episodes) == total
-            if due and not console.is_terminal:
-                last_line = time.monotonic()
-                print(f"{len(episodes):,}/{total:,} episodes, {status}", file=sys.stderr)
+    def show(records: Records) -> None:
+        nonlocal last_line
+        _show_new_crashes(records, crashed)
+        status = f"{sum(bool(record.success) for record in records):,} succeeded"
+        if crashed:
+            status += f", {len(crashed):,} crashed"
+        bar.update(row, completed=len(records), description=status)
+        is_due = time.monotonic() - last_line > SECONDS_BETWEEN_LINES or len(records) == total
+        if is_due and not console.is_terminal:
+            last_line = time.monotonic()
+            print(f"{len(records):,}/{total:,} episodes, {status}", file=sys.stderr)
 
+    with bar:
         yield show
+
+
+def _show_new_crashes(records: Records, shown: set[str]) -> None:
+    """Show each crash once: the first with its whole traceback, and the others in one line."""
+    for record in records:
+        if isinstance(record, ScoredEpisode) and record.traceback and record.id not in shown:
+            crash = record.traceback.strip()
+            text = crash.splitlines()[-1] if shown else crash
+            say("crashed", f"{record.id}: {text}", "bold red", stderr=True)
+            shown.add(record.id)

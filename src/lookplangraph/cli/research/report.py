@@ -1,4 +1,4 @@
-"""`lookplangraph report`"""
+"""The `report` command, which presents stored runs as a page, a table or a plot."""
 
 from pathlib import Path
 from typing import Annotated

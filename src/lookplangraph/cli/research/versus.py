@@ -1,4 +1,4 @@
-"""`lookplangraph versus`"""
+"""The `versus` command, which compares two stored runs task by task."""
 
 import json
 from collections.abc import Iterator
