@@ -109,6 +109,15 @@ def test_a_correction_puts_back_what_was_taken_by_mistake(session, robot):
     assert say(session, "I meant the conservatory").outcome == "unclear" and robot.calls == calls
 
 
+def test_what_someone_states_during_a_task_reaches_that_task(session, robot):
+    robot.scene.move("soup_1", "sofa", robot.scene["soup_1"].relation)
+    task = held_up(session, robot, "goal: holding(soup)")
+    assert say(session, "The soup is on the sofa.").outcome == "noted"
+    robot.go.set()
+    until(lambda: task.episode or task.question)
+    assert robot.calls == ["goto(table)", "goto(sofa)", "pick_up(soup_1)"]
+
+
 def test_being_out_of_something_is_answered_the_right_way_round(session):
     assert say(session, "Are we out of milk?").answer.startswith("No.")
     assert say(session, "Do we need milk?").answer.startswith("No.")
@@ -215,11 +224,11 @@ def test_a_rule_that_no_longer_fits_the_map_is_an_alarm(start):
 @pytest.mark.parametrize(("phrase", "kept"), [("crash box", True), ("whatever", False)])
 def test_an_answer_about_a_word_is_asked_for_once_if_the_word_is_a_name(start, phrase, kept):
     class Puzzled(Agent):
-        """A stand-in reader that always asks, whatever it has been taught."""
+        """A stand-in reader that asks about the phrase, unless the site has been taught it."""
 
-        def read(self, briefing, context):
-            case = label("case_1", briefing.memory.scene)
-            briefing.ask(f'I am not sure what you mean by "{phrase}".', [case, "none of these"])
+        def read(self, sentence, scene, context, *, ask, **reporting):
+            if phrase not in context.words:
+                ask(f'What is "{phrase}"?', [label("case_1", scene), "none of these"])
             return Request(parse_goal("near(case_1)"), learned={phrase: "case_1"})
 
     for asks in (True, not kept):

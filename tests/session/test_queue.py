@@ -63,7 +63,7 @@ def test_a_task_is_cancelled_or_moved_up_by_its_id_or_in_words(session, robot):
 @pytest.mark.parametrize("words", ["Stop, wrong one!", "emergency stop", "no no no", "cancel"])
 def test_a_stop_calls_no_model_and_holds_the_queue_until_carry_on(start, robot, words):
     class Deaf(Agent):
-        def read(self, briefing, context):
+        def read(self, *args, **options):
             raise AssertionError("Nothing is read.")
 
     session = start(Deaf())
@@ -203,6 +203,21 @@ def test_one_program_takes_requests_and_a_single_run_may_share_its_store(session
         assert say(single, VASE).outcome == "impossible"
         assert say(single, PAPER).outcome == "done"
     assert "desk" in session.consult("the newspaper")
+
+
+def test_a_turn_is_not_called_ended_before_it_has_its_last_event(session, monkeypatch):
+    write, states_while_storing = session.site.history.write, []
+
+    def watched_write(record, events=()):
+        if record.ended:
+            states_while_storing.append(session.turn(record.id).state)
+        write(record, events)
+
+    monkeypatch.setattr(session.site.history, "write", watched_write)
+    turn = session.say(VASE)
+    turn.wait(PATIENCE)
+    assert states_while_storing == ["running"]
+    assert (turn.state, turn.log[-1]["type"]) == ("ended", "ended")
 
 
 def test_a_planner_that_exits_ends_its_own_task_alone(start):

@@ -1,4 +1,4 @@
-"""Charging between tasks, and starting none that the battery is unlikely to finish."""
+"""Charges the robot between tasks, and starts no task that the battery is unlikely to finish."""
 
 import time
 from collections.abc import Callable
@@ -13,10 +13,11 @@ from lookplangraph.language.readings import Request
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.robots.base import CHARGE
-from lookplangraph.scene.goals import Fact, Goal, Not, Predicate, Selector, Term, Then
+from lookplangraph.scene.goals import Fact, Goal, Not, Predicate, Then
 from lookplangraph.scene.node import Ability
 from lookplangraph.scene.wording import the
-from lookplangraph.session.queue import CANCELLED, Queue
+from lookplangraph.session.goals import exactly
+from lookplangraph.session.queue import CANCELLED, TurnQueue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
 
@@ -29,6 +30,7 @@ FULL = 0.9
 MARGIN = 1.5
 """A search or a retry makes a task longer than its plan."""
 FEWEST_ACTIONS = 10
+"""Even a shorter plan is allowed this many, since the map may be wrong."""
 STALLED = timedelta(minutes=10)
 """A battery that has not gained in this long is not charging."""
 GAUGE_SECONDS = 1.0
@@ -36,56 +38,64 @@ GAUGE_SECONDS = 1.0
 _UNPLUGGED = 0.1
 """A robot that has lost this much at its dock must plug in again."""
 _SMOOTHING = 0.3
+"""The weight of the latest task in the moving average of what an action uses."""
 _NOT_CHARGING = "The battery is low and is not charging. Please plug the robot in."
 
 
 class BatteryManager:
-    """Minds the battery of a robot that tells its level. Only the worker's thread may call it."""
+    """Decides when the robot docks, and whether it has the charge for a task.
 
-    def __init__(self, site: Site, queue: Queue, robot: RobotWorld | None) -> None:
+    It does nothing for a robot that does not report its level. Docking is a task of the robot's
+    own in the queue, after which `finish_docking` plugs in. Only the worker's thread may call it.
+    """
+
+    def __init__(self, site: Site, queue: TurnQueue, robot: RobotWorld | None) -> None:
         self.level: float | None = None
-        """As last read."""
+        """The charge from 0 to 1, as last read."""
         self._site, self._queue, self._robot = site, queue, robot
         self._docked = False
-        self._gained: float | None = None
+        self._last_progress: float | None = None
         """When the level last rose at the dock, or when the robot last tried to dock."""
-        self._highest = 0.0
+        self._highest_at_dock = 0.0
         self._read_at = 0.0
-        self._waiting: tuple[Turn, float] | None = None
-        """The task that waits for the battery, with the level that it needs."""
+        self._waiting_task: Turn | None = None
+        """The task that cannot start until the battery has reached `_needed_level`."""
+        self._needed_level = 0.0
 
-    def suffices_for(self, turn: Turn, length: Callable[[Turn], int]) -> bool:
-        """If not, the robot goes to charge, or else the turn is refused.
+    def is_enough_for(self, turn: Turn, length_of: Callable[[Turn], int]) -> bool:
+        """Whether a task may start now. If not, the robot goes to charge, or the task is refused.
 
-        `length` gives the number of actions that a task is expected to take.
+        `length_of` estimates the number of actions in a task.
         """
         level = None if turn.record.own else self._read()
         if level is None or level >= FULL:
             return True
-        is_new = self._waiting is None or self._waiting[0] is not turn
-        if self._waiting is None or is_new:
-            use = self._site.settings.drain * MARGIN * max(length(turn), FEWEST_ACTIONS)
-            self._waiting = turn, min(FULL, RESERVE + use)
-        needed = self._waiting[1]
+        is_new = turn is not self._waiting_task
+        if is_new:
+            use = self._site.settings.drain * MARGIN * max(length_of(turn), FEWEST_ACTIONS)
+            self._waiting_task, self._needed_level = turn, min(FULL, RESERVE + use)
+        needed = self._needed_level
         if level >= needed:
-            self._waiting = None
+            self._waiting_task = None
             return True
-        lack = f"The battery is at {level:.0%}, and this task needs about {needed:.0%}."
+        lack = f"My battery is at {level:.0%}, and this task needs about {needed:.0%}."
         if not (self._queue.standing and (self._may_dock or self._is_charging)):
             self._site.safety.raise_alarm(_NOT_CHARGING)
             self._queue.cancel(turn, Stop(Outcome.IMPOSSIBLE, f"{lack} It is not charging."))
             return False
         if is_new:
-            self._queue.tell(turn, Noted(f"{lack} I will charge first."))
+            self._queue.publish(turn, Noted(f"{lack} I will charge first."))
         if self._may_dock:
             self._go_to_dock()
         return False
 
-    def mind_while_idle(self) -> None:
+    def check_while_idle(self) -> None:
         """Dock if the battery is low, unless someone has stopped the robot."""
-        has_a_gauge = self.level is not None or self._docks
-        is_time = time.monotonic() - self._read_at >= GAUGE_SECONDS
-        level = self._read() if self._queue.standing and is_time and has_a_gauge else None
+        may_report_a_level = self.level is not None or self._docks
+        is_time_to_read = time.monotonic() - self._read_at >= GAUGE_SECONDS
+        if not (self._queue.standing and is_time_to_read and may_report_a_level):
+            return
+        level = self._read()
         if level is None or level >= LOW:
             return
         if self._may_dock and not self._queue.paused:
@@ -94,40 +104,48 @@ class BatteryManager:
             self._site.safety.raise_alarm(_NOT_CHARGING)
 
     def is_nearly_flat(self) -> bool:
-        """Whether a task should be left for the dock. A robot with no gauge is not asked."""
-        can_dock = self._queue.standing and self.level is not None and self._docks
-        level = self._read() if can_dock else None
+        """Whether the robot should break off its task, and dock."""
+        if self.level is None or not (self._queue.standing and self._docks):
+            return False
+        level = self._read()
         return level is not None and level < RESERVE
 
     def note_task(self, before: float | None, actions: int) -> None:
-        """Learn from what a task has used. A rise is believed at once, and a fall slowly."""
+        """Learn what an action uses, from the level before a task and its number of actions.
+
+        To be safe, a higher use is believed at once, and a lower one only gradually.
+        """
         if not actions:
             return
         self._undock()
+        if before is None:
+            return
         with suppress(RobotError):
-            after = None if before is None else self._read()
-            if before is not None and after is not None and after <= before:
+            after = self._read()
+            if after is not None and after <= before:
                 used, usual = (before - after) / actions, self._site.settings.drain
-                self._site.change_settings(drain=max(used, usual + _SMOOTHING * (used - usual)))
+                average = usual + _SMOOTHING * (used - usual)
+                self._site.change_settings(drain=max(used, average))
 
-    def note_docking(self) -> None:
-        """The robot sets out for its dock. Until it has plugged in, that counts as a failure."""
-        self._gained = clock.now().timestamp()
+    def note_setting_out_for_dock(self) -> None:
+        """Record an attempt to dock, so that one which crashes is not repeated at once."""
+        self._last_progress = clock.now().timestamp()
 
-    def after_the_drive(self, turn: Turn, drive: Stop) -> Stop:
+    def finish_docking(self, turn: Turn, drive: Stop) -> Stop:
         """Plug in if the robot has reached its dock, and say how the docking has ended."""
         stop = self._plug_in(turn) if drive.outcome is Outcome.DONE else drive
-        self._docked, self._highest = stop.outcome is Outcome.DONE, self.level or 0.0
-        self._gained = None if turn.control.cancelled else clock.now().timestamp()
+        self._docked, self._highest_at_dock = stop.outcome is Outcome.DONE, self.level or 0.0
+        self._last_progress = None if turn.control.cancelled else clock.now().timestamp()
         return stop
 
     def _read(self) -> float | None:
+        """Ask the robot for its level, and note whether that is rising at the dock."""
         self._read_at = time.monotonic()
         level = self.level = self._robot.status().battery if self._robot else None
         if self._docked and level is not None:
-            if level > self._highest:
-                self._highest, self._gained = level, clock.now().timestamp()
-            elif level < self._highest - _UNPLUGGED:
+            if level > self._highest_at_dock:
+                self._highest_at_dock, self._last_progress = level, clock.now().timestamp()
+            elif level < self._highest_at_dock - _UNPLUGGED:
                 self._undock()
         return level
 
@@ -141,7 +159,10 @@ class BatteryManager:
 
     @property
     def _is_stalled(self) -> bool:
-        return self._gained is not None and clock.now().timestamp() - self._gained > STALLED.seconds
+        """Whether it is too long since the robot tried to dock, or its level last rose there."""
+        if self._last_progress is None:
+            return False
+        return clock.now().timestamp() - self._last_progress > STALLED.total_seconds()
 
     @property
     def _is_charging(self) -> bool:
@@ -149,23 +170,32 @@ class BatteryManager:
 
     @property
     def _may_dock(self) -> bool:
-        """After a failure, it does not try again at once."""
-        has_just_failed = self._gained is not None and not self._is_stalled
+        """Whether the robot may set out for a dock. After a failure, it waits before it retries."""
+        has_just_failed = self._last_progress is not None and not self._is_stalled
         return bool(self._docks) and not (self._docked or has_just_failed)
 
     def _undock(self) -> None:
-        self._docked, self._gained = False, None
+        self._docked, self._last_progress = False, None
 
     def _go_to_dock(self) -> None:
-        """The load is put down first."""
-        goal: Goal = Fact(Predicate.NEAR, (Term(Selector(self._docks, exact=True)),))
+        """Queue the task of putting down any load, and then driving to a dock."""
+        goal: Goal = Fact(Predicate.NEAR, (exactly(*self._docks),))
         if held := self._site.known.holding:
-            holding = Fact(Predicate.HOLDING, (Term(Selector((held,), exact=True)),))
+            holding = Fact(Predicate.HOLDING, (exactly(held),))
             goal = Then((Not(holding), goal))
         self._queue.add_own("Go and charge.", Request(goal))
 
+    def _level_to_reach(self) -> float:
+        """An idle robot charges fully. If a task is waiting, it takes only what that needs."""
+        if self._queue.next is None:
+            return FULL
+        return self._needed_level if self._waiting_task else LOW
+
     def _plug_in(self, turn: Turn) -> Stop:
-        """`charge` is called again for as long as that raises the level and no task can start."""
+        """Call the robot's `charge`, and again while that raises the level and more is wanted.
+
+        A robot whose `charge` returns at once is left to charge while it stands at the dock.
+        """
         scene, robot = self._site.known, self._robot
         assert robot is not None
         robot.claim()
@@ -177,8 +207,7 @@ class BatteryManager:
                 result = robot.charge(scene[scene.agent_at])
                 turn.control.check()
                 level = self._read() or 0.0
-                needed = self._waiting[1] if self._waiting else LOW
-                if level <= before or level >= (needed if self._queue.next else FULL):
+                if level <= before or level >= self._level_to_reach():
                     break
         except (CancelledError, StoppedError):
             return CANCELLED

@@ -1,12 +1,13 @@
-"""Makes sense of each turn as it arrives, and answers at once whatever needs no robot."""
+"""Works out what each turn means, and then replies at once or puts a task in the queue."""
 
 import re
 import threading
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from functools import partial
 
-from lookplangraph import clock
 from lookplangraph.agent import Agent, questions
 from lookplangraph.agent.control import CancelledError
 from lookplangraph.agent.dispatch import needs_robot, settle
@@ -14,7 +15,6 @@ from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began
 from lookplangraph.language.patterns import read_by_pattern, selector_by_name, subject_of
-from lookplangraph.language.prohibitions import rules_in
 from lookplangraph.language.readings import (
     Claim,
     Context,
@@ -27,6 +27,7 @@ from lookplangraph.language.readings import (
     Statement,
     Topic,
     Undo,
+    UnknownTime,
 )
 from lookplangraph.language.wording import in_words
 from lookplangraph.planners.base import Outcome, Stop
@@ -35,23 +36,28 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind
 from lookplangraph.scene.rules import Rule, is_rule
-from lookplangraph.session.handlers import corrections, preferences, schedules
-from lookplangraph.session.handlers.history_questions import recount
+from lookplangraph.session.goals import stored_goal
+from lookplangraph.session.handlers import (
+    corrections,
+    history_questions,
+    preferences,
+    schedules,
+    taught_words,
+)
 from lookplangraph.session.phrases.answers import is_yes
 from lookplangraph.session.phrases.patterns import first_match, without_politeness
 from lookplangraph.session.phrases.times import TimePhrase, find_time
-from lookplangraph.session.queue import CANCELLED, Queue
-from lookplangraph.session.turn import Turn, split_goal, stored_goal
+from lookplangraph.session.queue import CANCELLED, TurnQueue
+from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site import Site
 from lookplangraph.site.history import TurnRecord
 
-CORRECTABLE = timedelta(minutes=15)
-"""For how long "no, I meant the sofa" is about the last request."""
 EARLIER_LINES = 3
-_RECENT = 50
+"""How many of the last things that were said the reader is given as context."""
 _HOW_TO_SCHEDULE = 'Or start the request with a time, such as "at six" or "in ten minutes".'
-_LACKING = (
+_HOW_TO_TEACH = 'I do not know where things go. Tell me, as in "mugs go in the cupboard".'
+_HAS_IT_RUN_OUT = (
     r"(?:are we|am i|have we run|did we run|have i run) (?:all |completely )?out of (?P<name>.+)",
     r"(?:is|are|has|have) (?:all )?(?P<name>.+?) (?:all )?(?:run out|used up)",
     r"do (?:we|i) need (?:any |some )?(?:more )?(?P<name>\w+(?: \w+)?)",
@@ -59,255 +65,263 @@ _LACKING = (
 
 
 @dataclass
-class _Thread:
+class _SpeakerState:
     """What one speaker was last talking about."""
 
     it: str | None = None
+    """The id or class that "it" means."""
     offer: Request | None = None
-    """What a plain yes would ask for."""
+    """What the robot has just offered to do, which a plain yes asks for."""
 
 
 class Dialogue:
-    """Reads turns in the order in which they were said, each in a thread of its own.
+    """Understands the turns in the order in which they were said, and acts on what they mean.
 
-    A turn that asks a question makes way for the next.
+    Each turn has a thread of its own, which starts once the turn before has been read. A turn that
+    asks a question lets the next one start, so that it holds no one up.
     """
 
-    def __init__(self, site: Site, agent: Agent, queue: Queue) -> None:
-        self._site, self._agent, self._queue = site, agent, queue
-        self._threads: dict[str | None, _Thread] = {}
-        self._lines: deque[str] = deque(maxlen=EARLIER_LINES)
-        self._last_read = threading.Event()
-        self._last_read.set()
+    def __init__(self, site: Site, agent: Agent, queue: TurnQueue) -> None:
+        self._site = site
+        self._agent = agent
+        self._queue = queue
+        self._speakers: dict[str | None, _SpeakerState] = defaultdict(_SpeakerState)
+        self._earlier_lines: deque[str] = deque(maxlen=EARLIER_LINES)
+        self._next_may_be_read = threading.Event()
+        self._next_may_be_read.set()
 
-    def take(self, turn: Turn) -> None:
-        """Start on a turn, and return at once. Call it for one turn at a time."""
-        before, self._last_read = self._last_read, turn.makes_way
-        name = "lookplangraph dialogue"
-        threading.Thread(target=self._hear, args=(turn, before), name=name, daemon=True).start()
-
-    def hearing(self, turn: Turn) -> TurnReader:
-        """All that a turn is read against."""
-        record = turn.record
-        record.it = record.it or self._thread_of(record.speaker).it
-        taught = {word.phrase: word.means for word in self._site.words}
-        memory = self._site.recall(record.speaker)
-        homes = preferences.homes_by_name(self._site, memory.scene)
-        context = Context(
-            record.it, record.speaker, taught, earlier=tuple(self._lines), homes=homes
+    def submit(self, turn: Turn) -> None:
+        """Start on a turn in the background. Only one thread may call this at a time."""
+        may_be_read, self._next_may_be_read = self._next_may_be_read, turn.next_may_be_read
+        thread = threading.Thread(
+            target=self._handle, args=(turn, may_be_read), name="lookplangraph turn", daemon=True
         )
-        return TurnReader(turn, self._site, self._queue, self._agent, memory, context)
+        thread.start()
 
-    def consult(self, question: str, speaker: str | None) -> str:
-        """The reply to a stock question, or where a named thing is, from memory alone."""
+    def answer_from_memory(self, question: str, speaker: str | None) -> str:
+        """Answer a question of a fixed form, or say where a named thing is. No model is called."""
         memory = self._site.recall(speaker)
-        inquiry = read_by_pattern(question, memory.scene, self._thread_of(speaker).it)
+        inquiry = read_by_pattern(question, memory.scene, self._speakers[speaker].it)
         if isinstance(inquiry, Inquiry):
             return questions.answer(inquiry, memory, look=None)
         name = re.sub(r"^(?:(?:the|my|our|an?|some)_)+", "", slug(subject_of(question)[:200]))
         if not name:
             raise InputError("Name a thing, such as: mug.")
         taught = {slug(word.phrase): word.means for word in self._site.words}
-        meant = selector_by_name(taught.get(name, name), memory.scene)
-        return whereabouts(name, matching(meant, memory.scene) if meant else [], memory)
+        selector = selector_by_name(taught.get(name, name), memory.scene)
+        nodes = matching(selector, memory.scene) if selector else []
+        return whereabouts(name, nodes, memory)
 
-    def continue_from(self, other: "Dialogue") -> None:
-        """Let "it" mean what it means in another dialogue."""
-        self._threads = {who: _Thread(thread.it) for who, thread in other._threads.items()}
+    def copy_topics_from(self, other: "Dialogue") -> None:
+        """Let "it" mean, for each speaker, what it means in another dialogue."""
+        for speaker, state in list(other._speakers.items()):
+            self._speakers[speaker].it = state.it
 
-    def note_handled(self, record: TurnRecord, scene: Scene) -> None:
-        """After a task, "it" is the very thing that was handled, not merely one of its kind."""
-        thread = self._thread_of(record.speaker)
-        handled = [scene[i] for i in record.before if i in scene]
-        handled = [node for node in handled if node.kind is Kind.OBJECT]
-        of_the_kind = [node for node in handled if thread.it in (None, node.cls)]
-        if of_the_kind or (handled and record.goal is None):
-            thread.it = (of_the_kind or handled)[-1].id
+    def note_what_was_handled(self, record: TurnRecord, scene: Scene) -> None:
+        """After a task, let "it" mean the very thing that was handled, and not just its class."""
+        state = self._speakers[record.speaker]
+        nodes = [scene[node_id] for node_id in record.before if node_id in scene]
+        handled = [node for node in nodes if node.kind is Kind.OBJECT]
+        spoken_of = [node for node in handled if state.it in (None, node.cls)]
+        if spoken_of:
+            state.it = spoken_of[-1].id
+        elif handled and record.goal is None:
+            state.it = handled[-1].id
 
-    def _hear(self, turn: Turn, before: threading.Event) -> None:
-        before.wait()
+    def _handle(self, turn: Turn, may_be_read: threading.Event) -> None:
+        """The work of one turn's thread. However that goes, the turn is ended or queued."""
+        may_be_read.wait()
         try:
             turn.control.check()
-            hearing = self.hearing(turn)
+            reader = self._reader_for(turn)
             try:
-                meaning = self._understand(hearing)
-                self._act_on(meaning, hearing)
+                self._act_on(self._understand(reader), reader)
             except UnclearError as error:
-                self._act_on(error.doubt, hearing)
+                self._act_on(error.doubt, reader)
         except CancelledError:
             self._queue.finish(turn, CANCELLED)
         except BaseException as error:
             self._queue.fail(turn, error)
         finally:
-            self._lines.append(turn.text)
-            turn.makes_way.set()
+            self._earlier_lines.append(turn.text)
+            turn.next_may_be_read.set()
 
-    def _understand(self, hearing: TurnReader) -> Reading | Stop | None:
-        """A reading, or else the reply itself. With neither, the planner reads for itself."""
-        record, scene = hearing.turn.record, hearing.scene
+    def _reader_for(self, turn: Turn) -> TurnReader:
+        record = turn.record
+        record.it = record.it or self._speakers[record.speaker].it
+        memory = self._site.recall(record.speaker)
+        context = Context(
+            it=record.it,
+            speaker=record.speaker,
+            words={word.phrase: word.means for word in self._site.words},
+            earlier=tuple(self._earlier_lines),
+            homes=preferences.homes_by_name(self._site, memory.scene),
+        )
+        return TurnReader(turn, self._site, self._queue, self._agent, memory, context)
+
+    # From words to a meaning.
+
+    def _understand(self, reader: TurnReader) -> Reading | Stop | None:
+        """A turn's reading, or else the reply itself. With neither, the planner gets the words."""
+        record, scene = reader.turn.record, reader.scene
+        text, formal_goal = record.text, split_goal(record.text)[1]
         if record.goal:
             return Request(record.goal.restored(scene))
-        if (goal := split_goal(record.text)[1]) is not None:
-            return Request(parse_goal(goal, scene.domain))
+        if formal_goal is not None:
+            return Request(parse_goal(formal_goal, scene.domain))
         if record.scheduled:
-            return self._read(hearing, record.text)
-        thread = self._thread_of(record.speaker)
-        offer, thread.offer = thread.offer, None
-        if is_yes(record.text):
-            return offer or Remark("No question is open, so nothing was done.")
-        if answer := recount(hearing):
-            return Stop(Outcome.ANSWERED, answer, answer=answer)
-        if said := corrections.correction_in(record.text):
-            return corrections.corrected(hearing, said, self._to_correct(hearing))
-        if is_rule(record.text) and (rule := _stock_rule(record.text, scene)):
-            return rule
-        if taught := preferences.teach_word(hearing):
-            return taught
-        if (phrase := find_time(record.text)) and phrase.rest:
-            return self._for_later(hearing, phrase)
-        if preference := preferences.teach_preference(hearing):
-            remark, thread.offer = preference
-            thread.it = _topic(thread.offer, scene) or thread.it
-            return remark
-        return self._read(hearing, record.text)
+            return self._read(reader, text)
 
-    def _read(self, hearing: TurnReader, sentence: str) -> Reading | None:
-        """The session's own requests and questions come before the reader's."""
-        if lacking := first_match(_LACKING, without_politeness(sentence)):
-            things = hearing.things(lacking["name"])
-            if things:
-                return Inquiry(((Topic.WHETHER, Claim(things, negated=True)),))
-        reading = preferences.put_away(hearing, sentence) or hearing.read(sentence)
-        if (
-            isinstance(reading, Doubt)
-            and not reading.options
-            and preferences.asks_to_tidy(sentence)
-        ):
-            return Doubt('I do not know where things go. Tell me, as in "mugs go in the cupboard".')
-        if isinstance(reading, Doubt) and "cannot wait" in reading.message and self._queue.standing:
-            return replace(reading, message=f"{reading.message} {_HOW_TO_SCHEDULE}")
-        if reading is None and is_rule(sentence):
-            return Prohibition(rules=(Rule.read(sentence, hearing.scene),))
+        state = self._speakers[record.speaker]
+        offer, state.offer = state.offer, None
+        if is_yes(text):
+            return offer or Remark("No question is open, so nothing was done.")
+        if answer := history_questions.answer(reader):
+            return Stop(Outcome.ANSWERED, answer, answer=answer)
+        if correction := corrections.find_correction(text):
+            return corrections.corrected_request(reader, correction)
+        if is_rule(text):  # This comes before times, since the hours of a rule are no schedule.
+            with suppress(InputError):
+                return Prohibition(rules=(Rule.read(text, scene),))
+        if remark := taught_words.learn_definition(reader):
+            return remark
+        phrase = find_time(text)
+        if phrase and phrase.rest:
+            return self._read_for_later(reader, phrase)
+        if learned := preferences.learn_preference(reader):
+            remark, state.offer = learned
+            state.it = _topic_of(state.offer, scene) or state.it
+            return remark
+        return self._read(reader, text)
+
+    def _read(self, reader: TurnReader, sentence: str) -> Reading | None:
+        """Have the agent read a sentence, unless it is one that the session reads better itself."""
+        match = first_match(_HAS_IT_RUN_OUT, without_politeness(sentence))
+        if match and (things := reader.selector_for(match["name"])):
+            return Inquiry(((Topic.WHETHER, Claim(things, negated=True)),))
+
+        reading = preferences.read_tidying(reader, sentence) or reader.read(sentence)
+        if isinstance(reading, Doubt):
+            return self._with_advice(reading, sentence)
+        if reading is None and is_rule(sentence):  # No planner may take a rule for a task.
+            return Prohibition(rules=(Rule.read(sentence, reader.scene),))
         if isinstance(reading, Request):
-            preferences.keep_what_was_settled(reading.learned, hearing)
+            taught_words.learn_from_answers(reading.learned, reader)
         return reading
 
-    def _for_later(self, hearing: TurnReader, phrase: TimePhrase) -> Reading | None:
-        """A sentence with a time in it never moves the robot now."""
+    def _with_advice(self, doubt: Doubt, sentence: str) -> Doubt:
+        """The reader's doubt, with advice where a session has a way to do what was asked."""
+        if not doubt.options and preferences.asks_to_tidy(sentence):
+            return Doubt(_HOW_TO_TEACH)
+        if isinstance(doubt, UnknownTime) and self._queue.standing:
+            return replace(doubt, message=f"{doubt.message} {_HOW_TO_SCHEDULE}")
+        return doubt
+
+    def _read_for_later(self, reader: TurnReader, phrase: TimePhrase) -> Reading | None:
+        """Read a sentence that has a time in it. It never moves the robot before that time.
+
+        A task is scheduled. In a question or a statement, the time is just a part of the sentence.
+        """
         if not self._queue.standing:
-            whole = hearing.read(hearing.turn.text)
-            if whole is not None and not _moves(whole) and not isinstance(whole, Doubt):
-                return whole
-            message = "This command cannot wait for a time. `serve` and `chat` can schedule it."
-            return Doubt(message, impossible=True)
+            whole = reader.read(reader.turn.text)
+            if _is_task(whole) or isinstance(whole, Doubt):
+                message = "This command cannot wait for a time. `serve` and `chat` can schedule it."
+                return Doubt(message, impossible=True)
+            return whole
+
+        # What there is to tidy depends on the time, so that request is read when it is due.
         is_tidying = preferences.asks_to_tidy(phrase.rest)
-        reading = None if is_tidying else self._read(hearing, phrase.rest)
+        reading = None if is_tidying else self._read(reader, phrase.rest)
         if isinstance(reading, Doubt):
             return reading
         if reading is None or needs_robot(reading):
-            return schedules.schedule(hearing, phrase, reading) or reading
-        whole = hearing.read(hearing.turn.text)
-        if whole is None or _moves(whole):
+            return schedules.schedule(reader, phrase, reading) or reading
+        whole = reader.read(reader.turn.text)
+        if _is_task(whole):
             return Doubt("I could not tell when that is to be done, so nothing was done.")
         return whole
 
-    def _to_correct(self, hearing: TurnReader) -> TurnRecord | None:
-        """The speaker's last request. If it has not ended, it is cancelled first."""
-        me = hearing.turn.record
-        mine = [t for t in self._queue.turns if t.record.speaker == me.speaker and not t.record.own]
-        earlier = [
-            turn for turn in mine if turn.record.rank < me.rank and not turn.record.scheduled
-        ]
-        ended = [
-            record
-            for record in self._site.history.latest(_RECENT)
-            if record.speaker == me.speaker and record.is_task and not record.own
-            if record.ended
-            and clock.now().timestamp() - record.ended.timestamp() < CORRECTABLE.seconds
-        ]
-        last = max(
-            [*ended[::-1], *(turn.record for turn in earlier)][::-1],
-            key=lambda r: r.asked,
-            default=None,
-        )
-        if last and (turn := self._queue.get(last.id)):
-            self._queue.cancel(turn)
-            hearing.wait_for(turn)
-        hearing.memory = self._site.recall(me.speaker)
-        return last
+    # From a meaning to a reply or a task.
 
-    def _act_on(self, meaning: Reading | Stop | None, hearing: TurnReader) -> None:
-        turn = hearing.turn
+    def _act_on(self, meaning: Reading | Stop | None, reader: TurnReader) -> None:
+        turn = reader.turn
         turn.control.check()
         if not isinstance(meaning, Stop):
-            thread = self._thread_of(turn.record.speaker)
-            thread.it = _topic(meaning, hearing.scene) or thread.it
-        if isinstance(meaning, Stop) or (meaning is not None and not _moves(meaning)):
-            self._queue.tell(turn, Began(hearing.memory, (), turn.text))
-            reply = meaning if isinstance(meaning, Stop) else self._settle(meaning, hearing)
-            self._queue.finish(turn, reply)
-            return
-        record = turn.record
+            state = self._speakers[reader.speaker]
+            state.it = _topic_of(meaning, reader.scene) or state.it
+            if meaning is None or _is_task(meaning):
+                self._queue_task(meaning, reader)
+                return
+        self._queue.publish(turn, Began(reader.memory, (), turn.text))
+        reply = meaning if isinstance(meaning, Stop) else self._settle(meaning, reader)
+        self._queue.finish(turn, reply)
+
+    def _queue_task(self, reading: Reading | None, reader: TurnReader) -> None:
+        """Let a turn wait for the robot. With "ask me first", the owner must agree to it now."""
+        turn, record = reader.turn, reader.turn.record
+        understood = _task_in_words(reading, reader.scene) if reading else None
         is_new = not (record.goal or record.scheduled or record.started)
-        understood = (
-            f'do this: "{turn.text}"' if meaning is None else _in_words(meaning, hearing.scene)
-        )
         if is_new and self._queue.standing and self._site.settings.ask_first:
-            hearing.confirm(f"Shall I {understood}?", by_owner=True)
-        turn.reading, record.goal, record.is_task = meaning, stored_goal(meaning), True
-        record.understood = None if meaning is None else understood
+            task = understood or f'do this: "{turn.text}"'
+            reader.confirm(f"Shall I {task}?", by_owner=True)
+        turn.reading = reading
+        record.goal, record.understood, record.is_task = stored_goal(reading), understood, True
         self._queue.ready(turn)
 
-    def _settle(self, reading: Reading, hearing: TurnReader) -> Stop:
-        text, site = hearing.turn.text, self._site
+    def _settle(self, reading: Reading, reader: TurnReader) -> Stop:
+        """The reply to a reading that needs no robot. Statements and rules are stored."""
         if isinstance(reading, Statement):
-            with site.store.transaction(), site.episode(hearing.speaker) as memory:
-                reply = settle(reading, text, memory)
-            hearing.turn.record.found = [f'Someone said: "{text}"']
-            return reply
-        if not (isinstance(reading, Prohibition) and self._queue.standing):
-            return settle(reading, text, hearing.memory)
-        try:
-            rules = rules_in(reading, text, hearing.scene)
-        except InputError as error:
-            return Stop(Outcome.UNCLEAR, str(error))
+            return self._take_statement(reading, reader)
+        keep_rules = partial(self._keep_rules, reader.speaker) if self._queue.standing else None
+        return settle(reading, reader.turn.text, reader.memory, keep_rules=keep_rules)
+
+    def _take_statement(self, statement: Statement, reader: TurnReader) -> Stop:
+        """Store what someone has stated, and pass it on to the task that is under way."""
+        text = reader.turn.text
+        with self._site.store.transaction(), self._site.episode(reader.speaker) as memory:
+            reply = settle(statement, text, memory)
+        reader.turn.record.found = [f'Someone said: "{text}"']
+        running = self._queue.running
+        if running and reply.outcome is Outcome.NOTED:
+            running.control.tell(statement)
+        return reply
+
+    def _keep_rules(self, speaker: str | None, rules: Sequence[Rule]) -> str:
+        """Store some rules, and return the words that say for how long they hold."""
         for rule in rules:
-            site.add_rule(rule, hearing.speaker)
-        shown = " ".join(rule.shown(hearing.scene) for rule in rules)
-        how_long = "From now on" if site.store.path else "For the rest of this conversation"
-        return Stop(Outcome.NOTED, f"{how_long}: {shown}")
-
-    def _thread_of(self, speaker: str | None) -> _Thread:
-        return self._threads.setdefault(speaker, _Thread())
+            self._site.add_rule(rule, speaker)
+        return "From now on" if self._site.store.path else "For the rest of this conversation"
 
 
-def _moves(reading: Reading) -> bool:
-    return needs_robot(reading) or isinstance(reading, Undo)
+def _is_task(reading: Reading | None) -> bool:
+    """Whether a turn goes to the robot. One with no reading does, for the planner to read."""
+    return reading is None or needs_robot(reading) or isinstance(reading, Undo)
 
 
-def _in_words(reading: Reading, scene: Scene) -> str:
+def _task_in_words(reading: Reading, scene: Scene) -> str:
     return "go and look" if isinstance(reading, Inquiry) else in_words(reading, scene)
 
 
-def _stock_rule(sentence: str, scene: Scene) -> Prohibition | None:
-    try:
-        return Prohibition(rules=(Rule.read(sentence, scene),))
-    except InputError:
-        return None
-
-
-def _topic(reading: Reading | None, scene: Scene) -> str | None:
+def _topic_of(reading: Reading | None, scene: Scene) -> str | None:
     """The id, or else the class, of what "it" means after a reading."""
-    subject: Selector | None = None
-    match reading:
-        case Request(goal):
-            facts = (part for part in walk(goal) if isinstance(part, Fact))
-            subject = next((fact.terms[0].selector for fact in facts), None)
-        case Inquiry(points) if points[-1][0] is not Topic.ROBOT:
-            subject = questions.spoken_of(points[-1][1])
-        case Statement(reports):
-            subject = reports[-1].subject
+    subject = _subject_of(reading)
     if subject is None:
         return None
-    named = matching(subject, scene)
-    return named[0].id if len(named) == 1 else subject.names[0]
+    nodes = matching(subject, scene)
+    return nodes[0].id if len(nodes) == 1 else subject.names[0]
+
+
+def _subject_of(reading: Reading | None) -> Selector | None:
+    """The first thing that a request is about, or the last of a question or a statement."""
+    match reading:
+        case Request(goal):
+            for part in walk(goal):
+                if isinstance(part, Fact):
+                    return part.terms[0].selector
+        case Inquiry(points):
+            topic, claim = points[-1]
+            if topic is not Topic.ROBOT:
+                return questions.spoken_of(claim)
+        case Statement(reports):
+            return reports[-1].subject
+    return None

@@ -1,5 +1,6 @@
-"""All that a site keeps, as the sentences in which it is listed and by which it is named."""
+"""Lists all that a site keeps in sentences, for the console, the commands and the dialogue."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -13,61 +14,71 @@ from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule, TaughtWord
 from lookplangraph.site.site import RESTORABLE
 
-_IDLE_WORDS = frozenset(
+_STOP_WORDS = frozenset(
     "the a an my our your that this it one s about for to of with in at me you i task job request "
     "order".split()
 )
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedEntry:
     """A rule, a word, a preference, a schedule or an alarm, as a person sees it."""
 
     id: str
     shown: str
+    """The sentence that says what it means."""
     text: str
-    """As it was said."""
+    """The words in which it was given."""
     removed: bool = False
     """Whether it was removed lately, so that it can be restored."""
     due: datetime | None = None
+    """The next time of a schedule."""
 
     def to_json(self) -> Json:
-        """As the console and `kept --json` give it."""
+        """The entry as the console's routes and `kept --json` give it."""
         return asdict(self) | {"due": self.due and self.due.isoformat()}
 
 
-def kept_by_kind(site: Site) -> dict[str, list[Listed]]:
-    """Everything that is kept, and what was removed lately."""
+def kept_by_kind(site: Site) -> dict[str, list[ListedEntry]]:
+    """All that a site keeps or has lately removed, under `rule`, `word`, `schedule` and so on."""
     scene = site.known
+    rules, taught, preferences, schedules = [], [], [], []
+    for standing in site.rules(with_removed=True):
+        shown = site.rule_in_words(standing.rule)
+        rules.append(ListedEntry(standing.id, shown, standing.rule.text, standing.removed))
+    for word, removed in site.words.with_removed(RESTORABLE):
+        taught.append(ListedEntry(word.id, meaning_in_words(word, scene), word.phrase, removed))
+    for preference, removed in site.preferences.with_removed(RESTORABLE):
+        preferences.append(ListedEntry(preference.id, preference.shown, preference.shown, removed))
+    for schedule, removed in site.schedules.with_removed(RESTORABLE):
+        shown = schedule_in_words(schedule, scene)
+        schedules.append(ListedEntry(schedule.id, shown, schedule.text, removed, schedule.due))
     return {
-        "rule": [
-            Listed(each.id, site.rule_in_words(each.rule), each.rule.text, each.removed)
-            for each in site.rules(with_removed=True)
-        ],
-        "word": [
-            Listed(word.id, meaning_in_words(word, scene), word.phrase, removed)
-            for word, removed in site.words.with_removed(RESTORABLE)
-        ],
-        "preference": [
-            Listed(preference.id, preference.shown, preference.shown, removed)
-            for preference, removed in site.preferences.with_removed(RESTORABLE)
-        ],
-        "schedule": [
-            Listed(each.id, schedule_in_words(each, scene), each.text, removed, each.due)
-            for each, removed in site.schedules.with_removed(RESTORABLE)
-        ],
-        "alarm": [Listed(alarm.id, alarm.text, alarm.text) for alarm in site.safety.alarms],
+        "rule": rules,
+        "word": taught,
+        "preference": preferences,
+        "schedule": schedules,
+        "alarm": [ListedEntry(alarm.id, alarm.text, alarm.text) for alarm in site.safety.alarms],
     }
 
 
+def entries_in_force(site: Site, kinds: Iterable[str]) -> list[ListedEntry]:
+    """The entries of some of those kinds, without any that were removed."""
+    kept = kept_by_kind(site)
+    entries: list[ListedEntry] = []
+    for kind in kinds:
+        entries.extend(entry for entry in kept[kind] if not entry.removed)
+    return entries
+
+
 def meaning_in_words(word: TaughtWord, scene: Scene) -> str:
-    """A taught word as it is shown back."""
+    """The sentence that says what a taught word means."""
     meant = the(word.means, scene) if word.means in scene else f"any {words(word.means)}"
     return f'"{word.phrase}" means {meant}.'
 
 
 def schedule_in_words(schedule: Schedule, scene: Scene) -> str:
-    """A schedule as it is shown back, with the exact time at which it is next due."""
+    """The sentence that describes a schedule, with the exact time at which it is next due."""
     when = f"on {moment_in_words(schedule.due)}" if schedule.due else ""
     if schedule.after:
         expected = f", which I expect {when}" if when else ", as soon as I learn of it"
@@ -79,4 +90,4 @@ def schedule_in_words(schedule: Schedule, scene: Scene) -> str:
 
 def keywords(text: str) -> set[str]:
     """The words by which a person may pick out a task or an entry."""
-    return {singular(word) for word in slug(text).split("_") if word and word not in _IDLE_WORDS}
+    return {singular(word) for word in slug(text).split("_") if word and word not in _STOP_WORDS}

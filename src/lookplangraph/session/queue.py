@@ -3,18 +3,19 @@
 import logging
 import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 
 from lookplangraph import clock
 from lookplangraph.agent.control import Control
-from lookplangraph.episode import ActionRecord, Episode
-from lookplangraph.errors import InputError, LookPlanGraphError
+from lookplangraph.episode import Episode
+from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Began, Ended, Event, Noted, Questioned, Replied
 from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Usage
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.session.turn import Turn, split_goal
+from lookplangraph.session.turn import Turn, turn_from_history
 from lookplangraph.site import Site
 from lookplangraph.site.history import TurnRecord, TurnStage
 from lookplangraph.site.store import StoreError
@@ -22,54 +23,72 @@ from lookplangraph.tracing.recorder import Recorder
 
 TurnListener = Callable[[Turn, Event], None]
 CANCELLED = Stop(Outcome.CANCELLED, "Cancelled.")
-_QUOTED = 5
+PROGRAM_ENDED = Stop(Outcome.CANCELLED, "The program ended first.")
+_MOST_QUOTED = 5
 _log = logging.getLogger(__name__)
 
 
-class Queue:
-    """Any thread may call any method. A change is in the store before anyone hears of it."""
+class TurnQueue:
+    """Holds each turn from when it is said until it ends, and decides which task runs next.
+
+    A turn is added while it is still being read, becomes `ready` if it needs the robot, and leaves
+    by `finish` or `end`. A *held* turn stays in the queue, but does not run until someone says
+    "carry on". Any thread may call any method. A change is stored before anyone hears of it.
+    """
 
     def __init__(self, site: Site, *, standing: bool) -> None:
         self.listeners: list[TurnListener] = []
         self.changed = threading.Condition()
-        """It guards the order and the stages, and wakes the worker."""
+        """The lock on the turns' order and stages. It also wakes the worker."""
         self.running: Turn | None = None
-        """The one that has the robot."""
+        """The turn that has the robot."""
         self.paused = standing and site.settings.paused
         """Whether someone has said stop, so that the robot starts nothing of its own accord."""
         self.closed = False
         self.standing = standing
         """False in a program that ends with its request, and so can keep nothing for later."""
-        self.lasts = standing and site.store.path is not None
-        """Whether the next program to start will find what is left."""
+        self._outlasts_program = standing and site.store.path is not None
         self._site = site
         self._turns: dict[str, Turn] = {}
 
+    # What is in the queue.
+
     @property
     def turns(self) -> list[Turn]:
-        """In the order in which they will run."""
-        return sorted(self._turns.copy().values(), key=self._place)
+        """Every turn, in the order in which they will run."""
+        return sorted(self._turns.copy().values(), key=self._priority)
 
     @property
     def active(self) -> list[Turn]:
-        """Those that will go on without anyone saying "carry on"."""
+        """The turns that will go on without anyone saying "carry on"."""
         return [turn for turn in self.turns if turn is self.running or not turn.record.held]
 
     @property
+    def held(self) -> list[Turn]:
+        """The turns that wait for someone to say "carry on"."""
+        return [turn for turn in self.turns if turn.record.held]
+
+    @property
     def next(self) -> Turn | None:
-        """The task that the robot should start now."""
-        ready = (turn for turn in self.active if turn.record.stage is TurnStage.WAITING)
-        return None if self.paused or self.closed else next(ready, None)
+        """The task that the robot should start as soon as it is free."""
+        for turn in self.active:
+            if turn.record.stage is TurnStage.WAITING:
+                return None if self.paused or self.closed else turn
+        return None
 
     @property
     def questions(self) -> list[tuple[Turn, Questioned]]:
         """Each open question, with the turn that asks it."""
-        return [(turn, question) for turn in self.turns if (question := turn.question)]
+        questions = []
+        for turn in self.turns:
+            if question := turn.question:
+                questions.append((turn, question))
+        return questions
 
     @property
     def offer(self) -> str | None:
-        """A sentence that offers the tasks which are held, if there are any."""
-        held = [turn for turn in self.turns if turn.record.held]
+        """A sentence that offers the held tasks, if there are any."""
+        held = self.held
         return f'Say "carry on" for {quoted(held)}.' if held else None
 
     def get(self, turn_id: str) -> Turn | None:
@@ -83,47 +102,54 @@ class Queue:
         record = self._site.history.get(turn_id)
         if record is None:
             return None
-        turn = Turn(record, interactive=False, log=self._site.history.events(turn_id))
-        if turn.log and turn.log[-1]["type"] == Ended.type:
-            turn.publish(Ended(Episode.model_validate(turn.log[-1]["episode"])))
-        return turn
+        return turn_from_history(record, self._site.history.events(turn_id))
 
-    def add_own(self, text: str, reading: Reading) -> None:
-        """Add a task of the robot's own, which goes before all others."""
-        record = TurnRecord(id=secrets.token_hex(8), text=text, own=True, stage=TurnStage.WAITING)
-        turn = Turn(record, interactive=self.standing)
-        turn.reading = reading
-        self.add(turn)
+    def urgent_task_waiting_for(self, turn: Turn) -> Turn | None:
+        """The next task, if it is urgent and the given turn is not."""
+        waiting = self.next
+        if waiting and waiting.record.urgent and not turn.record.urgent:
+            return waiting
+        return None
+
+    # A turn's way through the queue.
 
     def add(self, turn: Turn) -> None:
-        """Put a turn at the back. If it cannot be stored, this raises and it is not added."""
+        """Store a new turn, and put it at the back. If it cannot be stored, it is not added."""
         with self.changed:
             ranks = [other.record.rank for other in self._turns.values()]
             turn.record.rank = max(ranks, default=0) + 1
             self.save(turn)
-            self.adopt(turn)
+            self.add_stored(turn)
 
-    def adopt(self, turn: Turn) -> None:
+    def add_stored(self, turn: Turn) -> None:
         """Take in a turn that the store has already."""
         with self.changed:
             self._turns[turn.id] = turn
             self.changed.notify_all()
 
+    def add_own(self, text: str, reading: Reading) -> None:
+        """Add a task that no one asked for, such as docking. It goes before all others."""
+        record = TurnRecord(id=new_turn_id(), text=text, own=True, stage=TurnStage.WAITING)
+        turn = Turn(record, interactive=self.standing)
+        turn.reading = reading
+        self.add(turn)
+
     def ready(self, turn: Turn) -> None:
-        """A turn has been read, and waits for the robot. A new request ends a pause."""
+        """Let a turn that has been read wait for the robot. A new request ends a pause."""
         with self.changed:
             if turn.control.cancelled:
                 self.finish(turn, CANCELLED)
                 return
             turn.record.stage = TurnStage.WAITING
-            turn.record.held |= self.paused and turn.record.scheduled
+            if self.paused and turn.record.scheduled:
+                turn.record.held = True
             self.save(turn)
             if not turn.record.held:
-                self._set_paused(False)
+                self._unpause()
             self.changed.notify_all()
 
     def start(self, turn: Turn) -> bool:
-        """Give the robot to a turn, unless it has meanwhile been stopped or overtaken."""
+        """Give the robot to a turn. It returns False if that was meanwhile stopped or overtaken."""
         with self.changed:
             if self.next is not turn:
                 return False
@@ -133,43 +159,101 @@ class Queue:
                 return False
             return True
 
+    def publish(self, turn: Turn, event: Event) -> None:
+        """Log one of a turn's events, and tell the listeners. What they raise ends the turn."""
+        if turn.record.stage is TurnStage.ENDED:
+            return
+        self._add_to_replay(turn, event)
+        logged = event
+        if isinstance(event, Began) and any(each["type"] == Began.type for each in turn.log):
+            logged = Noted("This task is taken up again.")
+        turn.log.append(logged.to_json())
+        if isinstance(event, Questioned):
+            turn.asking_since = clock.now()
+        elif isinstance(event, Replied):
+            turn.asking_since = None
+        turn.publish(logged)
+        for listener in self.listeners:
+            listener(turn, event)
+
+    def save(self, turn: Turn) -> None:
+        """Write a turn's record and its new events to the store."""
+        with self._site.store.transaction():
+            count = len(turn.log)
+            self._site.history.write(turn.record, turn.log[turn.stored_events : count])
+            turn.stored_events = count
+
+    def finish(self, turn: Turn, stop: Stop) -> None:
+        """End a turn that does not have the robot, with a reply."""
+        self.end(turn, turn.episode_ending_in(stop))
+
+    def fail(self, turn: Turn, error: BaseException) -> None:
+        """End a turn on an error, which its `result` then raises."""
+        turn.error = error
+        self.finish(turn, Stop(Outcome.ERROR, error_in_words(error)))
+
+    def end(self, turn: Turn, episode: Episode) -> None:
+        """End a turn with its episode, or put it back in the queue if it was only set aside."""
+        with self.changed:
+            if turn.record.stage is TurnStage.ENDED:
+                return
+            turn.usage = _total(turn.usage, episode.usage)
+            with_reading_counted = {
+                "usage": turn.usage,
+                "cached": turn.usage.cached_calls > 0,
+                "reply": turn.model_calls[-1].reply.text if turn.model_calls else episode.reply,
+            }
+            episode = episode.model_copy(update=with_reading_counted)
+            if turn.is_being_set_aside and episode.outcome is Outcome.CANCELLED:
+                self._put_back(turn, episode)
+            else:
+                self._store_ending(turn, episode)
+                self._announce_ending(turn, episode)
+                self._turns.pop(turn.id, None)
+            if turn is self.running:
+                self.running = None
+            turn.next_may_be_read.set()
+            self.changed.notify_all()
+
+    # What people do to the queue.
+
     def stop(self) -> Turn | None:
         """Cancel the task under way, which it returns, and hold the rest until "carry on"."""
         self.paused = True
         stopped = self.running
         if stopped:  # The robot is halted before any lock or write is waited for.
-            stopped.sets_aside = False
+            stopped.is_being_set_aside = False
             stopped.control.cancel()
         with self.changed:
-            self.paused = True
+            self.paused = True  # Another thread may have ended the pause meanwhile.
             stopped = self.running or stopped or next(iter(self.active), None)
             others = [turn for turn in self.turns if turn is not stopped]
             for turn in others:
                 turn.record.held = True
-            self._save_or_alarm(*others)
+            self._save_or_alarm(others)
             for turn in others:
                 if turn.record.own:
                     self.cancel(turn)
-            self._set_paused(True, always=True)
+            self._store_pause()
             if stopped:
                 self.cancel(stopped)
             return stopped
 
     def carry_on(self) -> list[Turn]:
-        """End the pause, and release the turns that were held, which it returns."""
+        """End the pause, and release the held turns, which it returns."""
         with self.changed:
-            held = [turn for turn in self.turns if turn.record.held]
+            held = self.held
             for turn in held:
                 turn.record.held = False
-            self._save_or_alarm(*held)
-            self._set_paused(False)
+            self._save_or_alarm(held)
+            self._unpause()
             self.changed.notify_all()
             return held
 
     def cancel(self, turn: Turn, stop: Stop = CANCELLED) -> None:
         """Drop one turn. If it has the robot, it ends once the robot is at rest."""
         with self.changed:
-            turn.sets_aside = False
+            turn.is_being_set_aside = False
             if turn is not self.running:
                 self.finish(turn, stop)
             turn.control.cancel()
@@ -177,142 +261,94 @@ class Queue:
     def move_up(self, turn: Turn) -> None:
         """Make a turn the next to run, even if it was held."""
         with self.changed:
-            others = [other for other in self.turns if other is not self.running]
-            turn.record.rank = min((other.record.rank for other in others), default=0) - 1
-            turn.record.urgent = any(other.record.urgent for other in [turn, *others])
+            waiting = [other.record for other in self.turns if other is not self.running]
+            turn.record.rank = min((record.rank for record in waiting), default=0) - 1
+            if any(record.urgent for record in waiting):  # Urgency counts before rank.
+                turn.record.urgent = True
             turn.record.held = False
             self.save(turn)
-            self._set_paused(False)
+            self._unpause()
             self.changed.notify_all()
 
     def set_aside(self, turn: Turn, why: str, *, held: bool) -> None:
-        """Take the robot from a turn, which goes back into the queue."""
+        """Take the robot from a turn, which goes back into the queue once the robot is at rest."""
         with self.changed:
             if turn is self.running and not turn.control.cancelled:
-                turn.sets_aside, turn.record.held, turn.record.message = True, held, why
+                turn.is_being_set_aside = True
+                turn.record.held, turn.record.message = held, why
                 turn.control.cancel()
 
-    def tell(self, turn: Turn, event: Event) -> None:
-        """Add an event to a turn, and pass it on. What a listener raises ends the turn."""
-        if turn.record.stage is TurnStage.ENDED:
-            return
-        self._record(turn, event)
-        again = isinstance(event, Began) and any(e["type"] == event.type for e in turn.log)
-        logged = Noted("This task is taken up again.") if again else event
-        turn.log.append(logged.to_json())
-        if isinstance(event, Questioned | Replied):
-            turn.asking_since = clock.now() if isinstance(event, Questioned) else None
-        turn.publish(logged)
-        for listener in self.listeners:
-            listener(turn, event)
+    # Shutting down.
 
-    def save(self, turn: Turn) -> None:
-        """Write a turn's record and its new events."""
-        with self._site.store.transaction():
-            count = len(turn.log)
-            self._site.history.write(turn.record, turn.log[turn.stored : count])
-            turn.stored = count
-
-    def finish(self, turn: Turn, stop: Stop) -> None:
-        """End a turn that does not have the robot."""
-        episode = Episode(
-            id=turn.id,
-            instruction=split_goal(turn.text)[0],
-            outcome=stop.outcome,
-            message=stop.message,
-            success=None,
-            goal=None,
-            answer=stop.answer,
-            question=stop.question,
-            actions=[],
-            usage=Usage(),
-            seconds=round(max(0, clock.now().timestamp() - turn.record.asked.timestamp()), 4),
-        )
-        self.end(turn, episode, actions_of(turn))
-
-    def fail(self, turn: Turn, error: BaseException) -> None:
-        """End a turn on an error, which its `result` raises."""
-        turn.error = error
-        self.finish(turn, Stop(Outcome.ERROR, explained(error)))
-
-    def end(self, turn: Turn, episode: Episode, earlier: list[ActionRecord]) -> None:
-        """A turn's run is over. `earlier` is what it did before it was last set aside."""
+    def close(self) -> None:
+        """Start no more tasks, and halt the one under way. The store keeps it if it can."""
+        self.closed = True
+        if running := self.running:
+            is_worth_keeping = not (running.record.own or running.control.cancelled)
+            if self._outlasts_program and is_worth_keeping:
+                running.is_being_set_aside = True
+            running.control.cancel()
         with self.changed:
-            if turn.record.stage is TurnStage.ENDED:
-                return
-            turn.usage = _total(turn.usage, episode.usage)
-            whole = {
-                "actions": [*earlier, *episode.actions],
-                "usage": turn.usage,
-                "reply": turn.calls[-1].reply.text if turn.calls else episode.reply,
-                "cached": turn.usage.cached_calls > 0,
-            }
-            episode = episode.model_copy(update=whole)
-            if turn.sets_aside and episode.outcome is Outcome.CANCELLED:
-                self._put_back(turn, episode)
-            else:
-                self._close_record(turn, episode)
-                self._announce(turn, Ended(episode))
-                self._turns.pop(turn.id, None)
-            if turn is self.running:
-                self.running = None
-            turn.makes_way.set()
             self.changed.notify_all()
 
-    def abandon(self) -> None:
-        """At shutdown: tell whoever waits for a turn. The store keeps it for the next start."""
-        message = "The program ended first."
+    def release_waiters(self) -> None:
+        """Once the worker has gone, end each turn for whoever waits on it in this program."""
         with self.changed:
             for turn in self.turns:
-                if not self.lasts:
-                    self.cancel(turn, Stop(Outcome.CANCELLED, message))
-                    continue
-                self._save_or_alarm(turn)
-                turn.record = turn.record.model_copy(update={"stage": TurnStage.ENDED})
-                turn.control.cancel()
-                turn.makes_way.set()
-                self._announce(turn, Ended(_kept_for_later(turn, message)))
+                if self._outlasts_program:
+                    self._leave_for_next_start(turn)
+                else:
+                    self.cancel(turn, PROGRAM_ENDED)
             self._turns.clear()
 
-    def _record(self, turn: Turn, event: Event) -> None:
+    def _leave_for_next_start(self, turn: Turn) -> None:
+        """The turn stays unfinished in the store, and only this program's copy of it ends."""
+        self._save_or_alarm([turn])
+        turn.record = turn.record.model_copy(update={"stage": TurnStage.ENDED})
+        turn.control.cancel()
+        turn.next_may_be_read.set()
+        how_it_stands = turn.record.message if turn.record.started else PROGRAM_ENDED.message
+        message = f"{how_it_stands} It is offered again at the next start.".strip()
+        episode = turn.episode_ending_in(Stop(Outcome.CANCELLED, message))
+        self._announce_ending(turn, episode.model_copy(update={"usage": turn.usage}))
+
+    def _add_to_replay(self, turn: Turn, event: Event) -> None:
         """A replay starts when the robot does, with the calls to a model that read the turn."""
-        is_kept = self.standing or self._site.store.path
-        if isinstance(event, Began) and is_kept and turn is self.running:
+        can_be_looked_up = self.standing or self._site.store.path
+        if isinstance(event, Began) and can_be_looked_up and turn is self.running:
             turn.recorder = Recorder()
-            for call in turn.calls:
+            for call in turn.model_calls:
                 turn.recorder(call)
         if turn.recorder:
             turn.recorder(event)
 
     def _put_back(self, turn: Turn, episode: Episode) -> None:
-        record, turn.sets_aside = turn.record, False
-        record.stage = TurnStage.WAITING
+        turn.is_being_set_aside = False
+        turn.record.stage = TurnStage.WAITING
         if self.closed:
-            record.message = episode.message
+            turn.record.message = episode.message
         else:
             turn.control = Control(cancellable=True, interactive=turn.control.interactive)
             turn.recorder, turn.asking_since = None, None
-            self.tell(turn, Noted(record.message))
-        self._save_or_alarm(turn)
+            self.publish(turn, Noted(turn.record.message))
+        self._save_or_alarm([turn])
 
-    def _close_record(self, turn: Turn, episode: Episode) -> None:
+    def _store_ending(self, turn: Turn, episode: Episode) -> None:
         record = turn.record
         record.stage, record.ended, record.held = TurnStage.ENDED, clock.now(), False
         record.outcome, record.message = episode.outcome, episode.message
         record.answer, record.question = episode.answer, episode.question
-        events = [*turn.log[turn.stored :], Ended(episode).to_json()]
-        try:
-            trace = turn.recorder.finish(episode) if turn.recorder else None
-            with self._site.store.transaction():
-                self._site.history.write(record, events)
-                if trace:
-                    self._site.history.add_replay(turn.id, trace)
-        except StoreError as error:
-            self._site.safety.raise_alarm(str(error))
-        turn.log.append(events[-1])
-        turn.stored = len(turn.log)
+        ended = Ended(episode).to_json()
+        trace = turn.recorder.finish(episode) if turn.recorder else None
+        with self._alarm_if_not_stored(), self._site.store.transaction():
+            self._site.history.write(record, [*turn.log[turn.stored_events :], ended])
+            if trace:
+                self._site.history.add_replay(turn.id, trace)
+        turn.log.append(ended)
+        turn.stored_events = len(turn.log)
 
-    def _announce(self, turn: Turn, ended: Ended) -> None:
+    def _announce_ending(self, turn: Turn, episode: Episode) -> None:
+        ended = Ended(episode)
         for listener in self.listeners:
             try:
                 listener(turn, ended)
@@ -320,66 +356,54 @@ class Queue:
                 _log.exception("A listener failed.")
         turn.publish(ended)
 
-    def _save_or_alarm(self, *turns: Turn) -> None:
-        """For changes that must take effect even when the disk has failed."""
+    def _unpause(self) -> None:
+        if self.paused:
+            self.paused = False
+            self._store_pause()
+
+    def _store_pause(self) -> None:
+        if self.standing:
+            with self._alarm_if_not_stored():
+                self._site.change_settings(paused=self.paused)
+
+    def _save_or_alarm(self, turns: Sequence[Turn]) -> None:
+        if turns:
+            with self._alarm_if_not_stored(), self._site.store.transaction():
+                for turn in turns:
+                    self.save(turn)
+
+    @contextmanager
+    def _alarm_if_not_stored(self) -> Iterator[None]:
+        """For changes, such as a stop, that must take effect even when the disk has failed."""
         try:
-            if turns:
-                with self._site.store.transaction():
-                    for turn in turns:
-                        self.save(turn)
+            yield
         except StoreError as error:
             self._site.safety.raise_alarm(str(error))
 
-    def _set_paused(self, paused: bool, *, always: bool = False) -> None:
-        is_news, self.paused = always or paused != self.paused, paused
-        try:
-            if is_news and self.standing:
-                self._site.change_settings(paused=paused)
-        except StoreError as error:
-            self._site.safety.raise_alarm(str(error))
-
-    def _place(self, turn: Turn) -> tuple[bool, bool, bool, float]:
+    def _priority(self, turn: Turn) -> tuple[bool, bool, bool, float]:
+        """First the running turn, then the robot's own, then the urgent, and then by rank."""
         record = turn.record
         return turn is not self.running, not record.own, not record.urgent, record.rank
 
 
-def actions_of(turn: Turn) -> list[ActionRecord]:
-    """What the robot has done for a turn so far."""
-    return [ActionRecord(**event) for event in turn.log if event["type"] == "acted"]
+def new_turn_id() -> str:
+    """A random id for a turn that was given none."""
+    return secrets.token_hex(8)
 
 
-def explained(error: BaseException) -> str:
-    """An error as a person is told of it."""
+def error_in_words(error: BaseException) -> str:
+    """An error as a person is told of it. One that is not ours is named by its class."""
     if isinstance(error, LookPlanGraphError):
         return " ".join([str(error), *getattr(error, "__notes__", ())])
     return f"{type(error).__name__}: {error}"
 
 
 def quoted(turns: Sequence[Turn]) -> str:
-    """The words of the first few turns, for a message."""
-    more = f" and {len(turns) - _QUOTED} more" if len(turns) > _QUOTED else ""
-    return ", ".join(f'"{turn.text}"' for turn in turns[:_QUOTED]) + more
+    """The words of the first few turns in quotation marks, for a message."""
+    listed = ", ".join(f'"{turn.text}"' for turn in turns[:_MOST_QUOTED])
+    left_out = len(turns) - _MOST_QUOTED
+    return f"{listed} and {left_out} more" if left_out > 0 else listed
 
 
 def _total(first: Usage, second: Usage) -> Usage:
     return Usage(**{name: count + getattr(second, name) for name, count in asdict(first).items()})
-
-
-def _kept_for_later(turn: Turn, why: str) -> Episode:
-    how_it_stands = turn.record.message if turn.record.started else why
-    return Episode(
-        id=turn.id,
-        instruction=split_goal(turn.text)[0],
-        outcome=Outcome.CANCELLED,
-        message=f"{how_it_stands} It is offered again at the next start.".strip(),
-        success=None,
-        goal=None,
-        actions=actions_of(turn),
-        usage=turn.usage,
-        seconds=0,
-    )
-
-
-def no_such_turn(turn_id: str) -> InputError:
-    """The error for an id that is not in the queue."""
-    return InputError(f"No request with the id {turn_id[:64]} is in the queue.")

@@ -1,4 +1,4 @@
-"""What every front end is a skin on: one robot, one site, and whoever speaks to them."""
+"""The `Session`, through which every front end reaches the robot."""
 
 import atexit
 from collections.abc import Callable
@@ -10,30 +10,25 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener, Questioned
-from lookplangraph.language.readings import Request
 from lookplangraph.memory.safety_register import Alarm
-from lookplangraph.planners.base import Outcome, Stop
+from lookplangraph.planners.base import Outcome
 from lookplangraph.robots import RobotWorld
 from lookplangraph.scene.actions import Action
 from lookplangraph.session.dialogue import Dialogue
-from lookplangraph.session.handlers.corrections import undoing
-from lookplangraph.session.queue import Queue, TurnListener, no_such_turn
+from lookplangraph.session.handlers.commands import RULE_IN_USE
+from lookplangraph.session.queue import TurnListener, TurnQueue
 from lookplangraph.session.router import ConflictError, Router
 from lookplangraph.session.timekeeper import Timekeeper
 from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.session.worker import ImaginedWorld, Worker
 from lookplangraph.site import Site
-from lookplangraph.site.entries import StoredGoal
-from lookplangraph.site.history import TurnRecord
 
 
 class Session:
     """Takes requests for one robot at one site, for as long as it is open. Threads may share it.
 
-    With no `environment`, the map is also the true world. `confirm` is asked before each action;
-    if it is `True`, that is a question of the turn's. `pace` is a pause before each action, in
-    seconds. A session that is not `standing` serves a program that ends with its request: it asks
-    no questions, keeps no rules or schedules, and leaves the site's queue alone.
+    It answers at once whatever needs no robot, and runs the tasks one at a time. Use it in a `with`
+    block, or call `close`.
     """
 
     def __init__(
@@ -46,19 +41,28 @@ class Session:
         pace: float = 0.0,
         standing: bool = True,
     ) -> None:
-        self.site, self.agent = site, agent or Agent()
+        """With no `environment`, the map is also the true world.
+
+        A `confirm` function is asked before each action. With `confirm=True`, the turn asks a
+        question instead. `pace` is a pause before each action, in seconds. `standing=False` is for
+        a program that ends with its one request: such a session asks no questions, stores no rules
+        or schedules, and leaves the site's queue to another program.
+        """
+        self.site = site
+        self.agent = agent or Agent()
         if environment:
             self.agent.check_fits(environment)
         environment = environment or GraphWorld(site.map)
         self.simulated = not isinstance(environment, RobotWorld)
-        site.resume = site.resume or not self.simulated
+        if not self.simulated:  # A simulated world starts as mapped, but a robot stays put.
+            site.resume = True
         site.store.check_writable()
-        self._lock = site.lock() if standing else None
-        self._queue = Queue(site, standing=standing)
+        self._store_lock = site.lock() if standing else None
+
+        self._queue = TurnQueue(site, standing=standing)
         self.listeners: list[TurnListener] = self._queue.listeners
-        """Each is called with a turn and its event, on the thread that has it, so must be quick."""
+        """Functions to call with each turn and event. They run on its thread, so must be quick."""
         self._dialogue = Dialogue(site, self.agent, self._queue)
-        self._router = Router(site, self._queue, self._dialogue, self.stop)
         self._worker = Worker(
             site,
             self.agent,
@@ -66,11 +70,13 @@ class Session:
             self._queue,
             confirm=confirm,
             pace=pace,
-            after_task=self._dialogue.note_handled,
+            after_task=self._dialogue.note_what_was_handled,
         )
-        self._timekeeper = Timekeeper(site, self._queue, self._router.take_stored)
+        self._router = Router(site, self._queue, self._dialogue, self._worker.stop)
+        self._timekeeper = Timekeeper(site, self._queue, self._router.accept_stored)
+
         if standing:
-            self._router.recover()
+            self._router.recover_unfinished()
             self._timekeeper.start()
         self._worker.start()
         atexit.register(self.close)
@@ -90,74 +96,58 @@ class Session:
         id: str | None = None,
         owner: bool = True,
     ) -> Turn:
-        """Say anything to the robot. It returns at once, when the words are safely stored.
+        """Say anything to the robot. It returns a turn as soon as the words are safely stored.
 
-        `speaker` is a person of the map. With none, it is whoever last said "this is …", and with
-        an empty one it is no one. Words that stop a task or answer its question give that task's
-        turn. An `id` that was used before gives the earlier turn, and starts nothing. Only the
+        Words that stop a task or answer its question return that task's turn. `speaker` is one of
+        the map's people. With none, it is whoever last said "this is …", and an empty one is no
+        one. An `id` that was used before returns the earlier turn, and starts nothing. Only the
         `owner` may confirm an action or remove a rule.
         """
         return self._router.receive(text.strip(), speaker, urgent, id, owner)
 
     def listen(self, listener: Listener) -> None:
-        """Have a function hear every turn's events. `listeners` are told the turn as well."""
+        """Have a function called with each event of every turn. It must return quickly."""
         self.listeners.append(lambda turn, event: listener(event))
 
     def answer(self, question_id: str, reply: str | bool | None) -> None:
         """Answer an open question, as `Run.answer` does."""
-        for turn in self._queue.turns:
-            if turn.question and turn.question.id == question_id:
+        for turn, question in self.questions:
+            if question.id == question_id:
                 turn.control.answer(question_id, reply)
                 return
         raise InputError("That question is not open: it was answered, or was never asked.")
 
     def stop(self) -> Turn | None:
-        """StopPhrase the robot at once, and hold the queue. It gives the task that this cancels."""
-        was_idle = self._queue.running is None
-        stopped = self._queue.stop()
-        if was_idle:
-            self._worker.halt_if_idle()
-        return stopped
+        """Halt the robot at once, and hold the queue. It returns the task that this cancels."""
+        return self._worker.stop()
 
     def carry_on(self) -> None:
         """Release the tasks that a stop or a restart has held."""
         self._queue.carry_on()
 
     def cancel(self, turn_id: str) -> None:
-        """Drop one task, be it waiting or under way. The others go on."""
+        """Drop one task, whether it is waiting or under way. The others go on."""
         if turn := self._queue.get(turn_id):
             self._queue.cancel(turn)
         elif self.site.history.get(turn_id) is None:
-            raise no_such_turn(turn_id)
+            raise _no_such_turn(turn_id)
 
     def move_up(self, turn_id: str) -> None:
         """Make a task the next to run."""
         turn = self._queue.get(turn_id)
         if turn is None:
-            raise no_such_turn(turn_id)
+            raise _no_such_turn(turn_id)
         self._queue.move_up(turn)
 
     def undo(self, turn_id: str, *, speaker: str | None = None) -> Turn:
-        """Put back what one task has moved, opened or switched. It is cancelled first."""
+        """Cancel a task, and start another that puts back what it moved, opened or switched."""
         self.cancel(turn_id)
         if under_way := self._queue.get(turn_id):
             under_way.wait()
-        done = self.site.history.get(turn_id)
-        assert done is not None
-        record = TurnRecord(
-            id=f"{turn_id}-undo"[-64:],
-            text=f'Undo "{done.text[:200]}"',
-            speaker=self._router.speakers.of(speaker),
-            urgent=True,
-        )
-        reading = undoing(done.before, self.site.known)
-        with self._router.one_at_a_time:
-            if earlier := self.turn(record.id):
-                return earlier
-            if not isinstance(reading, Request):
-                return self._router.reply(record, Stop(Outcome.UNCLEAR, reading.message))
-            record.goal = StoredGoal.of(reading.goal)
-            return self._router.accept(record)
+        record = self.site.history.get(turn_id)
+        if record is None:
+            raise _no_such_turn(turn_id)
+        return self._router.accept_undo(record, speaker)
 
     def turn(self, turn_id: str) -> Turn | None:
         """The turn with an id, from the queue or from the history."""
@@ -195,60 +185,58 @@ class Session:
 
     @property
     def battery(self) -> float | None:
-        """The robot's charge from 0 to 1 as last read, if it tells."""
+        """The robot's charge from 0 to 1 as last read, if the robot reports it."""
         return self._worker.battery.level
 
     @property
     def alarms(self) -> list[Alarm]:
-        """What a person must see to, until one of them calls `acknowledge`."""
+        """What a person must see to, each with an `id` and a `text`, until `acknowledge`."""
         return self.site.safety.alarms
 
     def acknowledge(self, alarm_id: str) -> None:
-        """A person has taken charge of an alarm."""
+        """Clear an alarm, because a person has taken charge of it."""
         self.site.safety.acknowledge(alarm_id)
 
     def remove(self, entry_id: str) -> None:
-        """As `Site.remove`, but a rule stays for as long as the robot has a task."""
+        """As `Site.remove`, but a rule cannot be removed while the robot has a task."""
         with self._queue.changed:
-            if self._queue.running and any(each.id == entry_id for each in self.site.rules()):
-                raise ConflictError("The robot is busy. A rule can be removed between tasks.")
+            if self._queue.running and self.site.has_rule(entry_id):
+                raise ConflictError(RULE_IN_USE)
             self.site.remove(entry_id)
 
     def consult(self, question: str) -> str:
-        """The reply to a stock question, or where a named thing is. It leaves no history."""
-        return self._dialogue.consult(question, self._router.speakers.of(None))
+        """Answer a simple question from memory, or say where a named thing is. Nothing is kept."""
+        return self._dialogue.answer_from_memory(question, self._router.speakers.current())
 
     def rehearse(self, text: str, on_event: Listener | None = None) -> Episode:
-        """What would be done if all were as believed. Nothing moves, and nothing is kept."""
-        instruction, goal = split_goal(text.strip())
-        check_instruction(instruction, goal)
+        """Make a dry run: what would be done if all were as believed. Nothing moves or is kept."""
+        check_instruction(*split_goal(text.strip()))
         site = self.site.copy_for_dry_run()
-        with Session(site, ImaginedWorld(site.known), self.agent, standing=False) as rehearsal:
-            rehearsal._dialogue.continue_from(self._dialogue)
+        with Session(site, ImaginedWorld(site.known), self.agent, standing=False) as dry_run:
+            dry_run._dialogue.copy_topics_from(self._dialogue)
             if on_event:
-                rehearsal.listen(on_event)
-            episode = rehearsal.say(text, speaker=self._router.speakers.of(None), id="run").result()
-        done = episode.outcome is Outcome.DONE
-        end = "this plan meets the goal." if done else f"it would end thus: {episode.message}"
-        message = f"Nothing was done. If all is as believed, {end}"
+                dry_run.listen(on_event)
+            episode = dry_run.say(text, speaker=self._router.speakers.current(), id="run").result()
+        if episode.outcome is Outcome.DONE:
+            ending = "this plan meets the goal."
+        else:
+            ending = f"it would end thus: {episode.message}"
+        message = f"Nothing was done. If all is as believed, {ending}"
         return episode.model_copy(update={"success": None, "message": message})
 
     def close(self) -> None:
         """Stop the robot, and wait until it is at rest. The queue stays in the store."""
-        queue = self._queue
-        was_closed, queue.closed = queue.closed, True
-        if running := queue.running:
-            is_kept = queue.lasts and not running.record.own
-            if is_kept and not running.control.cancelled:
-                running.sets_aside = True
-            running.control.cancel()
-        with queue.changed:
-            queue.changed.notify_all()
+        was_closed = self._queue.closed
+        self._queue.close()
         self._timekeeper.stop()
         self._worker.join()
-        with self._router.one_at_a_time:
-            queue.abandon()
+        with self._router.lock:
+            self._queue.release_waiters()
         if not was_closed:
             atexit.unregister(self.close)
-            if self._lock:
-                self._lock.release()
+            if self._store_lock:
+                self._store_lock.release()
+
+
+def _no_such_turn(turn_id: str) -> InputError:
+    return InputError(f"No request with the id {turn_id[:64]} is in the queue.")

@@ -1,53 +1,57 @@
-"""One thing that was said, which any thread may watch and wait for."""
+"""One thing that was said to a session, which any thread may watch and wait for."""
 
 import re
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from lookplangraph.agent.control import WAKE_SECONDS, Control
-from lookplangraph.episode import Episode
-from lookplangraph.events import Ended, Event, Json, ModelReplied, Questioned
-from lookplangraph.language.readings import Reading, Request
+from lookplangraph import clock
+from lookplangraph.agent.control import Control, EventLog
+from lookplangraph.episode import ActionRecord, Episode
+from lookplangraph.events import Acted, Ended, Event, Json, ModelReplied, Questioned
+from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Usage
-from lookplangraph.site.entries import StoredGoal
+from lookplangraph.planners.base import Stop
 from lookplangraph.site.history import TurnRecord, TurnStage
 from lookplangraph.tracing.recorder import Recorder
 
+_GOAL_LABEL = re.compile(r"^\W*goal\s*:", re.IGNORECASE | re.MULTILINE)
+
 
 class Turn:
-    """What `Session.say` returns: a request, a question or a remark, and what comes of it."""
+    """What `Session.say` returns: one request, question or remark, and what comes of it.
+
+    Any thread may follow its events, and wait for its result.
+    """
 
     def __init__(self, record: TurnRecord, interactive: bool, log: Sequence[Json] = ()) -> None:
+        """`interactive` says whether someone can answer questions. `log` is its stored events."""
         self.record = record
         self.control = Control(cancellable=True, interactive=interactive)
         self.log = list(log)
         """Every event so far as JSON, those from before a restart included."""
-        self.stored = len(self.log)
+        self.stored_events = len(self.log)
         """How many of those are in the store."""
         self.reading: Reading | None = None
-        """What it calls for. There is none if the planner reads for itself."""
+        """What it was read to mean. There is none if the agent's planner takes the bare words."""
         self.usage = Usage()
-        """What it took to read, and to carry out before it was last set aside."""
-        self.calls: list[ModelReplied] = []
-        """Those to the language model that read it."""
+        """What it cost to read, and to carry out before it was last set aside."""
+        self.model_calls: list[ModelReplied] = []
+        """The calls to a language model that were made to read it."""
         self.recorder: Recorder | None = None
-        """It makes the replay of the latest stretch on the robot."""
-        self.makes_way = threading.Event()
-        """Set once the next thing that was said may be read: this one is read, or is asking."""
+        """Makes the replay of its latest stretch on the robot."""
+        self.next_may_be_read = threading.Event()
+        """Set once this turn has been read or is waiting, so that it holds up no later one."""
         self.asking_since: datetime | None = None
-        self.sets_aside = False
-        """Whether its run is being cancelled only so that it can be taken up again later."""
-        self.episode: Episode | None = None
-        """The record of it, once it has ended."""
+        self.is_being_set_aside = False
+        """Whether its task is being cancelled only so that it can be taken up again later."""
         self.error: BaseException | None = None
-        self._events: list[Event] = []
-        self._news = threading.Condition()
+        """What ended it, if an exception did."""
+        self._events = EventLog()
 
     @property
     def id(self) -> str:
-        """What the history, the queue and the routes call it."""
+        """The id by which the session, the history and the console's routes know it."""
         return self.record.id
 
     @property
@@ -57,42 +61,51 @@ class Turn:
 
     @property
     def question(self) -> Questioned | None:
-        """The question or confirmation that it is waiting on."""
+        """The question or confirmation that it is waiting on, if there is one."""
         return self.control.question
+
+    @property
+    def episode(self) -> Episode | None:
+        """The record of how it went, once it has ended."""
+        return self._events.episode
 
     @property
     def state(self) -> str:
         """`reading`, `asking`, `waiting`, `running`, `held`, `interrupted` or `ended`."""
-        record = self.record
-        if record.stage is not TurnStage.ENDED and self.question:
+        record, stage = self.record, self.record.stage
+        if self.episode is not None:
+            return "ended"
+        if stage is TurnStage.ENDED:  # Its end is being stored, and has not been announced yet.
+            return "running" if record.started else "reading"
+        if self.question:
             return "asking"
-        if record.stage is TurnStage.WAITING and record.held:
+        if stage is TurnStage.WAITING and record.held:
             return "interrupted" if record.started else "held"
-        return record.stage.value
+        return stage.value
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is ready to run, but waits for someone to say "carry on"."""
+        return self.state in ("held", "interrupted")
+
+    @property
+    def actions(self) -> list[ActionRecord]:
+        """All that the robot has done for it so far."""
+        return [ActionRecord(**event) for event in self.log.copy() if event["type"] == Acted.type]
 
     def events(self) -> Iterator[Event]:
-        """Every event from the first, as it happens. Nothing ever waits for a reader."""
-        count = 0
-        while True:
-            with self._news:
-                while count == len(self._events):
-                    self._news.wait(WAKE_SECONDS)
-                event = self._events[count]
-            yield event
-            if isinstance(event, Ended):
-                return
-            count += 1
+        """Yield every event from the first, as it happens. The robot never waits for a reader."""
+        return self._events.follow()
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Wait for the end, and tell whether it has come."""
-        began = time.monotonic()
-        with self._news:
-            while self.episode is None and (timeout is None or time.monotonic() - began < timeout):
-                self._news.wait(WAKE_SECONDS)
-        return self.episode is not None
+        """Wait for the turn to end, for at most `timeout` seconds. Return whether it has ended."""
+        return self._events.wait(timeout)
 
     def result(self, timeout: float | None = None) -> Episode:
-        """Wait for the episode. It raises what `Agent.run` would, or else `TimeoutError`."""
+        """Wait for the episode. It raises what `Agent.run` would, or else `TimeoutError`.
+
+        A turn that asks a question does not end until that is answered or has timed out.
+        """
         self.wait(timeout)
         if self.episode is None:
             raise TimeoutError(f"The request is still {self.state} after {timeout:g} s.")
@@ -101,22 +114,38 @@ class Turn:
         return self.episode
 
     def publish(self, event: Event) -> None:
-        """Let those who are watching hear an event."""
-        with self._news:
-            self._events.append(event)
-            if isinstance(event, Ended):
-                self.episode = event.episode
-            self._news.notify_all()
+        """Pass an event to the threads that follow this turn."""
+        self._events.append(event)
+
+    def episode_ending_in(self, stop: Stop) -> Episode:
+        """The episode of this turn if it ends off the robot, as a question or a refusal does."""
+        seconds = clock.now().timestamp() - self.record.asked.timestamp()
+        return Episode(
+            id=self.id,
+            instruction=split_goal(self.text)[0],
+            outcome=stop.outcome,
+            message=stop.message,
+            success=None,
+            goal=None,
+            answer=stop.answer,
+            question=stop.question,
+            actions=self.actions,
+            usage=Usage(),
+            seconds=round(max(0, seconds), 4),
+        )
 
 
-def stored_goal(reading: Reading | None) -> StoredGoal | None:
-    """A request's goal, if that says all of it. Any other is read again after a restart."""
-    if isinstance(reading, Request) and not reading.bans:
-        return StoredGoal.of(reading.goal)
-    return None
+def turn_from_history(record: TurnRecord, log: Sequence[Json]) -> Turn:
+    """A turn that is no longer in the queue, rebuilt from the store so that it can be looked at."""
+    turn = Turn(record, interactive=False, log=log)
+    if log and log[-1]["type"] == Ended.type:
+        turn.publish(Ended(Episode.model_validate(log[-1]["episode"])))
+    return turn
 
 
-def split_goal(line: str) -> tuple[str, str | None]:
-    """The instruction and the goal. What follows `goal:` at the start of a line is the goal."""
-    label = re.search(r"(?im)^\W*goal\s*:", line)
-    return (line[: label.start()].strip(), line[label.end() :]) if label else (line, None)
+def split_goal(text: str) -> tuple[str, str | None]:
+    """Split what was said into an instruction and the formal goal that follows `goal:`, if any."""
+    label = _GOAL_LABEL.search(text)
+    if label is None:
+        return text, None
+    return text[: label.start()].strip(), text[label.end() :]

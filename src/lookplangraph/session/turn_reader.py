@@ -1,8 +1,7 @@
-"""All that is needed to make sense of one turn: the site, what is believed, and someone to ask."""
+"""What the dialogue and the handlers use to understand one turn, and to ask its speaker."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from lookplangraph.agent import Agent
 from lookplangraph.agent.control import NO, YES
@@ -18,7 +17,7 @@ from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.wording import label
 from lookplangraph.session.phrases.patterns import without_article
-from lookplangraph.session.queue import Queue
+from lookplangraph.session.queue import TurnQueue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
 
@@ -27,7 +26,7 @@ _PRONOUNS = ("it", "that", "this", "them", "they", "those", "these", "that one",
 
 
 class UnclearError(Exception):
-    """A turn cannot be understood, and `doubt` says why."""
+    """Ends a turn that cannot be understood. `doubt` is the reply that its speaker gets."""
 
     def __init__(self, message: str, options: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -36,14 +35,17 @@ class UnclearError(Exception):
 
 @dataclass
 class TurnReader:
-    """One turn while it is being understood."""
+    """Reads sentences and names for one turn, as its speaker means them, and asks when in doubt.
+
+    It lasts while that turn is being understood, and also gives a handler the site and the queue.
+    """
 
     turn: Turn
     site: Site
-    queue: Queue
+    queue: TurnQueue
     agent: Agent
     memory: Memory
-    """A copy, which nothing saves."""
+    """A copy of what is believed, which is never saved."""
     context: Context
 
     @property
@@ -56,61 +58,63 @@ class TurnReader:
         """The id of whoever said it, if that is known."""
         return self.turn.record.speaker
 
-    def read(self, sentence: str, *, asking: bool = True) -> Reading | None:
-        """What a sentence amounts to. Nothing, if that is for the agent's planner to say."""
-        read = partial(
-            self.agent.read,
-            usage=self.turn.usage,
-            notify=self._tell,
-            ask=self.ask if asking and self.turn.control.interactive else None,
-        )
-        reading = self.turn.control.unless_cancelled(read, sentence, self.scene, self.context)
+    def read(self, sentence: str, *, may_ask: bool = True) -> Reading | None:
+        """Have the agent read a sentence. It is `None` if the planner takes the bare words."""
+        control = self.turn.control
+        ask = self._ask if may_ask and control.interactive else None
+
+        def read_with_agent() -> Reading | None:
+            usage, notify = self.turn.usage, self._publish
+            return self.agent.read(
+                sentence, self.scene, self.context, usage=usage, notify=notify, ask=ask
+            )
+
+        reading = control.unless_cancelled(read_with_agent)
+        # Memory answers the simplest questions, whichever planner the agent has.
         return reading or read_by_pattern(sentence, self.scene, self.context.it)
 
-    def ask(self, text: str, options: Sequence[str], *, confirmation: bool = False) -> str | None:
-        """Put a question to the speaker. What others have said is read meanwhile."""
-        if taught := self._taught_answer(text, options):
-            return taught
-        self.turn.makes_way.set()
-        return self.turn.control.ask(self._tell, text, options, confirmation=confirmation)
-
     def confirm(self, question: str, *, by_owner: bool = False) -> None:
-        """Go on only after a yes. It raises `UnclearError` after a no, or with no one to ask."""
+        """Return only after a yes. It raises `UnclearError` after a no, or with no one to ask."""
         if not self.turn.control.interactive:
             raise UnclearError(question, (YES, NO))
-        if self.ask(question, (YES, NO), confirmation=by_owner) != YES:
+        if self._ask(question, (YES, NO), confirmation=by_owner) != YES:
             raise UnclearError("Nothing was done.")
 
-    def wait_for(self, turn: Turn) -> None:
-        """Wait until an earlier turn has ended. What others have said is read meanwhile."""
-        self.turn.makes_way.set()
-        while not turn.wait(0.1):
+    def wait_for(self, earlier: Turn) -> None:
+        """Wait until an earlier turn has ended. Later turns are read meanwhile."""
+        self.turn.next_may_be_read.set()
+        while not earlier.wait(0.1):
             self.turn.control.check()
 
-    def things(self, name: str) -> Selector | None:
-        """What a name means: by the map, by a taught word, or else as the reader takes it."""
-        bare = without_article(name)
-        taught = self.context.words
-        meant = self.context.it if bare in _PRONOUNS else taught.get(bare, taught.get(_one(bare)))
-        if meant:
-            return Selector((meant,), exact=meant in self.scene and self.scene[meant].cls != meant)
-        if bare in _PRONOUNS or not slug(bare):
+    def selector_for(self, name: str) -> Selector | None:
+        """What a name means: as a taught word, as the map has it, or as the reader takes it."""
+        name = without_article(name)
+        if name in _PRONOUNS:
+            return self._selector_of(self.context.it) if self.context.it else None
+        if not slug(name):
             return None
-        if plain := selector_by_name(slug(bare), self.scene):
-            return plain
-        reading = self.read(f"Where is the {bare}?", asking=False)
+        taught = self.context.words
+        if meaning := taught.get(name) or taught.get(words(singular(slug(name)))):
+            return self._selector_of(meaning)
+        if selector := selector_by_name(slug(name), self.scene):
+            return selector
+        reading = self.read(f"Where is the {name}?", may_ask=False)
         if isinstance(reading, Inquiry) and len(reading.points) == 1:
             topic, claim = reading.points[0]
-            return claim.subject if topic is Topic.WHERE and not claim.within else None
+            if topic is Topic.WHERE and not claim.within:
+                return claim.subject
         return None
 
-    def nodes(self, name: str) -> list[Node]:
-        """The nodes that a name means."""
-        selector = self.things(name)
+    def nodes_named(self, name: str) -> list[Node]:
+        """All the nodes that a name can mean."""
+        selector = self.selector_for(name)
         return matching(selector, self.scene) if selector else []
 
-    def one_of(self, name: str, nodes: Sequence[Node]) -> Node:
-        """The node that the speaker means by a name. It raises `UnclearError` if that is open."""
+    def choose(self, name: str, nodes: Sequence[Node]) -> Node:
+        """The one of some nodes that the speaker means by a name. If there are several, it asks.
+
+        It raises `UnclearError` if there is none, or if no answer settles it.
+        """
         if not nodes:
             raise UnclearError(f'The map has nothing called "{name}", so nothing was done.')
         if len(nodes) == 1:
@@ -119,27 +123,21 @@ class TurnReader:
         question = f"Which {without_article(name)}?"
         if not self.turn.control.interactive:
             raise UnclearError(question, list(options))
-        reply = self.ask(question, [*options, NONE_OF_THESE])
+        reply = self._ask(question, [*options, NONE_OF_THESE])
         if reply not in options:
             raise UnclearError("Nothing was done.")
         return options[reply]
 
-    def _taught_answer(self, question: str, options: Sequence[str]) -> str | None:
-        """The one option that a taught word picks out, if the question is about that word."""
-        for phrase, means in self.context.words.items():
-            if f'mean by "{phrase}"' in question:
-                meant = {
-                    label(node, self.scene) for node in matching(Selector((means,)), self.scene)
-                }
-                fitting = [option for option in options if option in meant]
-                return fitting[0] if len(fitting) == 1 else None
-        return None
+    def _selector_of(self, id_or_class: str) -> Selector:
+        is_an_id = id_or_class in self.scene and self.scene[id_or_class].cls != id_or_class
+        return Selector((id_or_class,), exact=is_an_id)
 
-    def _tell(self, event: Event) -> None:
+    def _ask(self, text: str, options: Sequence[str], *, confirmation: bool = False) -> str | None:
+        """Ask the speaker, and wait for the answer. Later turns are read meanwhile."""
+        self.turn.next_may_be_read.set()
+        return self.turn.control.ask(self._publish, text, options, confirmation=confirmation)
+
+    def _publish(self, event: Event) -> None:
         if isinstance(event, ModelReplied):
-            self.turn.calls.append(event)
-        self.queue.tell(self.turn, event)
-
-
-def _one(phrase: str) -> str:
-    return words(singular(slug(phrase))) if slug(phrase) else phrase
+            self.turn.model_calls.append(event)
+        self.queue.publish(self.turn, event)

@@ -163,6 +163,10 @@ class Site:
                 listed.append(StandingRule(stored.id, self._restored_rule(stored), removed))
         return listed
 
+    def has_rule(self, entry_id: str) -> bool:
+        """Whether an id is that of a rule which is in force."""
+        return any(standing.id == entry_id for standing in self.rules())
+
     def rule_in_words(self, rule: Rule) -> str:
         """A rule with all that it covers. That is slow, so it is redone only as things turn up."""
         scene = self.known
@@ -235,10 +239,7 @@ class Site:
             self._apply_rules(memory)
 
     def _apply_rules(self, memory: Memory) -> None:
-        rules = memory.scene.rules
-        for standing in self.rules():
-            rules = rules.adding(standing.rule)
-        memory.scene.rules = memory.map.rules = rules
+        memory.add_rules([standing.rule for standing in self.rules()])
 
     def _restored_rule(self, stored: StoredRule) -> Rule:
         """A stored rule, read afresh from its text so that it covers what the map has gained.

@@ -1,4 +1,4 @@
-"""What people say about the queue and about what is kept. It takes effect as it is said."""
+"""Commands about the queue and the store, such as "cancel the tea" or "carry on"."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,20 +6,24 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.session.listing import Listed, kept_by_kind, keywords, schedule_in_words
+from lookplangraph.session.handlers.schedules import schedule_id_of
+from lookplangraph.session.listing import ListedEntry, entries_in_force, keywords, schedule_in_words
 from lookplangraph.session.phrases.patterns import first_match, normalised, without_politeness
-from lookplangraph.session.queue import Queue, quoted
+from lookplangraph.session.queue import TurnQueue, quoted
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
-from lookplangraph.site.entries import id_for
 
 T = TypeVar("T")
-_RECENT = 20
+_SEARCHED_TURNS = 20
+"""How many of the latest turns "cancel that" looks through for the speaker's last."""
+_MOST_LISTED = 5
 
 HELP = (
     'Give an instruction, now or "at six". Ask "where is the mug?" or "what did you do today?". '
     'Set a rule, such as "never open the safe". Say "stop", "carry on" or "cancel the tea".'
 )
+RULE_IN_USE = "I have a task under way. A rule can be removed only between tasks."
+
 _CARRY_ON = (
     r"(?:yes )?(?:carry on|go on|continue|resume|proceed|keep going|unpause|as you were|go ahead"
     r"|(?:get |go )?back to work|pick up where you left off|finish "
@@ -59,6 +63,7 @@ _KIND_WORDS = {
     "word": r"\b(?:word|name|means?)\b|\bwhat(?= .+ means?$)",
     "preference": r"\b(?:preference|where|go|goes|belongs?)\b",
 }
+"""The words by which a command says what kind of entry it is about."""
 _THAT = re.compile(
     r"that|it|this|that one|what i (?:just )?(?:said|asked)"
     r"|(?:the|my)(?: last)? (?:one|request|thing|task|order|job)"
@@ -66,42 +71,48 @@ _THAT = re.compile(
 
 
 @dataclass
-class Commands:
-    """The commands of one speaker. Only the `owner` may lift a rule or a check."""
+class CommandHandler:
+    """Carries out one speaker's commands, which take effect as they are said."""
 
     site: Site
-    queue: Queue
+    queue: TurnQueue
     speaker: str | None
     owner: bool
+    """Whether the speaker may remove a rule, or switch off "ask me first"."""
 
     def obey(self, text: str) -> Stop | None:
-        """Carry out a command and give the reply. Nothing, if the words are no command."""
+        """Carry out a command and return the reply, or `None` if the words are no command."""
         said = without_politeness(text)
         if first_match(_CARRY_ON, said):
             return self._carry_on()
         if first_match(_ACKNOWLEDGE, said):
-            return self._acknowledge()
-        if first_match(_ASK_FIRST, said) or (self.owner and first_match(_DO_NOT_ASK, said)):
-            asks = first_match(_ASK_FIRST, said) is not None
-            self.site.change_settings(ask_first=asks)
-            return _noted(f"From now on I will {'ask' if asks else 'not ask'} before I set out.")
+            return self._acknowledge_alarms()
+        if first_match(_ASK_FIRST, said):
+            self.site.change_settings(ask_first=True)
+            return _noted("From now on I will ask before I set out.")
+        if self.owner and first_match(_DO_NOT_ASK, said):
+            self.site.change_settings(ask_first=False)
+            return _noted("From now on I will not ask before I set out.")
         if first_match(_CANCEL_ALL, said):
-            return self._cancel(self.queue.turns)
+            return self._cancel_turns(self.queue.turns)
         if match := first_match(_MOVE_UP, said):
             return self._move_up(match["what"])
         if match := first_match(_CANCEL, said):
-            return self._drop(match["what"], said)
+            return self._cancel(match["what"], said)
         if normalised(text) in ("help", "hello", "hi", "hey", "what can you do"):
             return _noted(HELP)
         return None
 
-    def own_request(self) -> Turn | None:
+    def speakers_waiting_request(self) -> Turn | None:
         """The speaker's last request, if it waits while the robot works for someone else."""
         running = self.queue.running
-        if not (self.speaker and running and running.record.speaker not in (None, self.speaker)):
+        if not (self.speaker and running) or running.record.speaker in (None, self.speaker):
             return None
-        mine = [turn for turn in self.queue.turns if turn.record.speaker == self.speaker]
-        return max(mine, key=lambda turn: turn.record.rank, default=None)
+        return self._speakers_last(self.queue.turns)
+
+    def _speakers_last(self, turns: Sequence[Turn]) -> Turn | None:
+        own_turns = [turn for turn in turns if turn.record.speaker == self.speaker]
+        return max(own_turns, key=lambda turn: turn.record.rank, default=None)
 
     def _carry_on(self) -> Stop:
         released = self.queue.carry_on()
@@ -109,81 +120,110 @@ class Commands:
             return _noted("No task was waiting for that.")
         return _noted(f"Carrying on with {quoted(released)}.")
 
-    def _acknowledge(self) -> Stop:
-        ledger = self.site.safety
-        texts = [ledger.acknowledge(alarm.id).text for alarm in ledger.alarms]
-        return _noted(f"Acknowledged: {' '.join(texts)}" if texts else "There is no alarm.")
-
-    def _cancel(self, turns: Sequence[Turn]) -> Stop:
-        with self.queue.changed:
-            for turn in turns:
-                self.queue.cancel(turn)
-        return _noted(f"Cancelled: {quoted(turns)}." if turns else "The queue is empty.")
+    def _acknowledge_alarms(self) -> Stop:
+        alarms = self.site.safety.alarms
+        if not alarms:
+            return _noted("There is no alarm.")
+        for alarm in alarms:
+            self.site.safety.acknowledge(alarm.id)
+        return _noted(f"Acknowledged: {' '.join(alarm.text for alarm in alarms)}")
 
     def _move_up(self, what: str) -> Stop | None:
         waiting = [turn for turn in self.queue.turns if turn is not self.queue.running]
         if _THAT.fullmatch(what) or what == "mine":
-            mine = [turn for turn in waiting if turn.record.speaker == self.speaker]
-            found = sorted(mine, key=lambda turn: turn.record.rank)[-1:]
+            last = self._speakers_last(waiting)
+            turns = [last] if last else []
         else:
-            found = _named(what, waiting, _words_of)
-        if len(found) != 1:
-            return _which([turn.text for turn in found]) if found else None
-        self.queue.move_up(found[0])
-        return _noted(f'"{found[0].text}" is next.')
+            turns = _with_keywords(what, waiting, _words_of_turn)
+        if not turns:
+            return None
+        if len(turns) > 1:
+            return _ambiguous([turn.text for turn in turns])
+        self.queue.move_up(turns[0])
+        return _noted(f'"{turns[0].text}" is next.')
 
-    def _drop_the_last(self) -> Stop | None:
-        """Take back the speaker's last request. If the robot is at work on it, that is a stop."""
+    def _cancel(self, what: str, said: str) -> Stop | None:
+        """Cancel the one task, or else remove the one entry, that `what` picks out."""
+        if _THAT.fullmatch(what):
+            return self._cancel_last_request()
+        kinds = [kind for kind, pattern in _KIND_WORDS.items() if re.search(pattern, said)]
+        what = re.sub("|".join(_KIND_WORDS.values()), "", what)
+        if kinds:
+            return self._remove_entry_of_kind(kinds, what)
+
+        turns = _with_keywords(what, self.queue.turns, _words_of_turn)
+        if len(turns) > 1:
+            return _ambiguous([turn.text for turn in turns])
+        if turns:
+            return self._cancel_turns(turns)
+        # A rule or a preference is removed only by a command that says so.
+        kinds = ["schedule", "word"] if said.startswith("forget") else ["schedule"]
+        entries = _with_keywords(what, entries_in_force(self.site, kinds), _words_of_entry)
+        return self._remove_one_of(entries) if entries else None
+
+    def _cancel_turns(self, turns: Sequence[Turn]) -> Stop:
+        with self.queue.changed:  # None of them may start while the others are cancelled.
+            for turn in turns:
+                self.queue.cancel(turn)
+        return _noted(f"Cancelled: {quoted(turns)}." if turns else "The queue is empty.")
+
+    def _cancel_last_request(self) -> Stop | None:
+        """Take back the speaker's waiting request, or the schedule that they have just made.
+
+        Otherwise it returns `None`, and the router takes the words as a stop.
+        """
         if self.queue.running:
-            own = self.own_request()
-            return self._cancel([own]) if own else None
-        said = self.site.history.latest(_RECENT)
-        last = next((record for record in said if record.speaker == self.speaker), None)
-        schedule = last and self.site.schedules.get(id_for("schedule", last.id))
-        if not schedule or self.queue.active:
+            waiting = self.speakers_waiting_request()
+            return self._cancel_turns([waiting]) if waiting else None
+        recent = self.site.history.latest(_SEARCHED_TURNS)
+        own_records = [record for record in recent if record.speaker == self.speaker]
+        if not own_records or self.queue.active:
+            return None
+        schedule = self.site.schedules.get(schedule_id_of(own_records[0].id))
+        if schedule is None:
             return None
         self.site.remove(schedule.id)
         return _noted(f"Removed: {schedule_in_words(schedule, self.site.known)}")
 
-    def _drop(self, what: str, said: str) -> Stop | None:
-        """Cancel the one task, or remove the one entry, that some words pick out."""
-        if _THAT.fullmatch(what):
-            return self._drop_the_last()
-        kinds = [kind for kind, pattern in _KIND_WORDS.items() if re.search(pattern, said)]
-        what = re.sub("|".join(_KIND_WORDS.values()), "", what)
-        if not kinds and (turns := _named(what, self.queue.turns, _words_of)):
-            return self._cancel(turns) if len(turns) == 1 else _which([t.text for t in turns])
+    def _remove_entry_of_kind(self, kinds: list[str], what: str) -> Stop:
         if "rule" in kinds and not self.owner:
             return Stop(Outcome.IMPOSSIBLE, "Only the owner can remove a rule, at the console.")
-        kept = kept_by_kind(self.site)
-        unnamed = ["schedule", "word"] if said.startswith("forget") else ["schedule"]
-        items = [item for kind in kinds or unnamed for item in kept[kind] if not item.removed]
-        found = _named(what, items, _listed_words) if keywords(what) or not kinds else items
-        if len(found) > 1:
-            return _which([item.shown for item in found])
-        if not found:
-            return Stop(Outcome.UNCLEAR, f"No {kinds[0]} fits that.") if kinds else None
-        if found[0] in kept["rule"] and self.queue.running:
-            return Stop(Outcome.IMPOSSIBLE, "A rule cannot be removed while the robot has a task.")
-        self.site.remove(found[0].id)
-        return _noted(f"Removed: {found[0].shown}")
+        entries = entries_in_force(self.site, kinds)
+        if keywords(what):  # A bare "remove the rule" will do where there is only one.
+            entries = _with_keywords(what, entries, _words_of_entry)
+        if not entries:
+            return Stop(Outcome.UNCLEAR, f"No {kinds[0]} fits that.")
+        return self._remove_one_of(entries)
+
+    def _remove_one_of(self, entries: list[ListedEntry]) -> Stop:
+        """Remove the entry that a command has picked out, unless that has left several."""
+        if len(entries) > 1:
+            return _ambiguous([entry.shown for entry in entries])
+        entry = entries[0]
+        if self.site.has_rule(entry.id) and self.queue.running:
+            return Stop(Outcome.IMPOSSIBLE, RULE_IN_USE)
+        self.site.remove(entry.id)
+        return _noted(f"Removed: {entry.shown}")
 
 
-def _named(what: str, items: Sequence[T], words_of: Callable[[T], str]) -> list[T]:
+def _with_keywords(what: str, items: Sequence[T], words_of: Callable[[T], str]) -> list[T]:
+    """The items that have every keyword of `what`. If that has no keywords, there are none."""
     wanted = keywords(what)
-    return [item for item in items if wanted and wanted <= keywords(words_of(item))]
+    if not wanted:
+        return []
+    return [item for item in items if wanted <= keywords(words_of(item))]
 
 
-def _words_of(turn: Turn) -> str:
+def _words_of_turn(turn: Turn) -> str:
     return f"{turn.text} {turn.record.understood or ''} {turn.record.speaker or ''}"
 
 
-def _listed_words(item: Listed) -> str:
-    return f"{item.id} {item.text} {item.shown}"
+def _words_of_entry(entry: ListedEntry) -> str:
+    return f"{entry.id} {entry.text} {entry.shown}"
 
 
-def _which(texts: Sequence[str]) -> Stop:
-    listed = "; ".join(texts[:5])
+def _ambiguous(texts: Sequence[str]) -> Stop:
+    listed = "; ".join(texts[:_MOST_LISTED])
     return Stop(Outcome.UNCLEAR, f"That fits more than one, so nothing was changed: {listed}")
 
 

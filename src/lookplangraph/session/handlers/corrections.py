@@ -1,36 +1,36 @@
-"""Putting a mistake right: "undo that", "no, I meant the sofa", and taking a task up again."""
+"""Corrections of the last request, such as "no, I meant the sofa" or "no, the blue one".
+
+A correction changes one name: either where things were to go, or which thing was meant.
+"""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 
-from lookplangraph.agent.dispatch import NOTHING_TO_UNDO
-from lookplangraph.knowledge.enumerations import Ability
+from lookplangraph import clock
 from lookplangraph.language.confirmation import cannot_be_undone
 from lookplangraph.language.drafts import all_of
-from lookplangraph.language.readings import Doubt, Request
+from lookplangraph.language.readings import Request
 from lookplangraph.language.wording import in_words
 from lookplangraph.scene.formulas.tree import PLACEMENTS, And
-from lookplangraph.scene.goals import (
-    Fact,
-    From,
-    Goal,
-    Predicate,
-    Selector,
-    Term,
-    Was,
-    matching,
-    rewrite,
-    walk,
-)
+from lookplangraph.scene.goals import Fact, Goal, Predicate, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.simulator import VERB_FOR
-from lookplangraph.scene.wording import is_, sentence
+from lookplangraph.session.goals import (
+    Snapshots,
+    exactly,
+    facts_to_restore,
+    goal_as_first_meant,
+    placement,
+)
 from lookplangraph.session.phrases.patterns import first_match, without_politeness
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
-from lookplangraph.site.history import NodeSnapshot, TurnRecord
+from lookplangraph.site.history import TurnRecord
+
+CORRECTABLE = timedelta(minutes=15)
+"""For how long after a task has ended a correction is taken to be about it."""
+_SEARCHED_TURNS = 50
 
 _NO = (
     r"(?:(?:no+|nope|stop|wait|oops|sorry|hang on|hold on|actually|that's|wrong \w+|not that one) )"
@@ -48,149 +48,133 @@ _CORRECTIONS = (
 _SAY_IT_ALL = "I am not sure what to change, so nothing was done. Say the whole request again."
 
 
-def correction_in(text: str) -> re.Match[str] | None:
-    """The match of words that correct the last request, if they do."""
+def find_correction(text: str) -> re.Match[str] | None:
+    """Match words that correct the last request. `name` is the new name, after any `way`."""
     return first_match(_CORRECTIONS, without_politeness(text))
 
 
-def corrected(hearing: TurnReader, said: re.Match[str], earlier: TurnRecord | None) -> Request:
-    """The earlier request with one name changed. What was moved by mistake is put back."""
-    scene = hearing.scene
-    if earlier is None or earlier.goal is None:
+def corrected_request(reader: TurnReader, correction: re.Match[str]) -> Request:
+    """The speaker's last request with one name changed. If that has not ended, it is cancelled.
+
+    Anything more than moving things about is confirmed first, since the name may be misplaced.
+    """
+    earlier = _last_request(reader)
+    if earlier is None:
         raise UnclearError(_SAY_IT_ALL)
-    goal = as_begun(earlier.goal.restored(scene), earlier.before, scene)
-    facts = list(goal.parts) if isinstance(goal, And) else [goal]
-    if not all(isinstance(fact, Fact) for fact in facts):
+    _cancel_if_open(earlier, reader)
+    if earlier.goal is None:
         raise UnclearError(_SAY_IT_ALL)
-    parts = [fact for fact in walk(goal) if isinstance(fact, Fact)]
-    node = _meant(hearing, said["name"], parts, earlier)
-    subjects = {fact.terms[0] for fact in parts}
-    kinds = {each.kind for term in subjects for each in matching(term.selector, scene)}
-    is_destination = said["way"] or (node.kind is not Kind.OBJECT and kinds <= {Kind.OBJECT})
-    if is_destination:
-        request = Request(_redirected(parts, node, said["way"], earlier, scene))
-    elif len(subjects) == 1 and (node.kind is Kind.OBJECT) == (kinds <= {Kind.OBJECT}):
-        swapped = [replace(fact, terms=(_exactly(node.id), *fact.terms[1:])) for fact in parts]
-        mistaken = {i: was for i, was in earlier.before.items() if i != node.id}
-        if node.kind is Kind.OBJECT:
-            mistaken = {i: was for i, was in mistaken.items() if _lies_about(i, scene)}
-        request = Request(all_of([*_reversal(mistaken, scene)[0], *swapped]))
+    scene = reader.scene
+    facts = _facts_of(goal_as_first_meant(earlier.goal.restored(scene), earlier.before, scene))
+    node = _node_meant(reader, correction["name"], facts, earlier.before)
+
+    was_about_objects = all(each.kind is Kind.OBJECT for each in _subjects_of(facts, scene))
+    names_an_object = node.kind is Kind.OBJECT
+    has_one_subject = len({fact.terms[0] for fact in facts}) == 1
+    if correction["way"] or (was_about_objects and not names_an_object):
+        goal = _with_new_destination(facts, node, correction["way"], earlier.before, scene)
+    elif has_one_subject and names_an_object == was_about_objects:
+        goal = _with_new_subject(facts, node, earlier.before, scene)
     else:
         raise UnclearError(_SAY_IT_ALL)
-    is_plain_move = all(fact.predicate in Predicate.__members__.values() for fact in parts)
-    if cannot_be_undone(request, scene) or node.kind is Kind.PERSON or not is_plain_move:
-        hearing.confirm(f"Shall I {in_words(request, scene)}?")
+
+    request = Request(goal)
+    changes_no_state = all(fact.predicate in list(Predicate) for fact in facts)
+    if cannot_be_undone(request, scene) or node.kind is Kind.PERSON or not changes_no_state:
+        reader.confirm(f"Shall I {in_words(request, scene)}?")
     return request
 
 
-def undoing(before: Mapping[str, NodeSnapshot], scene: Scene) -> Request | Doubt:
-    """Things go back, and doors and switches. What was heated, washed or the like stays so."""
-    facts, remarks = _reversal(before, scene)
-    if facts:
-        return Request(all_of(facts), remarks=tuple(remarks))
-    return Doubt(" ".join(remarks) or NOTHING_TO_UNDO, impossible=bool(remarks))
+def _last_request(reader: TurnReader) -> TurnRecord | None:
+    """The latest task that the speaker asked for, from the queue or the recent history."""
+    own = reader.turn.record
+    candidates = []
+    for turn in reversed(reader.queue.turns):
+        if turn.record.rank < own.rank and not turn.record.scheduled:
+            candidates.append(turn.record)
+    earliest_end = clock.now().timestamp() - CORRECTABLE.total_seconds()
+    for record in reader.site.history.latest(_SEARCHED_TURNS):
+        if record.is_task and record.ended and record.ended.timestamp() > earliest_end:
+            candidates.append(record)
+    requests = [each for each in candidates if each.speaker == own.speaker and not each.own]
+    return max(requests, key=lambda record: record.asked, default=None)
 
 
-def as_begun(goal: Goal, before: Mapping[str, NodeSnapshot], scene: Scene) -> Goal:
-    """A goal whose task began earlier. "The mug on the table" is the one that was there then."""
-    start = scene.copy()
-    for node_id, was in before.items():
-        if node_id in scene and (was.parent is None or was.parent in scene):
-            known = scene.domain.states
-            states = frozenset(known[word] for word in was.states if word in known)
-            start.put(replace(scene[node_id], states=states))
-            if _is_object(node_id, scene) and was.parent not in _ids(start.contents(node_id)):
-                start.move(node_id, was.parent, was.relation)
-
-    def pinned(selector: Selector) -> Selector:
-        if not any(isinstance(test, From | Was) for test in selector.filters):
-            return selector
-        meant = _ids(matching(selector, start))
-        is_unchanged = meant == _ids(matching(selector, scene))
-        return selector if is_unchanged or not meant else Selector(meant, (), selector.tag, True)
-
-    return rewrite(goal, pinned) if before else goal
+def _cancel_if_open(record: TurnRecord, reader: TurnReader) -> None:
+    """End a task that is waiting or under way, and read on from where that leaves things."""
+    if turn := reader.queue.get(record.id):
+        reader.queue.cancel(turn)
+        reader.wait_for(turn)
+    reader.memory = reader.site.recall(reader.speaker)
 
 
-def _meant(hearing: TurnReader, name: str, facts: list[Fact], earlier: TurnRecord) -> Node:
-    """The node that a correction names. "The blue one" is of the kind that was asked for."""
-    scene = hearing.scene
-    if not name.endswith(" one"):
-        return hearing.one_of(name, hearing.nodes(name))
-    asked = [node for fact in facts for node in matching(fact.terms[0].selector, scene)]
-    if len({node.cls for node in asked}) != 1:
+def _facts_of(goal: Goal) -> list[Fact]:
+    """The facts of a goal that is a plain list of them. No other goal can be corrected."""
+    parts = goal.parts if isinstance(goal, And) else (goal,)
+    facts = [part for part in parts if isinstance(part, Fact)]
+    if len(facts) != len(parts):
         raise UnclearError(_SAY_IT_ALL)
-    if name == "the other one":
-        taken = set(earlier.before) or set(_ids(asked))
-        others = [node for node in scene if node.cls == asked[0].cls and node.id not in taken]
-        return hearing.one_of(words(asked[0].cls), others)
-    name = f"{name.removesuffix('one')}{words(asked[0].cls)}"
-    return hearing.one_of(name, hearing.nodes(name))
+    return facts
 
 
-def _redirected(
-    facts: list[Fact], target: Node, way: str | None, earlier: TurnRecord, scene: Scene
+def _subjects_of(facts: list[Fact], scene: Scene) -> list[Node]:
+    """All the nodes that some facts can be about."""
+    nodes = []
+    for fact in facts:
+        nodes.extend(matching(fact.terms[0].selector, scene))
+    return nodes
+
+
+def _node_meant(reader: TurnReader, name: str, facts: list[Fact], handled: Snapshots) -> Node:
+    """The node that a correction names. "The blue one" is of the class that was asked for."""
+    if name.endswith(" one"):
+        asked_for = _subjects_of(facts, reader.scene)
+        if len({node.cls for node in asked_for}) != 1:
+            raise UnclearError(_SAY_IT_ALL)
+        cls = asked_for[0].cls
+        if name == "the other one":
+            mistaken = set(handled) or {node.id for node in asked_for}
+            others = [node for node in reader.scene if node.cls == cls and node.id not in mistaken]
+            return reader.choose(words(cls), others)
+        name = name.removesuffix("one") + words(cls)
+    return reader.choose(name, reader.nodes_named(name))
+
+
+def _with_new_destination(
+    facts: list[Fact], target: Node, preposition: str | None, handled: Snapshots, scene: Scene
 ) -> Goal:
-    """The same things, to another spot. Of like things, it is the one that was already taken."""
-    moves = [f for f in facts if f.predicate in (*PLACEMENTS, Predicate.DELIVERED)]
-    if len({fact.terms[1:] for fact in moves}) != 1:
+    """The same things, to another spot. Of like things, it keeps to the one already taken."""
+    moves = [fact for fact in facts if fact.predicate in (*PLACEMENTS, Predicate.DELIVERED)]
+    destinations = {fact.terms[1:] for fact in moves}
+    if len(destinations) != 1:
         raise UnclearError(_SAY_IT_ALL)
-    if way in ("in", "into") and Ability.CONTAIN in target.can:
-        predicate = Predicate.INSIDE
-    elif Ability.SUPPORT in target.can and (
-        way in ("on", "onto") or Ability.CONTAIN not in target.can
-    ):
-        predicate = Predicate.ONTOP
-    else:
-        predicate = Predicate.INSIDE if Ability.CONTAIN in target.can else Predicate.AT
     changed: list[Goal] = []
     for fact in facts:
         subject = fact.terms[0]
-        taken = [n.id for n in matching(subject.selector, scene) if n.id in earlier.before]
+        taken = [node.id for node in matching(subject.selector, scene) if node.id in handled]
         if len(taken) == 1 and subject.count == 1 and not subject.universal:
-            subject = _exactly(taken[0])
+            subject = exactly(taken[0])
         if fact in moves:
-            changed.append(Fact(predicate, (subject, _exactly(target.id))))
+            changed.append(Fact(placement(target, preposition), (subject, exactly(target.id))))
         else:
             changed.append(replace(fact, terms=(subject, *fact.terms[1:])))
     return all_of(changed)
 
 
-def _reversal(before: Mapping[str, NodeSnapshot], scene: Scene) -> tuple[list[Goal], list[str]]:
-    """The facts that held before a task, and a sentence on each that cannot be brought back."""
-    facts: list[Goal] = []
-    remarks = []
-    for node_id, was in before.items():
-        if node_id not in scene or (was.parent and was.parent not in scene):
-            continue
-        now, thing = scene[node_id], _exactly(node_id)
-        if now.kind is Kind.OBJECT and (was.parent, was.relation) != (now.parent, now.relation):
-            if was.parent is None:
-                facts.append(Fact(Predicate.HOLDING, (thing,)))
-            else:
-                facts.append(Fact(Predicate(was.relation or "at"), (thing, _exactly(was.parent))))
-        for state in sorted(state for state in now.states if state not in was.states):
-            if state in VERB_FOR:
-                facts.append(Fact(state.opposite, (thing,)))
-            else:
-                remarks.append(
-                    sentence(f"{is_(node_id, scene)} {words(state)}: that cannot be undone")
-                )
-    return facts, remarks
+def _with_new_subject(facts: list[Fact], subject: Node, handled: Snapshots, scene: Scene) -> Goal:
+    """The same facts, about another node. What was handled by mistake is put back first."""
+    mistaken = {}
+    for node_id, snapshot in handled.items():
+        can_go_back = subject.kind is not Kind.OBJECT or _is_free_object(node_id, scene)
+        if node_id != subject.id and can_go_back:
+            mistaken[node_id] = snapshot
+    restored, _ = facts_to_restore(mistaken, scene)
+    changed = [replace(fact, terms=(exactly(subject.id), *fact.terms[1:])) for fact in facts]
+    return all_of([*restored, *changed])
 
 
-def _lies_about(node_id: str, scene: Scene) -> bool:
-    """Whether it is an object that no one has. What was handed over is not taken back."""
-    return _is_object(node_id, scene) and scene[node_id].parent not in scene.people
-
-
-def _is_object(node_id: str, scene: Scene) -> bool:
-    return node_id in scene and scene[node_id].kind is Kind.OBJECT
-
-
-def _ids(nodes: list[Node]) -> tuple[str, ...]:
-    return tuple(node.id for node in nodes)
-
-
-def _exactly(node_id: str) -> Term:
-    return Term(Selector((node_id,), exact=True))
+def _is_free_object(node_id: str, scene: Scene) -> bool:
+    """Whether a node is an object that no person has. What was handed over is not taken back."""
+    if node_id not in scene:
+        return False
+    return scene[node_id].kind is Kind.OBJECT and scene[node_id].parent not in scene.people
