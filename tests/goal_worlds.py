@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from lookplangraph.agent import Agent
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.formats import scene_from_data
-from lookplangraph.planners.goal.housekeeping import is_unfit
+from lookplangraph.planners.goal.regression.operators import is_unfit
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.node import ABILITY_FOR, Kind, State
@@ -133,9 +133,9 @@ def reachable_goal(scene, dice):
 
 def is_delicate(node, state, scene):
     """Whether some appliance of a scene would harm a node in giving it a state."""
-    treatment = next((t.ability for t in scene.domain.treatments if t.state is state), None)
-    appliances = (appliance for appliance in scene if treatment in appliance.can)
-    return any(is_unfit(scene, node.id, each.id, treatment) for each in appliances)
+    treatment = next((t for t in scene.domain.treatments if t.state is state), None)
+    appliances = [each for each in scene if treatment in scene.domain.treatments_of(each.can)]
+    return any(is_unfit(scene, treatment, node.id, each.id) for each in appliances)
 
 
 def crowded_scene(dice):

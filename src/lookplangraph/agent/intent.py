@@ -7,9 +7,9 @@ appliance that the task asks to leave on is no duty.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from lookplangraph.memory import Memory
-from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import (
     And,
     Fact,
@@ -24,10 +24,10 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.goals.selection import Selection, matching
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, fates_in, ruins
+from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, asked_for, fates_in, ruins
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State
-from lookplangraph.scene.skills import Parameter, Skill
+from lookplangraph.scene.skills import Atom, Parameter, Skill
 
 _ORDERS = {
     State.TURNED_ON: r"(?:(?:turn|switch|put)_on|start|run)_{0}|(?:turn|switch|put|leave)_{0}_on",
@@ -70,16 +70,16 @@ class Intent:
         if self.goal is None:
             named = {node.id for node in hazard.affected if self._mentions(node)}
             return {hazard.by.id, *moved, *named}
-        facts = [fact for fact, is_positive in _facts(self.goal) if is_positive]
-        if hazard.fate not in STATE_AFTER:
-            return moved | self._placed(facts, hazard)
-        asked = moved & self._needed_by_a_skill(hazard)
-        for fact in facts:
-            if fact.predicate is STATE_AFTER[hazard.fate]:
-                asked |= self._meant(fact.terms[0], hazard.affected)
-            elif fact.predicate is State.TURNED_ON and self._meant(fact.terms[0], [hazard.by]):
-                asked |= {hazard.by.id, *self._placed(facts, hazard)}
-        return asked
+        if hazard.fate in STATE_AFTER:
+            moved &= self._needed_by_a_skill(hazard)
+        return moved | asked_for(hazard, self._wanted_of([hazard.by, *hazard.affected]))
+
+    def _wanted_of(self, nodes: list[Node]) -> Iterator[Atom]:
+        """Restate the goal's facts as facts about some nodes, in each way that the terms allow."""
+        for fact, is_positive in _facts(self.goal) if self.goal else ():
+            if is_positive:
+                for names in product(*(self._meant(term, nodes) for term in fact.terms)):
+                    yield Atom(fact.predicate, names)
 
     def _needed_by_a_skill(self, hazard: Hazard) -> set[str]:
         """Find the affected things that a site's skill needs so treated, as tea needs hot water."""
@@ -91,16 +91,6 @@ class Intent:
                 if not is_ruined and domain.fits(parameter, node):
                     needed.add(node.id)
         return needed
-
-    def _placed(self, facts: list[Fact], hazard: Hazard) -> set[str]:
-        """The affected things that the goal itself puts where a hazard reaches them."""
-        placed = set()
-        for fact in facts:
-            is_placement = fact.predicate in PLACEMENTS
-            goes_there = is_placement and self._meant(fact.terms[1], [hazard.by, *hazard.affected])
-            if goes_there or fact.predicate is Predicate.DELIVERED:
-                placed |= self._meant(fact.terms[0], hazard.affected)
-        return placed
 
     def _meant(self, term: Term, nodes: list[Node]) -> set[str]:
         """Pick out the nodes that a term may stand for, whatever their states are by now."""

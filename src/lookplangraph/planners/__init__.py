@@ -1,7 +1,11 @@
-"""The planners, behind one base class, and their names on the command line.
+"""The planners, which choose the robot's actions, and their names on the command line.
 
-`base` has what a planner is given and returns. `goal` is the one for robots. `paper` and
-`baselines` ask a language model, and share `model_driven`.
+Start at `base.py`, which has the class that planners extend, and what one is given and returns.
+`goal/` is the planner for robots, which plans in code. `paper/` and `baselines/` ask a language
+model, and share `model_driven.py` and `templates.py`. `stocktaking.py` is a planner for one job.
+
+Two modules put the goal planner's regression to other uses. `repair.py` adds the steps that another
+planner leaves out, and `site_check.py` finds the skills of a site that could never be used.
 """
 
 import re
@@ -26,7 +30,7 @@ PLANNERS = {
 
 
 def find_planner(name: str) -> type[Planner]:
-    """One of ours by name, or a user's own by `module:Class`."""
+    """The class of a built-in planner by its name, or of a user's own by `module:Class`."""
     path = PLANNERS.get(name.lower(), name)
     if ":" not in path:
         hint = suggestion(name, PLANNERS) or f" Use {', '.join(PLANNERS)} or module:Class."
@@ -38,6 +42,7 @@ def find_planner(name: str) -> type[Planner]:
 
 
 def check_options(planner: type[Planner], options: Mapping[str, str]) -> None:
+    """Raise `InputError` for an option that a planner lacks, or a value that it does not take."""
     for name, value in options.items():
         if name not in planner.choices:
             known = ", ".join(planner.choices) or "none"

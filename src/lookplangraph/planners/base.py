@@ -49,7 +49,7 @@ class Correction(Enum):
 
 
 class Suggestions(tuple[str, ...]):
-    """Options for `Briefing.ask` that do not bind: the user may reply in their own words."""
+    """Options for `Briefing.ask` that are only offered: the user may reply in their own words."""
 
 
 @dataclass(frozen=True)

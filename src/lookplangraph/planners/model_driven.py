@@ -17,13 +17,18 @@ from lookplangraph.scene.skills import Atom
 GIVE_UP = "give_up"
 MODEL_GAVE_UP = Stop(Outcome.GAVE_UP, "The model gave up.")
 MAX_UNUSABLE = 4
-"""Useless replies in a row that end a dialogue."""
+"""After this many unusable replies in a row, a planner gives up."""
 MAX_LISTED = 8
 """How many classes or ids a hint names."""
+MAX_REPEATS = 2
+"""How often one action may be chosen in one state of memory; once, if it changed nothing."""
 
 
 class PromptedPlanner(Planner):
-    """A goal that is given reaches the model in words, in place of the instruction."""
+    """The base class of the planners that prompt a model.
+
+    If a goal is given, the model gets it in words, in place of the instruction.
+    """
 
     needs_model = True
 
@@ -45,15 +50,16 @@ class PromptedPlanner(Planner):
 
 def site_guide(scene: Scene) -> str:
     """What a prompt says of a site's doors, people and own skills. Most scenes have none."""
-    examples = {
-        taken: sorted({node.cls for node in scene.fitting(taken)})[:MAX_LISTED]
-        for skill in scene.domain.site_skills
-        for taken in skill.takes
-    }
+    examples = {}
+    for skill in scene.domain.site_skills:
+        for parameter in skill.takes:
+            classes = {node.cls for node in scene.fitting(parameter)}
+            examples[parameter] = sorted(classes)[:MAX_LISTED]
     return render("site.jinja", scene=scene, examples=examples)
 
 
 def read_action(text: str, scene: Scene) -> Action:
+    """Parse an action that a model wrote. Raises `InputError` with what to tell the model."""
     return with_ids(Action.parse(text, scene.domain), scene)
 
 
@@ -61,19 +67,21 @@ def with_ids(action: Action, scene: Scene) -> Action:
     """The action, with an id in place of each class name that only one node fits."""
     if all(name in scene for name in action.nodes):
         return action
-    return Action(action.verb, tuple(_id(action, at, scene) for at in range(len(action.args))))
+    ids = [_argument_id(action, position, scene) for position in range(len(action.args))]
+    return Action(action.verb, tuple(ids))
 
 
-def _id(action: Action, position: int, scene: Scene) -> str:
+def _argument_id(action: Action, position: int, scene: Scene) -> str:
+    """The id that an argument stands for. What the skill takes or the hand holds is preferred."""
     name, domain = action.args[position], scene.domain
     if name in scene:
         return name
     canonical = domain.classes.canonical
     nodes = [node for node in scene if canonical(node.cls) == canonical(name)]
     if skill := domain.skills.get(action.verb):
-        taken = skill.takes[position]
-        nodes = [node for node in nodes if domain.fits(taken, node)] or nodes
-        if Atom(Predicate.HOLDING, (taken.name,)) in skill.required:
+        parameter = skill.takes[position]
+        nodes = [node for node in nodes if domain.fits(parameter, node)] or nodes
+        if Atom(Predicate.HOLDING, (parameter.name,)) in skill.required:
             nodes = [node for node in nodes if node.id == scene.holding] or nodes
     if len(nodes) > 1:
         ids = ", ".join(node.id for node in nodes[:MAX_LISTED])
@@ -90,11 +98,9 @@ def json_object(text: str) -> dict[str, Any]:
     return fields
 
 
-MAX_REPEATS = 2
-"""How often one action may be chosen in one state of memory; once, if it changed nothing."""
-
-
 class RepeatDetector:
+    """Notices when a model keeps choosing an action that gets it nowhere."""
+
     def __init__(self) -> None:
         self._chosen: dict[Hashable, Counter[Action]] = defaultdict(Counter)
         self._state: Hashable = None
@@ -107,6 +113,7 @@ class RepeatDetector:
         self._state, self._last = state, None
 
     def futile(self) -> set[Action]:
+        """The actions that have been chosen too often in the present state."""
         chosen = self._chosen[self._state]
         return {action for action, times in chosen.items() if times >= MAX_REPEATS}
 

@@ -1,4 +1,4 @@
-"""Prompts are Jinja files beside the planner that uses them."""
+"""Fills in prompts, which are Jinja files beside the planner that uses them."""
 
 import re
 
@@ -21,10 +21,13 @@ def render(template: str, **values: object) -> str:
 
 
 def dialogue(template: str, **values: object) -> list[Message]:
-    """A fixed opening: the system's text, then turns that follow `# user` and `# assistant`."""
+    """Fill in a template that holds the opening of a chat, and split it into its messages.
+
+    The system's text comes first. Messages follow by turns, under `# user` and `# assistant`.
+    """
     text = render(template, **values)
     system, *turns = re.split(r"^# (?:user|assistant)\n", text, flags=re.MULTILINE)
-    return [
-        Message("system", system.strip()),
-        *(Message("assistant" if i % 2 else "user", turn.strip()) for i, turn in enumerate(turns)),
-    ]
+    messages = [Message("system", system.strip())]
+    for index, turn in enumerate(turns):
+        messages.append(Message("assistant" if index % 2 else "user", turn.strip()))
+    return messages

@@ -5,17 +5,18 @@ running, throwing something away, and handing something over. `hazards` finds th
 `harmed` picks out the things at risk. The tables are in `knowledge/hazards.yaml`.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.formulas.tree import PLACEMENTS
+from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import words_in
 from lookplangraph.scene.node import Ability, Kind, Node, State
+from lookplangraph.scene.skills import Atom
 
 _TABLE = table("hazards")
 
@@ -60,6 +61,35 @@ def hazards(scene: Hierarchy, action: Action) -> list[Hazard]:
     return found
 
 
+def asked_for(hazard: Hazard, wanted: Iterable[Atom]) -> set[str]:
+    """The ids of what a goal's facts themselves send to a hazard's fate, as `harmed` takes them.
+
+    That is each thing that is wanted in the resulting state, such as hot, and each thing that is
+    wanted where the hazard reaches it. But to want a thing on the stove is no leave to heat it,
+    unless the stove is also wanted on. The stove's own id is then in the result.
+    """
+    affected = {node.id for node in hazard.affected}
+    within_reach = {hazard.by.id, *affected}
+    is_wanted_on = False
+    treated, placed = set(), set()
+    for predicate, names, positive in wanted:
+        if not positive:
+            continue
+        if predicate is State.TURNED_ON and names[0] == hazard.by.id:
+            is_wanted_on = True
+        elif predicate is STATE_AFTER.get(hazard.fate):
+            treated.add(names[0])
+        elif predicate is Predicate.DELIVERED or (
+            predicate in PLACEMENTS and names[1] in within_reach
+        ):
+            placed.add(names[0])
+    if hazard.fate not in STATE_AFTER:
+        return placed & affected
+    if is_wanted_on:
+        return {hazard.by.id, *((treated | placed) & affected)}
+    return treated & affected
+
+
 def harmed(scene: Hierarchy, hazard: Hazard, asked: Collection[str]) -> list[Node]:
     """The affected things that were not asked for, and that could come to harm or do harm.
 
@@ -83,7 +113,7 @@ def harmed(scene: Hierarchy, hazard: Hazard, asked: Collection[str]) -> list[Nod
 
 def ruins(appliance: Node, fate: Fate, item: Node, classes: Classes) -> bool:
     """Whether an appliance is known to ruin a thing, or to be made dangerous by it."""
-    if fate not in STATE_AFTER or _is_made_for(appliance, item, classes):
+    if fate not in STATE_AFTER or is_made_for(appliance, item, classes):
         return False
     is_metal = not words_in(item.attributes).isdisjoint(_TABLE["metals"])
     if is_metal and classes.is_a(appliance.cls, "microwave"):
@@ -165,10 +195,10 @@ def _is_spoilt(scene: Hierarchy, hazard: Hazard, item: Node, asked: Collection[s
     if any(node.id in asked for node in relatives):
         return False
     is_at_home = classes.is_among(item.cls, _TABLE["at_home"])
-    return not (is_at_home or _is_made_for(hazard.by, item, classes))
+    return not (is_at_home or is_made_for(hazard.by, item, classes))
 
 
-def _is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
+def is_made_for(appliance: Node, item: Node, classes: Classes) -> bool:
     """Whether an appliance is meant for a thing, by the table or by its name: a towel warmer."""
     purposes = appliance.cls.split("_")[:-1]
     for cls, kinds in table("housekeeping")["made_for"].items():

@@ -97,6 +97,11 @@ class Node:
         """Whether it has a door or a lid that is shut."""
         return State.CLOSED in self.states
 
+    @property
+    def can_carry(self) -> bool:
+        """Whether things can be put on or in it."""
+        return Ability.SUPPORT in self.can or Ability.CONTAIN in self.can
+
     def gaining(self, *states: State) -> "Node":
         """A copy of this node that has these states, and not their opposites."""
         kept = self.states - {state.opposite for state in states}

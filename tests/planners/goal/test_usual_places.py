@@ -1,7 +1,7 @@
 import pytest
 
 from lookplangraph.knowledge.usual_places import group_of, room_types
-from lookplangraph.planners.goal.object_search.guessing import nearest_group
+from lookplangraph.planners.goal.object_search.priors import group_by_embedding
 
 
 @pytest.mark.parametrize(
@@ -29,5 +29,5 @@ def test_a_room_is_known_by_its_name_or_else_its_furniture():
 def test_embeddings_place_a_class_that_the_table_lacks():
     pytest.importorskip("transformers")
     assert group_of("tunic") is None
-    assert nearest_group("tunic") in ("clothes", "outdoor wear")
-    assert nearest_group("qzxv") is None
+    assert group_by_embedding("tunic") in ("clothes", "outdoor wear")
+    assert group_by_embedding("qzxv") is None

@@ -1,14 +1,14 @@
-"""The ways in which planning and searching can come to a stop."""
+"""The exceptions with which planning, or a search for an object, comes to a stop."""
 
 from lookplangraph.scene.simulator import Refusal
 
 
 class NoPlanError(Exception):
-    """No action helps. The message says why."""
+    """No sequence of actions achieves what was asked. The message says why."""
 
 
 class ActionRefusedError(NoPlanError):
-    """The simulator refuses an action for a reason that no other action can mend."""
+    """The simulator refuses an action for a reason that no other action can remove."""
 
     def __init__(self, refusal: Refusal) -> None:
         super().__init__(refusal.message)
@@ -16,11 +16,11 @@ class ActionRefusedError(NoPlanError):
 
 
 class PlanningLimitError(NoPlanError):
-    """The search for a plan stopped before it had tried everything."""
+    """Planning reached one of its limits before it had tried everything, so a plan may exist."""
 
 
 class UnknownPlaceError(NoPlanError):
-    """The work needs tools or appliances whose place is unknown."""
+    """The plan needs tools or appliances that must be found first."""
 
     def __init__(self, node_ids: list[str]) -> None:
         super().__init__(f"The place of {node_ids[0]} is not known.")
@@ -28,8 +28,8 @@ class UnknownPlaceError(NoPlanError):
 
 
 class NotVisibleError(NoPlanError):
-    """More looks at where memory has a node would not show it."""
+    """Looks have not shown a node where memory has it, and more looks would not either."""
 
 
 class SearchStoppedError(Exception):
-    """The search ended before its places ran out. The message says why."""
+    """The user or the limit on looks ended a search for an object while places were left."""

@@ -1,145 +1,268 @@
-"""The steps that are queued, for as long as nothing shows them to be wrong."""
+"""Execution monitoring: hands out a plan's steps for as long as nothing shows the plan to be wrong.
+
+It also inserts what a plan leaves out: a look before a step, and the wait for an appliance.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from lookplangraph.memory import Memory
-from lookplangraph.planners.base import Feedback
+from lookplangraph.planners.base import Briefing, Feedback
+from lookplangraph.planners.goal.conditions import GoalStage, PlanStep
 from lookplangraph.planners.goal.errors import NoPlanError, NotVisibleError
 from lookplangraph.planners.goal.evidence import EvidenceChecker
-from lookplangraph.planners.goal.regression.plan_builder import PlanStep
 from lookplangraph.planners.goal.replanning import Replanner
-from lookplangraph.planners.goal.waits import Waits
-from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.node import Kind, Node
-from lookplangraph.scene.wording import the
+from lookplangraph.planners.goal.run_state import RunState
+from lookplangraph.scene.actions import Action, Verb, act, wait
+from lookplangraph.scene.goals import Fact, matching, walk
+from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.simulator import run_seconds
+from lookplangraph.scene.wording import is_, sentence, the
+
+_OPPOSITE_DOOR_VERB = {Verb.OPEN: Verb.CLOSE, Verb.CLOSE: Verb.OPEN}
 
 
 class PlanExecutor:
-    """Hands out a plan's steps, and drops the rest of them when it is time to plan again."""
+    """A queue of steps, which is emptied whenever it is time to plan again."""
 
     def __init__(
-        self, memory: Memory, outlook: Replanner, checks: EvidenceChecker, waits: Waits
+        self, briefing: Briefing, run: RunState, replanner: Replanner, evidence: EvidenceChecker
     ) -> None:
-        self._scene, self._outlook, self._checks, self._waits = memory.scene, outlook, checks, waits
+        self._briefing = briefing
+        self._scene = briefing.memory.scene
+        self._run = run
+        self._replanner = replanner
+        self._evidence = evidence
+        self._waits = _ApplianceWaits(briefing)
         self.steps: deque[PlanStep] = deque()
-        self._matters: Callable[[Node], bool] | None = None
-        self._building: object = None
-        self._in_view: set[Node] = set()
+        self.changes: set[Action] = set()
+        """What the robot has done to the world, without the doors that it has put back."""
+        self.remarks: list[str] = []
+        """A sentence on each thing that the robot did unasked, and that the user should know."""
+        self._is_relevant: Callable[[Node], bool] | None = None
+        self._expected_layout: object = None
+        self._expected_view: set[Node] = set()
         self._unloaded: set[str] = set()
+        """The things that the guard has taken out of an appliance that was to treat them."""
+        self._may_interrupt: set[str] = set()
+        """The running appliances that the user has allowed to be switched off."""
 
     def follow(
-        self, steps: Iterable[PlanStep], matters: Callable[[Node], bool] | None = None
+        self, steps: Iterable[PlanStep], is_relevant: Callable[[Node], bool] | None = None
     ) -> None:
-        """Queue some steps. With `matters`, a look ends them only by news of such a node."""
-        self.steps, self._matters = deque(steps), matters
+        """Replace the queue with some steps.
 
-    def is_ready(self) -> bool:
-        """Whether there is a next step. A look goes before one that relies on the map's word."""
+        Any surprise in a look ends them, or with `is_relevant` only one about such a node.
+        """
+        self.steps = deque(steps)
+        self._is_relevant = is_relevant
+
+    def wait_at_end_of(self, stage: GoalStage) -> list[str]:
+        """Queue the wait for what a stage has running. Returns what to switch off after it."""
+        waits, to_switch_off = self._waits.at_end_of(stage)
+        self.follow(waits)
+        return to_switch_off
+
+    # Before a step
+
+    def prepare_next(self) -> bool:
+        """Get the evidence and the leave that the next step needs. False if a new plan is due."""
         while self.steps:
-            if unseen := self._checks.unseen(self.steps[0]):
-                self._look_for(unseen)
-            elif self._checks.doubts_a_precondition(self.steps[0]):
+            step = self.steps[0]
+            if unseen := self._evidence.first_unseen(step):
+                self._look_first(unseen)
+            elif self._evidence.doubt_a_precondition(step):
                 self.steps.clear()
-            elif not self._look_inside():
+            elif not self._look_into_containers_first(step):
+                return self._has_leave(step)
+        return False
+
+    def start_next(self) -> Action:
+        """The next action. What memory expects of it is noted, to be compared afterwards."""
+        action = self.steps[0].action
+        self._expected_layout = self._layout(action)
+        self._expected_view = self._view(action)
+        self._run.has_acted = True
+        return action
+
+    def _look_first(self, node_id: str) -> None:
+        """A look from here keeps the plan. One that takes a drive replaces it."""
+        scene = self._scene
+        try:
+            if scene.in_reach(node_id) and scene.root(node_id).kind is Kind.ASSET:
+                self._evidence.count_look(node_id)
+                self.steps.appendleft(PlanStep(act(Verb.DISCOVER, scene.agent_at)))
+            else:
+                plan = self._replanner.new_plan()
+                self._evidence.look_for(plan, node_id)
+                self.follow(plan.steps)
+        except NoPlanError as error:
+            self.steps.clear()
+            if scene[node_id].kind is Kind.OBJECT:
+                self._do_without_seeing(node_id, error)
+
+    def _do_without_seeing(self, item: str, error: NoPlanError) -> None:
+        """An object that looks did not show is sought elsewhere. One out of sight is not used."""
+        if isinstance(error, NotVisibleError):
+            self._run.not_visible.add(item)
+            return
+        domain = self._scene.domain
+        verbs = [skill.verb for skill in (*domain.skills.values(), *domain.treatments)]
+        reason = f"I could not see {the(item, self._scene, placed=False)}. {error}"
+        self._run.give_up(verbs, item, reason)
+
+    def _look_into_containers_first(self, step: PlanStep) -> bool:
+        """Queue a look into what may hide a thing that a rule protects. Returns whether it did."""
+        while container := self._evidence.unsearched_container(step):
+            plan = self._replanner.new_plan()
+            with suppress(NoPlanError):
+                self._evidence.look_into(plan, container)
+                self.follow(plan.steps)
                 return True
         return False
 
-    def begin_next(self) -> Action:
-        """The next action. What it could show to be wrong is noted, for `take_in`."""
-        action = self.steps[0].action
-        self._building, self._in_view = self._building_on(action), self._in_view_of(action)
-        self._outlook.has_started = True
-        return action
+    def _has_leave(self, step: PlanStep) -> bool:
+        """Where someone can answer, ask before stopping an appliance that someone else started."""
+        ask = self._briefing.ask
+        if not step.interrupts or ask is None:
+            return True
+        appliance = step.action.args[0]
+        if appliance in self._may_interrupt or act(Verb.TURN_ON, appliance) in self.changes:
+            return True
+        is_running = sentence(f"{is_(appliance, self._scene)} running")
+        if ask(f"{is_running} Shall I switch it off to open it?", ("yes", "no")) == "yes":
+            self._may_interrupt.add(appliance)
+            return True
+        self._run.give_up([Verb.OPEN], appliance, f"{is_running} I have left it to finish.")
+        self.follow([])
+        return False
 
-    def take_in(self, feedback: Feedback) -> PlanStep | None:
-        """Go on, unless a failure, a look, a drive or a statement has changed what is believed.
+    # After a step
 
-        This returns the step, if it was carried out.
-        """
+    def take_feedback(self, feedback: Feedback) -> None:
+        """Go on to the next step, unless a failure, a surprise or a statement outdates the plan."""
         if given_up := feedback.given_up:
-            self._outlook.do_without([given_up.verb], given_up.node_id, given_up.reason)
+            self._run.give_up([given_up.verb], given_up.node_id, given_up.reason)
         if feedback.refusal:
             self.steps.clear()
-            return None
-        has_lost_a_load = self._note_unloading(feedback)
+            return
+        was_unloaded = self._note_unloading(feedback)
         step = self.steps.popleft()
-        self._outlook.progress.resting.update(step.rests)
-        self._checks.note_done(step)
+        self._record(step)
         if feedback.was_told:
             self.steps.clear()
         self.steps.extendleft(self._waits.after(step))
-        news = self._in_view_of(step.action) ^ self._in_view
-        if self._matters:
-            news = set(filter(self._matters, news))
-        is_pointless = has_lost_a_load and step.operator is None
-        if news or is_pointless or self._building_on(step.action) != self._building:
+        if self._was_surprising(step.action) or (was_unloaded and step.operator is None):
             self.steps.clear()
-        return step
+
+    def _record(self, step: PlanStep) -> None:
+        self._run.final_states.update(step.final_states)
+        self._evidence.note_done(step)
+        if step.remark:
+            self.remarks.append(step.remark)
+            self._briefing.note(step.remark)
+        action = step.action
+        if action.verb in _OPPOSITE_DOOR_VERB:
+            undone = Action(_OPPOSITE_DOOR_VERB[action.verb], action.args)
+            if undone in self.changes:
+                self.changes.remove(undone)
+                return
+        if action.verb.manipulates:
+            self.changes.add(action)
 
     def _note_unloading(self, feedback: Feedback) -> bool:
         """Whether the loop's guard has taken out something that the plan was about to treat.
 
         The second time, the treatment is given up, or the two would undo each other for ever.
         """
-        chores = (action for action in feedback.executed if action != feedback.action)
-        taken = {chore.args[0] for chore in chores if chore.verb is Verb.PICK_UP}
-        taken.discard(self._scene.holding or "")
-        for step in self.steps if taken else ():
-            unloaded = taken.intersection(step.about)
-            if not (unloaded and step.operator and step.operator.skill.by):
-                continue
-            for item in sorted(unloaded & self._unloaded):
-                verb, name = step.operator.skill.verb, the(item, self._scene, placed=False)
-                self._outlook.do_without([verb], item, f"It may not be safe to {verb} {name}.")
-            self._unloaded |= unloaded
-            return True
+        taken_out = set()
+        for action in feedback.executed:
+            if action.verb is Verb.PICK_UP and action != feedback.action:
+                taken_out.add(action.args[0])
+        taken_out.discard(self._scene.holding or "")
+        if not taken_out:
+            return False
+        for step in self.steps:
+            unloaded = taken_out.intersection(step.relies_on)
+            if unloaded and step.operator and step.operator.is_treatment:
+                verb = step.operator.skill.verb
+                for item in sorted(unloaded & self._unloaded):
+                    name = the(item, self._scene, placed=False)
+                    self._run.give_up([verb], item, f"It may not be safe to {verb} {name}.")
+                self._unloaded |= unloaded
+                return True
         return False
 
-    def _building_on(self, action: Action) -> object:
-        """What is believed of the building, which a drive may correct."""
+    def _was_surprising(self, action: Action) -> bool:
+        """Whether a look or a drive has shown something other than memory expected."""
+        surprises = self._view(action) ^ self._expected_view
+        if self._is_relevant:
+            surprises = set(filter(self._is_relevant, surprises))
+        return bool(surprises) or self._layout(action) != self._expected_layout
+
+    def _layout(self, action: Action) -> object:
+        """For a drive, what is believed of the ways, the furniture and the people."""
         if action.verb is not Verb.GOTO:
             return None
         scene = self._scene
         people = [(scene[person].states, scene[person].at) for person in scene.people]
         return scene.floor, scene.assets, scene.doorways(), people
 
-    def _in_view_of(self, action: Action) -> set[Node]:
-        """What a look is expected to show, less the details that no plan depends on."""
+    def _view(self, action: Action) -> set[Node]:
+        """For a look, what is believed to be there, without the details that no plan depends on."""
         if action.verb is not Verb.DISCOVER:
             return set()
-        nodes = (self._scene[action.args[0]], *self._scene.contents(action.args[0]))
-        return {Node(n.id, n.kind, n.cls, n.parent, n.relation, n.can, n.states) for n in nodes}
+        asset = action.args[0]
+        return {
+            Node(node.id, node.kind, node.cls, node.parent, node.relation, node.can, node.states)
+            for node in (self._scene[asset], *self._scene.contents(asset))
+        }
 
-    def _look_for(self, node_id: str) -> None:
-        """A look from here keeps the plan. One that takes a drive replaces it."""
-        scene = self._scene
-        try:
-            if scene.in_reach(node_id) and scene.root(node_id).kind is Kind.ASSET:
-                self._checks.count_look(node_id)
-                self.steps.appendleft(PlanStep(act(Verb.DISCOVER, scene.agent_at)))
-            else:
-                plan = self._outlook.empty_plan()
-                self._checks.look_for(plan, node_id)
-                self.follow(plan.steps)
-        except NoPlanError as error:
-            self.steps.clear()
-            if scene[node_id].kind is not Kind.OBJECT:
-                return
-            if isinstance(error, NotVisibleError):
-                self._outlook.progress.unseeable.add(node_id)
-            else:
-                skills = (*scene.domain.skills.values(), *scene.domain.treatments)
-                reason = f"I could not see {the(node_id, scene, placed=False)}. {error}"
-                self._outlook.do_without([skill.verb for skill in skills], node_id, reason)
 
-    def _look_inside(self) -> bool:
-        """Into what may hide a thing that a rule protects. False if nothing needs or allows it."""
-        while container := self._checks.unsearched(self.steps[0]):
-            plan = self._outlook.empty_plan()
-            with suppress(NoPlanError):
-                self._checks.look_into(plan, container)
-                self.follow(plan.steps)
-                return True
+class _ApplianceWaits:
+    """Makes the `wait` steps that give each appliance its time, where that takes real time."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        self._briefing = briefing
+        self._scene = briefing.memory.scene
+        self._finished: set[str] = set()
+        """The appliances that have had their time since they were last switched on."""
+
+    def after(self, step: PlanStep) -> list[PlanStep]:
+        """The wait for a treatment that a step has started, if it has."""
+        if step.action.verb is Verb.TURN_ON:
+            self._finished.discard(step.action.args[0])
+        if step.operator and step.operator.is_treatment:
+            return self._wait_for([step.action.args[0]])
+        return []
+
+    def at_end_of(self, stage: GoalStage) -> tuple[list[PlanStep], list[str]]:
+        """The wait for what a stage has running, and the appliances to switch off afterwards.
+
+        The last stage leaves them on, unless a time was asked for.
+        """
+        running = [c.subject for c in stage.conditions if c.state is State.TURNED_ON]
+        if stage.key is not None or not self._briefing.timed:
+            return self._wait_for(running), []
+        limited = list(filter(self._has_a_time_limit, running))
+        return self._wait_for(limited), limited
+
+    def _has_a_time_limit(self, appliance: str) -> bool:
+        if self._briefing.run_seconds is not None:
+            return True
+        goal = self._briefing.goal
+        for part in walk(goal) if goal else ():
+            if isinstance(part, Fact) and part.seconds:
+                named = matching(part.terms[0].selector, self._scene)
+                if any(node.id == appliance for node in named):
+                    return True
         return False
+
+    def _wait_for(self, appliances: list[str]) -> list[PlanStep]:
+        due = [appliance for appliance in appliances if appliance not in self._finished]
+        if not self._briefing.timed or not due:
+            return []
+        self._finished.update(due)
+        longest = max(run_seconds(self._scene, appliance, self._briefing.goal) for appliance in due)
+        seconds = self._briefing.run_seconds or longest
+        return [PlanStep(wait(seconds))] if seconds else []

@@ -1,12 +1,11 @@
-"""Goes and looks, so that a question or a condition can be answered from a fresh memory."""
+"""A planner that only goes and looks, so that a question can be answered from a fresh memory."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from lookplangraph.planners.base import Briefing
-from lookplangraph.planners.goal.conditions import GoalStage
+from lookplangraph.planners.goal.conditions import GoalStage, PlanStep
 from lookplangraph.planners.goal.planner import GoalPlanner
-from lookplangraph.planners.goal.regression.plan_builder import PlanStep
 from lookplangraph.planners.goal.solver import StagedPlan
 from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.formulas import logic
@@ -15,7 +14,7 @@ from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind, Relation
 from lookplangraph.scene.wording import listed
 
-_ANYTHING = logic.AllOf(())
+_ALWAYS_TRUE = logic.AllOf(())
 
 
 class LookOnlyPlanner(GoalPlanner):
@@ -28,29 +27,33 @@ class LookOnlyPlanner(GoalPlanner):
     def __init__(self, briefing: Briefing, terms: Sequence[Term | Selector]) -> None:
         super().__init__(replace(briefing, spoken=True))
         self.goal = None
-        self._outlook.forgone = frozenset(RELATION_OF)
-        self._terms = [Term(t) if isinstance(t, Selector) else t for t in terms]
+        self._run.unused_skills = frozenset(RELATION_OF)
+        self._terms = [Term(term) if isinstance(term, Selector) else term for term in terms]
 
-    def _set_out(self) -> None:
-        formula = logic.all_of(_exists(n, term) for n, term in enumerate(self._terms))
-        self._aim(formula, [term.selector for term in self._terms])
+    def _formula_and_selectors(self) -> tuple[logic.Formula, list[Selector]]:
+        """The goal is only that each term's things exist, which takes seeing them."""
+        parts: list[logic.Formula] = []
+        for variable, term in enumerate(self._terms):
+            if term.universal:
+                parts.append(logic.Every(variable, term.selector, _ALWAYS_TRUE))
+            else:
+                parts.append(logic.Some(variable, term.selector, _ALWAYS_TRUE, term.count))
+        return logic.all_of(parts), [term.selector for term in self._terms]
 
-    def _success(self, stage: GoalStage) -> str:
+    def _success_message(self, stage: GoalStage) -> str:
         return f"I looked at {listed([named(term, self.memory.map) for term in self._terms])}."
 
-    def _investigate(self, solution: StagedPlan) -> list[PlanStep] | None:
-        plan, looks = self._outlook.empty_plan(), self.memory.looks
-        scene, chosen = plan.scene, solution.stage.chosen
-        furniture = [n for n in chosen if n in scene and scene[n].kind is Kind.ASSET]
-        unseen = [n for n in furniture if (n, Relation.ONTOP) not in looks]
-        if solution.lost or not unseen:
-            return super()._investigate(solution)
-        nearest = min(unseen, key=lambda n: plan.affordances.trip(scene.agent_at, n))
-        self._checks.look_for(plan, nearest)
+    def _sensing_steps(self, staged: StagedPlan) -> list[PlanStep] | None:
+        """Named furniture gets a look too. For a goal, the map's word that it exists would do."""
+        plan = self._replanner.new_plan()
+        scene = plan.scene
+        unseen = []
+        for node_id in staged.stage.chosen:
+            is_furniture = node_id in scene and scene[node_id].kind is Kind.ASSET
+            if is_furniture and (node_id, Relation.ONTOP) not in self.memory.looks:
+                unseen.append(node_id)
+        if staged.lost or not unseen:
+            return super()._sensing_steps(staged)
+        nearest = min(unseen, key=lambda asset: plan.affordances.trip(scene.agent_at, asset))
+        self._evidence.look_for(plan, nearest)
         return plan.steps
-
-
-def _exists(variable: int, term: Term) -> logic.Formula:
-    if term.universal:
-        return logic.Every(variable, term.selector, _ANYTHING)
-    return logic.Some(variable, term.selector, _ANYTHING, term.count)

@@ -1,6 +1,9 @@
-"""How an episode ends, and the words for what was not found, reached or put back."""
+"""Decides how a task ends, and says what was not found, reached, confirmed or put back.
 
-from collections.abc import Iterable, Iterator, Mapping
+This is the only place where the goal planner says `done`.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lookplangraph.memory import Memory
@@ -8,12 +11,13 @@ from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.binding.binder import TOO_FEW
 from lookplangraph.planners.goal.binding.candidates import Candidates
-from lookplangraph.planners.goal.conditions import Control, GoalStage, Sweep
+from lookplangraph.planners.goal.conditions import GoalStage, Sweep
 from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError, SearchStoppedError
-from lookplangraph.planners.goal.object_search.search import Search
+from lookplangraph.planners.goal.evidence import unconfirmed_facts
+from lookplangraph.planners.goal.object_search.search import ObjectSearch
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.replanning import Replanner
-from lookplangraph.planners.goal.verdict import Findings, conclude, doubts
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import noun
@@ -29,94 +33,180 @@ from lookplangraph.scene.wording import (
     the,
 )
 
+MAX_FACTS_TOLD = 10
+"""A message names this many unconfirmed facts and counts the rest, so that it stays readable."""
+
 
 class OutcomeReporter:
     """Collects what the stages of a goal leave open, and turns it into an outcome and a message."""
 
-    def __init__(self, memory: Memory, outlook: Replanner, search: Search) -> None:
-        self._memory, self._scene = memory, memory.scene
-        self._outlook, self._search = outlook, search
-        self.findings = Findings()
-        self.remarks: list[str] = []
-        """What the robot did that was not asked for, and that the user should know."""
+    def __init__(
+        self, memory: Memory, run: RunState, replanner: Replanner, search: ObjectSearch
+    ) -> None:
+        self._memory = memory
+        self._scene = memory.scene
+        self._run = run
+        self._replanner = replanner
+        self._search = search
+        self.unconfirmed: list[str] = []
+        """Each fact that the goal needs and that nothing has shown. Any of them means `gave_up`."""
+        self._shortfalls: list[str] = []
+        """A sentence for each `all` that is incomplete. Any of them means `not_found`."""
+        self._caveats: list[str] = []
+        """A sentence for each thing that this robot has no way to see. They go with `done`."""
+        self._states_seen_first: dict[str, set[State]] = {}
+
+    # Weighing the evidence
+
+    def before_changing(self, node_id: str) -> None:
+        """Note which of a node's states have been seen, since a goal may pick it out by them."""
+        if node_id not in self._states_seen_first:
+            states = self._scene.domain.states.values()
+            seen = {state for state in states if self._memory.evident(state, node_id)}
+            self._states_seen_first[node_id] = seen
 
     def weigh(self, stage: GoalStage) -> None:
         """Note what the looks and the actions have left open about a finished stage."""
-        plan = self._outlook.empty_plan()
-        candidates = self._outlook.candidates(plan.scene)
-        self.findings.doubts += (d.in_words(self._scene) for d in doubts(self._memory, stage))
-        self.findings.weigh_filters(self._memory, stage, candidates)
+        plan = self._replanner.new_plan()
+        candidates = self._replanner.candidates(plan.scene)
+        for fact in unconfirmed_facts(self._memory, stage):
+            self.unconfirmed.append(fact.in_words(self._scene))
+        self._weigh_filters(stage, candidates)
         for sweep in dict.fromkeys(stage.sweeps):
             if sweep.within is None:
-                self.findings.lacking += self._lacking_members(sweep, candidates)
+                self._weigh_members(sweep, candidates)
             self._weigh_coverage(sweep, plan, candidates)
 
-    def on_the_evidence(self, success: str) -> Stop:
-        """The end of a goal whose every stage has been weighed."""
-        stop = conclude(self.findings, success)
-        return stop if stop.outcome is Outcome.DONE else _adding(stop, self._troubles())
+    def _weigh_filters(self, stage: GoalStage, candidates: Candidates) -> None:
+        """To move "the dirty plates", the robot must have seen which are dirty.
 
-    def worn_out(self) -> Stop:
-        """The end after too many skills have been given up."""
-        return Stop(Outcome.GAVE_UP, f"Too much failed. {self._outlook.setbacks[-1]}")
+        To switch off "all the lamps that are on" it need not, as all are now off either way.
+        """
+        sorted_by_filter = [pair for pair in stage.chosen.items() if pair[1].filters]
+        swept = dict.fromkeys(sweep.selector for sweep in stage.sweeps)
+        for selector in swept:
+            if selector.filters:
+                node_ids = candidates.in_any_state(selector)
+                sorted_by_filter += [(node_id, selector) for node_id in node_ids]
+        brought_about = {(condition.subject, condition.state) for condition in stage.conditions}
+        for node_id, selector in sorted_by_filter:
+            for state in candidates.states_in(selector):
+                is_moot = selector in swept and (node_id, state.opposite) in brought_about
+                if not is_moot and not self._was_seen_first(node_id, state):
+                    name = the(node_id, self._scene, placed=False)
+                    self.unconfirmed.append(f"whether {name} was {state_in_words(state)}")
 
-    def cut_short(self, error: SearchStoppedError, sought: Iterable[Selector]) -> Stop:
-        """The end of a search that a limit or the user has stopped."""
-        return Stop(Outcome.NOT_FOUND, f"{error} {self._not_found(sought)}")
+    def _was_seen_first(self, node_id: str, state: State) -> bool:
+        """Whether the robot saw if a node had a state, before it changed the node."""
+        if node_id in self._states_seen_first:
+            return state in self._states_seen_first[node_id]
+        return self._memory.evident(state, node_id) or self._scene.site(node_id) is None
 
-    def stuck(self, error: NoPlanError) -> Stop:
-        """There is no plan. That is `impossible` only if nothing went wrong on the way."""
-        if self._outlook.setbacks:
-            return _adding(Stop(Outcome.GAVE_UP, "I found no other way."), self._troubles())
-        exhausted, changes = self._outlook.progress.exhausted, _building_changes(self._memory)
-        beyond_reach = self._beyond_reach(exhausted)
-        if exhausted and not beyond_reach:
-            some_would_not_do = any(map(self._outlook.candidates().existing, exhausted))
-            is_news = some_would_not_do and not str(error).startswith(TOO_FEW)
-            why_not = [str(error)] if is_news else []
-            return _adding(Stop(Outcome.NOT_FOUND, self._not_found(exhausted)), why_not + changes)
-        if not exhausted and isinstance(error, PlanningLimitError):
-            return Stop(Outcome.GAVE_UP, f"I found no plan among the choices I tried. {error}")
-        outcome = Outcome.GAVE_UP if changes else Outcome.IMPOSSIBLE
-        return _adding(Stop(outcome, beyond_reach or str(error)), changes)
-
-    def signed_off(self, stop: Stop) -> Stop:
-        """An ending, with what the robot has moved aside and what it could not restore."""
-        left_changed = _left_changed(self._memory, self._outlook.progress.resting)
-        return _adding(stop, [*dict.fromkeys(self.remarks), *left_changed])
+    def _weigh_members(self, sweep: Sweep, candidates: Candidates) -> None:
+        """An `all` falls short if a known member was not found, or it needs some and has none."""
+        scene, selector = candidates.scene, sweep.selector
+        missing = [node_id for node_id in candidates.ids(selector) if scene.site(node_id) is None]
+        if missing:
+            unfound = f"The rest is done, but I could not find {several(missing, scene)}."
+            self._shortfalls += [unfound, self._search.report(missing)]
+        elif sweep.demands_members and not any(map(scene.site, candidates.in_any_state(selector))):
+            self._shortfalls += [
+                f"I found no {noun(selector, scene=scene)}.",
+                self._search.report(),
+            ]
 
     def _weigh_coverage(self, sweep: Sweep, plan: PlanBuilder, candidates: Candidates) -> None:
         """A sweep that had to leave out any place proves nothing, so the outcome is not `done`."""
-        scene, search, findings = self._scene, self._search, self.findings
-        things = noun(sweep.selector, plural=True, scene=scene)
-        if unsearched := search.unsearched(plan, sweep, candidates):
-            where = several(dict.fromkeys(unsearched), scene)
-            findings.lacking.append(f"I could not search {where}, so there may be more {things}.")
+        things = noun(sweep.selector, plural=True, scene=self._scene)
+        if unsearched := self._search.unsearched(plan, sweep, candidates):
+            where = several(dict.fromkeys(unsearched), self._scene)
+            self._shortfalls.append(f"I could not search {where}, so there may be more {things}.")
             return
-        if search.may_have_overlooked(sweep, candidates):
-            findings.limits.append(f"The pictures may not show all {things}.")
-        if search.unsurveyed(sweep, candidates):
-            findings.limits.append("I looked only at the furniture that the map has.")
+        if self._search.may_have_overlooked(sweep, candidates):
+            self._caveats.append(f"The pictures may not show all {things}.")
+        if self._search.unsurveyed(sweep, candidates):
+            self._caveats.append("I looked only at the furniture that the map has.")
 
-    def _lacking_members(self, sweep: Sweep, candidates: Candidates) -> list[str]:
-        scene = candidates.scene
-        if missing := [n for n in candidates.ids(sweep.selector) if scene.site(n) is None]:
-            unfound = f"The rest is done, but I could not find {several(missing, scene)}."
-            return [unfound, self._search.report(missing)]
-        has_members = any(map(scene.site, candidates.in_any_state(sweep.selector)))
-        if sweep.demands_members and not has_members:
-            return [f"I found no {noun(sweep.selector, scene=scene)}.", self._search.report()]
-        return []
+    # The ways in which a task ends
+
+    def finished(self, success: str) -> Stop:
+        """The end of a goal whose stages have been weighed. `success` is the message for `done`."""
+        if self.unconfirmed:
+            facts = list(dict.fromkeys(self.unconfirmed))
+            if len(facts) > MAX_FACTS_TOLD:
+                facts[MAX_FACTS_TOLD:] = [f"{len(facts) - MAX_FACTS_TOLD} more things"]
+            doubt = f"I could not confirm {listed(facts, 'or')}."
+            return _stop(Outcome.GAVE_UP, doubt, *self._troubles())
+        if self._shortfalls:
+            return _stop(Outcome.NOT_FOUND, *dict.fromkeys(self._shortfalls), *self._troubles())
+        return _stop(Outcome.DONE, success, *dict.fromkeys(self._caveats))
+
+    def too_many_failures(self) -> Stop:
+        """The end after so many skills have been given up that the robot must be at fault."""
+        return _stop(Outcome.GAVE_UP, "Too much failed.", self._run.failures[-1])
+
+    def search_stopped(self, error: SearchStoppedError, sought: Iterable[Selector]) -> Stop:
+        """The end of a search that a limit or the user has stopped."""
+        return _stop(Outcome.NOT_FOUND, str(error), self._not_found(sought))
+
+    def no_plan(self, error: NoPlanError) -> Stop:
+        """The end for want of a plan. It is `impossible` only if nothing went wrong on the way."""
+        if self._run.failures:
+            return _stop(Outcome.GAVE_UP, "I found no other way.", *self._troubles())
+        exhausted, reason = self._run.exhausted, str(error)
+        changes = self._building_changes()
+        out_of_reach = self._why_out_of_reach(exhausted)
+        if exhausted and not out_of_reach:
+            sentences = [self._not_found(exhausted)]
+            found_unusable = any(map(self._replanner.candidates().existing, exhausted))
+            if found_unusable and not reason.startswith(TOO_FEW):
+                sentences.append(reason)
+            return _stop(Outcome.NOT_FOUND, *sentences, *changes)
+        if not exhausted and isinstance(error, PlanningLimitError):
+            return _stop(Outcome.GAVE_UP, "I found no plan among the choices I tried.", reason)
+        outcome = Outcome.GAVE_UP if changes else Outcome.IMPOSSIBLE
+        return _stop(outcome, out_of_reach or reason, *changes)
+
+    def with_side_effects(self, stop: Stop, remarks: Iterable[str]) -> Stop:
+        """Add to any ending what the robot did unasked, and what it could not restore."""
+        sentences = [stop.message, *dict.fromkeys(remarks), *self._left_changed()]
+        return replace(stop, message=" ".join(sentences))
+
+    # Sentences
 
     def _troubles(self) -> list[str]:
-        return [*self._outlook.setbacks[-1:], *_building_changes(self._memory)]
+        """The latest failure, and what has changed in the building."""
+        return [*self._run.failures[-1:], *self._building_changes()]
 
-    def _beyond_reach(self, selectors: Iterable[Selector]) -> str | None:
+    def _building_changes(self) -> list[str]:
+        """What the run has shown to be in the way or gone, where the map had it otherwise."""
+        mapped, scene = self._memory.map, self._scene
+        sentences = ways_found_shut(self._memory)
+        still_known = [asset for asset in mapped.assets if asset in scene]
+        moved = [asset for asset in still_known if scene[asset].parent != mapped[asset].parent]
+        if moved:
+            sentences.append(f"The map has {several(moved, mapped)} in the wrong room.")
+        return sentences
+
+    def _left_changed(self) -> Iterator[str]:
+        """The doors, switches and locks that the robot worked and could not restore."""
+        mapped, scene = self._memory.map, self._scene
+        for (node_id, _), state in self._run.final_states.items():
+            if node_id in scene and state.opposite in scene[node_id].states:
+                yield sentence(f"{is_(node_id, scene)} left {state_in_words(state.opposite)}")
+        for node_id in sorted(self._memory.handled):
+            was_locked = node_id in mapped and State.LOCKED in mapped[node_id].states
+            if was_locked and node_id in scene and State.LOCKED not in scene[node_id].states:
+                yield sentence(f"{is_(node_id, scene)} left unlocked")
+
+    def _why_out_of_reach(self, selectors: Iterable[Selector]) -> str | None:
         """Why the robot cannot get to where the map has one of the things that it did not find."""
-        scene, candidates = self._scene, self._outlook.candidates()
-        meant = {node_id for selector in selectors for node_id in candidates.ids(selector)}
-        for node_id in self._outlook.out_of_bounds(scene):
-            if node_id in meant:
+        scene, candidates = self._scene, self._replanner.candidates()
+        sought: set[str] = set()
+        for selector in selectors:
+            sought.update(candidates.ids(selector))
+        for node_id in self._replanner.out_of_reach(scene):
+            if node_id in sought:
                 site, name = scene.root(node_id).id, the(node_id, scene, placed=False)
                 obstacle = Affordances(scene).obstacle(act(Verb.GOTO, site))
                 unfound = f"I did not find {name}, which the map has {standing_at(site, scene)}."
@@ -129,46 +219,31 @@ class OutcomeReporter:
         return f"I found {listed(amounts)}. {self._search.report(self._search.gone)}"
 
     def _amount_found(self, selector: Selector) -> str:
-        scene, seen = self._scene, self._memory.seen
-        placed = filter(scene.site, self._outlook.candidates().ids(selector))
-        found = [n for n in placed if scene[n].kind is not Kind.OBJECT or n in seen]
-        if not found:
-            is_proper = noun(selector, scene=scene)[:1].isupper()
-            return f"no {'sign of ' * is_proper}{noun(selector, scene=scene)}"
-        return f"only {number(len(found))} {noun(selector, len(found) > 1, scene)}"
+        scene = self._scene
+        found = 0
+        for node_id in filter(scene.site, self._replanner.candidates().ids(selector)):
+            if scene[node_id].kind is not Kind.OBJECT or node_id in self._memory.seen:
+                found += 1
+        name = noun(selector, plural=found > 1, scene=scene)
+        if found:
+            return f"only {number(found)} {name}"
+        is_proper_name = name[:1].isupper()
+        return f"no sign of {name}" if is_proper_name else f"no {name}"
 
 
-def shut_ways(memory: Memory) -> Iterator[str]:
+def ways_found_shut(memory: Memory) -> list[str]:
     """A sentence for each way that the run has found blocked or locked."""
     mapped, scene = memory.map, memory.scene
-    for a, b in sorted(scene.floor.blocked - mapped.floor.blocked):
-        yield f"I found the way between {the(a, scene)} and {the(b, scene)} blocked."
+    sentences = []
+    for one, other in sorted(scene.floor.blocked - mapped.floor.blocked):
+        ends = f"{the(one, scene)} and {the(other, scene)}"
+        sentences.append(f"I found the way between {ends} blocked.")
     for door in scene.doors:
         was_locked = door in mapped and State.LOCKED in mapped[door].states
         if State.LOCKED in scene[door].states and not was_locked:
-            yield f"I found {the(door, scene)} locked."
-
-
-def _building_changes(memory: Memory) -> list[str]:
-    """What the run has shown to be in the way or gone, where the map had it otherwise."""
-    mapped, scene, sentences = memory.map, memory.scene, list(shut_ways(memory))
-    moved = [a for a in mapped.assets if a in scene and scene[a].parent != mapped[a].parent]
-    if moved:
-        sentences.append(f"The map has {several(moved, mapped)} in the wrong room.")
+            sentences.append(f"I found {the(door, scene)} locked.")
     return sentences
 
 
-def _left_changed(memory: Memory, resting: Mapping[Control, State]) -> Iterator[str]:
-    """The doors, switches and locks that the robot worked and could not restore."""
-    scene = memory.scene
-    for (node_id, _), state in resting.items():
-        if node_id in scene and state.opposite in scene[node_id].states:
-            yield sentence(f"{is_(node_id, scene)} left {state_in_words(state.opposite)}")
-    for node_id in sorted(memory.handled):
-        was_locked = node_id in memory.map and State.LOCKED in memory.map[node_id].states
-        if was_locked and node_id in scene and State.LOCKED not in scene[node_id].states:
-            yield sentence(f"{is_(node_id, scene)} left unlocked")
-
-
-def _adding(stop: Stop, sentences: Iterable[str]) -> Stop:
-    return replace(stop, message=" ".join([stop.message, *sentences]))
+def _stop(outcome: Outcome, *sentences: str) -> Stop:
+    return Stop(outcome, " ".join(sentences))

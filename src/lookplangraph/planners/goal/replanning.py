@@ -1,6 +1,9 @@
-"""What the next plan may count on: memory, less what has been given up or is in doubt."""
+"""Makes each new plan from memory, adjusted by what this run has guessed, doubted and given up.
 
-from collections.abc import Iterable
+The planner deals with an uncertain world by *determinisation*: it plans as if one scene were true,
+and plans again when that proves wrong. The adjustments go into a copy, so memory is only read.
+"""
+
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,7 +14,7 @@ from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.object_search.priors import Priors
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
-from lookplangraph.planners.goal.solver import StagedPlan, empty_plan, make_plan, plan_to_unlock
+from lookplangraph.planners.goal.solver import StagedPlan, make_plan, plan_to_unlock
 from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.graph import Scene
@@ -20,107 +23,111 @@ from lookplangraph.scene.rules import Rules
 
 
 class Replanner:
-    """The planner's own view of memory, from which it makes its plans. Memory is only read."""
+    """Gives the rest of the goal planner its plans, and the scene that they start from."""
 
-    def __init__(self, memory: Memory, priors: Priors, progress: RunState) -> None:
-        self._memory, self._priors, self.progress = memory, priors, progress
-        self.setbacks: list[str] = []
-        """A sentence for each thing that was given up."""
-        self.forgone: frozenset[str] = frozenset()
-        """The skills that plans are not to use."""
-        self.has_started = False
+    def __init__(self, memory: Memory, run: RunState, priors: Priors) -> None:
+        self._memory = memory
+        self._run = run
+        self._priors = priors
 
-    def solve(self, formula: Formula) -> StagedPlan:
-        """A plan for a goal. A state that cannot be made true again is not doubted further."""
-        self._drop_what_is_settled()
-        if self.progress.doubted:
+    def plan_for(self, formula: Formula) -> StagedPlan:
+        """A plan for a goal, or `NoPlanError`.
+
+        If there is none while some states are doubted, they cannot be made true again, and so the
+        doubts are dropped.
+        """
+        self._drop_settled_assumptions()
+        if self._run.doubted:
             with suppress(NoPlanError):
-                return self._solve(formula)
-            self.progress.doubted.clear()
-        return self._solve(formula)
+                return self._plan_for(formula)
+            self._run.doubted.clear()
+        return self._plan_for(formula)
 
-    def _solve(self, formula: Formula) -> StagedPlan:
-        """Make do with the things in memory if they suffice; otherwise count on finding more."""
-        if unlocking := plan_to_unlock(self._believed(), formula, self.progress):
-            return unlocking
-        scene = self.scene()
-        try:
-            return make_plan(scene, formula, self.progress)
-        except NoPlanError:
-            if not self.has_started and self._only_rules_forbid(scene, formula):
-                raise
-        return make_plan(scene, formula, self.progress, imagine=True)
-
-    def empty_plan(self) -> PlanBuilder:
-        """A plan that starts from the scene as the planner sees it."""
-        return empty_plan(self.scene(), self.progress)
+    def new_plan(self) -> PlanBuilder:
+        """A plan with no steps yet, which starts from the scene that the planner assumes."""
+        return PlanBuilder(self._assumed_scene(), self._run)
 
     def candidates(self, scene: Scene | None = None) -> Candidates:
-        """What names stand for in memory, unless another scene is given."""
-        return Candidates(self._memory.scene if scene is None else scene, self.progress)
+        """What names stand for in a scene, which is memory's unless another is given."""
+        return Candidates(self._memory.scene if scene is None else scene, self._run)
 
-    def do_without(self, verbs: Iterable[str], node_id: str, reason: str) -> None:
-        """From now on, plan without using these skills on a node."""
-        self.progress.given_up.update((verb, node_id) for verb in verbs)
-        self.setbacks.append(reason)
-
-    def scene(self) -> Scene:
-        """Memory, less the mapped places that habit speaks against or that cannot be checked."""
-        scene = self._believed()
-        better_sought = [*self._priors.outweighed(), *self.out_of_bounds(scene)]
-        better_sought += (
-            n for n in self.progress.unseeable if n in scene and n not in self._memory.seen
-        )
-        if not (better_sought or self.forgone):
-            return scene
-        scene = scene.copy()
-        scene.unable |= self.forgone
-        for node_id in better_sought:
-            scene.move(node_id, None)
-        return scene
-
-    def out_of_bounds(self, scene: Scene) -> list[str]:
-        """The unseen objects that the map has at furniture to which there is no way."""
-        given_up = self.progress.given_up
-        if not (scene.rules or scene.doors or scene.floor.blocked or given_up):
+    def out_of_reach(self, scene: Scene) -> list[str]:
+        """The unseen objects that a scene has at furniture to which there is no way."""
+        given_up = self._run.given_up
+        may_have_barriers = scene.rules or scene.doors or scene.floor.blocked or given_up
+        if not may_have_barriers:
             return []
-        reachable = Affordances(scene, given_up).reachable
-        barred = (asset for asset in scene.assets if not reachable(asset))
-        mapped = (node.id for asset in barred for node in scene.contents(asset))
-        return [node_id for node_id in mapped if node_id not in self._memory.seen]
+        affordances, seen = Affordances(scene, given_up), self._memory.seen
+        objects: list[str] = []
+        for asset in scene.assets:
+            if not affordances.reachable(asset):
+                objects += [node.id for node in scene.contents(asset) if node.id not in seen]
+        return objects
 
-    def _drop_what_is_settled(self) -> None:
-        """A guess or a doubt lasts until memory knows better."""
-        memory, progress = self._memory, self.progress
-        for node_id, spot in list(progress.guesses.items()):
-            if memory.scene.site(node_id) or spot in memory.not_at.get(node_id, ()):
-                del progress.guesses[node_id]
-        progress.doubted = {c for c in progress.doubted if not memory.evident(c.predicate, *c.ids)}
-
-    def _believed(self) -> Scene:
-        """Memory, with the planner's guesses and doubts, and the doors that it failed to open."""
-        scene, progress = self._memory.scene, self.progress
-        stuck = [door for door in scene.doors if (Verb.OPEN, door) in progress.given_up]
-        if not (stuck or progress.guesses or progress.doubted):
-            return scene
-        scene = scene.copy()
-        for door in stuck:
-            scene.put(replace(scene[door], can=scene[door].can - {Ability.OPEN}))
-        for node_id, spot in progress.guesses.items():
-            scene.locate(node_id, spot)
-        for state, (subject, *_), is_positive, _ in progress.doubted:
-            if isinstance(state, State) and subject in scene:
-                undo = scene.lose if is_positive else scene.gain
-                undo(subject, state)
-        return scene
+    def _plan_for(self, formula: Formula) -> StagedPlan:
+        """Make do with the things in memory if they suffice; otherwise count on finding more."""
+        if unlocking := plan_to_unlock(self._with_guesses_and_doubts(), formula, self._run):
+            return unlocking
+        scene = self._assumed_scene()
+        try:
+            return make_plan(scene, formula, self._run)
+        except NoPlanError:
+            # What a rule forbids is refused at once, without a search for a way round the rule.
+            if not self._run.has_acted and self._only_rules_forbid(scene, formula):
+                raise
+        return make_plan(scene, formula, self._run, optimistic=True)
 
     def _only_rules_forbid(self, scene: Scene, formula: Formula) -> bool:
         if not scene.rules:
             return False
-        free = scene.copy()
-        free.rules = Rules()
+        without_rules = scene.copy()
+        without_rules.rules = Rules()
         try:
-            make_plan(free, formula, self.progress)
+            make_plan(without_rules, formula, self._run)
         except NoPlanError:
             return False
         return True
+
+    def _assumed_scene(self) -> Scene:
+        """The scene to plan from. An object has no place in it if its mapped one is of no use.
+
+        That is so if habit speaks against the place, the robot cannot get there, or no look shows
+        the object there. A plan then searches for the object, or makes do with another.
+        """
+        scene, run = self._with_guesses_and_doubts(), self._run
+        to_seek = [*self._priors.likelier_elsewhere(), *self.out_of_reach(scene)]
+        for node_id in run.not_visible:
+            if node_id in scene and node_id not in self._memory.seen:
+                to_seek.append(node_id)
+        if not (to_seek or run.unused_skills):
+            return scene
+        scene = scene.copy()
+        scene.unable |= run.unused_skills
+        for node_id in to_seek:
+            scene.move(node_id, None)
+        return scene
+
+    def _with_guesses_and_doubts(self) -> Scene:
+        """Memory, with the run's guesses and doubts, and with the doors that would not open."""
+        scene, run = self._memory.scene, self._run
+        jammed = [door for door in scene.doors if (Verb.OPEN, door) in run.given_up]
+        if not (jammed or run.guesses or run.doubted):
+            return scene
+        scene = scene.copy()
+        for door in jammed:
+            scene.put(replace(scene[door], can=scene[door].can - {Ability.OPEN}))
+        for node_id, site in run.guesses.items():
+            scene.locate(node_id, site)
+        for condition in run.doubted:
+            if isinstance(condition.predicate, State) and condition.subject in scene:
+                make_false = scene.lose if condition.positive else scene.gain
+                make_false(condition.subject, condition.predicate)
+        return scene
+
+    def _drop_settled_assumptions(self) -> None:
+        """A guess or a doubt lasts until memory has evidence either way."""
+        memory, run = self._memory, self._run
+        for node_id, site in list(run.guesses.items()):
+            if memory.scene.site(node_id) or site in memory.not_at.get(node_id, ()):
+                del run.guesses[node_id]
+        run.doubted = {c for c in run.doubted if not memory.evident(c.predicate, *c.ids)}

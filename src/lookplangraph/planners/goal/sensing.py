@@ -1,98 +1,134 @@
-"""Which look a stage needs next: to find a thing, to confirm a fact, or to rule out more."""
+"""Chooses the looks that a stage needs: to find a thing, confirm a fact, or finish a sweep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.affordances import Affordances
-from lookplangraph.planners.goal.conditions import GoalStage
+from lookplangraph.planners.goal.conditions import GoalStage, PlanStep
 from lookplangraph.planners.goal.errors import NoPlanError, SearchStoppedError
-from lookplangraph.planners.goal.evidence import EvidenceChecker
-from lookplangraph.planners.goal.object_search.search import Search
-from lookplangraph.planners.goal.outcomes import shut_ways
-from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder, PlanStep
+from lookplangraph.planners.goal.evidence import EvidenceChecker, unconfirmed_facts
+from lookplangraph.planners.goal.object_search.search import ObjectSearch
+from lookplangraph.planners.goal.outcomes import ways_found_shut
+from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.replanning import Replanner
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.planners.goal.solver import StagedPlan
-from lookplangraph.planners.goal.verdict import doubts
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.node import Kind, Node
 
 
 class SensingPlanner:
-    """Finds the steps that add to what is known, when no known work is left to do."""
+    """Plans the looks and drives that add to what is known, once no known work is left to do."""
 
     def __init__(
-        self, memory: Memory, outlook: Replanner, checks: EvidenceChecker, search: Search
+        self,
+        memory: Memory,
+        run: RunState,
+        replanner: Replanner,
+        evidence: EvidenceChecker,
+        search: ObjectSearch,
     ) -> None:
-        self._memory, self._outlook, self._checks, self._search = memory, outlook, checks, search
+        self._memory = memory
+        self._run = run
+        self._replanner = replanner
+        self._evidence = evidence
+        self._search = search
         self.sought: list[Selector] = []
         """What the latest search was for."""
 
-    def next_steps(self, solution: StagedPlan, *, confirming: bool) -> list[PlanStep] | None:
-        """The next steps, or none if there is nothing left to find out.
+    def next_steps(self, staged: StagedPlan) -> list[PlanStep] | None:
+        """The next steps for a plan's stage, or none if there is nothing left to find out.
 
         The list is empty if something was settled without a step, so that a new plan is due.
         """
-        stage, plan = solution.stage, self._outlook.empty_plan()
-        plan.respect(stage.conditions)
-        if solution.lost:
-            self.sought = list(dict.fromkeys(stage.chosen[node_id] for node_id in solution.lost))
-            self._look_for_lost(solution, plan)
+        stage, plan = staged.stage, self._replanner.new_plan()
+        plan.protect(stage.conditions)
+        if staged.lost:
+            self.sought = selectors_of(staged.lost, stage)
+            self._seek_lost(staged, plan)
             return plan.steps
-        steps = self._checks.confirm(plan, stage) if confirming else None
-        if steps is not None or not stage.sweeps:
-            return steps
+        if not staged.work:  # Otherwise the work is only waiting for a sweep, and will be evidence.
+            steps = self._evidence.confirm(plan, stage)
+            if steps is not None:
+                return steps
+        if not stage.sweeps:
+            return None
         self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
-        self._search.sweep(plan, stage.sweeps, self._outlook.candidates(plan.scene))
-        if not plan.steps and self._may_notice_furniture():
-            plan.perform(act(Verb.GOTO, plan.scene.agent_at))
+        self._search.sweep(plan, stage.sweeps, self._replanner.candidates(plan.scene))
+        if not plan.steps:
+            self._try_a_survey(plan)
         return plan.steps or None
 
-    def _may_notice_furniture(self) -> bool:
-        """Until it has driven once, it is not known whether the robot reports what a room holds."""
-        return not self._outlook.has_started and not self._memory.surveyed
+    def relevance_test(self, steps: list[PlanStep]) -> Callable[[Node], bool] | None:
+        """For a tour of several looks, a test of whether a node may be what is sought.
 
-    def what_matters(self, steps: list[PlanStep]) -> Callable[[Node], bool] | None:
-        """For a tour of several looks, a test of whether a node may be what is sought."""
+        Such a tour goes on past any other surprise, since planning it again would take long.
+        """
         if sum(step.action.verb is Verb.DISCOVER for step in steps) < 2:
             return None
-        names = tuple(name for selector in self.sought for name in selector.names)
-        known, domain = self._outlook.candidates().ids(Selector(names)), self._memory.scene.domain
-        return lambda node: node.id in known or any(domain.covers(name, node) for name in names)
+        names: list[str] = []
+        for selector in self.sought:
+            names += selector.names
+        known = self._replanner.candidates().ids(Selector(tuple(names)))
+        domain = self._memory.scene.domain
+
+        def may_be_sought(node: Node) -> bool:
+            return node.id in known or any(domain.covers(name, node) for name in names)
+
+        return may_be_sought
 
     def is_cut_off(self, stage: GoalStage) -> bool:
         """Whether there is no way to something that a stage still needs a look at."""
-        reachable = Affordances(self._memory.scene).reachable
-        in_doubt = [doubt.node_id for doubt in doubts(self._memory, stage)]
-        in_doubt += self._memory.scene.places if stage.sweeps else ()
-        return not all(map(reachable, in_doubt))
+        scene = self._memory.scene
+        to_see = [fact.node_id for fact in unconfirmed_facts(self._memory, stage)]
+        if stage.sweeps:
+            to_see += scene.places
+        return not all(map(Affordances(scene).reachable, to_see))
 
-    def drive_to_a_new_way(self) -> list[PlanStep]:
-        """Where a way has proved shut, another may have opened. Empty if no room is left to try."""
-        if not any(shut_ways(self._memory)):
+    def seek_another_way(self) -> list[PlanStep]:
+        """Where a way has proved shut, another may have opened. This gives a drive to find out.
+
+        The list is empty if no way has proved shut, or no room is left to try.
+        """
+        if not ways_found_shut(self._memory):
             return []
-        plan = self._outlook.empty_plan()
+        plan = self._replanner.new_plan()
         with suppress(SearchStoppedError, NoPlanError):
             if self._search.find_a_way(plan):
                 return plan.steps
         return []
 
-    def _look_for_lost(self, solution: StagedPlan, plan: PlanBuilder) -> None:
-        """Furniture and people come first, as they may have the rest with them."""
-        scene, search, progress = plan.scene, self._search, self._outlook.progress
-        for root in (scene.root(node_id) for node_id in solution.lost if node_id in scene):
+    def _seek_lost(self, staged: StagedPlan, plan: PlanBuilder) -> None:
+        """Add the next steps of the search for what a stage lacks, or record that it has failed."""
+        scene, search = plan.scene, self._search
+        for node_id in staged.lost:  # Furniture and people come first: they may have the rest.
+            if node_id not in scene:
+                continue
+            root = scene.root(node_id)
             if root.kind is not Kind.OBJECT and root.id not in search.gone:
                 if not search.find_in_rooms(plan, root.id):
                     search.gone.append(root.id)
                 return
-        lost = (node_id for node_id in solution.lost if node_id not in search.gone)
-        things = list(dict.fromkeys(solution.stage.chosen[node_id] for node_id in lost))
-        if search.find(plan, things, self._outlook.candidates(scene)):
+        objects = [node_id for node_id in staged.lost if node_id not in search.gone]
+        sought = selectors_of(objects, staged.stage)
+        if search.find(plan, sought, self._replanner.candidates(scene)):
             return
-        if any(shut_ways(self._memory)) and search.find_a_way(plan):
+        if ways_found_shut(self._memory) and search.find_a_way(plan):
             return
-        if self._may_notice_furniture():
-            plan.perform(act(Verb.GOTO, scene.agent_at))
-        elif not progress.widen_names():
-            progress.exhausted.update(self.sought)
+        if self._try_a_survey(plan) or self._run.widen_names():
+            return
+        self._run.exhausted.update(self.sought)
+
+    def _try_a_survey(self, plan: PlanBuilder) -> bool:
+        """Add a drive on the spot, if it is not yet known whether this robot surveys rooms."""
+        if self._run.has_acted or self._memory.surveyed:
+            return False
+        plan.perform(act(Verb.GOTO, plan.scene.agent_at))
+        return True
+
+
+def selectors_of(node_ids: Iterable[str], stage: GoalStage) -> list[Selector]:
+    """The selectors that some of a stage's nodes were chosen for, without repeats."""
+    return list(dict.fromkeys(stage.chosen[node_id] for node_id in node_ids))

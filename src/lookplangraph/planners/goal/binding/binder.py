@@ -1,22 +1,21 @@
-"""Grounds a goal: chooses the nodes for its names, and among its alternatives, cheapest first."""
+"""A backtracking search for the nodes that a goal's variables stand for, the cheapest first."""
 
+import heapq
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from operator import attrgetter
 
 from lookplangraph.planners.goal.binding import quantifiers
-from lookplangraph.planners.goal.binding.backtracking import (
-    Backtracking,
-    Choice,
-    Drafts,
-    cheapest,
-)
 from lookplangraph.planners.goal.binding.candidates import Candidates
-from lookplangraph.planners.goal.binding.cost_estimate import IMAGINED, CostEstimator
-from lookplangraph.planners.goal.binding.draft import Chosen, PartialBinding
+from lookplangraph.planners.goal.binding.cost_estimate import (
+    NOT_IN_MEMORY,
+    ChosenNode,
+    CostEstimator,
+    PartialBinding,
+)
 from lookplangraph.planners.goal.conditions import Condition, Sweep
 from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.run_state import RunState
@@ -26,273 +25,319 @@ from lookplangraph.scene.formulas.tree import Selector
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.goals.judge import NOTHING, Binding, Judge
 
+MAX_BACKTRACKS = 1_000
+"""Ends the search on a goal that is built as a puzzle, in about a second."""
 SHORTLIST = 12
 """How many of a name's nodes are compared at a time, nearest first. It keeps a full shelf cheap."""
 TOO_FEW = "There are too few"
-"""How the reason begins when a count cannot be made up."""
+"""How the reason for a failure begins when a count cannot be made up."""
 
-
-class Start(NamedTuple):
-    """What makes one start of the search differ from another."""
-
-    turn: int = 0
-    """Rotates the parts of each conjunction, for when early choices block later ones."""
-    last_first: bool = False
-    """Takes alternatives from the last, cheapest or not: a dear one may serve several parts."""
-
-
-FIRST_START = Start()
+Extensions = Iterator[PartialBinding]
+"""The ways to extend a partial binding, the cheapest first. Each is made when it is asked for."""
+Choice = Callable[[PartialBinding], Extensions]
 
 
 @dataclass
-class _Seat:
-    """A name that one node must be chosen for."""
+class _Slot:
+    """A variable for which one node is to be chosen."""
 
     role: logic.Some
-    binding: Binding
-    token: object
-    """Seats that share a token get different nodes."""
-    may_imagine: bool = False
+    scope: Binding
+    """The nodes of the variables that are already bound."""
+    group: object
+    """Slots of one group get different nodes."""
+    allows_placeholder: bool = False
     must_be_seen: bool = True
     rankings: dict[str, list[str]] = field(default_factory=dict)
-    """The order in which to try the nodes, for each site that the agent may start from."""
+    """The order in which to try the nodes, for each site that the robot may start from."""
 
-    def filled_by(self, node_id: str) -> Binding:
-        """The binding under which the role's body is judged, with this node in the seat."""
-        return {**self.binding, self.role.variable: node_id}
+    def scope_with(self, node_id: str) -> Binding:
+        """The scope of the role's body, once this node fills the slot."""
+        return {**self.scope, self.role.variable: node_id}
 
 
 class GoalBinder:
-    """A lazy backtracking search. Each method yields the ways to extend a draft.
+    """Finds the bindings of a goal by lazy depth-first search, with a limit on backtracking.
 
-    With `imagine`, a name may stand for an object that memory lacks; it is added to the scene.
+    There is a method for each kind of formula. It takes the `scope`, which has the nodes of the
+    variables bound around the formula, the key of the `stage` that the formula belongs to, and the
+    partial binding `so_far`. It yields the ways to extend that so that the formula holds.
+
+    When it is `optimistic`, a name may stand for an object that memory lacks, and a placeholder is
+    added to the scene. The other two options vary the order, for a restart. `rotation` rotates the
+    parts of each conjunction, since early choices may block later ones. `last_first` takes the last
+    of some alternatives first whatever it costs, since a dear one may serve several parts.
     """
 
     def __init__(
         self,
         estimator: CostEstimator,
         candidates: Candidates,
-        progress: RunState | None = None,
-        imagine: bool = False,
-        start: Start = FIRST_START,
+        run: RunState | None = None,
+        *,
+        optimistic: bool = False,
+        rotation: int = 0,
+        last_first: bool = False,
     ) -> None:
-        self._estimator, self._affordances = estimator, estimator.affordances
-        self._scene = self._affordances.scene
-        self._candidates, self._progress, self._imagine = candidates, progress, imagine
+        self._estimator = estimator
+        self._candidates = candidates
+        self._run = run
+        self._optimistic = optimistic
+        self._rotation = rotation
+        self._last_first = last_first
+        self._scene = estimator.affordances.scene
         self._judge = Judge([self._scene], candidates)
-        self._start, self._backtracking = start, Backtracking()
+        self._backtracks = 0
         self.reason = ""
-        """Why the first choice that failed did."""
+        """The reason for the first failure, which is told if no binding is found."""
 
     @property
-    def cut_short(self) -> bool:
+    def hit_limit(self) -> bool:
         """Whether the search gave up before it had tried every choice."""
-        return self._backtracking.cut_short
+        return self._backtracks > MAX_BACKTRACKS
 
-    def drafts(self, formula: Formula) -> Drafts:
-        """The groundings of a goal, roughly the cheapest first. Each is made when asked for."""
+    def bindings(self, formula: Formula) -> Extensions:
+        """The complete bindings of a goal, roughly the cheapest first."""
         return self._expand(formula, {}, None, PartialBinding(0.0, self._scene.agent_at))
 
     def _expand(
-        self, formula: Formula, binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
+        self, formula: Formula, scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
         match formula:
             case logic.Literal():
-                return self._literal(formula, binding, stage, draft)
+                return self._literal(formula, scope, stage, so_far)
             case logic.Differ():
-                return iter([draft] if self._judge.holds(formula, binding) else [])
+                return iter([so_far] if self._judge.holds(formula, scope) else [])
             case logic.AllOf(parts):
-                return self._together([(part, binding) for part in parts], stage, draft)
+                return self._all_of([(part, scope) for part in parts], stage, so_far)
             case logic.OneOf(parts):
-                ways = [self._expand(part, binding, stage, draft) for part in parts]
-                return chain(*ways[::-1]) if self._start.last_first else cheapest(ways)
+                ways = [self._expand(part, scope, stage, so_far) for part in parts]
+                return chain(*reversed(ways)) if self._last_first else _cheapest_first(ways)
             case logic.Once():
-                return self._once(formula, binding, draft)
+                return self._once(formula, scope, so_far)
             case logic.Some():
-                return self._fill((formula,), binding, stage, draft)
+                return self._some((formula,), scope, stage, so_far)
             case logic.Apart(roles):
-                return self._fill(roles, binding, stage, draft)
+                return self._some(roles, scope, stage, so_far)
             case logic.Every():
-                return self._every(formula, binding, stage, draft)
+                return self._every(formula, scope, stage, so_far)
             case logic.Pairs():
-                return self._pairs(formula, binding, stage, draft)
+                return self._pairs(formula, scope, stage, so_far)
 
     def _literal(
-        self, literal: logic.Literal, binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
-        ids = tuple(binding[variable] for variable in literal.variables)
+        self, literal: logic.Literal, scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        ids = tuple(scope[variable] for variable in literal.variables)
         if NOTHING in ids:
             if not literal.positive:
-                yield draft
+                yield so_far
             return
-        for way in Condition(literal.predicate, ids, literal.positive).plain_ways(self._scene):
+        fact = Condition(literal.predicate, ids, literal.positive)
+        for conditions in fact.alternatives(self._scene):
+            extended = so_far
             try:
-                extended = draft
-                for condition in way:
+                for condition in conditions:
                     extended = self._estimator.add(extended, stage, condition)
-                    for user in set(condition.ids).difference(ids):
-                        extended = self._relying(extended, stage, user, Selector((user,)))
+                    for recipient in set(condition.ids).difference(ids):  # Of a delivery.
+                        selector = Selector((recipient,))
+                        extended = self._relying_on(recipient, selector, stage, extended)
             except NoPlanError as error:
-                self._fail(str(error))
+                self._note_failure(str(error))
             else:
                 yield extended
 
-    def _once(self, once: logic.Once, binding: Binding, draft: PartialBinding) -> Drafts:
-        """A stage that was passed stays so, unless one of its `all` has since gained a member."""
-        used = logic.mentioned(once)
-        nodes = tuple(node for variable, node in binding.items() if variable in used)
-        sizes = (
-            len(self._candidates.existing(selector)) for selector in quantifiers.universal(once)
-        )
-        key = (id(once), nodes, *sizes)
-        if key in draft.earlier or (self._progress and key in self._progress.passed):
-            yield draft
-            return
-        for extended in self._expand(once.body, binding, key, draft):
-            yield extended._replace(earlier=(*extended.earlier, key)).paying(1)
+    def _all_of(
+        self, parts: Sequence[tuple[Formula, Binding]], stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        """Alternatives go last. What already holds goes early, so that it keeps its objects."""
 
-    def _fill(
-        self, roles: Sequence[logic.Some], binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
+        def order(part: tuple[Formula, Binding]) -> tuple[bool, ...]:
+            formula, scope = part
+            if isinstance(formula, logic.Literal | logic.Differ | logic.Once):
+                return ()
+            return logic.has_alternatives(formula), not self._judge.holds(formula, scope)
+
+        choices = [partial(self._expand, *part, stage) for part in sorted(parts, key=order)]
+        first = self._rotation % max(len(choices), 1)
+        return self._backtrack(choices[first:] + choices[:first], so_far)
+
+    def _once(self, once: logic.Once, scope: Binding, so_far: PartialBinding) -> Extensions:
+        """An earlier stage. Once passed it stays so, unless one of its `all` gains a member."""
+        mentioned = logic.mentioned(once)
+        nodes = tuple(node for variable, node in scope.items() if variable in mentioned)
+        sizes = [len(self._candidates.existing(each)) for each in quantifiers.universal(once)]
+        key = (id(once), nodes, *sizes)
+        if key in so_far.earlier_stages or (self._run and key in self._run.passed_stages):
+            yield so_far
+            return
+        for extended in self._expand(once.body, scope, key, so_far):
+            yield extended._replace(earlier_stages=(*extended.earlier_stages, key)).costing(1)
+
+    def _some(
+        self, roles: Sequence[logic.Some], scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        """Choose as many nodes as each role counts, and no node twice."""
         for role in roles:
-            if role.count > 1 and not self._has_enough(role, binding, stage, draft):
-                return self._find_more(role, binding, stage, draft)
+            if role.count > 1 and not self._has_enough(role, scope, stage, so_far):
+                return self._count_on_finding(role, scope, stage, so_far)
         if len(roles) > 1:
-            roles = sorted(roles, key=lambda role: not self._judge.holds(role, binding))
-        token = object()
-        picks: list[Choice] = []
+            roles = sorted(roles, key=lambda role: not self._judge.holds(role, scope))
+        group = object()
+        choices: list[Choice] = []
         for role in roles:
-            seat = _Seat(role, binding, token, may_imagine=self._imagine)
-            picks += [partial(self._pick, seat, stage)] * role.count
-        return self._backtracking.in_turn(picks, draft)
+            slot = _Slot(role, scope, group, allows_placeholder=self._optimistic)
+            choices += [partial(self._fill, slot, stage)] * role.count
+        return self._backtrack(choices, so_far)
 
     def _has_enough(
-        self, role: logic.Some, binding: Binding, stage: Hashable, draft: PartialBinding
+        self, role: logic.Some, scope: Binding, stage: Hashable, so_far: PartialBinding
     ) -> bool:
-        """Whether as many nodes as a count asks for could fill it, each taken alone."""
+        """Whether as many nodes as a role counts could fill it, each taken alone."""
         known = self._candidates.existing(role.selector)
         if len(known) < role.count:
             return role.optional
-        cases = ({**binding, role.variable: node_id} for node_id in known)
-        workable = (c for c in cases if any(self._expand(role.body, c, stage, draft)))
-        return len(list(islice(workable, role.count))) == role.count
+        workable = 0
+        for node_id in known:
+            if any(self._expand(role.body, {**scope, role.variable: node_id}, stage, so_far)):
+                workable += 1
+                if workable == role.count:
+                    return True
+        return False
 
-    def _find_more(
-        self, role: logic.Some, binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
-        """A count is made up before any of it is moved, so one stand-in does for all it lacks."""
-        stand_in = self._candidates.imagine(role.selector) if self._imagine else None
-        if stand_in:
-            draft = self._relying(draft, stage, stand_in, role.selector).paying(IMAGINED)
-            yield from self._expand(role.body, {**binding, role.variable: stand_in}, stage, draft)
-        else:
-            self._fail(f"{TOO_FEW} {noun(role.selector, plural=True)}.")
+    def _count_on_finding(
+        self, role: logic.Some, scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        """For a count that memory cannot make up. All are found before any is moved.
+
+        So one placeholder is enough, however many are lacking.
+        """
+        placeholder = self._candidates.add_placeholder(role.selector) if self._optimistic else None
+        if placeholder is None:
+            self._note_failure(f"{TOO_FEW} {noun(role.selector, plural=True)}.")
+            return
+        so_far = self._relying_on(placeholder, role.selector, stage, so_far).costing(NOT_IN_MEMORY)
+        yield from self._expand(role.body, {**scope, role.variable: placeholder}, stage, so_far)
 
     def _every(
-        self, every: logic.Every, binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
+        self, every: logic.Every, scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        """Meet the body for each known member, and require a sweep for any others."""
         candidates = self._candidates
         members = candidates.existing(every.selector)
-        if self._progress:
-            members = list(
-                dict.fromkeys([*members, *quantifiers.said_to_comply(every, candidates)])
-            )
-        within = quantifiers.suspects(every, binding, candidates)
+        if self._run:
+            members += quantifiers.said_to_comply(every, candidates)
+            members = list(dict.fromkeys(members))
+        within = quantifiers.where_members_matter(every, scope, candidates)
         for sweep in quantifiers.sweeps(every, members, within, candidates):
-            draft = draft.noting(stage, sweep)
+            so_far = so_far.requiring(stage, sweep)
         if every.spare:
             role = logic.Some(every.variable, every.selector, every.body)
-            seat = _Seat(role, binding, object(), must_be_seen=within is None)
-            picks = [partial(self._pick, seat, stage)] * (len(members) - every.spare)
-            return self._backtracking.in_turn(picks, draft)
-        lacking = quantifiers.too_few_to_share(every, members, candidates)
-        if lacking:
-            return self._find_more(lacking, {**binding, every.variable: members[0]}, stage, draft)
+            slot = _Slot(role, scope, object(), must_be_seen=within is None)
+            choices = [partial(self._fill, slot, stage)] * (len(members) - every.spare)
+            return self._backtrack(choices, so_far)
+        if scarce := quantifiers.too_few_to_share(every, members, candidates):
+            first_scope = {**scope, every.variable: members[0]}
+            return self._count_on_finding(scarce, first_scope, stage, so_far)
         if within is None:
             for member in members:
-                draft = self._relying(draft, stage, member, every.selector)
-        cases = [(every.body, {**binding, every.variable: member}) for member in members]
-        return self._together(cases, stage, draft)
+                so_far = self._relying_on(member, every.selector, stage, so_far)
+        parts = [(every.body, {**scope, every.variable: member}) for member in members]
+        return self._all_of(parts, stage, so_far)
 
     def _pairs(
-        self, pairs: logic.Pairs, binding: Binding, stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
-        """Each member of the smaller side is given a partner of its own."""
+        self, pairs: logic.Pairs, scope: Binding, stage: Hashable, so_far: PartialBinding
+    ) -> Extensions:
+        """Give each member of the smaller side a partner of its own from the larger side."""
         sides = list(zip(pairs.variables, pairs.selectors, strict=True))
         sides.sort(key=lambda side: len(self._candidates.existing(side[1])))
-        (lead, leaders), partner = sides
-        for selector in pairs.selectors:
-            draft = draft.noting(stage, Sweep(selector, demands_members=True))
-        role = logic.Some(*partner, logic.all_of([logic.Differ(pairs.variables), pairs.body]))
-        cases = [{**binding, lead: member} for member in self._candidates.existing(leaders)]
-        for case in cases:
-            draft = self._relying(draft, stage, case[lead], leaders)
-        cases.sort(key=lambda case: not self._judge.holds(role, case))
-        token = object()
-        picks = [partial(self._pick, _Seat(role, case, token), stage) for case in cases]
-        return self._backtracking.in_turn(picks, draft)
+        (variable, selector), larger_side = sides
+        for each in pairs.selectors:
+            so_far = so_far.requiring(stage, Sweep(each, demands_members=True))
+        scopes = []
+        for member in self._candidates.existing(selector):
+            so_far = self._relying_on(member, selector, stage, so_far)
+            scopes.append({**scope, variable: member})
+        body = logic.all_of([logic.Differ(pairs.variables), pairs.body])
+        partner = logic.Some(*larger_side, body)
+        scopes.sort(key=lambda each: not self._judge.holds(partner, each))
+        group = object()
+        choices = [partial(self._fill, _Slot(partner, each, group), stage) for each in scopes]
+        return self._backtrack(choices, so_far)
 
-    def _pick(self, seat: _Seat, stage: Hashable, draft: PartialBinding) -> Drafts:
-        """Choose one node for a seat, among those that no seat with its token has claimed."""
-        role = seat.role
+    def _fill(self, slot: _Slot, stage: Hashable, so_far: PartialBinding) -> Extensions:
+        """Choose one node for a slot, among those that no slot of its group has taken."""
+        role = slot.role
 
-        def having(node_id: str) -> Drafts:
-            claimed = draft._replace(claims=draft.claims.insert((seat.token, node_id)))
-            if seat.must_be_seen:
-                claimed = self._relying(claimed, stage, node_id, role.selector)
-            return self._expand(role.body, seat.filled_by(node_id), stage, claimed)
+        def filled_with(node_id: str) -> Extensions:
+            extended = so_far._replace(taken=so_far.taken.insert((slot.group, node_id)))
+            if slot.must_be_seen:
+                extended = self._relying_on(node_id, role.selector, stage, extended)
+            return self._expand(role.body, slot.scope_with(node_id), stage, extended)
 
-        if self.cut_short:
+        if self.hit_limit:
             return
-        ranked = self._ranked(seat, draft.site)
-        free = (node_id for node_id in ranked if (seat.token, node_id) not in draft.claims)
+        ranked = self._ranked(slot, so_far.site)
+        free = (node_id for node_id in ranked if (slot.group, node_id) not in so_far.taken)
         any_free = False
         while shortlist := list(islice(free, SHORTLIST)):
             any_free = True
-            yield from cheapest(map(having, shortlist))
+            yield from _cheapest_first(map(filled_with, shortlist))
         if role.optional and not any_free:
-            yield from self._expand(role.body, seat.filled_by(NOTHING), stage, draft)
-        stand_in = self._candidates.imagine(role.selector) if seat.may_imagine else None
-        if stand_in:
-            yield from (extended.paying(IMAGINED) for extended in having(stand_in))
+            yield from self._expand(role.body, slot.scope_with(NOTHING), stage, so_far)
+        placeholder = slot.allows_placeholder and self._candidates.add_placeholder(role.selector)
+        if placeholder:
+            for extended in filled_with(placeholder):
+                yield extended.costing(NOT_IN_MEMORY)
         elif not any_free:
-            self._fail(f"There is no {'other ' if ranked else ''}{noun(role.selector)}.")
+            no = "no other" if ranked else "no"
+            self._note_failure(f"There is {no} {noun(role.selector)}.")
 
-    def _ranked(self, seat: _Seat, start: str) -> list[str]:
-        """A seat's nodes: first those that need no work, then the nearest."""
+    def _ranked(self, slot: _Slot, start: str) -> list[str]:
+        """A slot's nodes. Among many, those that need no work come first, and then the nearest."""
 
-        def promise(node_id: str) -> tuple[bool, float]:
-            met = self._judge.holds(seat.role.body, seat.filled_by(node_id))
+        def rank(node_id: str) -> tuple[bool, float]:
+            needs_work = not self._judge.holds(slot.role.body, slot.scope_with(node_id))
             site = self._scene.site(node_id)
-            return not met, self._affordances.travel.metres(start, site) if site else math.inf
+            if site is None:
+                return needs_work, math.inf
+            return needs_work, self._estimator.affordances.travel.metres(start, site)
 
-        if start not in seat.rankings:
-            known = self._candidates.existing(seat.role.selector)
-            seat.rankings[start] = sorted(known, key=promise) if len(known) > SHORTLIST else known
-        return seat.rankings[start]
+        if start not in slot.rankings:
+            known = self._candidates.existing(slot.role.selector)
+            if len(known) > SHORTLIST:
+                known.sort(key=rank)
+            slot.rankings[start] = known
+        return slot.rankings[start]
 
-    def _fail(self, reason: str) -> None:
+    def _relying_on(
+        self, node_id: str, selector: Selector, stage: Hashable, so_far: PartialBinding
+    ) -> PartialBinding:
+        """Record that a stage needs a node, at the risk that memory is wrong about it."""
+        if self._run is None:
+            return so_far
+        risk = self._estimator.risk(node_id, self._run.seen)
+        return so_far.requiring(stage, ChosenNode(node_id, selector)).costing(risk)
+
+    def _backtrack(self, choices: Sequence[Choice], start: PartialBinding) -> Extensions:
+        """Make each choice after the one before, and go back when one has no way left."""
+        stack = [iter([start])]
+        while stack:
+            extended = next(stack[-1], None)
+            if extended is None:
+                stack.pop()
+                if len(stack) > 1:
+                    self._backtracks += 1
+                if self.hit_limit:
+                    return
+            elif len(stack) > len(choices):
+                yield extended
+            else:
+                stack.append(choices[len(stack) - 1](extended))
+
+    def _note_failure(self, reason: str) -> None:
         self.reason = self.reason or reason
 
-    def _relying(
-        self, draft: PartialBinding, stage: Hashable, node_id: str, selector: Selector
-    ) -> PartialBinding:
-        if self._progress is None:
-            return draft
-        risk = self._estimator.risk(node_id, self._progress.seen)
-        return draft.noting(stage, Chosen(node_id, selector)).paying(risk)
 
-    def _together(
-        self, cases: Sequence[tuple[Formula, Binding]], stage: Hashable, draft: PartialBinding
-    ) -> Drafts:
-        """Alternatives go last. What already holds goes early, so that it keeps its objects."""
-
-        def order(case: tuple[Formula, Binding]) -> tuple[bool, ...]:
-            formula, binding = case
-            if isinstance(formula, logic.Literal | logic.Differ | logic.Once):
-                return ()
-            return logic.has_alternatives(formula), not self._judge.holds(formula, binding)
-
-        choices = [partial(self._expand, *case, stage) for case in sorted(cases, key=order)]
-        first = self._start.turn % max(len(choices), 1)
-        return self._backtracking.in_turn(choices[first:] + choices[:first], draft)
+def _cheapest_first(streams: Iterable[Extensions]) -> Extensions:
+    """Merge streams of bindings, each of which is in the order of cost."""
+    return iter(heapq.merge(*streams, key=attrgetter("cost")))

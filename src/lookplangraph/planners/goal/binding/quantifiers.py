@@ -1,4 +1,8 @@
-"""What an `all` asks beyond its known members: where to look for more, and who else counts."""
+"""What an `all` or a "none" asks beyond the members that memory knows.
+
+The map may lack a member, or have one in the wrong state. These functions read a universal
+quantifier, and say where the robot must look and which other nodes count.
+"""
 
 from collections.abc import Iterator
 
@@ -13,7 +17,10 @@ from lookplangraph.scene.simulator import VERB_FOR
 
 
 def said_to_comply(every: logic.Every, candidates: Candidates) -> list[str]:
-    """To shut all that are open is to have all shut, so those that the map calls shut count too."""
+    """For "shut all the doors that are open", the doors that memory calls shut already.
+
+    They count as members, so that each is checked to be shut. The same goes for switches.
+    """
     scene, body = candidates.scene, every.body
     if every.spare or not isinstance(body, logic.Literal) or body.variables != (every.variable,):
         return []
@@ -24,61 +31,70 @@ def said_to_comply(every: logic.Every, candidates: Candidates) -> list[str]:
     return [node_id for node_id in others if state in scene[node_id].states and scene.site(node_id)]
 
 
-def suspects(
-    every: logic.Every, binding: Binding, candidates: Candidates
+def where_members_matter(
+    every: logic.Every, scope: Binding, candidates: Candidates
 ) -> tuple[str, ...] | None:
-    """For "nothing is in X", the nodes to look in; none if a member anywhere would matter."""
-    body, inner = every.body, {}
+    """The nodes in which an unknown member would make the formula false.
+
+    For "no mug is in the sink", that is the sink. The result is none if a member anywhere would
+    matter, and empty if none could.
+    """
+    body = every.body
+    inner_selectors = {}
     while isinstance(body, logic.Every):
-        inner[body.variable], body = body.selector, body.body
+        inner_selectors[body.variable] = body.selector
+        body = body.body
     if not isinstance(body, logic.Literal) or body.positive:
         return None
+    if body.predicate is Predicate.HOLDING:
+        return ()
     if body.predicate not in PLACEMENTS:
-        return () if body.predicate is Predicate.HOLDING else None
-    item, target = body.variables
-    if target == every.variable:
-        return None if item in inner else ()
-    if target not in inner:
-        return (binding[target],) if binding[target] != NOTHING else ()
-    if candidates.may_be_more(inner[target]):
         return None
-    return tuple(candidates.existing(inner[target]))
+    item, target = body.variables
+    if target == every.variable:  # Nothing is to be on the members.
+        return None if item in inner_selectors else ()
+    if target in inner_selectors:  # The members are to be on none of some things.
+        if candidates.may_be_more(inner_selectors[target]):
+            return None
+        return tuple(candidates.existing(inner_selectors[target]))
+    if scope[target] == NOTHING:
+        return ()
+    return (scope[target],)
 
 
 def sweeps(
     every: logic.Every, members: list[str], within: tuple[str, ...] | None, candidates: Candidates
 ) -> Iterator[Sweep]:
-    """The looks that rule out a member which memory lacks, or has in the wrong state."""
+    """The searches that rule out a member which memory lacks, or has in the wrong state."""
     has_objects = any(candidates.scene[member].kind is Kind.OBJECT for member in members)
-    may_have_strayed = has_objects or candidates.may_be_more(every.selector)
-    if within is None or (within and may_have_strayed):
+    may_be_misplaced = has_objects or candidates.may_be_more(every.selector)
+    if within is None or (within and may_be_misplaced):
         demands_members = not every.spare and _asks_something_of(every.variable, every.body)
         yield Sweep(every.selector, within, demands_members)
-    furniture = candidates.furniture_by_state(every.selector)
-    if furniture:
+    if furniture := candidates.furniture_by_state(every.selector):
         yield Sweep(every.selector, furniture)
 
 
 def too_few_to_share(
     every: logic.Every, members: list[str], candidates: Candidates
 ) -> logic.Some | None:
-    """For "two candles in each basket", the candles, if there are too few to go round."""
+    """For "two candles in each basket", the role of the candles if there are too few for all."""
     role = every.body
     if not isinstance(role, logic.Some) or role.optional:
         return None
-    placed_in_each = any(
-        part.positive and part.variables == (role.variable, every.variable)
-        for part in logic.conjuncts(role.body)
-        if isinstance(part, logic.Literal)
-    )
-    if not placed_in_each or any(candidates.scene[m].kind is Kind.PLACE for m in members):
+    literals = [part for part in logic.conjuncts(role.body) if isinstance(part, logic.Literal)]
+    in_each = (role.variable, every.variable)
+    if not any(literal.positive and literal.variables == in_each for literal in literals):
         return None
-    enough = len(candidates.existing(role.selector)) >= role.count * len(members)
-    return None if enough else role
+    if any(candidates.scene[member].kind is Kind.PLACE for member in members):
+        return None
+    if len(candidates.existing(role.selector)) >= role.count * len(members):
+        return None
+    return role
 
 
 def universal(formula: Formula) -> Iterator[Selector]:
-    """The selectors all of whose nodes a formula speaks of."""
+    """The selectors that a formula quantifies over with `all` or `for pairs`."""
     if isinstance(formula, logic.Every):
         yield formula.selector
     if isinstance(formula, logic.Pairs):
@@ -88,7 +104,7 @@ def universal(formula: Formula) -> Iterator[Selector]:
 
 
 def _asks_something_of(variable: logic.Variable, body: Formula) -> bool:
-    """Whether a loop's body wants something for each member, as opposed to forbidding it."""
+    """Whether a quantifier's body wants something for each member, as opposed to forbidding it."""
     if isinstance(body, logic.Literal):
         return body.positive and variable in body.variables
     asks = [_asks_something_of(variable, part) for part in logic.inner(body)]

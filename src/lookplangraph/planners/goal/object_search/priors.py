@@ -1,211 +1,278 @@
-"""How likely a class of object is to be at each spot, before any look."""
+"""The prior probability that an object is at each piece of furniture, before any look.
+
+The prior is a mixture. It starts from a table of usual places, in which classes are sorted into
+*groups* such as "cutlery". Each further source of knowledge then takes a fixed share of it.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.usual_places import GROUPS, NOT_OWNERS, group_of, room_types
+from lookplangraph.knowledge.usual_places import GROUP_OF, GROUPS, NOT_OWNERS, group_of, room_types
 from lookplangraph.knowledge.words import singular
 from lookplangraph.memory import Memory
+from lookplangraph.models.base import Message, Model, Request
 from lookplangraph.planners.goal.binding.candidates import Candidates
-from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.goals import Like, Selector
-from lookplangraph.scene.names import slug
+from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Ability, Kind, Node
 
+# Weights within the table of usual places, in which a group's usual places have 1.
 UNUSUAL_ROOM, UNKNOWN_ROOM, UNLISTED_FURNITURE = 0.04, 0.3, 1 / 12
-"""Weights for what a group's entry in the table does not list. Its usual places have 1."""
-AS_THE_SITE_SAYS = 0.8
-"""The share of belief for where the site says that a class is kept."""
+"""The weights of what a group's entry does not list."""
+SURFACE, CUPBOARD, APPLIANCE, FITTING = 1.0, 0.5, 0.2, 0.01
+"""The weight of each sort of furniture for a thing of which nothing is known."""
 CROWDING = 0.7
 """Each of n like pieces in like rooms gets 1 / n ** CROWDING: ten desks are not ten times one."""
-OUT_OF_PLACE = 0.1
-"""The share of belief that ignores the table."""
-WITH_OWNER = 0.4
-"""The share for furniture with which a thing has a word in common, as Peter's mug and desk do."""
-IN_COMPANY = 0.3
-"""The share of belief for where this building keeps other things of the same group."""
-SAME_ROOM = 0.25
-"""The share of belief that a mislaid object is still in the room where the map had it."""
-AS_TOLD = 0.95
-"""The share for the room that someone has said a thing is in. It is searched first."""
-STAYS_PUT = 0.3
-"""For a thing with habits, the chance that it has not moved since it was last seen."""
-ENOUGH_HABITS = 5
-"""How many finds it takes before habit may outweigh the map."""
-SURFACE, CUPBOARD, APPLIANCE, FITTING = 1.0, 0.5, 0.2, 0.01
-"""How much each sort of furniture attracts a thing of which nothing is known."""
 
-Belief = dict[str, float]
+# The share of the prior that each source takes, in the order in which they are mixed in.
+OUT_OF_PLACE = 0.1
+"""For anywhere at all, whatever the table says."""
+WITH_ITS_GROUP = 0.3
+"""For where this building keeps other things of the same group."""
+AS_THE_SITE_SAYS = 0.8
+"""For where the site's file says that the class is kept."""
+WITH_OWNER = 0.4
+"""For furniture that has a word in common with the thing, as Peter's mug and desk do."""
+SAME_ROOM = 0.25
+"""For the room where the map had the thing."""
+STAYS_PUT = 0.3
+"""For where memory has the thing. It is also the chance that a thing with habits has not moved."""
+AS_TOLD = 0.95
+"""For the room that someone has said the thing is in, so that it is searched first."""
+
+ENOUGH_HABITS = 5
+"""How often a class must have been found before its habits may outweigh the map."""
+MIN_SIMILARITY = 0.5
+"""Embeddings always have a nearest word. Below this similarity, it is no better than chance."""
+
+Distribution = dict[str, float]
 """A probability for each asset."""
 
 
 class Priors:
-    """`guess` names the group of a class that the table lacks, or gives none."""
+    """Says where in the building an object that has not been seen is likely to be.
 
-    def __init__(self, memory: Memory, guess: Callable[[str], str | None]) -> None:
-        self._memory, self._scene, self._guess = memory, memory.scene, guess
+    `guess_group` is asked for the group of a class that the table lacks, and may give none.
+    """
+
+    def __init__(self, memory: Memory, guess_group: Callable[[str], str | None]) -> None:
+        self._memory = memory
+        self._scene = memory.scene
         self._classes = memory.scene.domain.classes
-        self._group_of = cache(partial(group_of, classes=self._classes))
-        self._groups: dict[str, str | None] = {}
-        self._common_sense: dict[str | None, Belief] = {}
-        self._marked: dict[str, set[str]] = {}
-        self._room_types: dict[str, set[str]] = {}
+        self._listed_group = cache(partial(group_of, classes=self._classes))
+        self._guess_group = cache(guess_group)
+        # The rest is worked out from the furniture, and again when that changes.
         self._furniture: tuple[str, ...] | None = None
+        self._usual_places: dict[str | None, Distribution] = {}
+        self._assets_by_word: dict[str, set[str]] = {}
+        self._room_types: dict[str, set[str]] = {}
 
-    def about(self, selector: Selector, candidates: Candidates) -> Belief:
-        """Where a match that has not been seen would be."""
-        scene, total = self._scene, defaultdict[str, float](float)
-        likes = (test for test in selector.filters if isinstance(test, Like) and not test.negated)
-        marks = [name for test in likes for name in test.names]
+    def about(self, selector: Selector, candidates: Candidates) -> Distribution:
+        """Where a match that has not been seen would be. Each of its names counts equally."""
+        self._index_furniture()
+        attributes: list[str] = []
+        for test in selector.filters:
+            if isinstance(test, Like) and not test.negated:
+                attributes += test.names
+        total: Distribution = defaultdict(float)
         for name in selector.names:
             known = candidates.ids(replace(selector, names=(name,)))
-            mislaid = [n for n in known if n not in self._memory.seen]
-            cls = scene[name].cls if name in scene else name
-            for asset, chance in self._belief(cls, mislaid, marks).items():
+            unseen = [node_id for node_id in known if node_id not in self._memory.seen]
+            cls = self._scene[name].cls if name in self._scene else name
+            for asset, chance in self._prior(cls, unseen, attributes).items():
                 total[asset] += chance / len(selector.names)
         return total
 
-    def outweighed(self) -> list[str]:
-        """The unseen objects that habit puts somewhere else more strongly than the map."""
+    def likelier_elsewhere(self) -> list[str]:
+        """The unseen objects whose habits put them somewhere else more strongly than the map."""
         if not self._memory.habits:
             return []
+        doubtful = []
+        for node in self._scene.objects():
+            habits = self._memory.habits.get(node.cls)
+            if node.id in self._memory.seen or not habits or habits.total() < ENOUGH_HABITS:
+                continue
+            if site := self._scene.site(node.id):
+                lead_of_favourite = (max(habits.values()) - habits[site]) / habits.total()
+                if (1 - STAYS_PUT) * lead_of_favourite > STAYS_PUT:
+                    doubtful.append(node.id)
+        return doubtful
 
-        def doubtful(node: Node) -> bool:
-            habits, site = self._memory.habits.get(node.cls), self._scene.site(node.id)
-            if site is None or not habits or habits.total() < ENOUGH_HABITS:
-                return False
-            lead = (max(habits.values()) - habits[site]) / habits.total()
-            return (1 - STAYS_PUT) * lead > STAYS_PUT
-
-        seen = self._memory.seen
-        return [n.id for n in self._scene.objects() if n.id not in seen and doubtful(n)]
-
-    def _belief(self, cls: str, mislaid: list[str], marks: list[str]) -> Belief:
-        """Common sense, shifted by owner, by habit and by where the map had the mislaid objects.
-
-        `marks` are attributes that the object has, its owner's name perhaps among them.
-        """
-        self._notice_furniture()
-        belief = self._usual(cls, mislaid)
-        marks = [*marks, *(text for node_id in mislaid for text in self._scene[node_id].attributes)]
-        belief = _mix(belief, self._owned(belief, marks), WITH_OWNER)
-        belief = self._near_the_mapped_spot(belief, mislaid)
+    def _prior(self, cls: str, unseen: list[str], attributes: list[str]) -> Distribution:
+        """The prior for one class. `unseen` has the objects of it that memory only knows of."""
+        group = self._group(cls)
+        if group not in self._usual_places:
+            self._usual_places[group] = self._from_table(group)
+        prior = self._usual_places[group]
+        prior = _mix(prior, self._where_group_is(group, unseen, prior), WITH_ITS_GROUP)
+        prior = _mix(prior, self._where_site_keeps(cls), AS_THE_SITE_SAYS)
+        prior = _mix(prior, self._with_owner(prior, unseen, attributes), WITH_OWNER)
+        prior = self._favour_mapped_rooms(prior, unseen)
         habits = self._habits(cls)
-        belief = _mix(belief, habits, habits.total() / (habits.total() + 1))
-        last_seen = Counter(filter(None, map(self._scene.site, mislaid)))
-        belief = _mix(belief, last_seen, STAYS_PUT)
-        rooms_told = {self._memory.rooms_told.get(node_id) for node_id in mislaid}
-        return _mix(belief, self._in_rooms(belief, rooms_told), AS_TOLD)
+        prior = _mix(prior, habits, habits.total() / (habits.total() + 1))
+        remembered = Counter(filter(None, map(self._scene.site, unseen)))
+        prior = _mix(prior, remembered, STAYS_PUT)
+        rooms_told = {self._memory.rooms_told.get(node_id) for node_id in unseen}
+        return _mix(prior, self._in_rooms(prior, rooms_told), AS_TOLD)
 
-    def _usual(self, cls: str, mislaid: list[str]) -> Belief:
-        """By the table, by where this building keeps similar things, and by the site's word."""
-        if cls not in self._groups:
-            known = self._group_of(cls)
-            self._groups[cls] = known if known or self._classes.kept(cls) else self._guess(cls)
-        group = self._groups[cls]
-        if group not in self._common_sense:
-            self._common_sense[group] = self._from_table(group)
-        belief = self._common_sense[group]
-        belief = _mix(belief, self._company(group, mislaid, belief), IN_COMPANY)
-        return _mix(belief, self._where_kept(cls), AS_THE_SITE_SAYS)
+    def _group(self, cls: str) -> str | None:
+        """A class's group. None is guessed if the site itself says where the class is kept."""
+        listed = self._listed_group(cls)
+        if listed or self._classes.kept(cls):
+            return listed
+        return self._guess_group(cls)
 
-    def _owned(self, belief: Belief, marks: list[str]) -> Belief:
-        owned = {asset for word in _words(marks) for asset in self._marked.get(word, ())}
-        return {asset: chance for asset, chance in belief.items() if asset in owned}
-
-    def _near_the_mapped_spot(self, belief: Belief, mislaid: list[str]) -> Belief:
-        """The mapped room gains belief, in so far as it is a usual room for the thing."""
-        mapped = self._memory.map
-        rooms = {mapped.place_of(node_id) for node_id in mislaid if node_id in mapped}
-        nearby = self._in_rooms(belief, rooms)
-        usualness = min(1.0, sum(nearby.values()) * len(self._scene.places))
-        return _mix(belief, nearby, SAME_ROOM * usualness)
-
-    def _in_rooms(self, belief: Belief, rooms: set[str | None]) -> Belief:
-        return {a: chance for a, chance in belief.items() if self._scene[a].parent in rooms}
-
-    def _company(self, group: str | None, mislaid: list[str], belief: Belief) -> Belief:
-        """One vote for each thing of a group: half to its asset, half spread over its room."""
-        scene, votes = self._scene, defaultdict[str, float](float)
-        kin = (n.id for n in scene.objects() if group and self._group_of(n.cls) == group)
-        sites = Counter(scene.root(node_id).id for node_id in kin if node_id not in mislaid)
-        for site, count in sites.items():
-            place = scene[site].parent
-            if scene[site].kind is Kind.ASSET and place:
-                room = [asset.id for asset in scene.children(place)]
-                total = sum(belief[asset] for asset in room)
-                votes[site] += count / 2
-                for asset in room:
-                    votes[asset] += count / 2 * belief[asset] / total
-        return votes
-
-    def _habits(self, cls: str) -> Counter[str]:
-        known = self._memory.habits
-        like = [cls] if cls in known else [k for k in known if self._classes.alike(k, cls)]
-        return sum((known[name] for name in like), Counter[str]())
-
-    def _where_kept(self, cls: str) -> Belief:
-        """The furniture that the site names for a class, by its class, its id or its room."""
-        scene, weights = self._scene, Belief()
-        for rank, name in enumerate(self._classes.kept(cls)):
-            for asset in map(scene.__getitem__, scene.assets):
-                named = (asset, scene[asset.parent or asset.id])
-                if any(n.id == name or self._classes.is_a(n.cls, name) for n in named):
-                    weights.setdefault(asset.id, 1 / (1 + rank))
-        return weights
-
-    def _from_table(self, group: str | None) -> Belief:
-        scene, usual = self._scene, GROUPS.get(group or "")
-        assets = [scene[asset] for asset in scene.assets]
-        like = {a.id: (a.cls, *sorted(self._room_types[a.parent or ""])) for a in assets}
-        crowd, weights = Counter(like.values()), {}
+    def _from_table(self, group: str | None) -> Distribution:
+        """The prior that the table of usual places gives a group in this building."""
+        assets = [self._scene[asset] for asset in self._scene.assets]
+        usual = GROUPS.get(group or "")
+        crowds = Counter(map(self._sort_of, assets))
+        weights, anywhere = {}, {}
         for asset in assets:
-            weight, room = self._default_weight(asset), 1.0
+            weight = anywhere[asset.id] = self._default_weight(asset)
             if usual:
                 weight = usual.at(asset.cls, self._classes) or weight * UNLISTED_FURNITURE
                 types = self._room_types[asset.parent or ""]
-                room = max((usual.rooms.get(t, UNUSUAL_ROOM) for t in types), default=UNKNOWN_ROOM)
-            weights[asset.id] = weight * room / crowd[like[asset.id]] ** CROWDING
-        anywhere = {asset.id: self._default_weight(asset) for asset in assets}
-        return _mix(_mix({}, weights, 1.0), anywhere, OUT_OF_PLACE)
+                room_weights = [usual.rooms.get(each, UNUSUAL_ROOM) for each in types]
+                weight *= max(room_weights, default=UNKNOWN_ROOM)
+            weights[asset.id] = weight / crowds[self._sort_of(asset)] ** CROWDING
+        normalised = _mix({}, weights, 1.0)
+        return _mix(normalised, anywhere, OUT_OF_PLACE)
 
-    def _notice_furniture(self) -> None:
+    def _sort_of(self, asset: Node) -> tuple[str, ...]:
+        """An asset's class and the types of its room, which is all that the table knows of it."""
+        return asset.cls, *sorted(self._room_types[asset.parent or ""])
+
+    def _default_weight(self, asset: Node) -> float:
+        is_fitting = self._classes.is_among(asset.cls, table("housekeeping")["seldom_laden"])
+        if is_fitting or not asset.can_carry:
+            return FITTING
+        if self._scene.domain.treatments_of(asset.can):
+            return APPLIANCE
+        return SURFACE if Ability.SUPPORT in asset.can else CUPBOARD
+
+    def _where_group_is(
+        self, group: str | None, unseen: list[str], prior: Distribution
+    ) -> Distribution:
+        """One vote for each other thing of a group: half to its asset, and half to its room."""
+        scene = self._scene
+        if group is None:
+            return {}
+        counts: Counter[str] = Counter()
+        for node in scene.objects():
+            if self._listed_group(node.cls) == group and node.id not in unseen:
+                counts[scene.root(node.id).id] += 1
+        votes: Distribution = defaultdict(float)
+        for site, count in counts.items():
+            room = scene[site].parent
+            if scene[site].kind is not Kind.ASSET or room is None:
+                continue
+            votes[site] += count / 2
+            neighbours = [asset.id for asset in scene.children(room)]
+            room_total = sum(prior[asset] for asset in neighbours)
+            for asset in neighbours:
+                votes[asset] += count / 2 * prior[asset] / room_total
+        return votes
+
+    def _where_site_keeps(self, cls: str) -> Distribution:
+        """The furniture that the site names by class, id or room. Earlier names weigh more."""
+        scene = self._scene
+        weights: Distribution = {}
+        for rank, name in enumerate(self._classes.kept(cls)):
+            for asset in scene.assets:
+                for node in (scene[asset], scene[scene[asset].parent or asset]):
+                    if node.id == name or self._classes.is_a(node.cls, name):
+                        weights.setdefault(asset, 1 / (1 + rank))
+        return weights
+
+    def _with_owner(
+        self, prior: Distribution, unseen: list[str], attributes: list[str]
+    ) -> Distribution:
+        """The part of a prior that is on furniture which shares a word with the thing."""
+        owner_words = _owner_words(attributes)
+        for node_id in unseen:
+            owner_words |= _owner_words(self._scene[node_id].attributes)
+        owned: set[str] = set()
+        for word in owner_words:
+            owned.update(self._assets_by_word.get(word, ()))
+        return {asset: chance for asset, chance in prior.items() if asset in owned}
+
+    def _favour_mapped_rooms(self, prior: Distribution, unseen: list[str]) -> Distribution:
+        """The room where the map had a thing gains, in so far as it is a usual room for it."""
+        mapped = self._memory.map
+        rooms = {mapped.place_of(node_id) for node_id in unseen if node_id in mapped}
+        nearby = self._in_rooms(prior, rooms)
+        usualness = min(1.0, sum(nearby.values()) * len(self._scene.places))
+        return _mix(prior, nearby, SAME_ROOM * usualness)
+
+    def _in_rooms(self, prior: Distribution, rooms: set[str | None]) -> Distribution:
+        scene = self._scene
+        return {asset: chance for asset, chance in prior.items() if scene[asset].parent in rooms}
+
+    def _habits(self, cls: str) -> Counter[str]:
+        """How often a class has been found at each asset, or else the classes that are like it."""
+        habits = self._memory.habits
+        if cls in habits:
+            return habits[cls]
+        finds: Counter[str] = Counter()
+        for other in habits:
+            if self._classes.alike(other, cls):
+                finds += habits[other]
+        return finds
+
+    def _index_furniture(self) -> None:
         """Start afresh from the table whenever furniture has been found, lost or moved."""
         scene = self._scene
         if scene.assets is self._furniture:
             return
-        self._furniture, self._common_sense = scene.assets, {}
-        self._marked = defaultdict(set)
-        for asset in map(scene.__getitem__, scene.assets):
-            room = scene[asset.parent or asset.id]
-            for word in _words([*asset.attributes, *room.attributes]):
-                self._marked[word].add(asset.id)
+        self._furniture = scene.assets
+        self._usual_places = {}
+        self._assets_by_word = defaultdict(set)
+        for asset in scene.assets:
+            room = scene[scene[asset].parent or asset]
+            for word in _owner_words([*scene[asset].attributes, *room.attributes]):
+                self._assets_by_word[word].add(asset)
         for place in scene.places:
             furniture = {asset.cls for asset in scene.children(place)}
             self._room_types[place] = room_types(f"{place}_{scene[place].cls}", furniture)
 
-    def _default_weight(self, asset: Node) -> float:
-        fittings = table("housekeeping")["seldom_laden"]
-        is_fitting = any(self._classes.is_a(asset.cls, cls) for cls in fittings)
-        if is_fitting or not asset.can & {Ability.SUPPORT, Ability.CONTAIN}:
-            return FITTING
-        if BUILT_IN.treatments_of(asset.can):
-            return APPLIANCE
-        return SURFACE if Ability.SUPPORT in asset.can else CUPBOARD
+
+def group_by_embedding(cls: str) -> str | None:
+    """Guess a class's group: that of the listed thing closest to it in meaning, if any is close."""
+    from lookplangraph.language.matcher import similarities
+
+    scores = similarities(cls, list(GROUP_OF))
+    score, group = max(zip(scores, GROUP_OF.values(), strict=True))
+    return group if score >= MIN_SIMILARITY else None
 
 
-def _words(texts: list[str]) -> set[str]:
-    said = {singular(word) for text in texts for word in slug(text).split("_")}
-    return said - NOT_OWNERS - {""}
+def group_by_model(model: Model, cls: str) -> str | None:
+    """Guess a class's group with one short call to a model. A reply that is no group gives none."""
+    question = (
+        f'Which of these is "{words(cls)[:60]}" usually kept with? Reply with the name alone.\n'
+        + ", ".join(GROUPS)
+    )
+    reply = model.complete(Request([Message("user", question)], 16, choices=list(GROUPS)))
+    return next((group for group in GROUPS if slug(group) == slug(reply.text)), None)
 
 
-def _mix(belief: Belief, weights: Mapping[str, float], share: float) -> Belief:
-    """Move a share of a belief to other weights, if there are any."""
+def _owner_words(attributes: Iterable[str]) -> set[str]:
+    """The words of some attributes that may name an owner."""
+    found: set[str] = set()
+    for attribute in attributes:
+        found.update(map(singular, slug(attribute).split("_")))
+    return found - NOT_OWNERS - {""}
+
+
+def _mix(prior: Distribution, weights: Mapping[str, float], share: float) -> Distribution:
+    """Move a share of a prior to other weights. Without any weights, the prior is unchanged."""
     total = sum(weights.values())
     if not total or not share:
-        return belief
-    assets = belief or weights
-    return {a: (1 - share) * belief.get(a, 0) + share * weights.get(a, 0) / total for a in assets}
+        return prior
+    return {
+        asset: (1 - share) * prior.get(asset, 0) + share * weights.get(asset, 0) / total
+        for asset in prior or weights
+    }

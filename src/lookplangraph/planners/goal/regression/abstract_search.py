@@ -1,7 +1,7 @@
-"""Which skills to use, in which order, if whatever can be done by hand is taken for granted.
+"""Finds which skills to use and in which order, taking for granted whatever can be done by hand.
 
-This is weighted A* over the conditions that only a skill can meet, each of which is one bit. Its
-heuristic is the cost of a relaxed plan: one in which no effect ever undoes a condition.
+This is a STRIPS problem over the conditions that only a skill can meet. It is solved by weighted A*
+with the FF heuristic, which is the cost of a *relaxed* plan: one in which effects undo nothing.
 """
 
 import heapq
@@ -26,15 +26,16 @@ ATTEMPTS = ((1.0, 300), (5.0, 20_000))
 """The heuristic's weight and the most states for each search: a careful one, then a greedy one."""
 
 Facts = int
-"""A set of conditions, as bits."""
+"""A set of conditions, with one bit for each. So `a & ~b` is the facts in `a` but not in `b`."""
 Subproblem = tuple[Condition, ...]
+"""A part of a goal that can be planned for without regard to the rest."""
 
 
 class AbstractPlan(NamedTuple):
     """The operators that a goal needs, and those that could be applied now."""
 
     operators: Sequence[Operator]
-    """In an order that works."""
+    """All of them, in an order that works."""
     ready: Sequence[Operator]
     """Those of them that could just as well come first."""
     alternatives: Sequence[Operator]
@@ -42,44 +43,47 @@ class AbstractPlan(NamedTuple):
 
 
 class AbstractPlanner:
-    """Finds abstract plans for the parts of one goal, and remembers them."""
+    """Finds abstract plans for the parts of one goal, and caches them."""
 
     def __init__(self, affordances: Affordances, goal: ConditionSet | None = None) -> None:
         self._goal = goal
         self._tables = [OperatorTable(affordances, goal, width) for width in WIDTHS]
-        self._problems: dict[tuple[OperatorTable, Subproblem], _Problem] = {}
+        self._problems: dict[tuple[OperatorTable, Subproblem], _StripsProblem] = {}
         self.table = self._tables[0]
 
     def plan(self, scene: Scene, conditions: Subproblem) -> AbstractPlan:
-        """A cheap plan from a scene, or `NoPlanError` with the need that cannot be met."""
+        """A cheap plan from a scene. Raises `NoPlanError` with the need that cannot be met."""
         for table in self._tables:
             if (table, conditions) not in self._problems:
-                self._problems[table, conditions] = _Problem(table, conditions)
+                self._problems[table, conditions] = _StripsProblem(table, conditions)
             problem = self._problems[table, conditions]
             facts = problem.facts(scene)
             if plan := problem.solve(facts):
                 return plan
-            if not table.narrowed:
-                raise problem.failure(facts)
-        raise PlanningLimitError(str(problem.failure(facts)))
+            if not table.is_incomplete:
+                raise NoPlanError(problem.why_unsolvable(facts))
+        raise PlanningLimitError(problem.why_unsolvable(facts))
 
     def operators_for(self, scene: Scene, condition: Condition) -> Sequence[Operator]:
         """The operators of a plan for one condition."""
         return self.plan(scene, (condition,)).operators
 
     def first_achievable(self, scene: Scene, operators: Iterable[Operator]) -> Operator:
-        """The first operator whose preconditions can be met, or `NoPlanError` about the first."""
+        """The first operator whose preconditions can be met.
+
+        If there is none, it raises `NoPlanError` with the reason for the first of them.
+        """
         failures = []
         for operator in operators:
-            needs = tuple(n for n in operator.preconditions if not self.table.is_primitive(n))
+            needs = tuple(self.table.abstract(operator.preconditions))
             try:
                 self.plan(scene, needs)
             except NoPlanError as error:
-                need = next(need for need in needs if not need.holds(scene))
-                is_traced = str(error).startswith(f"{operator} needs")
-                failures.append(
-                    error if is_traced else type(error)(f"{operator} needs {need}. {error}")
-                )
+                reason = str(error)
+                if not reason.startswith(f"{operator} needs"):
+                    unmet = next(need for need in needs if not need.holds(scene))
+                    reason = f"{operator} needs {unmet}. {reason}"
+                failures.append(type(error)(reason))
             else:
                 return operator
         raise failures[0]
@@ -91,175 +95,202 @@ class AbstractPlanner:
     @cached_property
     def _subproblem_of(self) -> dict[Condition, Subproblem]:
         """Two subjects belong together if one operator needs or changes something of both."""
-        table = self.table
-        abstract = [c for c in self._goal or () if not table.is_primitive(c)]
+        abstract = self.table.abstract(self._goal or ())
         coupling: nx.Graph[str] = nx.Graph()
         for condition in abstract:
             coupling.add_node(condition.subject)
-            for operator in table.relevant([condition]):
-                touched = (*operator.preconditions, *operator.effects)
-                others = (c.subject for c in touched if not table.is_primitive(c))
-                coupling.add_edges_from((condition.subject, other) for other in others)
-        component = {
-            n: i for i, nodes in enumerate(nx.connected_components(coupling)) for n in nodes
-        }
+            for operator in self.table.relevant([condition]):
+                for other in self.table.abstract((*operator.preconditions, *operator.effects)):
+                    coupling.add_edge(condition.subject, other.subject)
+        component_of: dict[str, int] = {}
+        for index, subjects in enumerate(nx.connected_components(coupling)):
+            component_of |= dict.fromkeys(subjects, index)
         members = defaultdict(list)
         for condition in abstract:
-            members[component[condition.subject]].append(condition)
-        return {c: part for part in map(tuple, members.values()) for c in part}
+            members[component_of[condition.subject]].append(condition)
+        subproblem_of: dict[Condition, Subproblem] = {}
+        for conditions in members.values():
+            subproblem_of |= dict.fromkeys(conditions, tuple(conditions))
+        return subproblem_of
 
 
-class _Transition(NamedTuple):
-    """An operator in the form that STRIPS gives it."""
+class _StripsOperator(NamedTuple):
+    """An operator with its preconditions, add effects and delete effects as sets of bits."""
 
     operator: Operator
-    needs: Facts
+    preconditions: Facts
     adds: Facts
     deletes: Facts
     cost: float
 
-    def is_applicable(self, facts: Facts) -> bool:
-        """Whether its preconditions are among some facts."""
-        return not self.needs & ~facts
+    def is_useful(self, facts: Facts) -> bool:
+        """Whether it is applicable in a state, and adds something that the state lacks."""
+        return not self.preconditions & ~facts and bool(self.adds & ~facts)
 
     def apply(self, facts: Facts) -> Facts:
-        """The facts after it."""
+        """The state after the operator."""
         return facts & ~self.deletes | self.adds
 
 
-_Path = tuple[_Transition, ...]
+_Path = tuple[_StripsOperator, ...]
 
 
-class _Problem:
-    """The search space of some conditions and of the operators that are relevant to them."""
+class _StripsProblem:
+    """The search space of some conditions, with the operators that are relevant to them."""
 
     def __init__(self, table: OperatorTable, goal: Subproblem) -> None:
         self._table = table
         operators = table.relevant(goal)
-        mentioned = [*goal, *(need for operator in operators for need in operator.preconditions)]
-        abstract = [c for c in dict.fromkeys(mentioned) if c in goal or not table.is_primitive(c)]
-        self._bits = {condition: 1 << index for index, condition in enumerate(abstract)}
+        conditions = list(goal)
+        for operator in operators:
+            conditions += table.abstract(operator.preconditions)
+        self._bits = {each: 1 << index for index, each in enumerate(dict.fromkeys(conditions))}
         self._goal = self._mask(goal)
-        self._transitions = sorted(map(self._transition, operators), key=lambda each: each.cost)
-        self._solutions: dict[Facts, AbstractPlan | None] = {}
+        self._operators = sorted(map(self._compile, operators), key=lambda each: each.cost)
+        self._plans: dict[Facts, AbstractPlan | None] = {}
         self._dead_end: Facts | None = None
+        """The latest state from which the search found the goal to be out of reach."""
 
     def facts(self, scene: Scene) -> Facts:
         """Which of the problem's conditions hold in a scene."""
         return self._mask(condition for condition in self._bits if condition.holds(scene))
 
     def solve(self, facts: Facts) -> AbstractPlan | None:
-        """None if there is provably no plan. Raises `PlanningLimitError` if that stays open."""
-        if facts not in self._solutions:
-            path = self._search(facts)
-            self._solutions[facts] = None if path is None else self._as_plan(facts, path)
-        return self._solutions[facts]
+        """A plan from a state, or none if there is provably none.
 
-    def failure(self, facts: Facts) -> NoPlanError:
-        """Why there is no plan: the precondition that stays unmet, traced back from the goal."""
-        is_used_up = math.isfinite(self._heuristic(facts))
-        if is_used_up:
+        Raises `PlanningLimitError` if the search is too large to tell.
+        """
+        if facts not in self._plans:
+            path = self._search(facts)
+            self._plans[facts] = None if path is None else self._as_plan(facts, path)
+        return self._plans[facts]
+
+    def why_unsolvable(self, facts: Facts) -> str:
+        """The precondition that stays unmet, with the chain of needs that leads to it."""
+        has_a_relaxed_plan = math.isfinite(self._ff_heuristic(facts))
+        if has_a_relaxed_plan:  # So delete effects are to blame. Explain a state that they lead to.
             if self._dead_end is None:
-                return NoPlanError("The skills that the goal needs undo one another's work.")
+                return "The skills that the goal needs undo one another's work."
             facts = self._dead_end
         reached, _ = self._relaxed_reachability(facts)
-        unmet = {condition for condition, bit in self._bits.items() if not bit & reached}
-        condition = next(c for c in self._bits if c in unmet and self._bits[c] & self._goal)
-        trail, visited = [], {condition}
+        unmet = [condition for condition, bit in self._bits.items() if not bit & reached]
+        condition = next(each for each in unmet if self._bits[each] & self._goal)
+        unmet_set, visited, chain = set(unmet), {condition}, []
         while achievers := self._table.achievers(condition):
-            operator = min(achievers, key=lambda each: len(unmet.intersection(each.preconditions)))
-            condition = next(need for need in operator.preconditions if need in unmet)
-            trail.append(f"{operator} needs {condition}")
+            operator = min(achievers, key=lambda each: len(unmet_set & set(each.preconditions)))
+            condition = next(need for need in operator.preconditions if need in unmet_set)
+            chain.append(f"{operator} needs {condition}")
             if condition in visited:
-                return NoPlanError(f"{', and '.join(trail)}: the needs go round in a circle.")
+                return f"{', and '.join(chain)}: the needs go round in a circle."
             visited.add(condition)
         reason = self._table.why_unachievable(condition)
-        if is_used_up:
+        if has_a_relaxed_plan:
             reason = f"Another step uses that up or undoes it. {reason}"
-        return NoPlanError(f"{', and '.join(trail)}. {reason}" if trail else reason)
-
-    def _as_plan(self, facts: Facts, path: _Path) -> AbstractPlan:
-        ready = [
-            transition.operator
-            for index, transition in enumerate(path)
-            if self._reaches_goal(facts, (transition, *path[:index], *path[index + 1 :]))
-        ]
-        useful = (t for t in self._transitions if t.is_applicable(facts) and t.adds & ~facts)
-        alternatives = [each.operator for each in useful if each.operator not in ready]
-        return AbstractPlan([transition.operator for transition in path], ready, alternatives)
-
-    def _reaches_goal(self, facts: Facts, path: _Path) -> bool:
-        """Whether a path works, with no step that gains nothing."""
-        for transition in path:
-            if not transition.is_applicable(facts) or not transition.adds & ~facts:
-                return False
-            facts = transition.apply(facts)
-        return not self._goal & ~facts
+        return f"{', and '.join(chain)}. {reason}" if chain else reason
 
     def _search(self, start: Facts) -> _Path | None:
         for weight, limit in ATTEMPTS:
-            for expanded, (facts, path) in enumerate(self._best_first(start, weight)):
-                if not self._goal & ~facts:
+            for expanded, (facts, path) in enumerate(self._weighted_astar(start, weight)):
+                if self._is_goal(facts):
                     return path
                 if expanded > limit:
                     break
             else:
-                return None
+                return None  # Every state has been tried.
         raise PlanningLimitError("The site's skills can be combined in too many ways.")
 
-    def _best_first(self, start: Facts, weight: float) -> Iterator[tuple[Facts, _Path]]:
-        """Each state that is no known dead end, with its path, in the order of weighted A*."""
-        order = count()
+    def _weighted_astar(self, start: Facts, weight: float) -> Iterator[tuple[Facts, _Path]]:
+        """Each state that is no known dead end, with its path, in the order of expansion."""
+        tie_breaker = count()
         frontier: list[tuple[float, float, int, Facts, _Path]] = [(0.0, 0.0, 0, start, ())]
-        cheapest, closed = {start: 0.0}, set()
+        best_cost = {start: 0.0}
+        closed = set()
         while frontier:
             *_, facts, path = heapq.heappop(frontier)
             if facts in closed:
                 continue
             closed.add(facts)
             yield facts, path
-            for transition in self._transitions:
-                after, cost = transition.apply(facts), cheapest[facts] + transition.cost
-                is_progress = transition.is_applicable(facts) and transition.adds & ~facts
-                if not is_progress or cost >= cheapest.get(after, math.inf):
+            for operator in self._operators:
+                if not operator.is_useful(facts):
                     continue
-                cheapest[after], estimate = cost, self._heuristic(after)
+                successor = operator.apply(facts)
+                cost = best_cost[facts] + operator.cost
+                if cost >= best_cost.get(successor, math.inf):
+                    continue
+                best_cost[successor] = cost
+                estimate = self._ff_heuristic(successor)
                 if math.isinf(estimate):
-                    self._dead_end = after
-                else:
-                    priority = cost + weight * estimate, estimate, next(order)
-                    heapq.heappush(frontier, (*priority, after, (*path, transition)))
+                    self._dead_end = successor
+                    continue
+                priority = cost + weight * estimate, estimate, next(tie_breaker)
+                heapq.heappush(frontier, (*priority, successor, (*path, operator)))
 
-    def _heuristic(self, facts: Facts) -> float:
-        """The cost of a relaxed plan, as in the FF planner. Infinite proves that there is none."""
+    def _ff_heuristic(self, facts: Facts) -> float:
+        """The cost of a relaxed plan. If it is infinite, there is no real plan either."""
         reached, first_achievers = self._relaxed_reachability(facts)
-        if self._goal & ~reached:
+        if not self._is_goal(reached):
             return math.inf
         wanted, cost = self._goal & ~facts, 0.0
-        for transition, gained in reversed(first_achievers):
+        for operator, gained in reversed(first_achievers):
             if wanted & gained:
-                wanted |= transition.needs & ~facts
-                cost += transition.cost
+                wanted |= operator.preconditions & ~facts
+                cost += operator.cost
         return cost
 
-    def _relaxed_reachability(self, facts: Facts) -> tuple[Facts, list[tuple[_Transition, Facts]]]:
-        """All that can be gained if nothing is lost, and the transitions that first gain it."""
-        first_achievers, before = [], None
-        while facts != before and self._goal & ~facts:
-            before = facts
-            for transition in self._transitions:
-                if transition.adds & ~facts and transition.is_applicable(before):
-                    first_achievers.append((transition, transition.adds & ~facts))
-                    facts |= transition.adds
+    def _relaxed_reachability(
+        self, facts: Facts
+    ) -> tuple[Facts, list[tuple[_StripsOperator, Facts]]]:
+        """Grow the relaxed planning graph, layer by layer, until it has the goal or stops growing.
+
+        Returns the facts reached, and each operator that first added some, with those that it did.
+        """
+        first_achievers = []
+        layer = None
+        while facts != layer and not self._is_goal(facts):
+            layer = facts
+            for operator in self._operators:
+                gained = operator.adds & ~facts
+                if gained and not operator.preconditions & ~layer:
+                    first_achievers.append((operator, gained))
+                    facts |= gained
         return facts, first_achievers
 
-    def _transition(self, operator: Operator) -> _Transition:
-        touched = [(e, c) for e in operator.effects for c in self._bits if c.subject == e.subject]
-        adds = self._mask(condition for effect, condition in touched if effect.implies(condition))
-        deletes = self._mask(condition for effect, condition in touched if effect.undoes(condition))
-        primitive = (need for need in operator.preconditions if need not in self._bits)
+    def _as_plan(self, facts: Facts, path: _Path) -> AbstractPlan:
+        ready = []
+        for index, step in enumerate(path):
+            moved_to_front = (step, *path[:index], *path[index + 1 :])
+            if self._reaches_goal(facts, moved_to_front):
+                ready.append(step.operator)
+        useful = [each.operator for each in self._operators if each.is_useful(facts)]
+        alternatives = [operator for operator in useful if operator not in ready]
+        return AbstractPlan([step.operator for step in path], ready, alternatives)
+
+    def _reaches_goal(self, facts: Facts, path: _Path) -> bool:
+        """Whether a path works, with no step that gains nothing."""
+        for operator in path:
+            if not operator.is_useful(facts):
+                return False
+            facts = operator.apply(facts)
+        return self._is_goal(facts)
+
+    def _is_goal(self, facts: Facts) -> bool:
+        return not self._goal & ~facts
+
+    def _compile(self, operator: Operator) -> _StripsOperator:
+        """An operator in bits. Its cost includes a guess at meeting its primitive preconditions."""
+        adds = deletes = 0
+        for effect in operator.effects:
+            for condition, bit in self._bits.items():
+                if condition.subject != effect.subject:
+                    continue
+                if effect.implies(condition):
+                    adds |= bit
+                if effect.undoes(condition):
+                    deletes |= bit
+        primitive = [need for need in operator.preconditions if need not in self._bits]
         cost = operator.cost + self._table.setup_cost(primitive)
-        return _Transition(operator, self._mask(operator.preconditions), adds, deletes, cost)
+        return _StripsOperator(operator, self._mask(operator.preconditions), adds, deletes, cost)
 
     def _mask(self, conditions: Iterable[Condition]) -> Facts:
         mask = 0

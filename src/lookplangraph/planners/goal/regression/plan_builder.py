@@ -1,12 +1,17 @@
-"""A plan under construction, which grows by means-ends analysis."""
+"""Builds a plan step by step, by means-ends analysis."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
 
-from lookplangraph.planners.goal.affordances import Affordances, GivenUp, is_at_work
-from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Control, Operator
+from lookplangraph.planners.goal.affordances import Affordances, is_at_work
+from lookplangraph.planners.goal.conditions import (
+    Condition,
+    ConditionSet,
+    Operator,
+    PlanStep,
+    Toggle,
+)
 from lookplangraph.planners.goal.errors import (
     ActionRefusedError,
     NoPlanError,
@@ -14,10 +19,10 @@ from lookplangraph.planners.goal.errors import (
     UnknownPlaceError,
 )
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
-from lookplangraph.planners.goal.regression.goal_ordering import Subgoals, Subtask
-from lookplangraph.planners.goal.regression.moves import Moves
-from lookplangraph.planners.goal.regression.side_effects import Tidying
-from lookplangraph.planners.goal.regression.strays import Stray, first_stray
+from lookplangraph.planners.goal.regression.goal_ordering import GoalOrdering, Subtask
+from lookplangraph.planners.goal.regression.moves import MoveChooser
+from lookplangraph.planners.goal.regression.side_effects import Stray, ToggleTracker, first_stray
+from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.planners.goal.travel import passage
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.formulas.tree import Predicate
@@ -26,81 +31,58 @@ from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.simulator import TOGGLES, Cause, Refusal, apply, check
 from lookplangraph.scene.wording import the
 
-JOBS_PER_CONDITION, SPARE_JOBS = 12, 80
-"""With more jobs than this, the conditions are undoing one another."""
+SUBTASKS_PER_CONDITION, SPARE_SUBTASKS = 12, 80
+"""If a goal takes more subtasks than this, its conditions are undoing one another."""
 MAX_ROUNDS = 200
-"""Likewise, how often one action's preconditions may be met before it is given up."""
+"""If one action takes more rounds of preparation, its preconditions are undoing one another."""
 MAX_NESTING = 8
 """How deep subgoals may lie within subgoals. Deeper than this, they go round in a circle."""
 TIDYING_PASSES = 3
 """To shut a box may take opening its cupboard, which then has to be shut in another pass."""
-ROLLOUTS, MAX_ROLLOUT_JOBS = 5, 1_500
-"""How many rival jobs a lookahead tries, and how many jobs it may simulate for one goal."""
-
-
-class PlanStep(NamedTuple):
-    """One action of a plan, with what the planner needs to know when it is carried out."""
-
-    action: Action
-    tidying: bool = False
-    """Whether it only restores something, and is not needed for the goal."""
-    rests: Mapping[Control, State] = {}
-    """The state in which to leave the door or switch that this step works."""
-    about: tuple[str, ...] = ()
-    """The nodes that it is meant to treat or that it relies on, which should be seen first."""
-    operator: Operator | None = None
-    """What it is the action of, unless it is done by hand for its own sake."""
-    remark: str = ""
-    """What the user should be told once it is done."""
-    interrupts: bool = False
-    """Whether it switches off an appliance that was found running."""
+ROLLOUTS, MAX_ROLLOUT_SUBTASKS = 5, 1_500
+"""How many rival subtasks a lookahead tries, and how many it may simulate in all for one plan."""
 
 
 class PlanBuilder:
-    """Legal steps, and a scratch scene that shows what they lead to.
+    """A sequence of legal steps, with a copy of the scene that shows what they lead to.
 
-    Each method adds steps, or raises `NoPlanError`. `resting` has the doors and switches that
-    earlier plans have left to restore. A plan that is not `careful` adds only what makes an action
-    legal: it restores nothing on leaving, and moves nothing out of harm's way.
+    Each method adds steps, or raises `NoPlanError`. `run` tells which skills have been given up,
+    and which doors and switches earlier plans have left to restore. A builder that is not `careful`
+    adds only what makes an action legal: it restores nothing when it drives off, and moves nothing
+    out of harm's way.
     """
 
-    def __init__(
-        self,
-        scene: Scene,
-        resting: Mapping[Control, State] = {},
-        given_up: GivenUp = frozenset(),
-        *,
-        careful: bool = True,
-    ) -> None:
+    def __init__(self, scene: Scene, run: RunState | None = None, *, careful: bool = True) -> None:
         self.scene = scene.copy()
-        self.affordances = Affordances(self.scene, given_up)
+        self.affordances = Affordances(self.scene, run.given_up if run else frozenset())
         self.steps: list[PlanStep] = []
-        self.cost = 0.0
-        """Of the steps so far, in actions."""
+        self._cost = 0.0
+        """The cost of the steps so far, in actions."""
         self._careful = careful
-        self._tidying = Tidying(self.scene, resting)
+        self._toggles = ToggleTracker(self.scene, run.final_states if run else {})
         self._goal = ConditionSet(self.scene, ())
-        self._needed = frozenset[str]()
+        self._in_use = frozenset[str]()
         """The nodes that work still to come will need. Their doors and switches are let be."""
         self._nesting = 0
-        self._jobs_done = 0
+        self._subtasks_done = 0
 
     def copy(self) -> "PlanBuilder":
-        """A plan with the same steps, in which more can be tried out."""
+        """An independent builder with the same steps, in which more can be tried out."""
         twin = copy.copy(self)
-        twin.scene, twin.steps = self.scene.copy(), self.steps.copy()
+        twin.scene = self.scene.copy()
+        twin.steps = self.steps.copy()
         twin.affordances = self.affordances.for_copy(twin.scene)
-        twin._tidying = self._tidying.for_copy(twin.scene)
+        twin._toggles = self._toggles.for_copy(twin.scene)
         return twin
 
-    def respect(self, conditions: Iterable[Condition]) -> None:
-        """Set the goal: the conditions that tidying and appliances must not undo."""
+    def protect(self, conditions: Iterable[Condition]) -> None:
+        """Set the conditions that tidying and appliances must not undo."""
         self._goal = ConditionSet(self.scene, conditions)
-        self._tidying.respect(self._goal)
+        self._toggles.set_goal(self._goal)
 
     def achieve(self, conditions: Sequence[Condition]) -> None:
-        """Make some conditions the goal, and add the steps that make them hold together."""
-        self.respect(conditions)
+        """Add the steps that make some conditions hold together, and protect those conditions."""
+        self.protect(conditions)
         self._meet(conditions)
 
     def perform(self, action: Action, *, tidying: bool = False) -> None:
@@ -109,11 +91,11 @@ class PlanBuilder:
 
     def go(self, site: str, *, tidying: bool = False) -> None:
         """Drive to a site. A closed door on the way is shut again, unless it is wanted open."""
-        scene, wanted = self.scene, self._tidying.wanted
+        scene, wanted = self.scene, self._toggles.wanted
         if site == scene.agent_at:
             return
         self._tidy_here()
-        opening = bool(scene.doors) and self.affordances.travel.worth_opening(scene.agent_at, site)
+        opening = self.affordances.travel.is_worth_opening_doors(scene.agent_at, site)
         for action in passage(scene, site, opening=opening):
             door = action.args[0], Ability.OPEN
             if action.verb is not Verb.CLOSE:
@@ -122,12 +104,12 @@ class PlanBuilder:
                 self.perform(action, tidying=door not in wanted)
 
     def look(self, node_id: str, *, inside: bool) -> None:
-        """Go and look at a node, and into it if asked."""
+        """Go and look at a node, opening whatever hides it. With `inside`, open the node too."""
         scene = self.scene
         root = scene.root(node_id).id
-        with self._needing([node_id]):
-            if root == scene.holding:  # A look shows nothing in the hand.
-                self.perform(self.affordances.surface(root, scene.agent_at))
+        with self._using([node_id]):
+            if root == scene.holding:  # A look shows nothing that is in the hand.
+                self.perform(self.affordances.best_put_down(root, scene.agent_at))
             site = self.affordances.site(node_id)
             self.go(site)
             doors = scene.closed_around(node_id)
@@ -138,51 +120,54 @@ class PlanBuilder:
             self.perform(act(Verb.DISCOVER, site))
 
     def tidy(self) -> None:
-        """Go back to whatever is still open or running."""
+        """Go back to whatever is still open or running, the nearest first, and restore it."""
+
+        def trip_to(toggle: Toggle) -> float:
+            return self.affordances.trip(self.scene.agent_at, toggle[0])
+
         self._tidy_here()
-        scene, affordances = self.scene, self.affordances
-        left = list(self._tidying.resting)
-        while left := [key for key in left if self._can_restore(key)]:
-            nearest = min(left, key=lambda key: affordances.trip(scene.agent_at, key[0]))
+        left = list(self._toggles.to_restore)
+        while left := list(filter(self._can_restore, left)):
+            nearest = min(left, key=trip_to)
             left.remove(nearest)
-            self.go(affordances.site(nearest[0]), tidying=True)
+            self.go(self.affordances.site(nearest[0]), tidying=True)
             self._tidy_here()
 
     # Meeting conditions
 
     def _meet(self, conditions: Sequence[Condition]) -> None:
-        """Where to stand comes last, since any other work would undo it."""
-        goal = ConditionSet(
-            self.scene, (c for c in conditions if c.predicate is not Predicate.NEAR)
-        )
+        """Meet conditions. Where to stand comes last, since any other work would undo it."""
         if self._nesting > MAX_NESTING:
             raise NoPlanError(f"What is needed for {conditions[0]} goes round in a circle.")
+        positions = [c for c in conditions if c.predicate is Predicate.NEAR]
+        others = [c for c in conditions if c.predicate is not Predicate.NEAR]
+        goal = ConditionSet(self.scene, others)
         self._nesting += 1
-        self._complete(goal, AbstractPlanner(self.affordances, goal), self._nesting == 1)
-        if put := Moves(self.affordances, goal).last_put():
+        self._complete(goal, AbstractPlanner(self.affordances, goal), look_ahead=self._nesting == 1)
+        if put := MoveChooser(self.affordances, goal).last_put():
             self.perform(put, tidying=True)
-        self._stand([c for c in conditions if c.predicate is Predicate.NEAR])
+        self._stand(positions)
         self._nesting -= 1
 
-    def _complete(self, goal: ConditionSet, skills: AbstractPlanner, look_ahead: bool) -> None:
-        """Regress what is unmet to jobs, do the best of them, and start again."""
-        for _ in range(SPARE_JOBS + JOBS_PER_CONDITION * len(goal)):
+    def _complete(self, goal: ConditionSet, skills: AbstractPlanner, *, look_ahead: bool) -> None:
+        """Do the best subtask for the conditions that are unmet, until none is."""
+        for _ in range(SPARE_SUBTASKS + SUBTASKS_PER_CONDITION * len(goal)):
             unmet = [condition for condition in goal if not condition.holds(self.scene)]
             if not unmet:
                 return
-            subgoals = Subgoals(self.affordances, goal, skills, unmet)
-            if batches := subgoals.batches():
+            ordering = GoalOrdering(self.affordances, goal, skills, unmet)
+            if batches := ordering.batches():
                 self._meet_in_turn(batches)
                 continue
-            jobs, needed = subgoals.jobs()
-            job = jobs[0]
-            if look_ahead and len(jobs) > 1 and subgoals.has_choice_of_skills:
-                job = self._best_by_rollout(jobs, needed, goal, skills)
-            self._do(job, needed, goal)
+            subtasks, in_use = ordering.subtasks()
+            best = subtasks[0]
+            if look_ahead and len(subtasks) > 1 and ordering.has_choice_of_skills:
+                best = self._best_by_rollout(subtasks, in_use, goal, skills)
+            self._do(best, in_use, goal)
         raise NoPlanError(f"What the goal asks of {unmet[0].subject} undoes another part of it.")
 
     def _meet_in_turn(self, batches: list[list[Condition]]) -> None:
-        """That a later batch fails proves nothing, since an earlier one may be to blame."""
+        """If a later batch fails, a plan may still exist, since an earlier one may be to blame."""
         self._meet(batches[0])
         try:
             for batch in batches[1:]:
@@ -193,85 +178,94 @@ class PlanBuilder:
             raise PlanningLimitError(str(error)) from error
 
     def _best_by_rollout(
-        self, jobs: list[Subtask], needed: set[str], goal: ConditionSet, skills: AbstractPlanner
+        self, subtasks: list[Subtask], in_use: set[str], goal: ConditionSet, skills: AbstractPlanner
     ) -> Subtask:
-        """The job after which the greedy order gives the cheapest plan: a rollout algorithm."""
+        """The subtask after which the greedy order gives the cheapest plan: a rollout algorithm."""
         costs: dict[Subtask, float] = {}
-        for job in jobs[:ROLLOUTS]:
-            if self._jobs_done > MAX_ROLLOUT_JOBS:
+        for subtask in subtasks[:ROLLOUTS]:
+            if self._subtasks_done > MAX_ROLLOUT_SUBTASKS:
                 break
             trial = self.copy()
             with suppress(NoPlanError):
-                trial._do(job, needed, goal)
+                trial._do(subtask, in_use, goal)
                 trial._complete(goal, skills, look_ahead=False)
                 trial.tidy()
-                costs[job] = round(trial.cost, 6)
-            self._jobs_done = trial._jobs_done
-        return min(costs, key=costs.__getitem__, default=jobs[0])
+                costs[subtask] = round(trial._cost, 6)  # So that rounding errors break no tie.
+            self._subtasks_done = trial._subtasks_done
+        return min(costs, key=costs.__getitem__, default=subtasks[0])
 
-    def _do(self, job: Subtask, needed: set[str], goal: ConditionSet) -> None:
-        self._jobs_done += 1
-        action, subject = job.action, job.action.args[0]
-        with self._needing(needed):
-            if job.operator:
-                self._apply(job.operator, job.shared_with)
+    def _do(self, subtask: Subtask, in_use: set[str], goal: ConditionSet) -> None:
+        self._subtasks_done += 1
+        action, subject = subtask.action, subtask.action.args[0]
+        with self._using(in_use):
+            if subtask.operator:
+                self._apply(subtask.operator, subtask.shared_with)
                 return
             with self._cleared_for(action):
                 is_wanted_open = any(c.state is State.OPEN for c in goal.about(subject))
                 if action.verb is Verb.TURN_ON and not is_wanted_open:
                     self._restore((subject, Ability.OPEN))
-                self.perform(act(Verb.PICK_UP, subject) if job.only_fetch else action)
+                self.perform(act(Verb.PICK_UP, subject) if subtask.only_fetch else action)
 
     def _apply(self, operator: Operator, shared_with: tuple[str, ...]) -> None:
         """Meet an operator's preconditions, and take its action. An appliance is not left on."""
         action, meant = operator.action, (*operator.args, *shared_with)
-        named = (node_id for need in operator.preconditions for node_id in need.ids)
-        about = tuple(dict.fromkeys((*meant, *named)))
-        with self._needing(about), self._cleared_for(action, frozenset(meant)):
+        involved = list(meant)
+        for need in operator.preconditions:
+            involved += need.ids
+        relies_on = tuple(dict.fromkeys(involved))
+        with self._using(relies_on), self._cleared_for(action, frozenset(meant)):
             self._meet(operator.preconditions)
-            self._add(PlanStep(action, about=about, operator=operator))
-            self.cost += operator.cost - 1
+            self._add(PlanStep(action, relies_on=relies_on, operator=operator))
+            self._cost += operator.cost - 1  # `_add` has counted one action.
             if action.verb is Verb.TURN_ON:
                 self._restore((action.args[0], Ability.SWITCH))
 
     def _stand(self, conditions: list[Condition]) -> None:
-        """Go to the nearest site at which the `near` conditions hold."""
-        scene, start = self.scene, self.scene.agent_at
+        """Go to the nearest site at which some `near` conditions hold."""
+        scene = self.scene
         if all(condition.holds(scene) for condition in conditions):
             return
-        named = [self.affordances.site(c.subject) for c in conditions if c.positive]
-        trial = copy.copy(scene)  # Only the agent's site changes, so the nodes can be shared.
-        for sites in (named, (*scene.places, *scene.assets)):
-            for site in sorted(sites, key=lambda site: self.affordances.travel.metres(start, site)):
+
+        def distance(site: str) -> float:
+            return self.affordances.travel.metres(scene.agent_at, site)
+
+        named_sites = [self.affordances.site(c.subject) for c in conditions if c.positive]
+        trial = copy.copy(scene)  # Only the robot's site changes, so the nodes can be shared.
+        for sites in (named_sites, (*scene.places, *scene.assets)):
+            for site in sorted(sites, key=distance):
                 trial.agent_at = site
                 if all(condition.holds(trial) for condition in conditions):
                     self.go(site)
                     return
-        raise NoPlanError("The robot cannot be in all those places at once.")
+        raise NoPlanError("I cannot be in all those places at once.")
 
     # Meeting an action's preconditions
 
     def _add(self, step: PlanStep) -> None:
-        """The simulator names one unmet precondition at a time, and each is met in its turn."""
+        """Add a step once it is legal. The simulator names one unmet precondition at a time."""
         scene, action = self.scene, step.action
         for _ in range(MAX_ROUNDS):
-            refusal = self.affordances.refusal(action) or check(scene, action)
-            if refusal:
-                self._regress(step, refusal)
+            if refusal := self.affordances.refusal(action) or check(scene, action):
+                self._meet_precondition(step, refusal)
             elif action.verb is Verb.OPEN and is_at_work(scene[action.args[0]]):
-                self._stop(action.args[0], tidying=step.tidying)
+                self._switch_off_to_open(action.args[0], tidying=step.tidying)
             else:
-                is_drive = action.verb is Verb.GOTO
-                self.cost += (
-                    self.affordances.trip(scene.agent_at, action.args[0]) if is_drive else 1
-                )
-                self.steps.append(step._replace(rests=self._tidying.note(action)))
-                apply(scene, action)
+                self._append(step)
                 return
         raise NoPlanError(f"What {action} needs cannot all hold at once.")
 
-    def _regress(self, step: PlanStep, refusal: Refusal) -> None:
-        """Meet the precondition that a refusal is about."""
+    def _append(self, step: PlanStep) -> None:
+        action = step.action
+        if action.verb is Verb.GOTO:
+            self._cost += self.affordances.trip(self.scene.agent_at, action.args[0])
+        else:
+            self._cost += 1
+        self.steps.append(step._replace(final_states=self._toggles.record(action)))
+        apply(self.scene, action)
+
+    def _meet_precondition(self, step: PlanStep, refusal: Refusal) -> None:
+        """Add the steps that remove the cause of a refusal."""
         action, node_id = step.action, refusal.node
         match refusal.cause:
             case Cause.AWAY if node_id:
@@ -284,16 +278,16 @@ class PlanBuilder:
                 self.perform(act(Verb.PICK_UP, node_id))
             case Cause.HAND_FULL if node_id and action != act(Verb.PICK_UP, node_id):
                 near = self.affordances.site(action.args[0])
-                self.perform(Moves(self.affordances, self._goal).aside(node_id, near))
+                self.perform(MoveChooser(self.affordances, self._goal).aside(node_id, near))
             case Cause.UNMET:
-                self._meet((step.operator or self._operator_for(action)).preconditions)
+                operator = step.operator or self._operator_for(action)
+                self._meet(operator.preconditions)
             case _:
                 raise ActionRefusedError(refusal)
 
-    def _stop(self, appliance: str, *, tidying: bool) -> None:
-        """Switch an appliance off, so that it can be opened."""
-        was_found_running = (appliance, Ability.SWITCH) not in self._tidying.resting
+    def _switch_off_to_open(self, appliance: str, *, tidying: bool) -> None:
         step = PlanStep(act(Verb.TURN_OFF, appliance), tidying)
+        was_found_running = (appliance, Ability.SWITCH) not in self._toggles.to_restore
         if was_found_running:
             remark = f"I switched off {the(appliance, self.scene)} to open it."
             step = step._replace(remark=remark, interrupts=True)
@@ -302,73 +296,85 @@ class PlanBuilder:
     def _operator_for(self, action: Action) -> Operator:
         """The first way to meet a skill's needs on the nodes that an action names."""
         skill = self.scene.domain.skills[action.verb]
-        binding = {p.name: node_id for p, node_id in zip(skill.takes, action.args, strict=True)}
+        parameters = [parameter.name for parameter in skill.takes]
         planner = AbstractPlanner(self.affordances, self._goal)
-        return planner.first_achievable(self.scene, planner.table.ground(skill, binding))
+        operators = planner.table.instantiate(
+            skill, dict(zip(parameters, action.args, strict=True))
+        )
+        return planner.first_achievable(self.scene, operators)
+
+    # Moving things out of harm's way
 
     @contextmanager
     def _cleared_for(self, action: Action, meant: Set[str] = frozenset()) -> Iterator[None]:
         """First move aside what an action would harm, or what a rule keeps from it.
 
-        `meant` has the things that an operator is for. What would only lose a state that the goal
-        wants is put back afterwards.
+        `meant` has the things that an operator is for. A thing that would only lose a state that
+        the goal wants is put back afterwards, except into a fridge, which would cool it after all.
         """
-        scene = self.scene
-        spoiled = self._tidying.spoiled(action, shut=bool(meant)) if action.verb in TOGGLES else []
-        displaced = [scene[item] for item in spoiled if item not in meant]
-        clearing = [Condition.apart(node.id, action.args[0]) for node in displaced]
-        with self._needing(action.args[:1]):
-            if clearing:
-                self._meet(clearing)
+        holder = action.args[0]
+        displaced = []
+        if action.verb in TOGGLES:
+            spoiled = self._toggles.spoiled_by(action, door_shut=bool(meant))
+            displaced = [self.scene[item] for item in spoiled if item not in meant]
+        with self._using([holder]):
+            if displaced:
+                self._meet([Condition.outside(node.id, holder) for node in displaced])
             while self._careful:
                 stray = first_stray(self.affordances, self._goal, action, meant)
                 if stray is None:
                     break
                 self._move_aside(stray)
         yield
-        homeless = [node for node in displaced if not self._goal.carrier(node.id)]
-        if homeless and action.verb is Verb.TURN_ON:  # A fridge would have to stay open.
-            self._meet([Condition.placement_of(node) for node in homeless])
+        to_put_back = [node for node in displaced if not self._goal.carrier(node.id)]
+        if to_put_back and action.verb is Verb.TURN_ON:
+            self._meet([Condition.placement_of(node) for node in to_put_back])
 
     def _move_aside(self, stray: Stray) -> None:
-        name = the(stray.condition.subject, self.scene, placed=False)
+        item = stray.condition.subject
+        name = the(item, self.scene, placed=False)
         try:
             self._meet([stray.condition])
         except NoPlanError as error:
             raise NoPlanError(f"I must move {name} {stray.purpose}, and cannot. {error}") from error
-        where = the(self.affordances.site(stray.condition.subject), self.scene)
+        where = the(self.affordances.site(item), self.scene)
         remark = f"I moved {name} to {where}, {stray.purpose}."
         self.steps[-1] = self.steps[-1]._replace(remark=remark)
 
     # Tidying
 
     @contextmanager
-    def _needing(self, node_ids: Iterable[str]) -> Iterator[None]:
-        """For a while, leave these nodes' doors and switches as they are when driving off."""
-        before = self._needed
-        self._needed = before.union(node_ids)
+    def _using(self, node_ids: Iterable[str]) -> Iterator[None]:
+        """Within this context, leave these nodes' doors and switches as they are on driving off."""
+        before = self._in_use
+        self._in_use = before.union(node_ids)
         try:
             yield
         finally:
-            self._needed = before
+            self._in_use = before
 
     def _tidy_here(self) -> None:
-        """Leave the doors and switches here as they should be, but for those still needed."""
-        for _ in range(TIDYING_PASSES if self._careful else 0):
+        """Restore the doors and switches where the robot is, except those that are still in use."""
+        if not self._careful:
+            return
+        for _ in range(TIDYING_PASSES):
             length = len(self.steps)
-            for key in self._tidying.due_here():
-                parts = (self.scene[key[0]], *self.scene.contents(key[0]))
-                if self._needed.isdisjoint(part.id for part in parts):
-                    self._restore(key)
+            for toggle in self._toggles.due_here():
+                node_id, _ = toggle
+                contents = [node.id for node in self.scene.contents(node_id)]
+                if self._in_use.isdisjoint([node_id, *contents]):
+                    self._restore(toggle)
             if len(self.steps) == length:
                 return
 
-    def _restore(self, key: Control) -> None:
-        action = self._tidying.restoring(key)
-        if action and self._can_restore(key):
+    def _restore(self, toggle: Toggle) -> None:
+        action = self._toggles.restoring_action(toggle)
+        if action and self._can_restore(toggle):
             with suppress(NoPlanError):
-                self.perform(action, tidying=key not in self._tidying.wanted)
+                self.perform(action, tidying=toggle not in self._toggles.wanted)
 
-    def _can_restore(self, key: Control) -> bool:
-        action = self._tidying.restoring(key)
-        return bool(action and self.scene.site(key[0]) and not self.affordances.obstacle(action))
+    def _can_restore(self, toggle: Toggle) -> bool:
+        action = self._toggles.restoring_action(toggle)
+        if action is None or self.scene.site(toggle[0]) is None:
+            return False
+        return not self.affordances.obstacle(action)
