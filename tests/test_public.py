@@ -97,9 +97,12 @@ def test_running_a_robot_loads_none_of_the_research_kit(tmp_path):
     (tmp_path / "home.yaml").write_text(FLAT)
     script = """
 import sys
-from lookplangraph.cli import app
+from lookplangraph.cli import COMMANDS, app
 try:
-    app(["run", "home.yaml", "--goal", "holding(milk)"])
+    for name, module in COMMANDS.items():
+        if not module.startswith("research."):
+            app([name, "--help"], standalone_mode=False)
+    app(["run", "home.yaml", "--goal", "holding(milk)", "--report", "replay.html"])
 finally:
     kit = ("bench", "rendering", "planners.baselines", "cli.research")
     print([name for name in kit if f"lookplangraph.{name}" in sys.modules])

@@ -24,8 +24,9 @@ from lookplangraph.tracing.trace import StringPool, Trace, spanned
 PAGE = Path(__file__).with_name("page")
 STYLES = ("base", "floor", "replay", "scores")
 SCRIPTS = (
-    "dom address timeline route_lines floor graph step replay plot scores comparison main".split()
-)
+    "dom address timeline route_lines floor_drawing floor graph step replay plot scores comparison "
+    "main"
+).split()
 """They are joined in this order, and share one scope."""
 
 

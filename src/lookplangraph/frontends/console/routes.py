@@ -32,6 +32,7 @@ _OWN, _SHARED = Path(__file__).with_name("page"), document.PAGE
 _SCRIPTS = (
     _SHARED / "dom.js",
     _SHARED / "route_lines.js",
+    _SHARED / "floor_drawing.js",
     _SHARED / "floor.js",
     _OWN / "server.js",
 )

@@ -2,12 +2,13 @@
 
 const MOST_COLUMNS = 12;
 
+/** The page of all the runs in a report. */
 function comparisonView({ runs, pictures, pairs }, trail) {
   allRuns = location.hash || "#runs";
   const range = tokenRange(runs.map(seriesOf));
   const sections = sharingTasks(runs, pairs).map((group, n) => [
     h("h2.set", [...new Set(group.map(({ settings }) => settings.source || "Tasks"))].join(", ")),
-    comparison(group, pairs, range, `pair${n || ""}`),
+    groupCards(group, pairs, range, `pair${n || ""}`),
   ]);
   const seen = pictures.map(({ name, table: [heading, ...rows], note }) =>
     card(name, h("div.figures", table(heading, rows)), h("p.note", note)),
@@ -16,6 +17,7 @@ function comparisonView({ runs, pictures, pairs }, trail) {
   return { element: h("div.page", header, sections, seen.length > 0 && h("h2.set", "Reading pictures"), seen) };
 }
 
+/** A run in the form that the plot takes. */
 const seriesOf = (run) => ({ ...run.overall, episodes: run.episodes, href: link({ run: run.id }) });
 
 /** The runs in groups, so that any two with a task in common are in the same one. */
@@ -28,8 +30,8 @@ function sharingTasks(runs, pairs) {
   return [...new Set(groupOf.values())].map((ids) => runs.filter((run) => ids.includes(run.id)));
 }
 
-/** `key` is where the address keeps this group's chosen pair. */
-function comparison(group, pairs, range, key) {
+/** The cards that compare one group of runs. `key` is where the address keeps its chosen pair. */
+function groupCards(group, pairs, range, key) {
   const labels = shortNames(group.map((run) => run.name));
   const runs = group.map((run, n) => ({ ...run, label: labels[n] }));
   const series = runs.map((run) => ({ ...seriesOf(run), label: run.label }));
@@ -43,10 +45,11 @@ function comparison(group, pairs, range, key) {
   ];
 }
 
+/** A table of the main scores, with a row for each run. */
 function scoresCard(runs) {
   const rows = runs.map((run) => [
-    [h("a", { href: link({ run: run.id }) }, run.label), h("small", `${taskSet(run)} · ${method(run)}`)],
-    progress(run),
+    [h("a", { href: link({ run: run.id }) }, run.label), h("small", `${describeTasks(run)} · ${describeMethod(run)}`)],
+    describeProgress(run),
     run.overall.texts.success,
     run.overall.texts.strict,
     run.overall.at_limit,
@@ -58,7 +61,7 @@ function scoresCard(runs) {
   return card("Scores", h("div.figures", table(heading, rows)), h("p.note", runs[0].notes[0]));
 }
 
-/** Any of these may be why the scores differ. */
+/** A table of the settings in which the runs differ, any of which may explain their scores. */
 function settingsCard(runs) {
   const all = new Set(runs.flatMap((run) => Object.keys(run.flat)));
   const names = [...all].filter((name) => new Set(runs.map((run) => run.flat[name] ?? "")).size > 1);
@@ -66,6 +69,7 @@ function settingsCard(runs) {
   return names.length > 0 && card("Settings that differ", h("div.figures.settings", table(["run", ...names.map(words)], rows)));
 }
 
+/** A table of how many episodes of each run failed for each cause. */
 function causesCard(runs) {
   const tally = (run, cause) => {
     const { length } = failedBy(run, cause);
@@ -88,7 +92,7 @@ function pairCard(runs, pairs, key) {
   const option = (pair) =>
     h("option", { selected: pair === chosen }, runsOf(pair).map((run) => run.label).join(" and "));
   const onchange = ({ target }) => {
-    remember({ [key]: keyOf(pairs[target.selectedIndex]) });
+    updateAddress({ [key]: keyOf(pairs[target.selectedIndex]) });
     allRuns = location.hash;
     draw(pairs[target.selectedIndex]);
   };
@@ -97,6 +101,7 @@ function pairCard(runs, pairs, key) {
   return card(["On the tasks that two runs share", choice], body);
 }
 
+/** The paired differences of two runs, and the tasks that only one of them solved. */
 function pairedResults({ shared, settings, table: [heading, ...rows], only }, runs) {
   const [a, b] = runs.map((run) => run.label);
   const note = `A is ${a} and B is ${b}. They share ${count(shared, "task")}. Brackets are 95% intervals.`;
@@ -107,6 +112,7 @@ function pairedResults({ shared, settings, table: [heading, ...rows], only }, ru
   return [h("div", h("div.figures", table(heading, rows)), h("p.note", note), differences), ...lists];
 }
 
+/** A table of the tasks that some runs solved and others failed. */
 function disagreementsCard(runs) {
   const idsWith = (success) =>
     new Set(runs.flatMap((run) => run.episodes.filter((e) => e.success === success).map((e) => e.id)));

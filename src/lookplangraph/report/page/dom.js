@@ -1,16 +1,21 @@
 // Builds the page from elements and text nodes. No string is ever read as markup.
 
-/** `h("p.note", {title: "t"}, "text", child)`. Children that are false, null or "" are left out. */
+/**
+ * Makes an element, as in `h("p.note", {title: "t"}, "text", child)`. Children that are false, null or "" are
+ * left out.
+ */
 function h(spec, ...rest) {
   const [tag, ...classes] = spec.split(".");
   return fill(document.createElement(tag), classes, rest);
 }
 
+/** Makes an SVG element, in the same way as `h`. */
 function svg(spec, ...rest) {
   const [tag, ...classes] = spec.split(".");
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, rest);
 }
 
+/** Gives an element its classes, and the attributes, listeners and children in `rest`. */
 function fill(element, classes, rest) {
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
@@ -33,6 +38,7 @@ const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}â€
 const toMap = (object) => new Map(Object.entries(object ?? {}));
 const tokensOf = ({ usage }) => (usage.prompt_tokens ?? 0) + (usage.completion_tokens ?? 0);
 
+/** A table that scrolls sideways when it is too wide. */
 function table(heading, rows) {
   const head = h(
     "tr",
@@ -79,6 +85,7 @@ function separateLabels(picture) {
   }
 }
 
+/** A list of names with their values. Those with no value are left out. */
 function facts(pairs) {
   const given = pairs.filter(([, value]) => value);
   return h(

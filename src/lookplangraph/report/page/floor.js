@@ -1,19 +1,15 @@
-// The floor plan of the replay and the console: rooms, furniture, doors, people and the robot.
-// It is drawn in screen pixels, so names keep their size. Those of furniture are left out where crowded.
+// The floor plan of the replay and the console: its view, and the controls that move it.
+// `floor_drawing.js` draws what is in the view.
 
-const RECENT_LEGS = 4;
 const READABLE_SCALE = 0.9; // a plan that would be smaller than this follows the robot instead
 const FOLLOWING_SCALE = 1.25;
 const MOST_SCALE = 6;
 const ZOOM_STEP = 1.4;
 const PAN_STEP = 60;
-const NAME_SIZE = 12;
-const NAME_SIZES = [12, 11, 10, 9, 8, 7]; // a room's name shrinks to fit, and is then cut short
-const LINE_SPACING = 1.15;
 const DRAG = 4; // pixels that a pointer moves before a press is no longer a click
 const MARGIN = 8;
 
-/** The tables that a plan is drawn from, given a floor as the program sends it. */
+/** Turns a floor, as the program sends it, into the tables that a plan is drawn from. */
 function readFloor(floor) {
   const rooms = toMap(floor.plan.rooms);
   return {
@@ -32,8 +28,9 @@ function readFloor(floor) {
 }
 
 /**
- * Drag, pinch, the wheel or the keys move the view. It follows the robot until it is dragged.
- * An `editor` is told of a click on a node, `pick(id)`, and of the chosen one's drag, `drop(id, shift)`.
+ * A floor plan that can be moved and zoomed by dragging, pinching, the wheel or the keys. It follows the
+ * robot until it is dragged. If it has an `editor`, that is told of a click on a node, by `pick(id)`, and of
+ * a drag of the chosen node, by `drop(id, shift)`.
  */
 class FloorPlan {
   #floor;
@@ -75,17 +72,19 @@ class FloorPlan {
     new ResizeObserver(() => this.#draw()).observe(this.drawing);
   }
 
-  /** `moment` has the robot's place `at`, its `legs`, the assets `looked` at, and `things`. */
+  /** Draws a floor. `moment` has the robot's place `at`, its `legs`, the assets `looked` at, and `things`. */
   show(floor, moment) {
     [this.#floor, this.#moment] = [floor, moment];
     this.#draw();
   }
 
+  /** Keeps the robot in view from now on. */
   follow() {
     [this.#following, this.#scale] = [true, null];
     this.#draw();
   }
 
+  /** Shows the whole plan, and stops following the robot. */
   whole() {
     const [left, top, right, bottom] = this.#bounds();
     this.#centre = [(left + right) / 2, (top + bottom) / 2];
@@ -93,6 +92,7 @@ class FloorPlan {
     this.#draw();
   }
 
+  /** Switches between following the robot and showing the whole plan. */
   toggle() {
     if (this.#following) this.whole();
     else this.follow();
@@ -200,332 +200,18 @@ class FloorPlan {
     const size = this.#size();
     if (!this.#floor || !size[0]) return;
     const [scale, bounds] = [this.#currentScale(), this.#bounds()];
-    const layout = new Layout(this.#floor, this.#moment);
+    const layout = new Positions(this.#floor, this.#moment);
     const wanted = (this.#following && layout.point(this.#moment.at)) || this.#centre;
-    this.#centre = wanted.map((c, n) => within(c, bounds[n], bounds[n + 2], size[n] / 2 / scale));
+    this.#centre = wanted.map((c, n) => clampedCentre(c, bounds[n], bounds[n + 2], size[n] / 2 / scale));
     const project = (point) => point.map((c, n) => (c - this.#centre[n]) * scale + size[n] / 2);
     const { at } = this.#moment;
     const where = at ? ` The robot is at ${words(nameOn(this.#floor, this.#moment, at))}.` : "";
     this.drawing.setAttribute("aria-label", `Floor plan.${where}`);
-    this.drawing.replaceChildren(new Sketch(this.#floor, this.#moment, layout, project, scale).draw());
+    this.drawing.replaceChildren(new FloorDrawing(this.#floor, this.#moment, layout, project, scale).draw());
     this.followButton.setAttribute("aria-pressed", this.#following);
   }
 }
 
-/** A centre from which a view that reaches so far each way shows least beyond the edges. */
-const within = (centre, low, high, reach) =>
+/** Moves the view's centre along one axis, so that it shows as little as possible beyond the plan's edges. */
+const clampedCentre = (centre, low, high, reach) =>
   high - low <= 2 * reach ? (low + high) / 2 : Math.min(Math.max(centre, low + reach), high - reach);
-const nameOn = (floor, moment, id) => floor.spellings.get(id) ?? moment.things.get(id)?.name ?? id;
-
-/** Where things are at one moment, in the plan's own units. */
-class Layout {
-  constructor(floor, moment) {
-    this.rooms = floor.rooms;
-    this.routes = floor.routes;
-    this.stands = toMap(floor.shapes?.stands);
-    this.spots = new Map();
-    this.roomOf = new Map();
-    const strays = new Map();
-    for (const [id, { parent }] of moment.things) {
-      if (!floor.rooms.has(parent) || floor.people.includes(id)) continue;
-      this.roomOf.set(id, parent);
-      if (floor.roomOf.get(id) === parent) this.spots.set(id, floor.spots.get(id));
-      else strays.set(parent, [...(strays.get(parent) ?? []), id]);
-    }
-    // Furniture that is not where the map has it stands along the left wall.
-    for (const [room, ids] of strays) {
-      ids.forEach((id, n) => this.spots.set(id, this.#inRoom(room, -0.85, 0.75 - (n % 5) * 0.3)));
-      for (const id of ids) this.stands.delete(id);
-    }
-  }
-
-  /** In a room but at no asset, the robot stands clear of the furniture. */
-  point(id) {
-    return this.stands.get(id) ?? this.spots.get(id) ?? (this.rooms.has(id) ? this.#inRoom(id, 0.8, 0.72) : null);
-  }
-
-  personPoint(at, number) {
-    const spot = this.spots.get(at);
-    if (spot) return [spot[0] + 11 + 9 * number, spot[1] - 4];
-    return this.rooms.has(at) ? this.#inRoom(at, 0.82 - (number % 6) * 0.28, -0.42) : null;
-  }
-
-  /** The middle of a way's first stretch, and the direction of travel there. */
-  doorway(a, b) {
-    const way = this.routes.way(a, b);
-    const [[x1, y1], [x2, y2]] = [way[0], this.stands.size ? way.at(-1) : way[1]];
-    const point = this.stands.size && way[2] ? way[1] : [(x1 + x2) / 2, (y1 + y2) / 2];
-    return { point, degrees: (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI };
-  }
-
-  #inRoom(room, across, down) {
-    const stand = this.stands.get(room); // an outline may be any shape, but has room around this
-    const [x, y, width, height] = stand ? [...stand, 25, 25] : this.rooms.get(room);
-    return [x + across * width, y + down * height];
-  }
-}
-
-/** One drawing of the plan. Each name takes the first free space beside what it names. */
-class Sketch {
-  #taken = [];
-
-  constructor(floor, moment, layout, project, scale) {
-    Object.assign(this, { floor, moment, layout, project, scale });
-    this.room = layout.roomOf.get(moment.at) ?? moment.at;
-    this.visited = new Set([this.room, ...moment.legs.flatMap((leg) => leg.via)]);
-    this.side = Math.min(Math.max(8 * scale, 4), 13);
-  }
-
-  draw() {
-    const { floor, moment, layout } = this;
-    const rooms = [...floor.rooms.keys()];
-    const roomNames = rooms.map((id) => this.#roomName(id));
-    const furniture = [...layout.spots.keys()];
-    const [people, things, here] = [this.#people(), moment.dots ?? new Map(), moment.at ?? moment.chosen];
-    const area = (id) => polygonArea(floor.shapes?.footprints[id] ?? []);
-    const largestFirst = furniture.toSorted((a, b) => area(b) - area(a));
-    const assets = largestFirst.map((id) => this.#asset(id));
-    const marks = [
-      [...things].map(([id, point]) => this.#thing(id, point)),
-      [...floor.doors].map(([id, between]) => this.#door(id, between)),
-      people.map(([id, point]) => this.#person(id, point)),
-      this.#robot(),
-    ];
-    const named = [
-      ...furniture.filter((id) => id === here).map((id) => [id, layout.spots.get(id), "here"]),
-      ...[...things].filter(([id]) => id === moment.chosen).map((entry) => [...entry, "here"]),
-      ...people.map(([id, point]) => [id, point, "someone"]),
-      ...furniture.filter((id) => id !== here).map((id) => [id, layout.spots.get(id)]),
-      ...[...things].filter(([id]) => id !== here),
-    ];
-    return svg(
-      "g",
-      { class: floor.shapes && "to-scale" },
-      this.#backdrop(),
-      floor.connections.map((between) => this.#way(between)),
-      rooms.map((id) => this.#roomBox(id)),
-      assets,
-      moment.legs.map((leg, n) => this.#leg(leg, n < moment.legs.length - RECENT_LEGS)),
-      roomNames,
-      marks,
-      named.map((entry) => this.#caption(...entry)),
-      this.#scaleBar(),
-    );
-  }
-
-  #name(id) {
-    return nameOn(this.floor, this.moment, id);
-  }
-
-  #corners(room) {
-    const [x, y, width, height] = this.floor.rooms.get(room);
-    return [...this.project([x - width, y - height]), ...this.project([x + width, y + height])];
-  }
-
-  #occupy(point, radius) {
-    const [x, y] = this.project(point);
-    this.#taken.push([x - radius, y - radius, x + radius, y + radius]);
-    return [x, y];
-  }
-
-  #points(line) {
-    return line.map(this.project).join(" ");
-  }
-
-  /** What makes a node's mark one that an editor can pick. */
-  #pickable(id, ...classes) {
-    return { "data-id": id, class: [...classes, id === this.moment.chosen && "chosen"] };
-  }
-
-  /** The occupancy map. Its `matrix` takes its pixels to the plan's units. */
-  #backdrop() {
-    if (!this.floor.backdrop) return null;
-    const { href, width, height, matrix } = this.floor.backdrop;
-    const transform = `translate(${this.project([0, 0])}) scale(${this.scale}) matrix(${matrix})`;
-    return svg("image.backdrop", { href, width, height, transform });
-  }
-
-  #scaleBar() {
-    if (!this.floor.shapes) return null;
-    const pixels = this.floor.shapes.metre * this.scale;
-    const metres = [0.5, 1, 2, 5, 10, 20].find((each) => each * pixels > 40) ?? 50;
-    const bar = svg("path", { d: `M8 4v4h${metres * pixels}v-4` });
-    return svg("g.scale-bar", bar, svg("text", { x: metres * pixels + 13, y: 11 }, `${metres} m`));
-  }
-
-  #way(between) {
-    const points = this.#points(this.floor.routes.way(...between));
-    return svg("polyline.way", { points, "stroke-width": Math.min(5 * this.scale, 10) });
-  }
-
-  #roomBox(id) {
-    const marking = this.#pickable(id, this.visited.has(id) && "visited");
-    const title = svg("title", this.#name(id));
-    const outline = this.floor.shapes?.outlines[id];
-    if (outline) return svg("polygon.room", { points: this.#points(outline), ...marking }, title);
-    const [x, y, right, bottom] = this.#corners(id);
-    const shape = { x, y, width: right - x, height: bottom - y, rx: Math.min(6 * this.scale, 9) };
-    return svg("rect.room", { ...shape, ...marking }, title);
-  }
-
-  #roomName(id) {
-    const [left, top, right, bottom] = this.#corners(id);
-    const stand = this.floor.shapes?.stands[id];
-    const inset = stand ? 0 : Math.min(5 * this.scale, 9);
-    const space = [right - left - 2 * inset, bottom - top - inset];
-    const { lines, size } = fitted(words(this.#name(id)), ...space.map((side) => Math.max(side, stand ? 26 : 0)));
-    const width = Math.max(0, ...lines.map((line) => textWidth(line, size)));
-    const height = lines.length * size * LINE_SPACING;
-    // The name of a box that is partly out of view slides along it, to stay in view.
-    let x = Math.max(left + inset, Math.min(inset, right - inset - width));
-    let first = Math.max(top, Math.min(0, bottom - inset - height)) + inset / 2;
-    if (stand) [x, first] = this.project(stand).map((c, n) => c - [width, height + size / 2][n] / 2);
-    const look = { "font-size": size, class: this.visited.has(id) && "visited" };
-    return lines.map((text, n) => {
-      const y = first + (n + 1) * size * LINE_SPACING;
-      this.#taken.push([x, y - size, x + textWidth(text, size), y + 2]);
-      return svg("text.room-name", { x, y, "data-room": id, ...look }, text);
-    });
-  }
-
-  #leg(leg, old) {
-    const { layout, floor } = this;
-    const [from, to] = [layout.point(leg.from), layout.point(leg.to)];
-    const known = leg.via.filter((id) => floor.rooms.has(id));
-    const via = known.length ? known : [layout.roomOf.get(leg.to) ?? leg.to];
-    const line = from && to ? floor.routes.through(from, via, to) : [];
-    return svg("polyline.path", { points: this.#points(line), class: [leg.now && "now", old && "old"] });
-  }
-
-  #asset(id) {
-    const { side, layout, floor } = this;
-    const footprint = layout.stands.has(id) && floor.shapes.footprints[id];
-    const [x, y] = footprint ? [] : this.#occupy(layout.spots.get(id), side / 2);
-    const marking = this.#pickable(id, this.moment.looked.has(id) && "looked");
-    const title = svg("title", this.#name(id));
-    if (footprint) return svg("polygon.asset", { points: this.#points(footprint), ...marking }, title);
-    const shape = { x: x - side / 2, y: y - side / 2, width: side, height: side, rx: side / 4 };
-    return svg("rect.asset", { ...shape, ...marking }, title);
-  }
-
-  #thing(id, point) {
-    const [cx, cy] = this.#occupy(point, this.side / 2);
-    return svg("circle.thing", { cx, cy, r: this.side / 2.4, ...this.#pickable(id) }, svg("title", this.#name(id)));
-  }
-
-  /** A bar across the way, which swings aside when the door is open. */
-  #door(id, [a, b]) {
-    const states = this.moment.things.get(id)?.states ?? [];
-    const state = ["locked", "open"].find((each) => states.includes(each)) ?? "closed";
-    const { point, degrees } = this.layout.doorway(a, b);
-    const [x, y] = this.#occupy(point, this.side);
-    const half = this.side * 1.1;
-    const swing = state === "open" ? `rotate(-70 0 ${-half})` : "";
-    const transform = `translate(${x} ${y}) rotate(${degrees}) ${swing}`;
-    const title = svg("title", `${this.#name(id)}: ${state}`);
-    return svg("line.door", { y1: -half, y2: half, transform, ...this.#pickable(id, state) }, title);
-  }
-
-  #people() {
-    const counts = new Map();
-    return this.floor.people.flatMap((id) => {
-      const at = this.moment.things.get(id)?.parent;
-      const point = this.layout.personPoint(at, counts.get(at) ?? 0);
-      counts.set(at, (counts.get(at) ?? 0) + 1);
-      return point ? [[id, point]] : [];
-    });
-  }
-
-  #person(id, point) {
-    const [x, y] = this.#occupy(point, this.side * 0.6);
-    return svg(
-      "g.person",
-      { transform: `translate(${x} ${y}) scale(${this.side / 11})` },
-      svg("circle", { cy: -4, r: 3.5 }),
-      svg("path", { d: "M-6 7a6 6.5 0 0 1 12 0z" }),
-      svg("title", this.#name(id)),
-    );
-  }
-
-  #robot() {
-    const point = this.layout.point(this.moment.at);
-    if (!point) return null;
-    const [cx, cy] = this.#occupy(point, 7);
-    return [svg("circle.halo", { cx, cy, r: 14 }), svg("circle.robot", { cx, cy, r: 7 })];
-  }
-
-  #caption(id, point, kind) {
-    if (this.scale < READABLE_SCALE && kind !== "here") return null;
-    const name = clip(words(this.#name(id)), 28);
-    const spaces = [[name], inTwoLines(name)].flatMap((lines) => this.#spacesFor(lines, point));
-    const room = this.layout.roomOf.get(id);
-    const walls = room && !this.floor.shapes && this.#corners(room);
-    const free = spaces.filter(({ box }) => !this.#taken.some((other) => overlap(box, other)));
-    const space = free.find(({ box }) => !walls || inside(box, walls)) ?? (kind && (free[0] ?? spaces[0]));
-    if (!space) return null;
-    const [left, top, right] = space.box;
-    this.#taken.push(space.box);
-    return space.lines.map((text, n) =>
-      svg("text.asset-name", { x: (left + right) / 2, y: top + (n + 1) * NAME_SIZE - 2, class: kind }, text),
-    );
-  }
-
-  /** Below a point, above it, and to either side. */
-  #spacesFor(lines, point) {
-    const [x, y] = this.project(point);
-    const [width, height] = [Math.max(...lines.map((line) => textWidth(line))), lines.length * NAME_SIZE];
-    const gap = this.side / 2 + 4;
-    const corners = [
-      [x - width / 2, y + gap],
-      [x - width / 2, y - gap - height],
-      [x + gap, y - height / 2],
-      [x - gap - width, y - height / 2],
-    ];
-    return corners.map(([left, top]) => ({ lines, box: [left, top, left + width, top + height] }));
-  }
-}
-
-/** Broken at the space that leaves the shortest lines. */
-function inTwoLines(text) {
-  const parts = text.split(" ");
-  const breaks = parts.slice(1).map((_, n) => [parts.slice(0, n + 1).join(" "), parts.slice(n + 1).join(" ")]);
-  const longest = (lines) => Math.max(...lines.map((line) => line.length));
-  return breaks.sort((a, b) => longest(a) - longest(b))[0] ?? [text];
-}
-
-const overlap = (a, b) => a[0] < b[2] + 2 && b[0] < a[2] + 2 && a[1] < b[3] && b[1] < a[3];
-const inside = (a, b) => a[0] >= b[0] && a[1] >= b[1] && a[2] <= b[2] && a[3] <= b[3];
-
-const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `500 ${NAME_SIZE}px Inter, system-ui, sans-serif`;
-const textWidth = (text, size = NAME_SIZE) => (ruler.measureText(text).width * size) / NAME_SIZE;
-const polygonArea = (points) =>
-  Math.abs(points.reduce((sum, [x, y], n) => sum + x * points.at(n - 1)[1] - y * points.at(n - 1)[0], 0)) / 2;
-
-/** A name in the largest letters that fit a space. Failing all, its words are cut short. */
-function fitted(text, width, height) {
-  const fits = (lines, size) =>
-    lines.length * size * LINE_SPACING <= height && lines.every((line) => textWidth(line, size) <= width);
-  for (const size of NAME_SIZES) {
-    const lines = wrapped(text.split(" "), width, size);
-    if (fits(lines, size)) return { lines, size };
-  }
-  const size = NAME_SIZES.at(-1);
-  for (let most = Math.min(text.length, 30); most > 0; most--) {
-    const parts = text.split(" ").map((word) => (/^\d+$/.test(word) || word.length <= most + 1 ? word : `${word.slice(0, most)}.`));
-    const lines = wrapped(parts, width, size);
-    if (fits(lines, size)) return { lines, size };
-  }
-  return { lines: [], size };
-}
-
-/** Whole words in lines of this width. */
-function wrapped(parts, width, size) {
-  const lines = [];
-  for (const word of parts) {
-    const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length && textWidth(longer, size) <= width) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
-  return lines;
-}

@@ -3,6 +3,7 @@
 const MARKS = { unseen: "?", confirmed: "✓", new: "+", retracted: "×", expected: "~" };
 const ASSETS_SHOWN_WHOLE = 14;
 
+/** Explains the marks that the graph's table uses. */
 function legend({ truthKnown, imagined }) {
   const statuses = imagined ? ["unseen", "expected"] : ["unseen", "confirmed", "new", "retracted"];
   const kinds = statuses.map((status) =>
@@ -12,11 +13,11 @@ function legend({ truthKnown, imagined }) {
   return h("p.legend", kinds, differs, h("span.thing.true.wanted", h("span.name", "goal")));
 }
 
-/** `shown` is the set of assets to list, or null for all. */
-function graphTable(line, moment, step, shown) {
-  const belief = side(line, moment.belief, step.kind === "start" ? null : step.belief);
+/** The table of what is at each asset. `shown` is the set of assets to list, or null for all. */
+function graphTable(timeline, moment, step, shown) {
+  const belief = sceneColumn(timeline, moment.belief, step.kind === "start" ? null : step.belief);
   const truth =
-    line.truthKnown && side(line, moment.truth, step.kind === "start" ? null : step.truth);
+    timeline.truthKnown && sceneColumn(timeline, moment.truth, step.kind === "start" ? null : step.truth);
   const [here] = moment.belief.agent;
   const row = (label, pick, current) =>
     h(
@@ -32,28 +33,29 @@ function graphTable(line, moment, step, shown) {
   const heading = (text) => h("tr.group", h("th", { colspan: truth ? 3 : 2 }, text));
   const rows = [row("hand", (scene) => (scene.held ? [scene.held] : []))];
   const carriers = [...new Set([belief, truth].flatMap((scene) => scene.carriers ?? []))];
-  const roomOf = (id) => [belief, truth].map((scene) => scene.things?.get(id)?.parent).find((p) => line.rooms.has(p));
-  const assetRow = (id) => row(assetLabel(line, id, belief, truth), (scene) => scene.carried(id), id === here);
-  for (const room of line.rooms.keys()) {
+  const roomOf = (id) => [belief, truth].map((scene) => scene.things?.get(id)?.parent).find((p) => timeline.rooms.has(p));
+  const assetRow = (id) => row(assetLabel(timeline, id, belief, truth), (scene) => scene.carried(id), id === here);
+  for (const room of timeline.rooms.keys()) {
     const assets = carriers.filter((id) => roomOf(id) === room && (!shown || shown.has(id)));
-    if (assets.length) rows.push(heading(words(line.name(room))), assets.map(assetRow));
+    if (assets.length) rows.push(heading(words(timeline.name(room))), assets.map(assetRow));
   }
-  const doors = [...line.doors.keys()].filter((id) => !shown || shown.has(id));
+  const doors = [...timeline.doors.keys()].filter((id) => !shown || shown.has(id));
   if (doors.length) rows.push(heading("doors"), doors.map(assetRow));
   if (belief.loose.length || truth.loose?.length)
     rows.push(
       heading("place unknown"),
       row("", (scene) => scene.loose),
     );
-  const head = h("tr", h("th"), h("th", line.imagined ? "Expected" : "Believed"), truth && h("th", "True"));
+  const head = h("tr", h("th"), h("th", timeline.imagined ? "Expected" : "Believed"), truth && h("th", "True"));
   return h("table.graph", h("thead", head), h("tbody", rows));
 }
 
-function side(line, { things, agent: [, held] }, delta) {
+/** Indexes the believed or the true scene for its column. `delta` is what the latest step changed. */
+function sceneColumn(timeline, { things, agent: [, held] }, delta) {
   const children = new Map();
-  const carriers = [...things.keys()].filter((id) => line.rooms.has(things.get(id).parent));
+  const carriers = [...things.keys()].filter((id) => timeline.rooms.has(things.get(id).parent));
   for (const [id, thing] of things) {
-    if (line.doors.has(id) || id === held || line.rooms.has(thing.parent)) continue;
+    if (timeline.doors.has(id) || id === held || timeline.rooms.has(thing.parent)) continue;
     const parent = things.has(thing.parent) ? thing.parent : null;
     children.set(parent, [...(children.get(parent) ?? []), id]);
   }
@@ -64,19 +66,20 @@ function side(line, { things, agent: [, held] }, delta) {
     carriers,
     carried,
     loose: carried(null),
-    wanted: line.wanted,
-    statusOf: (thing) => line.status(thing.status),
+    wanted: timeline.wanted,
+    statusOf: (thing) => timeline.status(thing.status),
     changed: toMap(delta?.things),
   };
 }
 
-function assetLabel(line, id, belief, truth) {
+/** An asset's name and believed states, with a mark where the truth differs. */
+function assetLabel(timeline, id, belief, truth) {
   const [believed, real] = [belief, truth].map((scene) => statesOf(scene.things?.get(id)));
   const wrong =
     truth &&
     (truth.things.has(id) ? real !== believed && `≠ ${real || "no state"}` : "≠ not there");
   return [
-    h("span.name", { class: line.wanted.has(id) && "wanted" }, breakable(line.name(id))),
+    h("span.name", { class: timeline.wanted.has(id) && "wanted" }, breakable(timeline.name(id))),
     h("small", believed),
     wrong && h("small.differs", wrong),
   ];
@@ -85,7 +88,10 @@ function assetLabel(line, id, belief, truth) {
 const statesOf = (thing) =>
   (thing?.states ?? []).map((state) => state.replace("turned_", "")).join(", ");
 
-/** The robot's ids need not be the world's, so a true object may be matched by its class. */
+/**
+ * The chips of some true objects, each marked if nothing believed matches it. The robot's ids need not be the
+ * world's, so an object may be matched by its class.
+ */
 function truthChips(truth, ids, belief, believedIds) {
   const spare = believedIds.filter((id) => belief.things.get(id).status !== "retracted");
   const take = (fits) => {
@@ -101,6 +107,7 @@ function truthChips(truth, ids, belief, believedIds) {
   });
 }
 
+/** The small label that stands for one object, with its contents inside it. */
 function chip(scene, id, asTrue) {
   const thing = scene.things.get(id);
   const status = scene.statusOf(thing);

@@ -1,5 +1,6 @@
 // Unpacks the report, and shows the page that the address names.
 
+/** Decodes and decompresses the JSON that one of the page's script elements holds. */
 async function unpack(id) {
   const text = atob(document.getElementById(id).textContent);
   const bytes = new Uint8Array(text.length);
@@ -13,6 +14,7 @@ let replays;
 /** The address of the page of all runs, with the pairs that were last chosen on it. */
 let allRuns = "#runs";
 
+/** An episode's timeline, or null if it has no trace. The replays are unpacked when first needed. */
 async function timelineOf(episode) {
   return episode.replay == null
     ? null
@@ -25,6 +27,7 @@ async function replayView(episode, links) {
   return { ...view, title: episode.instruction };
 }
 
+/** Makes the view that an address names: all the runs, one run, or one episode. */
 async function viewFor(report, where) {
   const brand = h("span.brand", "lookplangraph");
   if (report.episode) return replayView(report.episode, { trail: [brand, h("span", "replay")] });
@@ -39,7 +42,7 @@ async function viewFor(report, where) {
   const episode = run.episodes.find(({ id }) => id === where.episode);
   if (!episode) return absentView(trail, "episode", where.episode, link(list));
   const isListed = (each) =>
-    where.within === "cause" ? each.failure === where.cause : fits(each, where.filter);
+    where.within === "cause" ? each.failure === where.cause : matchesFilter(each, where.filter);
   const listed = run.episodes.filter((each) => each === episode || isListed(each));
   const beside = (offset) => {
     const other = listed[listed.indexOf(episode) + offset];
@@ -49,6 +52,7 @@ async function viewFor(report, where) {
   return replayView(episode, { trail, up: where.within === "runs" ? allRuns : link(list), before: beside(-1), after: beside(1) });
 }
 
+/** The page for a link to a run or an episode that this report does not have. */
 function absentView(trail, kind, id, up) {
   const header = h("header", h("nav", trail), h("h1", `This report has no ${kind} ${id}`));
   return { element: h("div.page", header, h("a", { href: up }, "See what it has")) };
@@ -62,6 +66,7 @@ function returnTo({ run, episode }) {
   (links.find(inView) ?? links.at(-1))?.focus();
 }
 
+/** Shows the first view, and then follows the address and the keys. */
 async function start() {
   const report = await unpack("index");
   const scrolled = new Map();

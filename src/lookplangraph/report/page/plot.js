@@ -14,6 +14,7 @@ function tokenRange(series) {
   return [low, Math.max(high, low + 1)];
 }
 
+/** Plots each series' success against its tokens, on a log scale over `range`. */
 function successPlot(allSeries, range) {
   const series = allSeries.filter((each) => each.success);
   if (!series.length)
@@ -83,6 +84,7 @@ function successPlot(allSeries, range) {
   return [plot, h("p.key", key), h("p.note", range ? note : "No language-model tokens were used.")];
 }
 
+/** The path of a step curve: the share of tasks that were solved within each number of tokens. */
 function solvedWithin(episodes, x, y, end) {
   const scored = episodes.filter((episode) => episode.success != null);
   const costs = scored

@@ -1,7 +1,8 @@
-// An episode's page. Each view has an `element`, and may have a `key` handler.
+// An episode's page. Each view has an `element`, and may have handlers for `keys`.
 
-function episodeView(episode, line, { trail, before, after, up }, firstStep) {
-  const body = line ? player(line, firstStep, hasFailed(episode)) : { element: untraced(episode) };
+/** The page of one episode: a header with its result, and under it the player. */
+function episodeView(episode, timeline, { trail, before, after, up }, firstStep) {
+  const body = timeline ? player(timeline, firstStep, hasFailed(episode)) : { element: actionList(episode) };
   const keys = { "[": goTo(before), "]": goTo(after), Escape: goTo(up), ...body.keys };
   const turn = (where, text) => where && h("a", { href: where }, text);
   const { usage } = episode;
@@ -9,28 +10,28 @@ function episodeView(episode, line, { trail, before, after, up }, firstStep) {
     usage.lm_calls &&
       `${count(usage.lm_calls, "language call")}, ${count(tokensOf(episode), "token")}`,
     usage.vlm_calls && count(usage.vlm_calls, "vision call"),
-    !line?.imagined && episode.travel && `${number(episode.travel)} m`,
+    !timeline?.imagined && episode.travel && `${number(episode.travel)} m`,
     !episode.cached && `${episode.seconds.toFixed(episode.seconds < 1 ? 2 : 1)} s`,
   ];
-  const { rows, columns } = reading(episode);
+  const { rows, columns } = readingFacts(episode);
   const header = h(
     "header",
     h("nav", trail, h("span.turn", turn(before, "‹ previous"), turn(after, "next ›"))),
     h(
       "div.title",
       h("h1", episode.instruction.trim() || episode.goal),
-      line?.imagined ? h("span.verdict.planned", "plan only: nothing was done") : verdict(episode),
+      timeline?.imagined ? h("span.verdict.planned", "plan only: nothing was done") : verdict(episode),
       h("small", used.filter(Boolean).join(" · ")),
     ),
     columns,
     facts([
       ...rows,
-      line?.imagined ? ["Dry run", episode.message] : ["Outcome", outcomeOf(episode)],
-      ["Rules", line?.rules.length > 0 && line.rules.map((rule) => h("span.rule", rule))],
+      timeline?.imagined ? ["Dry run", episode.message] : ["Outcome", outcomeOf(episode)],
+      ["Rules", timeline?.rules.length > 0 && timeline.rules.map((rule) => h("span.rule", rule))],
       ["Answer", episode.answer && !episode.message.includes(episode.answer) && episode.answer],
       ["Cause", CAUSES[episode.failure]],
       ["Left changed", episode.stray?.join("; ")],
-      ["Crash", episode.traceback && passage("traceback", episode.traceback, false)],
+      ["Crash", episode.traceback && foldedText("traceback", episode.traceback, false)],
     ]),
   );
   return { element: h("div.episode", header, body.element), keys, shown: body.shown };
@@ -42,20 +43,20 @@ const hasFailed = ({ success, outcome }) =>
 const outcomeOf = ({ outcome, message }) =>
   outcome === "done" ? message || "done" : `${words(outcome)}: ${message}`;
 
-/** From the words to the goal, side by side. What name matching took out or put in is marked. */
-function reading({ instruction, reply, goal, gold_goal }) {
+/** Shows the words, the model's reply and the goal side by side. What name matching changed is marked. */
+function readingFacts({ instruction, reply, goal, gold_goal }) {
   const goals = [
-    ["Goal", goal ? h("code", marked(goal, reply)) : reply && "none"],
+    ["Goal", goal ? h("code", withDifferencesMarked(goal, reply)) : reply && "none"],
     ["Scored against", gold_goal !== goal && gold_goal && h("code", gold_goal)],
   ].filter(([, content]) => content);
   if (!reply) return { rows: goals };
-  const columns = [["Words", instruction], ["Model's reply", h("code", marked(reply, goal))], ...goals];
+  const columns = [["Words", instruction], ["Model's reply", h("code", withDifferencesMarked(reply, goal))], ...goals];
   const column = ([name, content]) => h("div", h("dt", name), h("dd", content));
   return { rows: [], columns: h("dl.reading", columns.map(column)) };
 }
 
 /** A text, with a mark on each name in brackets that the other text lacks. */
-function marked(text, other) {
+function withDifferencesMarked(text, other) {
   if (!other) return text;
   const pieces = (whole) => whole.split(/([\p{L}\p{N}_]+)/u);
   const known = new Set(pieces(other));
@@ -67,7 +68,8 @@ function marked(text, other) {
   });
 }
 
-function untraced({ actions }) {
+/** Stands in for the player when an episode has no trace. */
+function actionList({ actions }) {
   const rows = actions.map((action, n) => [
     n + 1,
     h("code", `${action.do}(${action.args.join(", ")})`),
@@ -79,12 +81,13 @@ function untraced({ actions }) {
   return h("div.page", card("Actions", note, table(["", "action", ""], rows)));
 }
 
-function player(line, firstStep, failed) {
-  const { steps } = line;
+/** The player, which steps through an episode with its floor plan, looks, prompts and scene graph. */
+function player(timeline, firstStep, failed) {
+  const { steps } = timeline;
   const last = steps.length - 1;
-  const involved = line.roomOf.size > ASSETS_SHOWN_WHOLE ? line.involved() : null;
+  const involved = timeline.roomOf.size > ASSETS_SHOWN_WHOLE ? timeline.involved() : null;
   const state = { index: 0, all: false };
-  const items = steps.map((step, n) => h("li", { onclick: () => show(n) }, stepLine(step, line)));
+  const items = steps.map((step, n) => h("li", { onclick: () => show(n) }, stepLine(step, timeline)));
   const slider = h("input", {
     type: "range",
     min: 0,
@@ -102,28 +105,28 @@ function player(line, firstStep, failed) {
   const button = (name, text) =>
     h("button", { "aria-pressed": "false", onclick: toggle(name) }, text);
   const switches = {
-    all: involved && button("all", `All ${line.roomOf.size} assets (a)`),
+    all: involved && button("all", `All ${timeline.roomOf.size} assets (a)`),
   };
 
   function show(wanted) {
     const index = (state.index = Math.max(0, Math.min(last, wanted)));
-    const [step, moment] = [steps[index], line.at(index)];
+    const [step, moment] = [steps[index], timeline.at(index)];
     items.forEach((item, n) => item.setAttribute("aria-current", n === index && "step"));
     slider.value = index;
     position.replaceChildren(`${index} of ${last}`);
-    const label = stepLabel(step, line);
+    const label = stepLabel(step, timeline);
     now.replaceChildren(
       h("span.label", { class: `is-${label}` }, label),
       h("b", stepText(step)),
       h("span", stepNote(steps, index)),
     );
-    plan.show(line, { ...moment, at: moment.belief.agent[0], things: moment.belief.things });
-    detail.replaceChildren(...[lookCard(line, index), callCards(line, index)].filter(Boolean));
-    graph.replaceChildren(graphTable(line, moment, step, state.all ? null : involved));
+    plan.show(timeline, { ...moment, at: moment.belief.agent[0], things: moment.belief.things });
+    detail.replaceChildren(...[lookCard(timeline, index), callCards(timeline, index)].filter(Boolean));
+    graph.replaceChildren(graphTable(timeline, moment, step, state.all ? null : involved));
     reveal(items[index]);
     reveal(graph.querySelector(".here"));
     if (index > 0 && (step.look || step.calls)) detail.scrollIntoView({ block: "nearest" });
-    remember({ step: index });
+    updateAddress({ step: index });
   }
 
   const jump = (fits) => () => {
@@ -165,14 +168,14 @@ function player(line, firstStep, failed) {
       now,
     ),
     detail,
-    h("section.card.where", h("h2", "Floor plan", !line.positioned && h("small", "not to scale")), plan.element),
+    h("section.card.where", h("h2", "Floor plan", !timeline.positioned && h("small", "not to scale")), plan.element),
     h(
       "section.card.steps",
       h("h2", "Steps"),
       h("ol.pane", items),
       h("p.keys", help.map(([key, does]) => h("span", h("kbd", key), does))),
     ),
-    h("section.card.memory", h("h2", "Scene graph", switches.all), h("div.pane", graph), legend(line)),
+    h("section.card.memory", h("h2", "Scene graph", switches.all), h("div.pane", graph), legend(timeline)),
   );
   return { element, keys, shown: () => show(firstStep) };
 }

@@ -35,7 +35,7 @@ function crosses(a, b, polygon) {
   });
 }
 
-/** The ways of one floor. Each line is worked out once. */
+/** Finds the lines along which routes are drawn on one floor. Each is worked out only once. */
 class Routes {
   #known = new Map();
 
@@ -83,6 +83,7 @@ class Routes {
   }
 }
 
+/** The four corners of a room's box, moved outwards by a margin. */
 function cornersOf([x, y, width, height], margin = 0) {
   const [across, down] = [width + margin, height + margin];
   return [[x - across, y - down], [x + across, y - down], [x + across, y + down], [x - across, y + down]];

@@ -9,14 +9,15 @@ const CAUSES = {
   limit: "The steps or the model's context ran out.",
 };
 
-/** `list` is what the episode's page needs to find its way back to the same list. */
+/** A link to an episode. `list` is what its page needs to find the way back to the same list. */
 function episodeLink(run, episode, text, list = {}) {
   const href = link({ run: run.id, ...list, episode: episode.id });
   const title = clip(episode.instruction, 300);
   return h("a", { href, title, "data-run": run.id, "data-episode": episode.id }, text);
 }
 
-function fits(episode, filter = "") {
+/** Whether each word of a filter is in an episode's id, words, result or tags. */
+function matchesFilter(episode, filter = "") {
   const { id, instruction, outcome, failure, mark, success, tags, traceback } = episode;
   const result = success ? "success" : success === false && "failed";
   const unwritten = [result, !tags.includes("stale") && "fresh", traceback && "crashed"];
@@ -26,7 +27,8 @@ function fits(episode, filter = "") {
 
 const failedBy = (run, cause) => run.episodes.filter((episode) => episode.failure === cause);
 
-function method({ settings }) {
+/** One line on a run's planner, models and options. */
+function describeMethod({ settings }) {
   const options = Object.entries(settings.options ?? {}).map(([name, value]) => `${name}=${value}`);
   const standIn = settings.model === "stand-in";
   return [
@@ -41,7 +43,8 @@ function method({ settings }) {
     .join(" · ");
 }
 
-function taskSet({ settings }) {
+/** One line on which tasks a run was given. */
+function describeTasks({ settings }) {
   const sample = settings.sample && `sample of ${settings.sample}`;
   const seed = (sample || settings.stale) && `seed ${settings.seed}`;
   const parts = [
@@ -56,11 +59,12 @@ function taskSet({ settings }) {
   return parts.filter(Boolean).join(" · ") || "Tasks";
 }
 
-const progress = (run) =>
+const describeProgress = (run) =>
   run.episodes.length < run.tasks
     ? `${number(run.episodes.length)} of ${number(run.tasks)}, unfinished`
     : number(run.tasks);
 
+/** The page of one run: its scores, its plot, its failures and a list of its episodes. */
 function runView(run, trail, up) {
   const [heading, ...rows] = run.table;
   const parts =
@@ -81,7 +85,7 @@ function runView(run, trail, up) {
       h("h1", run.name),
       h(
         "p.note",
-        [taskSet(run), method(run), `episodes: ${progress(run)}`].filter(Boolean).join(" · "),
+        [describeTasks(run), describeMethod(run), `episodes: ${describeProgress(run)}`].filter(Boolean).join(" · "),
       ),
     ),
     h(
@@ -98,7 +102,7 @@ function runView(run, trail, up) {
       h(
         "div.stack",
         card("Success against tokens", successPlot(series, tokenRange(series))),
-        card("Failures by cause", failures(run, address().cause)),
+        card("Failures by cause", failureList(run, address().cause)),
       ),
     ),
     list.element,
@@ -106,7 +110,8 @@ function runView(run, trail, up) {
   return { element, keys: { "/": list.search, Escape: goTo(up) } };
 }
 
-function failures(run, chosen) {
+/** A run's failed episodes, grouped by cause with the commonest first. */
+function failureList(run, chosen) {
   const groups = Object.keys(CAUSES)
     .map((cause) => [cause, failedBy(run, cause)])
     .filter(([, all]) => all.length);
@@ -118,7 +123,7 @@ function failures(run, chosen) {
       { open: chosen ? cause === chosen : n === 0 },
       h(
         "summary",
-        { onclick: () => remember({ cause }) },
+        { onclick: () => updateAddress({ cause }) },
         h("b", cause),
         h("meter", { value: episodes.length, max: groups[0][1].length }),
         h("b", episodes.length),
@@ -134,10 +139,11 @@ function failures(run, chosen) {
   );
 }
 
+/** The table of a run's episodes, with a box to filter it. */
 function episodeList(run) {
   const [element, shown] = [h("div.episodes"), h("small", { "aria-live": "polite" })];
   const draw = (filter) => {
-    const episodes = run.episodes.filter((episode) => fits(episode, filter));
+    const episodes = run.episodes.filter((episode) => matchesFilter(episode, filter));
     const rows = episodes.map((episode) => [
       episodeLink(run, episode, episode.id, { filter }),
       clip(episode.instruction, 160),
@@ -154,7 +160,7 @@ function episodeList(run) {
     placeholder: "Filter by words, tag or cause (/)",
     "aria-label": "Filter",
     oninput: () => {
-      remember({ run: run.id, filter: input.value });
+      updateAddress({ run: run.id, filter: input.value });
       draw(input.value);
     },
   });

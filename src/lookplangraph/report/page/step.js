@@ -8,6 +8,7 @@ const CHANGES = {
 };
 const LINES_SHOWN_OPEN = 60;
 
+/** The word that says what kind of step this is, such as `did`, `look` or `refused`. */
 function stepLabel(step, { imagined }) {
   if (imagined && !step.failure && ["acted", "repair"].includes(step.kind)) return "would";
   if (step.failure) return step.kind === "refused" ? "refused" : "failed";
@@ -16,16 +17,17 @@ function stepLabel(step, { imagined }) {
 
 const stepText = (step) => (step.kind === "start" ? "the map as given" : (step.text ?? ""));
 
-function stepLine(step, line) {
+/** A step's line in the list of steps. */
+function stepLine(step, timeline) {
   const asked = step.calls?.filter((call) => !call.vision).length;
-  const label = stepLabel(step, line);
+  const label = stepLabel(step, timeline);
   return [
     h("span.label", { class: `is-${label}` }, label),
     h("span.text", clip(stepText(step), 90), asked > 0 && h("small", count(asked, "prompt"))),
   ];
 }
 
-/** Why the simulator added a repair: the choice that it serves. */
+/** Explains a step: why it failed, or which of the planner's choices a repair serves. */
 function stepNote(steps, index) {
   const step = steps[index];
   if (step.failure) return step.failure;
@@ -37,12 +39,12 @@ function stepNote(steps, index) {
   return `Added to make ${choice?.text ?? "the next action"} possible.`;
 }
 
-/** The latest look stays in view until the next. */
-function lookCard(line, index) {
-  const at = line.steps.findLastIndex((step, n) => n <= index && step.look);
+/** The card for the latest look up to a step, with its pictures and what they changed. */
+function lookCard(timeline, index) {
+  const at = timeline.steps.findLastIndex((step, n) => n <= index && step.look);
   if (at < 0) return null;
-  const { asset, pictures = [], read = [], boxes = [], changes, blind } = line.steps[at].look;
-  const name = line.name(asset);
+  const { asset, pictures = [], read = [], boxes = [], changes, blind } = timeline.steps[at].look;
+  const name = timeline.name(asset);
   const sightings = read.map(([cls, n, confidence]) =>
     h(
       "span.sighting",
@@ -52,35 +54,36 @@ function lookCard(line, index) {
     ),
   );
   const effects = Object.entries(changes ?? {}).map(([change, ids]) => {
-    const [status, label] = line.imagined ? ["expected", "expected"] : CHANGES[change];
+    const [status, label] = timeline.imagined ? ["expected", "expected"] : CHANGES[change];
     return [
       label,
       ids.map((id) =>
-        h(`span.thing.${status}`, h("b", MARKS[status]), h("span.name", line.name(id))),
+        h(`span.thing.${status}`, h("b", MARKS[status]), h("span.name", timeline.name(id))),
       ),
     ];
   });
   const nothing = blind ? "nothing: there was no picture, or no usable reply" : "nothing";
   const reading =
-    pictures.length || !effects.length ? [[line.imagined ? "expected" : "read", sightings.length ? sightings : nothing]] : [];
+    pictures.length || !effects.length ? [[timeline.imagined ? "expected" : "read", sightings.length ? sightings : nothing]] : [];
   const frames = pictures.map((picture, view) => {
     const own = boxes.filter((box) => (box.view ?? 0) === view);
-    return boxedPicture(line.picture(picture), `The camera's view of ${name}`, own);
+    return boxedPicture(timeline.picture(picture), `The camera's view of ${name}`, own);
   });
   return card(
-    [`${line.imagined ? "Planned look" : "Look"} at ${name}`, at < index && h("small", `step ${at}`)],
+    [`${timeline.imagined ? "Planned look" : "Look"} at ${name}`, at < index && h("small", `step ${at}`)],
     h("div.look", frames.length > 0 && h("div.frames", frames), facts([...reading, ...effects])),
   );
 }
 
-/** So do the latest prompts. */
-function callCards(line, index) {
-  const at = line.steps.findLastIndex((step, n) => n <= index && step.calls);
+/** The cards for the latest model calls up to a step. */
+function callCards(timeline, index) {
+  const at = timeline.steps.findLastIndex((step, n) => n <= index && step.calls);
   const earlier = at < index && `step ${at}`;
-  return at >= 0 && h("div.calls.stack", line.steps[at].calls.map((call) => callCard(line, call, earlier)));
+  return at >= 0 && h("div.calls.stack", timeline.steps[at].calls.map((call) => callCard(timeline, call, earlier)));
 }
 
-function callCard(line, call, when) {
+/** One model call: its reply, and under that the messages of its prompt. */
+function callCard(timeline, call, when) {
   const [prompt, reply] = call.tokens;
   const remarks = [
     when,
@@ -89,9 +92,9 @@ function callCard(line, call, when) {
     call.truncated && "cut short",
   ];
   const messages = call.messages.map(([role, spans], n) => {
-    const text = line.text(spans);
+    const text = timeline.text(spans);
     const last = n === call.messages.length - 1;
-    return passage(role, text, last && !call.vision && text.split("\n").length <= LINES_SHOWN_OPEN);
+    return foldedText(role, text, last && !call.vision && text.split("\n").length <= LINES_SHOWN_OPEN);
   });
   const earlier = messages.length > 3 ? messages.splice(0, messages.length - 1) : [];
   return card(
@@ -103,11 +106,12 @@ function callCard(line, call, when) {
     earlier.length > 0 &&
       h("details", h("summary", h("b", count(earlier.length, "earlier message"))), earlier),
     messages,
-    call.choices.length > 0 && passage("allowed replies", line.text(call.choices), false),
+    call.choices.length > 0 && foldedText("allowed replies", timeline.text(call.choices), false),
   );
 }
 
-function passage(title, text, open) {
+/** A long text that is folded away behind its title and first words. */
+function foldedText(title, text, open) {
   return h(
     "details",
     { open },

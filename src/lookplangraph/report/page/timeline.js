@@ -2,6 +2,7 @@
 
 const spanned = (pieces, spans) => spans.flatMap(([start, end]) => pieces.slice(start, end));
 
+/** One episode's replay, from which the scenes at any step can be rebuilt. */
 class Timeline {
   constructor(shared, index) {
     const replay = JSON.parse(shared.replays[index]);
@@ -17,11 +18,12 @@ class Timeline {
     this.picture = (n) => `data:image/webp;base64,${shared.pictures[replay.pictures[n]]}`;
   }
 
-  /** A plan confirms nothing: what its looks would show is only expected. */
+  /** A thing's status to show. A dry run confirms nothing, so what its looks would show is only expected. */
   status(status = "unseen") {
     return this.imagined && status !== "unseen" ? "expected" : status;
   }
 
+  /** A node's name as the map spells it. */
   name(id) {
     return this.spellings.get(id) ?? this.start.get(id)?.name ?? id;
   }
@@ -51,6 +53,7 @@ class Timeline {
     return new Set(scenes.flatMap((scene) => ids.map((id) => this.assetOf(scene, id))));
   }
 
+  /** The asset that carries an object, however deeply it is nested. */
   assetOf(scene, id) {
     const passed = new Set();
     while (scene.things.has(scene.things.get(id)?.parent) && !passed.has(id)) {
@@ -61,6 +64,7 @@ class Timeline {
   }
 }
 
+/** Changes a scene by one step's additions, moves and removals. */
 function applyDelta(scene, delta) {
   for (const [id, thing] of toMap(delta?.things)) {
     if (thing) scene.things.set(id, thing);
