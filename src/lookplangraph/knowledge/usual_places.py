@@ -50,7 +50,7 @@ GROUPS = {
 }
 GROUP_OF = {thing: name for name, entry in _TABLE["groups"].items() for thing in entry["things"]}
 NOT_OWNERS = frozenset(_TABLE["not_owners"])
-_GROUP_OF_KEY = {_key(thing): name for thing, name in GROUP_OF.items()}
+_GROUP_OF_KEY: dict[str, str] = {_key(thing): name for thing, name in GROUP_OF.items()}
 
 
 def group_of(cls: str, classes: Classes = COMMON) -> str | None:

@@ -1,7 +1,15 @@
 """The scene graph and the rules of the world: pure code, with no I/O and no model.
 
-Start at `graph.Scene`, then `simulator`, which checks and applies an action. `domain` holds the
-states and skills, built in or a site's own. `formulas` is the syntax of goals, `goals` says
-what they mean, and `hazards` which acts cannot be undone. `rules` says what must never be done:
-`rule_grammar` reads a rule, and `deeds` says which actions break it.
+Start at `graph.Scene`, which holds `node.Node`s, and then at `simulator`, which checks and applies
+an action. The rest falls into five subjects:
+
+- Skills: `actions` are their uses, `skills` reads a declaration, and `domain` holds all the states,
+  classes and skills of a site. `hazards` says which actions cannot be undone.
+- Goals: `formulas` is their syntax and logic, and `goals` judges them against a scene.
+- Rules: `rules` says what must never be done. For goals and rules, `resolver` finds what a name
+  stands for.
+- Sensing: `observation` and `survey` are what a robot reports, and `likeness` compares that with
+  known objects.
+- English: `wording` names nodes and actions, `goals.description` words a goal, and `messages`
+  rewords a message that was written with ids.
 """

@@ -1,11 +1,13 @@
 """Turns a message that is written with ids and action syntax into one for a person.
 
-The simulator, the planners and the robots name nodes by id. A model needs that, and it costs
-nothing in a search that discards most of its messages. `plainly` rewords the few that people read.
+The simulator, the planners and the robots name nodes by id in their messages. A language model
+needs those ids, and they cost nothing in a search that discards most of its messages. `plainly`
+rewords the few messages that people read, by finding the ids, actions and facts in their text.
 """
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 
 from lookplangraph.errors import InputError
 from lookplangraph.scene.actions import Action, Verb
@@ -32,6 +34,7 @@ _SAYS_WHERE = re.compile(r" (?:is|was)(?: not| no longer)? (?:at|in|on|there|wit
 _SINGULAR_VERB = re.compile(r" (is|was|has)\b")
 _MORE = re.compile(r" and (\d+) more")
 _LOOK_BACK = 12
+"""How many characters beside a token are enough to show its part in the sentence."""
 
 
 def plainly(message: str, scene: Scene) -> str:
@@ -39,35 +42,36 @@ def plainly(message: str, scene: Scene) -> str:
     said, position = "", 0
     while token := _TOKEN.search(message, position):
         said += message[position : token.start()]
+        before = said[-_LOOK_BACK:]
         if token["names"]:
-            text, position = _names(token, said[-_LOOK_BACK:], scene)
+            text, position = _reword_names(token, before, scene)
         else:
-            text = token["quoted"] or _call(token, said[-_LOOK_BACK:], scene)
+            text = token["quoted"] or _reword_call(token, before, scene)
             position = token.end()
         is_reworded = text != message[token.start() : position]
-        if is_reworded and _STARTS_A_SENTENCE.search(said[-_LOOK_BACK:]):
+        if is_reworded and _STARTS_A_SENTENCE.search(before):
             text = text[:1].upper() + text[1:]
         said += text
     return said + message[position:]
 
 
-def _names(token: re.Match[str], before: str, scene: Scene) -> tuple[str, int]:
-    """The words for the ids that a list begins with, or its first word; and where they end."""
-    message, (first, *others) = token.string, token[0].split(", ")
+def _reword_names(token: re.Match[str], before: str, scene: Scene) -> tuple[str, int]:
+    """Reword the ids that a list of words begins with, and give the position where they end."""
+    message = token.string
+    first, *others = token[0].split(", ")
     end = token.start() + len(first)
     if not _is_id(first, before, message[end : end + 3], scene):
         is_term = first in scene.domain.verbs or first in scene.domain.states
         is_a_method = _STARTS_A_SENTENCE.search(before)  # As in "pick_up raised ValueError".
-        return words(first) if is_term and not is_a_method else first, end
-    ids = [first]
-    for name in others:
-        if name not in scene:
-            break
-        ids.append(name)
+        if is_term and not is_a_method:
+            return words(first), end
+        return first, end
+    ids = [first, *takewhile(scene.__contains__, others)]
     end = token.start() + len(", ".join(ids))
     if len(ids) > 1:
-        more = _MORE.match(message, end)
-        return several(ids, scene, more=int(more[1]) if more else 0), more.end() if more else end
+        if more := _MORE.match(message, end):
+            return several(ids, scene, more=int(more[1])), more.end()
+        return several(ids, scene), end
     if first not in scene:
         return a(class_of(first.partition("?")[0])), end
     says_where = _SAYS_WHERE.match(message, end)
@@ -79,6 +83,7 @@ def _names(token: re.Match[str], before: str, scene: Scene) -> tuple[str, int]:
 
 
 def _is_id(word: str, before: str, after: str, scene: Scene) -> bool:
+    """Whether a word is used as an id. `table` is one in "on table", but not in "the table"."""
     if word not in scene:
         return "?" in word
     if "_" in word:
@@ -88,8 +93,8 @@ def _is_id(word: str, before: str, after: str, scene: Scene) -> bool:
     return bool(_STARTS_A_SENTENCE.search(before) or _TAKES_A_NAME.search(before))
 
 
-def _call(token: re.Match[str], before: str, scene: Scene) -> str:
-    """An action as what one does, and a fact as what holds or as what is needed."""
+def _reword_call(token: re.Match[str], before: str, scene: Scene) -> str:
+    """Reword an action, such as `open(fridge)`, or a fact, such as `hot(soup)`."""
     text, after = token[0], token.string[token.end() : token.end() + _LOOK_BACK]
     named = re.sub(r"\?\d+", "", text)
     is_needed = before.endswith(("needs ", "need "))

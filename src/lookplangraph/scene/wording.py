@@ -1,7 +1,7 @@
 """Nodes and actions in ordinary English, for everything that is said to a person.
 
 `the(node, scene)` names a node, and `in_words(action, scene)` an action. Goals are worded in
-`goals/wording.py`. Ids belong in files, in JSON fields and in the prompts of planners.
+`goals.description`. Ids belong in files, in JSON fields and in the prompts of planners.
 """
 
 from __future__ import annotations
@@ -21,6 +21,9 @@ MAX_LISTED = 8
 """A list names this many things, and counts the rest."""
 _MAX_ASIDES = 3
 """A full description adds, in brackets, this many attributes that tell nothing apart."""
+
+_MAX_COMPARED = 4 * MAX_LISTED
+"""In a longer list, like things are not sought out and counted, since that is slow."""
 
 _NUMBER_AT_END = re.compile(r"[\W_]*\d[\d\W_]*$")
 _POSSESSIVE = re.compile(r"['\u2019]s$|s['\u2019]$")
@@ -68,8 +71,10 @@ class NounPhrase:
 
     def bare(self, many: bool = False) -> str:
         """With no article and no owner: "blue mugs on the desk"."""
-        noun = words(plural(self.noun.replace(" ", "_"))) if many else self.noun
-        after = (text.replace("that is ", "that are ") if many else text for text in self.after)
+        if not many:
+            return " ".join([*self.before, self.noun, *self.after])
+        noun = words(plural(self.noun.replace(" ", "_")))
+        after = [text.replace("that is ", "that are ") for text in self.after]
         return " ".join([*self.before, noun, *after])
 
     def definite(self, many: bool = False) -> str:
@@ -86,6 +91,10 @@ class NounPhrase:
             return f"some {self.bare()}"
         return f"{'an' if _TAKES_AN.match(self.bare()) else 'a'} {self.bare()}"
 
+    def repeated(self, count: int) -> str:
+        """As an entry in a list that has it so many times: "the mug", or "two mugs"."""
+        return str(self) if count == 1 else self.counted(count)
+
     def qualified(self, attribute: str, scene: Hierarchy | None = None) -> NounPhrase:
         """This phrase with an attribute, put where English puts it."""
         text = _printable(words(attribute))
@@ -93,10 +102,12 @@ class NounPhrase:
             return replace(self, owner=owner)
         if f"_{slug(text)}_" in f"_{slug(self.noun)}_" or not text:
             return self
-        if len(text.split()) <= 2 and not _FOLLOWS_ITS_NOUN.match(text):
-            return replace(self, before=(*self.before, text))
-        reads_on = _FOLLOWS_ITS_NOUN.match(text) and not text.startswith("use ")
-        return self.followed_by(text if reads_on else f"({text})")
+        follows_noun = _FOLLOWS_ITS_NOUN.match(text)
+        if follows_noun and not text.startswith("use "):  # "Use by May" is a label.
+            return self.followed_by(text)
+        if follows_noun or len(text.split()) > 2:
+            return self.followed_by(f"({text})")
+        return replace(self, before=(*self.before, text))
 
     def followed_by(self, text: str) -> NounPhrase:
         """This phrase with some words at its end."""
@@ -118,7 +129,7 @@ def label(node: Node | str, scene: Hierarchy) -> str:
 
 
 def sort_of(node: Node, scene: Hierarchy) -> str:
-    """What a node is, whichever it is and wherever: "blue mug". It reads no other node."""
+    """What sort of thing a node is, such as "blue mug", with nothing to say which one or where."""
     phrase, _ = _with_attributes(NounPhrase(_noun(node, scene)), node, [], scene, fully=True)
     return f"{phrase.owner} {phrase.bare()}".strip()
 
@@ -147,12 +158,14 @@ def several(
     `more` is the number of further ones, which are only counted.
     """
     nodes = list(nodes)
-    named = nodes if len(nodes) <= 4 * MAX_LISTED else nodes[:MAX_LISTED]
+    named = nodes if len(nodes) <= _MAX_COMPARED else nodes[:MAX_LISTED]
     counts = Counter(noun_phrase(node, scene, placed=placed) for node in named)
     shown = list(counts.items())[:MAX_LISTED]
-    parts = [str(phrase) if count == 1 else phrase.counted(count) for phrase, count in shown]
+    parts = [phrase.repeated(count) for phrase, count in shown]
     rest = more + len(nodes) - sum(count for _, count in shown)
-    return listed([*parts, f"{rest} more"] if rest else parts, joint)
+    if rest:
+        parts.append(f"{rest} more")
+    return listed(parts, joint)
 
 
 def noun_phrase(
@@ -165,8 +178,9 @@ def noun_phrase(
 ) -> NounPhrase:
     """A referring expression, by Dale and Reiter's incremental algorithm.
 
-    Attributes, the place, a state and a number are tried in that order, and each is kept if it
-    rules out some other node of the same name. `fully` also gives those that rule out none.
+    The node's *rivals* are the other nodes of the same name. Its attributes, its place, a state and
+    a number are tried in that order, and each is kept if it rules a rival out. `fully` also gives
+    those that rule out none.
     An object that is `moving`, or has been moved, is "from" its place and not "on" it.
     """
     if isinstance(node, str):
@@ -178,7 +192,7 @@ def noun_phrase(
     noun = _noun(node, scene)
     if node.kind is Kind.PERSON and not noun[:1].islower():
         return NounPhrase(noun, proper=True)
-    if node.kind is not Kind.OBJECT and re.search(r" [a-z]$", noun):
+    if node.kind is not Kind.OBJECT and re.search(r" [a-z]$", noun):  # Such as "bay A".
         return NounPhrase(noun[:-1] + noun[-1].upper(), proper=True)
     same_class = (other for other in scene if other.cls == node.cls and other.id != node.id)
     rivals = [other for other in same_class if _are_namesakes(node, other, scene)]
@@ -190,19 +204,32 @@ def noun_phrase(
         if not placed and rivals and not neighbours:
             return replace(phrase, unique=False)
         if placed and (fully or len(neighbours) < len(rivals)):
-            is_there = source == node.parent and not moving
-            place = at(source, scene, node.relation) if is_there else f"from {the(source, scene)}"
-            phrase, rivals = phrase.followed_by(place), neighbours
-    for state in sorted(node.states) if fully else ():
-        if rivals and all(state not in other.states for other in rivals):
-            phrase, rivals = phrase.qualified(state), []
-    return _by_what_it_lacks(phrase, node, rivals) if rivals else phrase
+            phrase, rivals = phrase.followed_by(_whence(node, source, scene, moving)), neighbours
+    if not rivals:
+        return phrase
+    if fully:
+        for state in sorted(node.states):
+            if all(state not in other.states for other in rivals):
+                return phrase.qualified(state)
+    return _by_what_it_lacks(phrase, node, rivals)
+
+
+def _whence(node: Node, source: str, scene: Hierarchy, moving: bool) -> str:
+    """The words "on the desk" for an object that stays there, and else "from the desk"."""
+    if source == node.parent and not moving:
+        return at(source, scene, node.relation)
+    return f"from {the(source, scene)}"
 
 
 def _by_what_it_lacks(phrase: NounPhrase, node: Node, rivals: list[Node]) -> NounPhrase:
-    """A plain mug beside a red one is "the mug that is not red"."""
-    extras = {next((a for a in r.attributes if a not in node.attributes), "") for r in rivals}
-    if "" in extras or len(extras) > _MAX_ASIDES:
+    """Tell a node from its rivals by what they have and it lacks: "the mug that is not red"."""
+    extras = set()
+    for rival in rivals:
+        its_own = [text for text in rival.attributes if text not in node.attributes]
+        if not its_own:
+            return replace(phrase, unique=False)
+        extras.add(its_own[0])
+    if len(extras) > _MAX_ASIDES:
         return replace(phrase, unique=False)
     lacking = listed([_printable(words(text)) for text in sorted(extras)], "or")
     return phrase.followed_by(f"that {'are' if phrase.is_plural else 'is'} not {lacking}")
@@ -211,7 +238,10 @@ def _by_what_it_lacks(phrase: NounPhrase, node: Node, rivals: list[Node]) -> Nou
 def _with_attributes(
     phrase: NounPhrase, node: Node, rivals: list[Node], scene: Hierarchy, fully: bool
 ) -> tuple[NounPhrase, list[Node]]:
-    """A phrase with the attributes worth saying, and the rivals that still fit it."""
+    """A phrase with the attributes worth saying, and the rivals that still fit it.
+
+    An attribute is worth saying if it rules a rival out or names an owner.
+    """
     others = []
     for index, attribute in enumerate(node.attributes):
         alike = [other for other in rivals if attribute in other.attributes]
@@ -227,10 +257,14 @@ def _with_attributes(
 def _fixture(
     phrase: NounPhrase, node: Node, rivals: list[Node], scene: Hierarchy, placed: bool
 ) -> NounPhrase:
-    """What is not carried about is always told apart: by its place, or else by its own name."""
+    """The phrase for a place, an asset or a door, which can always be told from its rivals.
+
+    Its room or its doorway is tried first, and then its own name or number.
+    """
     ends = node.between or ()
     has_own_doorway = all(set(other.between or ()) != set(ends) for other in rivals)
-    if ends and has_own_doorway and placed and (rivals or phrase.noun == "door"):
+    needs_telling = bool(rivals) or phrase.noun == "door"
+    if placed and ends and has_own_doorway and needs_telling:
         return phrase.followed_by(f"between {listed([the(end, scene) for end in ends])}")
     if not rivals and phrase.noun not in ("room", "place"):
         return phrase
@@ -250,15 +284,17 @@ def _noun(node: Node, scene: Hierarchy) -> str:
     """What a node is called: its id without the number, if that is a word for it, or its class."""
     classes, stem = scene.domain.classes, class_of(node.id)
     spelt = _printable(words(_NUMBER_AT_END.sub("", node.name) or node.name))
-    if node.kind is Kind.PERSON:
+    if node.kind is Kind.PERSON:  # "Edith" gets a capital, and "nurse" does not.
         is_role = stem != node.id or classes.is_known(stem, whole=True)
         return spelt if is_role or not spelt.islower() else spelt.title()
     if stem == node.cls:
-        return spelt if " " in node.name or not node.name.isascii() else words(stem)
-    has_digits = any(character.isdigit() for character in stem)
+        has_own_spelling = " " in node.name or not node.name.isascii()
+        return spelt if has_own_spelling else words(stem)
+    if any(character.isdigit() for character in stem):  # An id such as `o59b` is no word.
+        return words(node.cls)
     says_the_class = f"_{node.cls}_" in f"_{stem}_" or node.cls == node.kind
     is_chosen_word = stem == node.id and (node.kind is Kind.PLACE or classes.is_known(stem))
-    return spelt if (says_the_class or is_chosen_word) and not has_digits else words(node.cls)
+    return spelt if says_the_class or is_chosen_word else words(node.cls)
 
 
 def _are_namesakes(node: Node, other: Node, scene: Hierarchy) -> bool:
@@ -301,13 +337,17 @@ def location(carrier: str, scene: Hierarchy, relation: Relation | None = None) -
             word = "at" if is_beside else preposition(node, relation)
             parts.append(f"{word} {the(node, scene, placed=False)}")
         relation = node.relation
-    return " ".join([*parts, *["in my hand"] * (scene.root(carrier).id == scene.holding)])
+    if scene.root(carrier).id == scene.holding:
+        parts.append("in my hand")
+    return " ".join(parts)
 
 
 def preposition(carrier: Node, relation: Relation | None = None) -> str:
     """The word for being carried by a node. With no relation, its abilities decide."""
-    if carrier.kind in (Kind.PLACE, Kind.PERSON):
-        return "in" if carrier.kind is Kind.PLACE else "with"
+    if carrier.kind is Kind.PLACE:
+        return "in"
+    if carrier.kind is Kind.PERSON:
+        return "with"
     if relation:
         return "in" if relation is Relation.INSIDE else "on"
     ways = {Ability.CONTAIN: "in", Ability.SUPPORT: "on"}
@@ -333,8 +373,10 @@ def in_words(action: Action, scene: Hierarchy) -> str:
     form = _ACTIONS.get(action.verb, "")
     if form and form.count("{}") == len(names):
         return form.format(*names)
-    first, others = names[:1], [f"with {listed(names[1:])}"] if names[1:] else []
-    return " ".join([words(action.verb), *first, *others])
+    text = " ".join([words(action.verb), *names[:1]])
+    if len(names) > 1:
+        text += f" with {listed(names[1:])}"
+    return text
 
 
 def state_in_words(state: State | str) -> str:
@@ -365,11 +407,15 @@ def listed(parts: Sequence[str], joint: str = "and") -> str:
 
 def sentence(text: str) -> str:
     """A clause with a capital letter and a full stop."""
-    ending = "" if text.rstrip('"').endswith((".", "?", "!")) or not text else "."
-    return text[:1].upper() + text[1:] + ending
+    if text and not text.rstrip('"').endswith((".", "?", "!")):
+        text += "."
+    return text[:1].upper() + text[1:]
 
 
 def _printable(text: str) -> str:
     """A map's own text on one line, with nothing that a terminal would obey."""
-    kept = (c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
-    return " ".join("".join(kept).split())
+    joiners = "\u200c\u200d"  # Persian and Indic scripts are spelt with these.
+    for char in set(text).difference(joiners):
+        if not char.isprintable():
+            text = text.replace(char, " ")
+    return " ".join(text.split())

@@ -1,4 +1,6 @@
-"""The goal language as syntax: its tree, its parser, and its lowering to first-order logic.
+"""The syntax of the goal language, and its translation into first-order logic.
 
-Nothing here knows of a scene, so skills can be written in it. `goals` says what a goal means.
+`parser` turns text into a `tree`. `lowering` turns the tree into `logic`, and `scoping` decides
+where its quantifiers go. Nothing here knows of a scene, so skills can be written in this language
+too. `scene.goals` evaluates a goal against a scene.
 """

@@ -1,6 +1,7 @@
-"""What a goal means: logic with explicit variables, and `not` only on single facts.
+"""What a goal means, as first-order logic with counting quantifiers, in negation normal form.
 
-Scoring and planning both read this form, so they cannot disagree about the language.
+That form has `not` only on single facts. Scoring and planning both read it, so they cannot disagree
+about the language.
 """
 
 from collections.abc import Iterable
@@ -15,6 +16,8 @@ Variable = int
 
 @dataclass(frozen=True)
 class Literal:
+    """One fact about the nodes that some variables stand for, or its denial."""
+
     predicate: Predicate | State
     variables: tuple[Variable, ...]
     positive: bool = True
@@ -22,30 +25,36 @@ class Literal:
 
 @dataclass(frozen=True)
 class Differ:
+    """Two variables stand for different nodes or, if it is not `positive`, for the same one."""
+
     variables: tuple[Variable, Variable]
     positive: bool = True
 
 
 @dataclass(frozen=True)
 class AllOf:
+    """A conjunction: every part holds."""
+
     parts: tuple["Formula", ...]
 
 
 @dataclass(frozen=True)
 class OneOf:
+    """A disjunction: at least one part holds."""
+
     parts: tuple["Formula", ...]
 
 
 @dataclass(frozen=True)
 class Once:
-    """The body holds now or held earlier."""
+    """The body holds now or held earlier. `then` is built from this."""
 
     body: "Formula"
 
 
 @dataclass(frozen=True)
 class Some:
-    """The body holds for at least `count` of the selector's nodes."""
+    """An existential quantifier: the body holds for at least `count` of the selector's nodes."""
 
     variable: Variable
     selector: Selector
@@ -57,7 +66,7 @@ class Some:
 
 @dataclass(frozen=True)
 class Every:
-    """The body holds for all the selector's nodes but at most `spare`."""
+    """A universal quantifier: the body holds for all the selector's nodes but at most `spare`."""
 
     variable: Variable
     selector: Selector
@@ -67,14 +76,18 @@ class Every:
 
 @dataclass(frozen=True)
 class Apart:
-    """Each role is filled, and no node fills two."""
+    """Several `Some` formulas hold, and no node serves in two of them.
+
+    This is what `mug#1` and `mug#2` become where they share no fact. It is solved as a bipartite
+    matching, which spares a search through every way to assign the nodes.
+    """
 
     roles: tuple[Some, ...]
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """A one-to-one matching under which the body holds uses up the smaller group."""
+    """The body holds for a one-to-one matching of two groups that uses up the smaller one."""
 
     variables: tuple[Variable, Variable]
     selectors: tuple[Selector, Selector]
@@ -92,6 +105,7 @@ def all_of(parts: Iterable[Formula]) -> Formula:
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    """The parts of a conjunction. Any other formula is its own only part."""
     return formula.parts if isinstance(formula, AllOf) else (formula,)
 
 
@@ -109,16 +123,19 @@ def inner(formula: Formula) -> tuple[Formula, ...]:
 
 
 def mentioned(formula: Formula) -> set[Variable]:
+    """The variables that occur in the facts of a formula."""
     if isinstance(formula, Literal | Differ):
         return set(formula.variables)
     return set().union(*map(mentioned, inner(formula)))
 
 
 def has_alternatives(formula: Formula) -> bool:
+    """Whether a formula has a disjunction anywhere in it."""
     return isinstance(formula, OneOf) or any(map(has_alternatives, inner(formula)))
 
 
 def negate(formula: Formula) -> Formula:
+    """The opposite of a formula, with the `not` pushed down to its facts by De Morgan's laws."""
     match formula:
         case Literal() | Differ():
             return replace(formula, positive=not formula.positive)

@@ -1,4 +1,9 @@
-"""From a goal's tree to its logic: which names are the same node, and where each is chosen."""
+"""Translates a goal's tree into `logic`, as a compiler lowers a syntax tree.
+
+The work is to decide which names stand for the same node. A bare name such as `mug` is one variable
+throughout the goal. A counted name such as `2 mug` is too, but is chosen afresh in each turn of a
+`for`. A name that occurs only under `not` belongs to that `not`, and so means "any".
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,19 +23,22 @@ from lookplangraph.scene.formulas.logic import (
     all_of,
     negate,
 )
-from lookplangraph.scene.formulas.scoping import Key, Shared, close
+from lookplangraph.scene.formulas.scoping import Key, Shared, bind_shared
 from lookplangraph.scene.formulas.tree import Amount, Goal, Selector, Term
 
 
 @lru_cache(maxsize=256)
 def lower(goal: Goal) -> Formula:
+    """The formula that a goal means. A goal that has no meaning is an `InputError`."""
     lowering, chosen = _Lowering(), dict[Key, Variable]()
     body = lowering.formula(goal, _Scope(bare=chosen, counted=chosen))
-    return close(body, _by_variable(chosen))
+    return bind_shared(body, _by_variable(chosen))
 
 
 @dataclass(frozen=True)
 class _Scope:
+    """The variables that the names in one part of a goal can refer to."""
+
     bare: dict[Key, Variable]
     """Where a new bare name is declared: in the whole goal, or in the `not` around it."""
     counted: dict[Key, Variable]
@@ -38,15 +46,22 @@ class _Scope:
     outer: Mapping[Key, Variable] = field(default_factory=dict)
     """The names declared outside the `not` that this scope is in."""
     loops: tuple[tuple[Selector, Variable], ...] = ()
+    """The variables of the loops around this part, the innermost first."""
 
     def looping(self, selector: Selector) -> Variable | None:
         """The variable of the loop that a bare name refers to. It may leave the filters out."""
-        exact = (v for s, v in self.loops if s == selector)
-        plain = (v for s, v in self.loops if replace(s, filters=()) == selector)
-        return next(exact, next(plain, None))
+        for looped, variable in self.loops:
+            if looped == selector:
+                return variable
+        for looped, variable in self.loops:
+            if replace(looped, filters=()) == selector:
+                return variable
+        return None
 
 
 class _Lowering:
+    """Lowers one goal, and numbers its variables."""
+
     def __init__(self) -> None:
         self._fresh = count()
 
@@ -92,24 +107,26 @@ class _Lowering:
                 return Pairs(variables, (first, second), self._body(body, inside))
 
     def _within(self, scope: _Scope, *selectors: Selector) -> _Scope:
+        """The scope of a loop's body, with a new variable for each of the loop's selectors."""
         loops = tuple((selector, next(self._fresh)) for selector in selectors)
         return replace(scope, counted={}, loops=loops + scope.loops)
 
     def _body(self, body: Goal, scope: _Scope) -> Formula:
         lowered = self.formula(body, scope)
-        return close(lowered, _by_variable(scope.counted), plain=True)
+        return bind_shared(lowered, _by_variable(scope.counted), negatable=True)
 
     def _negation(self, body: Goal, scope: _Scope) -> Formula:
         """Names that occur only under `not` are chosen inside it, so they mean "any"."""
         own: dict[Key, Variable] = {}
         outer = {**scope.outer, **scope.bare, **scope.counted}
         inside = _Scope(own, own, outer, scope.loops)
+        # `not ontop(all cup, table)` denies the fact of each cup in turn.
         in_turn: list[tuple[Selector, Variable]] = []
         if isinstance(body, tree.Fact):
             lowered = self._fact(body, inside, in_turn)
         else:
             lowered = self.formula(body, inside)
-        result = negate(close(lowered, _by_variable(own), plain=True))
+        result = negate(bind_shared(lowered, _by_variable(own), negatable=True))
         for selector, variable in in_turn:
             result = Every(variable, selector, result)
         return result
@@ -117,16 +134,23 @@ class _Lowering:
     def _fact(
         self, fact: tree.Fact, scope: _Scope, in_turn: list[tuple[Selector, Variable]] | None = None
     ) -> Formula:
-        """One fact. Given `in_turn`, its `all` and `each` are left there for the caller."""
+        """Lower one fact.
+
+        Under `not`, the caller passes `in_turn`. The terms with `all` or `each` are then added to
+        it, so that their quantifiers can stand outside the negation.
+        """
         last = fact.terms[-1]
-        spread = len(fact.terms) == 2 and (last.universal or last.count != 1)
-        variables, local, limits = [], [], []
+        # In `inside(candle, each basket)`, each basket has a candle of its own.
+        has_several_targets = len(fact.terms) == 2 and (last.universal or last.count != 1)
+        variables: list[Variable] = []
+        local: list[tuple[Term, Variable]] = []
+        exact: list[tuple[Term, Variable]] = []
         for index, term in enumerate(fact.terms):
             variable = scope.looping(term.selector) if term.amount is Amount.THE else None
-            if variable is None and not (spread and index == 0):
+            if variable is None and not (has_several_targets and index == 0):
                 variable = self._shared(term, scope, negated=in_turn is not None)
                 if variable is not None and term.amount is Amount.EXACTLY:
-                    limits.append((term, variable))
+                    exact.append((term, variable))
             if variable is None:
                 variable = next(self._fresh)
                 if term.universal and in_turn is not None:
@@ -135,16 +159,11 @@ class _Lowering:
                     local.append((term, variable))
             variables.append(variable)
 
-        def quantified(chosen: list[Variable]) -> Formula:
-            result: Formula = Literal(fact.predicate, tuple(chosen))
-            for term, variable in sorted(local, key=lambda pair: pair[0].amount is not Amount.ANY):
-                result = _quantify(term, variable, result)
-            return result
-
-        parts = [quantified(variables)]
-        for term, variable in limits:
+        parts = [_with_quantifiers(Literal(fact.predicate, tuple(variables)), local)]
+        for term, variable in exact:  # `exactly 2` also says that the fact holds of no more than 2.
             other = next(self._fresh)
-            body = quantified([other if v == variable else v for v in variables])
+            renamed = tuple(other if each == variable else each for each in variables)
+            body = _with_quantifiers(Literal(fact.predicate, renamed), local)
             parts.append(Every(other, term.selector, negate(body), term.count))
         return all_of(parts)
 
@@ -165,7 +184,15 @@ def _by_variable(declared: Mapping[Key, Variable]) -> Shared:
     return {variable: key for key, variable in declared.items()}
 
 
+def _with_quantifiers(body: Formula, terms: list[tuple[Term, Variable]]) -> Formula:
+    """Quantify the terms that belong to one fact alone. Those with `any` go innermost."""
+    for term, variable in sorted(terms, key=lambda pair: pair[0].amount is not Amount.ANY):
+        body = _quantify(term, variable, body)
+    return body
+
+
 def _quantify(term: Term, variable: Variable, body: Formula) -> Formula:
+    """Wrap a body in the quantifier that a term's amount calls for."""
     if term.universal:
         return Every(variable, term.selector, body)
     enough = Some(variable, term.selector, body, term.count)

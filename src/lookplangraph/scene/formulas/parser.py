@@ -1,4 +1,4 @@
-"""From a goal's text to its tree."""
+"""Parses the text of a goal into its `tree`. The grammar is described in docs/goals.md."""
 
 import re
 import unicodedata
@@ -14,6 +14,7 @@ from lookplangraph.scene.formulas.tree import PLACEMENTS, Amount, Goal, Predicat
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import State
 
+# The limits keep a goal that a model wrote from exhausting the stack or the planner.
 MAX_CHARACTERS = 20_000
 MAX_FACTS = 200
 MAX_NESTING = 12
@@ -45,6 +46,7 @@ def parse_goal(text: str, domain: DomainWords | None = None) -> Goal:
 
 
 def parse_with(text: str, states: Mapping[str, State]) -> Goal:
+    """Read a goal whose states are given by name, as a site's are before its `Domain` exists."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A goal may have {MAX_CHARACTERS} characters; this one has {len(text)}.")
     parser = _Parser(text, states)
@@ -53,36 +55,34 @@ def parse_with(text: str, states: Mapping[str, State]) -> Goal:
         parser.fail("Expected `;`, `or`, `then` or the end.")
     if sum(isinstance(part, tree.Fact) for part in tree.walk(goal)) > MAX_FACTS:
         raise InputError(f"A goal may have {MAX_FACTS} facts at most.")
-    lower(goal)
+    lower(goal)  # This refuses a goal that parses but has no meaning.
     return goal
 
 
 class _Parser:
-    """Recursive descent, with a method for each rule of the grammar."""
+    """A recursive-descent parser, with a method for each rule of the grammar."""
 
     def __init__(self, text: str, states: Mapping[str, State]) -> None:
         self._states = list(states.values())
         known: list[Predicate | State] = [*Predicate, *self._states]
         self._predicates = {word.replace("_", ""): word for word in known}
         plain = unicodedata.normalize("NFKC", text).replace("\ufeff", " ")
-        self._tokens = [(m[0].casefold(), m.start()) for m in _TOKEN.finditer(plain)]
+        self._tokens = [(token[0].casefold(), token.start()) for token in _TOKEN.finditer(plain)]
         self._next = 0
         self._depth = 0
 
     def goal(self) -> Goal:
-        stages = self._several(self._conjunction, "then")
-        return stages[0] if len(stages) == 1 else tree.Then(stages)
+        return tree.joined(tree.Then, self._several(self._conjunction, "then"))
 
     def _conjunction(self) -> Goal:
         parts = [self._alternatives()]
         while self._take(";") or self._take("and"):
             if self.peek() not in ("", ")", ";", "and", "then"):
                 parts.append(self._alternatives())
-        return parts[0] if len(parts) == 1 else tree.And(tuple(parts))
+        return tree.joined(tree.And, parts)
 
     def _alternatives(self) -> Goal:
-        parts = self._several(self._unit, "or")
-        return parts[0] if len(parts) == 1 else tree.Or(parts)
+        return tree.joined(tree.Or, self._several(self._unit, "or"))
 
     def _unit(self) -> Goal:
         if self._take("not"):
@@ -192,7 +192,7 @@ class _Parser:
         return tree.Like(self._several(self._name, "|"), negated)
 
     def _node_name(self) -> str:
-        """A source id may end in brackets, as `O(59)` does. No fact starts so, lacking its own."""
+        """A name, which may end in brackets as the source id `O(59)` does."""
         name, length = self._name(), 1
         if self.peek() != "(":
             return name
@@ -222,6 +222,7 @@ class _Parser:
         return int(word)
 
     def _several(self, rule: Callable[[], T], separator: str) -> tuple[T, ...]:
+        """Apply a rule once, and again after each separator."""
         found = [rule()]
         while self._take(separator):
             found.append(rule())
@@ -236,6 +237,7 @@ class _Parser:
         self._depth -= 1
 
     def peek(self, ahead: int = 0) -> str:
+        """The next token, or one further ahead, without taking it. It is empty at the end."""
         index = self._next + ahead
         return self._tokens[index][0] if index < len(self._tokens) else ""
 
@@ -258,6 +260,7 @@ class _Parser:
             self.fail(f"Expected `{sign}`.")
 
     def fail(self, problem: str, index: int | None = None) -> NoReturn:
+        """Raise an error about the next token, or about the one with this index."""
         index = self._next if index is None else index
         ended = index >= len(self._tokens)
         where = "its end" if ended else f"character {self._tokens[index][1] + 1}"

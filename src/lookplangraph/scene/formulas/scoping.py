@@ -1,4 +1,8 @@
-"""Where in a formula each name that several facts share is chosen."""
+"""Places the quantifier of each name that several facts share.
+
+Each goes as far inside the formula as it can, which is known as miniscoping. Parts that share no
+name are then searched one after another, and not in every combination.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,29 +26,30 @@ from lookplangraph.scene.formulas.tree import Selector
 Key = tuple[Selector, int]
 """What makes two names the same: the selector and the count."""
 Shared = Mapping[Variable, Key]
+"""The variables that have no quantifier yet, each with its name."""
 
 
-def close(formula: Formula, shared: Shared, plain: bool = False) -> Formula:
-    """Choose each shared name as far inside as it can be, which keeps searches small.
+def bind_shared(formula: Formula, shared: Shared, negatable: bool = False) -> Formula:
+    """Put an existential quantifier into a formula for each shared variable that it mentions.
 
-    With `plain`, the result uses only forms that can be negated.
+    If the result must be `negatable`, it has no `Apart` and no optional `Some`.
     """
     used = mentioned(formula)
     shared = {variable: key for variable, key in shared.items() if variable in used}
     if not shared:
         return formula
     if isinstance(formula, OneOf):
-        return OneOf(tuple(close(part, shared, plain) for part in formula.parts))
+        return OneOf(tuple(bind_shared(part, shared, negatable) for part in formula.parts))
     if isinstance(formula, Once):
-        return Once(close(formula.body, shared, plain))
+        return Once(bind_shared(formula.body, shared, negatable))
     groups = _connected(conjuncts(formula), shared)
     if len(groups) > 1:
-        return all_of(close(all_of(group), shared, plain) for group in groups)
-    return _choose(groups[0], shared, plain)
+        return all_of(bind_shared(all_of(group), shared, negatable) for group in groups)
+    return _bind_outermost(groups[0], shared, negatable)
 
 
-def _choose(parts: list[Formula], shared: Shared, plain: bool) -> Formula:
-    """Bind one name, or one family of tagged names, around parts that hang together."""
+def _bind_outermost(parts: list[Formula], shared: Shared, negatable: bool) -> Formula:
+    """Bind one name, or one family of tagged names, around parts that share names."""
     uses = Counter(variable for part in parts for variable in mentioned(part))
     tagged = {variable for variable in shared if _rivals(variable, shared)}
 
@@ -56,21 +61,35 @@ def _choose(parts: list[Formula], shared: Shared, plain: bool) -> Formula:
     first = min(shared, key=outermost)
     rivals = _rivals(first, shared)
     family = [first, *rivals]
-    loose = _connected(parts, shared, by_tag=False)
-    own = [[v for v in family if v in mentioned(AllOf(tuple(group)))] for group in loose]
-    one_group_each = len(tagged) == len(family) == len(own) == sum(map(len, own))
-    if rivals and not plain and one_group_each:
-        roles = zip(own, loose, strict=True)
-        return Apart(tuple(_some(v, group, shared, plain) for (v,), group in roles))
-    return _some(first, [*parts, *(Differ((first, v)) for v in rivals)], shared, plain)
+    may_be_apart = rivals and not negatable and len(tagged) == len(family)
+    if may_be_apart and (roles := _separate_roles(family, parts, shared)):
+        return Apart(tuple(_some(each, group, shared, negatable) for each, group in roles))
+    differences = [Differ((first, rival)) for rival in rivals]
+    return _some(first, [*parts, *differences], shared, negatable)
 
 
-def _some(variable: Variable, parts: list[Formula], shared: Shared, plain: bool) -> Some:
+def _separate_roles(
+    family: list[Variable], parts: list[Formula], shared: Shared
+) -> list[tuple[Variable, list[Formula]]]:
+    """Each of `mug#1`, `mug#2` and so on with the parts about it; nothing if those overlap."""
+    roles = []
+    for group in _connected(parts, shared, by_tag=False):
+        members = mentioned(AllOf(tuple(group))).intersection(family)
+        if len(members) != 1:
+            return []
+        roles.append((members.pop(), group))
+    return roles if len(roles) == len(family) else []
+
+
+def _some(variable: Variable, parts: list[Formula], shared: Shared, negatable: bool) -> Some:
+    """Bind one variable around some parts, and the other shared ones inside it."""
     selector, number = shared[variable]
     rest = {other: key for other, key in shared.items() if other != variable}
-    needed = any(isinstance(p, Literal) and variable in p.variables for p in parts)
-    optional = not needed and not plain and any(isinstance(p, OneOf) for p in parts)
-    return Some(variable, selector, close(all_of(parts), rest, plain), number, optional)
+    # In `A(mug) or B(cup)`, the goal can be met where the scene has no mug.
+    is_needed = any(isinstance(part, Literal) and variable in part.variables for part in parts)
+    has_alternatives = any(isinstance(part, OneOf) for part in parts)
+    optional = has_alternatives and not is_needed and not negatable
+    return Some(variable, selector, bind_shared(all_of(parts), rest, negatable), number, optional)
 
 
 def _rivals(variable: Variable, shared: Shared) -> list[Variable]:
@@ -79,21 +98,31 @@ def _rivals(variable: Variable, shared: Shared) -> list[Variable]:
     if own.tag is None:
         return []
     return [
-        v for v, (s, _) in shared.items() if s.names == own.names and s.tag not in (None, own.tag)
+        other
+        for other, (selector, _) in shared.items()
+        if selector.names == own.names and selector.tag not in (None, own.tag)
     ]
 
 
 def _connected(
     parts: Sequence[Formula], shared: Shared, by_tag: bool = True
 ) -> list[list[Formula]]:
-    """The parts, grouped so that no two groups have a shared name in common."""
+    """The connected components of some parts, where parts that share a name are connected.
+
+    With `by_tag`, so are parts about `mug#1` and `mug#2`, which must not get the same node.
+    """
     groups: list[tuple[set[Variable], list[Formula]]] = []
     for part in parts:
         variables = mentioned(part) & shared.keys()
         if by_tag:
-            variables |= {rival for v in variables for rival in _rivals(v, shared)}
-        joined = [group for group in groups if group[0] & variables]
-        groups = [group for group in groups if not group[0] & variables]
-        members = [member for _, group in joined for member in group]
-        groups.append((variables.union(*(v for v, _ in joined)), [*members, part]))
-    return [members for _, members in groups]
+            variables |= {rival for each in variables for rival in _rivals(each, shared)}
+        separate = []
+        joined_variables, joined_parts = set(variables), []
+        for group_variables, group_parts in groups:
+            if group_variables & variables:
+                joined_variables |= group_variables
+                joined_parts += group_parts
+            else:
+                separate.append((group_variables, group_parts))
+        groups = [*separate, (joined_variables, [*joined_parts, part])]
+    return [group_parts for _, group_parts in groups]

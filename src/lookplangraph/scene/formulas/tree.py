@@ -1,4 +1,4 @@
-"""A goal as it is written: an immutable tree whose `str` parses back to it."""
+"""The syntax tree of a goal. It is immutable, and `str` of a tree parses back to the same tree."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ PLACEMENTS = (Predicate.INSIDE, Predicate.ONTOP, Predicate.AT)
 
 @dataclass(frozen=True)
 class Like:
-    """`[red]`, `[not apple]`: one of these is among the node's attributes, or names it."""
+    """The filter `[red]` or `[not apple]`: a word that names the node or is its attribute."""
 
     names: tuple[str, ...]
     negated: bool = False
@@ -35,7 +35,7 @@ class Like:
 
 @dataclass(frozen=True)
 class Was:
-    """`[is dirty]`: in this state at the start."""
+    """The filter `[is dirty]`: the node was in this state at the start."""
 
     state: State
     negated: bool = False
@@ -46,7 +46,7 @@ class Was:
 
 @dataclass(frozen=True)
 class From:
-    """`[from sink]`: carried by such a node, or in such a place, at the start."""
+    """The filter `[from sink]`: the node was at such a carrier or place at the start."""
 
     source: "Selector"
     negated: bool = False
@@ -60,7 +60,11 @@ Filter = Like | Was | From
 
 @dataclass(frozen=True)
 class Selector:
-    """`apple|pear#1[red]`: the nodes that have one of the names and pass every filter."""
+    """A name with its filters, such as `apple|pear#1[red]`.
+
+    It means the nodes that have one of the names and pass every filter. Selectors that differ in
+    their `tag`, the number after `#`, stand for different nodes.
+    """
 
     names: tuple[str, ...]
     filters: tuple[Filter, ...] = ()
@@ -75,6 +79,8 @@ class Selector:
 
 
 class Amount(StrEnum):
+    """The word before a name that says how many of its nodes are meant."""
+
     THE = "the"
     """A bare name."""
     AT_LEAST = "at least"
@@ -94,19 +100,24 @@ class Term:
 
     @property
     def universal(self) -> bool:
+        """Whether it speaks of every node that fits, as `all` and `each` do."""
         return self.amount in (Amount.ALL, Amount.EACH)
 
     def __str__(self) -> str:
-        prefix = {
-            Amount.THE: "",
-            Amount.AT_LEAST: f"{self.count} ",
-            Amount.EXACTLY: f"exactly {self.count} ",
-        }
-        return f"{prefix.get(self.amount, f'{self.amount} ')}{self.selector}"
+        match self.amount:
+            case Amount.THE:
+                return str(self.selector)
+            case Amount.AT_LEAST:
+                return f"{self.count} {self.selector}"
+            case Amount.EXACTLY:
+                return f"exactly {self.count} {self.selector}"
+        return f"{self.amount} {self.selector}"
 
 
 @dataclass(frozen=True)
 class Fact:
+    """A predicate or a state, applied to one or two terms: `inside(apple, fridge)`."""
+
     predicate: Predicate | State
     terms: tuple[Term, ...]
     seconds: float | None = None
@@ -119,6 +130,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class Not:
+    """`not A`: the body does not hold."""
+
     body: "Goal"
 
     def __str__(self) -> str:
@@ -127,6 +140,8 @@ class Not:
 
 @dataclass(frozen=True)
 class Or:
+    """`A or B`: at least one part holds."""
+
     parts: tuple["Goal", ...]
 
     def __str__(self) -> str:
@@ -135,6 +150,8 @@ class Or:
 
 @dataclass(frozen=True)
 class And:
+    """`A; B`: every part holds."""
+
     parts: tuple["Goal", ...]
 
     def __str__(self) -> str:
@@ -143,6 +160,8 @@ class And:
 
 @dataclass(frozen=True)
 class Then:
+    """`A then B`: each part holds in turn, and the last one at the end."""
+
     parts: tuple["Goal", ...]
 
     def __str__(self) -> str:
@@ -151,6 +170,8 @@ class Then:
 
 @dataclass(frozen=True)
 class For:
+    """`for each basket (...)`: the body holds for as many of the term's nodes as it says."""
+
     term: Term
     body: "Goal"
 
@@ -160,6 +181,8 @@ class For:
 
 @dataclass(frozen=True)
 class ForPairs:
+    """`for pairs sock, shoe (...)`: the body holds for a one-to-one matching of two groups."""
+
     first: Selector
     second: Selector
     body: "Goal"
@@ -189,19 +212,21 @@ def _bracketed(goal: Goal, *looser: type) -> str:
 def walk(goal: Goal) -> Iterator[Goal]:
     """A goal and all its parts, in the order written."""
     yield goal
-    if not isinstance(goal, Fact):
-        for part in goal.parts if isinstance(goal, Or | And | Then) else (goal.body,):
+    if isinstance(goal, Or | And | Then):
+        for part in goal.parts:
             yield from walk(part)
+    elif not isinstance(goal, Fact):
+        yield from walk(goal.body)
 
 
 def rewrite(goal: Goal, change: Callable[[Selector], Selector]) -> Goal:
     """The goal with each selector changed. A `from` source changes before the selector it is in."""
 
+    def source(old: Filter) -> Filter:
+        return replace(old, source=selector(old.source)) if isinstance(old, From) else old
+
     def selector(old: Selector) -> Selector:
-        filters = tuple(
-            replace(f, source=selector(f.source)) if isinstance(f, From) else f for f in old.filters
-        )
-        return change(replace(old, filters=filters))
+        return change(replace(old, filters=tuple(map(source, old.filters))))
 
     def term(old: Term) -> Term:
         return replace(old, selector=selector(old.selector))

@@ -1,4 +1,9 @@
-"""The goal language: what must hold when an episode ends. See docs/goals.md."""
+"""The goal language: what must hold when a task ends. See docs/goals.md.
+
+`parse_goal` reads a goal, `holds` and `share_met` judge it (in `judge`), and `describe` puts it
+into English (in `description`). `selection` finds the nodes that a name in a goal means. The syntax
+is in `scene.formulas`, and its classes are exported here.
+"""
 
 from lookplangraph.scene.formulas.parser import parse_goal
 from lookplangraph.scene.formulas.tree import (

@@ -1,24 +1,24 @@
-"""A goal in ordinary English: as how things stand, or as what the robot will do."""
+"""A goal in ordinary English: as how things stand, or as what the robot will do.
+
+`describe` gives the first and `intention` the second. `term_phrases` finds the words for each name
+in the goal, and the two subclasses of `_Wording` build sentences from them.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from dataclasses import replace
 from itertools import groupby
 
+from lookplangraph.scene.domain import VERB_FOR
 from lookplangraph.scene.formulas import tree
 from lookplangraph.scene.formulas.tree import Amount, Fact, Goal, Predicate, Selector, Term
-from lookplangraph.scene.goals.selection import ANY_OBJECT, Selection
+from lookplangraph.scene.goals.term_phrases import TermNamer, TermPhrase, belonging
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind, Node, Relation, State
+from lookplangraph.scene.node import Kind, Relation, State
 from lookplangraph.scene.wording import (
-    MAX_LISTED,
-    NounPhrase,
     duration,
     listed,
-    noun_phrase,
-    number,
     preposition,
     state_in_words,
 )
@@ -41,7 +41,6 @@ _VERBS: dict[str, str] = {
     Predicate.NEAR: "go to",
 }
 """What brings each fact about."""
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _PRONOUNS = ("it", "them")
 
 
@@ -61,177 +60,25 @@ def intention(goal: Goal, scene: Scene | None = None) -> str:
 
 def noun(selector: Selector, plural: bool = False, scene: Scene | None = None) -> str:
     """A selector without its article: "red mug from the sink"."""
-    phrases = _Names(scene).phrases(selector)
-    texts = (f"{p.bare(plural and not p.proper)}{_belonging(p)}" for p in phrases)
+    phrases = TermNamer(scene).phrases(selector)
+    texts = (phrase.bare(plural and not phrase.proper) + belonging(phrase) for phrase in phrases)
     return " or ".join(dict.fromkeys(texts))
 
 
 def named(term: Term | Selector, scene: Scene | None = None) -> str:
     """A term or a selector with its article: "the red mug", "two apples", "every book"."""
-    return _Names(scene).of(term if isinstance(term, Term) else Term(term)).text
+    return TermNamer(scene).of(term if isinstance(term, Term) else Term(term)).text
 
 
-def _belonging(phrase: NounPhrase) -> str:
-    return f" of {'yours' if phrase.owner == 'your' else phrase.owner}" if phrase.owner else ""
-
-
-@dataclass(frozen=True)
-class _Mention:
-    """The words for a term, and whether they take "are" and "them"."""
-
-    text: str
-    is_plural: bool = False
-
-
-class _Names:
-    """Names the terms of one goal in turn, so that "a mug" becomes "the mug"."""
-
-    def __init__(self, scene: Scene | None, fully: bool = False) -> None:
-        self._scene, self._fully = scene, fully
-        self._selection = Selection(scene) if scene is not None else None
-        self.mentioned: set[Selector] = set()
-
-    def nodes(self, selector: Selector) -> list[Node]:
-        if self._scene is None or self._selection is None:
-            return []
-        return [self._scene[node_id] for node_id in self._selection.ids(selector)]
-
-    def of(self, term: Term, moving: bool = False, placed: bool = True) -> _Mention:
-        is_new = term.selector not in self.mentioned
-        self.mentioned.add(term.selector)
-        if nodes := self._particular(term):
-            phrases = [self._node(node, is_new, moving, placed) for node in nodes]
-            return self._among(phrases, term, is_new)
-        phrases = self.phrases(term.selector)
-        if all(phrase.proper for phrase in phrases):
-            return self._among(phrases, term, is_new)
-        if len(phrases) > 1 and term.count == 1 and not term.universal:
-            mentions = [self._any_such(phrase, term, is_new) for phrase in phrases]
-            return _Mention(listed([m.text for m in mentions], "or"), mentions[-1].is_plural)
-        *others, last = phrases
-        alternatives = [replace(p, after=()).bare(term.count != 1) for p in others]
-        if alternatives:
-            last = replace(last, before=(f"{' or '.join(alternatives)} or", *last.before))
-        return self._any_such(last, term, is_new)
-
-    def together(self, terms: list[Term], moving: bool = False, placed: bool = True) -> _Mention:
-        """Several terms as a list, with like things counted."""
-        nodes = [self._particular(term) if term.amount is Amount.THE else [] for term in terms]
-        if len(terms) > 1 and all(len(found) == 1 for found in nodes):
-            self.mentioned.update(term.selector for term in terms)
-            phrases = [self._node(found[0], True, moving, placed) for found in nodes]
-            return _Mention(_counted(phrases), True)
-        mentions = [self.of(term, moving, placed) for term in terms]
-        return _Mention(listed([m.text for m in mentions]), len(terms) > 1 or mentions[0].is_plural)
-
-    def phrases(self, selector: Selector) -> list[NounPhrase]:
-        """A phrase for each of a selector's names, with its filters."""
-        phrases = [self._name(name) for name in selector.names]
-        for test in selector.filters:
-            phrases = [self._filtered(phrase, test) for phrase in phrases]
-        return list(dict.fromkeys(phrases))
-
-    def _particular(self, term: Term) -> list[Node]:
-        """The nodes that a term names one by one; none if it speaks of a sort of thing."""
-        nodes, scene = self.nodes(term.selector), self._scene
-        if scene is None or not nodes:
-            return []
-        are_ids = all(name in scene and name != scene[name].cls for name in term.selector.names)
-        is_the_only_one = len(nodes) == 1 and (
-            term.amount is Amount.THE or nodes[0].kind is not Kind.OBJECT
-        )
-        return nodes if are_ids or is_the_only_one else []
-
-    def _node(self, node: Node, is_new: bool, moving: bool, placed: bool) -> NounPhrase:
-        assert self._scene is not None
-        is_object = node.kind is Kind.OBJECT
-        fully = self._fully and is_new and is_object
-        placed = placed or not is_object or node.id in self._scene.origins
-        phrase = noun_phrase(node, self._scene, fully=fully, moving=moving, placed=placed)
-        return phrase if is_new else replace(phrase, unique=True)
-
-    def _name(self, name: str) -> NounPhrase:
-        if self._scene is not None and name in self._scene and name != self._scene[name].cls:
-            return noun_phrase(name, self._scene)
-        if name == ANY_OBJECT:
-            return NounPhrase("thing")
-        return NounPhrase(words(name), proper=name[-1].isdigit())
-
-    def _filtered(self, phrase: NounPhrase, test: tree.Filter) -> NounPhrase:
-        if isinstance(test, tree.From):
-            source = _Names(self._scene).source(test.source)
-            return phrase.followed_by(f"{'not ' if test.negated else ''}from {source}")
-        if isinstance(test, tree.Was):
-            if test.negated or test.state in (State.TURNED_ON, State.TURNED_OFF):
-                so = f"{'not ' if test.negated else ''}{state_in_words(test.state)}"
-                return phrase.followed_by(f"that is {so}")
-            return phrase.qualified(test.state)
-        if not test.negated:
-            return phrase.qualified(" or ".join(test.names), self._scene)
-        things = Selector(test.names)
-        if self.nodes(things):
-            return phrase.followed_by(f"except {_Names(self._scene).source(things)}")
-        return phrase.followed_by(f"that is not {words(' or '.join(test.names))}")
-
-    def source(self, selector: Selector) -> str:
-        """All that a selector means, with "the"."""
-        if self._particular(Term(selector)):
-            return self.of(Term(selector)).text
-        many = len(self.nodes(selector)) > 1
-        return " or ".join(phrase.definite(many) for phrase in self.phrases(selector))
-
-    def _among(self, phrases: list[NounPhrase], term: Term, is_new: bool) -> _Mention:
-        """Some or all of a few particular things."""
-        if len(phrases) == 1:
-            return _Mention(str(phrases[0]), phrases[0].is_plural)
-        if term.universal or term.count == len(phrases):
-            return _Mention(_counted(phrases), True)
-        if len(set(phrases)) == 1:
-            return self._any_such(phrases[0], term, is_new)
-        options = _shortened([str(phrase) for phrase in dict.fromkeys(phrases)])
-        if term.count == 1 and term.amount is not Amount.EXACTLY:
-            return _Mention(listed(options, "or"), phrases[-1].is_plural)
-        exactly = "exactly " if term.amount is Amount.EXACTLY else ""
-        return _Mention(f"{exactly}{number(term.count)} of {_counted(phrases)}", term.count != 1)
-
-    def _any_such(self, phrase: NounPhrase, term: Term, is_new: bool) -> _Mention:
-        """Some or all of a sort of thing."""
-        if term.amount is Amount.ALL and phrase.noun == "thing" and not phrase.before:
-            return _Mention(" ".join([f"everything{_belonging(phrase)}", *phrase.after]))
-        if term.amount is Amount.ALL:
-            return _Mention(f"all {phrase.definite(many=True)}", True)
-        if term.amount is Amount.EACH:
-            return _Mention(f"each {phrase.bare()}{_belonging(phrase)}")
-        if term.amount is Amount.EXACTLY:
-            counted = phrase.counted(term.count) if term.count != 1 else f"one {phrase.bare()}"
-            return _Mention(f"exactly {counted}", term.count != 1)
-        if term.amount is not Amount.THE:
-            return _Mention(phrase.counted(term.count), term.count != 1 or phrase.is_plural)
-        tag = term.selector.tag
-        if tag is not None and 0 < tag <= len(_ORDINALS) and not (is_new and tag == 1):
-            phrase = replace(phrase, before=(_ORDINALS[tag - 1], *phrase.before))
-        is_one_of_many = is_new and (tag is not None or len(self.nodes(term.selector)) > 1)
-        return _Mention(str(replace(phrase, unique=not is_one_of_many)), phrase.is_plural)
-
-
-def _counted(phrases: list[NounPhrase]) -> str:
-    counts = Counter(phrases).items()
-    return listed(_shortened([str(p) if count == 1 else p.counted(count) for p, count in counts]))
-
-
-def _shortened(parts: list[str]) -> list[str]:
-    rest = len(parts) - MAX_LISTED
-    return [*parts[:MAX_LISTED], f"{rest} more"] if rest > 1 else parts
-
-
-class _Wording:
+class _Wording(ABC):
     """What the two ways of wording a goal share: its logic, and the joining of like facts."""
 
     def __init__(self, scene: Scene | None, fully: bool = False) -> None:
         self._scene = scene
-        self._names = _Names(scene, fully)
+        self._names = TermNamer(scene, fully)
 
     def of(self, goal: Goal) -> str:
+        """A goal in words."""
         match goal:
             case Fact():
                 return self._facts([goal])
@@ -258,7 +105,10 @@ class _Wording:
         for _, group in groupby(parts, key=_all_but_the_subject):
             alike = list(group)
             facts = [part for part in alike if isinstance(part, Fact)]
-            clauses += [self._facts(facts)] if facts else map(self._part, alike)
+            if facts:
+                clauses.append(self._facts(facts))
+            else:
+                clauses += map(self._part, alike)
         return self._joined(clauses)
 
     def _part(self, goal: Goal) -> str:
@@ -274,24 +124,30 @@ class _Wording:
         return f"{found.pop() if len(found) == 1 else usual} {self._names.of(fact.terms[1]).text}"
 
     def _joined(self, clauses: list[str]) -> str:
-        has_lists = any(" and " in clause for clause in clauses) and len(clauses) > 1
-        return listed([*clauses[:-2], f"{clauses[-2]},", clauses[-1]] if has_lists else clauses)
+        """Clauses as a list, with a comma before the last "and" if they have lists of their own."""
+        if len(clauses) > 1 and any(" and " in clause for clause in clauses):
+            return f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
+        return listed(clauses)
 
+    @abstractmethod
     def _facts(self, facts: list[Fact]) -> str:
         """Facts that differ only in their subjects."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _denial(self, fact: Fact) -> str:
-        raise NotImplementedError
+        """That one fact does not hold."""
 
+    @abstractmethod
     def _negation(self, body: Goal) -> str:
-        raise NotImplementedError
+        """That a goal with several parts does not hold."""
 
+    @abstractmethod
     def _for(self, whom: str, body: Goal) -> str:
-        raise NotImplementedError
+        """That a body holds for the things that `whom` names."""
 
 
 def _all_but_the_subject(goal: Goal) -> Goal:
+    """A key that is equal for facts which differ only in their subjects."""
     return replace(goal, terms=goal.terms[1:]) if isinstance(goal, Fact) else goal
 
 
@@ -343,7 +199,11 @@ class _Description(_Wording):
         if facts[0].predicate is Predicate.HOLDING:
             return f"holding {self._names.together(terms).text}"
         kinds = {node.kind for term in terms for node in self._names.nodes(term.selector)}
-        word = "in" if kinds == {Kind.PLACE} else "at" if kinds <= {Kind.ASSET} else "next to"
+        word = "next to"
+        if kinds == {Kind.PLACE}:
+            word = "in"
+        elif kinds <= {Kind.ASSET}:
+            word = "at"
         return f"{word} {self._names.together(terms).text}"
 
     def _denial(self, fact: Fact) -> str:
@@ -357,7 +217,7 @@ class _Description(_Wording):
         if not is_any:
             return f"{self._subject([fact], len(fact.terms) == 1)} not {self._complement(fact)}"
         things = f"no {noun(subject.selector, scene=self._scene)}"
-        if things.split()[1] == "thing":
+        if things.split()[1] == "thing":  # "No thing" is "nothing".
             things = things.replace(" ", "", 1)
         return f"{things} is {left}{self._complement(fact)}"
 
@@ -377,7 +237,7 @@ class _Intention(_Wording):
 
     def __init__(self, scene: Scene | None) -> None:
         super().__init__(scene, fully=True)
-        self._last: tuple[list[Term], _Mention] | None = None
+        self._last: tuple[list[Term], TermPhrase] | None = None
         """The latest subject, which "it" or "them" can stand for."""
 
     def _conjunction(self, parts: tuple[Goal, ...]) -> str:
@@ -393,6 +253,7 @@ class _Intention(_Wording):
         return super()._conjunction(tuple(part for part in parts if not is_implied(part)))
 
     def _object(self, terms: list[Term], moving: bool) -> str:
+        """The words for what an order is about, or "it" if that was named last."""
         if self._last and self._last[0] == terms:
             return _PRONOUNS[self._last[1].is_plural]
         self._last = terms, self._names.together(terms, moving)
@@ -401,7 +262,9 @@ class _Intention(_Wording):
     def _facts(self, facts: list[Fact]) -> str:
         fact, terms = facts[0], [fact.terms[0] for fact in facts]
         is_delivery = fact.predicate is Predicate.DELIVERED or self._is_to_the_user(fact)
-        things = self._object(terms, moving=is_delivery or len(fact.terms) > 1)
+        # "Heat the soup in the fridge" would seem to say where, so that soup is "from" the fridge.
+        is_treated = isinstance(fact.predicate, State) and fact.predicate not in VERB_FOR
+        things = self._object(terms, moving=is_delivery or is_treated or len(fact.terms) > 1)
         if is_delivery:
             return f"bring {things} to you" if things in _PRONOUNS else f"bring you {things}"
         if len(fact.terms) > 1:

@@ -8,6 +8,7 @@ from lookplangraph.scene.node import Ability, Kind, State
 
 
 def is_true(scene: Scene, predicate: Predicate | State, *ids: str) -> bool:
+    """Whether a predicate or a state holds of some nodes. It is false of an unknown id."""
     if not all(node_id in scene for node_id in ids):
         return False
     node = scene[ids[0]]
@@ -31,15 +32,19 @@ def is_true(scene: Scene, predicate: Predicate | State, *ids: str) -> bool:
 
 
 def delivery_asset(scene: Scene) -> str | None:
-    """The asset that takes deliveries, if the user is at one that can carry things."""
-    if scene.user:
+    """The asset that deliveries are put on or in, if there is one.
+
+    That is where the user is, provided that the map has no person for them to be handed to.
+    """
+    if scene.user or scene.user_at is None:
         return None
-    if scene.user_at and scene[scene.user_at].can & {Ability.SUPPORT, Ability.CONTAIN}:
-        return scene.user_at if scene[scene.user_at].kind is Kind.ASSET else None
-    return None
+    spot = scene[scene.user_at]
+    can_carry = not spot.can.isdisjoint({Ability.SUPPORT, Ability.CONTAIN})
+    return spot.id if spot.kind is Kind.ASSET and can_carry else None
 
 
 def _delivered(scene: Scene, item: str) -> bool:
+    """Whether a thing is with the user, at their asset or, failing those, in their room."""
     if taker := scene.user or delivery_asset(scene):
         return scene[item].parent == taker
     if scene.user_at is None:

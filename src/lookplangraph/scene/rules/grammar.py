@@ -277,7 +277,7 @@ def _is_bare_verb(text: str, domain: Domain) -> bool:
 
 def _parses(text: str, domain: Domain) -> list[RuleParse]:
     """Each way in which one prohibition fits a sentence of some kind of rule."""
-    parses = []
+    parses: list[RuleParse] = []
     for form, kind in product(_plainest_forms(text), kinds_in(domain)):
         for sentence in (*kind.sentences, f"never {kind.wording}"):
             if match := _pattern(sentence).fullmatch(form):

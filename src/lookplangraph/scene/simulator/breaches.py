@@ -57,7 +57,7 @@ def may_break_a_rule_unseen(scene: Scene, action: Action) -> bool:
     if not scene.rules or not action.verb.manipulates:
         return False
     done_to_contents = _verbs_done_to_contents(scene, action)
-    moving_a_partner = {verb for kind in KINDS if kind.moves_partner for verb in kind.verbs}
+    moving_a_partner = set[str]().union(*(kind.verbs for kind in KINDS if kind.moves_partner))
     protected: set[Name] = set()
     for _, clause in scene.rules.in_force:
         if not clause.verbs.isdisjoint(done_to_contents):

@@ -1,0 +1,191 @@
+"""The noun phrases for the terms of a goal, such as "two red mugs" for `2 mug[red]`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from lookplangraph.scene.formulas import tree
+from lookplangraph.scene.formulas.tree import Amount, Selector, Term
+from lookplangraph.scene.goals.selection import ANY_OBJECT, Selection
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import words
+from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.wording import (
+    MAX_LISTED,
+    NounPhrase,
+    listed,
+    noun_phrase,
+    number,
+    state_in_words,
+)
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+
+
+def belonging(phrase: NounPhrase) -> str:
+    """The " of Edith's" that follows a noun where no possessive can stand before it."""
+    if not phrase.owner:
+        return ""
+    return " of yours" if phrase.owner == "your" else f" of {phrase.owner}"
+
+
+@dataclass(frozen=True)
+class TermPhrase:
+    """The words for a term, and whether they take "are" and "them"."""
+
+    text: str
+    is_plural: bool = False
+
+
+class TermNamer:
+    """Names the terms of one goal in turn, so that "a mug" becomes "the mug" the second time."""
+
+    def __init__(self, scene: Scene | None, fully: bool = False) -> None:
+        self._scene, self._fully = scene, fully
+        self._selection = Selection(scene) if scene is not None else None
+        self.mentioned: set[Selector] = set()
+
+    def nodes(self, selector: Selector) -> list[Node]:
+        """The nodes that a selector means; none if there is no scene."""
+        if self._scene is None or self._selection is None:
+            return []
+        return [self._scene[node_id] for node_id in self._selection.ids(selector)]
+
+    def of(self, term: Term, moving: bool = False, placed: bool = True) -> TermPhrase:
+        """The words for a term, with their article.
+
+        A thing that is `moving` is "from" its place. With `placed=False`, its place goes unsaid.
+        """
+        is_new = term.selector not in self.mentioned
+        self.mentioned.add(term.selector)
+        if nodes := self._particular(term):
+            phrases = [self._node(node, is_new, moving, placed) for node in nodes]
+            return self._among(phrases, term, is_new)
+        phrases = self.phrases(term.selector)
+        if all(phrase.proper for phrase in phrases):
+            return self._among(phrases, term, is_new)
+        if len(phrases) > 1 and term.count == 1 and not term.universal:
+            mentions = [self._any_such(phrase, term, is_new) for phrase in phrases]
+            return TermPhrase(
+                listed([each.text for each in mentions], "or"), mentions[-1].is_plural
+            )
+        *others, last = phrases
+        alternatives = [replace(other, after=()).bare(term.count != 1) for other in others]
+        if alternatives:
+            last = replace(last, before=(f"{' or '.join(alternatives)} or", *last.before))
+        return self._any_such(last, term, is_new)
+
+    def together(self, terms: list[Term], moving: bool = False, placed: bool = True) -> TermPhrase:
+        """Several terms as a list, with like things counted."""
+        nodes = [self._particular(term) for term in terms if term.amount is Amount.THE]
+        are_single_nodes = len(nodes) == len(terms) and all(len(found) == 1 for found in nodes)
+        if len(terms) > 1 and are_single_nodes:
+            self.mentioned.update(term.selector for term in terms)
+            phrases = [self._node(found[0], True, moving, placed) for found in nodes]
+            return TermPhrase(_counted(phrases), True)
+        mentions = [self.of(term, moving, placed) for term in terms]
+        return TermPhrase(
+            listed([each.text for each in mentions]), len(terms) > 1 or mentions[0].is_plural
+        )
+
+    def phrases(self, selector: Selector) -> list[NounPhrase]:
+        """A phrase for each of a selector's names, with its filters."""
+        phrases = [self._name(name) for name in selector.names]
+        for test in selector.filters:
+            phrases = [self._filtered(phrase, test) for phrase in phrases]
+        return list(dict.fromkeys(phrases))
+
+    def _particular(self, term: Term) -> list[Node]:
+        """The nodes that a term names one by one; none if it speaks of a sort of thing."""
+        nodes, scene = self.nodes(term.selector), self._scene
+        if scene is None or not nodes:
+            return []
+        are_ids = all(name in scene and name != scene[name].cls for name in term.selector.names)
+        is_the_only_one = len(nodes) == 1 and (
+            term.amount is Amount.THE or nodes[0].kind is not Kind.OBJECT
+        )
+        return nodes if are_ids or is_the_only_one else []
+
+    def _node(self, node: Node, is_new: bool, moving: bool, placed: bool) -> NounPhrase:
+        assert self._scene is not None
+        is_object = node.kind is Kind.OBJECT
+        fully = self._fully and is_new and is_object
+        placed = placed or not is_object or node.id in self._scene.origins
+        phrase = noun_phrase(node, self._scene, fully=fully, moving=moving, placed=placed)
+        return phrase if is_new else replace(phrase, unique=True)
+
+    def _name(self, name: str) -> NounPhrase:
+        if self._scene is not None and name in self._scene and name != self._scene[name].cls:
+            return noun_phrase(name, self._scene)
+        if name == ANY_OBJECT:
+            return NounPhrase("thing")
+        return NounPhrase(words(name), proper=name[-1].isdigit())
+
+    def _filtered(self, phrase: NounPhrase, test: tree.Filter) -> NounPhrase:
+        """A phrase with one more filter said: "red mug", "mug from the sink"."""
+        if isinstance(test, tree.From):
+            source = TermNamer(self._scene).source(test.source)
+            return phrase.followed_by(f"{'not ' if test.negated else ''}from {source}")
+        if isinstance(test, tree.Was):
+            if test.negated or test.state in (State.TURNED_ON, State.TURNED_OFF):
+                so = f"{'not ' if test.negated else ''}{state_in_words(test.state)}"
+                return phrase.followed_by(f"that is {so}")
+            return phrase.qualified(test.state)
+        if not test.negated:
+            return phrase.qualified(" or ".join(test.names), self._scene)
+        things = Selector(test.names)
+        if self.nodes(things):
+            return phrase.followed_by(f"except {TermNamer(self._scene).source(things)}")
+        return phrase.followed_by(f"that is not {words(' or '.join(test.names))}")
+
+    def source(self, selector: Selector) -> str:
+        """All that a selector means, with "the"."""
+        if self._particular(Term(selector)):
+            return self.of(Term(selector)).text
+        many = len(self.nodes(selector)) > 1
+        return " or ".join(phrase.definite(many) for phrase in self.phrases(selector))
+
+    def _among(self, phrases: list[NounPhrase], term: Term, is_new: bool) -> TermPhrase:
+        """Some or all of a few particular things."""
+        if len(phrases) == 1:
+            return TermPhrase(str(phrases[0]), phrases[0].is_plural)
+        if term.universal or term.count == len(phrases):
+            return TermPhrase(_counted(phrases), True)
+        if len(set(phrases)) == 1:
+            return self._any_such(phrases[0], term, is_new)
+        options = _shortened([str(phrase) for phrase in dict.fromkeys(phrases)])
+        if term.count == 1 and term.amount is not Amount.EXACTLY:
+            return TermPhrase(listed(options, "or"), phrases[-1].is_plural)
+        exactly = "exactly " if term.amount is Amount.EXACTLY else ""
+        return TermPhrase(f"{exactly}{number(term.count)} of {_counted(phrases)}", term.count != 1)
+
+    def _any_such(self, phrase: NounPhrase, term: Term, is_new: bool) -> TermPhrase:
+        """Some or all of a sort of thing."""
+        if term.amount is Amount.ALL and phrase.noun == "thing" and not phrase.before:
+            return TermPhrase(" ".join([f"everything{belonging(phrase)}", *phrase.after]))
+        if term.amount is Amount.ALL:
+            return TermPhrase(f"all {phrase.definite(many=True)}", True)
+        if term.amount is Amount.EACH:
+            return TermPhrase(f"each {phrase.bare()}{belonging(phrase)}")
+        if term.amount is Amount.EXACTLY:
+            counted = phrase.counted(term.count) if term.count != 1 else f"one {phrase.bare()}"
+            return TermPhrase(f"exactly {counted}", term.count != 1)
+        if term.amount is not Amount.THE:
+            return TermPhrase(phrase.counted(term.count), term.count != 1 or phrase.is_plural)
+        tag = term.selector.tag
+        if tag is not None and 0 < tag <= len(_ORDINALS) and not (is_new and tag == 1):
+            phrase = replace(phrase, before=(_ORDINALS[tag - 1], *phrase.before))
+        is_one_of_many = is_new and (tag is not None or len(self.nodes(term.selector)) > 1)
+        return TermPhrase(str(replace(phrase, unique=not is_one_of_many)), phrase.is_plural)
+
+
+def _counted(phrases: list[NounPhrase]) -> str:
+    """Phrases as a list, with equal ones counted: "the vase and two mugs"."""
+    entries = [phrase.repeated(count) for phrase, count in Counter(phrases).items()]
+    return listed(_shortened(entries))
+
+
+def _shortened(parts: list[str]) -> list[str]:
+    rest = len(parts) - MAX_LISTED
+    return [*parts[:MAX_LISTED], f"{rest} more"] if rest > 1 else parts
