@@ -5,14 +5,14 @@ import pytest
 from cafe import CAFE, cafe
 from support import command
 
-from lookplangraph import Agent, GraphWorld, InputError, LastingMemory, load_scene
-from lookplangraph.memory import Memory, file_format, loading
+from lookplangraph import Agent, GraphWorld, InputError, LastingMemory, clock, load_scene
+from lookplangraph.memory import Memory
 from lookplangraph.scene.node import State
 
 
 @pytest.fixture
 def file(tmp_path):
-    """What one errand learns in a changed café."""
+    """What one task learns in a changed café."""
     truth = cafe(
         *("table, place: lounge", "table, place: kitchen"),
         *("between: [hall, kitchen]}", "between: [hall, kitchen], states: [locked]}"),
@@ -31,16 +31,15 @@ def file(tmp_path):
     return path
 
 
-def test_the_changes_are_kept_and_obstacles_lapse(file, monkeypatch):
+def test_the_changes_are_kept_and_obstacles_lapse(file):
     scene = LastingMemory(file).recall(cafe()).scene
     assert (scene["table"].parent, scene["sofa"].parent) == ("kitchen", "lounge")
     assert scene["noor"].at == "kitchen"
     assert State.LOCKED in scene["kitchen_door"].states
     assert not scene.floor.connects("hall", "store")
 
-    for module in file_format, loading:
-        monkeypatch.setattr(module, "OBSTACLE_LASTS", timedelta(0))
-    scene = LastingMemory(file).recall(cafe()).scene
+    with clock.set_to(clock.now() + timedelta(hours=4, minutes=1)):
+        scene = LastingMemory(file).recall(cafe()).scene
     assert State.LOCKED not in scene["kitchen_door"].states
     assert scene.floor.connects("hall", "store") and scene.floor.connects("lounge", "store")
     assert scene["table"].parent == "kitchen"
@@ -70,7 +69,7 @@ def test_what_a_person_says_is_kept_and_is_no_evidence(tmp_path):
         assert memory.tell_place("table", "store") == "The table is in the store."
         memory.tell_place("scissors", "table")
         memory.tell_state("microwave", State.TURNED_ON)
-        memory.tell_way("hall", "lounge", open=False)
+        memory.tell_way("hall", "lounge", is_open=False)
     memory = lasting.recall(cafe())
     assert memory.scene.place_of("scissors") == "store"
     assert not memory.scene.floor.connects("hall", "lounge")
@@ -84,7 +83,7 @@ def test_what_a_person_says_is_kept_and_is_no_evidence(tmp_path):
         (lambda memory: memory.tell_place("hatch", "store"), "cannot move"),
         (lambda memory: memory.tell_place("cup", "cup"), "cannot be in"),
         (lambda memory: memory.tell_state("jug", State.TURNED_ON), "cannot be turned on"),
-        (lambda memory: memory.tell_way("lounge", "store", open=False), "has no way"),
+        (lambda memory: memory.tell_way("lounge", "store", is_open=False), "has no way"),
         (lambda memory: memory.tell_gone("teapot"), "Nothing called teapot"),
     ],
 )

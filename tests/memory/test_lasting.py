@@ -7,7 +7,6 @@ from robot_support import scripted
 from support import FLAT, flat, scene_from
 
 from lookplangraph import Agent, GraphWorld, InputError, LastingMemory, clock
-from lookplangraph.memory import loading
 
 MAPPED = "{id: mug_1, ontop: table_1}"
 
@@ -61,11 +60,11 @@ def test_a_miss_is_remembered_and_so_is_the_sighting_before_it(file):
     assert mug.seen < mug.missed
 
 
-def test_heat_is_not_remembered_for_long(file, monkeypatch):
+def test_heat_is_not_remembered_for_long(file):
     learn(file, "pick_up(mug_1); put_inside(mug_1, microwave_1); turn_on(microwave_1)", MAPPED)
     assert "hot" in LastingMemory(file).recall(flat(MAPPED)).scene["mug_1"].states
-    monkeypatch.setattr(loading, "TEMPERATURE_LASTS", timedelta(0))
-    assert "hot" not in LastingMemory(file).recall(flat(MAPPED)).scene["mug_1"].states
+    with clock.set_to(clock.now() + timedelta(minutes=31)):
+        assert "hot" not in LastingMemory(file).recall(flat(MAPPED)).scene["mug_1"].states
 
 
 def test_where_the_map_has_changed_the_map_wins(file):

@@ -1,8 +1,11 @@
-"""What the robot believes, during a run and from one run to the next.
+"""What the robot believes, during a run and from one run to the next. Start at `memory.py`.
 
-Start at `memory.py`. Each fact has one record (`records.py`), and the `from_*` files say what
-looks, surveys, actions and hearsay teach. `ledger.py` holds what must still be put right.
-`news.py` and `loading.py` save and restore beliefs.
+- `records.py` keeps one record for each fact, and `beliefs.py` keeps the scene graph in step.
+- `from_looks.py`, `from_surveys.py`, `from_actions.py` and `from_statements.py` update those from
+  each source. `association.py` decides which known object each sighting is of.
+- `safety_register.py` holds what the robot must still put right, and its alarms.
+- `saving.py` and `loading.py` write and read what lasts, whose form is in `file_format.py`.
+- `text_view.py` shows memory to a language model, and `differences.py` shows it to a person.
 """
 
 from lookplangraph.memory.association import Changes

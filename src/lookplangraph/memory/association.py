@@ -1,10 +1,15 @@
-"""Matches the sightings of one look to the objects that are already known."""
+"""Data association: decides which known object each sighting of a look is of.
+
+The matching is greedy, with the best-fitting pairs taken first.
+"""
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
+from operator import itemgetter
 
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.likeness import Looks, agreement, could_be, looks, sighting_of
@@ -28,79 +33,104 @@ APART = 0.3
 
 @dataclass
 class Changes:
-    """What one look did to memory, as lists of ids."""
+    """What one look did to memory, as lists of the ids of objects."""
 
     confirmed: list[str] = field(default_factory=list)
+    """Those that were seen where they were expected."""
     moved: list[str] = field(default_factory=list)
+    """Those that were known, and were seen somewhere new."""
     added: list[str] = field(default_factory=list)
+    """Those that were not known before."""
     retracted: list[str] = field(default_factory=list)
+    """Those that were expected, and are now believed not to be there."""
     matched: dict[str, Sighting] = field(default_factory=dict, compare=False)
     """The sighting of each object that was seen."""
 
     @property
     def seen(self) -> list[str]:
+        """All the objects that the look showed."""
         return [*self.confirmed, *self.moved, *self.added]
 
 
 class SightingMatcher:
-    """Writes one observation into a believed scene.
+    """Matches the sightings of one observation to known objects, and updates the believed scene.
 
-    A sighting is of an object expected just there; or else of one expected at this asset, one
-    whose place is unknown, or one that only the map puts elsewhere; or else of a new one.
-    An object that was seen elsewhere is never a match, so two mugs stay two mugs.
-    Where the camera's pose is known, positions in the map tell like objects apart.
+    A sighting is of an object that is expected just there. Failing that, it is of one expected
+    elsewhere at this asset, one whose place is unknown, or one that only the map puts elsewhere.
+    Otherwise it is of a new object. One that was seen elsewhere is never a match, so two mugs stay
+    two mugs. Where the camera's pose is known, positions in the map tell like objects apart.
     """
 
     def __init__(
-        self, scene: Scene, seen: Set[str], asset: str, observation: Observation, imagined: set[str]
+        self,
+        scene: Scene,
+        seen: Set[str],
+        asset: str,
+        observation: Observation,
+        disproved: Collection[str] = (),
     ) -> None:
-        self.scene, self.seen, self.asset = scene, seen, asset
-        self.observation = observation
-        self.imagined = imagined
-        self.changes = Changes()
-        self.taken: set[str] = set() if observation.live else set(scene.origins)
-        self.strangers: deque[tuple[str, Sighting]] = deque()
+        """`seen` has the objects that this run has seen where `scene` has them.
+
+        `disproved` has the classes that were seen here before, and that a grasp did not find.
+        """
+        self._scene, self._seen, self._asset = scene, seen, asset
+        self._observation, self._disproved = observation, disproved
+        self._changes = Changes()
+        self._taken: set[str] = set() if observation.live else set(scene.origins)
+        """The objects that no further sighting can be of. An old picture shows none that moved."""
+        self._unmatched: deque[tuple[str, Sighting]] = deque()
+        """The sightings that fit nothing that was expected just there, each with its carrier."""
+        self._marked = _objects_by_marker(scene, observation)
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        # These caches keep a shelf of many like objects from taking quadratic time.
+        self._candidates: dict[bool, list[Node]] = {}
+        self._rankings: dict[Looks, deque[str]] = {}
         self.merely_nearby: set[str] = set()
         """The objects that were seen at the asset, with no word on what carries them."""
-        self._marked = _marked(scene, observation)
-        self._pools: dict[bool, list[Node]] = {}
-        self._rankings: dict[Looks, deque[str]] = {}
-        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
 
     def run(self) -> Changes:
-        sightings = self.observation.sightings
-        if self.observation.live:
-            self._set_states(self.asset, self.observation.states)
+        """Match every sighting, and return what changed. Retracting is left to the caller."""
+        sightings = self._observation.sightings
+        if self._observation.live:
+            self._set_states(self._asset, self._observation.states)
         else:
-            gone = [
-                self.scene[i] for i, origin in self.scene.origins.items() if self.asset in origin
-            ]
-            sightings = tuple(without_sightings_of(sightings, gone))
-        self._match_in_place(self.asset, sightings)
-        while self.strangers:
-            self._identify(*self.strangers.popleft())
-        return self.changes
+            sightings = tuple(without_sightings_of(sightings, self._taken_from_here()))
+        self._match_in_place(self._asset, sightings)
+        while self._unmatched:
+            self._match_elsewhere(*self._unmatched.popleft())
+        return self._changes
 
     def overlooked(self) -> list[str]:
-        """The objects that should have been visible and were not reported."""
-        carriers = (self.asset, *self.changes.seen)
-        return [n.id for i in carriers for n in self.scene.visible(i) if n.id not in self.taken]
+        """List the objects that should have been visible, and that no sighting matched."""
+        overlooked: list[str] = []
+        for carrier in (self._asset, *self._changes.seen):
+            overlooked += [n.id for n in self._scene.visible(carrier) if n.id not in self._taken]
+        return overlooked
 
-    def _match_in_place(self, parent: str, sightings: Sequence[Sighting]) -> None:
-        if self.scene[parent].closed and any(s.relation is Relation.INSIDE for s in sightings):
-            self.scene.gain(parent, State.OPEN)
+    def _taken_from_here(self) -> list[Node]:
+        """List the objects that the robot has taken from this asset, which old pictures show."""
+        origins = self._scene.origins
+        return [self._scene[item] for item, carriers in origins.items() if self._asset in carriers]
+
+    # Objects that are just where they were expected
+
+    def _match_in_place(self, carrier: str, sightings: Sequence[Sighting]) -> None:
+        """Match sightings to what a carrier is believed to hold, and queue those left over."""
+        scene = self._scene
+        if scene[carrier].closed and any(each.relation is Relation.INSIDE for each in sightings):
+            scene.gain(carrier, State.OPEN)
         waiting = dict(enumerate(sightings))
-        for index, node in self._pairings(sightings, self.scene.visible(parent)):
-            if node.id not in self.taken:
-                self._accept(node.id, waiting.pop(index), self.changes.confirmed)
-        self.strangers += [(parent, sighting) for sighting in waiting.values()]
+        for index, node in self._pairings(sightings, scene.visible(carrier)):
+            if node.id not in self._taken:
+                self._accept(node.id, waiting.pop(index), self._changes.confirmed)
+        self._unmatched += [(carrier, sighting) for sighting in waiting.values()]
 
     def _pairings(
         self, sightings: Sequence[Sighting], nodes: list[Node]
     ) -> Iterator[tuple[int, Node]]:
-        """Which sighting is of which node, the best matches first.
+        """Yield the index of a sighting with the node that it is of, the best matches first.
 
-        Things that look the same are weighed once for all, so a crowded shelf costs little.
+        Things that look the same are grouped and scored once, so a crowded shelf costs little.
         """
         if not sightings or not nodes:
             return
@@ -108,150 +138,198 @@ class SightingMatcher:
             if self._could_be_there(sightings[0], nodes[0]):
                 yield 0, nodes[0]
             return
-        placed = bool(self._marked) or any(sighting.position for sighting in sightings)
-        shown: dict[Looks, deque[int]] = defaultdict(deque)
+        # A fallible look favours what was seen before, so seen and unseen objects are not alike.
+        favours_seen = (
+            not self._observation.exact and len({node.id in self._seen for node in nodes}) > 1
+        )
+        sighting_groups = self._group_sightings(sightings)
+        node_groups = self._group_nodes(nodes, sightings, favours_seen)
+        if not favours_seen:
+            for key, indices in sighting_groups.items():
+                if key in node_groups:  # They look just the same, so there is no need to score.
+                    yield from _pair_off(indices, node_groups[key])
+        remaining = [group for group in node_groups.values() if group]
+        expected = [sighting_of(self._scene, group[0]) for group in remaining]
+        scored = []
+        for indices in filter(None, sighting_groups.values()):
+            sighting = sightings[indices[0]]
+            for group, appearance in zip(remaining, expected, strict=True):
+                if self._could_be_there(sighting, group[0]):
+                    scored.append((self._fit(sighting, group[0], appearance), indices, group))
+        for _, indices, group in sorted(scored, key=itemgetter(0), reverse=True):
+            yield from _pair_off(indices, group)
+
+    def _group_sightings(self, sightings: Sequence[Sighting]) -> dict[Looks, deque[int]]:
+        """Group the indices of sightings by appearance. A position or a marker sets one apart."""
+        groups: dict[Looks, deque[int]] = defaultdict(deque)
         for index, sighting in enumerate(sightings):
-            own_key = index if sighting.position or self._marked else None
-            shown[looks(sighting), own_key].append(index)
-        known: dict[Looks, deque[Node]] = defaultdict(deque)
-        some_are_unseen = not self.observation.exact and len({n.id in self.seen for n in nodes}) > 1
+            distinction = index if sighting.position or self._marked else None
+            groups[looks(sighting), distinction].append(index)
+        return groups
+
+    def _group_nodes(
+        self, nodes: list[Node], sightings: Sequence[Sighting], favours_seen: bool
+    ) -> dict[Looks, deque[Node]]:
+        """Group the free nodes by appearance, unless positions or markers can tell them apart."""
+        can_tell_apart = bool(self._marked) or any(sighting.position for sighting in sightings)
+        groups: dict[Looks, deque[Node]] = defaultdict(deque)
         for node in nodes:
-            if node.id not in self.taken:
-                goes_first = some_are_unseen and node.id in self.seen
-                group_id = node.id if placed else "seen" if goes_first else None
-                known[looks(sighting_of(self.scene, node)), group_id].append(node)
-        for key in [key for key in shown if key in known and not some_are_unseen]:
-            yield from _drawn(shown[key], known[key])
-        expected = [(group, sighting_of(self.scene, group[0])) for group in known.values() if group]
-        pairs = [
-            (self._fit(sightings[indices[0]], group[0], appearance), indices, group)
-            for indices in filter(None, shown.values())
-            for group, appearance in expected
-            if self._could_be_there(sightings[indices[0]], group[0])
-        ]
-        for _, indices, group in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-            yield from _drawn(indices, group)
+            if node.id in self._taken:
+                continue
+            distinction = None
+            if can_tell_apart:
+                distinction = node.id
+            elif favours_seen and node.id in self._seen:
+                distinction = "seen"
+            groups[looks(sighting_of(self._scene, node)), distinction].append(node)
+        return groups
 
     def _could_be_there(self, sighting: Sighting, node: Node) -> bool:
         return self._could_be(sighting, node) and sighting.relation in (None, node.relation)
 
-    def _identify(self, parent: str, sighting: Sighting) -> None:
-        marked = self._marked.get(sighting.marker)
-        if marked and (marked in self.taken or marked == self.scene.holding):
+    # Objects that have moved, or are new
+
+    def _match_elsewhere(self, carrier: str, sighting: Sighting) -> None:
+        """Match a sighting to an object that memory has somewhere else, or add a new one."""
+        scene, marked = self._scene, self._marked.get(sighting.marker)
+        if marked and (marked in self._taken or marked == scene.holding):
             return
-        if not marked and self._counted_already(sighting):
+        if not marked and self._is_counted_already(sighting):
             return
-        node = self._best(sighting, nearby=True)
-        if node and sighting.relation is None and parent == self.asset:
+        node = self._likeliest(sighting, nearby=True)
+        if node and sighting.relation is None and carrier == self._asset:
             # The detector does not report relations: the apple is still in its bowl.
-            if node.parent != parent:
+            if node.parent != carrier:
                 self.merely_nearby.add(node.id)
-            self._accept(node.id, sighting, self.changes.confirmed)
+            self._accept(node.id, sighting, self._changes.confirmed)
             return
-        node, classes = self.scene[marked] if marked else node, self.scene.domain.classes
-        if node is None and any(classes.alike(sighting.cls, cls) for cls in self.imagined):
-            return
-        node = node or self._best(sighting, nearby=False)
-        node_id = node.id if node else self._add(sighting)
-        if any(outer.id == node_id for outer in self.scene.ancestors(parent)):
+        if marked:
+            node = scene[marked]
+        if node is None:
+            if any(scene.domain.classes.alike(sighting.cls, cls) for cls in self._disproved):
+                return
+            node = self._likeliest(sighting, nearby=False)
+        if node is None:
+            node_id, change = self._add(sighting), self._changes.added
+        else:
+            node_id, change = node.id, self._changes.moved
+        self._move(node_id, carrier, sighting.relation)
+        self._accept(node_id, sighting, change)
+
+    def _move(self, node_id: str, carrier: str, relation: Relation | None) -> None:
+        scene = self._scene
+        if any(outer.id == node_id for outer in scene.ancestors(carrier)):
             # Memory had the two nested the other way round, and neither may carry itself.
-            self.scene.move(parent, self.asset, usual_relation(self.scene[self.asset]))
-        carrier = self.scene[parent]
-        relation = None if carrier.kind is Kind.PERSON else usual_relation(carrier)
-        self.scene.move(node_id, parent, sighting.relation or relation)
-        self._accept(node_id, sighting, self.changes.moved if node else self.changes.added)
+            scene.move(carrier, self._asset, usual_relation(scene[self._asset]))
+        if relation is None and scene[carrier].kind is not Kind.PERSON:
+            relation = usual_relation(scene[carrier])
+        scene.move(node_id, carrier, relation)
 
-    def _best(self, sighting: Sighting, *, nearby: bool) -> Node | None:
-        """The likeliest of the objects in view or, if not `nearby`, of those not yet seen."""
-
-        def likelihood(node: Node) -> tuple[float, ...]:
-            score = self._fit(sighting, node, sighting_of(self.scene, node))
-            place = self.scene.place_of(node.id)
-            return *score[:4], place is None, *score[4:], place == self.scene[self.asset].parent
-
+    def _likeliest(self, sighting: Sighting, *, nearby: bool) -> Node | None:
+        """Find the best match among the objects in view or, if not `nearby`, those not yet seen."""
         key = nearby, looks(sighting), sighting.position, sighting.view, sighting.marker
         if key not in self._rankings:
             fitting = [node for node in self._pool(nearby) if self._could_be(sighting, node)]
-            ranked = sorted(fitting, key=likelihood, reverse=True) if fitting[1:] else fitting
-            self._rankings[key] = deque(node.id for node in ranked)
+            if len(fitting) > 1:
+                fitting.sort(key=partial(self._likelihood, sighting), reverse=True)
+            self._rankings[key] = deque(node.id for node in fitting)
         ranking = self._rankings[key]
-        while ranking and ranking[0] in self.taken:
+        while ranking and ranking[0] in self._taken:
             ranking.popleft()
-        return self.scene[ranking[0]] if ranking else None
+        return self._scene[ranking[0]] if ranking else None
+
+    def _likelihood(self, sighting: Sighting, node: Node) -> tuple[float, ...]:
+        """Extend `_fit` by where memory has an object: a lost one, then one in this room."""
+        fit = self._fit(sighting, node, sighting_of(self._scene, node))
+        # Its spot, being known, its class and its attributes count for more than being lost.
+        strong_evidence, weak_evidence = fit[:4], fit[4:]
+        place = self._scene.place_of(node.id)
+        is_in_this_room = place == self._scene[self._asset].parent
+        return *strong_evidence, place is None, *weak_evidence, is_in_this_room
 
     def _pool(self, nearby: bool) -> list[Node]:
-        if nearby not in self._pools:
-            nodes = self.scene.in_view(self.asset) if nearby else self.scene.objects()
-            free = (node for node in nodes if node.id not in self.taken)
-            self._pools[nearby] = [node for node in free if nearby or node.id not in self.seen]
-        return self._pools[nearby]
+        if nearby not in self._candidates:
+            if nearby:
+                nodes = self._scene.in_view(self._asset)
+            else:
+                nodes = [node for node in self._scene.objects() if node.id not in self._seen]
+            self._candidates[nearby] = [node for node in nodes if node.id not in self._taken]
+        return self._candidates[nearby]
+
+    def _is_counted_already(self, sighting: Sighting) -> bool:
+        """Whether another view, of this asset or of its neighbour, showed this very thing."""
+        if sighting.position is None:
+            return False
+        scene, matched = self._scene, self._changes.matched
+        in_other_views = {item for item, other in matched.items() if other.view != sighting.view}
+        at_other_assets = self._seen - {node.id for node in scene.in_view(self._asset)}
+        for item in in_other_views | at_other_assets:
+            is_at_the_spot = item in scene and self._distance(sighting, scene[item]) < SAME_SPOT
+            if is_at_the_spot and could_be(sighting, scene[item]):
+                return True
+        return False
+
+    # Comparing a sighting with an object
+
+    def _could_be(self, sighting: Sighting, node: Node) -> bool:
+        if node.id in self._taken:
+            return False
+        if sighting.marker in self._marked or node.marker in self._marked:
+            return sighting.marker == node.marker
+        if sighting.marker is not None and node.marker is not None:
+            return False
+        exact, classes = self._observation.exact, self._scene.domain.classes
+        if not could_be(sighting, node, exact=exact, classes=classes):
+            return False
+        was_seen_apart = node.id in self._seen and APART < self._distance(sighting, node) < math.inf
+        return not was_seen_apart
 
     def _fit(self, sighting: Sighting, node: Node, expected: Sighting) -> tuple[float, ...]:
-        """A score to maximise. Being in the very spot counts most, and mere nearness least.
+        """Score a match, as a key to maximise. The very spot counts most, and nearness least.
 
         A fallible sighting is of a thing known at first hand, unless it shows something that this
         lacks. Otherwise a vase that the robot put there would vouch for a second, mapped one.
         """
         distance = self._distance(sighting, node)
-        is_known = not self.observation.exact and node.id in self.seen
+        is_known = not self._observation.exact and node.id in self._seen
         explains_it = is_known and set(sighting.attributes) <= set(node.attributes)
         return -min(distance, SAME_SPOT), explains_it, *agreement(sighting, expected), -distance
 
-    def _could_be(self, sighting: Sighting, node: Node) -> bool:
-        exact, classes = self.observation.exact, self.scene.domain.classes
-        if sighting.marker in self._marked or node.marker in self._marked:
-            return sighting.marker == node.marker and node.id not in self.taken
-        if sighting.marker is not None and node.marker is not None:
-            return False
-        if node.id in self.taken or not could_be(sighting, node, exact=exact, classes=classes):
-            return False
-        seen_elsewhere = node.id in self.seen and APART < self._distance(sighting, node) < math.inf
-        return not seen_elsewhere
-
     def _distance(self, sighting: Sighting, node: Node) -> float:
-        """In the map; infinite unless both positions are known."""
+        """Measure how far apart the two are in the map. It is infinite unless both are placed."""
         if sighting.position is None or node.position is None:
             return math.inf
-        position = self.observation.seen(sighting).map_position
+        position = self._observation.seen(sighting).map_position
         return math.inf if position is None else math.dist(position, node.position)
 
-    def _counted_already(self, sighting: Sighting) -> bool:
-        """Whether another view, of this asset or of its neighbour, showed this very thing."""
-        if sighting.position is None:
-            return False
-        matched = self.changes.matched
-        here = {node.id for node in self.scene.in_view(self.asset)}
-        other_views = {i for i, earlier in matched.items() if earlier.view != sighting.view}
-        return any(
-            self._distance(sighting, node) < SAME_SPOT and could_be(sighting, node)
-            for node in (self.scene[i] for i in other_views | (self.seen - here) if i in self.scene)
-        )
+    # Writing to the scene
 
     def _add(self, sighting: Sighting) -> str:
         cls = slug(sighting.cls) or "object"
-        node_id = new_id(cls, self.scene, self._numbers[cls])
+        node_id = new_id(cls, self._scene, self._numbers[cls])
         carrying = {ABILITY_FOR[item.relation] for item in sighting.contents if item.relation}
-        can = self.scene.domain.classes.abilities(cls) | carrying
+        can = self._scene.domain.classes.abilities(cls) | carrying
         states = with_resting_states(can, sighting.states)
-        self.scene.put(Node(node_id, Kind.OBJECT, cls, can=can, states=states))
+        self._scene.put(Node(node_id, Kind.OBJECT, cls, can=can, states=states))
         return node_id
 
-    def _accept(self, node_id: str, sighting: Sighting, group: list[str]) -> None:
-        self.taken.add(node_id)
-        group.append(node_id)
-        self.changes.matched[node_id] = sighting
+    def _accept(self, node_id: str, sighting: Sighting, change: list[str]) -> None:
+        """Take a sighting to be of an object, and go on to match what that carries."""
+        self._taken.add(node_id)
+        change.append(node_id)
+        self._changes.matched[node_id] = sighting
         self._set_appearance(node_id, sighting)
-        if self.observation.live or node_id not in self.seen:
+        if self._observation.live or node_id not in self._seen:
             self._set_states(node_id, sighting.states)
-        if next(self.scene.each_child(node_id), None):  # Its load may have come into view.
-            self._pools.clear()
+        if next(self._scene.each_child(node_id), None):  # Its load may have come into view.
+            self._candidates.clear()
             self._rankings.clear()
         self._match_in_place(node_id, sighting.contents)
 
     def _set_appearance(self, node_id: str, sighting: Sighting) -> None:
-        node = self.scene[node_id]
-        if sighting.box or sighting.position or self.observation.pictures:
-            seen = self.observation.seen(sighting)
+        node = self._scene[node_id]
+        if sighting.box or sighting.position or self._observation.pictures:
+            seen = self._observation.seen(sighting)
             node = replace(node, position=seen.map_position or node.position, seen=seen)
         elif node.seen:
             node = replace(node, seen=None)
@@ -260,41 +338,36 @@ class SightingMatcher:
             node = replace(node, attributes=attributes)
         if sighting.can is not None and sighting.can != node.can:
             node = replace(node, can=sighting.can)
-        if node is not self.scene[node_id]:
-            self.scene.put(node)
+        if node is not self._scene[node_id]:
+            self._scene.put(node)
 
     def _set_states(self, node_id: str, states: frozenset[State]) -> None:
-        node = self.scene[node_id]
-        if not self.observation.exact:
-            self.scene.gain(node_id, *states)
+        """Add the states that a look shows. An exact look also takes away all the others."""
+        node = self._scene[node_id]
+        if not self._observation.exact:
+            self._scene.gain(node_id, *states)
         elif states != node.states:
-            self.scene.put(replace(node, states=states))
+            self._scene.put(replace(node, states=states))
 
 
-def _marked(scene: Scene, observation: Observation) -> dict[int | None, str]:
-    """The object that bears each marker in a look. That settles which sighting is of it."""
-    read = {sighting.marker for sighting in observation} - {None}
-    return {node.marker: node.id for node in scene.objects() if node.marker in read} if read else {}
+def new_id(cls: str, taken: Container[str], numbers: Iterator[int] | None = None) -> str:
+    """Make up a free id such as `mug_3`. Pass `numbers` to carry on from an earlier call."""
+    ids = (f"{cls}_{number}" for number in numbers or count(1))
+    return next(node_id for node_id in ids if node_id not in taken)
 
 
-def new_id(cls: str, scene: Scene, numbers: Iterator[int] | None = None) -> str:
-    return next(f"{cls}_{n}" for n in numbers or count(1) if f"{cls}_{n}" not in scene)
-
-
-def usual_relation(parent: Node) -> Relation:
-    holds_inside = Ability.CONTAIN in parent.can and not parent.closed
-    if holds_inside and (Ability.OPEN in parent.can or Ability.SUPPORT not in parent.can):
-        return Relation.INSIDE
-    return Relation.ONTOP
-
-
-def _drawn(indices: deque[int], nodes: deque[Node]) -> Iterator[tuple[int, Node]]:
-    while indices and nodes:
-        yield indices.popleft(), nodes.popleft()
+def usual_relation(carrier: Node) -> Relation:
+    """Guess whether a thing that is at a carrier is in it or on it."""
+    has_open_inside = Ability.CONTAIN in carrier.can and not carrier.closed
+    is_mainly_a_container = Ability.OPEN in carrier.can or Ability.SUPPORT not in carrier.can
+    return Relation.INSIDE if has_open_inside and is_mainly_a_container else Relation.ONTOP
 
 
 def without_sightings_of(sightings: Iterable[Sighting], gone: list[Node]) -> Iterator[Sighting]:
-    """An old picture's sightings, less one for each object that the agent has taken away."""
+    """Yield an old picture's sightings, less one for each object that has been taken away.
+
+    Each object is removed from `gone` once a sighting has been left out for it.
+    """
     for sighting in sightings:
         taken = next((node for node in gone if could_be(sighting, node)), None)
         if taken:
@@ -302,3 +375,17 @@ def without_sightings_of(sightings: Iterable[Sighting], gone: list[Node]) -> Ite
         contents = tuple(without_sightings_of(sighting.contents, gone))
         if not taken:
             yield replace(sighting, contents=contents)
+
+
+def _objects_by_marker(scene: Scene, observation: Observation) -> dict[int | None, str]:
+    """Find the object that bears each marker in a look, which settles which sighting is of it."""
+    markers = {sighting.marker for sighting in observation} - {None}
+    if not markers:
+        return {}
+    return {node.marker: node.id for node in scene.objects() if node.marker in markers}
+
+
+def _pair_off(indices: deque[int], nodes: deque[Node]) -> Iterator[tuple[int, Node]]:
+    """Take one from each group at a time, until either is empty."""
+    while indices and nodes:
+        yield indices.popleft(), nodes.popleft()

@@ -1,6 +1,6 @@
 """The believed scene and its records, and the few steps by which both change together.
 
-This is private to the package. The other files turn looks, actions and words into these steps.
+This is private to the package. The `from_*` files turn looks, actions and words into these steps.
 """
 
 from collections import Counter
@@ -34,13 +34,13 @@ class Coverage:
     """The places whose furniture has been seen."""
     misses: Counter[str] = field(default_factory=Counter)
     """How many fallible looks in a row have not shown each object."""
-    imagined: set[tuple[str, str]] = field(default_factory=set)
+    disproved: set[tuple[str, str]] = field(default_factory=set)
     """Each site and class for which a grasp has disproved a sighting."""
     revealed: dict[str, str] = field(default_factory=dict)
-    """What was first seen while a lid was open, with no word on what carries it; and that lid."""
+    """Each object of unknown carrier that appeared while a container was open, with that one."""
 
     def forget(self, node_id: str) -> None:
-        """Earlier looks no longer say what a node carries."""
+        """Discard the looks at a node, since they no longer say what it carries."""
         for relation in Relation:
             self.looks.pop((node_id, relation), None)
 
@@ -57,6 +57,7 @@ class Beliefs:
         self.ways: dict[Way, Belief] = {}
         """Whether each way is open, where that was found otherwise than believed."""
         self.handled: set[str] = set()
+        """The nodes that the robot has moved or changed."""
         self.dropped: dict[str, str] = {}
         """Each object that fell from the hand, with where the robot was when it noticed."""
         states = self.scene.domain.states.values()
@@ -83,14 +84,14 @@ class Beliefs:
         self.note_states(node_id, source, *states)
 
     def detail(self, node_id: str) -> Detail | None:
-        """How closely a node's place is known at first hand, if at all."""
+        """Return how closely a node's place is known at first hand, or None if it is not."""
         record = self.records.get(node_id, Aspect.PLACE)
         if record is None or record.value is None or not record.source.is_first_hand:
             return None
         return Detail(record.value.detail)
 
     def confirm(self, node_id: str, source: BeliefSource, detail: Detail | None = None) -> None:
-        """A node is where the scene has it. With no `detail`, it is known as closely as before."""
+        """Record that a node is where the scene has it, by default as closely as before."""
         node = self.scene[node_id]
         detail = detail or self.detail(node_id) or Detail.SITE
         spot = BelievedPlace(node.at or node.parent, node.relation, detail)
@@ -99,20 +100,20 @@ class Beliefs:
         del self.coverage.misses[node_id]
 
     def unplace(self, node_id: str, source: BeliefSource) -> None:
-        """An object's place is no longer known, nor that of all that it carries."""
-        self._unsee(node_id)
+        """Record that an object's place is unknown. What it carries no longer counts as seen."""
+        self._doubt_contents(node_id)
         self.scene.move(node_id, None)
         self.records.write(self.scene[node_id], Aspect.PLACE, None, source)
 
     def retract(self, node_id: str, source: BeliefSource) -> None:
-        """An object is not where the scene had it."""
+        """Record that an object is not where the scene had it, so that its place is unknown."""
         node = self.scene[node_id]
         self.unplace(node_id, source)
         if node.parent:
             self.records.write(node, Aspect.ABSENCE, (node.parent,), source)
 
     def lose_grip(self) -> None:
-        """The hand turns out to be empty. Its object may be anywhere, whatever looks have shown."""
+        """Record that the held object has fallen. It may be anywhere, so no earlier look counts."""
         held = self.scene.holding
         if held:
             self.dropped[held] = self.scene.agent_at
@@ -123,12 +124,15 @@ class Beliefs:
     def relocate(self, node_id: str, spot: str | None, source: BeliefSource) -> None:
         """Move an asset or a person. What was seen on them may not have come along."""
         self.scene.locate(node_id, spot)
-        self._unsee(node_id)
+        self._doubt_contents(node_id)
         self.coverage.forget(node_id)
         self.records.write(self.scene[node_id], Aspect.PLACE, spot and BelievedPlace(spot), source)
 
     def miss(self, node_id: str, source: BeliefSource) -> None:
-        """An asset, a person or a door is not where the scene has it."""
+        """Record that an asset, a person or a door is not where the scene has it.
+
+        A door that is not there is kept as one that stands open and cannot be shut.
+        """
         node = self.scene[node_id]
         spot = node.at or node.parent
         if node.kind is Kind.DOOR:
@@ -139,24 +143,27 @@ class Beliefs:
             self.relocate(node_id, None, source)
 
     def rule_out(self, node_id: str, spots: list[str], source: BeliefSource) -> None:
-        """An asset or a person is at none of these spots."""
+        """Record that a node is at none of these spots, besides any that were ruled out before."""
         earlier = self.records.get(node_id, Aspect.ABSENCE)
-        ruled_out = tuple(dict.fromkeys([*(earlier.value if earlier else ()), *spots]))
+        earlier_spots = earlier.value if earlier else ()
+        ruled_out = tuple(dict.fromkeys([*earlier_spots, *spots]))
         self.records.write(self.scene[node_id], Aspect.ABSENCE, ruled_out, source)
 
     def set_way(self, a: str, b: str, source: BeliefSource, *, is_open: bool) -> None:
+        """Record that the way between two places is open, or is blocked."""
         floor = self.scene.floor
         self.scene.floor = floor.with_way(a, b) if is_open else floor.without(a, b)
         self.ways[way(a, b)] = Belief(is_open, source, self.records.now)
 
-    def _unsee(self, node_id: str) -> None:
+    def _doubt_contents(self, node_id: str) -> None:
+        """Stop counting what a node carries as seen."""
         for item in self.scene.contents(node_id):
             if self.records.is_first_hand(item.id, Aspect.PLACE):
                 self.records.erase(item.id, Aspect.PLACE)
 
 
 def state_of(node: Node, pair: State) -> State | None:
-    """Which of a state and its opposite a node has, if either."""
+    """Return whichever of a state and its opposite a node has, or None if neither."""
     if pair in node.states:
         return pair
     return pair.opposite if pair.opposite in node.states else None

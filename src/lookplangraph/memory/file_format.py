@@ -1,10 +1,11 @@
-"""The content of a memory file."""
+"""The form in which beliefs are stored between runs. `site/` keeps it in the store."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field, PositiveInt
 
+from lookplangraph import clock
 from lookplangraph.formats.fields import FileEntry, Version
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -13,6 +14,7 @@ from lookplangraph.scene.node import Kind, Position, Relation
 OBSTACLE_LASTS = timedelta(hours=4)
 """After this long, a way that was blocked or a door that was locked is worth another try."""
 NEVER = datetime.fromtimestamp(0, UTC)
+"""Stands for a missing time, so that times can always be compared."""
 
 Id = Annotated[str, AfterValidator(slug)]
 
@@ -51,14 +53,18 @@ class NodeRecord(FileEntry):
 
     @property
     def placed(self) -> datetime:
+        """When its place was last learned."""
         return self.missed or self.told or self.seen or NEVER
 
     @property
     def time(self) -> datetime:
+        """When anything was last learned of it."""
         return max(self.placed, self.restated or NEVER)
 
     def fits(self, scene_map: Scene) -> bool:
-        return self.mapped == claim(scene_map, self.id) and self.parent not in scene_map.places
+        """Whether this record still applies, because the map has not changed under it."""
+        is_mapped_alike = self.mapped == map_signature(scene_map, self.id)
+        return is_mapped_alike and self.parent not in scene_map.places
 
 
 class WayRecord(FileEntry):
@@ -70,16 +76,22 @@ class WayRecord(FileEntry):
 
     @property
     def lapsed(self) -> bool:
+        """Whether it was blocked so long ago that it is worth another try."""
         return not self.open and is_older(self.time, OBSTACLE_LASTS)
 
 
 class AgentRecord(FileEntry):
+    """Where the robot stopped, and what it held."""
+
     at: Id
     holding: Id | None = None
     mapped: str | None = None
+    """Where the map had it start. Once the map says otherwise, the map is the newer."""
 
 
 class MemoryFile(FileEntry):
+    """All that the robot has learned about a site, as corrections to its map."""
+
     format: Version
     agent: AgentRecord | None = None
     things: list[NodeRecord] = []
@@ -88,8 +100,8 @@ class MemoryFile(FileEntry):
     """For each class, in how many episodes it turned up at each asset."""
 
 
-def claim(scene_map: Scene, node_id: str) -> str | None:
-    """What a map says about a node; nothing if it lacks the node."""
+def map_signature(scene_map: Scene, node_id: str) -> str | None:
+    """Sum up what a map says about a node, so that a later edit of the map can be noticed."""
     if node_id not in scene_map:
         return None
     node = scene_map[node_id]
@@ -104,9 +116,11 @@ def claim(scene_map: Scene, node_id: str) -> str | None:
     return " ".join(part for part in parts if part)
 
 
-def agent_claim(scene_map: Scene) -> str:
+def agent_signature(scene_map: Scene) -> str:
+    """Sum up where a map has the robot start, and what it has it hold."""
     return f"{scene_map.agent_at} {scene_map.holding or ''}".strip()
 
 
 def is_older(time: datetime | None, span: timedelta) -> bool:
-    return datetime.now(UTC) - (time or NEVER) > span
+    """Whether a time is further back than a span. A missing time always is."""
+    return clock.now() - (time or NEVER) > span

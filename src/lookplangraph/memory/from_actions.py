@@ -1,4 +1,4 @@
-"""What the robot's own actions teach, whether they worked or were refused."""
+"""Updates beliefs from the robot's own actions, whether they worked or were refused."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -15,14 +15,17 @@ from lookplangraph.scene.skills import Atom
 
 @dataclass(frozen=True, kw_only=True)
 class DriveFailure(Refusal):
-    """A `goto` that went wrong after the robot may have moved."""
+    """The refusal of a `goto` that went wrong after the robot may have moved."""
 
     at: str
+    """Where the robot is now."""
     blocked: tuple[str, str] | None = None
+    """The two places between which the way is blocked, if that is known."""
     unmapped_door: Node | None = None
+    """A shut door that stopped the robot, and that memory lacks."""
 
 
-def record(beliefs: Beliefs, action: Action) -> None:
+def record_action(beliefs: Beliefs, action: Action) -> None:
     """Take in an action that the environment carried out."""
     scene = beliefs.scene
     skill = scene.domain.skills.get(action.verb)
@@ -39,11 +42,11 @@ def record(beliefs: Beliefs, action: Action) -> None:
         _note_treatments(beliefs, action)
 
 
-def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
+def record_refusal(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     """Take in why the environment refused an action."""
     scene, node_id = beliefs.scene, refusal.node
     if isinstance(refusal, DriveFailure):
-        _strand(beliefs, refusal)
+        _note_failed_drive(beliefs, refusal)
     if node_id is None or node_id not in scene:
         return
     node = scene[node_id]
@@ -58,9 +61,9 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
     elif refusal.cause is Cause.NOT_HELD and node_id == scene.holding:
         beliefs.lose_grip()
     elif refusal.cause is Cause.UNABLE:
-        _find_unable(beliefs, action, node_id)
+        _drop_ability(beliefs, action, node_id)
     elif refusal.cause is Cause.UNMET and refusal.need:
-        _find_false(beliefs, refusal.need)
+        _note_unmet_need(beliefs, refusal.need)
     elif refusal.cause is Cause.ABSENT and node.kind is not Kind.OBJECT:
         beliefs.miss(node_id, BeliefSource.DONE)
     elif refusal.cause is Cause.ABSENT and (scene.in_reach(node_id) or acts_from_afar):
@@ -68,20 +71,22 @@ def learn(beliefs: Beliefs, action: Action, refusal: Refusal) -> None:
 
 
 def _arrive(beliefs: Beliefs, target: str) -> None:
-    """A drive has succeeded, so its target is there and the doors on its route were open."""
+    """Infer from a drive that its target is there, and that the doors on its route were open."""
     scene = beliefs.scene
     if scene[target].kind is Kind.ASSET:
         scene.locate(target, scene[target].parent or scene.here)
         beliefs.confirm(target, BeliefSource.SEEN)
     route = scene.route(scene.agent_at, target) if scene.doors else None
-    for ends in pairwise(route.places if route else ()):
+    if route is None:
+        return
+    for ends in pairwise(route.places):
         doors = scene.doors_between(*ends)
-        if len(doors) == 1:
+        if len(doors) == 1:  # With two, the robot may have taken either.
             beliefs.believe(doors[0].id, State.OPEN, BeliefSource.DONE)
 
 
 def _touch(beliefs: Beliefs, action: Action) -> None:
-    """The robot's hand has reached a node, wherever and however memory had it."""
+    """Infer from a touch that its target is where the robot is, and that no door was in the way."""
     scene, target = beliefs.scene, action.args[-1]
     kind, detail = scene[target].kind, None
     if scene.site(target) != scene.agent_at:
@@ -103,7 +108,7 @@ def _touch(beliefs: Beliefs, action: Action) -> None:
 
 
 def _doubt_looks_inside(beliefs: Beliefs, node_id: str) -> None:
-    """A door that only the map had open may have been shut during the looks so far."""
+    """Discard the looks inside a node if only the map had it open, as it may have been shut."""
     if not beliefs.records.is_first_hand(node_id, State.OPEN):
         beliefs.coverage.looks.pop((node_id, Relation.INSIDE), None)
 
@@ -122,7 +127,10 @@ def _note_effect(beliefs: Beliefs, atom: Atom) -> None:
 
 
 def _note_treatments(beliefs: Beliefs, action: Action) -> None:
-    """An appliance is known to have worked only on what was seen in it, with its door shut."""
+    """Record what an appliance has done to its contents, such as heating them.
+
+    That is evidence only for what was seen in it, and only if the state of its door is known.
+    """
     scene, appliance = beliefs.scene, beliefs.scene[action.args[0]]
     door_known = beliefs.records.is_first_hand(appliance.id, State.CLOSED)
     is_sure = door_known or Ability.OPEN not in appliance.can
@@ -135,8 +143,7 @@ def _note_treatments(beliefs: Beliefs, action: Action) -> None:
                 beliefs.records.erase(node.id, treatment.state)
 
 
-def _strand(beliefs: Beliefs, refusal: DriveFailure) -> None:
-    """A drive has gone wrong."""
+def _note_failed_drive(beliefs: Beliefs, refusal: DriveFailure) -> None:
     beliefs.scene.agent_at = refusal.at
     if door := refusal.unmapped_door:
         beliefs.scene.put(door)
@@ -145,15 +152,18 @@ def _strand(beliefs: Beliefs, refusal: DriveFailure) -> None:
         beliefs.set_way(*refusal.blocked, BeliefSource.DONE, is_open=False)
 
 
-def _find_unable(beliefs: Beliefs, action: Action, node_id: str) -> None:
+def _drop_ability(beliefs: Beliefs, action: Action, node_id: str) -> None:
+    """Take from a node the abilities that an action needed of it, since it lacks them."""
     skill, node = beliefs.scene.domain.skills.get(action.verb), beliefs.scene[node_id]
-    for parameter, name in zip(skill.takes if skill else (), action.args, strict=False):
+    if skill is None:
+        return
+    for parameter, name in zip(skill.takes, action.args, strict=False):
         if name == node_id:
             beliefs.scene.put(replace(node, can=node.can - parameter.can))
 
 
-def _find_false(beliefs: Beliefs, need: Atom) -> None:
-    """A need that memory took to be met is not."""
+def _note_unmet_need(beliefs: Beliefs, need: Atom) -> None:
+    """Correct memory after a skill has reported that one of its needs is not met."""
     node, state = beliefs.scene[need.names[0]], need.predicate
     if not isinstance(state, State):
         if state in PLACEMENTS and node.kind is Kind.OBJECT and need.positive:
@@ -170,7 +180,7 @@ def _disprove_sighting(beliefs: Beliefs, node_id: str) -> None:
     site = scene.site(node_id) or scene.agent_at
     if node_id == scene.holding:
         beliefs.lose_grip()
-    beliefs.coverage.imagined.add((site, scene[node_id].cls))
+    beliefs.coverage.disproved.add((site, scene[node_id].cls))
     beliefs.retract(node_id, BeliefSource.DONE)
     if node_id not in scene_map:
         scene.remove(node_id)

@@ -1,4 +1,4 @@
-"""What a close look at one asset teaches."""
+"""Updates beliefs from a look at one asset: what is there, and what is no longer there."""
 
 from dataclasses import replace
 
@@ -13,11 +13,13 @@ from lookplangraph.scene.observation import Observation, Sighting
 def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     """Take in one look at an asset, or at what a person has."""
     coverage, seen, exact = beliefs.coverage, beliefs.records.seen, observation.exact
-    observation = _without_people(beliefs, asset, observation)
-    imagined = {cls for site, cls in coverage.imagined if site == asset and not exact}
-    same_picture = not observation.live and (asset, Relation.ONTOP) in coverage.exhausted
-    merge = SightingMatcher(beliefs.scene, seen, asset, observation, imagined)
-    changes = merge.run()
+    disproved: set[str] = set()
+    if not exact:
+        observation = _take_out_people(beliefs, asset, observation)
+        disproved = {cls for site, cls in coverage.disproved if site == asset}
+    is_same_picture = not observation.live and (asset, Relation.ONTOP) in coverage.exhausted
+    matcher = SightingMatcher(beliefs.scene, seen, asset, observation, disproved)
+    changes = matcher.run()
     beliefs.confirm(asset, BeliefSource.SEEN)
     if observation.live:
         _note_states(beliefs, asset, observation.states, observation.sightings, exact)
@@ -25,10 +27,10 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     for node_id, sighting in changes.matched.items():
         if observation.live or node_id not in seen:
             _note_states(beliefs, node_id, sighting.states, sighting.contents, exact)
-        detail = _detail(beliefs, node_id, sighting, is_direct=node_id not in merge.merely_nearby)
+        detail = _detail(beliefs, node_id, sighting, is_direct=node_id not in matcher.merely_nearby)
         beliefs.confirm(node_id, BeliefSource.SEEN, detail)
-    for node_id in merge.overlooked():
-        if not same_picture and _is_gone(beliefs, node_id, observation.miss_rate):
+    for node_id in matcher.overlooked():
+        if not is_same_picture and _count_miss(beliefs, node_id, observation.miss_rate):
             beliefs.retract(node_id, BeliefSource.SEEN)
             changes.retracted.append(node_id)
     for node_id in (asset, *changes.seen):
@@ -40,20 +42,18 @@ def glimpse(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     """Take in what showed on an asset from afar. It rules nothing out, and a look outweighs it."""
     if (asset, Relation.ONTOP) in beliefs.coverage.looks:
         return Changes()
-    changes = SightingMatcher(beliefs.scene, beliefs.records.seen, asset, observation, set()).run()
+    changes = SightingMatcher(beliefs.scene, beliefs.records.seen, asset, observation).run()
     for node_id in changes.matched:
         if node_id not in beliefs.records.seen:
             beliefs.confirm(node_id, BeliefSource.GLIMPSED)
     return changes
 
 
-def _without_people(beliefs: Beliefs, asset: str, observation: Observation) -> Observation:
-    """Place the people whom a robot's own detector has named, and leave the objects."""
+def _take_out_people(beliefs: Beliefs, asset: str, observation: Observation) -> Observation:
+    """Place the people whom a robot's own detector has named, and return only the objects."""
     scene, objects = beliefs.scene, []
-    if observation.exact:
-        return observation
     for sighting in observation.sightings:
-        named = [person for person in scene.people if _is_of(sighting, scene[person])]
+        named = [person for person in scene.people if _names(sighting, scene[person])]
         if len(named) == 1 and observation.live:
             scene.locate(named[0], asset)
             beliefs.confirm(named[0], BeliefSource.SEEN)
@@ -62,29 +62,33 @@ def _without_people(beliefs: Beliefs, asset: str, observation: Observation) -> O
     return replace(observation, sightings=tuple(objects))
 
 
-def _is_of(sighting: Sighting, person: Node) -> bool:
-    """`Sighting("noor")` names her, and so does `Sighting("person", attributes=["Noor"])`."""
+def _names(sighting: Sighting, person: Node) -> bool:
+    """Whether a sighting names a person, as its class or as an attribute of the class `person`."""
     said = sighting.attributes if slug(sighting.cls) == "person" else (sighting.cls,)
-    return not {person.id, slug(person.source_id or person.id)}.isdisjoint(map(slug, said))
+    names = {person.id, slug(person.source_id or person.id)}
+    return any(slug(text) in names for text in said)
 
 
 def _note_what_a_lid_revealed(beliefs: Beliefs, asset: str, changes: Changes) -> None:
-    strangers = [i for i in (*changes.moved, *changes.added) if changes.matched[i].relation is None]
-    if not strangers:
+    """Suspect that unexpected things of no stated carrier are in whatever was opened last."""
+    unexpected = (*changes.moved, *changes.added)
+    unplaced = [item for item in unexpected if changes.matched[item].relation is None]
+    if not unplaced:
         return
-    in_view = beliefs.scene.in_view(asset)
-    lids = [node.id for node in in_view if node.id in beliefs.handled and State.OPEN in node.states]
-    if lids:
-        latest = max(lids, key=beliefs.records.learned_at.__getitem__)
-        beliefs.coverage.revealed |= dict.fromkeys(strangers, latest)
+    opened = []
+    for node in beliefs.scene.in_view(asset):
+        if node.id in beliefs.handled and State.OPEN in node.states:
+            opened.append(node.id)
+    if opened:
+        latest = max(opened, key=lambda node_id: beliefs.records.learned_at[node_id])
+        beliefs.coverage.revealed |= dict.fromkeys(unplaced, latest)
 
 
 def _count_look(beliefs: Beliefs, node_id: str, observation: Observation) -> None:
-    """A look shows the inside of a node only if its door is known at first hand to be open."""
+    """Count a look at a node's top, and at its inside if its door is known to be open."""
     node = beliefs.scene[node_id]
-    is_door_known = Ability.OPEN not in node.can or beliefs.records.is_first_hand(
-        node_id, State.OPEN
-    )
+    has_door = Ability.OPEN in node.can
+    is_door_known = not has_door or beliefs.records.is_first_hand(node_id, State.OPEN)
     sides = list(Relation) if is_door_known and not node.closed else [Relation.ONTOP]
     for side in sides:
         beliefs.coverage.looks.setdefault((node_id, side), []).append(observation.miss_rate)
@@ -96,18 +100,24 @@ def _note_states(
     beliefs: Beliefs,
     node_id: str,
     states: frozenset[State],
-    load: tuple[Sighting, ...],
+    contents: tuple[Sighting, ...],
     exact: bool,
 ) -> None:
-    """An exact look settles every pair of states. Any other settles only those that it shows."""
-    shown = beliefs.pairs if exact else list(states)
-    if not exact and any(sighting.relation is Relation.INSIDE for sighting in load):
-        shown.append(State.OPEN)
-    beliefs.note_states(node_id, BeliefSource.SEEN, *shown)
+    """Record the pairs of states that a look settles: all if it is exact, or else those shown."""
+    if exact:
+        settled = beliefs.pairs
+    else:
+        settled = list(states)
+        if any(sighting.relation is Relation.INSIDE for sighting in contents):
+            settled.append(State.OPEN)
+    beliefs.note_states(node_id, BeliefSource.SEEN, *settled)
 
 
 def _detail(beliefs: Beliefs, node_id: str, sighting: Sighting, is_direct: bool) -> Detail:
-    """A detector that tells no relation leaves it open, unless only one is possible."""
+    """Work out how closely a sighting places an object.
+
+    A detector that tells no relations leaves "on or in" open, unless only one of them is possible.
+    """
     if sighting.relation is None and beliefs.detail(node_id) is Detail.RELATION:
         return Detail.RELATION
     if not is_direct:
@@ -120,12 +130,18 @@ def _detail(beliefs: Beliefs, node_id: str, sighting: Sighting, is_direct: bool)
     return Detail.RELATION
 
 
-def _is_gone(beliefs: Beliefs, node_id: str, miss_rate: float) -> bool:
-    """A fallible look outweighs the map, two outweigh a sighting, none the robot's own hand."""
+def _count_miss(beliefs: Beliefs, node_id: str, miss_rate: float) -> bool:
+    """Count a look that did not show an expected object, and return whether it has gone.
+
+    One fallible look outweighs the map, and two outweigh a sighting. No number of them outweighs
+    the robot's having put the object there, or having put something in it.
+    """
     if miss_rate == 0:
         return True
-    carried = (node.id for node in beliefs.scene.contents(node_id))
-    if miss_rate >= 1 or not beliefs.scene.origins.keys().isdisjoint((node_id, *carried)):
+    with_its_load = [node_id, *(node.id for node in beliefs.scene.contents(node_id))]
+    was_moved_by_the_robot = not beliefs.scene.origins.keys().isdisjoint(with_its_load)
+    if miss_rate >= 1 or was_moved_by_the_robot:
         return False
     beliefs.coverage.misses[node_id] += 1
-    return beliefs.coverage.misses[node_id] >= (2 if node_id in beliefs.records.seen else 1)
+    misses_needed = 2 if node_id in beliefs.records.seen else 1
+    return beliefs.coverage.misses[node_id] >= misses_needed

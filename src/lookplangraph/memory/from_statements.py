@@ -1,6 +1,7 @@
-"""What a person says of the building. It changes what is believed, and is never evidence.
+"""Updates beliefs from what a person says. That changes what is believed, and is never evidence.
 
-Each function returns what was kept, as a sentence.
+Most of these functions return what is now believed, as a sentence. They raise `InputError`, with a
+message for the speaker, if what was said cannot be so.
 """
 
 from collections.abc import Iterable
@@ -26,7 +27,7 @@ from lookplangraph.scene.wording import at, is_, sentence, standing_at, state_in
 
 
 def tell_place(beliefs: Beliefs, node_id: str, where: str, relation: Relation | None = None) -> str:
-    """An object, an asset or a person is at a carrier, an asset or a place."""
+    """Put an object, an asset or a person at the carrier, asset or place that was named."""
     scene = beliefs.scene
     node, target = _known(scene, node_id), _known(scene, where)
     if node.kind is Kind.OBJECT:
@@ -49,7 +50,7 @@ def tell_new(
     relation: Relation | None = None,
     attributes: Iterable[str] = (),
 ) -> str:
-    """There is an object that memory lacks. Unlike the others, this returns its new id."""
+    """Add an object that memory lacks at the place that was named, and return its new id."""
     scene, cls = beliefs.scene, slug(cls) or "object"
     can = scene.domain.classes.abilities(cls)
     states = with_resting_states(can, frozenset())
@@ -64,7 +65,7 @@ def tell_new(
 
 
 def tell_gone(beliefs: Beliefs, node_id: str) -> str:
-    """An object, an asset or a person is no longer where memory has it."""
+    """Make the place of an object, an asset or a person unknown, and rule out where it was."""
     scene = beliefs.scene
     node = _known(scene, node_id)
     subject = is_(node, scene)
@@ -80,7 +81,10 @@ def tell_gone(beliefs: Beliefs, node_id: str) -> str:
 
 
 def tell_mixed_up(beliefs: Beliefs, handled: Node, other: Node) -> None:
-    """Two like objects exchange places and sightings. The first has not been handled after all."""
+    """Exchange the places and sightings of two look-alikes, given as they were before the grasp.
+
+    The robot took the one for the other, so the first has not been handled after all.
+    """
     scene = beliefs.scene
     for node, was in (handled, other), (other, handled):
         scene.move(node.id, was.parent, was.relation)
@@ -91,6 +95,7 @@ def tell_mixed_up(beliefs: Beliefs, handled: Node, other: Node) -> None:
 
 
 def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
+    """Give a node a state. Words alone never switch off an appliance that is known to run."""
     scene = beliefs.scene
     node, states = _known(scene, node_id), scene.domain.states
     if state not in states:
@@ -106,18 +111,18 @@ def tell_state(beliefs: Beliefs, node_id: str, state: State) -> str:
     return sentence(f"{is_(node, scene)} {state_in_words(state)}")
 
 
-def tell_way(beliefs: Beliefs, a: str, b: str, open: bool) -> str:
-    """The way between two places is open, be it new or cleared, or else blocked."""
+def tell_way(beliefs: Beliefs, a: str, b: str, is_open: bool) -> str:
+    """Open or block the way between two places. One that is opened may be new to the map."""
     scene = beliefs.scene
     first, second = _known(scene, a), _known(scene, b)
     if a == b or {first.kind, second.kind} != {Kind.PLACE}:
         raise InputError("A way leads between two different places.")
     was_a_way = scene.floor.connects(a, b) or not scene.floor.blocked.isdisjoint({(a, b), (b, a)})
     ends = f"{the(first, scene)} and {the(second, scene)}"
-    if not open and not was_a_way:
+    if not is_open and not was_a_way:
         raise InputError(f"The map has no way between {ends}.")
-    beliefs.set_way(a, b, BeliefSource.TOLD, is_open=open)
-    return f"The way between {ends} is {'open' if open else 'blocked'}."
+    beliefs.set_way(a, b, BeliefSource.TOLD, is_open=is_open)
+    return f"The way between {ends} is {'open' if is_open else 'blocked'}."
 
 
 def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation | None) -> str:
@@ -129,8 +134,9 @@ def _tell_object(beliefs: Beliefs, node: Node, target: Node, relation: Relation 
             _look_again(beliefs, scene.contents(target.id))
         return sentence(f"{is_(node, scene, placed=False)} {at(target, scene)}")
     chain = [target, *scene.ancestors(target.id)]
-    height = max((len(scene.ancestors(n.id)) for n in scene.contents(node.id)), default=0)
-    if target.kind is Kind.DOOR or node in chain or len(chain) + height > MAX_DEPTH:
+    depths = [len(scene.ancestors(item.id)) for item in scene.contents(node.id)]
+    is_too_deep = len(chain) + max(depths, default=0) > MAX_DEPTH
+    if target.kind is Kind.DOOR or node in chain or is_too_deep:
         raise _refusal(f"{the(node, scene)} cannot be {at(target, scene)}")
     if target.kind is Kind.PERSON:
         relation = None
@@ -153,12 +159,13 @@ def _unplace(beliefs: Beliefs, node: Node) -> None:
 
 
 def _look_again(beliefs: Beliefs, carriers: Iterable[Node]) -> None:
+    """Discard the looks at some carriers, so that the robot will look at them again."""
     for carrier in carriers:
         beliefs.coverage.forget(carrier.id)
 
 
 def _spot(scene: Scene, node: Node) -> str | None:
-    """The place or asset at which someone is, who is with this node."""
+    """Return the place or asset at which a person is, if they are said to be with a node."""
     root = scene.root(node.id)
     return root.at if root.kind is Kind.PERSON else scene.site(root.id)
 

@@ -1,4 +1,4 @@
-"""What passing through a room teaches of its furniture, people, doors and ways."""
+"""Updates beliefs from a survey, which is what the robot notices of a room in passing."""
 
 from dataclasses import replace
 
@@ -9,20 +9,20 @@ from lookplangraph.scene.node import Ability, Kind, Node, State
 from lookplangraph.scene.survey import Survey
 
 
-def take_in(beliefs: Beliefs, survey: Survey) -> None:
+def record_survey(beliefs: Beliefs, survey: Survey) -> None:
     """Take in each part of a survey that the robot could tell."""
     scene, place = beliefs.scene, survey.place
     if place not in scene or scene[place].kind is not Kind.PLACE:
         return
     if survey.assets is not None:
-        _furniture(beliefs, place, survey.assets)
+        _update_furniture(beliefs, place, survey.assets)
     if survey.people is not None:
-        _people(beliefs, place, survey.people)
+        _update_people(beliefs, place, survey.people)
     for other in survey.ways or ():
         if other in scene.places and not scene.floor.connects(place, other):
             beliefs.set_way(place, other, BeliefSource.SEEN, is_open=True)
     if survey.doors is not None:
-        _doors(beliefs, place, survey.doors)
+        _update_doors(beliefs, place, survey.doors)
     for person, observation in survey.looks.items():
         if person in scene.people:
             observe(beliefs, person, observation)
@@ -32,36 +32,38 @@ def take_in(beliefs: Beliefs, survey: Survey) -> None:
         beliefs.note_states(place, BeliefSource.SEEN, *beliefs.pairs)
 
 
-def _furniture(beliefs: Beliefs, place: str, assets: tuple[Node, ...]) -> None:
-    scene, standing = beliefs.scene, {asset.id for asset in assets}
+def _update_furniture(beliefs: Beliefs, place: str, assets: tuple[Node, ...]) -> None:
+    """Add or move the assets that are in a place, and miss those that were expected and are not."""
+    scene, present = beliefs.scene, {asset.id for asset in assets}
     for asset in assets:
         if asset.id not in scene:
             scene.put(replace(asset, parent=place))
         elif scene[asset.id].kind is not Kind.ASSET:
             continue
         elif scene[asset.id].parent != place:
-            _follow(beliefs, asset, place)
+            _move_asset(beliefs, asset, place)
         if beliefs.detail(asset.id) is None:
             beliefs.confirm(asset.id, BeliefSource.SEEN)
     for asset in scene.children(place):
-        if asset.id not in standing:
+        if asset.id not in present:
             beliefs.miss(asset.id, BeliefSource.SEEN)
     beliefs.coverage.surveyed.add(place)
 
 
-def _follow(beliefs: Beliefs, asset: Node, place: str) -> None:
-    """An asset has turned up in another place, with a new pose."""
+def _move_asset(beliefs: Beliefs, asset: Node, place: str) -> None:
+    """Move an asset to the place where it has turned up, and give it its new pose."""
     scene = beliefs.scene
     is_at_it = scene.agent_at == asset.id
     beliefs.relocate(asset.id, place, BeliefSource.SEEN)
-    moved = replace(scene[asset.id], position=asset.position, yaw=asset.yaw)
-    scene.put(replace(moved, approach=asset.approach))
+    known = scene[asset.id]
+    scene.put(replace(known, position=asset.position, yaw=asset.yaw, approach=asset.approach))
     beliefs.confirm(asset.id, BeliefSource.SEEN)
     if is_at_it:
         scene.agent_at = asset.id
 
 
-def _people(beliefs: Beliefs, place: str, people: tuple[Node, ...]) -> None:
+def _update_people(beliefs: Beliefs, place: str, people: tuple[Node, ...]) -> None:
+    """Place the people who are in a room, and rule the room out for everyone else."""
     scene, present = beliefs.scene, {person.id for person in people}
     for person in people:
         spot = person.at if person.at in scene else place
@@ -71,17 +73,20 @@ def _people(beliefs: Beliefs, place: str, people: tuple[Node, ...]) -> None:
             continue
         scene.locate(person.id, spot)
         beliefs.confirm(person.id, BeliefSource.SEEN)
-    for absent in (person for person in scene.people if person not in present):
+    absentees = [person for person in scene.people if person not in present]
+    for absent in absentees:
         if scene.place_of(absent) == place:
             beliefs.miss(absent, BeliefSource.SEEN)
         spots = [place, *(asset.id for asset in scene.children(place))]
         beliefs.rule_out(absent, spots, BeliefSource.SEEN)
 
 
-def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
-    scene, hung = beliefs.scene, {door.id for door in doors}
+def _update_doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
+    """Add a room's new doors, note which are shut, and miss those that have been taken out."""
+    scene, present = beliefs.scene, {door.id for door in doors}
     for door in doors:
-        if door.id not in scene and all(end in scene.places for end in door.between or ("",)):
+        joins_known_places = door.between and all(end in scene.places for end in door.between)
+        if door.id not in scene and joins_known_places:
             scene.put(door.gaining(State.UNLOCKED))
         if door.id in scene and scene[door.id].kind is Kind.DOOR:
             state = State.CLOSED if door.closed else State.OPEN
@@ -90,5 +95,5 @@ def _doors(beliefs: Beliefs, place: str, doors: tuple[Node, ...]) -> None:
             else:
                 beliefs.believe(door.id, state, BeliefSource.SEEN)
     for mapped in scene.doors_at(place):
-        if mapped.id not in hung and Ability.OPEN in mapped.can:
+        if mapped.id not in present and Ability.OPEN in mapped.can:
             beliefs.miss(mapped.id, BeliefSource.SEEN)

@@ -1,4 +1,7 @@
-"""The map, as a memory file corrects it."""
+"""Builds the memory with which a run starts, from the map and what earlier runs have stored.
+
+What goes out of date by itself, such as a temperature or a blocked way, lapses after a set time.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,11 +10,12 @@ from datetime import timedelta
 from lookplangraph.memory.file_format import (
     NEVER,
     OBSTACLE_LASTS,
+    AgentRecord,
     MemoryFile,
     NodeRecord,
-    agent_claim,
-    claim,
+    agent_signature,
     is_older,
+    map_signature,
 )
 from lookplangraph.memory.memory import Memory
 from lookplangraph.memory.records import Belief, BeliefSource, BelievedPlace
@@ -33,88 +37,97 @@ def recall(
     resume: bool = False,
     safety: SafetyRegister | None = None,
 ) -> Memory:
-    """The memory with which a run starts. Nothing in it counts as seen.
+    """Make the memory with which a run starts. Nothing in it counts as seen.
 
-    With `resume`, the robot is where it stopped and holds the same.
+    With `resume`, the robot is where it stopped and holds the same thing.
     """
-    scene = recalled(scene_map, file, resume=resume)
-    habits = {}
-    for cls, counts in file.habits.items():
-        if kept := {asset: n for asset, n in counts.items() if asset in scene_map}:
-            habits[cls] = Counter(kept)
-    rooms_told = {
-        record.id: Belief(BelievedPlace(record.place), BeliefSource.TOLD, record.told)
-        for record in current(scene_map, file)
-        if scene[record.id].kind is Kind.OBJECT and record.place in scene_map.places
-        if record.id != scene.holding
-    }
-    memory = Memory(scene, safety=safety, habits=habits, recalled=rooms_told)
+    records = _usable_records(scene_map, file)
+    scene = _corrected_map(scene_map, file, records, resume=resume)
+    rooms_told = {}
+    for record in records:
+        is_loose_object = scene[record.id].kind is Kind.OBJECT and record.id != scene.holding
+        if is_loose_object and record.place in scene_map.places:
+            place = BelievedPlace(record.place)
+            rooms_told[record.id] = Belief(place, BeliefSource.TOLD, record.told)
+    memory = Memory(scene, safety=safety, habits=_habits(scene_map, file), recalled=rooms_told)
     memory.is_resumed = scene.agent_at != scene_map.agent_at
-    memory.remembered = {r.id: r for r in file.things if r.mapped == claim(scene_map, r.id)}
+    memory.remembered = {
+        record.id: record
+        for record in file.things
+        if record.mapped == map_signature(scene_map, record.id)
+    }
     return memory
 
 
-def current(scene_map: Scene, file: MemoryFile) -> list[NodeRecord]:
-    """The records that still say something about this map."""
-    records = [
-        record
-        for record in file.things
-        if record.fits(scene_map)
-        and (record.id in scene_map or _is_extra(record, scene_map))
-        and not (record.kind is Kind.PERSON and is_older(record.time, PERSON_STAYS))
-    ]
-    known = {record.id for record in records}
-    return [r for r in records if r.parent is None or r.parent in known or r.parent in scene_map]
+def _habits(scene_map: Scene, file: MemoryFile) -> dict[str, Counter[str]]:
+    """Collect how often each class has turned up at each asset that the map still has."""
+    habits = {}
+    for cls, counts in file.habits.items():
+        kept = {asset: count for asset, count in counts.items() if asset in scene_map}
+        if kept:
+            habits[cls] = Counter(kept)
+    return habits
 
 
-def _is_extra(record: NodeRecord, scene_map: Scene) -> bool:
+def _usable_records(scene_map: Scene, file: MemoryFile) -> list[NodeRecord]:
+    """List the records that still say something about this map, and whose carriers are known."""
+    records = [record for record in file.things if _is_usable(record, scene_map)]
+    recorded = {record.id for record in records}
+
+    def has_known_carrier(record: NodeRecord) -> bool:
+        return record.parent is None or record.parent in recorded or record.parent in scene_map
+
+    return list(filter(has_known_carrier, records))
+
+
+def _is_usable(record: NodeRecord, scene_map: Scene) -> bool:
+    if not record.fits(scene_map):
+        return False
+    if record.kind is Kind.PERSON and is_older(record.time, PERSON_STAYS):
+        return False
+    return record.id in scene_map or _can_be_added(record, scene_map)
+
+
+def _can_be_added(record: NodeRecord, scene_map: Scene) -> bool:
     """Whether a node that the map lacks can be added to it."""
     if record.kind is Kind.DOOR:
-        return all(end in scene_map.places for end in record.between or ("",))
+        return record.between is not None and all(end in scene_map.places for end in record.between)
     if record.kind is Kind.ASSET:
         return not record.missed and record.place in scene_map.places
     return not record.missed and record.kind is not Kind.PLACE
 
 
-def recalled(scene_map: Scene, file: MemoryFile, *, resume: bool) -> Scene:
-    """The map with all that is remembered, still fits it and has not lapsed."""
-    scene, records = scene_map.copy(), current(scene_map, file)
-    for found in file.ways:
-        if not found.lapsed and all(end in scene.places for end in found.between):
-            change = scene.floor.with_way if found.open else scene.floor.without
-            scene.floor = change(*found.between)
+def _corrected_map(
+    scene_map: Scene, file: MemoryFile, records: list[NodeRecord], *, resume: bool
+) -> Scene:
+    """Copy the map and apply the records: first the ways, then furniture, people and objects."""
+    scene = scene_map.copy()
+    for way in file.ways:
+        if way.lapsed or not all(end in scene.places for end in way.between):
+            continue
+        if way.open:
+            scene.floor = scene.floor.with_way(*way.between)
+        else:
+            scene.floor = scene.floor.without(*way.between)
     for record in records:
-        scene.put(_remembered(record, scene_map))
+        scene.put(_remembered_node(record, scene_map))
     for kind in Kind.ASSET, Kind.PERSON:
-        for record in (record for record in records if scene[record.id].kind is kind):
-            _locate(record, scene)
-    if resume and file.agent and file.agent.mapped == agent_claim(scene_map):
-        if file.agent.at in scene.places or file.agent.at in scene.assets:
-            scene.agent_at = file.agent.at
-        held = file.agent.holding
-        scene.holding = held if held and held in scene and scene[held].kind is Kind.OBJECT else None
+        for record in records:
+            if scene[record.id].kind is kind:
+                _locate(record, scene)
+    if resume and file.agent and file.agent.mapped == agent_signature(scene_map):
+        _restore_robot(file.agent, scene)
     for record in sorted(records, key=lambda record: record.placed, reverse=True):
-        _place(record, scene)
+        _place_object(record, scene)
     if scene.holding:
         scene.move(scene.holding, None)
     return scene
 
 
-def _remembered(record: NodeRecord, scene_map: Scene) -> Node:
-    """A node as it was last seen. An object has no carrier yet."""
-    domain = scene_map.domain
-    if record.id in scene_map:
-        node = scene_map[record.id]
-    else:
-        can = frozenset(domain.abilities[word] for word in record.can if word in domain.abilities)
-        unlocked = frozenset({State.UNLOCKED} if record.kind is Kind.DOOR else ())
-        node = Node(record.id, record.kind, record.cls, can=can, states=unlocked)
-        node = replace(node, between=record.between)
-    states = frozenset(domain.states[word] for word in record.states if word in domain.states)
-    if is_older(max(record.seen or NEVER, record.restated or NEVER), TEMPERATURE_LASTS):
-        states -= {State.HOT, State.COLD}
-    if is_older(record.lock_tried, OBSTACLE_LASTS):
-        states = (states - _LOCKS) | (node.states & _LOCKS)
+def _remembered_node(record: NodeRecord, scene_map: Scene) -> Node:
+    """Make a node as it was last known. An object is given its carrier later."""
+    node = scene_map[record.id] if record.id in scene_map else _new_node(record, scene_map)
+    states = _remembered_states(record, node, scene_map)
     attributes = tuple(dict.fromkeys((*node.attributes, *record.attributes)))
     node = replace(node, states=states, attributes=attributes)
     if State.LOCKED in states and State.OPEN in states:
@@ -126,25 +139,58 @@ def _remembered(record: NodeRecord, scene_map: Scene) -> Node:
     return replace(node, parent=None, relation=None)
 
 
+def _new_node(record: NodeRecord, scene_map: Scene) -> Node:
+    """Make a node that the map lacks. Abilities that the site no longer has are left out."""
+    abilities = scene_map.domain.abilities
+    can = frozenset(abilities[word] for word in record.can if word in abilities)
+    node = Node(record.id, record.kind, record.cls, can=can, between=record.between)
+    if record.kind is Kind.DOOR:
+        return replace(node, states=frozenset({State.UNLOCKED}))
+    return node
+
+
+def _remembered_states(record: NodeRecord, mapped: Node, scene_map: Scene) -> frozenset[State]:
+    """Return a record's states. An old temperature is dropped, and an old lock is as mapped."""
+    known = scene_map.domain.states
+    states = frozenset(known[word] for word in record.states if word in known)
+    learned = max(record.seen or NEVER, record.restated or NEVER)
+    if is_older(learned, TEMPERATURE_LASTS):
+        states -= {State.HOT, State.COLD}
+    if is_older(record.lock_tried, OBSTACLE_LASTS):
+        states = (states - _LOCKS) | (mapped.states & _LOCKS)
+    return states
+
+
 def _locate(record: NodeRecord, scene: Scene) -> None:
-    """Put an asset or a person where it was found, unless that has left the map."""
-    is_asset = scene[record.id].kind is Kind.ASSET
+    """Put an asset or a person where it was found, unless that spot has left the map."""
+    is_person = scene[record.id].kind is Kind.PERSON
     if record.missed:
         scene.locate(record.id, None)
-    elif record.place in scene.places or (record.place in scene.assets and not is_asset):
+    elif record.place in scene.places or (is_person and record.place in scene.assets):
         scene.locate(record.id, record.place)
         if record.position or record.approach:
             node = replace(scene[record.id], position=record.position, yaw=record.yaw)
             scene.put(replace(node, approach=record.approach))
 
 
-def _place(record: NodeRecord, scene: Scene) -> None:
+def _restore_robot(robot: AgentRecord, scene: Scene) -> None:
+    if robot.at in scene.places or robot.at in scene.assets:
+        scene.agent_at = robot.at
+    scene.holding = None
+    if robot.holding and robot.holding in scene and scene[robot.holding].kind is Kind.OBJECT:
+        scene.holding = robot.holding
+
+
+def _place_object(record: NodeRecord, scene: Scene) -> None:
     """Put an object where it was seen, unless a newer sighting has that place inside it."""
     node, parent = scene[record.id], record.parent
-    if node.kind is not Kind.OBJECT or record.missed or not parent or parent not in scene:
+    if node.kind is not Kind.OBJECT or record.missed:
         return
-    if (record.relation is None) != (scene[parent].kind is Kind.PERSON):
+    if not parent or parent not in scene:
         return
-    chain = [parent, *(n.id for n in scene.ancestors(parent))]
+    needs_a_relation = scene[parent].kind is not Kind.PERSON  # A person simply has a thing.
+    if needs_a_relation != (record.relation is not None):
+        return
+    chain = [parent, *(outer.id for outer in scene.ancestors(parent))]
     if node.id not in chain and len(chain) <= MAX_DEPTH:
         scene.put(replace(node, parent=parent, relation=record.relation))

@@ -9,15 +9,16 @@ from datetime import datetime
 from lookplangraph.memory import from_actions, from_looks, from_statements, from_surveys
 from lookplangraph.memory.association import Changes
 from lookplangraph.memory.beliefs import Beliefs, Side, state_of
-from lookplangraph.memory.evidence import is_evident
 from lookplangraph.memory.file_format import NodeRecord
-from lookplangraph.memory.records import Aspect, Belief, BeliefSource, BelievedPlace, Topic
+from lookplangraph.memory.records import Aspect, Belief, BeliefSource, BelievedPlace, Detail, Topic
 from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.floor import Way
+from lookplangraph.scene.formulas.tree import PLACEMENTS
 from lookplangraph.scene.goals import Predicate
+from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Kind, Node, Relation, State
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation, State
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.rules import Rule
 from lookplangraph.scene.simulator import Refusal
@@ -39,7 +40,10 @@ class Memory:
         habits: Mapping[str, Counter[str]] | None = None,
         recalled: Mapping[str, Belief] | None = None,
     ) -> None:
-        """`habits` and `recalled` come from earlier runs. The latter are records of places."""
+        """`safety`, `habits` and `recalled` come from earlier runs, as `loading.recall` finds them.
+
+        `recalled` has the `PLACE` records that a map cannot express, such as "it is in the study".
+        """
         self._beliefs = Beliefs(scene_map)
         self._records = self._beliefs.records
         self._records.about(Aspect.PLACE).update(recalled or {})
@@ -73,7 +77,16 @@ class Memory:
 
     def evident(self, predicate: Predicate | State, *ids: str) -> bool:
         """Whether memory's answer on a fact, be it yes or no, rests on this run's evidence."""
-        return is_evident(self._beliefs, predicate, *ids)
+        if not all(node_id in self.scene for node_id in ids):
+            return False
+        subject = self.scene[ids[0]]
+        if isinstance(predicate, State):
+            return self._records.is_first_hand(subject.id, predicate)
+        if predicate is Predicate.HOLDING or subject.kind in (Kind.PLACE, Kind.DOOR):
+            return True
+        if subject.kind is Kind.OBJECT:
+            return _is_objects_place_evident(self._beliefs, predicate, *ids)
+        return self._beliefs.detail(subject.id) is not None or subject.id == self.scene.agent_at
 
     @property
     def seen(self) -> Set[str]:
@@ -93,13 +106,17 @@ class Memory:
     @property
     def missing(self) -> Mapping[str, str]:
         """Each object that was not found, with the carrier at which it was expected."""
-        absences = self._records.about(Aspect.ABSENCE).items()
-        return {i: record.value[0] for i, record in absences if self.scene[i].kind is Kind.OBJECT}
+        missing = {}
+        for node_id, absence in self._records.about(Aspect.ABSENCE).items():
+            if self.scene[node_id].kind is Kind.OBJECT:
+                missing[node_id] = absence.value[0]
+        return missing
 
     @property
     def not_at(self) -> Mapping[str, Sequence[str]]:
         """For each node that was sought in vain, the spots at which it was not found."""
-        return {i: record.value for i, record in self._records.about(Aspect.ABSENCE).items()}
+        absences = self._records.about(Aspect.ABSENCE)
+        return {node_id: absence.value for node_id, absence in absences.items()}
 
     @property
     def rooms_told(self) -> Mapping[str, str]:
@@ -133,9 +150,9 @@ class Memory:
 
     @property
     def revealed(self) -> Mapping[str, str]:
-        """What may be in a container, for all that a detector with no relations can tell.
+        """Each object that may be in a container, with that container.
 
-        Each was first seen while the robot had that container open.
+        A detector that tells no relations first saw it while the robot had the container open.
         """
         return self._beliefs.coverage.revealed
 
@@ -157,15 +174,15 @@ class Memory:
     def record_surveys(self, surveys: Iterable[Survey]) -> None:
         """Take in what was noticed of rooms: their furniture, people, doors and ways."""
         for survey in surveys:
-            from_surveys.take_in(self._as_of_now(), survey)
+            from_surveys.record_survey(self._as_of_now(), survey)
 
     def record_action(self, action: Action) -> None:
         """Take in an action that the environment carried out."""
-        from_actions.record(self._as_of_now(), action)
+        from_actions.record_action(self._as_of_now(), action)
 
     def record_refusal(self, action: Action, refusal: Refusal) -> None:
         """Take in why the environment refused an action."""
-        from_actions.learn(self._as_of_now(), action, refusal)
+        from_actions.record_refusal(self._as_of_now(), action, refusal)
 
     def lose_grip(self) -> None:
         """Take in that the hand is empty. Whatever it held may be anywhere."""
@@ -176,7 +193,7 @@ class Memory:
         self.scene.agent_at = site
 
     def start_from_here(self, unable: frozenset[str]) -> None:
-        """Make the robot's place and hand part of the start, with the skills that it lacks."""
+        """Take the robot's present place and load as the start, and note the skills it lacks."""
         self.map.agent_at, self.map.holding = self.scene.agent_at, self.scene.holding
         self.map.unable = self.scene.unable = unable
         self._beliefs.dropped.clear()
@@ -215,34 +232,66 @@ class Memory:
         with self._rules_lock:
             self.scene.rules = self.map.rules = self.scene.rules.without(rules)
 
-    # What people say. It is never evidence. But for `tell_new`, each gives a sentence back.
+    # What people say, which is never evidence. `from_statements.py` has the details.
 
     def tell_place(self, node_id: str, where: str, relation: Relation | None = None) -> str:
-        """An object, an asset or a person is at a carrier, an asset or a place."""
+        """Take in where a node is said to be, and return that as a sentence."""
         return from_statements.tell_place(self._as_of_now(), node_id, where, relation)
 
     def tell_new(
         self, cls: str, where: str, relation: Relation | None = None, attributes: Iterable[str] = ()
     ) -> str:
-        """There is an object that memory lacks. This returns its new id."""
+        """Add an object that memory lacks, and return its new id."""
         return from_statements.tell_new(self._as_of_now(), cls, where, relation, attributes)
 
     def tell_gone(self, node_id: str) -> str:
-        """An object, an asset or a person is no longer where memory has it."""
+        """Take in that a node is no longer where memory has it, and return that as a sentence."""
         return from_statements.tell_gone(self._as_of_now(), node_id)
 
     def tell_mixed_up(self, handled: Node, other: Node) -> None:
-        """An object that the robot took and put back was the other. Each is given as it was."""
+        """Take in that an object that was picked up and put back was really its look-alike."""
         from_statements.tell_mixed_up(self._as_of_now(), handled, other)
 
     def tell_state(self, node_id: str, state: State) -> str:
-        """A node has a state."""
+        """Take in a state that a node is said to have, and return that as a sentence."""
         return from_statements.tell_state(self._as_of_now(), node_id, state)
 
-    def tell_way(self, a: str, b: str, open: bool) -> str:
-        """The way between two places is open, be it new or cleared, or else blocked."""
-        return from_statements.tell_way(self._as_of_now(), a, b, open)
+    def tell_way(self, a: str, b: str, is_open: bool) -> str:
+        """Take in that a way is open or blocked, and return that as a sentence."""
+        return from_statements.tell_way(self._as_of_now(), a, b, is_open)
 
     def _as_of_now(self) -> Beliefs:
+        """Return the beliefs, ready to stamp what is learned next with the present time."""
         self._records.read_clock()
         return self._beliefs
+
+
+def _is_objects_place_evident(beliefs: Beliefs, predicate: Predicate, item: str, *ids: str) -> bool:
+    """Whether an object's place is known closely enough to settle a fact about where it is."""
+    scene, detail = beliefs.scene, beliefs.detail(item)
+    if detail is None:
+        return predicate in PLACEMENTS and _was_seen_without(beliefs, predicate, item, *ids)
+    if item == scene.holding or predicate is Predicate.NEAR:
+        return True
+    if predicate is Predicate.DELIVERED:
+        return detail >= Detail.CARRIER or not is_true(scene, predicate, item)
+    target = ids[0]
+    if scene[target].kind is Kind.PLACE or scene.site(target) != scene.site(item):
+        return True  # Knowing the asset at which it is settles these.
+    if predicate is Predicate.AT or scene[item].parent != target:
+        return detail >= Detail.CARRIER
+    return detail >= Detail.RELATION
+
+
+def _was_seen_without(beliefs: Beliefs, predicate: Predicate, item: str, target: str) -> bool:
+    """Whether a carrier lacks an item, and was looked at on each side that the fact is about."""
+    scene = beliefs.scene
+    if scene[target].kind is Kind.PLACE or is_true(scene, Predicate.AT, item, target):
+        return False
+    for relation in Relation:
+        is_relevant = predicate in (Predicate.AT, relation)
+        if is_relevant and ABILITY_FOR[relation] in scene[target].can:
+            miss_rates = beliefs.coverage.looks.get((target, relation), ())
+            if not any(rate < 1 for rate in miss_rates):
+                return False
+    return True

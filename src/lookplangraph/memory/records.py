@@ -15,9 +15,11 @@ class BeliefSource(StrEnum):
     MAP = "map"
     """The run started with it, or it follows from what the run started with."""
     TOLD = "told"
+    """A person stated it."""
     GLIMPSED = "glimpsed"
     """A look at some other asset showed it, from too far away to act on."""
     SEEN = "seen"
+    """A look at its own asset showed it, or the robot noticed it in passing."""
     DONE = "done"
     """The robot's own action brought it about, or showed it by working or failing."""
 
@@ -28,7 +30,7 @@ class BeliefSource(StrEnum):
 
 
 class Aspect(Enum):
-    """What a fact says of a node, unless it is about a pair of states."""
+    """The facts that memory keeps about a node, apart from its states."""
 
     PLACE = auto()
     """Where it is. The value is a `BelievedPlace`, or none if its place is unknown."""
@@ -44,11 +46,11 @@ class Detail(IntEnum):
     CARRIER = auto()
     """What carries it directly is known."""
     RELATION = auto()
-    """So is whether it is on that or in it."""
+    """Whether it is on its carrier or in it is known too."""
 
 
 class BelievedPlace(NamedTuple):
-    """Where a node is."""
+    """The value of a `PLACE` record: where a node is, and how closely that is known."""
 
     at: str | None
     """Its carrier, or the place or asset where it stands. None if it is in the hand."""
@@ -62,7 +64,7 @@ class Belief(NamedTuple):
     value: Any
     source: BeliefSource
     time: datetime | None = None
-    """When it was learned. The map's word has no time."""
+    """When it was learned. What is only on the map has no time."""
 
 
 Topic = Aspect | State
@@ -80,7 +82,7 @@ class Records:
         self.read_clock()
 
     def read_clock(self) -> None:
-        """Take the time for the records that follow. All that one event teaches shares it."""
+        """Set the time for the records that follow, so that all from one event share it."""
         self.now = clock.now().astimezone(UTC)
 
     @property
@@ -89,17 +91,19 @@ class Records:
         return self._seen.keys()
 
     def about(self, topic: Topic) -> dict[str, Belief]:
-        """Every node's record on one topic."""
+        """Return the live table of every node's record on one topic."""
         if topic not in self._table:
             records = self._table[topic] = {}
-            if isinstance(topic, State):
+            if isinstance(topic, State):  # A state and its opposite share one table.
                 self._table[topic.opposite] = records
         return self._table[topic]
 
     def get(self, node_id: str, topic: Topic) -> Belief | None:
+        """Return the record of one fact, or None if nothing has been learned of it."""
         return self.about(topic).get(node_id)
 
     def is_first_hand(self, node_id: str, topic: Topic) -> bool:
+        """Whether a fact rests on a look or an action of this run."""
         record = self.get(node_id, topic)
         return record is not None and record.source.is_first_hand
 
@@ -114,6 +118,7 @@ class Records:
                 self._seen.pop(node.id, None)
 
     def erase(self, node_id: str, topic: Topic) -> None:
+        """Erase the record of one fact, if there is one."""
         self.about(topic).pop(node_id, None)
         if topic is Aspect.PLACE:
             self._seen.pop(node_id, None)

@@ -1,4 +1,4 @@
-"""What the robot must put right, and the alarms for what it could not."""
+"""The register of what the robot must put right, and of the alarms for what it could not."""
 
 import secrets
 import threading
@@ -23,15 +23,17 @@ class Duty(BaseModel, frozen=True):
 
     @staticmethod
     def id_of(node: str, do: str) -> str:
-        """The id that every duty to do the same thing has."""
+        """Return the id of a duty. It is the same for all duties to do the same thing."""
         return f"{do}({node})"
 
     @property
     def id(self) -> str:
+        """What the register and an alarm call this duty, such as `turn_off(stove)`."""
         return self.id_of(self.node, self.do)
 
     @property
     def action(self) -> Action:
+        """The action that does this duty."""
         return act(Verb(self.do), self.node)
 
 
@@ -48,10 +50,10 @@ class Alarm(BaseModel, frozen=True):
 
 
 class RegisterStore(Protocol):
-    """Keeps a ledger's entries through a kill or a loss of power."""
+    """Keeps a register's entries through a kill or a loss of power."""
 
     def read(self) -> Iterable[Duty | Alarm]:
-        """Every entry, the oldest first."""
+        """Return every entry, the oldest first."""
         ...
 
     def write(self, entry: Duty | Alarm) -> None:
@@ -72,7 +74,9 @@ class SafetyRegister:
     def __init__(self, store: RegisterStore | None = None) -> None:
         self._store = store
         self._lock = threading.RLock()
-        self._entries = {entry.id: entry for entry in (() if store is None else store.read())}
+        self._entries: dict[str, Duty | Alarm] = {}
+        if store is not None:
+            self._entries = {entry.id: entry for entry in store.read()}
 
     @property
     def duties(self) -> list[Duty]:
@@ -82,7 +86,7 @@ class SafetyRegister:
 
     @property
     def alarms(self) -> list[Alarm]:
-        """Those that no one has acknowledged, the oldest first."""
+        """The alarms that no one has acknowledged, the oldest first."""
         with self._lock:
             return [entry for entry in self._entries.values() if isinstance(entry, Alarm)]
 
@@ -91,7 +95,10 @@ class SafetyRegister:
         return any(duty.action == action for duty in self.duties)
 
     def undertake(self, duty: Duty) -> bool:
-        """Write a duty down, and say if it is new. If the write raises, the act must not follow."""
+        """Write a duty down, and return whether it is new.
+
+        If the store cannot be written, its error is raised, and the act must not follow.
+        """
         with self._lock:
             if duty.id in self._entries:
                 return False
@@ -101,7 +108,7 @@ class SafetyRegister:
             return True
 
     def discharge(self, duty_id: str) -> None:
-        """Strike a duty off. If the store keeps it by mistake, it is merely done once more."""
+        """Remove a duty. If the store fails to, no harm comes: it is merely done once more."""
         with self._lock:
             duty = self._entries.pop(duty_id, None)
             if duty and self._store is not None:
@@ -109,7 +116,7 @@ class SafetyRegister:
                     self._store.erase(duty)
 
     def raise_alarm(self, text: str, duty: Duty | None = None) -> Alarm:
-        """Call for a person. The same trouble has one alarm, however often it is met.
+        """Raise an alarm. The same trouble has one alarm, however often it is met.
 
         A failed write loses nothing: the store still has the duty, which raises the alarm again.
         """
@@ -125,7 +132,7 @@ class SafetyRegister:
             return alarm
 
     def acknowledge(self, alarm_id: str) -> Alarm:
-        """A person has taken charge of an alarm, so the robot is rid of its duty too."""
+        """Remove an alarm, and its duty too, since a person has taken charge of it."""
         with self._lock:
             alarm = self._entries.get(alarm_id)
             if not isinstance(alarm, Alarm):

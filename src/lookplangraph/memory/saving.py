@@ -1,18 +1,18 @@
-"""What an episode has learned, as records to merge into a file that others may be writing too."""
+"""Merges what a run has learned into the stored beliefs, which other programs may write too."""
 
 from collections import Counter
 from datetime import datetime
-from itertools import count
 from typing import Any
 
 from lookplangraph import clock
+from lookplangraph.memory.association import new_id
 from lookplangraph.memory.file_format import (
     AgentRecord,
     MemoryFile,
     NodeRecord,
     WayRecord,
-    agent_claim,
-    claim,
+    agent_signature,
+    map_signature,
 )
 from lookplangraph.memory.memory import Memory
 from lookplangraph.memory.records import Aspect, BeliefSource, Topic
@@ -22,110 +22,137 @@ from lookplangraph.scene.node import Kind, Node, Relation, State
 HABIT_SPAN = 100
 """Past this many sightings of a class its counts are halved, so that old habits fade."""
 
+Fields = dict[str, Any]
+"""Some of the fields of a `NodeRecord`."""
+
 
 class MemoryWriter:
-    """Writes one run's beliefs into stored content. A second merge adds only what is newer."""
+    """Merges one run's beliefs into a `MemoryFile`, as often as the run is saved.
+
+    For each node, whoever learned of it last wins. A run makes up the ids of the objects that it
+    finds, so one may have to be stored under another id.
+    """
 
     def __init__(self, scene_map: Scene, memory: Memory) -> None:
-        self.map, self.memory = scene_map, memory
-        self.began = clock.now()
-        self.filed_as: dict[str, str] = {}
-        """The id in the file of each node that this episode has written."""
-        self.counted: set[str] = {memory.map.holding} if memory.map.holding else set()
+        """`scene_map` is the site's own map, without the corrections that `memory.map` has."""
+        self._map, self._memory = scene_map, memory
+        self._began = clock.now()
+        self._stored_ids: dict[str, str] = {}
+        """The id in the file of each node that this run has written."""
+        self._counted: set[str] = set()
+        """The objects that must not be counted in the habits again."""
+        if memory.map.holding:
+            self._counted.add(memory.map.holding)
 
     def merged_into(self, file: MemoryFile) -> MemoryFile:
-        """The content, with what the run has learned wherever that is the later word."""
-        scene, records = self.memory.scene, {record.id: record for record in file.things}
-        for node_id in [i for i in self.filed_as if i not in scene]:  # It was imagined.
-            records.pop(self.filed_as.pop(node_id), None)
-        news = [scene[i] for i in self.memory.learned_at if i in scene and self._is_news(scene[i])]
-        for node in news:
-            if node.id not in self.filed_as:
-                self.filed_as[node.id] = self._file_id(node, records)
-        for node in news:
-            record = self._record(node, records.get(self.filed_as[node.id]))
-            if record:
-                records[record.id] = record
-        held = scene.holding and self.filed_as.get(scene.holding, scene.holding)
-        agent = AgentRecord(at=scene.agent_at, holding=held, mapped=agent_claim(self.map))
-        things, ways, habits = list(records.values()), self._ways(file), self._habits(file)
+        """Return a copy of a file, with what the run has learned wherever that is the newer."""
+        scene = self._memory.scene
+        things = self._merged_nodes(file)
+        held = scene.holding and self._stored_id(scene.holding)
         return file.model_copy(
-            update={"agent": agent, "things": things, "ways": ways, "habits": habits}
+            update={
+                "agent": AgentRecord(
+                    at=scene.agent_at, holding=held, mapped=agent_signature(self._map)
+                ),
+                "things": things,
+                "ways": self._merged_ways(file),
+                "habits": self._merged_habits(file),
+            }
         )
 
-    def _is_news(self, node: Node) -> bool:
-        """Furniture that was only noticed in passing, just as it was believed to be, is not."""
-        memory = self.memory
-        if node.kind is Kind.OBJECT or node.id in self.filed_as or node.id not in memory.map:
+    def _merged_nodes(self, file: MemoryFile) -> list[NodeRecord]:
+        scene, records = self._memory.scene, {record.id: record for record in file.things}
+        disproved = [node_id for node_id in self._stored_ids if node_id not in scene]
+        for node_id in disproved:
+            records.pop(self._stored_ids.pop(node_id), None)
+        nodes = []
+        for node_id in self._memory.learned_at:
+            if node_id in scene and self._is_worth_storing(scene[node_id]):
+                nodes.append(scene[node_id])
+        for node in nodes:  # All the ids come first, since a record names its node's carrier.
+            if node.id not in self._stored_ids:
+                self._stored_ids[node.id] = self._choose_id(node, records)
+        for node in nodes:
+            if record := self._new_record(node, records.get(self._stored_ids[node.id])):
+                records[record.id] = record
+        return list(records.values())
+
+    def _is_worth_storing(self, node: Node) -> bool:
+        """Whether a node is more than a fixture that was noticed in passing, just as believed."""
+        memory = self._memory
+        if node.kind is Kind.OBJECT or node.id in self._stored_ids or node.id not in memory.map:
             return True
         if node != memory.map[node.id] or (node.id, Relation.ONTOP) in memory.looks:
             return True
         topics: list[Topic] = [Aspect.PLACE, *memory.scene.domain.states.values()]
         sources = {memory.belief(node.id, topic).source for topic in topics}
-        return not sources.isdisjoint((BeliefSource.TOLD, BeliefSource.DONE))
+        return BeliefSource.TOLD in sources or BeliefSource.DONE in sources
 
-    def _ways(self, file: MemoryFile) -> list[WayRecord]:
-        """The newest word on each way, where it differs from the map's."""
-        news = [
-            WayRecord(between=ends, open=is_open, time=time or self.began)
-            for ends, (is_open, _, time) in self.memory.ways.items()
-        ]
-        latest = {way.between: way for way in sorted([*file.ways, *news], key=lambda w: w.time)}
-        ours = self.memory.ways.keys()
-        return [
-            way
-            for ends, way in latest.items()
-            if not way.lapsed and (ends not in ours or way.open != self.map.floor.connects(*ends))
-        ]
+    def _stored_id(self, node_id: str) -> str:
+        return self._stored_ids.get(node_id, node_id)
 
-    def _file_id(self, node: Node, records: dict[str, NodeRecord]) -> str:
-        """Another writer may have found the same new object, or given its id to another."""
-        if node.id in self.memory.map or node.kind is not Kind.OBJECT:
+    def _choose_id(self, node: Node, records: dict[str, NodeRecord]) -> str:
+        """Choose the id under which to store a node.
+
+        Another writer may have found the same new object meanwhile, or given its id to another.
+        """
+        memory = self._memory
+        if node.id in memory.map or node.kind is not Kind.OBJECT:
             return node.id
-        ours = set(self.filed_as.values())
-        theirs = {
-            record.id: record
-            for record in records.values()
-            if record.time > self.began and record.id not in self.memory.map
-        }
-        found_at = self.memory.scene.origin(node.id)[:1]
+        ours = set(self._stored_ids.values())
+        theirs = {}
+        for record in records.values():
+            if record.time > self._began and record.id not in memory.map:
+                theirs[record.id] = record
+        carriers_when_found = memory.scene.origin(node.id)
         for record in theirs.values():
-            if record.id not in ours and (record.cls, record.parent) == (node.cls, *found_at):
+            is_at_the_same_spot = record.parent in carriers_when_found[:1]
+            if record.id not in ours and record.cls == node.cls and is_at_the_same_spot:
                 return record.id
         if node.id not in theirs and node.id not in ours:
             return node.id
-        taken = ours | set(records)
-        ids = (f"{node.cls}_{n}" for n in count(1))
-        return next(i for i in ids if i not in taken and i not in self.memory.scene)
+        return new_id(node.cls, {*ours, *records, *(each.id for each in memory.scene)})
 
-    def _record(self, node: Node, old: NodeRecord | None) -> NodeRecord | None:
-        """The record to write, or none where the file knows better."""
-        memory, time = self.memory, self.memory.learned_at[node.id]
-        if old and time < old.time <= clock.now():  # Not so if a clock was wrong.
+    def _new_record(self, node: Node, old: NodeRecord | None) -> NodeRecord | None:
+        """Make the record to write for a node, or return None where the file knows better."""
+        # A stored time in the future comes from a clock that was wrong, and does not count.
+        if old and self._memory.learned_at[node.id] < old.time <= clock.now():
             return None
-        where = self._object(node, old) if node.kind is Kind.OBJECT else self._fixture(node)
-        if where is None:
+        if node.kind is Kind.OBJECT:
+            place = self._object_place(node, old)
+        else:
+            place = self._fixture_place(node)
+        if place is None:
             return None
-        has_own_pose = node.id not in self.map or node.position != self.map[node.id].position
-        pose = {"position": node.position, "yaw": node.yaw, "approach": node.approach}
-        lock = memory.belief(node.id, State.LOCKED)
-        fields = {
-            "id": self.filed_as[node.id],
+        fields: Fields = {
+            "id": self._stored_ids[node.id],
             "class": node.cls,
             "kind": node.kind,
-            "between": None if node.id in self.map else node.between,
-            "can": [] if node.id in self.map else sorted(map(str, node.can)),
+            "between": None,
+            "can": [],
             "states": sorted(map(str, node.states)),
             "attributes": node.attributes,
-            "lock_tried": (lock.value and lock.time) or (old and old.lock_tried),
-            "mapped": claim(self.map, node.id),
+            "lock_tried": self._when_found_locked(node, old),
+            "mapped": map_signature(self._map, node.id),
         }
-        return NodeRecord.model_validate(fields | (pose if has_own_pose else {}) | where)
+        is_new = node.id not in self._map
+        if is_new:
+            fields |= {"between": node.between, "can": sorted(map(str, node.can))}
+        if is_new or node.position != self._map[node.id].position:
+            fields |= {"position": node.position, "yaw": node.yaw, "approach": node.approach}
+        return NodeRecord.model_validate(fields | place)
 
-    def _fixture(self, node: Node) -> dict[str, Any]:
-        """Where a node that is not an object is, and how that is known."""
-        memory, time = self.memory, self.memory.learned_at[node.id]
-        place = memory.belief(node.id, Aspect.PLACE)
+    def _when_found_locked(self, node: Node, old: NodeRecord | None) -> datetime | None:
+        """Return when a node was last found to be locked, or unlocked."""
+        lock = self._memory.belief(node.id, State.LOCKED)
+        if lock.value and lock.time:
+            return lock.time
+        return old.lock_tried if old else None
+
+    def _fixture_place(self, node: Node) -> Fields:
+        """Say where a node that is not an object is, and how that is known."""
+        time = self._memory.learned_at[node.id]
+        place = self._memory.belief(node.id, Aspect.PLACE)
         if place.value is None and node.kind in (Kind.ASSET, Kind.PERSON):
             return {"missed": time}
         spot = node.at or node.parent
@@ -133,51 +160,75 @@ class MemoryWriter:
             return {"place": spot, "told": time, "restated": time}
         return {"place": spot, "seen": time}
 
-    def _object(self, node: Node, old: NodeRecord | None) -> dict[str, Any] | None:
-        """Where an object is, and how that is known; none if there is no news."""
-        memory, time = self.memory, self.memory.learned_at[node.id]
-        parent = node.parent and self.filed_as.get(node.parent, node.parent)
+    def _object_place(self, node: Node, old: NodeRecord | None) -> Fields | None:
+        """Say where an object is, and how that is known. Return None if there is nothing new."""
+        memory, time = self._memory, self._memory.learned_at[node.id]
+        parent = node.parent and self._stored_id(node.parent)
         spot = {"parent": parent, "relation": node.relation, "moved": node.position is None}
         restated, place = self._restated(node), memory.belief(node.id, Aspect.PLACE)
         if place.source is BeliefSource.TOLD and place.value:
             room = None if parent else place.value.at
             return spot | restated | {"place": room, "told": place.time}
-        has_a_place = parent or node.id == memory.scene.holding
-        if has_a_place and (node.id in memory.seen or place.source is BeliefSource.GLIMPSED):
-            return spot | {"seen": time}
-        if has_a_place and (old is None or old.time < self.began or old.parent == parent):
-            before = old.model_dump(include={"seen", "told"}) if old else {}
-            return spot | before | restated if restated else None
-        if not has_a_place and self._was_seen_elsewhere_meanwhile(node.id, old):
+        if parent or node.id == memory.scene.holding:
+            if node.id in memory.seen or place.source is BeliefSource.GLIMPSED:
+                return spot | {"seen": time}
+            was_moved_by_others = old and old.time >= self._began and old.parent != parent
+            if not was_moved_by_others:  # At most its states are new.
+                if not restated:
+                    return None
+                return spot | _fields_of(old, "seen", "told") | restated
+        elif self._was_seen_elsewhere_meanwhile(node.id, old):
             return None
-        last = old.model_dump(include={"parent", "relation", "seen"}) if old else {}
-        return last | restated | {"moved": True, "missed": time}
+        last_sighting = _fields_of(old, "parent", "relation", "seen")
+        return last_sighting | restated | {"moved": True, "missed": time}
 
-    def _restated(self, node: Node) -> dict[str, datetime]:
-        """When a state of a node was last learned without a look, if ever in this run."""
-        states = self.memory.scene.domain.states.values()
-        beliefs = [self.memory.belief(node.id, state) for state in states]
-        times = [
-            each.time for each in beliefs if each.time and each.source is not BeliefSource.SEEN
-        ]
+    def _restated(self, node: Node) -> Fields:
+        """Say when a state of a node was last learned without a look, if that was in this run."""
+        times = []
+        for state in self._memory.scene.domain.states.values():
+            belief = self._memory.belief(node.id, state)
+            if belief.time and belief.source is not BeliefSource.SEEN:
+                times.append(belief.time)
         return {"restated": max(times)} if times else {}
 
     def _was_seen_elsewhere_meanwhile(self, node_id: str, old: NodeRecord | None) -> bool:
-        """By another writer, whose word a miss at some other spot does not contradict."""
-        if old is None or old.time <= self.began:
+        """Whether another writer has seen an object at a spot where this run did not miss it."""
+        if old is None or old.time <= self._began:
             return False
-        missed_at = self.memory.belief(node_id, Aspect.ABSENCE).value
+        missed_at = self._memory.belief(node_id, Aspect.ABSENCE).value
         return bool(missed_at) and old.parent not in missed_at
 
-    def _habits(self, file: MemoryFile) -> dict[str, dict[str, int]]:
-        """Each object counts once an episode, where it was found and not where it was put."""
-        scene, habits = self.memory.scene, dict(file.habits)
-        for node_id in sorted(self.memory.seen - self.counted):
-            self.counted.add(node_id)
-            sites = [i for i in scene.origin(node_id) if i in scene and scene[i].kind is Kind.ASSET]
-            if sites:
-                cls = scene[node_id].cls
-                counts = Counter(habits.get(cls)) + Counter(sites)
-                fading = 2 if counts.total() > HABIT_SPAN else 1
-                habits[cls] = {asset: n // fading for asset, n in counts.items() if n >= fading}
+    def _merged_ways(self, file: MemoryFile) -> list[WayRecord]:
+        """Keep the newest record of each way, unless this run has found it to be as mapped."""
+        records = list(file.ways)
+        for ends, belief in self._memory.ways.items():
+            time = belief.time or self._began
+            records.append(WayRecord(between=ends, open=belief.value, time=time))
+        records.sort(key=lambda way: way.time)
+        newest = {way.between: way for way in records}
+        kept = []
+        for ends, way in newest.items():
+            is_as_mapped = ends in self._memory.ways and way.open == self._map.floor.connects(*ends)
+            if not way.lapsed and not is_as_mapped:
+                kept.append(way)
+        return kept
+
+    def _merged_habits(self, file: MemoryFile) -> dict[str, dict[str, int]]:
+        """Count each object once in a run, where it was found and not where it was put."""
+        scene, habits = self._memory.scene, dict(file.habits)
+        for node_id in sorted(self._memory.seen - self._counted):
+            self._counted.add(node_id)
+            carriers = [carrier for carrier in scene.origin(node_id) if carrier in scene]
+            assets = [carrier for carrier in carriers if scene[carrier].kind is Kind.ASSET]
+            if not assets:
+                continue
+            cls = scene[node_id].cls
+            counts = dict(Counter(habits.get(cls)) + Counter(assets))
+            if sum(counts.values()) > HABIT_SPAN:
+                counts = {asset: count // 2 for asset, count in counts.items() if count >= 2}
+            habits[cls] = counts
         return habits
+
+
+def _fields_of(record: NodeRecord | None, *names: str) -> Fields:
+    return record.model_dump(include=set(names)) if record else {}
