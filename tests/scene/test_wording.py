@@ -104,7 +104,7 @@ def test_a_thing_that_was_moved_is_still_known_by_where_it_came_from(home):
         ),
         (
             "hot(milk); ontop(milk, bench_1)",
-            "heat the milk on the desk and put it on bench 1",
+            "heat the milk from the desk and put it on bench 1",
             "the milk is hot and on bench 1",
         ),
         (
