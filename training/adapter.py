@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,7 +27,7 @@ CHECKPOINT_EVERY = 100
 
 
 class Adapted(nn.Module):
-    """What `lookplangraph.models.text_encoder.Encoder` runs, in a form that can be trained.
+    """What `lookplangraph.models.text_encoder.TextEncoder` runs, in a form that can be trained.
 
     Dropout stays off: the data is varied instead, which costs less.
     """
@@ -56,8 +57,8 @@ class Adapted(nn.Module):
         for layer in adapted:
             for name, parameter in self.encoder.encoder.layer[layer].named_parameters():
                 parameter.requires_grad |= "LayerNorm" in name
-        for module in self.encoder.modules() if HAS_BFLOAT16 else ():
-            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+        for module in self.encoder.modules():
+            if HAS_BFLOAT16 and isinstance(module, nn.Linear) and not module.weight.requires_grad:
                 module.bfloat16()  # Once, and not at every step.
         self.heads = nn.ModuleDict({name: nn.Linear(*widths) for name, widths in heads.items()})
         self.eval()
@@ -66,8 +67,8 @@ class Adapted(nn.Module):
         """A vector for each word and for the two marks, padded with zeros."""
         pieces = [self._pieces(words) for words in texts]
         filler = self.encoder.config.pad_token_id
-        tokens = _padded([[piece for word in row for piece in word] for row in pieces], filler)
-        owners = _padded([[at for at, word in enumerate(row) for _ in word] for row in pieces], -1)
+        tokens = _padded([list(chain.from_iterable(text)) for text in pieces], filler)
+        owners = _padded(list(map(_word_of_each_token, pieces)), -1)
         with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             hidden = self.encoder(tokens, attention_mask=owners >= 0).last_hidden_state
         slots = torch.arange(max(map(len, pieces)))[:, None]
@@ -101,7 +102,8 @@ def fit(
         for part in ("encoder", "heads")
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    run, done, losses = hashlib.sha256(repr(batches).encode()).hexdigest(), 0, []
+    run = hashlib.sha256(repr(batches).encode()).hexdigest()
+    done, losses = 0, []
     if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
         network.load_state_dict(saved["weights"], strict=False)
         optimizer.load_state_dict(saved["optimizer"])
@@ -125,6 +127,13 @@ def fit(
             mean, minutes = sum(losses) / len(losses), time.process_time() / 60
             print(f"{progress:4.0%}  loss {mean:.4f}  {minutes:.1f} CPU minutes", flush=True)
             losses.clear()
+
+
+def _word_of_each_token(pieces: list[list[int]]) -> list[int]:
+    positions: list[int] = []
+    for position, word in enumerate(pieces):
+        positions += [position] * len(word)
+    return positions
 
 
 def _padded(rows: list[list[int]], filler: int) -> Tensor:

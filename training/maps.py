@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from lookplangraph.formats import scene_from_data
-from lookplangraph.knowledge.classes import abilities
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from training.corpus import Entry, Site
@@ -43,7 +43,7 @@ def scene_of(site: Site) -> Scene:
         elif entry.listed_in == "people":
             groups["people"][entry.id] = {**node, "class": "person", "at": room_of(entry)}
         else:
-            can = _CAN[entry.listed_in] | set(map(str, abilities(slug(entry.name))))
+            can = _CAN[entry.listed_in] | set(map(str, COMMON.abilities(slug(entry.name))))
             bears = entry.id in carriers and "contain" not in _CAN[entry.listed_in]
             node["can"] = sorted(can | {"support"} if bears else can)
             is_loose = entry.listed_in == "holders" and entry.at != room_of(entry)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from lookplangraph.knowledge.classes import is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.knowledge.words import plural, singular
 from lookplangraph.language.matcher import describe
 from lookplangraph.language.matcher.network import MAX_PHRASE_WORDS, Description, MatchLabel
@@ -56,7 +56,8 @@ class Inventor:
     """Makes batches from the kinds. Like kinds go together, so that the negatives are hard."""
 
     def __init__(self, kinds: Sequence[Kind], rng: random.Random) -> None:
-        self._rng, general = rng, [kind for kind in kinds if kind.topic in (LOOKS, QUALITIES)]
+        self._rng = rng
+        general = [kind for kind in kinds if kind.topic in (LOOKS, QUALITIES)]
         self._kinds = [kind for kind in kinds if kind not in general]
         self._rooms = [kind for kind in kinds if kind.topic == "rooms"]
         self._general = [group for kind in general for group in kind.variants]
@@ -64,9 +65,11 @@ class Inventor:
         self._looks = {said for group in looks for row in group.values() for said in row}
         self._row = {value: id(group) for group in self._general for value in group}
         colours = looks[:1]
+        # Repeats make colours and the first few looks the likeliest to be drawn.
         self._common = [*colours * 16, *looks[:6] * 3, *self._general]
         self._owners: Variants = {f"{name}'s": [f"{name}'s ~", f"{name}s ~"] for name in OWNERS}
         self._idle = [saying for kind in general for saying in kind.other_names]
+        # The kinds that use a word, and the classes that a phrase names, exactly or loosely.
         self._sharing: dict[str, list[Kind]] = defaultdict(list)
         self._named: dict[str, set[str]] = defaultdict(set)
         self._loosely: dict[str, set[str]] = defaultdict(set)
@@ -90,13 +93,17 @@ class Inventor:
         return _key(cls) in self._named[_key(phrase)] | self._loosely[_key(phrase)]
 
     def _cluster(self, at: int) -> list[Kind]:
+        """A kind, two that are listed near it, and one that shares a word with it."""
         rng, kind = self._rng, self._kinds[at]
         nearby = self._kinds[max(0, at - _NEARBY_LINES) : at + _NEARBY_LINES]
         word = rng.choice(rng.choice(kind.classes).split())
         return [kind, *rng.sample(nearby, 2), rng.choice(self._sharing[word])]
 
     def _batch(self, kinds: list[Kind]) -> Batch:
-        rng, nodes, asked = self._rng, list[_Made](), list[tuple[str, _Made]]()
+        """Invent a few nodes and phrases of each kind, and label every pair of them."""
+        rng = self._rng
+        nodes: list[_Made] = []
+        asked: list[tuple[str, _Made]] = []
         rooms = rng.sample(self._rooms, 3)
         shared = rng.sample([*self._common, *[self._owners] * 12], 2)
         for before, kind in pairwise([kinds[-1], *kinds]):
@@ -113,7 +120,9 @@ class Inventor:
         )
 
     def _node(self, kind: Kind, groups: list[Variants], rooms: list[Kind]) -> _Made:
-        rng, values = self._rng, dict[int, str]()
+        """Invent a node of a kind, with a value from most of some groups of variants."""
+        rng = self._rng
+        values: dict[int, str] = {}
         is_bare = rng.random() < 0.15
         for group in () if is_bare else groups:
             if rng.random() < 0.7 and set(group).isdisjoint(values.values()):
@@ -123,6 +132,7 @@ class Inventor:
     def _phrase(self, like: _Made, groups: list[Variants], rooms: list[Kind]) -> tuple[str, _Made]:
         """Words for a thing of this node's kind, and what they ask of it."""
         rng, kind = self._rng, like.kind
+        # It is called by its class, a nickname, a wider word or a need.
         sorts = [kind.classes, kind.other_names, kind.wider, kind.needs]
         weights = [4, len(kind.other_names), bool(kind.wider), len(kind.needs)]
         [sort] = rng.choices(sorts, weights)
@@ -134,6 +144,7 @@ class Inventor:
             text = singular(text) if text.endswith("s") else plural(text)
         if sort is kind.wider or len(text.split()) > 3:
             return text, wish
+        # Add one or two variants, which are more often the node's own than not.
         described = 0.9 if sort is kind.classes else 0.25
         for group in rng.sample([*kind.variants * 2, *groups], 1 + (len(groups) > 1)):
             if id(group) not in wish.values and rng.random() < described:
@@ -150,13 +161,14 @@ class Inventor:
         return rng.choice(self._idle).replace("~", text) if rng.random() < 0.05 else text, wish
 
     def _label(self, wish: _Made, node: _Made) -> Allowed:
+        """The labels that are right for a phrase and a node: first by name, then by variant."""
         name, cls = _key(wish.name), _key(node.name)
-        if cls not in self._named[name] and not is_a(cls, name):
+        if cls not in self._named[name] and not COMMON.is_a(cls, name):
             if cls in self._loosely[name]:
                 return UNKNOWN if wish.values or wish.room else LOOSE
             own = list(map(_key, wish.kind.classes))
             is_wider = wish.name in wish.kind.wider and set(wish.kind.wider) & set(node.kind.wider)
-            is_akin = any(is_a(cls, other) or is_a(other, cls) for other in own)
+            is_akin = any(COMMON.is_a(cls, other) or COMMON.is_a(other, cls) for other in own)
             is_other_name = wish.name not in wish.kind.classes and cls in self._named[own[0]]
             return UNKNOWN if is_wider or is_akin or is_other_name else OTHER
         if wish.room and wish.room is not node.room:
@@ -217,7 +229,7 @@ def _site_label(
         return MEANT if len(words) == 1 or set(map(singular, words)) <= known else EITHER
     phrase = " ".join(words)
     is_twin = any(scene[i].cls == node.cls for i in ids if i in scene)
-    if is_a(node.cls, slug(phrase)) or inventor.names_a(phrase, node.cls):
+    if COMMON.is_a(node.cls, slug(phrase)) or inventor.names_a(phrase, node.cls):
         return UNKNOWN
     if is_twin and (len(words) == 1 or span.linked(Link.FROM, Link.NEAR, Link.EXCEPT)):
         return UNKNOWN

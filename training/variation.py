@@ -53,6 +53,7 @@ class Example:
 
 
 def as_written(site: Site) -> Iterator[Example]:
+    """A site's sentences with no variation, for measuring and calibrating."""
     vocabulary = SiteVocabulary((name, LISTS[key]) for key in LISTS for name in site.names(key))
     for sentence in site.sentences:
         yield _example(deepcopy(sentence), vocabulary)

@@ -8,6 +8,7 @@ from lookplangraph import Agent, GraphWorld
 from lookplangraph.language import Context, read
 from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
+from lookplangraph.language.prohibitions import rules_in
 from lookplangraph.language.reader.coverage import WordCoverage
 from lookplangraph.language.reader.drafting import draft_from
 from lookplangraph.language.reader.markup import Flag
@@ -15,6 +16,7 @@ from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.readings import Doubt, Request
 from lookplangraph.language.text import split_words
 from lookplangraph.scene.goals import goal_objects
+from lookplangraph.scene.rules import Rule
 from training.corpus import read_sentence
 
 pytestmark = pytest.mark.slow
@@ -232,3 +234,15 @@ def test_to_take_two_out_is_to_take_both_out(home):
         "towel_1",
         "towel_2",
     }
+
+
+@pytest.mark.parametrize("sentence", ["Do not unplug the lamps", "Only Ivy may be given pills"])
+def test_a_rule_that_cannot_be_kept_is_refused_as_a_rule(home, sentence):
+    refusal = read(sentence, home)
+    assert not refusal.options and "rule" in refusal.message
+
+
+def test_a_freely_worded_rule_may_use_any_name_that_a_typed_one_may(home):
+    sentence = "Metal must never go into the microwave, please"
+    [rule] = rules_in(read(sentence, home), sentence, home)
+    assert rule.clauses == Rule.read("never put metal in the microwave", home).clauses

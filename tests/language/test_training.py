@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -20,7 +22,7 @@ from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.goals import parse_goal
 from training import exemplars, matcher, reader
 from training.adapter import fit
-from training.corpus import read_site, read_sites
+from training.corpus import SITES, read_site, read_sites
 from training.kinds import read_kinds
 from training.pairs import Inventor
 from training.variation import varied
@@ -46,6 +48,12 @@ def test_every_label_is_taught(sites):
     assert {span.mood for span in spans} == set(Mood)
     assert {flag for span in spans for flag in span.flags} == set(Flag) - {Flag.IDLE}
     assert {link for span in spans for link, _ in span.links} == set(Link)
+
+
+def test_the_command_takes_each_part_that_the_manual_names():
+    command = [sys.executable, "-m", "training", "nothing"]
+    refusal = subprocess.run(command, capture_output=True, text=True, cwd=SITES.parents[1]).stderr
+    assert all(f"'{part}'" in refusal for part in ("reader", "matcher", "calibration"))
 
 
 def test_a_faulty_line_is_named(tmp_path):

@@ -14,7 +14,7 @@ Sentences of a fixed form need none of this, and are read by `patterns.py`. See 
 from collections.abc import Callable, Sequence
 
 from lookplangraph.language.confirmation import DECLINED, with_confirmation
-from lookplangraph.language.matcher import describe, match
+from lookplangraph.language.matcher import describe, match, similarities
 from lookplangraph.language.model_reader import read_with_model
 from lookplangraph.language.reader import mark_up, read_embedded
 from lookplangraph.language.readings import (

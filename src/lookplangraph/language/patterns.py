@@ -17,11 +17,12 @@ from lookplangraph.language.readings import (
     Stocktaking,
     Topic,
 )
-from lookplangraph.scene.goals import Like, Selector, matching
-from lookplangraph.scene.goals.selection import ANY_OBJECT
+from lookplangraph.scene.goals import Selector
+from lookplangraph.scene.goals.selection import selector_by_name
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import State
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.rules import Rule
 
 _STATES = {words(state): state for state in State} | {
@@ -69,20 +70,6 @@ def subject_of(question: str) -> str:
     """The name that a plain question is about. Any other text is taken to be a name."""
     _, parts = _match_question(question)
     return parts.get("name", question)
-
-
-def selector_by_name(name: str, scene: Scene) -> Selector | None:
-    """What a name means in the map's own words, if anything.
-
-    `red_mug` is first tried as a class, and then as a `mug` that has the attribute `red`.
-    """
-    parts = name.split("_")
-    for cut in range(len(parts)):
-        attribute, noun = "_".join(parts[:cut]), "_".join(parts[cut:])
-        selector = Selector((noun,), (Like((attribute,)),) if cut else ())
-        if matching(selector, scene):
-            return selector
-    return None
 
 
 def read_stocktaking(sentence: str, scene: Scene) -> Stocktaking | Doubt | None:

@@ -14,7 +14,7 @@ from lookplangraph.agent.dispatch import needs_robot, settle
 from lookplangraph.agent.whereabouts import whereabouts
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began
-from lookplangraph.language.patterns import read_by_pattern, selector_by_name, subject_of
+from lookplangraph.language.patterns import read_by_pattern, subject_of
 from lookplangraph.language.readings import (
     Claim,
     Context,
@@ -32,6 +32,7 @@ from lookplangraph.language.readings import (
 from lookplangraph.language.wording import in_words
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Fact, Selector, matching, parse_goal, walk
+from lookplangraph.scene.goals.selection import selector_by_name
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind

@@ -8,10 +8,11 @@ from lookplangraph.agent.control import NO, YES
 from lookplangraph.events import Event, ModelReplied
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.confirmation import NONE_OF_THESE
-from lookplangraph.language.patterns import read_by_pattern, selector_by_name
+from lookplangraph.language.patterns import read_by_pattern
 from lookplangraph.language.readings import Context, Doubt, Inquiry, Reading, Topic
 from lookplangraph.memory import Memory
 from lookplangraph.scene.goals import Selector, matching
+from lookplangraph.scene.goals.selection import selector_by_name
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Node

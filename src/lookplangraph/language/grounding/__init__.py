@@ -15,6 +15,7 @@ Each name goes through the usual steps of entity linking:
 import math
 from dataclasses import replace
 
+from lookplangraph.errors import InputError
 from lookplangraph.language.drafts import facts_of
 from lookplangraph.language.grounding.disambiguation import Answers, Disambiguator
 from lookplangraph.language.grounding.finder import CandidateFinder
@@ -36,8 +37,8 @@ from lookplangraph.language.readings import (
     Statement,
 )
 from lookplangraph.scene.goals import Goal, Selector, matching, selectors
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import Ability, Node
+from lookplangraph.scene.resolver import ANY_OBJECT, resolve
 from lookplangraph.scene.skills import Skill
 
 
@@ -112,11 +113,26 @@ class _ReadingGrounder:
     def _ban(self, ban: Ban) -> Ban:
         if ban.thing is None:
             return ban
-        thing = self._outside_a_goal.choose(ban.thing, Role(group=True))
+        try:
+            return replace(ban, thing=self._forbidden_thing(ban.thing))
+        except (AmbiguityError, NotUnderstoodError):
+            if not self._is_a_name_in_rules(ban):
+                raise
+            return replace(ban, thing=Selector(ban.thing.names))
+
+    def _is_a_name_in_rules(self, ban: Ban) -> bool:
+        """Whether a typed rule would understand the words, as it does "metal"."""
+        try:
+            return bool(ban.said and resolve(ban.said, self._scene))
+        except InputError:
+            return False
+
+    def _forbidden_thing(self, said: Selector) -> Selector:
+        thing = self._outside_a_goal.choose(said, Role(group=True))
         may_turn_up = all(map(self._scene.domain.classes.may_turn_up, thing.names))
         if not matching(thing, self._scene) and not may_turn_up:
-            raise NotUnderstoodError(f'The map has no "{as_said(ban.thing)}" to keep away from.')
-        return replace(ban, thing=thing)
+            raise NotUnderstoodError(f'The map has no "{as_said(said)}" to keep away from.')
+        return thing
 
     def _other_machines(self, ban: Ban, goal: Goal) -> Ban | None:
         """A ban on the other machines that could do what the named one is to do."""

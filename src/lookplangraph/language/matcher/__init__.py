@@ -32,6 +32,7 @@ from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.resolver import answers_to
 
 __all__ = ["Description", "Match", "describe", "is_medicine", "match", "similarities"]
 
@@ -110,7 +111,8 @@ def is_medicine(node: Node, scene: Scene) -> bool:
     classes = scene.domain.classes
     if node.kind is not Kind.OBJECT:
         return False
-    if any(classes.is_a(word, "medicine") for word in (node.cls, *node.cls.split("_"))):
+    is_named_so = any(classes.is_a(word, "medicine") for word in node.cls.split("_"))
+    if is_named_so or answers_to("medicine", node, scene.domain):
         return True
     if classes.may_turn_up(node.cls):
         return False

@@ -19,6 +19,7 @@ from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.index import SceneIndex
 from lookplangraph.language.lexicon import FUNCTION_WORDS
+from lookplangraph.language.prohibitions import why_no_rule
 from lookplangraph.language.reader.coherence import IncoherentError
 from lookplangraph.language.reader.coverage import WordCoverage
 from lookplangraph.language.reader.drafting import draft_from
@@ -28,7 +29,14 @@ from lookplangraph.language.reader.noun_phrases import NounPhraseParser
 from lookplangraph.language.reader.sampling import draw_markups
 from lookplangraph.language.reader.vocabulary import vocabulary_of
 from lookplangraph.language.reader.voting import Votes
-from lookplangraph.language.readings import Context, Doubt, NotUnderstoodError, Reading, Request
+from lookplangraph.language.readings import (
+    Context,
+    Doubt,
+    NotUnderstoodError,
+    Reading,
+    Remark,
+    Request,
+)
 from lookplangraph.language.text import plain_words, split_words
 from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.goals import Fact, Predicate, Selector, Term
@@ -57,6 +65,8 @@ def read_embedded(sentence: str, scene: Scene, context: Context) -> Reading:
     finder = CandidateFinder(scene, context, sentence)
     votes = vote(sentence, finder)
     reading = votes.decide(BAR)
+    if isinstance(reading, Doubt | Remark) and (refusal := why_no_rule(sentence, scene)):
+        return refusal
     is_dead_end = isinstance(reading, Doubt) and not (reading.options or reading.impossible)
     if is_dead_end and votes.is_a_hint and (guesses := _guesses(sentence, finder.index)):
         return offer(guesses, scene, "I am not sure what you want.")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from lookplangraph.events import Noted
-from lookplangraph.language.patterns import selector_by_name
 from lookplangraph.language.readings import Remark
 from lookplangraph.scene.goals import matching
+from lookplangraph.scene.goals.selection import selector_by_name
 from lookplangraph.scene.names import slug, words
 from lookplangraph.scene.node import Kind
 from lookplangraph.session.listing import meaning_in_words
