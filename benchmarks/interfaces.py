@@ -51,6 +51,7 @@ for line in sys.stdin:
 
 
 def care_home(rooms):
+    """Generate a site with a corridor and so many furnished rooms."""
     places = [{"id": "corridor", "connects": [f"room_{n}" for n in range(rooms)]}]
     assets = [{"id": "trolley", "place": "corridor", "can": ["support"]}]
     objects = [{"id": request.split()[2], "ontop": "table_0"} for request in REQUESTS]
@@ -67,6 +68,7 @@ def care_home(rooms):
 
 @contextmanager
 def started(*arguments):
+    """Start a Python process whose CPU time is counted, and kill it afterwards."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, *map(str, arguments)], text=True, **pipes) as process:
         RUNNING.append(process)
@@ -78,6 +80,7 @@ def started(*arguments):
 
 
 def when_ready(attempt):
+    """Try something until it gives an answer, for up to five minutes."""
     for _ in range(6_000):
         with suppress(OSError):
             if answer := attempt():
@@ -87,6 +90,7 @@ def when_ready(attempt):
 
 
 def command(scene, *options, request=REQUESTS[0]):
+    """Send one request through `lookplangraph run`. Like each interface below, yield outcomes."""
     line = [sys.executable, "-m", "lookplangraph", "run", scene, request, "--json", *options]
     yield json.loads(subprocess.run(line, capture_output=True).stdout)["outcome"]
 
@@ -99,6 +103,7 @@ def sight(_):
 
 
 def replies(process):
+    """Send each request to a process's standard input, and yield the line that it answers."""
     for request in REQUESTS:
         print(request, file=process.stdin, flush=True)
         yield process.stdout.readline().strip()
@@ -177,7 +182,7 @@ INTERFACES = {each.__name__: each for each in (command, python, console, mcp, ro
 
 
 def cpu_seconds():
-    """Of the processes that are timed, whether they have ended or still run. It needs Linux."""
+    """Add up the CPU time of the timed processes, ended or still running. It needs Linux."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     ticks = 0
     for process in RUNNING:
@@ -187,7 +192,7 @@ def cpu_seconds():
 
 
 def measure(interface, scene):
-    """Prints its figures as JSON. It is a process of its own, so that peak memory is its own."""
+    """Time one interface, and print JSON. It runs in its own process, to get its own peak memory."""
     os.environ["PYTHONPATH"] = str(ROOT.resolve() / "src")
     seconds, last = [], cpu_seconds()
     for outcome in INTERFACES[interface](scene):

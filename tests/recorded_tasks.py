@@ -1,4 +1,8 @@
-"""Stale-map tasks in a recorded room: each mapped thing is put in a wrong place, and sought."""
+"""Stale-map tasks for a recorded room, in which each mapped thing is put in a wrong place.
+
+They serve `benchmarks/mapping.py stale` and the tests of mapping. They are no suite of `bench`,
+since they need a recording that is not distributed, and a map that was drafted from it.
+"""
 
 from collections.abc import Iterator
 

@@ -74,14 +74,16 @@ class ScalePlan:
                     BoundingBox.around((*spots[asset], 0), (length, width, 0), yaw).footprint
                 )
         doors = {frozenset(floor.doors[door]): spot for door, spot in floor.doorways.items()}
+        gates = []
+        for first, second in floor.connections:
+            door = doors.get(frozenset((first, second)))
+            gates.append((first, second, self._gate(first, second, door)))
         return PlanShapes(
             outlines={place: _ring(room) for place, room in self._rooms.items()},
             corners={place: _ring(inner) for place, inner in self._inner.items()},
             footprints=footprints,
             stands={node: _drawn(spot) for node, spot in stands.items()},
-            gates=[
-                (a, b, self._gate(a, b, doors.get(frozenset((a, b))))) for a, b in floor.connections
-            ],
+            gates=gates,
         )
 
     def _gate(self, first: str, second: str, door: Point | None) -> list[Point]:

@@ -148,15 +148,14 @@ class _ModelTables:
     def _costs(self) -> Iterator[Row]:
         for cell in self._played():
             episodes = self._episodes[cell.folder]
-            scores, calls = (
-                average_scores(episodes),
-                sum(episode.usage.lm_calls for episode in episodes),
-            )
+            scores = average_scores(episodes)
+            calls = sum(episode.usage.lm_calls for episode in episodes)
+            tokens = sum(episode.tokens for episode in episodes)
             yield (
                 cell.suite_label,
                 cell.method.name,
                 f"{calls / len(episodes):.1f}",
-                f"{sum(episode.tokens for episode in episodes) / calls:,.0f}" if calls else "",
+                f"{tokens / calls:,.0f}" if calls else "",
                 f"{largest_prompt(cell.folder):,}" if calls else "",
                 _rounded_mean(scores.tokens_per_action),
                 str(sum(map(_overflowed, episodes))),

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -22,12 +23,17 @@ from lookplangraph.errors import InputError
 EpisodePair = tuple[ScoredEpisode, ScoredEpisode]
 """The episodes of one task in the first run and in the second."""
 
+
+def _has_mark(episode: ScoredEpisode, mark: Mark) -> bool | None:
+    return None if episode.mark is None else episode.mark is mark
+
+
 VERDICTS: Mapping[str, Callable[[ScoredEpisode], bool | None]] = {
     "strict": lambda episode: episode.strict,
     "success": lambda episode: episode.success,
     "false_done": lambda episode: episode.false_done,
-    "right": lambda episode: episode.mark is Mark.RIGHT if episode.mark else None,
-    "wrong": lambda episode: episode.mark is Mark.WRONG if episode.mark else None,
+    "right": partial(_has_mark, mark=Mark.RIGHT),
+    "wrong": partial(_has_mark, mark=Mark.WRONG),
     "crashed": lambda episode: episode.traceback is not None,
 }
 """The yes-or-no measures of an episode. Each gives `None` where it does not apply."""

@@ -91,10 +91,8 @@ def _scene(activity: BddlActivity, can: dict[str, set[Ability]]) -> Scene:
             case ["open", word]:
                 things[word]["states"] = [State.OPEN]
     agent = things.pop(activity.instances[_AGENT][0])
-    data = {
-        "agent": {"at": agent["ontop"]},
-        "places": sorted(set(rooms.values())),
-        "assets": [thing for thing in things.values() if "place" in thing],
-        "objects": [thing for thing in things.values() if "place" not in thing],
-    }
+    assets = [thing for thing in things.values() if "place" in thing]
+    objects = [thing for thing in things.values() if "place" not in thing]
+    places = sorted(set(rooms.values()))
+    data = {"agent": {"at": agent["ontop"]}, "places": places, "assets": assets, "objects": objects}
     return scene_from_data(data, activity.name)

@@ -40,15 +40,15 @@ def export(scene: Scene, goal: Goal, *, relevant_only: bool = False) -> PddlFile
     nodes = _relevant(scene, writer) if relevant_only else list(scene)
     objects = _declarations(nodes)
     hand = f"(holding {pddl_name(scene.holding)})" if scene.holding else "(hand-empty)"
-    described = [" ".join(_facts(node)) for node in nodes]
+    start = [f"(agent-at {pddl_name(scene.agent_at)}) {hand}"]
+    start += [" ".join(_facts(node)) for node in nodes]
+    start += _layout(scene, nodes)
     lines = [
         "(define (problem task)",
         "  (:domain lookplangraph)",
         f"  (:objects {'' if as_constants else objects})",
         "  (:init",
-        f"    (agent-at {pddl_name(scene.agent_at)}) {hand}",
-        *(f"    {facts}" for facts in described if facts),
-        *(f"    {fact}" for fact in _layout(scene, nodes)),
+        *(f"    {facts}" for facts in start if facts),
         "  )",
         f"  (:goal {condition}))\n",
     ]
