@@ -192,7 +192,7 @@ def cpu_seconds():
 
 
 def measure(interface, scene):
-    """Time one interface, and print JSON. It runs in its own process, to get its own peak memory."""
+    """Time one interface, and print JSON. It has its own process, for its own peak memory."""
     os.environ["PYTHONPATH"] = str(ROOT.resolve() / "src")
     seconds, last = [], cpu_seconds()
     for outcome in INTERFACES[interface](scene):

@@ -103,12 +103,14 @@ def summarise(
     suites = [name for name in (*STATIC_SUITES, *DYNAMIC_SUITES) if name in tags]
     outside = _untagged(episodes, suites) if suites else []
     breakdown = _grouped_by_tag(episodes, SPLITS if suites else _distinguishing_tags(episodes))
+    by_suite = {name: _suite_parts(_tagged(episodes, name)) for name in suites}
+    by_tag = {tag: average_scores(_tagged(episodes, tag)) for tag in tags}
     return Summary(
         tasks=tasks,
         complete=len(episodes) == tasks,
         overall=average_scores(episodes),
-        suites={name: _suite_parts(_tagged(episodes, name)) for name in suites},
-        tags={tag: average_scores(_tagged(episodes, tag)) for tag in tags},
+        suites=by_suite,
+        tags=by_tag,
         in_no_suite=average_scores(outside) if outside else None,
         breakdown={name: average_scores(part) for name, part in breakdown.items()},
         settings=dict(settings),
@@ -118,30 +120,30 @@ def summarise(
 
 def average_scores(episodes: Sequence[ScoredEpisode]) -> Scores:
     """Average the scores of some episodes."""
-    outcomes = Counter(e.outcome for e in episodes)
-    failures = Counter(e.failure for e in episodes)
-    marks = Counter(e.mark for e in episodes)
+    outcomes = Counter(episode.outcome for episode in episodes)
+    failures = Counter(episode.failure for episode in episodes)
+    marks = Counter(episode.mark for episode in episodes)
     return Scores(
         episodes=len(episodes),
-        instructions=len({slug(e.instruction) for e in episodes}),
-        success=rate(e.success for e in episodes),
-        strict=rate(e.strict for e in episodes),
-        facts_met=average((e.facts_met for e in episodes), ceiling=1.0),
-        false_done=rate(e.false_done for e in episodes),
-        length_ratio=average(e.length_ratio for e in episodes),
-        travel=average(e.travel for e in episodes),
-        looks=average(e.looks for e in episodes),
-        repairs=average(e.repairs for e in episodes),
-        lm_calls=average(e.usage.lm_calls for e in episodes),
-        vlm_calls=average(e.usage.vlm_calls for e in episodes),
-        tokens_per_action=average(e.tokens_per_action for e in episodes),
-        tokens_per_task=average(e.tokens for e in episodes),
-        seconds=average(e.seconds for e in episodes if not e.cached),
-        cached=sum(e.cached for e in episodes),
+        instructions=len({slug(episode.instruction) for episode in episodes}),
+        success=rate(episode.success for episode in episodes),
+        strict=rate(episode.strict for episode in episodes),
+        facts_met=average((episode.facts_met for episode in episodes), ceiling=1.0),
+        false_done=rate(episode.false_done for episode in episodes),
+        length_ratio=average(episode.length_ratio for episode in episodes),
+        travel=average(episode.travel for episode in episodes),
+        looks=average(episode.looks for episode in episodes),
+        repairs=average(episode.repairs for episode in episodes),
+        lm_calls=average(episode.usage.lm_calls for episode in episodes),
+        vlm_calls=average(episode.usage.vlm_calls for episode in episodes),
+        tokens_per_action=average(episode.tokens_per_action for episode in episodes),
+        tokens_per_task=average(episode.tokens for episode in episodes),
+        seconds=average(episode.seconds for episode in episodes if not episode.cached),
+        cached=sum(episode.cached for episode in episodes),
         outcomes={outcome: outcomes[outcome] for outcome in Outcome},
         failures={failure: failures[failure] for failure in Failure},
         marks={mark: marks[mark] for mark in Mark},
-        crashes=sum(e.traceback is not None for e in episodes),
+        crashes=sum(episode.traceback is not None for episode in episodes),
     )
 
 
