@@ -14,7 +14,7 @@ Sentences of a fixed form need none of this, and are read by `patterns.py`. See 
 from collections.abc import Callable, Sequence
 
 from lookplangraph.language.confirmation import DECLINED, with_confirmation
-from lookplangraph.language.matcher import describe, match, similarities
+from lookplangraph.language.matcher import describe, match
 from lookplangraph.language.model_reader import read_with_model
 from lookplangraph.language.reader import mark_up, read_embedded
 from lookplangraph.language.readings import (
@@ -34,7 +34,7 @@ from lookplangraph.models.base import Model
 from lookplangraph.scene.goals import Goal
 from lookplangraph.scene.graph import Scene
 
-__all__ = ["Ask", "Context", "NotUnderstoodError", "prepare", "read", "similarities", "understand"]
+__all__ = ["Ask", "Context", "NotUnderstoodError", "prepare", "read", "understand"]
 
 Ask = Callable[[str, Sequence[str]], str | None]
 """Puts a question to the user, and returns the option that they chose, if any."""

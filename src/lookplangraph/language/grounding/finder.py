@@ -91,7 +91,7 @@ class CandidateFinder:
                     by_id[found.node.id] = found
         found_all = list(by_id.values())
         for found in found_all:
-            found.score += sum(self._filter_score(found, test, said) for test in said.filters)
+            found.score += sum(self._filter_score(found, test) for test in said.filters)
         for test in said.filters:
             if isinstance(test, Except):
                 found_all = [each for each in found_all if not self.excepts(test.source, each.node)]
@@ -130,7 +130,7 @@ class CandidateFinder:
         for test in said.filters:
             if isinstance(test, Like) and not isinstance(test, Marker | Whose):
                 found += as_qualifiers("_".join(test.names).split("_"))
-            elif isinstance(test, With) and not self._is_landmark(test, said):
+            elif isinstance(test, With) and not self._is_landmark(test):
                 found += as_qualifiers(test.source.names[0].split("_"))
         return found
 
@@ -297,7 +297,7 @@ class CandidateFinder:
             group = within or group
         return group
 
-    def _filter_score(self, found: Candidate, test: Filter, said: Selector) -> float:
+    def _filter_score(self, found: Candidate, test: Filter) -> float:
         """What one filter of a draft adds to a candidate's score."""
         node = found.node
         match test:
@@ -305,7 +305,7 @@ class CandidateFinder:
                 return 0
             case Whose((owner,)):
                 return self._owner_score(found, owner)
-            case With() if not self._is_landmark(test, said):
+            case With() if not self._is_landmark(test):
                 return 0
             case Near(landmark) | With(landmark):
                 return self._landmark_score(node, landmark)
@@ -317,18 +317,14 @@ class CandidateFinder:
                 return _IN_STATE if agrees else -_IN_STATE
         return 0
 
-    def _is_landmark(self, test: With, said: Selector) -> bool:
+    def _is_landmark(self, test: With) -> bool:
         """Whether "with …" names another thing, and does not describe this one."""
         if self.index.is_attribute(test.source.names[0].rpartition("_")[2]):
             return False
-        named = [
-            each.node
+        return any(
+            each.is_plausible and each.is_named and each.node.kind is not Kind.PERSON
             for each in self.candidates(test.source, Role())
-            if each.is_plausible and each.is_named and each.node.kind is not Kind.PERSON
-        ]
-        is_a = self.scene.domain.classes.is_a
-        is_own_kind = any(is_a(node.cls, said.names[0]) for node in named)  # "beer with alcohol"
-        return bool(named) and not is_own_kind
+        )
 
     @property
     def _speaker(self) -> str | None:
