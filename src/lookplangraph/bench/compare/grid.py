@@ -87,18 +87,15 @@ def _with_options(
 ) -> list[ComparedMethod]:
     """Give each option to the methods that have it, and spell out the defaults of the others."""
     filled = []
-    unused = dict(options)
     for method in methods:
         planner = find_planner(method.planner)
         given = {name: value for name, value in options.items() if name in planner.choices}
         check_options(planner, given)
-        filled.append(
-            replace(method, options={**default_options(planner), **given, **method.options})
-        )
-        for name in given:
-            unused.pop(name, None)
-    if unused:
-        raise InputError(f"None of these methods has the option {next(iter(unused))}.")
+        own = {**default_options(planner), **given, **method.options}
+        filled.append(replace(method, options=own))
+    for name in options:
+        if not any(name in method.options for method in filled):
+            raise InputError(f"None of these methods has the option {name}.")
     return filled
 
 

@@ -1,11 +1,12 @@
 """The suites of tasks, and how they are built. See docs/reference/grasif.md.
 
 Start at `load_suite`, below. `office` and `requests` are our own, and are read from `data/`. The
-others are built from two published `archives.py`, by `behavior.py` (which reads `bddl.py`),
-`robothow.py` and `dynamic.py`. Building is slow, so `suite_cache.py` keeps the result.
+others are built from public data, which `archives.py` fetches. Each has its module: `behavior.py`
+(with `bddl.py`), `robothow.py` and `dynamic.py`. Building is slow, so `suite_cache.py` keeps the
+result.
 
-`selection.py` picks a run's tasks from a suite or from a file, which may be in the form of
-`authors_tasks.py`. `stale.py` can then put their maps out of date.
+`selection.py` picks a run's tasks from a suite or a file, and `authors_tasks.py` reads the files of
+the paper's authors. `stale.py` can then put the tasks' maps out of date.
 """
 
 import hashlib

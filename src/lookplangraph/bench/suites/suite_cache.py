@@ -23,6 +23,7 @@ _BUILDERS = (
     "bench/records.py",
     "formats/**/*.py",
     "knowledge/*.*",
+    "planners/baselines/pddl/syntax.py",
     "planners/goal/**/*.py",
     "scene/**/*.py",
 )

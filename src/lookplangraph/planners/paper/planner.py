@@ -75,6 +75,7 @@ class EpisodeNotes:
         return "; ".join(entries)
 
     def _note_change(self, node: str, gained: State) -> None:
+        """Note a door or switch as disturbed, or as no longer so if this change restores it."""
         if (node, gained) in self.disturbed:
             self.disturbed.remove((node, gained))
         elif (node, gained.opposite) not in self.disturbed:

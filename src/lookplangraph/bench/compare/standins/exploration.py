@@ -182,7 +182,7 @@ class ExploringStandIn:
         here = scene.place_of(scene.agent_at)
         carriers = []
         for node in scene:
-            if node.id in self.searched or not node.can & {Ability.SUPPORT, Ability.CONTAIN}:
+            if node.id in self.searched or not node.can_carry:
                 continue
             needs_its_own_look = node.kind is Kind.ASSET or node.closed
             if needs_its_own_look and scene.root(node.id).kind is Kind.ASSET:

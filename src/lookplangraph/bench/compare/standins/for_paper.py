@@ -59,10 +59,11 @@ class PaperStandIn(ExploringStandIn):
         offered = set(request.choices)
         self._read(request.messages[-1].text, offered)
         self.last = self._choose(offered)
-        text = self._spelt(self.last) if self.last else GIVE_UP
+        text = self._as_text(self.last) if self.last else GIVE_UP
         return json.dumps({"reason": self._reason(), "action": text}) if request.reasoned else text
 
-    def _spelt(self, action: Action) -> str:
+    def _as_text(self, action: Action) -> str:
+        """Write an action, as a `rearrange` if it is a put whose object must first be fetched."""
         if action.verb in RELATION_OF and self.known.holding != action.args[0]:
             return as_rearrangement(action)
         return str(action)
@@ -92,19 +93,21 @@ class PaperStandIn(ExploringStandIn):
         self.visited.add(scene.place_of(scene.agent_at))
         if self.last and f"\n{self.last} failed." in prompt:
             self.agenda = []
-            self.is_repaired &= scene.site(self.last.args[-1]) is None
+            if scene.site(self.last.args[-1]) is not None:  # Repair would have got there.
+                self.is_repaired = False
 
     def _with_abilities(self, node: Node, offered: Collection[str]) -> Node:
         """Guess a node's abilities. It may carry things, until a put there is not on offer."""
-        before = self.known.nodes.get(node.id)
-        guess = {
-            Ability.SUPPORT,
-            Ability.CONTAIN,
-            *(each.ability for each in BUILT_IN.treatments_of(COMMON.abilities(node.cls))),
-        }
-        operable = {can for verb, (can, _) in TOGGLES.items() if f"{verb}({node.id})" in offered}
-        can = frozenset((before.can if before else guess) | operable)
-        return replace(node, can=can, states=with_resting_states(can, node.states))
+        if node.id in self.known.nodes:
+            can = set(self.known.nodes[node.id].can)
+        else:
+            treatments = BUILT_IN.treatments_of(COMMON.abilities(node.cls))
+            can = {Ability.SUPPORT, Ability.CONTAIN, *(each.ability for each in treatments)}
+        for verb, (ability, _) in TOGGLES.items():
+            if f"{verb}({node.id})" in offered:
+                can.add(ability)
+        abilities = frozenset(can)
+        return replace(node, can=abilities, states=with_resting_states(abilities, node.states))
 
     def _choose(self, offered: Collection[str]) -> Action | None:
         """Tour the building until enough of it is known, and then follow the agenda."""
