@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Set
+from itertools import product
 
 from lookplangraph.knowledge import table
 from lookplangraph.planners.goal.errors import NoPlanError
@@ -147,7 +148,7 @@ class Affordances:
         if (treatment.verb, item) in self._given_up:
             return f"{item} was given up."
         if treatment.by is Verb.TURN_ON and Verb.TURN_OFF in self.scene.unable:
-            return f"This robot has no skill to {Verb.TURN_OFF}."
+            return f"I have no skill to {Verb.TURN_OFF}."
         return treatment_breach(self.scene, treatment.verb, self.scene[item], self.scene[appliance])
 
     # Putting things down
@@ -173,7 +174,21 @@ class Affordances:
         for put in self.put_downs(item, near):
             if allowed(put):
                 return put
-        raise NoPlanError(f"There is nowhere suitable to put {item} down.")
+        reason = self._rule_against_putting(item, allowed)
+        raise NoPlanError(reason or f"There is nowhere suitable to put {item} down.")
+
+    def _rule_against_putting(self, item: str, allowed: Callable[[Action], bool]) -> str | None:
+        """The refusal by a rule of some put that would otherwise have been allowed."""
+        scene = self.scene
+        if not scene.rules:
+            return None
+        for asset, relation in product(scene.assets, Relation):
+            if ABILITY_FOR[relation] in scene[asset].can:
+                put = act(PUT_VERB[relation], item, asset)
+                refusal = forbidden(scene, put)
+                if refusal and allowed(put):
+                    return refusal.message
+        return None
 
     def put_downs(self, item: str, near: str) -> Iterator[Action]:
         """The actions that put an item down unharmed, the best first.
