@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import canonical, is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.knowledge.words import singular
 
 
@@ -29,7 +29,9 @@ def test_no_key_is_written_twice(name):
 
 
 def test_a_class_has_one_row():
-    assert repeated(canonical(key) for keys in table("storage") for key in keys.split()) == []
+    assert (
+        repeated(COMMON.canonical(key) for keys in table("storage") for key in keys.split()) == []
+    )
 
 
 def test_a_name_has_one_meaning():
@@ -52,7 +54,7 @@ def test_a_name_has_one_meaning():
     ],
 )
 def test_a_name_covers_a_class(cls, name):
-    assert is_a(cls, name)
+    assert COMMON.is_a(cls, name)
 
 
 @pytest.mark.parametrize(
@@ -70,4 +72,4 @@ def test_a_name_covers_a_class(cls, name):
     ],
 )
 def test_a_name_does_not_cover_a_class(cls, name):
-    assert not is_a(cls, name)
+    assert not COMMON.is_a(cls, name)

@@ -139,5 +139,5 @@ def _allow_for_earlier_runs(
             taken_away.append(node)
         if move.left_at == asset and node.id not in scene.origins:
             added.append(Sighting(node.cls, node.relation, node.attributes))
-    remaining = without_sightings_of(observation.sightings, taken_away)
+    remaining = without_sightings_of(observation.sightings, taken_away, scene.domain.classes)
     return replace(observation, sightings=(*remaining, *added))

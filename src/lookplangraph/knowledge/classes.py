@@ -166,7 +166,7 @@ class Classes:
         """
         if self.is_misnomer(cls):
             return None
-        for name in (cls, self.canonical(cls)):
+        for name in (self.canonical(cls), cls):
             start, _, last = name.rpartition("_")
             if start and (singular(last) in _PACKAGING or self.is_a(start, "medicine")):
                 return start
@@ -187,17 +187,17 @@ class Classes:
 
     def abilities(self, cls: str) -> frozenset[Ability]:
         """What things of a class can do; nothing, for a class that is not known."""
-        return self._inherited(self._abilities, cls) or frozenset()
+        return self.inherited(self._abilities, cls) or frozenset()
 
     def seconds(self, cls: str) -> float | None:
         """How long an appliance of this class runs on a robot, if that is known."""
-        return self._inherited(self._seconds, cls)
+        return self.inherited(self._seconds, cls)
 
     def kept(self, cls: str) -> tuple[str, ...]:
         """Where the site says that things of a class are kept: classes or ids, the best first."""
-        return self._inherited(self._kept, cls) or ()
+        return self.inherited(self._kept, cls) or ()
 
-    def _inherited(self, values: Mapping[str, T], cls: str) -> T | None:
+    def inherited(self, values: Mapping[str, T], cls: str) -> T | None:
         """The value that a table has for a class.
 
         A class with no value of its own takes that of the kind that the site gives it, or else that

@@ -4,30 +4,22 @@ import math
 from functools import cache
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.knowledge.classes import COMMON, Classes
 
 _SCALED_DOWN = frozenset({"toy", "model", "miniature", "mini", "doll", "folding", "travel"})
 """Words that make a thing smaller than its last word says."""
 
 
-def least_length(cls: str) -> float:
+def least_length(cls: str, classes: Classes) -> float:
     """The longest side, in metres, of a small thing of a class; 0 if that is not known."""
-    if not _SCALED_DOWN.isdisjoint(cls.split("_")) or COMMON.is_misnomer(cls):
+    if not _SCALED_DOWN.isdisjoint(cls.split("_")) or classes.is_misnomer(cls):
         return 0.0
-    return _by_last_words("at_least", cls) or 0.0
+    return classes.inherited(_lengths("at_least"), cls) or 0.0
 
 
-def capacity(cls: str) -> float:
+def capacity(cls: str, classes: Classes) -> float:
     """The longest thing, in metres, that a container of a class may hold; infinite if unknown."""
-    return _by_last_words("at_most", cls) or math.inf
-
-
-def _by_last_words(table_name: str, cls: str) -> float | None:
-    lengths = _lengths(table_name)
-    for ending in COMMON.endings(cls):
-        if ending in lengths:
-            return lengths[ending]
-    return None
+    return classes.inherited(_lengths("at_most"), cls) or math.inf
 
 
 @cache

@@ -18,7 +18,7 @@ class UsualPlaces:
     furniture: dict[str, float]
     rooms: dict[str, float]
 
-    def at(self, cls: str, classes: Classes = COMMON) -> float | None:
+    def at(self, cls: str, classes: Classes) -> float | None:
         """How usual it is at furniture of a class; none if the table does not list that class."""
         for name in _readings(cls, classes):
             if name in self.furniture:
@@ -53,7 +53,7 @@ NOT_OWNERS = frozenset(_TABLE["not_owners"])
 _GROUP_OF_KEY: dict[str, str] = {_key(thing): name for thing, name in GROUP_OF.items()}
 
 
-def group_of(cls: str, classes: Classes = COMMON) -> str | None:
+def group_of(cls: str, classes: Classes) -> str | None:
     """The group of the table that a class belongs to, such as "chilled food".
 
     A class that is not listed takes the group of its kind, or of any word in it (`apple_slice`).
@@ -66,7 +66,7 @@ def group_of(cls: str, classes: Classes = COMMON) -> str | None:
     return None
 
 
-def room_types(name: str, furniture: set[str], classes: Classes = COMMON) -> set[str]:
+def room_types(name: str, furniture: set[str], classes: Classes) -> set[str]:
     """What a room is for, judged by its name or else by the classes of its furniture.
 
     A room with a kitchen's furniture counts as a kitchen too, whatever its name says.

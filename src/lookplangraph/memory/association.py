@@ -11,6 +11,7 @@ from functools import partial
 from itertools import count
 from operator import itemgetter
 
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.likeness import Looks, agreement, could_be, looks, sighting_of
 from lookplangraph.scene.names import slug
@@ -94,7 +95,8 @@ class SightingMatcher:
         if self._observation.live:
             self._set_states(self._asset, self._observation.states)
         else:
-            sightings = tuple(without_sightings_of(sightings, self._taken_from_here()))
+            gone, classes = self._taken_from_here(), self._scene.domain.classes
+            sightings = tuple(without_sightings_of(sightings, gone, classes))
         self._match_in_place(self._asset, sightings)
         while self._unmatched:
             self._match_elsewhere(*self._unmatched.popleft())
@@ -265,7 +267,7 @@ class SightingMatcher:
         at_other_assets = self._seen - {node.id for node in scene.in_view(self._asset)}
         for item in in_other_views | at_other_assets:
             is_at_the_spot = item in scene and self._distance(sighting, scene[item]) < SAME_SPOT
-            if is_at_the_spot and could_be(sighting, scene[item]):
+            if is_at_the_spot and could_be(sighting, scene[item], classes=scene.domain.classes):
                 return True
         return False
 
@@ -363,16 +365,18 @@ def usual_relation(carrier: Node) -> Relation:
     return Relation.INSIDE if has_open_inside and is_mainly_a_container else Relation.ONTOP
 
 
-def without_sightings_of(sightings: Iterable[Sighting], gone: list[Node]) -> Iterator[Sighting]:
+def without_sightings_of(
+    sightings: Iterable[Sighting], gone: list[Node], classes: Classes
+) -> Iterator[Sighting]:
     """Yield an old picture's sightings, less one for each object that has been taken away.
 
     Each object is removed from `gone` once a sighting has been left out for it.
     """
     for sighting in sightings:
-        taken = next((node for node in gone if could_be(sighting, node)), None)
+        taken = next((node for node in gone if could_be(sighting, node, classes=classes)), None)
         if taken:
             gone.remove(taken)
-        contents = tuple(without_sightings_of(sighting.contents, gone))
+        contents = tuple(without_sightings_of(sighting.contents, gone, classes))
         if not taken:
             yield replace(sighting, contents=contents)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from lookplangraph.knowledge.classes import COMMON, Classes
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words_in
 from lookplangraph.scene.node import Node
@@ -48,9 +48,7 @@ def looks(sighting: Sighting) -> Looks:
     )
 
 
-def could_be(
-    sighting: Sighting, node: Node, *, exact: bool = False, classes: Classes = COMMON
-) -> bool:
+def could_be(sighting: Sighting, node: Node, *, classes: Classes, exact: bool = False) -> bool:
     """Whether a sighting could be of a known object.
 
     A camera's word for it need only be a related class, with no clash of colours. An `exact`

@@ -12,6 +12,7 @@ from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Predicate, Selector
+from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 
 MAX_TRIES = 9
@@ -78,7 +79,7 @@ class HidingPlaces:
         places = []
         for carrier in self._carriers(bounds):
             has_a_door = Ability.OPEN in carrier.can and Ability.CONTAIN in carrier.can
-            if has_a_door and (carrier.id in pointed_to or length < _capacity(carrier)):
+            if has_a_door and (carrier.id in pointed_to or length < _capacity(carrier, scene)):
                 places.append(HidingPlace(carrier.id, Relation.INSIDE))
             elif not has_a_door or Ability.SUPPORT in carrier.can or is_furniture:
                 places.append(HidingPlace(carrier.id, Relation.ONTOP))
@@ -231,16 +232,19 @@ def bounds_of(selector: Selector, candidates: Candidates) -> Bounds:
 
 def _least_length(selector: Selector, known: list[Node], candidates: Candidates) -> float:
     """The length of the smallest object that a selector could mean; infinite for furniture."""
-    lengths = [sizes.least_length(name) for name in candidates.object_names(selector)]
+    classes = candidates.scene.domain.classes
+    lengths = [sizes.least_length(name, classes) for name in candidates.object_names(selector)]
     for node in known:
         if node.kind is Kind.OBJECT:
-            lengths.append(max(node.size) if node.size else sizes.least_length(node.cls))
+            lengths.append(max(node.size) if node.size else sizes.least_length(node.cls, classes))
     return min(lengths, default=math.inf)
 
 
-def _capacity(container: Node) -> float:
+def _capacity(container: Node, scene: Scene) -> float:
     """The longest thing that fits. With a size, that is the diagonal, along which it may lie."""
-    return math.hypot(*container.size) if container.size else sizes.capacity(container.cls)
+    if container.size:
+        return math.hypot(*container.size)
+    return sizes.capacity(container.cls, scene.domain.classes)
 
 
 def _may_open(node: Node, plan: PlanBuilder) -> bool:

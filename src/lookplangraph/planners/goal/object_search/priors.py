@@ -237,7 +237,8 @@ class Priors:
                 self._assets_by_word[word].add(asset)
         for place in scene.places:
             furniture = {asset.cls for asset in scene.children(place)}
-            self._room_types[place] = room_types(f"{place}_{scene[place].cls}", furniture)
+            name = f"{place}_{scene[place].cls}"
+            self._room_types[place] = room_types(name, furniture, self._classes)
 
 
 def group_by_embedding(cls: str) -> str | None:
