@@ -12,7 +12,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats import save_scene, scene_to_data
 from lookplangraph.formats.importers import NATIVE, ImportedMap, import_map
 from lookplangraph.formats.importers.draft import ImportReport
-from lookplangraph.formats.scenes.scene_file import SECTIONS
+from lookplangraph.formats.scenes.schema import SECTIONS
 from lookplangraph.memory.differences import differences
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind

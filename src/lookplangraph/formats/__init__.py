@@ -1,6 +1,7 @@
-"""The files that users write: scenes, sites and tasks, and other tools' maps in `importers`.
+"""Reads and writes the files that users keep: scenes, sites and tasks, and other programs' maps.
 
-Start at `scene_file.load_scene`. It decodes with `documents`, and checks against `scene_schema`.
+Start at `scenes/`. `task_file.py` is a benchmark's tasks, and `importers/` converts other maps.
+All of them read text with `documents.py`, and check its fields with the types of `fields.py`.
 """
 
 from lookplangraph.formats.scenes.scene_file import (

@@ -1,4 +1,4 @@
-"""Lenient field types for the files that people type, and plain words for their mistakes."""
+"""Lenient pydantic types for the files that people type, and plain words for their mistakes."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -13,7 +13,7 @@ from lookplangraph.scene.names import slug
 from lookplangraph.versioning import refuse_newer
 
 MAX_NAME_LENGTH = 200
-_PLAINER = {"missing": "is missing", "float_parsing": "should be a number alone, like 2.5"}
+_PLAINER_MESSAGES = {"missing": "is missing", "float_parsing": "should be a number alone, like 2.5"}
 
 Word = TypeVar("Word", bound=StrEnum)
 
@@ -29,16 +29,34 @@ def _name(value: Any) -> str:
     return name
 
 
+def bare_key(key: str) -> str:
+    """Reduce a key to what its spellings share, so that `On Top` and `ontop` are equal."""
+    return slug(key).replace("_", "")
+
+
+def top_keys(data: Any) -> dict[str, str]:
+    """The keys at the top of a file's data, each under its slug. A list has none."""
+    return {slug(key): key for key in data} if isinstance(data, dict) else {}
+
+
 def listed(value: Any) -> Any:
-    """Takes `a, b` for `[a, b]`, and skips empty entries."""
+    """Read `a, b` or a single value as a list, and skip empty entries."""
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",")]
     elif isinstance(value, int | float):
         value = [value]
-    return [item for item in value if item not in (None, "")] if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return [item for item in value if item not in (None, "")]
+
+
+def is_pair(value: Any) -> bool:
+    """Whether a value is a list of exactly two."""
+    return isinstance(value, list | tuple) and len(value) == 2
 
 
 def one_of(words: type[Word]) -> Callable[[Any], Word]:
+    """Make a validator that accepts the words of an enum, however they are spelt."""
     known = {word.value: word for word in words}
 
     def read(value: Any) -> Word:
@@ -64,7 +82,7 @@ Version = Annotated[int, BeforeValidator(_version)]
 
 
 class FileEntry(BaseModel):
-    """A mapping whose keys may be in any letter case, and may be left empty."""
+    """The base model for a mapping in a file. Its keys may be in any case, and be left empty."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
     short_key: ClassVar[str | None] = None
@@ -74,64 +92,76 @@ class FileEntry(BaseModel):
 
     @classmethod
     @cache
-    def _keys(cls) -> dict[str, str]:
+    def _keys_by_bare_name(cls) -> dict[str, str]:
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        return {key.replace("_", ""): key for key in keys}
+        return {bare_key(key): key for key in keys}
 
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, data: Any) -> Any:
-        keys = cls._keys()
+        keys = cls._keys_by_bare_name()
         if isinstance(data, str | int) and cls.short_key:
             return {cls.short_key: data}
         if not isinstance(data, dict):
             raise ValueError(f"should be a mapping with keys such as {', '.join(keys.values())}")
         tidy = {}
         for typed, value in data.items():
-            key = keys.get(slug(str(typed)).replace("_", ""))
-            if key is None and not str(typed).startswith(("$", "x-")):
-                known = keys.values()
-                hint = suggestion(slug(str(typed)), known)
-                if hint or not cls.takes_extras:
-                    hint = hint or f" The keys are {', '.join(known)}."
-                    raise ValueError(f"has the unknown key {str(typed)[:60]}.{hint}")
-            if key in tidy:
+            key = keys.get(bare_key(str(typed)))
+            if key is None:
+                cls._check_unknown_key(str(typed))
+            elif key in tidy:
                 raise ValueError(f"has the key {key} twice")
-            if key and value is not None and value != "":
+            elif value is not None and value != "":
                 tidy[key] = value
         return tidy
 
     @classmethod
+    def _check_unknown_key(cls, typed: str) -> None:
+        if typed.startswith(("$", "x-")):  # Such as `$schema`, or a user's own `x-notes`.
+            return
+        known = cls._keys_by_bare_name().values()
+        hint = suggestion(slug(typed), known)
+        if hint or not cls.takes_extras:
+            hint = hint or f" The keys are {', '.join(known)}."
+            raise ValueError(f"has the unknown key {typed[:60]}.{hint}")
+
+    @classmethod
     def read(cls, data: Any, source: str) -> Self:
-        """Validate the data, or name the file, the entry and the cause."""
+        """Validate a file's data. An error names the file, the entry and the cause."""
         refuse_newer(data, source)
         try:
             return cls.model_validate(data)
         except ValidationError as failure:
             error = failure.errors(include_url=False, include_input=False)[0]
             cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-            cause = _PLAINER.get(error["type"], cause)
+            cause = _PLAINER_MESSAGES.get(error["type"], cause)
             end = "" if cause.endswith((".", "?")) else "."
-            raise InputError(f"{source}: {_locate(data, error['loc'])} {cause}{end}") from None
+            raise InputError(
+                f"{source}: {_error_location(data, error['loc'])} {cause}{end}"
+            ) from None
 
 
-def _locate(data: Any, path: tuple[int | str, ...]) -> str:
+def _error_location(data: Any, path: tuple[int | str, ...]) -> str:
     """Where an error is, naming an entry of a list by its id if it has one."""
     parts: list[str] = []
     for step in path:
         if isinstance(step, str):
-            data = _value(data, step)
+            data = _value_of(data, step)
             parts.append(step)
             continue
         entries = listed(data)
         data = entries[step] if isinstance(entries, list) and step < len(entries) else None
-        if isinstance(name := _value(data, "id"), str | int):
+        name = _value_of(data, "id")
+        if isinstance(name, str | int):
             parts[-1:] = [str(name)[:60]]
         elif len(parts) == 1:
             parts[-1] = f"entry {step + 1} of {parts[-1]}"
     return ": ".join(parts) or "the content"
 
 
-def _value(data: Any, key: str) -> Any:
-    pairs = data.items() if isinstance(data, dict) else ()
-    return next((value for typed, value in pairs if slug(str(typed)) == key), None)
+def _value_of(data: Any, key: str) -> Any:
+    if isinstance(data, dict):
+        for typed, value in data.items():
+            if slug(str(typed)) == key:
+                return value
+    return None

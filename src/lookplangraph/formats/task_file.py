@@ -1,7 +1,7 @@
-"""Task files: one JSON object a line."""
+"""Reads and writes a benchmark's task files, which have one JSON object on each line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -37,6 +37,8 @@ class Task:
 
 
 class _TaskLine(FileEntry):
+    """The keys of one line. A scene is given inline, or as a path from the task file's folder."""
+
     takes_extras = True
 
     format: Version = 1
@@ -55,14 +57,14 @@ def load_tasks(path: str | Path) -> list[Task]:
     path = Path(path)
     if path.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"{path}: a task file has one JSON object a line. Is this a map?")
-    scenes: dict[str, Scene] = {}
+    scene_files: dict[str, Scene] = {}
 
-    def scene(value: Any, key: str) -> Scene:
+    def scene_of(value: Any, key: str) -> Scene:
         if not isinstance(value, str):
             return scene_from_data(value, key)
-        if value not in scenes:
-            scenes[value] = load_scene(path.parent / value.strip().replace("\\", "/"))
-        return scenes[value]
+        if value not in scene_files:
+            scene_files[value] = load_scene(path.parent / value.strip().replace("\\", "/"))
+        return scene_files[value]
 
     tasks: dict[str, Task] = {}
     for number, text in enumerate(read_text(path, MAX_BYTES).split("\n"), start=1):
@@ -75,31 +77,28 @@ def load_tasks(path: str | Path) -> list[Task]:
         try:
             if line.id in tasks:
                 raise InputError(f"an earlier task has the id {line.id}.")
-            if line.goal is not None and line.expect:
-                raise InputError("a task has a goal or expects no change, not both.")
-            mapped = scene(line.map, "map")
-            world = mapped if line.world is None else scene(line.world, "world")
-            if line.goal is not None:
-                parse_goal(line.goal, world.domain)
-            reference = tuple(Action.parse(step, world.domain) for step in line.reference)
+            tasks[line.id] = _task(line, scene_of)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-        tasks[line.id] = Task(
-            line.id,
-            line.instruction,
-            mapped,
-            world,
-            line.goal,
-            reference,
-            tuple(line.tags),
-            line.expect,
-        )
     if not tasks:
         raise InputError(f"{path}: the file holds no tasks.")
     return list(tasks.values())
 
 
+def _task(line: _TaskLine, scene_of: Callable[[Any, str], Scene]) -> Task:
+    if line.goal is not None and line.expect:
+        raise InputError("a task has a goal or expects no change, not both.")
+    given = scene_of(line.map, "map")
+    world = given if line.world is None else scene_of(line.world, "world")
+    if line.goal is not None:
+        parse_goal(line.goal, world.domain)  # Only to check it.
+    reference = tuple(Action.parse(step, world.domain) for step in line.reference)
+    tags = tuple(line.tags)
+    return Task(line.id, line.instruction, given, world, line.goal, reference, tags, line.expect)
+
+
 def task_to_data(task: Task) -> dict[str, Any]:
+    """Turn a task into the content of its line, with its scenes inline."""
     fields = {
         "format": 1,
         "id": task.id,

@@ -1,4 +1,4 @@
-"""A scene file that is changed in place, so that its comments and its order stay as typed."""
+"""Changes a scene file in place, so that its comments and its order stay as they were typed."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -9,14 +9,14 @@ import yaml
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import parse_document, read_text, without_comments, write_text
-from lookplangraph.formats.fields import listed
+from lookplangraph.formats.fields import bare_key, listed
 from lookplangraph.formats.scenes.scene_file import (
-    SECTIONS,
     data_text,
     save_scene,
     scene_from_data,
     scene_to_data,
 )
+from lookplangraph.formats.scenes.schema import SECTIONS
 from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.formats.scenes.yaml_patch import GONE, patched, without_gone
 from lookplangraph.scene.graph import Scene
@@ -27,29 +27,34 @@ _LINKS = ("place", "ontop", "inside", "at", "holding", "connects", "between")
 
 
 class SceneDocument:
-    """The entries of a scene file, by id. Changes are not checked until `scene` or `text`."""
+    """A scene file that is open for editing. Changes are checked only by `scene` and `text`."""
 
     def __init__(self, text: str, source: str, site: SiteSource | None = None) -> None:
         """`source` is the file's name. Its suffix tells JSON from YAML."""
-        self.source, self._site, self._text = source, site, text.replace("\xa0", " ")
+        self.source = source
+        self._site = site
+        self._text = text.replace("\xa0", " ")
         self._typed = parse_document(text, source)
-        scene_from_data(self._typed, source, site)
+        scene_from_data(self._typed, source, site)  # Only to check it.
         if _is_json(source) and text != without_comments(text):
             raise InputError(f"{source}: saving would lose the comments of JSON. Use YAML.")
         self._data = deepcopy(self._typed)
         self._index = {
             _id_of(entries[index]): (entries, index) for entries, index in self._entries()
         }
+        """For each node's id, the list that holds its entry and its position there."""
 
     @staticmethod
     def read(path: Path, site: SiteSource | None = None) -> "SceneDocument":
+        """Open a file for editing."""
         return SceneDocument(read_text(path), str(path), site)
 
     def scene(self) -> Scene:
+        """Build the scene that the file describes, with the changes so far."""
         return scene_from_data(without_gone(self._data), self.source, self._site)
 
     def text(self) -> str:
-        """The file as it now is. It is read back, to be sure that it says what is meant."""
+        """The file's text with the changes. It is read back, to be sure that it says the same."""
         meant = scene_to_data(self.scene())
         if _is_json(self.source):
             return data_text(without_gone(self._data), ".json")
@@ -73,7 +78,7 @@ class SceneDocument:
             save_scene(self.scene(), path)
 
     def add(self, section: str, entry: dict[str, Any]) -> None:
-        """Append an entry, such as one of the `objects`."""
+        """Append an entry to a section, such as `objects`."""
         key = _key(self._data, section)
         if not isinstance(self._data.get(key), list):
             self._data[key] = []
@@ -100,36 +105,51 @@ class SceneDocument:
         self._index[_id_of(entries[index])] = self._index.pop(node_id)
 
     def remove(self, node_id: str) -> None:
-        """Take out a node's entry. Whatever names it must then be redirected."""
+        """Take out a node's entry. Use `redirect` for the entries that name it."""
         entries, index = self._find(node_id)
         entries[index] = GONE
         del self._index[node_id]
 
     def redirect(self, old: str, new: str | None, only: Sequence[str] = _LINKS) -> None:
-        """Whatever names one node, under any of some keys, names another or none."""
+        """Replace each mention of the node `old` by `new`, or remove it if `new` is None.
+
+        `only` lists the keys in which to do so.
+        """
         data = self._data
         agent, user = _key(data, "agent"), _key(data, "user")
-        for entry in (data[agent], data.get(user), *(each[at] for each, at in self._entries())):
-            for link in only if isinstance(entry, dict) else ():
-                _rename(entry, _key(entry, link), old, new)
-        for key in (agent, user) if "at" in only else ():
-            _rename(data, key, old, new)  # They may be given as a bare name.
+        entries = [data[agent], data.get(user)]
+        entries += [section[index] for section, index in self._entries()]
+        for entry in entries:
+            if isinstance(entry, dict):
+                for link in only:
+                    _rename(entry, _key(entry, link), old, new)
+        if "at" in only:  # The agent and the user may be given as a bare name.
+            _rename(data, agent, old, new)
+            _rename(data, user, old, new)
         if data.get(user) == {}:
             del data[user]
-        blocked = data.get(_key(data, "blocked")) or []
-        for index, ends in enumerate(blocked if "connects" in only else ()):
-            way = {"ends": ends}
-            _rename(way, "ends", old, new)
-            blocked[index] = way["ends"] if ends is GONE or len(listed(way["ends"])) == 2 else GONE
+        if "connects" in only:
+            self._redirect_blocked_ways(old, new)
+
+    def _redirect_blocked_ways(self, old: str, new: str | None) -> None:
+        """A way that is left with only one end is removed."""
+        blocked = self._data.get(_key(self._data, "blocked")) or []
+        for index, ends in enumerate(blocked):
+            if ends is not GONE:
+                way = {"ends": ends}
+                _rename(way, "ends", old, new)
+                blocked[index] = way["ends"] if len(listed(way["ends"])) == 2 else GONE
 
     def _entries(self) -> Iterator[tuple[list[Any], int]]:
-        for key in (_key(self._data, section) for section in SECTIONS.values()):
+        """Yield each node's entry, as its section's list and its position there."""
+        for section in SECTIONS.values():
+            key = _key(self._data, section)
             if isinstance(self._data.get(key), str):
                 self._data[key] = listed(self._data[key])
             entries = self._data.get(key) or []
-            yield from (
-                (entries, at) for at, entry in enumerate(entries) if entry not in (None, GONE)
-            )
+            for index, entry in enumerate(entries):
+                if entry not in (None, GONE):
+                    yield entries, index
 
     def _find(self, node_id: str) -> tuple[list[Any], int]:
         if node_id not in self._index:
@@ -147,18 +167,26 @@ def _id_of(entry: Any) -> str:
 
 def _key(mapping: dict[str, Any], name: str) -> str:
     """A key as the file spells it."""
-    typed = (key for key in mapping if slug(key).replace("_", "") == name.replace("_", ""))
-    return name if name in mapping else next(typed, name)
+    if name not in mapping:
+        for key in mapping:
+            if bare_key(key) == bare_key(name):
+                return key
+    return name
 
 
 def _rename(entry: dict[str, Any], key: str, old: str, new: str | None) -> None:
-    """In the one name, or the list of names, under a key."""
+    """Replace or remove a node in the one name, or the list of names, under a key."""
     names = listed(entry.get(key))
-    if not isinstance(names, list) or old not in (slug(str(name)) for name in names):
+    if not isinstance(names, list) or old not in [slug(str(name)) for name in names]:
         return
-    renamed = (new if slug(str(name)) == old else name for name in names)
-    kept = list(dict.fromkeys(name for name in renamed if name is not None))
+    kept = []
+    for name in names:
+        renamed = new if slug(str(name)) == old else name
+        if renamed is not None and renamed not in kept:
+            kept.append(renamed)
     if not kept:
         del entry[key]
+    elif len(kept) == 1 and not isinstance(entry[key], list):
+        entry[key] = kept[0]
     else:
-        entry[key] = kept if isinstance(entry[key], list) or kept[1:] else kept[0]
+        entry[key] = kept

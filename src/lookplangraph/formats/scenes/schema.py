@@ -1,23 +1,34 @@
-"""The shape of a scene file."""
+"""The keys that a scene file may have. `docs/scene.schema.json` is made from these models."""
 
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, listed
+from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, is_pair, listed
 from lookplangraph.formats.scenes.site_file import SITE_KEYS, SiteEntry, Word
+from lookplangraph.knowledge.words import plural
+from lookplangraph.scene.node import Kind
 
 MAX_NODES = 500_000
+SECTIONS = {kind: plural(kind) for kind in Kind}
+"""The key under which a file lists each kind of node."""
+
+
+def _numbers(value: Any, lengths: tuple[int, ...], form: str) -> Any:
+    """Accept a list, or numbers between commas, of one of the lengths."""
+    if isinstance(value, str):
+        value = value.split(",")
+    if not isinstance(value, list | tuple) or len(value) not in lengths:
+        raise ValueError(f"should be {form}")
+    return value
 
 
 def _position(value: Any) -> Any:
-    value = value.split(",") if isinstance(value, str) else value
-    if not isinstance(value, list | tuple) or len(value) not in (2, 3):
-        raise ValueError("should be [x, y] or [x, y, z], in metres, with decimal points")
-    return (*value, 0.0)[:3]
+    numbers = _numbers(value, (2, 3), "[x, y] or [x, y, z], in metres, with decimal points")
+    return numbers if len(numbers) == 3 else (*numbers, 0.0)
 
 
-def _entries(value: Any) -> Any:
+def _section(value: Any) -> Any:
     if isinstance(value, dict):
         raise ValueError("should be a list, with a dash before each entry")
     if isinstance(value, list) and len(value) > MAX_NODES:
@@ -26,29 +37,23 @@ def _entries(value: Any) -> Any:
 
 
 def _approach(value: Any) -> Any:
-    value = value.split(",") if isinstance(value, str) else value
-    if not isinstance(value, list | tuple) or len(value) != 3:
-        raise ValueError("should be [x, y, yaw], in metres and radians")
-    return value
+    return _numbers(value, (3,), "[x, y, yaw], in metres and radians")
 
 
 def _size(value: Any) -> Any:
-    value = value.split(",") if isinstance(value, str) else value
-    if not isinstance(value, list | tuple) or len(value) != 3:
-        raise ValueError("should be [x, y, z], in metres")
-    return value
+    return _numbers(value, (3,), "[x, y, z], in metres")
 
 
 def _outline(value: Any) -> Any:
     corners = value if isinstance(value, list | tuple) else []
-    if len(corners) < 3 or not all(isinstance(c, list | tuple) and len(c) == 2 for c in corners):
+    if len(corners) < 3 or not all(is_pair(corner) for corner in corners):
         raise ValueError("should be three or more corners, like [[0, 0], [4, 0], [4, 3], [0, 3]]")
     return value
 
 
 def _two_places(value: Any) -> Any:
     value = listed(value)
-    if not isinstance(value, list | tuple) or len(value) != 2:
+    if not is_pair(value):
         raise ValueError("should be two places, like [hall, kitchen]")
     return value
 
@@ -67,63 +72,85 @@ _Way = Annotated[tuple[Name, Name], BeforeValidator(_two_places)]
 
 
 class NodeEntry(FileEntry):
+    """What any node may have. A bare name stands for an entry with only its id."""
+
     short_key = "id"
 
     id: Name
-    cls: Name | None = Field(None, alias="class", description="By default, the id less its number.")
+    cls: Name | None = Field(
+        None, alias="class", description="By default, the id without its number."
+    )
     attributes: Annotated[list[str], BeforeValidator(listed)] = []
     position: Annotated[tuple[float, float, float], BeforeValidator(_position)] | None = Field(
         None, description="Metres, z up."
     )
     yaw: float | None = Field(None, description="Radians.")
     source_id: str | None = Field(None, description="Its name in the map that it came from.")
-    marker: NonNegativeInt | None = Field(None, description="Of its ArUco or AprilTag marker.")
+    marker: NonNegativeInt | None = Field(None, description="Its ArUco or AprilTag number.")
 
 
-class SpotEntry(NodeEntry):
+class LocationEntry(NodeEntry):
+    """A node that the robot can drive to."""
+
     approach: Annotated[tuple[float, float, float], BeforeValidator(_approach)] | None = Field(
         None, description="Where a robot's base stands: x and y in metres, and yaw in radians."
     )
 
 
-class PlaceEntry(SpotEntry):
+class PlaceEntry(LocationEntry):
+    """A room or a corridor."""
+
     connects: Names = Field([], description="Both ways. With none in the file, all places connect.")
     states: _Words = []
     outline: _Outline | None = Field(None, description="The corners of its floor, in metres.")
 
 
 class ThingEntry(NodeEntry):
+    """A node that has abilities and a size, which is any node but a place."""
+
     can: _Words | None = Field(None, description="Left out, it is inferred from the class.")
     states: _Words = []
     seconds: Seconds | None = Field(None, description="How long it runs on a robot.")
     size: _Size | None = Field(None, description="Metres along its own x, y and z.")
 
 
-class AssetEntry(SpotEntry, ThingEntry):
+class AssetEntry(LocationEntry, ThingEntry):
+    """A piece of furniture or an appliance, which stays in its place."""
+
     place: Name
 
 
 class ObjectEntry(ThingEntry):
+    """A thing that can be carried. With no `ontop`, `inside` or `at`, its place is unknown."""
+
     ontop: Name | None = None
     inside: Name | None = None
     at: Name | None = Field(None, description="The person who has it.")
 
 
-class DoorEntry(SpotEntry, ThingEntry):
-    between: _Way = Field(description="It joins them. It is closed unless stated.")
+class DoorEntry(LocationEntry, ThingEntry):
+    """A door between two places. It is closed unless its states say otherwise."""
+
+    between: _Way = Field(description="The two places that it joins.")
 
 
-class PersonEntry(SpotEntry, ThingEntry):
+class PersonEntry(LocationEntry, ThingEntry):
+    """A person, to whom the robot can bring things."""
+
     at: Name | None = Field(None, description="A place or an asset. Left out, it is unknown.")
 
 
 class UserEntry(FileEntry):
+    """Where the user is, which is what "bring me" refers to."""
+
     short_key = "at"
 
     at: Name = Field(description="A place or an asset. For the user, also one of the people.")
 
 
 class AgentEntry(UserEntry):
+    """Where the robot starts, and what is in its hand."""
+
     holding: Name | None = None
 
 
@@ -133,11 +160,11 @@ class SceneFile(FileEntry):
     format: Version = 1
     agent: AgentEntry
     user: UserEntry | None = None
-    places: Annotated[list[PlaceEntry], BeforeValidator(_entries)]
-    assets: Annotated[list[AssetEntry], BeforeValidator(_entries)] = []
-    objects: Annotated[list[ObjectEntry], BeforeValidator(_entries)] = []
-    doors: Annotated[list[DoorEntry], BeforeValidator(_entries)] = []
-    people: Annotated[list[PersonEntry], BeforeValidator(_entries)] = []
+    places: Annotated[list[PlaceEntry], BeforeValidator(_section)]
+    assets: Annotated[list[AssetEntry], BeforeValidator(_section)] = []
+    objects: Annotated[list[ObjectEntry], BeforeValidator(_section)] = []
+    doors: Annotated[list[DoorEntry], BeforeValidator(_section)] = []
+    people: Annotated[list[PersonEntry], BeforeValidator(_section)] = []
     blocked: list[_Way] = Field([], description="Ways between places that cannot be taken now.")
     site: SiteEntry | None = None
 

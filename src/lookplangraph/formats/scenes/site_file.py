@@ -1,7 +1,8 @@
-"""The shape of a site's own states, classes and skills, in a scene file or in a file of its own."""
+"""Reads a site's own states, classes and skills, from a file of their own or a scene's `site`."""
 
 import re
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,16 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
-from lookplangraph.formats.fields import FileEntry, Name, Seconds, Version, listed, one_of
+from lookplangraph.formats.fields import (
+    FileEntry,
+    Name,
+    Seconds,
+    Version,
+    is_pair,
+    listed,
+    one_of,
+    top_keys,
+)
 from lookplangraph.scene.domain import BUILT_IN, Domain
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind
@@ -19,13 +29,15 @@ MAX_DECLARED = 1_000
 """The most states, classes or skills that a site may have, of each."""
 _MAX_SITE_BYTES = 2**20
 SITE_KEYS = ("states", "classes", "skills", "markers")
+_ARUCO = product(("4x4", "5x5", "6x6", "7x7"), (50, 100, 250, 1000))
 MARKER_DICTIONARIES = (
-    *(f"{side}x{side}_{count}" for side in (4, 5, 6, 7) for count in (50, 100, 250, 1000)),
+    *(f"{grid}_{count}" for grid, count in _ARUCO),
     *(f"apriltag_{family}" for family in ("16h5", "25h9", "36h10", "36h11")),
     "aruco_original",
 )
 """OpenCV's names for the sets of markers. The first is the default."""
 _MAP_KEYS = {"agent", "places", "assets", "nodes", "rooms"}
+"""A file with one of these at its top is a map, in our format or in another."""
 
 SiteSource = str | Path | Mapping[str, Any]
 """A site's file, or its content."""
@@ -54,10 +66,11 @@ def _parameters(value: Any) -> Any:
 
 
 def _pairs(value: Any) -> Any:
-    pairs = list(map(listed, listed(value))) if isinstance(value, list) else [None]
-    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
-        raise ValueError("should be pairs of opposites, like [[charged, flat], [full, empty]]")
-    return pairs
+    if isinstance(value, list):
+        pairs = [listed(pair) for pair in listed(value)]
+        if all(is_pair(pair) for pair in pairs):
+            return pairs
+    raise ValueError("should be pairs of opposites, like [[charged, flat], [full, empty]]")
 
 
 def _one_class(value: Any) -> Any:
@@ -77,8 +90,10 @@ def _dictionary(value: Any) -> str:
 def _facts(value: Any) -> Any:
     """Facts may be listed, or stand on lines of their own, as well as be joined by `;`."""
     if isinstance(value, list) and all(isinstance(fact, str) for fact in value):
-        # In brackets, YAML splits `ontop(a, b)` at its comma.
-        value = "".join(f + (", " if f.count("(") > f.count(")") else "; ") for f in value)
+        pieces, value = value, ""
+        for piece in pieces:
+            is_unfinished = piece.count("(") > piece.count(")")  # YAML splits `[ontop(a, b)]`.
+            value += f"{piece}, " if is_unfinished else f"{piece}; "
     if not isinstance(value, str):
         raise ValueError("should be facts, like brewed(cup); hot(cup)")
     return _NEXT_FACT.sub("); ", value).strip("; \n")
@@ -91,6 +106,8 @@ Facts = Annotated[str, BeforeValidator(_facts)]
 
 
 class ClassEntry(FileEntry):
+    """A class of things that the site adds, or a built-in one that it changes."""
+
     names: Words = Field([], description="What else people call it.")
     kind: Words = Field([], description="The wider classes that it belongs to.")
     can: Words | None = Field(None, description="Left out, it follows from the name or the kind.")
@@ -99,6 +116,8 @@ class ClassEntry(FileEntry):
 
 
 class ParameterEntry(FileEntry):
+    """What a skill accepts as one of its arguments. A bare name is a class."""
+
     short_key = "class"
 
     cls: Annotated[Word, BeforeValidator(_one_class)] | None = Field(None, alias="class")
@@ -107,6 +126,8 @@ class ParameterEntry(FileEntry):
 
 
 class SkillEntry(FileEntry):
+    """A skill of the site's own: what it takes, what it needs first, and what it brings about."""
+
     says: Annotated[list[Name], BeforeValidator(listed)] = Field(
         [], description="How people ask for it."
     )
@@ -118,6 +139,8 @@ class SkillEntry(FileEntry):
 
 
 class SiteEntry(FileEntry):
+    """What a site adds to the built-in states, classes and skills."""
+
     format: Version = 1
     states: Annotated[list[tuple[Word, Word]], BeforeValidator(_pairs)] = Field(
         [], max_length=MAX_DECLARED, description="Pairs. A node has at most one of each."
@@ -129,6 +152,7 @@ class SiteEntry(FileEntry):
     )
 
     def data(self) -> dict[str, Any]:
+        """The declarations as plain data, without the defaults."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
 
@@ -136,29 +160,33 @@ def is_site_file(path: Path) -> bool:
     """Whether a file holds a site alone, and no map."""
     if path.suffix.lower() not in (".yaml", ".yml", ".json") or not path.is_file():
         return False
-    data = read_document(path) if path.stat().st_size <= _MAX_SITE_BYTES else None
-    keys = set(map(slug, data)) if isinstance(data, dict) else set()
+    if path.stat().st_size > _MAX_SITE_BYTES:
+        return False
+    keys = top_keys(read_document(path)).keys()
     return bool(keys & {"site", *SITE_KEYS}) and not keys & _MAP_KEYS
 
 
 def load_domain(site: SiteSource) -> Domain:
-    """The domain of a site's file, or of the `site` in a scene file."""
+    """Read a site's file, or the `site` in a scene file, and add it to the built-in knowledge."""
     return domain_of(None, "", site)
 
 
 def domain_of(own: SiteEntry | None, source: str, site: SiteSource | None) -> Domain:
-    """A scene's own declarations on top of those in a site's file."""
-    entries = [own.data()] if own else []
-    sources = [source] if own else []
+    """Merge a scene's `own` declarations into those of a site's file. The scene's win."""
+    declarations: list[dict[str, Any]] = []
+    sources = []
     if site is not None:
-        sources.insert(0, "site" if isinstance(site, Mapping) else str(site))
-        entries.insert(0, _read(site, sources[0]).data())
-    sections = {
-        "states": [pair for entry in entries for pair in entry.get("states", [])],
-        "classes": {k: v for entry in entries for k, v in entry.get("classes", {}).items()},
-        "skills": {k: v for entry in entries for k, v in entry.get("skills", {}).items()},
-        "markers": next((entry["markers"] for entry in entries[::-1] if "markers" in entry), None),
-    }
+        sources.append("site" if isinstance(site, Mapping) else str(site))
+        declarations.append(_read_site(site, sources[0]).data())
+    if own:
+        sources.append(source)
+        declarations.append(own.data())
+    sections: dict[str, Any] = {"states": [], "classes": {}, "skills": {}, "markers": None}
+    for declared in declarations:
+        sections["states"] += declared.get("states", [])
+        sections["classes"] |= declared.get("classes", {})
+        sections["skills"] |= declared.get("skills", {})
+        sections["markers"] = declared.get("markers", sections["markers"])
     merged = {key: section for key, section in sections.items() if section}
     try:
         return Domain(merged) if merged else BUILT_IN
@@ -166,13 +194,14 @@ def domain_of(own: SiteEntry | None, source: str, site: SiteSource | None) -> Do
         raise InputError(f"{' with '.join(sources)}: {error}") from None
 
 
-def _read(site: SiteSource, source: str) -> SiteEntry:
+def _read_site(site: SiteSource, source: str) -> SiteEntry:
     data = dict(site) if isinstance(site, Mapping) else read_document(Path(site))
-    keys = {slug(key): key for key in data} if isinstance(data, dict) else {}
+    keys = top_keys(data)
     if "site" in keys:
         refuse_newer(data, source)
-        for key in keys.keys() & SITE_KEYS:
-            raise InputError(f"{source}: {key} stands beside `site:`. Indent it under that.")
+        for key in SITE_KEYS:
+            if key in keys:
+                raise InputError(f"{source}: {key} stands beside `site:`. Indent it under that.")
         data = data[keys["site"]]
     elif "places" in keys:
         data = {}
