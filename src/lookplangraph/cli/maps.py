@@ -1,4 +1,4 @@
-"""`lookplangraph import` and `remembered`, and how every command opens a map."""
+"""The commands `import` and `remembered`, and how every command opens and describes a map."""
 
 import json
 from collections import Counter
@@ -10,7 +10,7 @@ import typer
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_scene, scene_to_data
-from lookplangraph.formats.importers import NATIVE, ImportedMap, import_map
+from lookplangraph.formats.importers import IMPORTERS, NATIVE, ImportedMap, import_map
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.schema import SECTIONS
 from lookplangraph.memory.differences import differences
@@ -22,6 +22,7 @@ from lookplangraph.site.store import Store
 MAX_IMPORT_BYTES = 1024 * 2**20
 """Higher than for other commands, since a mapper's file may hold a whole mesh."""
 _NAMES_SHOWN = 8
+_FORMATS = ", ".join(importer.name for importer in IMPORTERS)
 
 SiteFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The site's own states, classes and skills.")
@@ -29,7 +30,7 @@ SiteFile = Annotated[
 
 
 def import_(
-    file: Annotated[Path, typer.Argument(help="A map from a mapping stack or a simulator.")],
+    file: Annotated[Path, typer.Argument(help=f"One of: {_FORMATS}.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="SCENE", help="The scene file to write.")
     ],
@@ -41,9 +42,8 @@ def import_(
         typer.Option(metavar="FILE", help="ConceptGraphs' edges, if not beside its objects."),
     ] = None,
 ) -> None:
-    """Convert a Spark-DSG, ConceptGraphs, VirtualHome, ProcTHOR or pyrobosim map."""
-    if output.resolve() in [path.resolve() for path in (file, labels, edges) if path]:
-        raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
+    """Convert the map of a mapping stack or a simulator into a scene file."""
+    _check_is_not_an_input(output, file, labels, edges)
     imported = import_map(file, labels=labels, edges=edges, max_bytes=MAX_IMPORT_BYTES)
     _show(imported, stderr=False)
     save_scene(imported.scene, output)
@@ -63,8 +63,8 @@ def remembered(
     ] = False,
 ) -> None:
     """List how memory differs from a map, and write out the map as memory now has it."""
-    if output and output.resolve() in [path.resolve() for path in (scene, memory, site) if path]:
-        raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
+    if output:
+        _check_is_not_an_input(output, scene, memory, site)
     if not memory.expanduser().exists():
         raise InputError(f"{memory}: there is no such file. `run --memory` makes one.")
     scene_map = open_map(scene, site)
@@ -81,7 +81,7 @@ def remembered(
 
 
 def open_map(path: Path, site: Path | None = None) -> Scene:
-    """A map in any known format. What an import did is told on standard error."""
+    """Read a map in any known format. What an import guessed is told on standard error."""
     imported = import_map(path, site=site)
     if imported.format != NATIVE:
         _show(imported, stderr=True)
@@ -89,14 +89,24 @@ def open_map(path: Path, site: Path | None = None) -> Scene:
 
 
 def summary(scene: Scene) -> str:
+    """Count a scene's nodes in words, such as "2 places, 5 assets, 1 object"."""
     counts = Counter(node.kind for node in scene if node.parent or node.kind is not Kind.ASSET)
-    return ", ".join(f"{n:,} {kind if n == 1 else SECTIONS[kind]}" for kind, n in counts.items())
+    parts = []
+    for kind, count in counts.items():
+        parts.append(f"{count:,} {kind if count == 1 else SECTIONS[kind]}")
+    return ", ".join(parts)
 
 
 def some(names: list[str]) -> str:
-    """The first few of a list of names."""
+    """List the first few of some names, and count the rest."""
+    shown = ", ".join(names[:_NAMES_SHOWN])
     more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def _check_is_not_an_input(output: Path, *inputs: Path | None) -> None:
+    if any(path and path.resolve() == output.resolve() for path in inputs):
+        raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
 
 
 def _show(imported: ImportedMap, *, stderr: bool) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.errors import InputError, require
-from lookplangraph.formats.importers import PYROBOSIM, import_map
+from lookplangraph.formats.importers import import_map, pyrobosim_world
 from lookplangraph.robots.base import Result, Robot, Status
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -34,8 +34,9 @@ class PyRoboSim(Robot):
 
     def __init__(self, world_file: str | Path, realtime_factor: float = -1) -> None:
         imported = import_map(world_file)
-        if imported.format != PYROBOSIM:
-            raise InputError(f"{world_file}: this is a {imported.format}, not a {PYROBOSIM}.")
+        wanted = pyrobosim_world.IMPORTER.name
+        if imported.format != wanted:
+            raise InputError(f"{world_file}: this is a {imported.format}, not a {wanted}.")
         self._map, self._speed = imported.scene, realtime_factor
         locations = [node for node in self._map if node.kind in (Kind.PLACE, Kind.ASSET)]
         self._map_nodes = {node.source_id: node for node in locations}

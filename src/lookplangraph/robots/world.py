@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 from typing import NamedTuple
 
-from lookplangraph.environments.base import Execution, Pictures, StoppedError
+from lookplangraph.environments.base import Execution, Pictures, StoppedError, as_spelt
 from lookplangraph.memory import Memory
 from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.robots.base import CHARGE, Result, Robot, RobotError, Status
@@ -156,7 +156,7 @@ class RobotWorld:
 
     def execute(self, action: Action, belief: Scene) -> Execution:
         """Have the robot do an action, and say how that went."""
-        spelt = _as_spelt_in_map(action, belief)
+        spelt = as_spelt(action, belief)
         if refusal := check(belief, action):
             return Execution(spelt, refusal)
         if action.verb is Verb.WAIT:
@@ -270,13 +270,6 @@ def skill_arguments(action: Action, belief: Scene) -> list[object]:
         running_time = belief.domain.seconds(nodes[0]) or None
         return [replace(nodes[0], seconds=running_time)]
     return [*nodes]
-
-
-def _as_spelt_in_map(action: Action, belief: Scene) -> Action:
-    names = []
-    for name in action.args:
-        names.append(belief[name].name if name in action.nodes else name)
-    return Action(action.verb, tuple(names))
 
 
 def _is_hand_full_after(action: Action, belief: Scene) -> bool | None:

@@ -1,8 +1,9 @@
-"""Recognises the maps of other mapping stacks and simulators, and converts them.
+"""Recognises the maps of other mapping stacks and simulators, and converts them to scenes.
 
-A new format is a module like `pyrobosim_world`, listed in `IMPORTERS`. `draft` names its parts and
-joins its rooms; `detections` makes furniture and relations of bare boxes. A file with `places`,
-`assets` or `agent` at its top is read as a scene file, and no importer is asked.
+To add a format, write a module that defines an `Importer` (see `base.py`), and list it in
+`IMPORTERS` below. docs/reference/formats.md has a short example. Most importers fill the `MapDraft`
+of `draft.py`, which names the nodes and joins the rooms. If a map has only labelled boxes,
+`arrangement.py` works out the furniture, the rooms, and what is on what.
 """
 
 from dataclasses import dataclass, field
@@ -24,18 +25,27 @@ from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.scene.graph import Scene
 from lookplangraph.versioning import refuse_newer
 
-IMPORTERS: tuple[Importer, ...] = (spark_dsg, conceptgraphs, virtualhome, procthor, pyrobosim_world)
+IMPORTERS = [
+    spark_dsg.IMPORTER,
+    conceptgraphs.IMPORTER,
+    virtualhome.IMPORTER,
+    procthor.IMPORTER,
+    pyrobosim_world.IMPORTER,
+]
 """The first that recognises a file reads it."""
 
 NATIVE = "lookplangraph scene"
-PYROBOSIM = pyrobosim_world.NAME
-_KNOWN = ", ".join([NATIVE, *(importer.NAME for importer in IMPORTERS)])
+_NATIVE_KEYS = {"places", "assets", "agent"}
+"""A file with one of these at its top is a scene file, and no importer is asked."""
 _FOR_MAP = {".pgm": "--floor", ".csv": "--inventory", ".mcap": "--recording", ".db3": "--recording"}
+"""The files that are for `lookplangraph map`, with the option that takes each."""
 _BINARY = (".pkl", ".pickle", ".gz", ".pt", ".npz", ".sparkdsg", ".bson")
 
 
 @dataclass(frozen=True)
 class ImportedMap:
+    """A scene, with the name of the format that it came from and what was guessed on the way."""
+
     scene: Scene
     format: str
     report: ImportReport = field(default_factory=ImportReport)
@@ -51,45 +61,58 @@ def import_map(
 ) -> ImportedMap:
     """Read a map in any known format, with a report of what was inferred and dropped."""
     path = Path(path)
-    file = MapFile(path, _read(path, max_bytes), labels, edges)
-    if file.data is None or file.keys & {"places", "assets", "agent"}:
+    _check_suffix(path)
+    data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
+    file = MapFile(path, data, labels, edges)
+    if data is None or file.keys & _NATIVE_KEYS:
         _check_options(file, NATIVE)
-        return ImportedMap(scene_from_data(file.data, str(path), site), NATIVE)
+        return ImportedMap(scene_from_data(data, str(path), site), NATIVE)
+    importer = _importer_for(file)
+    _check_options(file, importer.name)
+    try:
+        scene, report = importer.convert(file)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"{path}: this {importer.name} is damaged: {cause}.") from None
+    if site is not None:
+        scene = at_site(scene, site, str(path))
+    return ImportedMap(scene, importer.name, report)
+
+
+def _importer_for(file: MapFile) -> Importer:
+    path = file.path
     if {"image", "resolution"} <= file.keys:
         raise InputError(
             f"{path}: this is an occupancy map. To find its rooms, run: "
             f"lookplangraph map --floor {path} -o site.yaml"
         )
-    importer = next((each for each in IMPORTERS if each.recognises(file)), None)
-    if importer is None:
-        refuse_newer(file.data, path)
-        raise InputError(f"{path}: the format is not recognised. The known ones are: {_KNOWN}.")
-    _check_options(file, importer.NAME)
-    try:
-        scene, report = importer.convert(file)
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{path}: this {importer.NAME} is damaged: {cause}.") from None
-    if site is not None:
-        scene = at_site(scene, site, str(path))
-    return ImportedMap(scene, importer.NAME, report)
+    for importer in IMPORTERS:
+        if importer.recognises(file):
+            return importer
+    refuse_newer(file.data, path)
+    raise InputError(f"{path}: the format is not recognised. The known ones are: {_known()}.")
 
 
-def _read(path: Path, max_bytes: int) -> object:
-    if path.suffix.lower() in _BINARY:
+def _check_suffix(path: Path) -> None:
+    """Refuse the files that are often given in place of a map, and say what to do with them."""
+    suffix = path.suffix.lower()
+    if suffix in _BINARY:
         cause = "pickled, packed and binary maps are never opened"
-        raise InputError(f"{path}: {cause}. Save it as one of: {_KNOWN}.")
-    if option := _FOR_MAP.get(path.suffix.lower()):
-        raise InputError(f"{path}: not a scene. To make one of it, use: lookplangraph map {option}")
-    if path.suffix.lower() == ".jsonl":
+        raise InputError(f"{path}: {cause}. Save it as one of: {_known()}.")
+    if suffix in _FOR_MAP:
+        command = f"lookplangraph map {_FOR_MAP[suffix]}"
+        raise InputError(f"{path}: not a scene. To make one of it, use: {command}")
+    if suffix == ".jsonl":
         raise InputError(f"{path}: this is a task file, not a map. Give it to: lookplangraph bench")
-    data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
-    # RobotHow keeps a start and an end graph in one file.
-    return data.get("init_graph", data) if isinstance(data, dict) else data
 
 
-def _check_options(file: MapFile, name: str) -> None:
-    options = ("labels", file.labels, spark_dsg.NAME), ("edges", file.edges, conceptgraphs.NAME)
-    for option, given, owner in options:
-        if given and name != owner:
-            raise InputError(f"{file.path}: --{option} is for {owner}, but this is a {name}.")
+def _check_options(file: MapFile, format_name: str) -> None:
+    for option, given in (("labels", file.labels), ("edges", file.edges)):
+        users = [importer.name for importer in IMPORTERS if option in importer.options]
+        if given and format_name not in users:
+            cause = f"--{option} is for {' or '.join(users)}, but this is a {format_name}"
+            raise InputError(f"{file.path}: {cause}.")
+
+
+def _known() -> str:
+    return ", ".join([NATIVE, *(importer.name for importer in IMPORTERS)])

@@ -1,11 +1,11 @@
-"""Makes furniture, objects, relations and rooms out of a mapper's labelled boxes."""
+"""Works out a map's furniture, objects and rooms, and what is on what, from labelled boxes."""
 
 from collections.abc import Iterable
 
 from lookplangraph.formats.importers.bounding_boxes import BoundingBox, middle
 from lookplangraph.formats.importers.draft import DraftNode, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed, is_structure, room_implied
-from lookplangraph.knowledge.classes import abilities, alike
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.node import Ability, Relation
 
 SAME_THING = 0.5
@@ -25,24 +25,29 @@ _ENCLOSED = 0.6
 _SINKING, _STACKING_GAP = 0.02, 0.05
 """Metres by which a thing may seem to lie below its container, or off the object that it is on."""
 
-Stated = tuple[DraftNode, Relation, DraftNode]
+StatedRelation = tuple[DraftNode, Relation, DraftNode]
+"""An item, how it is carried, and its carrier, as the map itself states them."""
 
 
 def arrange(
-    draft: MapDraft, detections: Iterable[DraftNode], stated: Iterable[Stated] = ()
+    draft: MapDraft, detections: Iterable[DraftNode], stated: Iterable[StatedRelation] = ()
 ) -> None:
-    """Fill a draft from detections with boxes. A relation that the map states beats geometry."""
-    survivor = _merge(draft, detections)
+    """Fill a draft from detections, each of which has a `box`.
+
+    Duplicates are merged first. A relation that the map states overrides what the boxes suggest.
+    """
+    merged_into = _merge(draft, detections)
     for part in draft.things:
         known = is_fixed(part.cls)
-        longest_side = max((part.sweep or _box(part)).size)
-        part.fixed = longest_side > LARGEST_PORTABLE if known is None else known
-        if known is None:
+        if known is not None:
+            part.fixed = known
+        else:
+            part.fixed = max(_extent(part).size) > LARGEST_PORTABLE
             draft.guessed(f"{'furniture' if part.fixed else 'portable'} from size", part)
     if not draft.rooms and draft.things:
         _infer_rooms(draft)
     for first, relation, second in stated:
-        item, carrier = survivor.get(first), survivor.get(second)
+        item, carrier = merged_into.get(first), merged_into.get(second)
         if item and carrier and not item.fixed and not _carries(item, carrier):
             item.parent, item.relation = carrier, relation
     detected = list(draft.things)
@@ -56,45 +61,53 @@ def _box(part: DraftNode) -> BoundingBox:
     return part.box
 
 
+def _extent(part: DraftNode) -> BoundingBox:
+    return part.sweep or _box(part)
+
+
 def _carries(outer: DraftNode, inner: DraftNode | None) -> bool:
     return inner is not None and (inner is outer or _carries(outer, inner.parent))
 
 
 def _merge(draft: MapDraft, detections: Iterable[DraftNode]) -> dict[DraftNode, DraftNode]:
-    """Keep the largest of overlapping detections. Returns what each detection became."""
-    survivor = {}
-    for part in sorted(detections, key=lambda part: -(part.sweep or _box(part)).volume):
+    """Keep the largest of overlapping detections, and return what each detection became."""
+    merged_into = {}
+    for part in sorted(detections, key=lambda part: -_extent(part).volume):
         label = f"{part.cls} ({part.source_id})"
         if is_structure(part.cls):
             draft.report.dropped["parts of the building and people"].append(label)
             continue
         overlapping = (thing for thing in draft.things if _overlaps(part, thing))
-        twin = next((thing for thing in overlapping if alike(thing.cls, part.cls)), None)
+        twin = next((thing for thing in overlapping if COMMON.alike(thing.cls, part.cls)), None)
         if twin:
             twin.box = _box(twin).joined(_box(part))
             draft.report.dropped["duplicates"].append(f"{label} of {twin.source_id}")
         else:
             draft.things.append(part)
-        survivor[part] = twin or part
-    return survivor
+        merged_into[part] = twin or part
+    return merged_into
 
 
 def _overlaps(part: DraftNode, larger: DraftNode) -> bool:
     """A fragment may lie anywhere along the larger thing. Two of a size must truly overlap."""
-    whole, piece = larger.sweep or _box(larger), part.sweep or _box(part)
+    whole, piece = _extent(larger), _extent(part)
     is_fragment = piece.volume < _FRAGMENT * whole.volume
     return _box(part).share_in(whole if is_fragment else _box(larger)) > SAME_THING
 
 
 def _infer_carrier(draft: MapDraft, item: DraftNode, things: list[DraftNode]) -> None:
-    """The smallest thing that is surely under an item; failing that, the nearest that may be."""
+    """Choose the smallest thing that is surely under an item, or else the nearest that may be."""
     box = _box(item)
-    larger = (t for t in things if t.fixed or _box(t).volume > box.volume)
-    carriers = [thing for thing in larger if not _carries(item, thing)]
-    surely = sorted(((c, _box(c)) for c in carriers), key=lambda pair: pair[1].volume)
-    turned = [(c, c.sweep) for c in carriers if c.sweep and _off_the_floor(box, c.sweep)]
-    turned.sort(key=lambda pair: item.distance(pair[0]))
-    for carrier, under in (*surely, *turned):
+    surely, perhaps = [], []
+    for thing in things:
+        is_larger = thing.fixed or _box(thing).volume > box.volume
+        if is_larger and not _carries(item, thing):
+            surely.append((thing, _box(thing)))
+            if thing.sweep and _off_the_floor(box, thing.sweep):
+                perhaps.append((thing, thing.sweep))
+    surely.sort(key=lambda pair: pair[1].volume)
+    perhaps.sort(key=lambda pair: item.distance(pair[0]))
+    for carrier, under in (*surely, *perhaps):
         if relation := _relation(box, carrier, under):
             item.parent, item.relation = carrier, relation
             draft.guessed("on or in from geometry", item)
@@ -107,16 +120,18 @@ def _off_the_floor(box: BoundingBox, furniture: BoundingBox) -> bool:
 
 
 def _relation(box: BoundingBox, carrier: DraftNode, under: BoundingBox) -> Relation | None:
+    """Whether a box is in or on a carrier whose own box is `under`, or neither."""
     if box.share_in(under, axes=2) < _OVER:
         return None
-    can = abilities(carrier.cls)
+    can = COMMON.abilities(carrier.cls)
     above_top = box.low[2] - under.high[2]
     within = box.low[2] >= under.low[2] - _SINKING and above_top < 0
     enclosed = box.share_in(under) > _ENCLOSED or not carrier.fixed
     if Ability.CONTAIN in can and within and enclosed:
         return Relation.INSIDE
     if not carrier.fixed:
-        return Relation.ONTOP if Ability.SUPPORT in can and abs(above_top) < _STACKING_GAP else None
+        is_stacked = Ability.SUPPORT in can and abs(above_top) < _STACKING_GAP
+        return Relation.ONTOP if is_stacked else None
     # A box around a sofa or a shelf reaches well above the surfaces that things lie on.
     on_a_ledge = within and _off_the_floor(box, under)
     return Relation.ONTOP if abs(above_top) < RESTING_GAP or on_a_ledge else None
@@ -127,7 +142,7 @@ def _infer_rooms(draft: MapDraft) -> None:
     marks: list[DraftNode] = []
     for part in draft.things:
         if kind := room_implied(part.cls):
-            near = (m.room for m in marks if m.distance(part) < ROOM_SPAN)
+            near = [mark.room for mark in marks if mark.distance(part) < ROOM_SPAN]
             part.room = next((room for room in near if room and room.cls == kind), None)
             if part.room is None:
                 part.room = DraftNode(kind)
@@ -136,7 +151,8 @@ def _infer_rooms(draft: MapDraft) -> None:
     if not marks:
         draft.rooms.append(DraftNode("room"))
     for part in draft.things:
-        part.room = part.room or (min(marks, key=part.distance).room if marks else draft.rooms[0])
+        if part.room is None:
+            part.room = min(marks, key=part.distance).room if marks else draft.rooms[0]
     for room in draft.rooms:
         members = [thing for thing in draft.things if thing.room is room]
         x, y, _ = middle(thing.position for thing in members if thing.position)

@@ -1,41 +1,48 @@
-"""What an importer is given, and what it must offer."""
+"""What an importer is given, and what it must provide."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from lookplangraph.formats.fields import top_keys
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import slug
 
 
 @dataclass(frozen=True)
 class MapFile:
+    """A file to import, with any other files that `import`'s options named."""
+
     path: Path
     data: Any
-    """Its content, as parsed JSON or YAML."""
+    """Its content, as parsed JSON or YAML. From YAML, numbers are still text."""
     labels: Path | None = None
     edges: Path | None = None
 
     @property
     def keys(self) -> set[str]:
-        """Those at its top, as slugs."""
-        return set(map(slug, self.data)) if isinstance(self.data, dict) else set()
-
-    @property
-    def node_keys(self) -> set[str]:
-        """Those of the first of its `nodes`, where it is a graph."""
-        match self.data:
-            case {"nodes": [dict() as node, *_]}:
-                return set(node)
-        return set()
+        """The keys at the top of the file, as slugs."""
+        return set(top_keys(self.data))
 
 
-class Importer(Protocol):
-    """A module of this package. Most fill a `Draft`, and return its `finished` form."""
+@dataclass(frozen=True)
+class Importer:
+    """Reads one other program's format."""
 
-    NAME: str
+    name: str
+    """The format's name, for messages and for the help."""
+    recognises: Callable[[MapFile], bool]
+    """Tells by a file's content whether it is in this format."""
+    convert: Callable[[MapFile], tuple[Scene, ImportReport]]
+    """It need not check the data: a `KeyError` or the like is reported as a damaged file."""
+    options: tuple[str, ...] = ()
+    """Which of `labels` and `edges` it uses. For other formats, they are refused."""
 
-    def recognises(self, file: MapFile) -> bool: ...
 
-    def convert(self, file: MapFile) -> tuple[Scene, ImportReport]: ...
+def node_keys(graph: Any) -> set[str]:
+    """The keys of the first of a graph's `nodes`, by which formats of graphs are told apart."""
+    match graph:
+        case {"nodes": [dict() as node, *_]}:
+            return set(node)
+    return set()

@@ -1,4 +1,4 @@
-"""Boxes and floor polygons, z up."""
+"""The geometry of mapped things: points, distances and upright boxes, in metres with z up."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -24,32 +24,37 @@ _CLIMB = 10.0
 
 
 def point(values: Iterable[object]) -> Position:
+    """Read three numbers, or texts of numbers, as a position."""
     x, y, z = (float(str(value)) for value in values)
     if not all(map(math.isfinite, (x, y, z))):
         raise ValueError("a coordinate is not a finite number")
     return x, y, z
 
 
-def floor_distance(a: Position, b: Position) -> float:
-    return math.dist(a[:2], b[:2])
+def floor_distance(first: Position, second: Position) -> float:
+    """The distance between two points as seen from above."""
+    return math.dist(first[:2], second[:2])
 
 
-def walking_distance(a: Position, b: Position) -> float:
-    """The floor distance, but such that another storey is far away."""
-    climb = max(0.0, abs(a[2] - b[2]) - _HALF_A_STOREY)
-    return floor_distance(a, b) + _CLIMB * climb
+def walking_distance(first: Position, second: Position) -> float:
+    """The distance along the floor, with a penalty that makes another storey far away."""
+    climb = max(0.0, abs(first[2] - second[2]) - _HALF_A_STOREY)
+    return floor_distance(first, second) + _CLIMB * climb
 
 
 def middle(points: Iterable[Position]) -> Position:
+    """The mean of some points."""
     return point(map(fmean, zip(*points, strict=True)))
 
 
 def encloses(polygon: Sequence[Position], spot: Position) -> bool:
+    """Whether a point is inside a polygon as seen from above, by the ray-casting test."""
     x, y, _ = spot
-    crossings = sum(
-        (ay > y) != (by > y) and x < ax + (y - ay) * (bx - ax) / (by - ay)
-        for (ax, ay, _), (bx, by, _) in pairwise([*polygon, polygon[0]])
-    )
+    crossings = 0
+    for (x0, y0, _), (x1, y1, _) in pairwise([*polygon, polygon[0]]):
+        spans_the_ray = (y0 > y) != (y1 > y)
+        if spans_the_ray and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+            crossings += 1
     return crossings % 2 == 1
 
 
@@ -63,9 +68,13 @@ class BoundingBox:
 
     @staticmethod
     def around(centre: Position, size: Position, yaw: float = 0.0) -> "BoundingBox":
-        halves = [(c, max(abs(s), _THINNEST) / 2) for c, s in zip(centre, size, strict=True)]
-        low, high = point(c - half for c, half in halves), point(c + half for c, half in halves)
-        return BoundingBox(low, high, yaw)
+        """Make the box with a given centre and size."""
+        low, high = [], []
+        for coordinate, side in zip(centre, size, strict=True):
+            half = max(abs(side), _THINNEST) / 2
+            low.append(coordinate - half)
+            high.append(coordinate + half)
+        return BoundingBox(point(low), point(high), yaw)
 
     @staticmethod
     def fitting(points: NDArray[Any], stray: float = 0.0) -> "BoundingBox":
@@ -78,7 +87,7 @@ class BoundingBox:
         along = points[:, :2] @ [np.cos(yaws), np.sin(yaws)]
         starts, ends = np.quantile(along, [stray, 1 - stray], axis=0)
         to_end = np.minimum(np.abs(along - starts), np.abs(ends - along))
-        quarter = len(yaws) // 2
+        quarter = len(yaws) // 2  # The steps from each direction to the one across it.
         to_side = np.minimum(to_end, np.roll(to_end, quarter, axis=1)).mean(axis=0)
         is_longer = ends - starts >= np.roll(ends - starts, quarter)
         yaw = float(yaws[np.argmin(np.where(is_longer, to_side, np.inf))])
@@ -87,18 +96,22 @@ class BoundingBox:
 
     @property
     def centre(self) -> Position:
+        """The point in the middle of the box."""
         return middle([self.low, self.high])
 
     @property
     def size(self) -> Position:
+        """The lengths of its sides, along its own axes."""
         return self.high[0] - self.low[0], self.high[1] - self.low[1], self.high[2] - self.low[2]
 
     @property
     def volume(self) -> float:
+        """Its volume, in cubic metres."""
         return math.prod(self.size)
 
     @cached_property
     def footprint(self) -> shapely.Polygon:
+        """The rectangle that it covers on the floor."""
         unturned = shapely.box(*self.low[:2], *self.high[:2])
         return shapely.affinity.rotate(unturned, self.yaw, use_radians=True)
 
@@ -111,7 +124,8 @@ class BoundingBox:
         """How much of this box lies in the other; with two axes, as seen from above."""
         is_turned = bool(self.yaw or other.yaw)
         share = 1.0
-        for axis in range(2 if is_turned else 0, axes):
+        first_axis = 2 if is_turned else 0  # For turned boxes, the footprints stand for x and y.
+        for axis in range(first_axis, axes):
             common = min(self.high[axis], other.high[axis]) - max(self.low[axis], other.low[axis])
             if common <= 0:
                 return 0.0
@@ -121,7 +135,7 @@ class BoundingBox:
         return share
 
     def joined(self, other: "BoundingBox") -> "BoundingBox":
-        """The least box around both. Of turned boxes, the first stands for both."""
+        """The smallest box around both. If either is turned, this one stands for both."""
         if self.yaw or other.yaw:
             return self
         return BoundingBox(

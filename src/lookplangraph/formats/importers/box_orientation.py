@@ -1,17 +1,18 @@
-"""Stands up boxes of which a map gives the centre and the sides, but not how they are turned.
+"""Finds which way up boxes stand, where a map gives their lengths in no particular order.
 
-The side that is a thing's height is the one that sets it down on the floor or on a larger thing.
+A thing's height is taken to be the length that sets it down on the floor or on a larger thing.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, product
 from statistics import median
 
-from lookplangraph.formats.importers.arrangement import RESTING_GAP, Stated
+from lookplangraph.formats.importers.arrangement import RESTING_GAP, StatedRelation
 from lookplangraph.formats.importers.bounding_boxes import BoundingBox, floor_distance
 from lookplangraph.formats.importers.draft import DraftNode
 from lookplangraph.formats.importers.roles import is_fixed, is_structure
-from lookplangraph.knowledge.classes import is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.node import Position, Relation
 
 _LEVEL = 0.05
@@ -24,20 +25,22 @@ Sides = Mapping[DraftNode, Position]
 
 
 def stand_up(sides: Sides) -> list[DraftNode]:
-    """Give each part its `box` and `sweep`. Returns those that rest on furniture."""
+    """Give each detection its `box` and `sweep`, and return those that rest on furniture."""
     floor = _floor_level(sides)
     standing: list[DraftNode] = []
     on_furniture = []
-    for part in sorted(sides, key=lambda part: (not is_fixed(part.cls), -max(sides[part]))):
+    carriers_first = sorted(sides, key=lambda part: (not is_fixed(part.cls), -max(sides[part])))
+    for part in carriers_first:
         centre = _centre(part)
         surfaces: list[tuple[float, DraftNode | None]] = [(floor, None)]
-        surfaces += [(o.sweep.high[2], o) for o in standing if o.sweep and _reaches(o, centre)]
-        settings = [
-            (abs(centre[2] - height / 2 - level), height, under)
-            for height in sorted(sides[part])
-            for level, under in surfaces
-        ]
-        gap, height, under = min(settings, key=lambda setting: setting[0])
+        for other in standing:
+            if other.sweep and _reaches(other, centre):
+                surfaces.append((other.sweep.high[2], other))
+        choices = []
+        for height, (level, under) in product(sorted(sides[part]), surfaces):
+            bottom = centre[2] - height / 2
+            choices.append((abs(bottom - level), height, under))
+        gap, height, under = min(choices, key=lambda choice: choice[0])
         if gap > RESTING_GAP:
             height, under = median(sides[part]), None  # It hangs, or lies within something.
         _set_boxes(part, sides[part], height)
@@ -48,17 +51,23 @@ def stand_up(sides: Sides) -> list[DraftNode]:
     return on_furniture
 
 
-def z_points_down(sides: Sides, stated: Iterable[Stated]) -> bool:
-    """Votes: floors are low, ceilings high, and small things rest on top of furniture."""
+def z_points_down(sides: Sides, stated: Iterable[StatedRelation]) -> bool:
+    """Decide by a vote whether a map is upside down.
+
+    The right way up, floors are low, ceilings are high, and small things rest on furniture.
+    """
     if not sides:
         return False
     typical = median(_centre(part)[2] for part in sides)
-    up = sum(_sign(_centre(a)[2] - _centre(b)[2]) for a, how, b in stated if how is Relation.ONTOP)
+    up = 0
+    for item, relation, carrier in stated:
+        if relation is Relation.ONTOP:
+            up += _sign(_centre(item)[2] - _centre(carrier)[2])
     for part in sides:
         above = _STRUCTURE_VOTES * _sign(_centre(part)[2] - typical)
-        if is_a(part.cls, "ceiling"):
+        if COMMON.is_a(part.cls, "ceiling"):
             up += above
-        elif is_a(part.cls, "floor"):
+        elif COMMON.is_a(part.cls, "floor"):
             up -= above
     return up + _resting(sides, 1) < _resting(sides, -1)
 
@@ -73,17 +82,20 @@ def _resting(sides: Sides, up: int) -> int:
 
 
 def _floor_level(sides: Sides) -> float:
-    """That of the mapped floor, or else the level that the most furniture could stand on."""
-    if floors := [_centre(part)[2] for part in sides if is_a(part.cls, "floor")]:
+    """The height of the mapped floor, or else the one that the most furniture could stand on."""
+    floors = [_centre(part)[2] for part in sides if COMMON.is_a(part.cls, "floor")]
+    if floors:
         return median(floors)
-    furniture = [part for part in sides if is_fixed(part.cls)]
-    feet = [[_centre(part)[2] - side / 2 for side in sides[part]] for part in furniture]
+    feet = []  # For each piece of furniture, its bottom if each of its sides were the height.
+    for part in sides:
+        if is_fixed(part.cls):
+            feet.append([_centre(part)[2] - side / 2 for side in sides[part]])
 
     def support(level: float) -> tuple[int, float]:
         standing = sum(any(abs(foot - level) < _LEVEL for foot in each) for each in feet)
         return standing, -abs(level)
 
-    return max((foot for each in feet for foot in each), key=support, default=0.0)
+    return max(chain.from_iterable(feet), key=support, default=0.0)
 
 
 def _reaches(part: DraftNode, spot: Position) -> bool:

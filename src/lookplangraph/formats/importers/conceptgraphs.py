@@ -1,4 +1,4 @@
-"""ConceptGraphs' `obj_json_*.json`, with the `edge_json_*.json` beside it."""
+"""Imports ConceptGraphs' `obj_json_*.json`, with the `edge_json_*.json` beside it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,16 +6,14 @@ from typing import Any
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
-from lookplangraph.formats.importers.arrangement import Stated, arrange
-from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.arrangement import StatedRelation, arrange
+from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.bounding_boxes import point
 from lookplangraph.formats.importers.box_orientation import stand_up, z_points_down
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Relation
-
-NAME = "ConceptGraphs JSON"
 
 _RELATIONS = {
     **dict.fromkeys(["on", "on_top_of", "atop", "ontop"], Relation.ONTOP),
@@ -27,15 +25,15 @@ _REVERSED = {
 }
 
 
-def recognises(file: MapFile) -> bool:
-    return is_objects(file.data) or is_edges(file.data)
+def _recognises(file: MapFile) -> bool:
+    return _is_objects(file.data) or _is_edges(file.data)
 
 
-def is_objects(data: Any) -> bool:
+def _is_objects(data: Any) -> bool:
     return any(isinstance(entry, dict) and "object_tag" in entry for entry in _entries(data))
 
 
-def is_edges(data: Any) -> bool:
+def _is_edges(data: Any) -> bool:
     return any(isinstance(entry, dict) and "object_1_id" in entry for entry in _entries(data))
 
 
@@ -45,9 +43,9 @@ def _entries(data: Any) -> list[Any]:
     return data if isinstance(data, list) else []
 
 
-def convert(file: MapFile) -> tuple[Scene, ImportReport]:
+def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
     data, path = file.data, file.path
-    if not is_objects(data):
+    if not _is_objects(data):
         raise InputError(f"{path}: these are ConceptGraphs' edges. Give its obj_json file.")
     draft = MapDraft()
     parts, sides = {}, {}
@@ -57,13 +55,11 @@ def convert(file: MapFile) -> tuple[Scene, ImportReport]:
             draft.report.dropped["detections with no tag"].append(str(entry["id"]))
             continue
         caption = (entry.get("object_caption") or entry.get("caption") or "").strip()
-        part = parts[str(entry["id"])] = DraftNode(
-            cls, str(entry["id"]), point(entry["bbox_center"])
-        )
+        part = DraftNode(cls, str(entry["id"]), point(entry["bbox_center"]))
+        parts[str(entry["id"])] = part
         part.attributes = [caption] if caption else []
         sides[part] = point(entry["bbox_extent"])
-    beside = path.with_name(path.name.replace("obj_json", "edge_json"))
-    edges = file.edges or (beside if beside != path and beside.is_file() else None)
+    edges = file.edges or _edges_beside(path)
     stated = list(_stated(edges, parts, draft)) if edges else []
     if z_points_down(sides, stated):
         draft.report.warnings.append("z points down in this map, so every z is negated.")
@@ -75,13 +71,19 @@ def convert(file: MapFile) -> tuple[Scene, ImportReport]:
     return draft.finished(str(file.path))
 
 
-def _stated(path: Path, parts: dict[str, DraftNode], draft: MapDraft) -> Iterator[Stated]:
-    """The on and in edges, the best attested last so that it wins."""
+def _edges_beside(path: Path) -> Path | None:
+    beside = path.with_name(path.name.replace("obj_json", "edge_json"))
+    return beside if beside != path and beside.is_file() else None
+
+
+def _stated(path: Path, parts: dict[str, DraftNode], draft: MapDraft) -> Iterator[StatedRelation]:
+    """Yield the edges that say on or in. The most often detected comes last, so that it wins."""
     data = read_document(path)
-    if data and not is_edges(data):
+    if data and not _is_edges(data):
         raise InputError(f"{path}: not a ConceptGraphs edge file.")
     for edge in sorted(_entries(data), key=lambda edge: int(edge.get("num_detections") or 0)):
-        first, second = (parts.get(str(edge[f"object_{n}_id"])) for n in (1, 2))
+        first = parts.get(str(edge["object_1_id"]))
+        second = parts.get(str(edge["object_2_id"]))
         phrase = slug(edge.get("relationship") or "").removeprefix("is_")
         if first and second and phrase in _RELATIONS:
             yield first, _RELATIONS[phrase], second
@@ -89,3 +91,6 @@ def _stated(path: Path, parts: dict[str, DraftNode], draft: MapDraft) -> Iterato
             yield second, _REVERSED[phrase], first
         else:
             draft.report.dropped["edges that are not on or in between mapped things"].append(phrase)
+
+
+IMPORTER = Importer("ConceptGraphs JSON", _recognises, _convert, options=("edges",))

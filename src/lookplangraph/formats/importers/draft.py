@@ -1,8 +1,9 @@
-"""A map on its way in: what each importer fills, and what turns it into a scene."""
+"""The draft that an importer fills with rooms and things, and that then becomes a scene."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import networkx as nx
@@ -24,7 +25,7 @@ _FLOOR_REACH = 1.0
 
 @dataclass
 class ImportReport:
-    """What the importer did on its own account: each heading with the names that it applies to."""
+    """What an import guessed or left out, to show the user. Each heading lists its names."""
 
     inferred: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     dropped: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -35,7 +36,7 @@ class ImportReport:
 
 @dataclass(eq=False)
 class DraftNode:
-    """A room, a piece of furniture or an object."""
+    """A room, a piece of furniture or an object in a draft. Only its class is required."""
 
     cls: str
     source_id: str | None = None
@@ -43,10 +44,11 @@ class DraftNode:
     yaw: float | None = None
     box: BoundingBox | None = None
     sweep: BoundingBox | None = None
-    """All that it might cover, where the map does not say how it is turned."""
+    """All the space that it might cover, if the map does not say how it is turned."""
     name: str | None = None
-    """Its id; numbered after the class unless the source has a readable one."""
+    """Its id in the scene. Left out, it is the class with a number."""
     fixed: bool = False
+    """Whether it is furniture, which has a `room`. An object has a `parent` and a `relation`."""
     room: "DraftNode | None" = None
     parent: "DraftNode | None" = None
     relation: Relation | None = None
@@ -59,6 +61,7 @@ class DraftNode:
     marker: int | None = None
 
     def distance(self, other: "DraftNode") -> float:
+        """The walking distance to another node, which is infinite if either has no position."""
         if self.position is None or other.position is None:
             return float("inf")
         return walking_distance(self.position, other.position)
@@ -66,6 +69,8 @@ class DraftNode:
 
 @dataclass
 class DraftDoor:
+    """A door between two rooms of a draft."""
+
     between: tuple[DraftNode, DraftNode]
     states: list[str]
     source_id: str | None = None
@@ -74,62 +79,65 @@ class DraftDoor:
 
 @dataclass
 class MapDraft:
-    """Parts that are not yet named or checked."""
+    """A map that is being built, whose nodes need no ids yet. `finished` makes the scene."""
 
     rooms: list[DraftNode] = field(default_factory=list)
     things: list[DraftNode] = field(default_factory=list)
     ways: list[tuple[DraftNode, DraftNode]] = field(default_factory=list)
+    """The pairs of rooms that connect."""
     doors: list[DraftDoor] = field(default_factory=list)
     """Each is on one of the ways."""
     start: DraftNode | None = None
+    """Where the robot is. Left out, it is the first room."""
     report: ImportReport = field(default_factory=ImportReport)
     _guesses: list[tuple[str, DraftNode]] = field(default_factory=list)
 
     def guessed(self, what: str, part: DraftNode) -> None:
+        """Record a guess about a node, to be reported once the node has its id."""
         self._guesses.append((what, part))
 
     def drop(self, part: DraftNode, why: str) -> None:
         """Leave out a thing, with all that it carries."""
-        for load in [thing for thing in self.things if thing.parent is part]:
-            self.drop(load, why)
+        carried = [thing for thing in self.things if thing.parent is part]
+        for thing in carried:
+            self.drop(thing, why)
         self.things.remove(part)
         self._guesses = [guess for guess in self._guesses if guess[1] is not part]
         self.report.dropped[why].append(part.cls)
 
     def nearest_room(self, part: DraftNode) -> DraftNode:
+        """The room whose position is nearest to a node's."""
         return min(self.rooms, key=part.distance)
 
     def put_on_floor(self, item: DraftNode) -> None:
-        """Only an asset can carry, so a spot of floor becomes one."""
+        """Put an object on the floor. Only an asset can carry, so that spot becomes one."""
         room = item.room or self.nearest_room(item)
         level = room.position[2] if room.position else 0
         spot = item.position and (*item.position[:2], level)
-        floors = (t for t in self.things if t.cls == "floor" and t.room is room)
-        floor = next((known for known in floors if _within_reach(known.position, spot)), None)
-        if floor is None:
-            floor = DraftNode("floor", position=spot, fixed=True, room=room)
-            self.things.append(floor)
-        item.parent, item.relation = floor, Relation.ONTOP
+        item.parent, item.relation = self._floor_at(spot, room), Relation.ONTOP
         self.guessed("on the floor, since nothing mapped carries them", item)
 
     def finished(self, source: str) -> tuple[Scene, ImportReport]:
+        """Name the nodes, join the rooms, and build the scene. `source` names it in errors."""
         if not self.rooms:
             raise InputError(f"{source}: the map holds no rooms and nothing to infer them from.")
         self._join_rooms()
-        self._name_parts()
+        self._name_nodes()
         if self.start is None:
             self.start = self.rooms[0]
             self.guessed("where the robot starts", self.start)
         connects = defaultdict(list)
         for first, second in self.ways:
             connects[first].append(second.name)
-        data = {
+        data: dict[str, Any] = {
             "agent": {"at": self.start.name},
             "places": [_entry(room) | {"connects": connects[room]} for room in self.rooms],
-            "assets": [self._thing(part) for part in self.things if part.fixed],
-            "objects": [self._thing(part) for part in self.things if not part.fixed],
-            "doors": list(self._doors()),
+            "assets": [],
+            "objects": [],
+            "doors": list(self._door_entries()),
         }
+        for part in self.things:
+            data["assets" if part.fixed else "objects"].append(self._thing_entry(part))
         scene = scene_from_data(data, source)
         for part in self.things:
             if part.can is None and scene[slug(str(part.name))].can:
@@ -138,13 +146,23 @@ class MapDraft:
             self.report.inferred[what].append(str(part.name))
         return scene, self.report
 
-    def _thing(self, part: DraftNode) -> dict[str, Any]:
+    def _floor_at(self, spot: Position | None, room: DraftNode) -> DraftNode:
+        for thing in self.things:
+            if thing.cls == "floor" and thing.room is room and _within_reach(thing.position, spot):
+                return thing
+        floor = DraftNode("floor", position=spot, fixed=True, room=room)
+        self.things.append(floor)
+        return floor
+
+    def _thing_entry(self, part: DraftNode) -> dict[str, Any]:
         entry = _entry(part) | {"can": part.can, "states": part.states}
         if part.fixed:
-            return entry | {"place": (part.room or self.nearest_room(part)).name}
-        return entry | ({str(part.relation): part.parent.name} if part.parent else {})
+            entry["place"] = (part.room or self.nearest_room(part)).name
+        elif part.parent:
+            entry[str(part.relation)] = part.parent.name
+        return entry
 
-    def _doors(self) -> Iterator[dict[str, Any]]:
+    def _door_entries(self) -> Iterator[dict[str, Any]]:
         numbers: Counter[str] = Counter()
         for door in self.doors:
             between = [room.name for room in door.between]
@@ -155,27 +173,28 @@ class MapDraft:
             yield entry | {"source_id": door.source_id, "position": _rounded(door.position)}
 
     def _join_rooms(self) -> None:
-        """A scene has no islands, so each is joined to the rest where they are closest."""
-        self.ways = [(a, b) for a, b in self.ways if a is not b]
+        """Connect any rooms that are cut off, by the shortest gaps, since all must be reachable."""
+        self.ways = [way for way in self.ways if way[0] is not way[1]]
         graph: nx.Graph[DraftNode] = nx.Graph()
         graph.add_nodes_from(self.rooms)
         graph.add_edges_from(self.ways)
         while not nx.is_connected(graph):
             joined = nx.node_connected_component(graph, self.rooms[0])
-            gaps = [
-                (a, b) for a in self.rooms if a in joined for b in self.rooms if b not in joined
-            ]
-            way = min(gaps, key=lambda gap: gap[0].distance(gap[1]))
+            reached = [room for room in self.rooms if room in joined]
+            cut_off = [room for room in self.rooms if room not in joined]
+            way = min(product(reached, cut_off), key=lambda gap: gap[0].distance(gap[1]))
             graph.add_edge(*way)
             self.ways.append(way)
             self.guessed("a way from the nearest room, since the map has none", way[1])
 
-    def _name_parts(self) -> None:
+    def _name_nodes(self) -> None:
+        """Give each node a unique id. Those that came with a name choose first."""
         taken: set[str] = set()
         numbers: Counter[str] = Counter()
         room_classes = Counter(room.cls for room in self.rooms)
         for room in self.rooms:
-            room.name = room.name or (room.cls if room_classes[room.cls] == 1 else None)
+            if not room.name:
+                room.name = room.cls if room_classes[room.cls] == 1 else None
         for part in sorted([*self.rooms, *self.things], key=lambda part: part.name is None):
             stem = f"label_{part.cls}" if part.cls.isdigit() else part.cls
             while part.name is None or slug(part.name) in taken:
@@ -184,8 +203,10 @@ class MapDraft:
             taken.add(slug(part.name))
 
 
-def _within_reach(a: Position | None, b: Position | None) -> bool:
-    return a is not None and b is not None and floor_distance(a, b) <= _FLOOR_REACH
+def _within_reach(first: Position | None, second: Position | None) -> bool:
+    if first is None or second is None:
+        return False
+    return floor_distance(first, second) <= _FLOOR_REACH
 
 
 def _entry(part: DraftNode) -> dict[str, Any]:

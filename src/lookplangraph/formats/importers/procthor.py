@@ -1,4 +1,4 @@
-"""ProcTHOR's and Holodeck's houses. Unity's y is up, so y and z change places."""
+"""Imports ProcTHOR's and Holodeck's houses. Unity's y is up, so y and z change places."""
 
 import math
 import re
@@ -6,16 +6,14 @@ from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
-from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.bounding_boxes import encloses, middle, point
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed
-from lookplangraph.knowledge.classes import abilities, is_known
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Position, Relation
-
-NAME = "ProcTHOR or Holodeck house"
 
 _TOP_THICKNESS = 0.1
 """Metres. What is less far below the top of a piece of furniture is on it."""
@@ -27,64 +25,88 @@ _VARIANT = re.compile(r"(_[a-z])?_?\d.*")
 """What tells the models of one class apart: `_221_1`, or `_l_10x8` for a shape and a size."""
 
 
-def recognises(file: MapFile) -> bool:
+def _recognises(file: MapFile) -> bool:
     return "rooms" in file.keys and bool(file.keys & {"walls", "proceduralparameters"})
 
 
-def convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    data, draft = file.data, MapDraft()
-    outlines, rooms = {}, {}
-    for entry in data["rooms"]:
-        outline = [_point(corner) for corner in entry["floorPolygon"]]
-        room = rooms[entry["id"]] = DraftNode(
-            _words(entry["roomType"]), entry["id"], middle(outline)
-        )
-        outlines[room] = outline
-    if not rooms:
-        raise ValueError("the house has no rooms")
-    draft.rooms = list(rooms.values())
-    draft.ways = [(rooms[a], rooms[b]) for a, b in _ways(data) if a in rooms and b in rooms]
-    building = [*(data.get("walls") or []), *(data.get("windows") or [])]
-    for entry in data.get("doors") or []:
-        first, second = rooms.get(entry["room0"]), rooms.get(entry["room1"])
-        # A door frame is not openable, and a front door has the same room, or none, behind it.
-        if first and second and first is not second and entry.get("openable"):
-            state = "open" if entry.get("openness") or entry.get("open") else "closed"
-            draft.doors.append(DraftDoor((first, second), [state], entry["id"]))
-        else:
-            building.append(entry)
-    for entry in building:
-        draft.report.dropped["parts of the building"].append(entry["id"])
-    parts: dict[str, DraftNode] = {}
+def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    return _HouseReader(file.data).read().finished(str(file.path))
 
-    def room_at(spot: Position) -> DraftNode:
-        around = (room for room, outline in outlines.items() if encloses(outline, spot))
-        return next(around, None) or draft.nearest_room(DraftNode("spot", position=spot))
 
-    def add(entry: Any, carrier: DraftNode | None) -> None:
+class _HouseReader:
+    """Fills a draft from a house's rooms, doors and objects."""
+
+    def __init__(self, house: Any) -> None:
+        self._house = house
+        self._draft = MapDraft()
+        self._rooms: dict[str, DraftNode] = {}
+        self._outlines: dict[DraftNode, list[Position]] = {}
+        self._things: dict[str, DraftNode] = {}
+
+    def read(self) -> MapDraft:
+        self._add_rooms()
+        self._add_doors()
+        # Holodeck's id for a thing holds its carrier's id, so this puts each carrier first.
+        entries = sorted(self._house.get("objects") or [], key=lambda each: len(_carrier_id(each)))
+        for entry in entries:
+            self._add_thing(entry, self._things.get(_carrier_id(entry)))
+        agent = (self._house.get("metadata") or {}).get("agent")
+        if agent:
+            self._draft.start = self._room_at(_point(agent["position"]))
+        return self._draft
+
+    def _add_rooms(self) -> None:
+        for entry in self._house["rooms"]:
+            outline = [_point(corner) for corner in entry["floorPolygon"]]
+            room = DraftNode(_words(entry["roomType"]), entry["id"], middle(outline))
+            self._rooms[entry["id"]] = room
+            self._outlines[room] = outline
+        if not self._rooms:
+            raise ValueError("the house has no rooms")
+        self._draft.rooms = list(self._rooms.values())
+        for first, second in _ways(self._house):
+            if first in self._rooms and second in self._rooms:
+                self._draft.ways.append((self._rooms[first], self._rooms[second]))
+
+    def _add_doors(self) -> None:
+        house = self._house
+        left_out = [*(house.get("walls") or []), *(house.get("windows") or [])]
+        for entry in house.get("doors") or []:
+            first, second = self._rooms.get(entry["room0"]), self._rooms.get(entry["room1"])
+            # A door frame is not openable, and a front door has the same room, or none, behind it.
+            if first and second and first is not second and entry.get("openable"):
+                state = "open" if entry.get("openness") or entry.get("open") else "closed"
+                self._draft.doors.append(DraftDoor((first, second), [state], entry["id"]))
+            else:
+                left_out.append(entry)
+        for entry in left_out:
+            self._draft.report.dropped["parts of the building"].append(entry["id"])
+
+    def _add_thing(self, entry: Any, carrier: DraftNode | None) -> None:
         position, cls = _point(entry["position"]), _class(entry)
-        turn = float((entry.get("rotation") or {}).get("y", 0))
-        part = DraftNode(
-            cls, entry["id"], position, math.radians(90 - turn), room=room_at(position)
-        )
-        pinned = bool(entry.get("kinematic")) and not _carrier_id(entry)
-        part.fixed = pinned if is_fixed(cls) is None else bool(is_fixed(cls))
-        part.states = [state for key, state in _STATES.items() if entry.get(key)]
-        draft.things.append(part)
-        parts[entry["id"]] = part
-        if carrier and not part.fixed:
-            part.parent, part.relation = carrier, _relation(position, carrier)
-            draft.guessed("on or in from height and class", part)
-        elif not part.fixed:
-            draft.put_on_floor(part)
+        degrees = float((entry.get("rotation") or {}).get("y", 0))
+        yaw = math.radians(90 - degrees)
+        thing = DraftNode(cls, entry["id"], position, yaw, room=self._room_at(position))
+        is_furniture = is_fixed(cls)
+        if is_furniture is None:  # Unity's physics never moves what is kinematic.
+            is_furniture = bool(entry.get("kinematic")) and not _carrier_id(entry)
+        thing.fixed = is_furniture
+        thing.states = [state for key, state in _STATES.items() if entry.get(key)]
+        self._draft.things.append(thing)
+        self._things[entry["id"]] = thing
+        if carrier and not thing.fixed:
+            thing.parent, thing.relation = carrier, _relation(position, carrier)
+            self._draft.guessed("on or in from height and class", thing)
+        elif not thing.fixed:
+            self._draft.put_on_floor(thing)
         for child in entry.get("children") or []:
-            add(child, part)
+            self._add_thing(child, thing)
 
-    for entry in sorted(data.get("objects") or [], key=lambda entry: len(_carrier_id(entry))):
-        add(entry, parts.get(_carrier_id(entry)))
-    if agent := (data.get("metadata") or {}).get("agent"):
-        draft.start = room_at(_point(agent["position"]))
-    return draft.finished(str(file.path))
+    def _room_at(self, position: Position) -> DraftNode:
+        for room, outline in self._outlines.items():
+            if encloses(outline, position):
+                return room
+        return self._draft.nearest_room(DraftNode("spot", position=position))
 
 
 def _point(value: Any) -> Position:
@@ -92,6 +114,7 @@ def _point(value: Any) -> Position:
 
 
 def _words(name: str) -> str:
+    """Turn a name such as `DiningTable` into `dining_table`."""
     return slug(_WORD_BREAK.sub(" ", name))
 
 
@@ -109,14 +132,17 @@ def _class(entry: Any) -> str:
     if cls not in ("", "small", "object") and not cls.startswith("robo_tho"):
         return cls
     if model.startswith("robo_thor_"):
-        return _maker_aside(model.removeprefix("robo_thor_").split("_"))
+        return _without_product_name(model.removeprefix("robo_thor_").split("_"))
     return model or "object"
 
 
-def _maker_aside(words: list[str]) -> str:
+def _without_product_name(words: list[str]) -> str:
     """RoboTHOR's models add a product's name to the class: `side_table_havsta`."""
-    starts = ("_".join(words[:length]) for length in range(len(words), 0, -1))
-    return next((start for start in starts if is_known(start)), "_".join(words))
+    for length in range(len(words), 0, -1):
+        start = "_".join(words[:length])
+        if COMMON.is_known(start):
+            return start
+    return "_".join(words)
 
 
 def _ways(data: Any) -> list[tuple[str, str]]:
@@ -124,17 +150,22 @@ def _ways(data: Any) -> list[tuple[str, str]]:
     sides = defaultdict(list)
     for wall in data.get("walls") or []:
         if wall.get("empty"):
-            ends = frozenset((round(p["x"], 2), round(p["z"], 2)) for p in wall["polygon"])
+            ends = frozenset((round(end["x"], 2), round(end["z"], 2)) for end in wall["polygon"])
             sides[ends].append(wall["roomId"])
-    doors = [(door["room0"], door["room1"]) for door in data.get("doors") or []]
-    gaps = [pair for rooms in sides.values() for pair in combinations(rooms, 2)]
-    return [*doors, *gaps, *map(tuple, data.get("open_room_pairs") or [])]
+    ways = [(door["room0"], door["room1"]) for door in data.get("doors") or []]
+    for rooms in sides.values():
+        ways += combinations(rooms, 2)
+    ways += map(tuple, data.get("open_room_pairs") or [])
+    return ways
 
 
 def _relation(position: Position, carrier: DraftNode) -> Relation:
     """Furniture's position is its centre, so on the floor its top is at twice that height."""
-    can = abilities(carrier.cls)
+    can = COMMON.abilities(carrier.cls)
     top = 2 * carrier.position[2] if carrier.position else -math.inf
     below_top = position[2] < top - _TOP_THICKNESS
     inside = Ability.CONTAIN in can and (below_top or not carrier.fixed)
     return Relation.INSIDE if inside else Relation.ONTOP
+
+
+IMPORTER = Importer("ProcTHOR or Holodeck house", _recognises, _convert)

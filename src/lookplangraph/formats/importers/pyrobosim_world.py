@@ -1,84 +1,113 @@
-"""pyrobosim's world files. Ids and source ids are the names that pyrobosim itself gives."""
+"""Imports pyrobosim's world files. Ids and source ids are the names that pyrobosim gives."""
 
 import math
 from collections import Counter
 from typing import Any
 
-from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.bounding_boxes import middle, point
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
-from lookplangraph.knowledge.classes import abilities
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Position, Relation
 
-NAME = "pyrobosim world"
 
-
-def recognises(file: MapFile) -> bool:
+def _recognises(file: MapFile) -> bool:
     return "rooms" in file.keys and bool(file.keys & {"locations", "hallways", "robots", "params"})
 
 
-def convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    data, draft = file.data, MapDraft()
-    parts: dict[str, DraftNode] = {}
-    numbers: Counter[str] = Counter()
+def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    return _WorldReader().read(file.data).finished(str(file.path))
 
-    def add(entry: Any, category: str) -> DraftNode:
-        name = entry.get("name") or f"{category}{numbers[category]}"
-        numbers[category] += 1
-        part = parts[name] = DraftNode(slug(category), name, name=name)
-        part.position, part.yaw = _pose(entry.get("pose"), parts)
-        return part
 
-    for entry in data["rooms"]:
-        room = add(entry, "room")
-        draft.rooms.append(room)
+class _WorldReader:
+    """Fills a draft from a world's sections. A location, in pyrobosim, is a piece of furniture."""
+
+    def __init__(self) -> None:
+        self._draft = MapDraft()
+        self._nodes: dict[str, DraftNode] = {}
+        self._assets: list[DraftNode] = []
+        self._counts: Counter[str] = Counter()
+
+    def read(self, world: Any) -> MapDraft:
+        for entry in world["rooms"]:
+            self._add_room(entry)
+        for entry in world.get("hallways") or []:
+            self._add_hallway(entry)
+        for entry in world.get("locations") or []:
+            self._add_location(entry)
+        for entry in world.get("objects") or []:
+            self._add_object(entry)
+        if world.get("robots"):
+            where = world["robots"][0].get("location")
+            room = next((room for room in self._draft.rooms if room.name == where), None)
+            self._draft.start = room or _asset_named(where, self._assets)
+        return self._draft
+
+    def _new_node(self, entry: Any, category: str) -> DraftNode:
+        """pyrobosim numbers what has no name within its category, as in `table0`."""
+        name = entry.get("name") or f"{category}{self._counts[category]}"
+        self._counts[category] += 1
+        node = DraftNode(slug(category), name, name=name)
+        self._nodes[name] = node
+        node.position, node.yaw = _pose(entry.get("pose"), self._nodes)
+        return node
+
+    def _add_room(self, entry: Any) -> None:
+        room = self._new_node(entry, "room")
         room.cls = class_of(slug(str(room.name)))
         corners = (entry.get("footprint") or {}).get("coords")
         if room.position is None and corners:
             room.position = middle(point([*corner[:2], 0]) for corner in corners)
-    for entry in data.get("hallways") or []:
-        way = parts[entry["room_start"]], parts[entry["room_end"]]
-        shut = ["closed", "locked"] if _flag(entry, "is_locked", False) else ["closed"]
-        states = ["open"] if _flag(entry, "is_open", True) else shut
-        draft.ways.append(way)
-        usual = "_".join(["hall", *sorted(str(room.name) for room in way)])
-        draft.doors.append(DraftDoor(way, states, entry.get("name") or usual))
-    for entry in data.get("locations") or []:
-        asset = add(entry, entry["category"])
-        draft.things.append(asset)
-        asset.fixed, asset.room = True, parts[entry["parent"]]
-        named = class_of(slug(str(asset.name)))
-        if not abilities(asset.cls) and abilities(named):
-            asset.cls = named  # The category `storage` says less than the name `fridge`.
-        _equip(asset, entry)
-        draft.guessed("abilities from class, is_open and is_locked", asset)
-    assets = list(draft.things)
-    for entry in data.get("objects") or []:
-        item = add(entry, entry["category"])
-        draft.things.append(item)
-        item.can, item.parent = [], _asset_named(entry.get("parent"), assets)
-        if item.parent is None:
-            draft.report.warnings.append(f"{item.name} is placed at random: its place is unknown.")
+        self._draft.rooms.append(room)
+
+    def _add_hallway(self, entry: Any) -> None:
+        way = self._nodes[entry["room_start"]], self._nodes[entry["room_end"]]
+        if _flag(entry, "is_open", True):
+            states = ["open"]
+        elif _flag(entry, "is_locked", False):
+            states = ["closed", "locked"]
         else:
-            inside = Ability.CONTAIN in (item.parent.can or ())
-            item.relation = Relation.INSIDE if inside else Relation.ONTOP
-    for robot in (data.get("robots") or [])[:1]:
-        where = robot.get("location")
-        rooms = (room for room in draft.rooms if room.name == where)
-        draft.start = next(rooms, None) or _asset_named(where, assets)
-    return draft.finished(str(file.path))
+            states = ["closed"]
+        usual_name = "_".join(["hall", *sorted(str(room.name) for room in way)])
+        self._draft.ways.append(way)
+        self._draft.doors.append(DraftDoor(way, states, entry.get("name") or usual_name))
+
+    def _add_location(self, entry: Any) -> None:
+        asset = self._new_node(entry, entry["category"])
+        asset.fixed = True
+        asset.room = self._nodes[entry["parent"]]
+        named = class_of(slug(str(asset.name)))
+        if not COMMON.abilities(asset.cls) and COMMON.abilities(named):
+            asset.cls = named  # The category `storage` says less than the name `fridge`.
+        _set_abilities(asset, entry)
+        self._assets.append(asset)
+        self._draft.things.append(asset)
+        self._draft.guessed("abilities from class, is_open and is_locked", asset)
+
+    def _add_object(self, entry: Any) -> None:
+        item = self._new_node(entry, entry["category"])
+        item.can = []
+        item.parent = _asset_named(entry.get("parent"), self._assets)
+        if item.parent is None:
+            warning = f"{item.name} is placed at random: its place is unknown."
+            self._draft.report.warnings.append(warning)
+        elif Ability.CONTAIN in (item.parent.can or ()):
+            item.relation = Relation.INSIDE
+        else:
+            item.relation = Relation.ONTOP
+        self._draft.things.append(item)
 
 
 def _flag(entry: Any, key: str, default: bool) -> bool:
     return str(entry.get(key, default)).lower() in ("true", "yes", "on")
 
 
-def _equip(asset: DraftNode, entry: Any) -> None:
+def _set_abilities(asset: DraftNode, entry: Any) -> None:
     """A location has one surface and perhaps a door. pyrobosim has no switches."""
     is_open, locked = _flag(entry, "is_open", True), _flag(entry, "is_locked", False)
-    usual = abilities(asset.cls)
+    usual = COMMON.abilities(asset.cls)
     container = not is_open or Ability.OPEN in usual or usual == {Ability.CONTAIN}
     asset.can = [Ability.CONTAIN if container else Ability.SUPPORT]
     if container and not locked:
@@ -88,7 +117,7 @@ def _equip(asset: DraftNode, entry: Any) -> None:
 
 
 def _asset_named(name: Any, assets: list[DraftNode]) -> DraftNode | None:
-    """A location by its name, one of its surfaces (`counter0_left`) or its only category."""
+    """Find a location by its name, by a surface (`counter0_left`), or by its category."""
     if not isinstance(name, str):
         return None
     named = [asset for asset in assets if f"{name}_".startswith(f"{asset.name}_")]
@@ -99,21 +128,27 @@ def _asset_named(name: Any, assets: list[DraftNode]) -> DraftNode | None:
 
 
 def _pose(pose: Any, parts: dict[str, DraftNode]) -> tuple[Position | None, float | None]:
+    """Read a position and a yaw, which may be relative to one of the earlier nodes."""
     if not pose:
         return None, None
     if isinstance(pose, list):
         x, y, z = point([*pose, 0][:3])
-        return (x, y, z), float(pose[-1]) if len(pose) in (4, 6) else 0.0
+        has_yaw = len(pose) in (4, 6)
+        return (x, y, z), float(pose[-1]) if has_yaw else 0.0
     x, y, z = point((pose.get("position") or {}).get(axis, 0) for axis in "xyz")
     euler, quaternion = pose.get("rotation_eul") or {}, pose.get("rotation_quat") or {}
     yaw = float(euler.get("yaw", 0))
-    yaw = math.radians(yaw) if euler.get("angle_units") == "degrees" else yaw
+    if euler.get("angle_units") == "degrees":
+        yaw = math.radians(yaw)
     yaw += 2 * math.atan2(float(quaternion.get("z", 0)), float(quaternion.get("w", 1)))
     if "relative_to" not in pose:
         return (x, y, z), yaw
     frame = parts.get(pose["relative_to"])
     if frame is None or frame.position is None:
         return None, None
-    turn, (fx, fy, fz) = frame.yaw or 0.0, frame.position
+    origin, turn = frame.position, frame.yaw or 0.0
     cos, sin = math.cos(turn), math.sin(turn)
-    return (fx + x * cos - y * sin, fy + x * sin + y * cos, fz + z), yaw + turn
+    return (origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos, origin[2] + z), yaw + turn
+
+
+IMPORTER = Importer("pyrobosim world", _recognises, _convert)

@@ -1,49 +1,60 @@
-"""What a class says about a mapped thing's role."""
+"""Tells from a mapped thing's class whether it is furniture, and which room it points to.
+
+The lists of classes are in the knowledge table `mapped_things`.
+"""
 
 from collections import Counter
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.classes import canonical, kinds
+from lookplangraph.knowledge.classes import COMMON
+
+_MARK_VOTES = 3
+"""A thing that marks a room, as a stove does, outvotes two that only hint at one."""
 
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(map(canonical, text.split()))
+def _classes(text: str) -> frozenset[str]:
+    return frozenset(map(COMMON.canonical, text.split()))
 
 
 _TABLE = table("mapped_things")
-_STRUCTURE = _names(_TABLE["structure"])
-_FIXED = _names(_TABLE["fixed"])
-_PORTABLE = _names(_TABLE["portable"])
-_BUILT_IN = _names(_TABLE["built_in"])
-_HINTS = {room: _names(marks) for room, marks in _TABLE["room_hints"].items()}
-_ROOM_OF = {room: _names(marks) for room, marks in _TABLE["rooms"].items()}
+_STRUCTURE = _classes(_TABLE["structure"])
+_FIXED = _classes(_TABLE["fixed"])
+_PORTABLE = _classes(_TABLE["portable"])
+_BUILT_IN = _classes(_TABLE["built_in"])
+_ROOM_HINTS = {room: _classes(names) for room, names in _TABLE["room_hints"].items()}
+_ROOM_MARKS = {room: _classes(names) for room, names in _TABLE["rooms"].items()}
 
 
 def is_structure(cls: str) -> bool:
-    """Whether it is part of the building, or a passer-by."""
-    return bool(kinds(cls) & _STRUCTURE)
+    """Whether it is a part of the building or a passer-by, which a scene leaves out."""
+    return bool(COMMON.kinds(cls) & _STRUCTURE)
 
 
 def is_fixed(cls: str) -> bool | None:
-    """Whether it is furniture, or none if the class does not tell."""
-    covering = kinds(cls)
-    if covering & _FIXED:
+    """Whether it is furniture and not portable. It is None if the class does not tell."""
+    kinds = COMMON.kinds(cls)
+    if kinds & _FIXED:
         return True
-    return False if covering & _PORTABLE else None
-
-
-def room_implied(cls: str) -> str | None:
-    return next((room for room, marks in _ROOM_OF.items() if kinds(cls) & marks), None)
-
-
-def room_suggested(cls: str) -> Counter[str]:
-    """Votes for the kind of room that a thing stands in. A mark counts three times a hint."""
-    votes = Counter(room for room, hints in _HINTS.items() if kinds(cls) & hints)
-    if room := room_implied(cls):
-        votes[room] += 3
-    return votes
+    return False if kinds & _PORTABLE else None
 
 
 def is_built_in(cls: str) -> bool:
     """Whether it may stand on other furniture or be set into it, and need not reach the floor."""
-    return bool(kinds(cls) & _BUILT_IN) and not kinds(cls) & {"floor_lamp"}
+    kinds = COMMON.kinds(cls)
+    return bool(kinds & _BUILT_IN) and "floor_lamp" not in kinds
+
+
+def room_implied(cls: str) -> str | None:
+    """The kind of room that a thing marks, as a stove marks a kitchen, if it marks any."""
+    for room, marks in _ROOM_MARKS.items():
+        if COMMON.kinds(cls) & marks:
+            return room
+    return None
+
+
+def room_suggested(cls: str) -> Counter[str]:
+    """A thing's votes for the kind of room that it stands in."""
+    votes = Counter(room for room, hints in _ROOM_HINTS.items() if COMMON.kinds(cls) & hints)
+    if room := room_implied(cls):
+        votes[room] += _MARK_VOTES
+    return votes

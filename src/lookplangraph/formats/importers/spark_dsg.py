@@ -1,4 +1,4 @@
-"""Spark-DSG JSON, as Hydra writes it, in the old encoding and the new."""
+"""Imports Spark-DSG JSON, as Hydra writes it, in the old encoding and the new."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from typing import Any
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.importers.arrangement import arrange
-from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.base import Importer, MapFile, node_keys
 from lookplangraph.formats.importers.bounding_boxes import BoundingBox, point
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.spreadsheet import read_table
@@ -17,68 +17,134 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position
 
-NAME = "Spark-DSG (Hydra) JSON"
-
 OBJECT_LAYER, PLACE_LAYER, ROOM_LAYER = 2, 3, 4
 _NO_LABEL = (2**32 - 1, -1)
 """Spark-DSG's mark for a node that has no label, read as unsigned and as signed."""
 _SYMBOL = re.compile(r"[A-Za-z]?\(?\d*\)?")
+"""A name such as `O(12)`, which only repeats a node's id."""
 
 
-def recognises(file: MapFile) -> bool:
-    return "layer" in file.node_keys
+def read_labels(path: Path) -> dict[int, str]:
+    """Read a label space, which is a file that names a mapper's numeric labels.
+
+    It may hold Hydra's `label_names`, a mapping of numbers to names, a list, or a CSV table.
+    """
+    data: Any
+    if path.suffix.lower() in (".csv", ".tsv"):
+        data, _ = read_table(path, {"name": ["name"], "id": ["id", "label"]})
+    else:
+        data = read_document(path)
+    try:
+        labels = _labels_from(data)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        labels = {}
+    if not labels:
+        raise InputError(
+            f"{path}: not a label space. Give Hydra's label_names, lines like `5: chair`, "
+            "or a CSV table with the columns id and name."
+        )
+    return labels
 
 
-def convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    data, draft = file.data, MapDraft()
-    spaces = (data.get("metadata") or {}).get("labelspaces") or {}
-    own_labels = spaces.get(f"_l{OBJECT_LAYER}p0", [])
-    labels = read_labels(file.labels) if file.labels else labels_from(own_labels)
-    room_labels = labels_from(spaces.get(f"_l{ROOM_LAYER}p0", []))
-    rooms, objects, waypoints, poses = {}, {}, {}, []
-    for node in data["nodes"]:
-        node_id, layer = int(node["id"]), int(node["layer"])
-        if layer == ROOM_LAYER:
-            rooms[node_id] = _part(node, room_labels, unlabelled="room")
-        elif layer == PLACE_LAYER:
-            waypoints[node_id] = _part(node, {})
-        elif layer == OBJECT_LAYER and _is_pose(node):
-            poses.append(node)
-        elif layer == OBJECT_LAYER:
-            objects[node_id] = _part(node, labels)
-    draft.rooms = list(rooms.values())
-    if waypoints:
-        draft.report.dropped["free-space waypoints"] += [
-            str(p.source_id) for p in waypoints.values()
-        ]
+def _labels_from(data: Any) -> dict[int, str]:
+    if isinstance(data, dict):
+        data = data.get("label_names") or list(data.items())
+    if not isinstance(data, list):
+        raise TypeError("a label space is not a list")
+    labels = {}
+    for index, entry in enumerate(data):
+        if isinstance(entry, dict):
+            fields = {slug(key): value for key, value in entry.items() if key}
+            number, name = fields.get("label", fields.get("id")), fields["name"]
+        elif isinstance(entry, str):
+            number, name = index, entry
+        else:
+            number, name = entry
+        if slug(name):
+            labels[int(str(number).removesuffix(".0"))] = slug(name)
+    return labels
 
-    edges = [(int(edge["source"]), int(edge["target"])) for edge in data.get("edges") or []]
-    edges += [(b, a) for a, b in edges]
-    room_of = rooms | {b: rooms[a] for a, b in edges if a in rooms and b in waypoints}
-    ways = ((room_of[a], room_of[b]) for a, b in edges if a in room_of and b in room_of)
-    draft.ways = list(dict.fromkeys(ways))
-    for a, b in edges:
-        if a in room_of and b in objects:
-            objects[b].room = room_of[a]
 
-    def room_around(part: DraftNode) -> DraftNode:
-        located = [i for i in waypoints if i in room_of]
-        if not located:
-            return draft.nearest_room(part)
-        return room_of[min(located, key=lambda i: part.distance(waypoints[i]))]
+def _recognises(file: MapFile) -> bool:
+    return "layer" in node_keys(file.data)
 
-    for part in objects.values():
-        if rooms and part.room is None:
-            part.room = room_around(part)
-    arrange(draft, objects.values())
-    if poses and draft.rooms:
-        draft.start = room_around(_part(max(poses, key=lambda node: int(node["id"])), {}))
-    if numbers := sorted({part.cls for part in draft.things if part.cls.isdigit()}, key=int):
-        draft.report.warnings.append(_unnamed(", ".join(numbers), labels))
+
+def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    spaces = (file.data.get("metadata") or {}).get("labelspaces") or {}
+    if file.labels:
+        labels = read_labels(file.labels)
+    else:
+        labels = _labels_from(spaces.get(f"_l{OBJECT_LAYER}p0", []))
+    graph = _LayeredGraph(file.data, labels, _labels_from(spaces.get(f"_l{ROOM_LAYER}p0", [])))
+
+    draft = MapDraft(rooms=list(graph.rooms.values()), ways=graph.ways())
+    for waypoint in graph.waypoints.values():
+        draft.report.dropped["free-space waypoints"].append(str(waypoint.source_id))
+    for first, second in graph.edges:
+        if first in graph.room_of and second in graph.objects:
+            graph.objects[second].room = graph.room_of[first]
+    for part in graph.objects.values():
+        if draft.rooms and part.room is None:
+            part.room = graph.room_around(part) or draft.nearest_room(part)
+    arrange(draft, graph.objects.values())
+    if graph.poses and draft.rooms:
+        robot = _part(max(graph.poses, key=lambda node: int(node["id"])), {})
+        draft.start = graph.room_around(robot) or draft.nearest_room(robot)
+    numbers = sorted({part.cls for part in draft.things if part.cls.isdigit()}, key=int)
+    if numbers:
+        draft.report.warnings.append(_unnamed_labels_warning(", ".join(numbers), labels))
     return draft.finished(str(file.path))
 
 
-def _unnamed(numbers: str, labels: Mapping[int, str]) -> str:
+class _LayeredGraph:
+    """The nodes of a Spark-DSG graph by their layer and their id, and which room each is in.
+
+    What Spark-DSG calls places are waypoints in free space. They join objects and rooms.
+    """
+
+    def __init__(
+        self, data: Any, labels: Mapping[int, str], room_labels: Mapping[int, str]
+    ) -> None:
+        self.rooms: dict[int, DraftNode] = {}
+        self.waypoints: dict[int, DraftNode] = {}
+        self.objects: dict[int, DraftNode] = {}
+        self.poses: list[Any] = []
+        for node in data["nodes"]:
+            node_id, layer = int(node["id"]), int(node["layer"])
+            if layer == ROOM_LAYER:
+                self.rooms[node_id] = _part(node, room_labels, unlabelled="room")
+            elif layer == PLACE_LAYER:
+                self.waypoints[node_id] = _part(node, {})
+            elif layer == OBJECT_LAYER and _is_pose(node):
+                self.poses.append(node)
+            elif layer == OBJECT_LAYER:
+                self.objects[node_id] = _part(node, labels)
+        edges = [(int(edge["source"]), int(edge["target"])) for edge in data.get("edges") or []]
+        self.edges = edges + [(second, first) for first, second in edges]
+        self.room_of = dict(self.rooms)
+        """The room of each room, and of each waypoint that has one."""
+        for first, second in self.edges:
+            if first in self.rooms and second in self.waypoints:
+                self.room_of[second] = self.rooms[first]
+
+    def ways(self) -> list[tuple[DraftNode, DraftNode]]:
+        """The pairs of rooms that an edge joins, directly or by their waypoints."""
+        ways = []
+        for first, second in self.edges:
+            if first in self.room_of and second in self.room_of:
+                ways.append((self.room_of[first], self.room_of[second]))
+        return list(dict.fromkeys(ways))
+
+    def room_around(self, part: DraftNode) -> DraftNode | None:
+        """The room of the nearest waypoint that has one."""
+        in_rooms = [node_id for node_id in self.waypoints if node_id in self.room_of]
+        if not in_rooms:
+            return None
+        nearest = min(in_rooms, key=lambda node_id: part.distance(self.waypoints[node_id]))
+        return self.room_of[nearest]
+
+
+def _unnamed_labels_warning(numbers: str, labels: Mapping[int, str]) -> str:
     if labels:
         return (
             f"The label space lacks the labels {numbers}, so they stay numbers. "
@@ -95,7 +161,8 @@ def _is_pose(node: Any) -> bool:
 
 def _part(node: Any, labels: Mapping[int, str], unlabelled: str | None = None) -> DraftNode:
     attributes = node["attributes"]
-    label, name = int(attributes.get("semantic_label") or 0), attributes.get("name") or ""
+    label = int(attributes.get("semantic_label") or 0)
+    name = attributes.get("name") or ""
     number = "unlabelled" if label in _NO_LABEL else str(abs(label))
     named = "" if _SYMBOL.fullmatch(name) else slug(name)
     position = point(attributes["position"])
@@ -115,6 +182,7 @@ def _symbol(node_id: int) -> str:
 
 
 def _yaw(rotation: Any) -> float | None:
+    """The turn about the vertical in a quaternion."""
     if not isinstance(rotation, dict):
         return None
     w, x, y, z = (float(rotation[axis]) for axis in "wxyz")
@@ -130,44 +198,10 @@ def _box(box: Any, position: Position) -> BoundingBox:
     else:
         corners = BoundingBox(point(box["min"]), point(box["max"]))
         x, y, z = corners.size
-        aligned = point((a + b) / 2 for a, b in zip(corners.low, corners.high, strict=True))
-        centre = aligned if box["type"] == "AABB" else position
+        centre = corners.centre if box["type"] == "AABB" else position
     yaw = _yaw(box.get("world_R_center")) or 0.0
     cos, sin = abs(math.cos(yaw)), abs(math.sin(yaw))
     return BoundingBox.around(centre, (x * cos + y * sin, x * sin + y * cos, z))
 
 
-def read_labels(path: Path) -> dict[int, str]:
-    """Hydra's `label_names`, a mapping of numbers to names, a list of names, or a CSV table."""
-    is_table = path.suffix.lower() in (".csv", ".tsv")
-    data = (
-        read_table(path, {"name": ["name"], "id": ["id", "label"]})[0]
-        if is_table
-        else read_document(path)
-    )
-    try:
-        labels = labels_from(data)
-    except (LookupError, TypeError, ValueError, AttributeError):
-        labels = {}
-    if not labels:
-        raise InputError(
-            f"{path}: not a label space. Give Hydra's label_names, lines like `5: chair`, "
-            "or a CSV table with the columns id and name."
-        )
-    return labels
-
-
-def labels_from(data: Any) -> dict[int, str]:
-    if isinstance(data, dict):
-        data = data.get("label_names") or list(data.items())
-    if not isinstance(data, list):
-        raise TypeError("a label space is not a list")
-    labels = {}
-    for index, entry in enumerate(data):
-        if isinstance(entry, dict):
-            entry = {slug(key): value for key, value in entry.items() if key}
-            entry = entry.get("label", entry.get("id")), entry["name"]
-        number, name = (index, entry) if isinstance(entry, str) else entry
-        if slug(name):
-            labels[int(str(number).removesuffix(".0"))] = slug(name)
-    return labels
+IMPORTER = Importer("Spark-DSG (Hydra) JSON", _recognises, _convert, options=("labels",))

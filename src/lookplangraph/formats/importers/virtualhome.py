@@ -12,16 +12,14 @@ import networkx as nx
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.base import MapFile
+from lookplangraph.formats.importers.base import Importer, MapFile, node_keys
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.scene_file import scene_from_data
-from lookplangraph.knowledge.classes import abilities
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, State
-
-NAME = "VirtualHome graph"
 
 _LEFT_OUT = {"wall", "floor", "ceiling", "character"}
 _LIQUIDS = {"water"}
@@ -43,6 +41,7 @@ _STATES = {
     "DIRTY": (State.DIRTY, None),
     "CLEAN": (State.CLEAN, None),
 }
+"""Each of VirtualHome's states as ours, with the ability that a thing needs to have it."""
 
 _COMPOUNDS = """
     bathroom_cabinet bathroom_counter ceiling_lamp cell_phone closet_drawer coffee_maker coffee_pot
@@ -65,15 +64,21 @@ _Point = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
 
 class _Box(BaseModel):
+    """A node's bounding box, of which only the centre is used."""
+
     center: _Point
 
 
 class _Transform(BaseModel):
+    """A node's pose in Unity's frame. The rotation is a quaternion."""
+
     position: _Point
     rotation: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
 
 
 class _Node(BaseModel):
+    """A node of the graph: a room, a piece of furniture, an object or a character."""
+
     id: int
     class_name: str
     category: str | None = None
@@ -88,27 +93,39 @@ class _Node(BaseModel):
 
 
 class _Edge(BaseModel):
+    """A relation between two nodes, such as `ON` or `INSIDE`."""
+
     from_id: int
     relation_type: str
     to_id: int
 
 
 class _Graph(BaseModel):
+    """The parts of an environment graph that are read."""
+
     nodes: list[_Node]
     edges: list[_Edge]
 
 
-def recognises(file: MapFile) -> bool:
-    return "class_name" in file.node_keys
+def _recognises(file: MapFile) -> bool:
+    return "class_name" in node_keys(_graph_in(file.data))
 
 
-def convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    scene = scene_from_virtualhome(file.data, str(file.path), doors=True)
-    report, kept = ImportReport(), {node.source_id for node in scene}
-    for node in file.data["nodes"]:
+def _graph_in(data: Any) -> Any:
+    """RobotHow keeps a start and an end graph in one file."""
+    return data.get("init_graph", data) if isinstance(data, dict) else data
+
+
+def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
+    graph = _graph_in(file.data)
+    scene = scene_from_virtualhome(graph, str(file.path), doors=True)
+    report = ImportReport()
+    kept = {node.source_id for node in scene}
+    for node in graph["nodes"]:
         if str(node["id"]) not in kept:
             report.dropped["parts of the building and people"].append(node["class_name"])
-    report.inferred["abilities from properties and class"] += [n.id for n in scene if n.can]
+    able = [node.id for node in scene if node.can]
+    report.inferred["abilities from properties and class"] += able
     return scene, report
 
 
@@ -127,7 +144,7 @@ def scene_from_virtualhome(graph: Any, source: str = "graph", *, doors: bool = F
 
 
 def plain_class(class_name: str) -> str:
-    """A VirtualHome class in everyday words."""
+    """Spell a VirtualHome class in everyday words, such as `coffee_table` for `coffeetable`."""
     name = slug(class_name)
     for prefix in ("food_", "clothes_", "instrument_"):
         name = name.removeprefix(prefix)
@@ -148,75 +165,80 @@ def _pose(node: _Node) -> dict[str, Any]:
 
 
 class _Converter:
+    """Turns a checked graph into the content of a scene file. Nodes go by VirtualHome's ids."""
+
     def __init__(self, graph: _Graph, source: str, doors: bool) -> None:
         self.nodes = {node.id: node for node in graph.nodes}
-        self.rooms = [i for i, node in self.nodes.items() if node.category == "Rooms"]
+        self.rooms = [node.id for node in self.nodes.values() if node.category == "Rooms"]
         if not self.rooms:
             raise InputError(f"{source}: the graph has no node of the category Rooms.")
         self.targets: dict[tuple[int, str], list[int]] = defaultdict(list)
+        """For a node and a relation, the nodes that its edges of that relation lead to."""
         for edge in graph.edges:
-            if missing := {edge.from_id, edge.to_id} - self.nodes.keys():
+            missing = {edge.from_id, edge.to_id} - self.nodes.keys()
+            if missing:
                 raise InputError(f"{source}: an edge names node {min(missing)}, which is missing.")
             self.targets[edge.from_id, edge.relation_type.upper()].append(edge.to_id)
-        self.doors = [i for i in self.nodes if doors and self.is_inner_door(i)]
-        self.things = {
-            i: node
-            for i, node in self.nodes.items()
-            if i not in self.rooms and i not in self.doors and node.class_name not in _LEFT_OUT
-        }
+        self.doors: list[int] = []
+        self.things: dict[int, _Node] = {}
+        for node in self.nodes.values():
+            if doors and node.class_name == "door" and len(self.rooms_beside(node.id)) == 2:
+                self.doors.append(node.id)
+            elif node.id not in self.rooms and node.class_name not in _LEFT_OUT:
+                self.things[node.id] = node
         self.entries: dict[int, dict[str, Any]] = {}
 
-    def rooms_beside(self, node_id: int) -> list[int]:
-        return sorted(set(self.targets[node_id, "BETWEEN"]).intersection(self.rooms))
-
-    def is_inner_door(self, node_id: int) -> bool:
-        return self.nodes[node_id].class_name == "door" and len(self.rooms_beside(node_id)) == 2
-
-    def door(self, node_id: int) -> dict[str, Any]:
-        """VirtualHome's characters walk through any door that is not marked closed."""
-        node = self.nodes[node_id]
-        between = [self.entries[room]["id"] for room in self.rooms_beside(node_id)]
-        state = State.CLOSED if "CLOSED" in node.states else State.OPEN
-        return self.entry(node) | {"between": between, "states": [state]}
-
     def scene(self) -> dict[str, Any]:
-        room_classes = Counter(plain_class(self.nodes[i].class_name) for i in self.rooms)
-        for i in self.rooms:
-            entry = self.entries[i] = self.entry(self.nodes[i])
+        room_classes = Counter(plain_class(self.nodes[room].class_name) for room in self.rooms)
+        for room in self.rooms:
+            entry = self.entries[room] = _entry(self.nodes[room])
             if room_classes[entry["class"]] == 1:
                 entry["id"] = entry["class"]
-        for i, node in self.things.items():
-            self.entries[i] = self.entry(node) | self.equipment(node)
+        for node in self.things.values():
+            self.entries[node.id] = _entry(node) | _abilities_and_states(node)
         self.connect_rooms()
-        character = next((i for i, n in self.nodes.items() if n.class_name == "character"), None)
-        agent, held = {"at": self.entries[self.room_of(character)]["id"]}, None
-        if character is not None:
-            hands = self.targets[character, "HOLDS_RH"] + self.targets[character, "HOLDS_LH"]
-            held = next((i for i in hands if i in self.things and self.things[i].portable), None)
+
+        character = next(iter(self.ids_of_class("character")), None)
+        agent = {"at": self.entries[self.room_of(character)]["id"]}
+        held = self.held_by(character)
         if held is not None:
             agent["holding"] = self.entries[held]["id"]
         floors = self.place_things(held)
+        assets, objects = [], []
+        for node in self.things.values():
+            if node.portable:
+                objects.append(self.entries[node.id])
+            else:
+                assets.append(self.entries[node.id])
         return {
             "agent": agent,
-            "places": [self.entries[i] for i in self.rooms],
-            "assets": [self.entries[i] for i, n in self.things.items() if not n.portable] + floors,
-            "objects": [self.entries[i] for i, n in self.things.items() if n.portable],
-            "doors": list(map(self.door, self.doors)),
+            "places": [self.entries[room] for room in self.rooms],
+            "assets": assets + floors,
+            "objects": objects,
+            "doors": [self.door_entry(door) for door in self.doors],
         }
 
-    def entry(self, node: _Node) -> dict[str, Any]:
-        cls = plain_class(node.class_name)
-        return {"id": f"{cls}_{node.id}", "class": cls, "source_id": str(node.id)} | _pose(node)
+    def ids_of_class(self, class_name: str) -> list[int]:
+        return [node.id for node in self.nodes.values() if node.class_name == class_name]
 
-    def equipment(self, node: _Node) -> dict[str, Any]:
-        can = {_ABILITIES[name] for name in node.properties if name in _ABILITIES}
-        usual = abilities(plain_class(node.class_name))
-        can |= {treatment.ability for treatment in BUILT_IN.treatments_of(usual)}
-        states: list[State] = []
-        for name, (state, needs) in _STATES.items():
-            if name in node.states and needs in {*can, None} and state.opposite not in states:
-                states.append(state)
-        return {"can": sorted(can), "states": states}
+    def rooms_beside(self, door: int) -> list[int]:
+        return sorted(set(self.targets[door, "BETWEEN"]).intersection(self.rooms))
+
+    def door_entry(self, door: int) -> dict[str, Any]:
+        """VirtualHome's characters walk through any door that is not marked closed."""
+        node = self.nodes[door]
+        between = [self.entries[room]["id"] for room in self.rooms_beside(door)]
+        state = State.CLOSED if "CLOSED" in node.states else State.OPEN
+        return _entry(node) | {"between": between, "states": [state]}
+
+    def held_by(self, character: int | None) -> int | None:
+        """Our robot has one hand, so it gets what is in the right hand, or else in the left."""
+        if character is None:
+            return None
+        for held in self.targets[character, "HOLDS_RH"] + self.targets[character, "HOLDS_LH"]:
+            if held in self.things and self.things[held].portable:
+                return held
+        return None
 
     def connect_rooms(self) -> None:
         """Doorways connect rooms. If they leave a room out, all rooms are taken to connect."""
@@ -228,63 +250,91 @@ class _Converter:
             if not self.doors:
                 return  # A scene that states no way has them all.
             plan = nx.complete_graph(self.rooms)
-        for i in self.rooms:
-            self.entries[i]["connects"] = [self.entries[j]["id"] for j in sorted(plan[i])]
+        for room in self.rooms:
+            neighbours = [self.entries[other]["id"] for other in sorted(plan[room])]
+            self.entries[room]["connects"] = neighbours
 
     def room_of(self, node_id: int | None) -> int:
-        """The room that a node or its carrier is in; failing that, the first room."""
-        chain = [] if node_id is None else [node_id]
-        for i in chain:
-            if i in self.rooms:
-                return i
-            chain += [
-                j for j in self.targets[i, "INSIDE"] + self.targets[i, "ON"] if j not in chain
-            ]
+        """Find a node's room by a breadth-first search of its carriers, or else take the first."""
+        queue = [] if node_id is None else [node_id]
+        for current in queue:
+            if current in self.rooms:
+                return current
+            for carrier in self.targets[current, "INSIDE"] + self.targets[current, "ON"]:
+                if carrier not in queue:
+                    queue.append(carrier)
         return self.rooms[0]
 
     def place_things(self, held: int | None) -> list[dict[str, Any]]:
         """Give each thing its parent, and return the floors that this needed."""
         carriers: dict[int, int] = {}
         floors: dict[int, dict[str, Any]] = {}
-        for i, node in self.things.items():
+        for node in self.things.values():
+            entry = self.entries[node.id]
             if not node.portable:
-                self.entries[i]["place"] = self.entries[self.room_of(i)]["id"]
-            elif i == held:
+                entry["place"] = self.entries[self.room_of(node.id)]["id"]
+            elif node.id == held:
                 continue
-            elif found := self.carrier(i, carriers):
-                carriers[i], (key, needed) = found[0], _CARRYING[found[1]]
-                parent = self.entries[carriers[i]]
-                self.entries[i][key] = parent["id"]
+            elif found := self.best_carrier(node.id, carriers):
+                carrier, relation = found
+                key, needed = _CARRYING[relation]
+                carriers[node.id] = carrier
+                parent = self.entries[carrier]
                 parent["can"] = sorted({*parent["can"], needed})
+                entry[key] = parent["id"]
             else:
-                room = self.room_of(i)
+                room = self.room_of(node.id)
                 if room not in floors:
-                    floors[room] = self.floor(room)
-                self.entries[i]["ontop"] = floors[room]["id"]
+                    floors[room] = self.floor_entry(room)
+                entry["ontop"] = floors[room]["id"]
         return list(floors.values())
 
-    def carrier(self, node_id: int, carriers: dict[int, int]) -> tuple[int, str] | None:
-        """The closest of a node's carriers that makes no cycle: objects first, then containers."""
+    def best_carrier(self, node_id: int, carriers: dict[int, int]) -> tuple[int, str] | None:
+        """Choose among a node's carriers that make no cycle: objects first, then containers."""
 
-        def carried_by_node(i: int) -> bool:
-            return i == node_id or (i in carriers and carried_by_node(carriers[i]))
+        def is_carried_by_node(other: int) -> bool:
+            return other == node_id or (other in carriers and is_carried_by_node(carriers[other]))
 
-        options = [
-            (not self.things[i].portable, relation != "INSIDE", i, relation)
-            for relation in _CARRYING
-            for i in self.targets[node_id, relation]
-            if i in self.things and not carried_by_node(i)
-        ]
-        return min(options)[2:] if options else None
+        options = []
+        for relation in _CARRYING:
+            for carrier in self.targets[node_id, relation]:
+                if carrier in self.things and not is_carried_by_node(carrier):
+                    rank = not self.things[carrier].portable, relation != "INSIDE"
+                    options.append((rank, carrier, relation))
+        if not options:
+            return None
+        _, carrier, relation = min(options)
+        return carrier, relation
 
-    def floor(self, room: int) -> dict[str, Any]:
+    def floor_entry(self, room: int) -> dict[str, Any]:
         """One asset for all of a room's floor tiles. It bears the room's number."""
         place = self.entries[room]
-        tiles = (i for i, node in self.nodes.items() if node.class_name == "floor")
+        tiles = (tile for tile in self.ids_of_class("floor") if self.room_of(tile) == room)
         return {
             "id": f"floor_{room}",
             "place": place["id"],
             "can": [Ability.SUPPORT],
             "position": place.get("position"),
-            "source_id": next((str(i) for i in tiles if self.room_of(i) == room), None),
+            "source_id": next(map(str, tiles), None),
         }
+
+
+def _entry(node: _Node) -> dict[str, Any]:
+    cls = plain_class(node.class_name)
+    return {"id": f"{cls}_{node.id}", "class": cls, "source_id": str(node.id)} | _pose(node)
+
+
+def _abilities_and_states(node: _Node) -> dict[str, Any]:
+    """VirtualHome has no property for heating, cooling or washing, so the class gives those."""
+    can = {_ABILITIES[name] for name in node.properties if name in _ABILITIES}
+    usual = COMMON.abilities(plain_class(node.class_name))
+    can |= {treatment.ability for treatment in BUILT_IN.treatments_of(usual)}
+    states: list[State] = []
+    for name, (state, needed) in _STATES.items():
+        is_possible = needed is None or needed in can
+        if name in node.states and is_possible and state.opposite not in states:
+            states.append(state)
+    return {"can": sorted(can), "states": states}
+
+
+IMPORTER = Importer("VirtualHome graph", _recognises, _convert)
