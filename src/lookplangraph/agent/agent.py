@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from lookplangraph import language
 from lookplangraph.agent.control import Ask, Control
 from lookplangraph.agent.live_run import Run
 from lookplangraph.agent.model_events import ReportingModel
@@ -148,6 +149,11 @@ class Agent:
         model = self.model and ReportingModel(MeteredModel(self.model, usage), notify)
         accepts_a_part = self._options.get("partial") == "yes"
         return read(sentence, scene, model, context=context, ask=ask, partial=accepts_a_part)
+
+    def load_reader(self, scene: Scene) -> None:
+        """Load the embedded reader ahead of the first request, if this agent uses that reader."""
+        if issubclass(self._planner, GoalPlanner) and self.model is None:
+            language.prepare(scene)
 
     def check_fits(self, environment: Environment) -> None:
         """Raise `InputError` if this agent cannot work as asked in an environment."""

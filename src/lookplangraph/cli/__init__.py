@@ -1,6 +1,9 @@
-"""The `lookplangraph` command. Each file here is one command: it parses, calls and prints.
+"""The `lookplangraph` command. Each subcommand parses its options, calls the library and prints.
 
-A command's module is imported only when that command is used, so that each starts quickly.
+`COMMANDS` says which module has which subcommand, and `run.py` is the one to read first. A module
+is imported only when its command is used, so that each starts quickly. The commands share
+`options` and `session_options`, print through `terminal`, and ask through `keyboard`. One that
+keeps a session open does so through `service`.
 """
 
 import gc
@@ -15,7 +18,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from lookplangraph.cli.options import ungrouped
+from lookplangraph.cli.options import with_groups_expanded
 from lookplangraph.cli.terminal import show_error
 from lookplangraph.errors import LookPlanGraphError
 
@@ -43,27 +46,29 @@ COMMANDS = {
     "meshes": "research.meshes:app",
 }
 """For each command, its module in this package, and its function or its group of subcommands."""
-_SETTINGS = {"ros": {"allow_extra_args": True, "ignore_unknown_options": True}}
+_CONTEXT_SETTINGS = {"ros": {"allow_extra_args": True, "ignore_unknown_options": True}}
 """With these, what follows `--ros-args` reaches ROS."""
 
 
 @cache
-def _loaded(name: str) -> Any:
+def _load_command(name: str) -> Any:
+    """Import a command's module, and have Typer make a Click command of its function or group."""
     module, _, attribute = COMMANDS[name].partition(":")
     found = getattr(import_module(f"{__name__}.{module}"), attribute)
     holder = typer.Typer(rich_markup_mode=None)
     if isinstance(found, typer.Typer):
         holder.add_typer(found, name=name)
     else:
-        holder.command(name, context_settings=_SETTINGS.get(name))(ungrouped(found))
+        register = holder.command(name, context_settings=_CONTEXT_SETTINGS.get(name))
+        register(with_groups_expanded(found))
     return typer.main.get_group(holder).commands[name]
 
 
-class _OnDemand(Mapping[str, Any]):
+class _LazyCommands(Mapping[str, Any]):
     """The commands by name. Each is loaded when it is looked up."""
 
     def __getitem__(self, name: str) -> Any:
-        return _loaded(name)
+        return _load_command(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(COMMANDS)
@@ -72,16 +77,16 @@ class _OnDemand(Mapping[str, Any]):
         return len(COMMANDS)
 
 
-class _Commands(TyperGroup):
-    """The top level of the command."""
+class _RootGroup(TyperGroup):
+    """The `lookplangraph` command itself, whose subcommands are loaded on demand."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.commands: Any = _OnDemand()
+        self.commands: Any = _LazyCommands()
 
 
 app = typer.Typer(
-    cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=_RootGroup, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 
 

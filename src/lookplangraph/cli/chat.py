@@ -1,4 +1,4 @@
-"""`lookplangraph chat`"""
+"""`lookplangraph chat`: the front end that takes requests in the terminal."""
 
 import sys
 import threading
@@ -10,8 +10,17 @@ import typer
 
 from lookplangraph.agent.control import NO, YES_TO_ALL
 from lookplangraph.cli import options
-from lookplangraph.cli.session_options import Confirmation, SessionOptions, prompt, typed
-from lookplangraph.cli.signals import Signals
+from lookplangraph.cli.keyboard import (
+    CONFIRMATION_CHOICES,
+    ActionConfirmer,
+    confirmation_reply,
+    end_prompt,
+    prompt,
+    read_line,
+)
+from lookplangraph.cli.service import in_service
+from lookplangraph.cli.session_options import SessionOptions
+from lookplangraph.cli.signals import POLL_SECONDS, Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
     INTERRUPTED,
@@ -20,11 +29,9 @@ from lookplangraph.cli.terminal import (
     show_alarms,
     show_episode,
     show_error,
-    show_question,
 )
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Ended, Event, Questioned
-from lookplangraph.planners.base import Question
 from lookplangraph.scene.names import slug
 from lookplangraph.session import Session, Turn
 from lookplangraph.session.handlers.commands import HELP
@@ -33,140 +40,152 @@ from lookplangraph.session.phrases.stops import find_stop
 
 _HELP = f'{HELP} Ctrl-C stops the robot. It or "quit" ends the chat.'
 _FAREWELLS = ("quit", "exit", "bye", "goodbye")
-_AT_ONCE = 0.2
-"""Lines that come within this many seconds of each other were pasted or piped, not typed."""
+_PASTE_SECONDS = 0.2
+"""Lines that come within this long of each other were pasted or piped, and not typed."""
+_REQUEST_PROMPT = "> "
 
 
-def chat(scene: options.MapPath, acting: SessionOptions, thinking: options.AgentOptions) -> None:
+def chat(
+    scene: options.MapPath, session_options: SessionOptions, agent_options: options.AgentOptions
+) -> None:
     """Take one instruction after another, with the models loaded."""
-    with acting.session(scene, thinking) as session, Signals() as signals, session:
+    session = session_options.open_session(scene, agent_options)
+    with in_service(session, shows_endings=True) as signals:
         _Chat(session).run(signals)
     if signals.received:
         raise typer.Exit(INTERRUPTED)
 
 
 @dataclass(frozen=True)
-class _Line:
-    """A line of the input, which has no text at its end."""
+class _InputLine:
+    """A line of standard input. The end of the input is a line whose `text` is `None`."""
 
     text: str | None
     is_typed: bool
-    """If so, it is taken even during a task. The lines of a script each wait their turn."""
+    """A typed line is taken even during a task, while each line of a script waits its turn."""
 
 
 class _Chat:
-    """Shows what the session does, and passes it the lines that a thread reads."""
+    """Shows what a session does, and passes it the lines of standard input.
+
+    A thread reads the lines, so that the main one can also watch for signals, questions and alarms.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._confirmation = Confirmation()
+        self._confirmer = ActionConfirmer()
         self._narrators: dict[str, Narrator] = defaultdict(Narrator)
-        self._lines: deque[_Line] = deque()
-        self._prompted: str | None = None
-        """The id of the question that the prompt on the screen is for, or empty for none."""
+        self._lines: deque[_InputLine] = deque()
+        self._prompt_on_screen: str | None = None
+        """The id of the question that is being prompted for, or else `_REQUEST_PROMPT`."""
         self._shown_alarms: set[str] = set()
-        session.listeners.append(self._show)
+        session.listeners.append(self._show_event)
 
     def run(self, signals: Signals) -> None:
+        """Take lines until a signal, a farewell or the end of the input."""
         say("chat", _HELP, "dim")
         if offer := self._session.offer:
             say("held", offer, "bold yellow")
         threading.Thread(target=self._read_lines, daemon=True).start()
-        while True:
-            signals.wait(until=self._has_a_line)
-            if signals.received:
-                return
-            line = self._next_line()
-            if line.text is None or not sys.stdin.isatty():
-                print(file=sys.stderr)
-            self._prompted = None
-            is_over = line.text is None or slug(line.text) in _FAREWELLS
-            try:
-                if is_over and not self._session.questions:
+        while line := self._wait_for_line(signals):
+            end_prompt(line.text)
+            self._prompt_on_screen = None
+            text = line.text
+            if text is None or slug(text) in _FAREWELLS:
+                if not self._session.questions:
                     return
-                if is_over:
-                    self._lines.appendleft(_Line(None, is_typed=False))
-                self._take("" if is_over else line.text or "")
+                # Each open question gets an empty answer first, and then the chat ends.
+                self._lines.appendleft(_InputLine(None, is_typed=False))
+                text = ""
+            try:
+                self._take(text)
             except LookPlanGraphError as error:
                 show_error(error)
 
     def _read_lines(self) -> None:
-        last, stream = time.monotonic(), sys.stdin
-        while True:
-            text, now = typed(stream.readline()), time.monotonic()
-            self._lines.append(_Line(text, is_typed=text is not None and now - last > _AT_ONCE))
-            if text is None:
-                return
-            last = now
+        last_time, stream = time.monotonic(), sys.stdin
+        while (text := read_line(stream)) is not None:
+            now = time.monotonic()
+            self._lines.append(_InputLine(text, is_typed=now - last_time > _PASTE_SECONDS))
+            last_time = now
+        self._lines.append(_InputLine(None, is_typed=False))
 
-    def _has_a_line(self) -> bool:
-        """Whether a line can be taken now. The prompt is shown once the robot is ready for one."""
-        session = self._session
-        is_ready = bool(session.questions) or not session.busy
-        new = [alarm for alarm in session.alarms if alarm.id not in self._shown_alarms]
+    def _wait_for_line(self, signals: Signals) -> _InputLine | None:
+        """The next line that may be taken, or `None` after a signal."""
+        while not signals.received:
+            wants_input = bool(self._session.questions) or not self._session.busy
+            self._show_new_alarms()
+            if wants_input:
+                self._show_prompt()
+            for line in self._lines.copy():
+                if wants_input or line.is_typed:
+                    self._lines.remove(line)
+                    return line
+            time.sleep(POLL_SECONDS)
+        return None
+
+    def _show_new_alarms(self) -> None:
+        new = [alarm for alarm in self._session.alarms if alarm.id not in self._shown_alarms]
         if new:
             self._shown_alarms.update(alarm.id for alarm in new)
             show_alarms(new, ACKNOWLEDGE)
-            self._prompted = None
-        if is_ready:
-            self._prompt()
-        return any(is_ready or line.is_typed for line in self._lines.copy())
+            self._prompt_on_screen = None
 
-    def _next_line(self) -> _Line:
-        """The first, unless the robot is at work and a later one was typed."""
-        lines = self._lines.copy()
-        is_ready = bool(self._session.questions) or not self._session.busy
-        line = next((each for each in lines if is_ready or each.is_typed), lines[0])
-        self._lines.remove(line)
-        return line
-
-    def _prompt(self) -> None:
-        question = next((question for _, question in self._session.questions), None)
-        if self._prompted == (question.id if question else ""):
+    def _show_prompt(self) -> None:
+        """Prompt for the first open question, or else for a request, unless that is done."""
+        questions = self._session.questions
+        question = questions[0][1] if questions else None
+        wanted = question.id if question else _REQUEST_PROMPT
+        if wanted == self._prompt_on_screen:
             return
-        self._prompted = question.id if question else ""
+        self._prompt_on_screen = wanted
         if question is None:
-            prompt("> ")
+            prompt(_REQUEST_PROMPT)
         elif YES_TO_ALL in question.options:
-            self._confirmation.show_plan_once()
-            prompt(f"{question.text} {Confirmation.CHOICES}")
+            self._confirmer.show_plan_once()
+            prompt(f"{question.text} {CONFIRMATION_CHOICES}")
         else:
-            show_question(Question(question.text, question.options))
-            prompt(
-                "Your reply: "
-                if question.free or NO in question.options
-                else 'Your choice, or "any": '
-            )
+            say("question", question.text, "bold yellow")
+            for number, option in enumerate(question.options, start=1):
+                say(str(number), option)
+            is_a_choice = not question.free and NO not in question.options
+            prompt('Your choice, or "any": ' if is_a_choice else "Your reply: ")
 
     def _take(self, line: str) -> None:
-        asked, halt = self._session.questions[:1], find_stop(line)
-        if asked and not (halt and halt.is_explicit) and self._answer(*asked[0], line):
-            return
+        """Take a line as the answer to the open question, or else say it to the session."""
+        questions, stop = self._session.questions, find_stop(line)
+        is_a_stop = stop is not None and stop.is_explicit
+        if questions and not is_a_stop:
+            turn, question = questions[0]
+            if self._answer(turn, question, line):
+                return
         if line:
             self._session.say(line)
         else:
             say("chat", _HELP, "dim")
 
     def _answer(self, turn: Turn, question: Questioned, line: str) -> bool:
-        """Whether that uses the line up. A sentence that is no answer is a new request."""
+        """Answer a question with a line, and return whether that has used the line up.
+
+        A line that is no answer drops the task that asked, since a chat shows one thing at a time.
+        If the line is a sentence, it is then left to be taken as a new request.
+        """
         if YES_TO_ALL in question.options:
-            self._session.answer(question.id, Confirmation.chosen(line))
+            self._session.answer(question.id, confirmation_reply(line))
             return True
         try:
-            self._session.answer(question.id, reply_to(question, line))
+            reply = None if question.free and not line else reply_to(question, line)
         except NoAnswerError:
-            if question.free and not line:
-                self._session.answer(question.id, None)
-                return True
             say("note", "That is not one of the choices, so the instruction is dropped.", "yellow")
             self._session.cancel(turn.id)
             turn.wait()
             return len(line.split()) < 2
+        self._session.answer(question.id, reply)
         return True
 
-    def _show(self, turn: Turn, event: Event) -> None:
+    def _show_event(self, turn: Turn, event: Event) -> None:
         if turn is self._session.running:
-            self._confirmation.hear(event)
+            self._confirmer.on_event(event)
         if not isinstance(event, Ended):
             self._narrators[turn.id](event)
             return
@@ -175,5 +194,5 @@ class _Chat:
             show_error(turn.error)
         else:
             show_episode(event.episode)
-        if self._prompted == "":
-            self._prompted = None
+        if self._prompt_on_screen == _REQUEST_PROMPT:  # It has scrolled away.
+            self._prompt_on_screen = None

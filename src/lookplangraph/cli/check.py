@@ -1,4 +1,4 @@
-"""`lookplangraph check`"""
+"""`lookplangraph check`: validates a scene file or a site's file, and sums it up."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import SiteFile, open_map, some, summary
+from lookplangraph.cli.maps import open_map, some, summary
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.formats import load_domain, scene_to_data
 from lookplangraph.formats.scenes.site_file import is_site_file
@@ -18,7 +18,7 @@ from lookplangraph.versioning import FORMAT
 
 def check(
     scene: Annotated[Path, typer.Argument(help="A scene file or a site's file, in YAML or JSON.")],
-    site: SiteFile = None,
+    site: options.SitePath = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Check a scene file. With --json, print it as understood, with what was inferred."""
@@ -26,21 +26,22 @@ def check(
         _check_site(scene, as_json)
         return
     loaded = open_map(scene, site)
-    for doubt in (*declaration_warnings(loaded.domain), *map_warnings(loaded)):
-        say("warning", doubt, "yellow", stderr=as_json)
+    for warning in (*declaration_warnings(loaded.domain), *map_warnings(loaded)):
+        say("warning", warning, "yellow", stderr=as_json)
     if as_json:
         print(json.dumps(scene_to_data(loaded)))
         return
     print(plain(f"{scene} is a valid scene: {summary(loaded)}."))
-    if unplaced := [node.name for node in loaded.objects() if loaded.site(node.id) is None]:
+    unplaced = [node.name for node in loaded.objects() if loaded.site(node.id) is None]
+    if unplaced:
         print(plain(f"Place unknown: {some(unplaced)}."))
     _list_skills(loaded.domain)
 
 
 def _check_site(path: Path, as_json: bool) -> None:
     domain = load_domain(path)
-    for doubt in declaration_warnings(domain):
-        say("warning", doubt, "yellow", stderr=as_json)
+    for warning in declaration_warnings(domain):
+        say("warning", warning, "yellow", stderr=as_json)
     if as_json:
         print(json.dumps({"format": FORMAT, **domain.site}))
         return
@@ -49,6 +50,9 @@ def _check_site(path: Path, as_json: bool) -> None:
 
 
 def _list_skills(domain: Domain) -> None:
-    calls = [f"{s.verb}({', '.join(p.name for p in s.takes)})" for s in domain.site_skills]
+    calls = []
+    for skill in domain.site_skills:
+        parameters = ", ".join(parameter.name for parameter in skill.takes)
+        calls.append(f"{skill.verb}({parameters})")
     if calls:
         print(plain(f"The site's skills: {', '.join(calls)}."))

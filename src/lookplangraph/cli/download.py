@@ -1,4 +1,4 @@
-"""`lookplangraph download`"""
+"""`lookplangraph download`: fetches and prepares the models ahead of any task."""
 
 from pathlib import Path
 from typing import Annotated
@@ -37,15 +37,24 @@ def download(
 ) -> None:
     """Download and prepare all that a site needs, so that no task needs the network."""
     known = open_map(scene, site) if scene else _empty_map(site)
-    eyes = load_vision(vision, cache=False)
+    vision_model = load_vision(vision, cache=False)
     chat_models = _local_models(model, None if vision == DEFAULT_VISION else vision)
     language.prepare(known)
-    if isinstance(eyes, EmbeddedVision):
+    if isinstance(vision_model, EmbeddedVision):
         classes = known.domain.classes
         names = dict.fromkeys([*classes.declared, *(thing.cls for thing in known.objects())])
-        eyes.prepare(Query(wanted=list(names), classes=classes))
-    folders = {name: folder for name in PINS if (folder := downloaded(name))}
-    folders |= {name: fetch(name) for name in chat_models}
+        vision_model.prepare(Query(wanted=list(names), classes=classes))
+    folders = {}
+    for name in PINS:
+        if folder := downloaded(name):
+            folders[name] = folder
+    for name in chat_models:
+        folders[name] = fetch(name)
+    _show_sizes(folders)
+
+
+def _show_sizes(folders: dict[str, Path]) -> None:
+    """Print where each model lies and how large it is, and then the total."""
     sizes = {name: _megabytes(folder) for name, folder in folders.items()}
     for name, folder in folders.items():
         say("model", f"{name}: {sizes[name]:,.0f} MB in {folder}")

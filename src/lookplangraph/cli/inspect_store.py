@@ -12,7 +12,7 @@ from lookplangraph.cli.maps import open_map
 from lookplangraph.cli.session_options import store_beside
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
-from lookplangraph.session.listing import kept_by_kind
+from lookplangraph.session.listing import ListedEntry, kept_by_kind
 from lookplangraph.site import Site
 from lookplangraph.site.history import TurnHistory
 from lookplangraph.site.store import Store
@@ -38,7 +38,7 @@ def kept(
             opened.restore(entry_id)
     lists = kept_by_kind(opened)
     if as_json:
-        print(json.dumps({kind: [item.to_json() for item in lists[kind]] for kind in lists}))
+        print(json.dumps(lists, default=ListedEntry.to_json))
         return
     for kind, items in lists.items():
         for item in items:

@@ -1,8 +1,12 @@
-"""The options that several commands share."""
+"""The options that several commands share.
+
+Options that always come together are the fields of a dataclass. A command takes such a group as
+one parameter, and `with_groups_expanded` turns each field into a flag.
+"""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,6 +55,7 @@ ReportPath = Annotated[
 
 
 def named_values(options: list[str] | None) -> dict[str, str]:
+    """Parse the `NAME=VALUE` texts of `--option` into a dictionary."""
     values = {}
     for option in options or ():
         name, equals, value = option.lower().partition("=")
@@ -61,7 +66,7 @@ def named_values(options: list[str] | None) -> dict[str, str]:
 
 
 def warn_of_unused_server(base_url: str | None, *specs: str | None) -> None:
-    """Else an embedded model could run for hours in place of the server that was meant."""
+    """Warn of a `--base-url` that no model uses, or an embedded one might run in its place."""
     if base_url and not any(map(is_served, specs)):
         text = "--base-url is not used, since no model is named as openai:NAME."
         say("warning", text, "yellow", stderr=True)
@@ -69,7 +74,7 @@ def warn_of_unused_server(base_url: str | None, *specs: str | None) -> None:
 
 @dataclass(frozen=True)
 class AgentOptions:
-    """The planner and its models."""
+    """The options that choose the planner and its models."""
 
     planner: Annotated[
         str, Option(metavar="NAME", help=f"{', '.join(PLANNERS)}, or your module:Class.")
@@ -93,18 +98,26 @@ class AgentOptions:
 
     def settings(self) -> dict[str, Any]:
         """The arguments that `Agent` and a benchmark's `Settings` both take."""
-        options = {} if self.search_limit is None else {"looks": str(self.search_limit)}
-        options |= named_values(self.option)
-        as_given = ("planner", "model", "vision", "base_url", "max_steps")
-        return {name: getattr(self, name) for name in as_given} | {"options": options}
+        options = named_values(self.option)
+        if self.search_limit is not None:
+            options.setdefault("looks", str(self.search_limit))
+        return {
+            "planner": self.planner,
+            "model": self.model,
+            "vision": self.vision,
+            "base_url": self.base_url,
+            "max_steps": self.max_steps,
+            "options": options,
+        }
 
     def agent(self) -> Agent:
+        """The agent that these options describe."""
         return Agent(**self.settings(), cache=not self.no_cache)
 
 
 @dataclass(frozen=True)
 class TaskSelection:
-    """Which of a suite's tasks to play."""
+    """The options that choose which of a suite's tasks a benchmark plays."""
 
     tag: Annotated[
         list[str] | None,
@@ -127,6 +140,7 @@ class TaskSelection:
     ] = None
 
     def settings(self) -> dict[str, Any]:
+        """These options as arguments of a benchmark's `Settings`."""
         return {
             "tags": tuple(self.tag or ()),
             "excluded_tags": tuple(self.exclude_tag or ()),
@@ -136,20 +150,27 @@ class TaskSelection:
         }
 
 
-def ungrouped(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer needs it: each field of a dataclass parameter is an option."""
-    own = inspect.signature(command).parameters
-    kinds = {name: parameter.annotation for name, parameter in own.items()}
-    grouping = [name for name in own if is_dataclass(kinds[name])]
-    groups = {name: inspect.signature(kinds[name]).parameters for name in grouping}
+def with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command for Typer, which knows nothing of groups of options.
 
-    def call(**given: Any) -> None:
-        for name, fields in groups.items():
-            given[name] = kinds[name](**{field: given.pop(field) for field in fields})
-        command(**given)
+    In the wrapper's signature, the fields of each dataclass parameter stand in its place. The
+    wrapper gathers their values into the dataclass again before it calls the command.
+    """
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters.extend(inspect.signature(groups[name]).parameters.values())
+        else:
+            parameters.append(parameter)
 
-    flat = [p for name in own for p in groups.get(name, {name: own[name]}).values()]
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
-    vars(call)["__signature__"] = signature
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    by_keyword = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
+    vars(call)["__signature__"] = inspect.Signature(by_keyword)
     call.__name__, call.__doc__ = command.__name__, command.__doc__
     return call

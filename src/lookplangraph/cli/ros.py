@@ -1,4 +1,4 @@
-"""`lookplangraph ros`"""
+"""`lookplangraph ros`: opens a session for the ROS 2 node in `frontends/ros2/`."""
 
 from contextlib import closing
 from functools import partial
@@ -7,8 +7,8 @@ from pathlib import Path
 import typer
 
 from lookplangraph.cli import options
+from lookplangraph.cli.service import in_service
 from lookplangraph.cli.session_options import SessionOptions
-from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import Narrator, say, show_episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Began, Ended, Event
@@ -21,16 +21,17 @@ from lookplangraph.session import Session, Turn
 def ros(
     context: typer.Context,
     scene: options.MapPath,
-    acting: SessionOptions,
-    thinking: options.AgentOptions,
+    session_options: SessionOptions,
+    agent_options: options.AgentOptions,
 ) -> None:
     """Be a ROS 2 node that takes instructions. --ros-args may follow."""
     if context.args and context.args[0] != "--ros-args":
         raise InputError(f"There is no option {context.args[0]}. ROS's own follow --ros-args.")
     ros_node.ros("rclpy")
-    scheme, _, file = (acting.robot or "").strip().partition(":")
+    scheme, _, file = (session_options.robot or "").strip().partition(":")
     config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else RosConfig()
-    with acting.session(scene, thinking) as session, Signals() as signals:
+    session = session_options.open_session(scene, agent_options)
+    with in_service(session, shows_endings=True) as signals:
         session.listeners.append(partial(_show, session, Narrator()))
         node = AgentNode(session, context.args[1:], f"/{config.namespace}", config.map_frame)
         with closing(node):
@@ -40,7 +41,7 @@ def ros(
 
 
 def _show(session: Session, narrate: Narrator, turn: Turn, event: Event) -> None:
-    """A turn that is answered while the robot works must not change the scene of the narration."""
+    """Print an event. The narrator keeps the running task's scene, whatever else is said."""
     if isinstance(event, Ended):
         show_episode(event.episode)
     elif turn is session.running or not isinstance(event, Began):

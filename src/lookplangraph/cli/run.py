@@ -1,18 +1,16 @@
-"""`lookplangraph run`"""
+"""`lookplangraph run`: follows one instruction, in a session that ends with it."""
 
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from lookplangraph.cli import options
+from lookplangraph.cli.keyboard import ActionConfirmer
 from lookplangraph.cli.maps import open_map
-from lookplangraph.cli.session_options import Confirmation, SessionOptions, store_beside
+from lookplangraph.cli.session_options import SessionOptions, show_rules, store_beside
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
@@ -27,10 +25,13 @@ from lookplangraph.episode import Episode
 from lookplangraph.events import Event, Listener, Noted, Understood
 from lookplangraph.planners.base import Outcome
 from lookplangraph.report import check_destination, write_replay
-from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.messages import plainly
 from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
+
+_SUCCESSES = (Outcome.DONE, Outcome.ANSWERED)
+"""The outcomes for which the exit status is 0. After `noted`, nothing was done or told."""
+_HOW_TO_ANSWER = "`run` takes no answer. Say it again more exactly, or use `chat`, which does."
 
 
 def run(
@@ -43,76 +44,86 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the goal and the plan, and do nothing.")
     ] = False,
-    acting: SessionOptions,
-    thinking: options.AgentOptions,
+    session_options: SessionOptions,
+    agent_options: options.AgentOptions,
     as_json: options.AsJson = False,
     report: options.ReportPath = None,
 ) -> None:
     """Follow an instruction in a scene."""
-    acting.check()
+    session_options.check()
     if report:
         check_destination(report)
-    scene_map = open_map(scene, acting.site)
-    environment = acting.simulated(scene_map, thinking.vision)
-    agent, output = thinking.agent(), _Output(as_json, report)
-    site = acting.open_site(scene_map, _store(scene, acting), scratch=dry_run)
+    scene_map = open_map(scene, session_options.site)
+    simulated_world = session_options.simulated_world(scene_map, agent_options.vision)
+    agent = agent_options.agent()
+    store_file = _store_file(scene, session_options)
+    site = session_options.open_site(scene_map, store_file, scratch=dry_run)
+    show_rules(site, stderr=as_json)
     text = instruction if goal is None else f"{instruction}\ngoal: {goal}"
+    recorder = Recorder(imagined=dry_run) if report else None
+
+    was_interrupted = False
     if dry_run:
-        listener = output.recording(None if as_json else _show_intent, imagined=True)
+        listener = _each_of(recorder, None if as_json else _show_reading)
         with Session(site, agent=agent, standing=False) as session:
-            output.finish(session.rehearse(text, listener), partial(_show_rehearsal, site.known))
-    environment = acting.connect() or environment
-    confirmation = Confirmation()
-    listener = output.recording(None if as_json and not acting.confirm else Narrator())
-    with (
-        Signals() as signals,
-        redirect_stdout(sys.stderr if as_json else sys.stdout),
-        Session(
-            site, environment, agent, confirm=acting.confirm and confirmation.ask, standing=False
-        ) as session,
-    ):
-        for hear in filter(None, [confirmation.hear, listener]):
-            session.listen(hear)
-        turn = session.say(text)
-        signals.wait(until=lambda: turn.episode)
-    show_alarms(site.safety.alarms, f"{ACKNOWLEDGE} with this command")
-    output.finish(turn.result(), show_episode, INTERRUPTED if signals.received else 1)
+            episode = session.rehearse(text, listener)
+    else:
+        environment = session_options.connect_robot() or simulated_world
+        confirmer = ActionConfirmer()
+        confirm = confirmer.ask if session_options.confirm else False
+        narrator = Narrator() if session_options.confirm or not as_json else None
+        with (
+            Signals() as signals,
+            redirect_stdout(sys.stderr if as_json else sys.stdout),
+            Session(site, environment, agent, confirm=confirm, standing=False) as session,
+        ):
+            session.listen(_each_of(confirmer.on_event, recorder, narrator))
+            turn = session.say(text)
+            signals.wait(until=lambda: turn.episode)
+        show_alarms(session.alarms, f"{ACKNOWLEDGE} with this command")
+        episode, was_interrupted = turn.result(), signals.received
+
+    if as_json:
+        print(episode.model_dump_json())
+    elif dry_run:
+        show_plan(plainly(str(action), site.known) for action in episode.actions)
+        say("dry run", episode.message, "bold")
+    else:
+        show_episode(episode)
+        if episode.question:
+            say("hint", _HOW_TO_ANSWER, "dim")
+    if report and recorder:
+        write_replay(episode, recorder.finish(episode), report)
+        say("replay", str(report), "dim", stderr=as_json)
+    raise typer.Exit(_exit_status(episode, was_interrupted))
 
 
-def _store(scene: Path, acting: SessionOptions) -> Path | None:
-    """The rules that a robot was given at its console bind it here too."""
+def _store_file(scene: Path, session_options: SessionOptions) -> Path | None:
+    """A robot's store is used if it exists, so that the rules from its console bind this run."""
+    if session_options.memory:
+        return session_options.memory
     beside = store_beside(scene)
-    return acting.memory or (beside if acting.robot and beside.exists() else None)
+    return beside if session_options.robot and beside.exists() else None
 
 
-def _show_intent(event: Event) -> None:
+def _each_of(*listeners: Listener | None) -> Listener:
+    """One listener that passes each event to all of those that are given."""
+
+    def pass_on(event: Event) -> None:
+        for listener in listeners:
+            if listener is not None:
+                listener(event)
+
+    return pass_on
+
+
+def _show_reading(event: Event) -> None:
+    """A dry run shows how the instruction was understood, and none of its imagined steps."""
     if isinstance(event, Understood | Noted):
         Narrator()(event)
 
 
-def _show_rehearsal(scene: Scene, episode: Episode) -> None:
-    show_plan(plainly(str(action), scene) for action in episode.actions)
-    say("dry run", episode.message, "bold")
-
-
-@dataclass
-class _Output:
-    as_json: bool
-    report: Path | None
-    recorder: Recorder | None = None
-
-    def recording(self, listener: Listener | None, *, imagined: bool = False) -> Listener | None:
-        self.recorder = Recorder(listener, imagined=imagined) if self.report else None
-        return self.recorder or listener
-
-    def finish(
-        self, episode: Episode, show: Callable[[Episode], None], failure: int = 1
-    ) -> NoReturn:
-        if self.as_json:
-            print(episode.model_dump_json())
-        else:
-            show(episode)
-        if self.report and self.recorder:
-            write_replay(episode, self.recorder.finish(episode), self.report)
-            say("replay", str(self.report), "dim", stderr=self.as_json)
-        raise typer.Exit(0 if episode.outcome is Outcome.DONE else failure)
+def _exit_status(episode: Episode, was_interrupted: bool) -> int:
+    if episode.outcome in _SUCCESSES:
+        return 0
+    return INTERRUPTED if was_interrupted else 1

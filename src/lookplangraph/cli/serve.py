@@ -1,4 +1,4 @@
-"""`lookplangraph serve`"""
+"""`lookplangraph serve`: the operator's console, which `demo` and `mcp` can open too."""
 
 import socket
 from collections.abc import Iterator
@@ -10,16 +10,13 @@ from typing import Annotated
 from typer import Option
 
 from lookplangraph.cli import options
+from lookplangraph.cli.service import in_service
 from lookplangraph.cli.session_options import SessionOptions
-from lookplangraph.cli.signals import Signals
-from lookplangraph.cli.terminal import say, show_alarms
-from lookplangraph.episode import Episode
+from lookplangraph.cli.terminal import say
 from lookplangraph.errors import require
-from lookplangraph.events import Ended, Event
-from lookplangraph.planners.base import Outcome
 from lookplangraph.robots.http.messages import token_from_environment
 from lookplangraph.robots.http.server import check_exposure
-from lookplangraph.session import Session, Turn
+from lookplangraph.session import Session
 
 SIMULATED_PACE = 0.6
 """The seconds that a simulated action takes, so that it can be watched and stopped."""
@@ -29,13 +26,13 @@ MapFiles = tuple[Path, Path | None]
 
 @dataclass(frozen=True)
 class ConsoleAddress:
-    """Where the console is served."""
+    """The options that say where the console is served."""
 
     host: Annotated[str, Option(help="Any but loopback needs a token.")] = "127.0.0.1"
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8780
 
     def listen(self) -> socket.socket:
-        """Take the port, which comes before loading a robot or a model."""
+        """Open the port. Do this before loading a robot or a model, as it may fail at once."""
         check_exposure(self.host, token_from_environment())
         require("starlette", "serve")
         require("uvicorn", "serve")
@@ -47,22 +44,20 @@ class ConsoleAddress:
 def serve(
     scene: options.MapPath,
     *,
-    listening: ConsoleAddress,
+    address: ConsoleAddress,
     pace: Annotated[
         float | None,
         Option(min=0, max=60, metavar="SECONDS", help="A pause before each simulated action."),
     ] = None,
-    acting: SessionOptions,
-    thinking: options.AgentOptions,
+    session_options: SessionOptions,
+    agent_options: options.AgentOptions,
 ) -> None:
     """Serve the operator's console. The token is read from LOOKPLANGRAPH_ROBOT_TOKEN."""
     if pace is None:
-        pace = 0.0 if acting.robot else SIMULATED_PACE
-    with (
-        listening.listen() as listener,
-        acting.session(scene, thinking, pace) as session,
-    ):
-        run_console(session, listener, editable=(scene, acting.site))
+        pace = 0.0 if session_options.robot else SIMULATED_PACE
+    with address.listen() as listener:
+        session = session_options.open_session(scene, agent_options, pace)
+        run_console(session, listener, editable=(scene, session_options.site))
 
 
 def run_console(
@@ -71,13 +66,8 @@ def run_console(
     suggestion: str = "",
     editable: MapFiles | None = None,
 ) -> None:
-    """Until Ctrl-C. The robot is stopped first, and then the server."""
-    with (
-        Signals() as signals,
-        last_words(session),
-        open_console(session, listener, suggestion, editable),
-        session,
-    ):
+    """Serve the console until a signal comes. `suggestion` is a request to offer in its box."""
+    with in_service(session) as signals, open_console(session, listener, suggestion, editable):
         signals.wait()
 
 
@@ -90,7 +80,7 @@ def open_console(
     *,
     stderr: bool = False,
 ) -> Iterator[str]:
-    """Serves while the block lasts, and gives the address."""
+    """Serve the console while the block lasts, and give its address. It then closes the session."""
     from lookplangraph.frontends.console.map_routes import MapRoutes
     from lookplangraph.frontends.console.routes import Console
     from lookplangraph.frontends.console.server import address_of, serving
@@ -99,20 +89,7 @@ def open_console(
     editor = MapRoutes(*editable) if editable else None
     with serving(Console(session, token_from_environment(), suggestion, editor), listener):
         say("serving", f"the console at {address}", "bold green", stderr=stderr)
-        yield address
-
-
-@contextmanager
-def last_words(session: Session) -> Iterator[None]:
-    """At the end, no one may be left to read elsewhere what the robot holds or has left on."""
-    latest: list[Episode] = []
-
-    def hear(turn: Turn, event: Event) -> None:
-        if isinstance(event, Ended) and turn.record.started:
-            latest[:] = [event.episode]
-
-    session.listeners.append(hear)
-    yield
-    if latest and latest[0].outcome is Outcome.CANCELLED:
-        say("cancelled", latest[0].message, "bold yellow", stderr=True)
-    show_alarms(session.alarms)
+        try:
+            yield address
+        finally:
+            session.close()  # The robot must not move on while the server takes time to stop.

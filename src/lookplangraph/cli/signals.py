@@ -1,4 +1,4 @@
-"""Ending on Ctrl-C, SIGTERM or SIGHUP, with no way for the signal to be lost."""
+"""Makes a command end in good order on Ctrl-C, SIGTERM or SIGHUP."""
 
 import signal
 import time
@@ -8,34 +8,37 @@ from typing import Any, Self
 
 from lookplangraph.agent.control import WAKE_SECONDS
 
+POLL_SECONDS = WAKE_SECONDS / 5
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in _NAMES]
+"""Windows has no SIGHUP."""
 
 
 class Signals:
-    """While its block lasts, being told to end sets `received`, and the program ends in order.
+    """Catches those signals while its `with` block lasts, and only sets the flag `received`.
 
-    A handler that raised could be swallowed by whatever the main thread was doing. And a signal
+    An exception from a handler could be swallowed by whatever the main thread was doing. A signal
     that the system hands to another thread wakes no sleeper, so `wait` sleeps only briefly.
     """
 
     def __init__(self) -> None:
         self.received = False
-        self._earlier: dict[int, Any] = {}
+        self._earlier_handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
-        for number in (getattr(signal, name) for name in _NAMES if hasattr(signal, name)):
+        for number in _ENDING_SIGNALS:
             if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
-                self._earlier[number] = signal.signal(number, self._receive)
+                self._earlier_handlers[number] = signal.signal(number, self._receive)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for number, handler in self._earlier.items():
+        for number, handler in self._earlier_handlers.items():
             signal.signal(number, handler)
 
     def wait(self, until: Callable[[], object] = lambda: False) -> None:
         """Return once a signal has come, or a condition holds."""
         while not (self.received or until()):
-            time.sleep(WAKE_SECONDS / 5)
+            time.sleep(POLL_SECONDS)
 
     def _receive(self, *details: object) -> None:
         self.received = True
@@ -43,9 +46,11 @@ class Signals:
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """For a main thread that drives the robot itself: being told to end is as Ctrl-C."""
-    numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    """Make each of those signals raise `KeyboardInterrupt`, as Ctrl-C does.
+
+    This is for a main thread that is itself inside the robot's skills, and so cannot watch a flag.
+    """
+    numbers = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)
     try:

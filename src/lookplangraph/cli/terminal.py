@@ -1,5 +1,6 @@
-"""Shows a run step by step. Whatever a user or a model wrote is printed as plain text."""
+"""Prints for the commands. Whatever a user or a model wrote is printed as plain text."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -10,7 +11,7 @@ from rich.text import Text
 from lookplangraph.episode import Episode
 from lookplangraph.events import Acted, Began, Chose, Event, Looked, Noted, Refused, Understood
 from lookplangraph.memory.safety_register import Alarm
-from lookplangraph.planners.base import Outcome, Question
+from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.messages import plainly
 from lookplangraph.scene.wording import in_words, several, the
@@ -28,24 +29,29 @@ _OUTCOME_STYLES = {
 
 
 def plain(text: str) -> str:
-    """Text with no character that a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    """The text with a space in place of each control character that a terminal would obey."""
+    return "".join(map(_printable, text))
+
+
+def _printable(character: str) -> str:
+    return character if character.isprintable() or character == "\n" else " "
 
 
 def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None:
-    """One line with a styled label in the margin."""
+    """Print one line of text, with a label in the margin. `style` is Rich's, for the label."""
     line = Text.assemble((f"{label:>10} ", style), plain(text))
     Console(stderr=stderr).print(line, soft_wrap=True)
 
 
 def show_error(error: Exception | str) -> None:
+    """Print an error, with any notes that were added to it, on standard error."""
     message = " ".join([str(error), *getattr(error, "__notes__", ())])
     line = Text.assemble(("Error: ", "bold red"), plain(message))
     Console(stderr=True).print(line, soft_wrap=True)
 
 
 def show_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the heading."""
+    """Print a table, whose first row is the heading."""
     table = Table(*rows[0], box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows[1:]:
         table.add_row(*(Text(plain(cell)) for cell in row))
@@ -53,7 +59,7 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 class Narrator:
-    """Shows the events of a run as they happen, in the names of the run's own scene."""
+    """A listener that prints each event of a run as it happens, in plain words."""
 
     _scene: Scene
 
@@ -83,8 +89,15 @@ class Narrator:
             asset = the(look.asset, scene)
             say("saw", f"nothing: there is no picture of {asset} as it is now", "yellow")
             return
-        groups = {"": changes.confirmed, "moved here: ": changes.moved, "new: ": changes.added}
-        seen = [how + several(ids, scene, placed=False) for how, ids in groups.items() if ids]
+        groups = {
+            "": changes.confirmed,
+            "expected elsewhere: ": changes.moved,
+            "new: ": changes.added,
+        }
+        seen = []
+        for heading, node_ids in groups.items():
+            if node_ids:
+                seen.append(heading + several(node_ids, scene, placed=False))
         say("saw", "; ".join(seen) or "nothing", "green")
         if changes.retracted:
             missing = several(changes.retracted, scene, placed=False)
@@ -92,18 +105,13 @@ class Narrator:
 
 
 def show_plan(steps: Iterable[str]) -> None:
+    """Print the steps of a plan as a numbered list."""
     for number, step in enumerate(steps, start=1):
         say("plan" if number == 1 else "", f"{number}. {step}", "bold")
 
 
-def show_question(question: Question) -> None:
-    say("question", question.text, "bold yellow")
-    for number, option in enumerate(question.options, start=1):
-        say(str(number), option)
-
-
 def show_alarms(alarms: Sequence[Alarm], remedy: str = "") -> None:
-    """Each alarm on standard error, and then how to acknowledge them."""
+    """Print each alarm on standard error, and then any `remedy`: how to acknowledge them."""
     for alarm in alarms:
         say("ALARM", alarm.text, "bold red", stderr=True)
     if alarms and remedy:
@@ -111,16 +119,26 @@ def show_alarms(alarms: Sequence[Alarm], remedy: str = "") -> None:
 
 
 def show_episode(episode: Episode) -> None:
+    """Print how a run has ended, any question that it left open, and what it used."""
     style = _OUTCOME_STYLES.get(episode.outcome, "bold red")
     if episode.answer and episode.answer not in episode.message:
         say("answer", episode.answer, style)
     if episode.message or not episode.answer:
-        say(episode.outcome, episode.message, style)
-    if episode.question:
-        show_question(episode.question)
+        # The label is the outcome, so a message such as "Done: …" need not open with it.
+        message = re.sub(rf"^{episode.outcome}[:,.] ?", "", episode.message, flags=re.IGNORECASE)
+        say(episode.outcome, message, style)
+    if question := episode.question:
+        if question.text not in episode.message:
+            say("question", question.text, "bold yellow")
+        if question.options:
+            say("options", "; ".join(question.options))
     if episode.success is not None:
         verdict = "holds" if episode.success else "does not hold"
         say("checked", f"the goal {verdict} in the true world", "bold")
+    _show_usage(episode)
+
+
+def _show_usage(episode: Episode) -> None:
     usage = episode.usage
     if not (episode.actions or usage.lm_calls or usage.vlm_calls):
         return

@@ -10,7 +10,7 @@ import pytest
 from robot_support import EXAMPLES, TOY, TOY_MAP
 from typer.testing import CliRunner
 
-from lookplangraph import InputError, LastingMemory
+from lookplangraph import InputError, LastingMemory, language
 from lookplangraph.cli import app
 
 TIDY = ["run", TOY_MAP, "--goal", "inside(mug, cupboard)"]
@@ -22,6 +22,17 @@ def invoke(*args, typed=""):
 
 def looks(result):
     return [a["args"][0] for a in json.loads(result.stdout)["actions"] if a["do"] == "discover"]
+
+
+@pytest.fixture
+def two_cups(tmp_path):
+    """The toy map, with a red and a blue cup on its desk."""
+    cups = (
+        "  - {id: cup_0, ontop: desk, attributes: [red]}\n"
+        "  - {id: cup_1, ontop: desk, attributes: [blue]}\n"
+    )
+    (tmp_path / "map.yaml").write_text(TOY_MAP.read_text() + cups)
+    return tmp_path / "map.yaml"
 
 
 def test_a_second_run_goes_straight_to_where_the_thing_was_seen(tmp_path):
@@ -55,6 +66,29 @@ def test_rules_bind_the_run_and_a_bad_one_comes_before_the_robot():
     assert "desk" not in looks(result)
     with pytest.raises(InputError, match="garage"):
         invoke(*TIDY, "--robot", "absent:Robot", "--rule", "stay out of the garage")
+
+
+def test_a_question_that_is_answered_is_a_success_and_a_rule_is_in_the_output():
+    result = invoke("run", TOY_MAP, "Where is the mug?", "--rule", "never move the book")
+    assert result.exit_code == 0
+    assert "on the table" in result.stdout and "any book" in result.stdout
+
+
+@pytest.mark.slow
+def test_a_question_that_run_cannot_ask_is_shown_once_and_points_to_chat(two_cups):
+    result = invoke("run", two_cups, "Pick up the cup.")
+    assert (result.exit_code, result.stdout.count("Which cup?")) == (1, 1)
+    assert "the blue cup" in result.stdout and "`chat`" in result.stdout
+
+
+@pytest.mark.parametrize(("planner", "loads"), [("goal", 1), ("lookplangraph", 0)])
+def test_a_session_loads_the_reader_before_any_request_if_it_will_use_it(
+    monkeypatch, planner, loads
+):
+    prepared = []
+    monkeypatch.setattr(language, "prepare", prepared.append)
+    assert invoke("chat", TOY_MAP, "--planner", planner).exit_code == 0
+    assert len(prepared) == loads
 
 
 def test_a_rule_is_shown_back_with_what_it_binds():
@@ -105,7 +139,7 @@ def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
 def test_chat_remembers_answers_and_keeps_rules(tmp_path):
     lines = {
         "Where is the mug?": "The map has the mug on the table in the kitchen. I have not",
-        "goal: inside(mug, cupboard)": "Done: the mug is in the cupboard",
+        "goal: inside(mug, cupboard)": " done the mug is in the cupboard",
         "where's it now": "I last saw the mug in the cupboard in the kitchen, just now.",
         "What's in the cupboard?": "in the cupboard: the mug and the plate.",
         "is it open": "cupboard is closed.",
@@ -129,15 +163,10 @@ def test_chat_remembers_answers_and_keeps_rules(tmp_path):
 
 
 @pytest.mark.slow
-def test_chat_asks_which_thing_is_meant_and_resolves_it(tmp_path):
-    cups = (
-        f"  - {{id: cup_{n}, ontop: desk, attributes: [{c}]}}\n"
-        for n, c in enumerate(["red", "blue"])
-    )
-    (tmp_path / "map.yaml").write_text(TOY_MAP.read_text() + "".join(cups))
+def test_chat_asks_which_thing_is_meant_and_resolves_it(two_cups):
     lines = ["Pick up the cup.", "green", "Pick up the cup.", "the blue one"]
     lines += ["Put it in the cupboard.", "Where is the blue cup?"]
-    output = invoke("chat", tmp_path / "map.yaml", typed="\n".join(lines)).output
+    output = invoke("chat", two_cups, typed="\n".join(lines)).output
     assert output.count("Which cup?") == 2
     assert "not one of the choices" in output
     assert "Error" not in output

@@ -1,0 +1,53 @@
+"""What every command that keeps a session open does around its front end."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lookplangraph.cli.signals import Signals
+from lookplangraph.cli.terminal import say, show_alarms
+from lookplangraph.episode import Episode
+from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.events import Ended, Event
+from lookplangraph.planners.base import Outcome
+from lookplangraph.session import Session, Turn
+
+_LOADING_SECONDS = 10.0
+"""How long an exit waits for models that are being loaded. To exit amid that can crash Python."""
+
+
+@contextmanager
+def in_service(session: Session, *, shows_endings: bool = False) -> Iterator[Signals]:
+    """Keep a session open while the block lasts. The block should wait on the `Signals` given.
+
+    The reader is loaded in the background, so that the first request need not wait for it. However
+    the block ends, the robot is stopped, all is saved, and any alarms are printed. So is the ending
+    of a task that was cut short, unless the front end `shows_endings` in the terminal itself.
+    """
+    last_task: Episode | None = None
+
+    def note_ending(turn: Turn, event: Event) -> None:
+        nonlocal last_task
+        if isinstance(event, Ended) and turn.record.started:
+            last_task = event.episode
+
+    session.listeners.append(note_ending)
+    loader = threading.Thread(target=_load_reader, args=(session,), daemon=True)
+    with Signals() as signals:
+        try:
+            with session:
+                loader.start()
+                yield signals
+        finally:
+            # No one may be left to read elsewhere what the robot holds, or has left on.
+            if last_task and last_task.outcome is Outcome.CANCELLED and not shows_endings:
+                say("cancelled", last_task.message, "bold yellow", stderr=True)
+            show_alarms(session.alarms)
+            loader.join(_LOADING_SECONDS)
+
+
+def _load_reader(session: Session) -> None:
+    try:
+        session.agent.load_reader(session.site.known)
+    except LookPlanGraphError as error:
+        say("warning", f"The reader could not be loaded. {error}", "yellow", stderr=True)
