@@ -207,7 +207,8 @@ class Name:
             case Sense.CALLED:
                 return answers_to(self.text, node, domain)
             case Sense.MARKED:
-                return has_attributes(self.text, node)
+                # "Residents' things" are not the people who are marked as residents.
+                return node.kind is not Kind.PERSON and has_attributes(self.text, node)
             case Sense.MADE_OF:
                 return node.kind is Kind.OBJECT and _is_made_of(self.text, node, domain)
             case Sense.CONTAINING:

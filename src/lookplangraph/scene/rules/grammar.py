@@ -44,7 +44,7 @@ _NEXT_PROHIBITION = re.compile(rf" and (?={_NEVER} |stay |keep |leave |avoid )")
 _POLITE_OPENING = re.compile(r"^(?:(?:and|please|always|whatever you do|from now on)(?: |$))+")
 _IDLE_ENDING = re.compile(
     r"(?: (?:and|please|ok|okay|ever|thanks|thank you|from now on|at all times|at any time"
-    r"|under any circumstances|for any reason|until further notice))+$"
+    r"|under any circumstances|for any reason|until further notice|by the robot|by you))+$"
 )
 _CLOSING_REASON = re.compile(r"\b(?:because|as (?:it|he|she|they))\b[^,.;:!?]*[.!]?\s*$", re.I)
 _ASKS_FOR_MORE = re.compile(
@@ -119,6 +119,9 @@ def is_rule(sentence: str) -> bool:
     except InputError:
         before, after = sentence, ""
     text = _plain(f"{before} {after}")
+    limited = re.fullmatch(rf"(.+?) {_NEVER} .+", text)  # As in "on Sundays never open the safe".
+    if limited and limit_in(limited[1]):
+        return True
     forbids = rf"{_NEVER} (?!forget |mind\b).*|.+ {_MUST_NOT} be \w+ed\b.*|only .+ {_MUST} .+"
     return bool(re.fullmatch(forbids, text) or _parses(text, BUILT_IN))
 

@@ -107,6 +107,7 @@ KINDS = [
             "never (take|remove|move|pick up) (anything|things) (from|out of|off|in|on) HOLDER",
             "never (take|remove) THING (from|out of|off) HOLDER",
             "THING must not leave HOLDER",
+            "THING must (always )?(stay|remain) (in|inside|on) HOLDER",
         ),
     ),
     RuleKind(
