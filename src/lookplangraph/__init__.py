@@ -1,6 +1,8 @@
 """Follow spoken-style instructions with a robot whose map is out of date.
 
 The names here are the public API. Modules below the package are free to change.
+Start at `Agent` to run one instruction, or at `Session` to take requests all day.
+docs/architecture.md follows an instruction through the code.
 """
 
 from lookplangraph.imports import without_collecting

@@ -1,3 +1,5 @@
+"""Runs the command line, as `python -m lookplangraph`."""
+
 from lookplangraph.cli import main
 
 main()

@@ -25,7 +25,7 @@ _set_clock: SetClock | None = None
 
 
 def zone() -> tzinfo:
-    """The site's time zone: this computer's, unless the variable `TZ` names another."""
+    """Return the site's time zone: this computer's, unless the variable `TZ` names another."""
     if _set_clock and _set_clock.time.tzinfo:
         return _set_clock.time.tzinfo
     return _zone_named(os.environ.get("TZ"))
@@ -33,12 +33,12 @@ def zone() -> tzinfo:
 
 @cache
 def _zone_named(name: str | None) -> tzinfo:
-    """Reading a zone is slow, and a rule with hours asks the time for every action planned."""
+    """Look a zone up, once. That is slow, and a rule with hours asks the time for each action."""
     return tz.gettz(name) or tz.tzlocal()
 
 
 def now() -> datetime:
-    """The present moment, in the site's time zone."""
+    """Return the present moment, in the site's time zone."""
     return _set_clock.time if _set_clock else datetime.now(zone())
 
 

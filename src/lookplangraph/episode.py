@@ -9,14 +9,15 @@ from lookplangraph.planners.base import Outcome, Question
 
 
 class ActionRecord(BaseModel):
-    """One thing that the environment was asked to do, in the world's ids."""
+    """One action that the environment was asked to carry out, in the world's own ids."""
 
     do: str
     args: list[str]
     ok: bool
     repair: bool = False
-    """Whether the simulator added it."""
+    """Whether it was added by the simulator, the guard or the cleanup, and not by the planner."""
     message: str | None = None
+    """Why it failed."""
 
     def __str__(self) -> str:
         return f"{self.do}({', '.join(self.args)})"
@@ -28,7 +29,9 @@ class Episode(BaseModel):
     format: Literal[1] = 1
     """The version of the stored format."""
     id: str
+    """The name of the run, such as the id of its task or its turn."""
     instruction: str
+    """What the user said."""
     outcome: Outcome
     """What the agent claims."""
     message: str
@@ -48,5 +51,6 @@ class Episode(BaseModel):
     usage: Usage
     """The calls to models and their tokens, such as `lm_calls` and `prompt_tokens`."""
     seconds: float
+    """How long it took, by the wall clock."""
     cached: bool = False
     """Whether a reply came from the cache, which makes `seconds` meaningless."""

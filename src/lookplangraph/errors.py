@@ -37,6 +37,6 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A "Did you mean" sentence to append to a message, or nothing if no word is close."""
+    """Return a "Did you mean" sentence to append to a message, or "" if no word is close."""
     close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.7)
     return f" Did you mean {close[0]}?" if close else ""

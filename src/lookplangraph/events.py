@@ -36,11 +36,12 @@ class Event:
 
 
 Listener = Callable[[Event], None]
+"""A function that is called with each event of a run, such as `on_event`."""
 
 
 @dataclass(frozen=True)
 class Began(Event):
-    """The first event. Its memory and history go on changing with the episode."""
+    """The first event of every run. Its memory and history go on changing as the run goes on."""
 
     type = "began"
     memory: Memory
@@ -80,7 +81,7 @@ class Examined(Event):
 
 @dataclass(frozen=True)
 class Detected(Event):
-    """What the vision system made of a look's pictures, before memory takes it in."""
+    """The vision has read a look's pictures. Memory has not yet taken that in."""
 
     type = "detected"
     observation: Observation
@@ -91,6 +92,8 @@ class Detected(Event):
 
 @dataclass(frozen=True)
 class Understood(Event):
+    """The goal of the task has been worked out, or has changed."""
+
     type = "understood"
     goal: Goal
     words: str
@@ -113,7 +116,7 @@ class Planned(Event):
 
 @dataclass(frozen=True)
 class Noted(Event):
-    """A planner's remark."""
+    """A remark for the user, from the planner, the guard or the loop."""
 
     type = "noted"
     text: str
@@ -121,6 +124,8 @@ class Noted(Event):
 
 @dataclass(frozen=True)
 class Chose(Event):
+    """The planner has chosen an action, which has not yet been checked."""
+
     type = "chose"
     action: Action
 
@@ -130,7 +135,7 @@ class Chose(Event):
 
 @dataclass(frozen=True)
 class Refused(Event):
-    """The simulator stopped an action before it reached the environment."""
+    """The simulator, a rule or the guard stopped an action before it was carried out."""
 
     type = "refused"
     action: Action
@@ -154,6 +159,8 @@ class Acting(Event):
 
 @dataclass(frozen=True)
 class Acted(Event):
+    """An action has ended. It has failed if there is a refusal."""
+
     type = "acted"
     action: Action
     repair: bool
@@ -174,12 +181,14 @@ class Acted(Event):
 
 @dataclass(frozen=True)
 class Looked(Event):
+    """Memory has taken in a look at an asset."""
+
     type = "looked"
     asset: str
     changes: Changes
     pictures: Sequence[Image] = ()
     blind: bool = False
-    """There was no picture to read."""
+    """Whether the look showed nothing either way, as when there was no picture."""
     observation: Observation = field(default_factory=Observation)
 
     def _details(self) -> Json:
@@ -197,27 +206,35 @@ class Looked(Event):
 
 @dataclass(frozen=True)
 class Questioned(Event):
-    """The run waits for the user."""
+    """The run has put a question to the user, and waits for the answer."""
 
     type = "question"
     id: str
     text: str
     options: Sequence[str]
     confirmation: bool = False
-    """Whether it asks leave to act."""
+    """Whether it asks for permission to act."""
     free: bool = False
     """Whether other words than the options' will do."""
     action: Action | None = None
-    """The action that it asks leave for, if it is about one."""
+    """The action that it asks permission for, if it is about one."""
 
     def _details(self) -> Json:
-        details = {name: value for name, value in vars(self).items() if name != "action"}
         about: Json = _action(self.action) if self.action else {"do": None, "args": []}
-        return details | {"options": list(self.options)} | about
+        return {
+            "id": self.id,
+            "text": self.text,
+            "options": list(self.options),
+            "confirmation": self.confirmation,
+            "free": self.free,
+            **about,
+        }
 
 
 @dataclass(frozen=True)
 class Replied(Event):
+    """The user has answered the question with this id."""
+
     type = "replied"
     id: str
     reply: str | None
@@ -225,7 +242,7 @@ class Replied(Event):
 
 @dataclass(frozen=True)
 class Alarmed(Event):
-    """Something needs a person. It stands in the ledger under this id until it is acknowledged."""
+    """Something needs a person. The alarm with this id stands until it is acknowledged."""
 
     type = "alarm"
     id: str

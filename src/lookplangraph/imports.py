@@ -1,4 +1,4 @@
-"""Importing: a user's own class from a `module:Name`, and the package itself without delay."""
+"""Helpers for importing: a user's own class by its name, and this package quickly."""
 
 import gc
 import importlib
@@ -12,7 +12,7 @@ from lookplangraph.errors import InputError, LookPlanGraphError, suggestion
 
 
 def import_named(path: str) -> Any:
-    """The object at `module:Name` or `file.py:Name`. The working folder is searched too."""
+    """Import the object at `module:Name` or `file.py:Name`. The working folder is searched too."""
     module_name, _, name = path.rpartition(":")
     if not module_name or not name:
         raise InputError(f"{path} should be written as module:Class.")
@@ -41,7 +41,9 @@ def without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # This ages the new objects, with no pass over them.
+        # Freezing and thawing moves the new objects to the oldest generation, with no pass over
+        # them. It is left out if the program has frozen objects itself, which must stay so.
+        if not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()
         if was_on:

@@ -8,7 +8,10 @@ FORMAT = 1
 
 
 def refuse_newer(data: Any, source: object) -> None:
-    """Call it before any other check, which would blame the keys that a later release added."""
+    """Raise `InputError` if a file's data says that it is in a format newer than this release's.
+
+    Call it before any other check, which would blame the keys that a later release added.
+    """
     try:
         stated = float(data["format"])
     except (LookupError, TypeError, ValueError, OverflowError):

@@ -21,7 +21,7 @@ from lookplangraph.events import Noted
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, harmed, hazards, ruins
-from lookplangraph.scene.node import ABILITY_FOR, Node
+from lookplangraph.scene.node import Node
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check, forbidden, malformed
 from lookplangraph.scene.wording import is_, sentence, the
 
@@ -140,8 +140,7 @@ class Guard:
         That spares putting the box down, or opening the door again, when the act itself comes.
         """
         node = self._scene[action.args[0]]
-        can_hold_things = not node.can.isdisjoint(ABILITY_FOR.values())
-        if not can_hold_things:
+        if not node.can_carry:
             return
         start = act(Verb.TURN_ON, node.id)
         planned = self._hazardous_acts_in_plan().get(node.id)

@@ -63,7 +63,7 @@ class Intent:
         return is_wanted
 
     def asked(self, hazard: Hazard) -> set[str]:
-        """The ids of what is meant to meet a hazard's fate, as `hazards.harmed` takes them."""
+        """Collect the ids of the things that are meant to meet a hazard's fate."""
         if hazard.fate not in STATE_AFTER and hazard.affected == [hazard.holder]:
             return {hazard.holder.id}  # Nothing goes with it, so the goal need not be read.
         moved = {node.id for node in hazard.affected if node.id in self.memory.handled}
@@ -72,11 +72,11 @@ class Intent:
             return {hazard.by.id, *moved, *named}
         if hazard.fate in STATE_AFTER:
             moved &= self._needed_by_a_skill(hazard)
-        return moved | asked_for(hazard, self._wanted_of([hazard.by, *hazard.affected]))
+        return moved | asked_for(hazard, self._wanted_of(self.goal, [hazard.by, *hazard.affected]))
 
-    def _wanted_of(self, nodes: list[Node]) -> Iterator[Atom]:
-        """Restate the goal's facts as facts about some nodes, in each way that the terms allow."""
-        for fact, is_positive in _facts(self.goal) if self.goal else ():
+    def _wanted_of(self, goal: Goal, nodes: list[Node]) -> Iterator[Atom]:
+        """Restate a goal's facts as facts about some nodes, in each way that the terms allow."""
+        for fact, is_positive in _facts(goal):
             if is_positive:
                 for names in product(*(self._meant(term, nodes) for term in fact.terms)):
                     yield Atom(fact.predicate, names)

@@ -1,4 +1,4 @@
-"""What the agent acts in: a graph, photos, a simulator or a robot."""
+"""The protocol of an environment, which is whatever the agent acts in, and what it returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from lookplangraph.scene.survey import Survey
 
 
 class StoppedError(Exception):
-    """The run was told to stop, so the action is not tried again."""
+    """An environment raises this for an action that was stopped, and must not be tried again."""
 
     def __init__(self, message: str, *, outside: bool = False) -> None:
         super().__init__(message)
@@ -27,6 +27,8 @@ class StoppedError(Exception):
 
 @dataclass(frozen=True)
 class Execution:
+    """The result of asking an environment to carry out one action."""
+
     action: Action
     """What was asked, in the world's own ids. It is for the record; no planner sees it."""
     refusal: Refusal | None = None
@@ -37,10 +39,11 @@ class Execution:
 
 @dataclass(frozen=True)
 class Move:
-    """A thing that is no longer as old pictures show it."""
+    """An object that the robot has moved since some old pictures were taken."""
 
     thing: Node
     pictured_at: str | None
+    """The asset whose pictures show it."""
     left_at: str | None
     """The asset that it is at now. There is none while it is held."""
 
@@ -76,10 +79,19 @@ def as_spelt(action: Action, scene: Scene) -> Action:
 
 
 class Environment(Protocol):
+    """Carries out the agent's actions, and shows it what is at an asset.
+
+    It may also have these attributes:
+
+    - `history`: the true scenes so far, against which a given goal is scored.
+    - `timed`: True if appliances take real time, so that the robot must wait for them.
+    - `is_scored_as_left`: True if nothing may be put right after the planner has stopped.
+    """
+
     def execute(self, action: Action, belief: Scene) -> Execution:
         """Carry out a well-formed action. `belief` says what its ids mean; leave it unchanged."""
         ...
 
     def look(self, asset: Node) -> Observation | Pictures:
-        """After a successful `discover`: pictures for the vision model, or what was detected."""
+        """After a successful `discover`, return pictures for the vision, or what was detected."""
         ...

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lookplangraph.environments.base import Execution, Pictures
-from lookplangraph.environments.binding import Binder
+from lookplangraph.environments.id_resolver import IdResolver
 from lookplangraph.memory.from_actions import DriveFailure
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.floor import way
@@ -30,68 +30,87 @@ class GraphWorld:
 
     def __init__(self, truth: Scene) -> None:
         self.scene = truth.copy()
+        """The true scene, as it is now."""
         self.scene.origins.clear()
         self.history = SceneHistory(self.scene)
         """The true scene at the start and after each change, for the validator."""
         self.travel = 0.0
+        """How far the robot has driven, in metres."""
         self.trail = [self.scene.here]
         """Each place that the robot has been in, in order, be it only in passing."""
-        self._binder = Binder(self.scene)
+        self._resolver = IdResolver(self.scene)
 
     def execute(self, action: Action, belief: Scene) -> Execution:
         """Do an action to the true scene, or say why it cannot be done."""
         if action.verb is Verb.GOTO:
             return self._drive(action, belief)
-        skill = self.scene.domain.skills.get(action.verb)
-        by_hand = skill is None or skill.by_hand
-        found = {n: self._binder.bind(belief[n], belief, by_hand=by_hand) for n in action.nodes}
-        bound = {name: real for name, real in found.items() if real}
-        real = Action(action.verb, tuple(bound.get(name, name) for name in action.args))
-        asked = tuple(self.scene[bound[n]].name if n in bound else n for n in action.args)
-        refusal = self._refuse_unbound(action, bound, belief)
-        refusal = refusal or self._in_agent_ids(check(self.scene, real), action, bound)
+        true_ids = self._resolve(action, belief)
+        true_action = Action(action.verb, tuple(true_ids.get(arg, arg) for arg in action.args))
+        names = {arg: self.scene[true_id].name for arg, true_id in true_ids.items()}
+        recorded = Action(action.verb, tuple(names.get(arg, arg) for arg in action.args))
+        refusal = self._refuse_hand(action, belief) or self._refuse_absent(action, true_ids, belief)
+        if refusal is None and (true_refusal := check(self.scene, true_action)):
+            refusal = _in_agent_ids(true_refusal, action, true_ids)
         if refusal is None:
-            self._binder.keep(bound)
+            self._resolver.remember(true_ids)
             if action.verb.manipulates:
-                self.history.apply(real)
-        surveyed = refusal or action.verb is Verb.DISCOVER
-        surveys = (self._survey(self.scene.here, belief),) if surveyed else ()
-        return Execution(Action(action.verb, asked), refusal, surveys)
+                self.history.apply(true_action)
+        if refusal or action.verb is Verb.DISCOVER:  # The robot takes in the room as it stops.
+            return Execution(recorded, refusal, (self._survey(self.scene.here, belief),))
+        return Execution(recorded)
 
     def look(self, asset: Node) -> Observation | Pictures:
-        """All that truly shows at an asset."""
+        """Return all that truly shows at an asset."""
         return self._perfect_look(asset.id)
 
     def _perfect_look(self, node_id: str) -> Observation:
         states = self.scene[node_id].states
         return Observation(sightings_at(self.scene, node_id), states, exact=True)
 
+    def _resolve(self, action: Action, belief: Scene) -> dict[str, str]:
+        """Find the true id of each of an action's nodes. One that nothing fits is left out."""
+        skill = self.scene.domain.skills.get(action.verb)
+        by_hand = skill is None or skill.by_hand
+        true_ids = {}
+        for node_id in action.nodes:
+            if true_id := self._resolver.resolve(belief[node_id], belief, by_hand=by_hand):
+                true_ids[node_id] = true_id
+        return true_ids
+
+    # Driving
+
     def _drive(self, action: Action, belief: Scene) -> Execution:
         """Follow the route that the agent's own map gives, as far as the building allows."""
         scene, target = self.scene, action.args[0]
-        asked = act(Verb.GOTO, scene[target].name if target in scene else target)
-        is_known = scene.agent_at in belief and belief.place_of(scene.agent_at) == scene.here
-        start = scene.agent_at if is_known else scene.here
-        route = belief.route(start, target) if start in belief else None
-        if (refusal := malformed(belief, action)) or route is None:
-            lost = Refusal(Cause.NO_PATH, f"There is no way to {target}.", target)
-            return Execution(asked, refusal or check(belief, action) or lost)
+        recorded = act(Verb.GOTO, scene[target].name if target in scene else target)
+        if refusal := malformed(belief, action):
+            return Execution(recorded, refusal)
+        knows_its_spot = scene.agent_at in belief and belief.place_of(scene.agent_at) == scene.here
+        at = scene.agent_at if knows_its_spot else scene.here
+        route = belief.route(at, target) if at in belief else None
+        if route is None:
+            no_way = Refusal(Cause.NO_PATH, f"There is no way to {target}.", target)
+            return Execution(recorded, check(belief, action) or no_way)
         passed = [scene.here]
         for near, far in pairwise(route.places):
-            if refusal := self._obstacle(near, far, at=near if passed[1:] else start):
+            if refusal := self._obstacle(near, far, at):
                 break
             passed.append(far)
-        at = passed[-1] if passed[1:] else start
-        if refusal is None and not (target in scene and self._stands_in(target, passed[-1])):
+            at = far
+        if refusal is None and not self._is_in_place(target, passed[-1]):
             refusal = DriveFailure(Cause.ABSENT, f"{target} is not in {passed[-1]}.", target, at=at)
-        if refusal is None or passed[1:]:
-            self._move(passed, at if refusal else target)
-        return Execution(asked, refusal, tuple(self._survey(place, belief) for place in passed))
+        if refusal is None:
+            self._move(passed, target)
+        elif len(passed) > 1:
+            self._move(passed, at)
+        return Execution(recorded, refusal, tuple(self._survey(place, belief) for place in passed))
 
-    def _stands_in(self, spot: str, place: str) -> bool:
-        return place in (spot, self.scene[spot].parent)
+    def _is_in_place(self, target: str, place: str) -> bool:
+        """Whether a drive's target truly is a place, or stands in it."""
+        return target in self.scene and place in (target, self.scene[target].parent)
 
     def _obstacle(self, near: str, far: str, at: str) -> DriveFailure | None:
+        """Say what keeps a robot that is `at` some spot from going from one place to the next."""
         scene = self.scene
         if not scene.floor.connects(near, far):
             message = f"The way from {near} to {far} is blocked."
@@ -103,76 +122,86 @@ class GraphWorld:
 
     def _move(self, passed: list[str], end: str) -> None:
         scene = self.scene
-        middles = passed if passed[1:] else ()
-        self.travel += scene.floor.length(scene[scene.agent_at], middles, scene[end])
+        by_way_of = passed if len(passed) > 1 else ()
+        self.travel += scene.floor.length(scene[scene.agent_at], by_way_of, scene[end])
         self.trail += passed[1:]
         self.history.apply(act(Verb.GOTO, end))
 
     def _survey(self, place: str, belief: Scene) -> Survey:
+        """Collect what the robot would notice of a place without a close look at anything."""
         scene = self.scene
-        doors = scene.doors_at(place)
-        same_ways = scene.floor is belief.floor or not (
-            scene.floor.connections or belief.floor.connections or belief.floor.blocked
-        )
-        survey = Survey(
-            place,
-            assets=tuple(a if a.id in belief else _at_rest(a) for a in scene.children(place)),
-            doors=tuple(replace(door, states=door.states & _DOOR_STATES) for door in doors),
-            ways=None if same_ways else tuple(scene.floor.neighbours(place)),
-        )
+        assets = []
+        for asset in scene.children(place):
+            assets.append(asset if asset.id in belief else _at_rest(asset))
+        doors = [replace(door, states=door.states & _DOOR_STATES) for door in scene.doors_at(place)]
+        has_ways = scene.floor.connections or belief.floor.connections or belief.floor.blocked
+        ways = None
+        if has_ways and scene.floor is not belief.floor:
+            ways = tuple(scene.floor.neighbours(place))
+        survey = Survey(place, assets=tuple(assets), doors=tuple(doors), ways=ways)
         if not self.sees_people:
             return survey
         people = [scene[person] for person in scene.people if scene.place_of(person) == place]
         looks = {person.id: self._perfect_look(person.id) for person in people}
         return replace(survey, people=tuple(people), looks=looks, states=scene[place].states)
 
-    def _refuse_unbound(
-        self, action: Action, bound: dict[str, str], belief: Scene
-    ) -> Refusal | None:
-        """Refusals whose words must not depend on anything that is out of sight."""
+    # Refusals that the simulator would word in a way that gives away what is out of sight
+
+    def _refuse_hand(self, action: Action, belief: Scene) -> Refusal | None:
+        """Refuse an action that needs an empty hand, or a thing in the hand, and lacks it."""
         scene, skill = self.scene, self.scene.domain.skills.get(action.verb)
         if action.verb is Verb.PICK_UP and scene.holding:
             return Refusal(Cause.HAND_FULL, "The hand is not empty.", belief.holding)
-        for need in skill.bind(skill.required, action.args) if skill else ():
+        if skill is None:
+            return None
+        for need in skill.bind(skill.required, action.args):
             item = need.names[0]
             must_hold = need.predicate is Predicate.HOLDING and need.positive
             if must_hold and not (item == belief.holding and scene.holding):
                 return Refusal(Cause.NOT_HELD, f"{item} is not held.", item)
-        name = next((name for name in action.nodes if name not in bound), None)
-        if name is None:
-            return self._elsewhere(action, belief)
-        if belief[name].kind is not Kind.OBJECT:
-            return _absent(name, belief)
-        chain = [belief[name], *belief.ancestors(name)]
-        for carried, container in pairwise(chain):
-            is_inside = carried.relation is Relation.INSIDE
-            real = self._binder.bind(container, belief) if is_inside else None
-            if real and scene.in_reach(real) and scene[real].closed:
-                return Refusal(Cause.CLOSED, f"{container.id} is closed.", container.id)
-        return Refusal(Cause.ABSENT, f"{name} is not within reach at {belief.agent_at}.", name)
-
-    def _elsewhere(self, action: Action, belief: Scene) -> Refusal | None:
-        """A person who is not where the agent thinks is absent. Where they are is not told."""
-        for name in action.nodes:
-            if belief[name].kind is Kind.PERSON and self.scene.site(name) != belief.site(name):
-                is_met = self.scene.site(name) == self.scene.agent_at
-                return None if is_met else _absent(name, belief)
         return None
 
-    def _in_agent_ids(
-        self, refusal: Refusal | None, action: Action, bound: dict[str, str]
+    def _refuse_absent(
+        self, action: Action, true_ids: dict[str, str], belief: Scene
     ) -> Refusal | None:
-        if refusal is None:
-            return None
-        believed = {real: name for name, real in bound.items()}
-        message = re.sub(r"\w+", lambda word: believed.get(word[0], word[0]), refusal.message)
-        need = refusal.need
-        if need:
-            need = need._replace(names=tuple(believed[name] for name in need.names))
-        if refusal.cause is Cause.AWAY and refusal.node not in believed:
-            far = need.names[0] if need else action.nodes[-1]
-            message = f"{far} is out of reach."
-        return Refusal(refusal.cause, message, believed.get(refusal.node or ""), need)
+        """Refuse an action on something that is not where the agent believes."""
+        for node_id in action.nodes:
+            if node_id not in true_ids:
+                return self._why_not_found(belief[node_id], belief)
+        for node_id in action.nodes:
+            if belief[node_id].kind is not Kind.PERSON:
+                continue
+            true_site = self.scene.site(node_id)
+            if true_site != belief.site(node_id):
+                is_met_anyway = true_site == self.scene.agent_at
+                return None if is_met_anyway else _absent(node_id, belief)
+        return None
+
+    def _why_not_found(self, node: Node, belief: Scene) -> Refusal:
+        """Blame a shut door that the agent took to be open, or else say that a node is absent."""
+        if node.kind is not Kind.OBJECT:
+            return _absent(node.id, belief)
+        for inner, container in pairwise([node, *belief.ancestors(node.id)]):
+            if inner.relation is not Relation.INSIDE:
+                continue
+            true_id = self._resolver.resolve(container, belief)
+            if true_id and self.scene.in_reach(true_id) and self.scene[true_id].closed:
+                return Refusal(Cause.CLOSED, f"{container.id} is closed.", container.id)
+        message = f"{node.id} is not within reach at {belief.agent_at}."
+        return Refusal(Cause.ABSENT, message, node.id)
+
+
+def _in_agent_ids(refusal: Refusal, action: Action, true_ids: dict[str, str]) -> Refusal:
+    """Translate the simulator's refusal from true ids into the agent's own."""
+    agent_ids = {true_id: node_id for node_id, true_id in true_ids.items()}
+    message = re.sub(r"\w+", lambda word: agent_ids.get(word[0], word[0]), refusal.message)
+    need = refusal.need
+    if need:
+        need = need._replace(names=tuple(agent_ids[name] for name in need.names))
+    if refusal.cause is Cause.AWAY and refusal.node not in agent_ids:
+        far = need.names[0] if need else action.nodes[-1]  # The message named where it truly is.
+        message = f"{far} is out of reach."
+    return Refusal(refusal.cause, message, agent_ids.get(refusal.node or ""), need)
 
 
 def _absent(name: str, belief: Scene) -> Refusal:
@@ -180,5 +209,5 @@ def _absent(name: str, belief: Scene) -> Refusal:
 
 
 def _at_rest(asset: Node) -> Node:
-    """Furniture as it seems from across the room."""
+    """Show new furniture as shut and switched off, since its states do not show from afar."""
     return replace(asset, states=with_resting_states(asset.can, frozenset()))

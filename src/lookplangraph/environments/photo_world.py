@@ -21,10 +21,10 @@ _VIEW_NUMBER = re.compile(r"_(\d+|[a-z])$")
 
 
 class EmulatedWorld:
-    """The actions of a world whose pictures were taken beforehand.
+    """The base of the worlds whose pictures were taken beforehand, and whose actions are pretend.
 
-    With a `truth`, they succeed or fail as in the graph world. Without one, what is seen is taken
-    as true.
+    With a `truth`, actions succeed or fail as in the graph world. Without one, whatever the agent
+    believes is taken as true.
     """
 
     def __init__(self, truth: Scene | None) -> None:
@@ -37,6 +37,7 @@ class EmulatedWorld:
         return self._world.history if self._world else []
 
     def execute(self, action: Action, belief: Scene) -> Execution:
+        """Pretend to do an action, and note what it moves, since the pictures will not show it."""
         if self._world:
             execution = self._world.execute(action, belief)
         else:
@@ -46,7 +47,7 @@ class EmulatedWorld:
         return execution
 
     def old_pictures(self, images: Sequence[Image], depths: Sequence[Depth] = ()) -> Pictures:
-        """The answer to a look, with what the robot has moved since."""
+        """Make the answer to a look from old pictures, with what the robot has moved since."""
         return Pictures(images, depths, live=False, moves=list(self._moves.values()))
 
     def _note_moves(self, action: Action, belief: Scene) -> None:
@@ -54,11 +55,11 @@ class EmulatedWorld:
         if check(after, action) is None:
             apply(after, action)
         item = belief.holding or after.holding
-        if item and belief.holding != after.holding:
-            first = self._moves[item].pictured_at if item in self._moves else belief.site(item)
-            self._moves[item] = Move(
-                after[item], first, None if after.holding else after.site(item)
-            )
+        if item is None or belief.holding == after.holding:
+            return
+        pictured_at = self._moves[item].pictured_at if item in self._moves else belief.site(item)
+        left_at = None if after.holding else after.site(item)
+        self._moves[item] = Move(after[item], pictured_at, left_at)
 
 
 class PhotoWorld(EmulatedWorld):
@@ -69,17 +70,18 @@ class PhotoWorld(EmulatedWorld):
 
     def __init__(self, folder: str | Path, scene_map: Scene, truth: Scene | None = None) -> None:
         super().__init__(truth)
-        self._photos = _index(Path(folder), scene_map)
+        self._photos = _find_photos(Path(folder), scene_map)
 
     def look(self, asset: Node) -> Pictures:
-        """The photos of an asset."""
-        closed = (self._world.scene[asset.id] if self._world else asset).closed
-        paths = [] if closed else self._photos.get(asset.id, [])
+        """Return the photos of an asset, or none while it is closed."""
+        if self._world:
+            asset = self._world.scene[asset.id]
+        paths = [] if asset.closed else self._photos.get(asset.id, [])
         return self.old_pictures([load_image(path) for path in paths])
 
 
-def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:
-    """Each asset's picture files. Every one is opened now, before the agent has moved."""
+def _find_photos(folder: Path, scene: Scene) -> dict[str, list[Path]]:
+    """Find each asset's photos. All are opened now, so a bad one fails before anything moves."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder of photos.")
     photos: dict[str, list[Path]] = {}
@@ -100,7 +102,7 @@ def _index(folder: Path, scene: Scene) -> dict[str, list[Path]]:
 
 
 def _asset_named(name: str, scene: Scene) -> str | None:
-    """The asset with this id, or the only one of this class."""
+    """Find the asset with this id, or else the only one of this class."""
     if name in scene.assets:
         return name
     of_class = [asset for asset in scene.assets if scene[asset].cls == name]

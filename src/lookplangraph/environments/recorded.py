@@ -17,7 +17,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 
 MOST_FRAMES = 3
-"""In one look."""
+"""The most frames that one look returns."""
 USUAL_SIZE = (0.8, 0.8, 0.8)
 """Metres, for an asset that has a position and no size."""
 NEAR_ENOUGH = 1.5
@@ -28,10 +28,15 @@ WORTH_A_FRAME = 0.12
 """A further frame must add this share to how well the asset has been shown."""
 BORDER = 0.08
 """The share of a picture's side, at each edge, in which a thing would be cut off."""
+AT_THE_BORDER = 0.3
+"""What a spot in that border counts for, against one in the middle."""
 
 
 class RecordedWorld(EmulatedWorld):
-    """A real room as the world. The scene must be in the frame that `map` gives this recording."""
+    """A recording of a real room as the world, in which a look shows the recording's frames.
+
+    The scene's positions must be in the frame that `lookplangraph map` gives this recording.
+    """
 
     def __init__(
         self, recording: Recording | str | Path, scene_map: Scene, truth: Scene | None = None
@@ -49,7 +54,7 @@ class RecordedWorld(EmulatedWorld):
             )
 
     def look(self, asset: Node) -> Pictures:
-        """A cupboard shows as it was recorded, whatever the robot has done to its door."""
+        """Return the best frames of an asset. They show it as recorded, even if it is opened."""
         frames = self._frames_of(self._assets.get(asset.id, asset))
         depths = [frame.depth() for frame in frames]
         return self.old_pictures([frame.picture() for frame in frames], depths)
@@ -58,20 +63,20 @@ class RecordedWorld(EmulatedWorld):
         if asset.position is None:
             return []
         box = box_of(asset) or BoundingBox.around(asset.position, USUAL_SIZE)
-        return _best_frames(self._keyframes, _spots(box))
+        return _best_frames(self._keyframes, _grid_on_top(box))
 
 
-def _spots(box: BoundingBox) -> Points:
-    """A grid of points on the top of a box."""
+def _grid_on_top(box: BoundingBox) -> Points:
+    """Lay a 5 by 5 grid of points on the top of a box, a little in from its edges."""
     along = np.linspace(-0.4, 0.4, 5)
-    x, y = (np.ravel(each) for each in np.meshgrid(along * box.size[0], along * box.size[1]))
+    x, y = map(np.ravel, np.meshgrid(along * box.size[0], along * box.size[1]))
     cos, sin = np.cos(box.yaw), np.sin(box.yaw)
     level = np.column_stack([x * cos - y * sin, x * sin + y * cos]) + box.centre[:2]
     return np.column_stack([level, np.full(len(level), box.high[2])])
 
 
 def _best_frames(keyframes: Sequence[Keyframe], spots: Points) -> list[Keyframe]:
-    """A greedy set cover: each frame is the one that most improves on those before it."""
+    """Choose frames by greedy set cover: each is the one that adds most to those before it."""
     clarity = np.array([_clarity(frame, spots) for frame in keyframes])
     shown, chosen = np.zeros(len(spots)), []
     for _ in range(MOST_FRAMES):
@@ -86,10 +91,12 @@ def _best_frames(keyframes: Sequence[Keyframe], spots: Points) -> list[Keyframe]
 
 
 def _clarity(frame: Keyframe, spots: Points) -> Points:
-    """How well a frame shows each spot: near, sharp, not hidden and not at the picture's edge."""
+    """Score how well a frame shows each spot: near, sharp, not hidden and not at the edge."""
     pixels, depths, readings = frame.project(spots)
     shares = pixels / frame.metres.shape[::-1]
     is_shown = np.isfinite(depths) & ~(readings < depths - HIDDEN)
     is_whole = ((shares > BORDER) & (shares < 1 - BORDER)).all(axis=1)
     nearness = NEAR_ENOUGH / np.fmax(depths, NEAR_ENOUGH)
-    return np.asarray(is_shown * np.where(is_whole, 1, 0.3) * nearness**1.5 * frame.sharpness)
+    return np.asarray(
+        is_shown * np.where(is_whole, 1, AT_THE_BORDER) * nearness**1.5 * frame.sharpness
+    )

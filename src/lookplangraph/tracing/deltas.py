@@ -1,62 +1,75 @@
-"""Turns a changing scene into the differences that a trace stores."""
+"""Turns a scene into the forms that a trace stores: its floor plan, and each step's changes."""
 
 from lookplangraph.memory import Memory
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
-from lookplangraph.tracing.trace import Delta, Point, Status, TraceFloor, TraceNode
+from lookplangraph.tracing.trace import Delta, ObjectStatus, Point, TraceFloor, TraceNode
 
-Standing = tuple[Status, str | None]
+Standing = tuple[ObjectStatus, str | None]
 """An object's status, and the carrier at which it was missed."""
+_UNSEEN: Standing = ("unseen", None)
 
 
 class SceneDiffer:
-    """Remembers a scene as it last saw it. Nodes are immutable, so comparing them is cheap."""
+    """Reports how a scene has changed each time that it is shown it.
+
+    It keeps the nodes as they last were. They are immutable, so comparing them is cheap.
+    """
 
     def __init__(self) -> None:
         self._nodes: dict[str, Node] = {}
-        self._standing: dict[str, Standing] = {}
+        self._standings: dict[str, Standing] = {}
         self._agent: tuple[str, str | None] | None = None
 
     def delta(self, scene: Scene, memory: Memory | None = None) -> Delta:
-        """What has changed since the last call. A `memory` gives its objects their status."""
-        nodes, standing = {node.id: node for node in scene}, _standing(memory) if memory else {}
-        restated = {i for i, _ in standing.items() ^ self._standing.items()}
-        things: dict[str, TraceNode | None] = dict.fromkeys(
-            sorted(self._nodes.keys() - nodes.keys())
-        )
-        for i, node in nodes.items():
-            same = node is (old := self._nodes.get(i)) or node == old
-            if (not same or i in restated) and node.kind is not Kind.PLACE:
-                things[i] = trace_node(node, *standing.get(i, ("unseen", None)))
+        """Return what has changed since the last call. A `memory` gives objects their status."""
+        nodes = {node.id: node for node in scene}
+        standings = _standings(memory) if memory else {}
+        with_new_status = {node_id for node_id, _ in standings.items() ^ self._standings.items()}
+        removed = sorted(self._nodes.keys() - nodes.keys())
+        things: dict[str, TraceNode | None] = dict.fromkeys(removed)
+        for node_id, node in nodes.items():
+            old = self._nodes.get(node_id)
+            has_changed = node is not old and node != old
+            if (has_changed or node_id in with_new_status) and node.kind is not Kind.PLACE:
+                things[node_id] = trace_node(node, *standings.get(node_id, _UNSEEN))
         agent = scene.agent_at, scene.holding
-        moved = agent != self._agent
-        self._nodes, self._standing, self._agent = nodes, standing, agent
-        return Delta(things=things, agent=agent if moved else None)
+        has_moved = agent != self._agent
+        self._nodes, self._standings, self._agent = nodes, standings, agent
+        return Delta(things=things, agent=agent if has_moved else None)
 
 
 def floor_of(scene: Scene) -> TraceFloor:
-    places, assets = ([scene[i] for i in ids] for ids in (scene.places, scene.assets))
-    return TraceFloor(
-        places={place.id: _point(place) for place in places},
-        assets={asset.id: (asset.parent or "", _point(asset)) for asset in assets},
-        connections=list(scene.floor.connections),
-        spellings={place.id: place.spelling for place in places if place.spelling},
-        doors={node.id: node.between for node in scene if node.between},
-        people=list(scene.people),
-        outlines={place.id: list(place.outline) for place in places if place.outline},
-        footprints={a.id: (*a.size[:2], a.yaw or 0.0) for a in assets if a.size and a.position},
-        approaches={asset.id: asset.approach[:2] for asset in assets if asset.approach},
-        doorways={node.id: node.position[:2] for node in scene if node.between and node.position},
+    """Collect the floor plan of a scene, for a replay or the console to draw."""
+    floor = TraceFloor(
+        places={}, assets={}, connections=list(scene.floor.connections), people=list(scene.people)
     )
+    for place_id in scene.places:
+        place = scene[place_id]
+        floor.places[place_id] = _point(place)
+        if place.spelling:
+            floor.spellings[place_id] = place.spelling
+        if place.outline:
+            floor.outlines[place_id] = list(place.outline)
+    for asset_id in scene.assets:
+        asset = scene[asset_id]
+        floor.assets[asset_id] = asset.parent or "", _point(asset)
+        if asset.size and asset.position:
+            floor.footprints[asset_id] = asset.size[0], asset.size[1], asset.yaw or 0.0
+        if asset.approach:
+            floor.approaches[asset_id] = asset.approach[:2]
+    for node in scene:
+        if node.between:
+            floor.doors[node.id] = node.between
+            if node.position:
+                floor.doorways[node.id] = node.position[:2]
+    return floor
 
 
-def _standing(memory: Memory) -> dict[str, Standing]:
-    """Of every object that is not unseen."""
-    missed: dict[str, Standing] = {i: ("retracted", at) for i, at in memory.missing.items()}
-    return missed | {i: ("confirmed" if i in memory.map else "new", None) for i in memory.seen}
-
-
-def trace_node(node: Node, status: Status = "unseen", missed_at: str | None = None) -> TraceNode:
+def trace_node(
+    node: Node, status: ObjectStatus = "unseen", missed_at: str | None = None
+) -> TraceNode:
+    """Make the stored form of a node. One that was missed is shown where it was expected."""
     return TraceNode(
         cls=node.cls,
         name=node.spelling,
@@ -68,5 +81,15 @@ def trace_node(node: Node, status: Status = "unseen", missed_at: str | None = No
     )
 
 
+def _standings(memory: Memory) -> dict[str, Standing]:
+    """Collect the status of each object that has been seen or missed."""
+    standings: dict[str, Standing] = {}
+    for node_id, carrier in memory.missing.items():
+        standings[node_id] = "retracted", carrier
+    for node_id in memory.seen:
+        standings[node_id] = "confirmed" if node_id in memory.map else "new", None
+    return standings
+
+
 def _point(node: Node) -> Point | None:
-    return node.position and (node.position[0], node.position[1])
+    return node.position and node.position[:2]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
+from itertools import product
 
 from PIL.Image import Image
 
@@ -13,11 +14,12 @@ from lookplangraph import events
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.memory import Memory
-from lookplangraph.scene.goals import Goal, describe, matching, parse_goal, selectors
+from lookplangraph.scene.goals import Goal, Selector, describe, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation
 from lookplangraph.tracing.deltas import SceneDiffer, floor_of
 from lookplangraph.tracing.trace import (
+    Delta,
     StepKind,
     StringPool,
     Trace,
@@ -29,35 +31,41 @@ from lookplangraph.tracing.trace import (
 
 PICTURE_SIDE = 560
 PICTURE_QUALITY = 60
+"""A trace keeps each picture at this size and WebP quality, which is enough to recognise it."""
 _CHANGES = ("confirmed", "moved", "added", "retracted")
 
 
 class Recorder:
-    """A listener. `imagined` is for a dry run, whose world is not the truth."""
+    """An event listener that builds the trace of a run. Pass it as `on_event`, then `finish` it."""
 
     def __init__(self, then: events.Listener | None = None, *, imagined: bool = False) -> None:
+        """Each event is passed on to `then`. `imagined` is for a dry run, which has no truth."""
         self._then, self._imagined = then, imagined
         self._memory: Memory | None = None
         self._history: Sequence[Scene] = ()
         self._belief, self._truth = SceneDiffer(), SceneDiffer()
         self._steps: list[TraceStep] = []
         self._calls: list[TraceCall] = []
-        """Those that the next step will have come of."""
-        self._read = Observation()
+        """The calls to models since the last step, which are shown with the next one."""
+        self._detected = Observation()
+        """What the vision last read from pictures, which is shown with the next look."""
         self._goals: list[Goal] = []
         self._rules: dict[str, None] = {}
         """A request's own bans last only while it runs, so they are gathered step by step."""
         self._text, self._pictures = StringPool(), StringPool()
         self._at = ""
+        """Where the robot was at the last step."""
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.Began():
                 self._begin(event)
-            case events.ModelReplied() | events.Examined():
-                self._calls.append(self._call(event))
+            case events.Examined():
+                self._calls.append(self._scoring_call(event))
+            case events.ModelReplied():
+                self._calls.append(self._model_call(event))
             case events.Detected(observation):
-                self._read = observation
+                self._detected = observation
             case events.Understood(goal):
                 self._goals.append(goal)
                 self._add("goal", describe(goal))
@@ -76,11 +84,14 @@ class Recorder:
             self._then(event)
 
     def finish(self, episode: Episode, gold_goal: str | None = None) -> Trace | None:
-        """The trace; none if the episode never began."""
-        if (memory := self._memory) is None:
+        """Return the trace of the episode, or None if that never began."""
+        memory = self._memory
+        if memory is None:
             return None
         self._add("end", episode.message)
-        goals = [*self._goals, *([parse_goal(gold_goal, memory.scene.domain)] if gold_goal else [])]
+        goals = list(self._goals)
+        if gold_goal:
+            goals.append(parse_goal(gold_goal, memory.scene.domain))
         return Trace(
             format=1,
             id=episode.id,
@@ -89,7 +100,7 @@ class Recorder:
             truth_known=bool(self._history),
             imagined=self._imagined,
             rules=list(self._rules),
-            wanted=_meant(goals, [memory.scene, *self._history[:1]]),
+            wanted=_ids_named_in(goals, [memory.scene, *self._history[:1]]),
             pieces=self._text.pieces,
             pictures=self._pictures.pieces,
         )
@@ -100,12 +111,12 @@ class Recorder:
         self._at = memory.scene.agent_at
         start = TraceStep(kind="start", belief=self._belief.delta(memory.scene, memory))
         if self._history:
-            self._truth = copy(self._belief)
+            self._truth = copy(self._belief)  # So only its differences from the belief are kept.
             start.truth = self._truth.delta(self._history[-1])
         self._steps.append(start)
 
     def _add(self, kind: StepKind, text: str, failure: str | None = None) -> None:
-        """A choice that is carried out or refused at once makes one step, not two."""
+        """Add a step. A choice that is carried out or refused at once makes one step, not two."""
         last = self._steps[-1]
         if (last.kind, last.text) == ("chose", text) and kind in ("acted", "refused"):
             last.kind, last.failure = kind, failure
@@ -114,94 +125,110 @@ class Recorder:
         self._catch_up(self._steps[-1])
 
     def _look(self, looked: events.Looked) -> None:
-        """A look belongs to the `discover` before it."""
+        """Attach a look to the `discover` step before it."""
         confidences = defaultdict(list)
-        for sighting in self._read:
+        for sighting in self._detected:
             confidences[sighting.cls].append(round(sighting.confidence, 2))
-        self._read, step = Observation(), self._steps[-1]
-        changes = {name: getattr(looked.changes, name) for name in _CHANGES}
+        self._detected = Observation()
+        step = self._steps[-1]
+        changes = {}
+        for name in _CHANGES:
+            if ids := getattr(looked.changes, name):
+                changes[name] = list(ids)
         step.look = TraceLook(
             asset=looked.asset,
-            pictures=[self._pictures.index(_small(picture)) for picture in looked.pictures],
+            pictures=[self._pictures.index(_thumbnail(picture)) for picture in looked.pictures],
             read=[(cls, len(each), min(each)) for cls, each in confidences.items()],
             boxes=boxes_in(looked.observation),
-            changes={name: list(ids) for name, ids in changes.items() if ids},
+            changes=changes,
             blind=looked.blind,
         )
         self._catch_up(step)
 
     def _catch_up(self, step: TraceStep) -> None:
-        """Give a step the calls and the changes that no other has."""
+        """Attach to a step the model calls and the changes that have come since the last one."""
         assert self._memory is not None
         scene = self._memory.scene
         self._rules |= dict.fromkeys(rule.text for rule in scene.rules.stated)
-        step.calls, self._calls = step.calls + self._calls, []
-        deltas = [(step.belief, self._belief.delta(scene, self._memory))]
+        step.calls += self._calls
+        self._calls = []
+        _extend(step.belief, self._belief.delta(scene, self._memory))
         if self._history and step.kind in ("acted", "repair", "end"):
-            deltas.append((step.truth, self._truth.delta(self._history[-1])))
-        for stored, new in deltas:
-            stored.things, stored.agent = stored.things | new.things, new.agent or stored.agent
+            _extend(step.truth, self._truth.delta(self._history[-1]))
         if scene.agent_at != self._at and (route := scene.route(self._at, scene.agent_at)):
             step.via = list(route.places)
         self._at = scene.agent_at
 
-    def _call(self, event: events.ModelReplied | events.Examined) -> TraceCall:
-        add = self._text.add_text
-        if isinstance(event, events.Examined):
-            answers = event.answers
-            lines = (
-                f"{question} {event.options[row.index(max(row))]} ({max(row):.0%})"
-                for question, row in zip(event.questions, answers.shares, strict=True)
-            )
-            return TraceCall(
-                messages=[("user", add("\n".join(event.questions)))],
-                reply="\n".join(lines),
-                choices=add("\n".join(event.options)),
-                tokens=(answers.prompt_tokens, answers.completion_tokens),
-                vision=True,
-                cached=answers.cached,
-            )
-        request, reply = event.request, event.reply
+    def _model_call(self, event: events.ModelReplied) -> TraceCall:
+        request, reply, pool = event.request, event.reply, self._text
+        messages = request.messages_with_format()
         return TraceCall(
-            messages=[(m.role, add(m.text)) for m in request.messages_with_format()],
+            messages=[(message.role, pool.add_text(message.text)) for message in messages],
             reply=reply.text,
-            choices=add("\n".join(request.choices)),
+            choices=pool.add_text("\n".join(request.choices)),
             tokens=(reply.prompt_tokens, reply.completion_tokens),
             vision=any(message.images for message in request.messages),
             cached=reply.cached,
             truncated=reply.truncated,
         )
 
-
-def _meant(goals: Sequence[Goal], scenes: Sequence[Scene]) -> list[str]:
-    meant: set[str] = set()
-    for selector in {selector for goal in goals for selector in selectors(goal)}:
-        for scene in scenes:
-            with suppress(InputError):
-                meant.update(node.id for node in matching(selector, scene))
-    return sorted(meant)
+    def _scoring_call(self, event: events.Examined) -> TraceCall:
+        """Show a vision model's scores as a reply, with the likeliest option for each question."""
+        answers, lines = event.answers, []
+        for question, shares in zip(event.questions, answers.shares, strict=True):
+            best = max(shares)
+            lines.append(f"{question} {event.options[shares.index(best)]} ({best:.0%})")
+        return TraceCall(
+            messages=[("user", self._text.add_text("\n".join(event.questions)))],
+            reply="\n".join(lines),
+            choices=self._text.add_text("\n".join(event.options)),
+            tokens=(answers.prompt_tokens, answers.completion_tokens),
+            vision=True,
+            cached=answers.cached,
+        )
 
 
 def boxes_in(observation: Observation) -> list[TraceBox]:
+    """List the boxes of an observation's sightings, as shares of their pictures' sizes."""
     boxes = []
     for sighting in observation:
         picture = observation.seen(sighting).picture
-        if sighting.box and picture:
-            sides = picture.size * 2
-            shares = [round(edge / side, 4) for edge, side in zip(sighting.box, sides, strict=True)]
-            left, top, right, bottom = shares
-            boxes.append(
-                TraceBox(
-                    cls=sighting.cls,
-                    confidence=round(sighting.confidence, 2),
-                    view=sighting.view,
-                    edges=(left, top, right, bottom),
-                )
-            )
+        if not (sighting.box and picture):
+            continue
+        width, height = picture.size
+        left, top, right, bottom = sighting.box
+        edges = (
+            round(left / width, 4),
+            round(top / height, 4),
+            round(right / width, 4),
+            round(bottom / height, 4),
+        )
+        confidence = round(sighting.confidence, 2)
+        boxes.append(
+            TraceBox(cls=sighting.cls, confidence=confidence, view=sighting.view, edges=edges)
+        )
     return boxes
 
 
-def _small(picture: Image) -> str:
+def _extend(delta: Delta, later: Delta) -> None:
+    delta.things = delta.things | later.things
+    delta.agent = later.agent or delta.agent
+
+
+def _ids_named_in(goals: Sequence[Goal], scenes: Sequence[Scene]) -> list[str]:
+    """List the ids that the names in some goals could mean, in any of some scenes."""
+    names: set[Selector] = set()
+    for goal in goals:
+        names.update(selectors(goal))
+    ids: set[str] = set()
+    for selector, scene in product(names, scenes):
+        with suppress(InputError):
+            ids.update(node.id for node in matching(selector, scene))
+    return sorted(ids)
+
+
+def _thumbnail(picture: Image) -> str:
+    """Shrink a picture, and return it as a WebP file in base 64."""
     small, file = picture.convert("RGB"), io.BytesIO()
     small.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
     small.save(file, "WEBP", quality=PICTURE_QUALITY, method=2)

@@ -13,7 +13,8 @@ from lookplangraph.scene.node import Relation
 from lookplangraph.versioning import refuse_newer
 
 Point = tuple[float, float]
-Status = Literal["unseen", "confirmed", "new", "retracted"]
+ObjectStatus = Literal["unseen", "confirmed", "new", "retracted"]
+"""How memory stands on an object: not yet seen, seen, seen and not on the map, or missed."""
 StepKind = Literal["start", "goal", "note", "chose", "refused", "acted", "repair", "end"]
 Spans = list[tuple[int, int]]
 """Runs of a pool's pieces, each from its first index to the one after its last."""
@@ -22,7 +23,7 @@ _PIECE_END = re.compile(r"(?<=\n)|(?<=\},)")
 
 
 class TraceFloor(BaseModel):
-    """What does not move. Points are in metres."""
+    """The floor plan that a replay draws, which is all that does not move. Points are in metres."""
 
     places: dict[str, Point | None]
     assets: dict[str, tuple[str, Point | None]]
@@ -46,13 +47,13 @@ class TraceNode(BaseModel):
 
     cls: str
     name: str | None = None
-    """Where it is not the id."""
+    """The map's spelling of the id, if that differs."""
     parent: str | None = None
     """For a retracted object, the carrier at which it was missed. For a person, where they are."""
     relation: Relation | None = None
     states: list[str] = []
     attributes: list[str] = []
-    status: Status = "unseen"
+    status: ObjectStatus = "unseen"
     """It means something only for a believed object."""
 
 
@@ -60,7 +61,7 @@ class Delta(BaseModel):
     """How a scene differs from the one before it. What is left out is unchanged."""
 
     things: dict[str, TraceNode | None] = {}
-    """None for one that is gone."""
+    """Each node that has changed, by its id. It is None for one that is gone."""
     agent: tuple[str, str | None] | None = None
     """Where the robot is, and what it holds."""
 
@@ -74,7 +75,7 @@ class TraceCall(BaseModel):
     choices: Spans = []
     """The replies that were allowed, one a line."""
     tokens: tuple[int, int]
-    """The prompt's and the reply's."""
+    """The number of tokens in the prompt, and in the reply."""
     vision: bool = False
     cached: bool = False
     truncated: bool = False
@@ -86,12 +87,14 @@ class TraceBox(BaseModel):
     cls: str
     confidence: float
     view: int = 0
-    """Which of the look's pictures."""
+    """The index of the picture, among those of its look."""
     edges: tuple[float, float, float, float]
     """Left, top, right and bottom, as shares of the picture's width and height."""
 
 
 class TraceLook(BaseModel):
+    """One look at an asset: its pictures, what was read from them, and what that changed."""
+
     asset: str
     pictures: list[int] = []
     """Indices of the trace's `pictures`."""
@@ -104,6 +107,8 @@ class TraceLook(BaseModel):
 
 
 class TraceStep(BaseModel):
+    """One line of a replay, such as an action or a remark, with all that it changed."""
+
     kind: StepKind
     text: str = ""
     failure: str | None = None
@@ -114,53 +119,68 @@ class TraceStep(BaseModel):
     """The places that the robot passed through."""
     belief: Delta = Field(default_factory=Delta)
     truth: Delta = Field(default_factory=Delta)
-    """The first step's is the difference from the belief."""
+    """What changed in the true scene. In the first step, it is how that differs from the belief."""
 
 
 class Trace(BaseModel):
+    """All that is needed to replay one episode."""
+
     format: Literal[1]
     id: str
     floor: TraceFloor
     steps: list[TraceStep]
-    """The first holds the whole believed scene."""
+    """The steps in order. The first holds the whole believed scene."""
     truth_known: bool = False
     imagined: bool = False
-    """It is a dry run: a plan, of which nothing was done or seen."""
+    """Whether it is a dry run: a plan, of which nothing was done or seen."""
     rules: list[str] = []
-    """Those that bound the robot, as they were said."""
+    """The rules that bound the robot, as they were said."""
     wanted: list[str] = []
     """The ids that the goal could mean."""
     pieces: list[str] = []
+    """The pieces of text from which the prompts are made up. See `StringPool`."""
     pictures: list[str] = []
     """WebP files, in base 64."""
 
     def packed(self) -> bytes:
+        """Return the trace as it is stored, which is gzipped JSON without the default values."""
         text = json.dumps(self.model_dump(exclude_defaults=True), separators=(",", ":"))
         return gzip.compress(text.encode(), compresslevel=6, mtime=0)
 
     @classmethod
     def unpacked(cls, data: bytes, source: object = "The trace") -> Self:
-        """Raises `InputError` for a newer trace, and `ValueError` for anything but a whole one."""
+        """Read what `packed` wrote.
+
+        It raises `InputError` for a trace of a newer format, and `ValueError` for a damaged one.
+        """
         try:
-            refuse_newer(content := json.loads(gzip.decompress(data)), source)
+            content = json.loads(gzip.decompress(data))
+            refuse_newer(content, source)
             return cls.model_validate(content)
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(str(error)) from error
 
 
 class StringPool:
+    """Stores each distinct piece of text once, however many prompts repeat it.
+
+    A text is then kept as its spans in the pool, from which `spanned` rebuilds it.
+    """
+
     def __init__(self) -> None:
         self._indices: dict[str, int] = {}
 
     @property
     def pieces(self) -> list[str]:
+        """Every piece, in the order of their indices."""
         return list(self._indices)
 
     def index(self, piece: str) -> int:
+        """Return the index of a piece, and add it if it is new."""
         return self._indices.setdefault(piece, len(self._indices))
 
     def add(self, pieces: Iterable[str]) -> Spans:
-        """Pieces that came in this order before, as a shared prefix did, make one span."""
+        """Add some pieces, and return their spans. Pieces that are adjacent share one span."""
         spans: Spans = []
         for index in map(self.index, pieces):
             if spans and spans[-1][1] == index:
@@ -170,9 +190,13 @@ class StringPool:
         return spans
 
     def add_text(self, text: str) -> Spans:
-        """A piece is a line, or an object in JSON that is written on one line."""
+        """Add a text, cut into lines, and into objects where it is JSON on one line."""
         return self.add(filter(None, _PIECE_END.split(text)))
 
 
 def spanned(pieces: Sequence[str], spans: Spans) -> list[str]:
-    return [piece for start, end in spans for piece in pieces[start:end]]
+    """Return the pieces that some spans stand for, in order."""
+    found: list[str] = []
+    for start, end in spans:
+        found += pieces[start:end]
+    return found
