@@ -6,7 +6,10 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats import scene_to_data
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
-from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
+from lookplangraph.mapping.inventory import add_rows, scene_for
+from lookplangraph.mapping.inventory_rows import read_inventory
+from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import Kind
 
 SHEET = """\
 item,place,room,owner,quantity
@@ -20,11 +23,12 @@ toolbox,counter,kitchen,,1
 def stocked(tmp_path, content, base=None):
     path, report = tmp_path / "things.csv", ImportReport()
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    items = read_inventory(path, report)
-    document = (
-        SceneDocument(base, "home.yaml") if base else scene_for(items, tmp_path / "site.yaml", None)
-    )
-    add_items(document, items, report)
+    rows = read_inventory(path, report)
+    if base:
+        document = SceneDocument(base, "home.yaml")
+    else:
+        document = scene_for(rows, tmp_path / "site.yaml", None, report)
+    add_rows(document, rows, report)
     return document.scene(), report
 
 
@@ -56,9 +60,9 @@ def test_a_sheet_alone_makes_a_scene(tmp_path):
     ],
 )
 def test_a_sheet_as_people_save_it_gives_the_same_scene(tmp_path, content):
-    assert scene_to_data(stocked(tmp_path, content)[0]) == scene_to_data(
-        stocked(tmp_path, SHEET)[0]
-    )
+    clean, _ = stocked(tmp_path, SHEET)
+    as_saved, _ = stocked(tmp_path, content)
+    assert scene_to_data(as_saved) == scene_to_data(clean)
 
 
 def test_unknown_and_ambiguous_places_are_listed_and_never_guessed(tmp_path):
@@ -97,3 +101,63 @@ def test_adding_to_a_scene_keeps_its_comments_its_things_and_a_copy(tmp_path):
     assert mugs == [("table_1", ("Ana's",))] * 2
     assert home.read_text().startswith("# Surveyed in May\n")
     assert (tmp_path / "home.yaml.1.bak").read_text() == f"# Surveyed in May\n{FLAT}"
+
+
+HEADER = "item,place,room,owner\nbook,armchair,lounge\n"
+
+
+@pytest.mark.parametrize(
+    "cell", ["by the armchair", "Under an armchair", "next to the armchair", "in front of armchair"]
+)
+def test_a_thing_near_furniture_goes_to_that_furniture_and_is_listed(tmp_path, cell):
+    scene, report = stocked(tmp_path, f"{HEADER}slipper,{cell},lounge\n")
+    assert list(scene.assets) == ["armchair"] and scene["slipper_1"].parent == "armchair"
+    assert list(report.inferred.values()) == [["slipper"]]
+
+
+@pytest.mark.parametrize("base", [None, FLAT], ids=["alone", "on a map"])
+@pytest.mark.parametrize("cell", ["left of the sink", "ask the nurse", "sofa or bed", "lost"])
+def test_a_remark_in_the_place_column_makes_no_furniture(tmp_path, cell, base):
+    scene, report = stocked(tmp_path, f"item,place,room\ncomb,{cell},kitchen\n", base)
+    assert slug(cell) not in scene and scene["comb_1"].parent is None
+    assert list(report.unplaced.values()) == [["comb"]]
+
+
+def test_furniture_keeps_its_class_under_a_long_name_and_an_unknown_kind_is_listed(tmp_path):
+    rows = "pen,table by the window,hall\nsock,chest of drawers,hall\nkey,Kommode,hall\n"
+    scene, report = stocked(tmp_path, f"item,place,room\n{rows}")
+    assert [scene[asset].cls for asset in scene.assets] == ["table", "chest_of_drawers", "kommode"]
+    assert list(report.inferred.values()) == [["kommode"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "where"),
+    [
+        ("James (person),armchair,lounge\n", "armchair"),
+        ("James (Person),,lounge\n", "lounge"),
+        ("James,in the armchair,lounge\nmug,armchair,lounge,James\n", "armchair"),
+        ("comb,with James,lounge\n", "lounge"),
+    ],
+)
+def test_a_sheet_can_put_a_person_on_the_map(tmp_path, rows, where):
+    scene, report = stocked(tmp_path, HEADER + rows)
+    assert (scene["james"].kind, scene["james"].at) == (Kind.PERSON, where)
+    assert list(scene.assets) == ["armchair"] and not report.warnings
+    assert not any(node.id.startswith("jam") for node in scene.objects())
+
+
+def test_a_thing_can_be_with_a_person_who_has_a_role(tmp_path):
+    scene, _ = stocked(tmp_path, f'{HEADER}key,with Rose,lounge\n"Rose (person, nurse)",,lounge\n')
+    assert scene["key_1"].parent == "rose" and scene["rose"].attributes == ("nurse",)
+
+
+def test_an_owner_who_is_not_on_the_map_is_named_with_the_way_to_add_them(tmp_path):
+    [warning] = stocked(tmp_path, SHEET)[1].warnings
+    assert '"Zoë (person)"' in warning
+
+
+@pytest.mark.parametrize("row", [",microwave,lounge", "Microwave,,lounge"])
+def test_furniture_with_nothing_on_it_can_be_in_either_column(tmp_path, row):
+    scene, report = stocked(tmp_path, f"{HEADER}{row}\n,,lounge\n")
+    assert sorted(scene.assets) == ["armchair", "microwave"] and len(list(scene.objects())) == 1
+    assert report.dropped == {"rows with no item": ["row 4"]}

@@ -16,7 +16,7 @@ from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.recording import quietly, read_recording
+from lookplangraph.mapping.recording import read_recording
 from lookplangraph.mapping.scene_draft import from_recording
 from lookplangraph.memory import Memory
 from lookplangraph.perception import for_mapping, vision_for
@@ -25,7 +25,7 @@ CARRIED = [("backpack", "floor"), ("kettle", "table"), ("kettle", "table"), ("ra
 
 
 def drafted(recording, floor=None):
-    return from_recording(recording, floor, for_mapping(ColourVision(), COMMON), "walk", quietly)
+    return from_recording(recording, floor, for_mapping(ColourVision(), COMMON), "walk")
 
 
 def carried(scene):
@@ -86,8 +86,8 @@ def test_a_longer_recording_of_one_room_keeps_no_more_frames(tmp_path, walk):
     ("fault", "cause"),
     [
         ({"pose": lambda pose: pose * np.nan}, "30 frames with no pose"),
-        ({"pose": np.linalg.inv}, "from the world to the camera"),
-        ({"pose": lambda pose: pose @ np.diag([1, -1, -1, 1])}, "as in OpenGL"),
+        ({"pose": np.linalg.inv}, "is inverted"),
+        ({"pose": lambda pose: pose @ np.diag([1, -1, -1, 1])}, "as phones and OpenGL do"),
         ({"pose": np.transpose}, "transposed"),
         ({"depth": lambda depth: depth * 5}, "scale"),
         ({"depth": lambda depth: depth // 10}, "scale"),
@@ -213,7 +213,7 @@ def test_what_shows_on_other_furniture_is_noted_there_but_is_no_evidence(walk, m
 def test_a_served_model_is_asked_for_furniture_and_must_give_boxes(walk):
     model = ScriptedModel('{"objects": [{"name": "sofa"}]}')
     with pytest.raises(SetupError, match="no usable boxes"):
-        from_recording(walk, None, for_mapping(vision_for(model), COMMON), "walk", quietly)
+        from_recording(walk, None, for_mapping(vision_for(model), COMMON), "walk")
     assert "each piece of furniture" in model.requests[0].messages[0].text
 
 
@@ -233,7 +233,7 @@ def test_a_marker_on_a_thing_goes_into_the_map(walk):
 
     marked = replace(walk, keyframes=list(map(stuck_on_the_backpack, walk.keyframes)))
     vision = for_mapping(ColourVision(), COMMON)
-    scene = from_recording(marked, None, vision, "walk", quietly, "4x4_50").scene
+    scene = from_recording(marked, None, vision, "walk", markers="4x4_50").scene
     assert [(node.cls, node.marker) for node in scene if node.marker] == [("backpack", 17)]
 
 

@@ -1,51 +1,46 @@
-"""`lookplangraph map`"""
+"""`lookplangraph map`, which makes a scene from the sources in `mapping/sources.py`."""
 
 import shutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
+from dataclasses import make_dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
+import rich.progress
 from rich.console import Console
-from rich.progress import Progress as Bar
 from typer import Option
 
 from lookplangraph.cli import options
 from lookplangraph.cli.maps import show_report, summary
 from lookplangraph.cli.terminal import say
-from lookplangraph.errors import InputError, require
-from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.errors import InputError
 from lookplangraph.formats.scenes.editor import SceneDocument
-from lookplangraph.formats.scenes.scene_file import at_site, data_text, scene_to_data
-from lookplangraph.formats.scenes.site_file import domain_of
-from lookplangraph.mapping.inventory import add_items, read_inventory, scene_for
-from lookplangraph.mapping.pictures import PictureFolder
-from lookplangraph.perception import DEFAULT_VISION, for_mapping, load_vision
-
-if TYPE_CHECKING:
-    from lookplangraph.mapping.recording import Progress
-    from lookplangraph.mapping.scene_draft import Mapped
+from lookplangraph.mapping import Progress
+from lookplangraph.mapping.sources import SOURCES, MapBuilder, MapSource
+from lookplangraph.perception import DEFAULT_VISION, load_vision
 
 SECONDS_BETWEEN_LINES = 10
+
+
+def _option_for(source: type[MapSource]) -> tuple[str, Any, None]:
+    """The name, the type and the default of a source's option."""
+    option = Option(metavar=source.metavar, help=source.help)
+    return source.option, Annotated[Path | None, option], None
+
+
+SourceOptions: Any = make_dataclass("SourceOptions", map(_option_for, SOURCES))
+"""A group of options with one for each source, which `options.ungrouped` spreads out for Typer."""
 
 
 def map_(
     output: Annotated[
         Path, Option("--output", "-o", metavar="SCENE", help="The YAML or JSON file to write.")
     ],
-    floor: Annotated[
-        Path | None, Option(metavar="MAP.yaml", help="An occupancy map, in map_server's format.")
-    ] = None,
-    recording: Annotated[
-        Path | None,
-        Option(metavar="DIR|BAG", help="Posed colour and depth frames, or a ROS 2 bag."),
-    ] = None,
-    inventory: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="A spreadsheet of things and their places.")
-    ] = None,
+    sources: SourceOptions,
     scene: Annotated[
         Path | None, Option("--scene", metavar="SCENE", help="A scene to add the spreadsheet to.")
     ] = None,
@@ -56,85 +51,70 @@ def map_(
     base_url: options.BaseUrl = None,
 ) -> None:
     """Make a scene from an occupancy map, a camera's recording or a spreadsheet."""
-    _check(output, floor, recording, inventory, scene, site)
+    paths = {}
+    for source in SOURCES:
+        if path := getattr(sources, source.option):
+            paths[source] = path
+    _check_paths(paths, output, scene, site)
     options.warn_of_unused_server(base_url, vision)
-    listed = ImportReport()
-    items = read_inventory(inventory, listed) if inventory else []
-    mapped = _draft(floor, recording, site, vision, base_url) if floor or recording else None
-    if mapped:
-        show_report(mapped.report)
-        drafted = at_site(mapped.scene, site, str(output)) if site else mapped.scene
-        document = SceneDocument(data_text(scene_to_data(drafted), output.suffix), str(output))
-    else:
-        document = SceneDocument.read(scene, site) if scene else scene_for(items, output, site)
-    add_items(document, items, listed)
-    show_report(listed)
+
+    with _showing_progress() as progress:
+        get_vision = partial(load_vision, vision, base_url=base_url)
+        builder = MapBuilder(paths, output, site, get_vision, progress)
+        if scene:
+            builder.document = SceneDocument.read(scene, site)
+        document = builder.build()
+    for report in builder.reports:
+        show_report(report)
 
     made = document.scene()
-    if output.is_file():
-        copies = (Path(f"{output}.{number}.bak") for number in count(1))
-        copy = shutil.copy(output, next(copy for copy in copies if not copy.exists()))
-        say("kept", f"the earlier {output} as {copy}", "yellow")
+    _keep_earlier(output)
     document.save(output)
-    if mapped:
-        pictures = PictureFolder(output)
-        pictures.write_floor(mapped.floor)
-        pictures.write_close_ups(mapped.close_ups)
+    builder.save_pictures()
     say("wrote", f"{output}: {summary(made)}", "bold green")
-    say(
-        "next", f"To correct this draft, run `lookplangraph serve {output}` and choose Edit.", "dim"
-    )
+    advice = f"To correct this draft, run `lookplangraph serve {output}` and choose Edit."
+    say("next", advice, "dim")
 
 
-def _check(
-    output: Path,
-    floor: Path | None,
-    recording: Path | None,
-    inventory: Path | None,
-    scene: Path | None,
-    site: Path | None,
+def _check_paths(
+    paths: dict[type[MapSource], Path], output: Path, scene: Path | None, site: Path | None
 ) -> None:
-    if not (floor or recording or inventory):
-        raise InputError("Give at least one of --floor, --recording and --inventory.")
-    if scene and (floor or recording):
-        raise InputError("--scene takes only an --inventory. Drop --floor and --recording.")
-    if output.resolve() in [path.resolve() for path in (floor, inventory, site) if path]:
-        raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
+    if not paths:
+        *others, last = (f"--{source.option}" for source in SOURCES)
+        raise InputError(f"Give at least one of {', '.join(others)} and {last}.")
+    for source in paths:
+        if scene and source.starts_a_scene:
+            raise InputError(f"--{source.option} makes a new scene, so it cannot go with --scene.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name the scene's file, such as site.yaml.")
+    for path in (*paths.values(), site):
+        if path and path.resolve() == output.resolve():
+            raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
 
 
-def _draft(
-    floor: Path | None, recording: Path | None, site: Path | None, vision: str, base_url: str | None
-) -> "Mapped | None":
-    require("scipy", "map")
-    from lookplangraph.mapping.occupancy import read_grid
-    from lookplangraph.mapping.recording import read_recording
-    from lookplangraph.mapping.scene_draft import from_floor, from_recording
-
-    grid = read_grid(floor) if floor else None
-    if recording is None:
-        return from_floor(grid, str(floor)) if grid else None
-    domain = domain_of(None, "", site)
-    eyes = for_mapping(load_vision(vision, base_url=base_url), domain.classes)
-    with showing_progress() as progress:
-        frames = read_recording(recording, progress)
-        return from_recording(
-            frames, grid, eyes, str(recording), progress, domain.site.get("markers")
-        )
+def _keep_earlier(output: Path) -> None:
+    """Copy a file that is about to be overwritten to the first free name such as `x.yaml.1.bak`."""
+    if not output.is_file():
+        return
+    number = 1
+    while Path(f"{output}.{number}.bak").exists():
+        number += 1
+    copy = shutil.copy(output, f"{output}.{number}.bak")
+    say("kept", f"the earlier {output} as {copy}", "yellow")
 
 
 @contextmanager
-def showing_progress() -> Iterator["Progress"]:
-    """A bar on a terminal; in a log, a line for each stage and now and then."""
+def _showing_progress() -> Iterator[Progress]:
+    """Show a bar on a terminal. In a log, write a line for each stage, and one now and then."""
     console = Console(stderr=True)
     last_stage, last_time = "", 0.0
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        row = bar.add_task("starting", total=1)
+    disable = not console.is_terminal
+    with rich.progress.Progress(console=console, transient=True, disable=disable) as bar:
+        row = bar.add_task("", total=1, visible=False)
 
         def show(stage: str, share: float) -> None:
             nonlocal last_stage, last_time
-            bar.update(row, description=stage, completed=share)
+            bar.update(row, description=stage, completed=share, visible=True)
             is_due = stage != last_stage or time.monotonic() - last_time > SECONDS_BETWEEN_LINES
             if is_due and not console.is_terminal:
                 last_stage, last_time = stage, time.monotonic()

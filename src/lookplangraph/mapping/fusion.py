@@ -1,7 +1,8 @@
-"""Makes one named box of each real thing that a recording shows.
+"""Makes one named box of each real object and piece of furniture that a recording shows.
 
-Level surfaces and tracked detections are the candidates. They are named, and then kept surest
-first, unless what has been kept already explains their points. Lengths are in metres.
+The candidates are the level surfaces and the tracked detections. They are named, and then kept
+surest first, unless what has been kept already *explains* their points. That is non-maximum
+suppression in space. Lengths are in metres.
 """
 
 import math
@@ -16,11 +17,11 @@ from scipy.spatial import KDTree
 
 from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.formats.importers.roles import is_built_in, is_fixed
-from lookplangraph.knowledge.classes import abilities, alike, is_a
-from lookplangraph.mapping.recording import Progress
+from lookplangraph.knowledge.classes import Classes
+from lookplangraph.mapping import Progress
 from lookplangraph.mapping.recording.keyframes import Keyframe
-from lookplangraph.mapping.tracks import Track, Tracker, View, shown
-from lookplangraph.mapping.voxel_map import Cloud
+from lookplangraph.mapping.tracks import Track, TrackBuilder, TrackView, best_first, reproject
+from lookplangraph.mapping.voxel_map import VoxelMap
 from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points
 from lookplangraph.perception.images import close_up
@@ -28,174 +29,230 @@ from lookplangraph.perception.mapping_vision import MappingVision, TrackSummary
 from lookplangraph.scene.node import Ability
 
 LEAST_CONFIDENCE = 0.4
-DETECTED_SHARE = 0.3
-"""Of the frames that show a thing, that must have detected it."""
+LEAST_DETECTED_SHARE = 0.3
+"""An object must have been detected in this share of the frames that show it."""
 EXPLAINED = 0.5
 """A candidate is dropped if this share of its points belongs to what has been kept."""
-GROUP = 0.7
-"""So is one whose box holds this share of a thing that has been kept."""
-TAKEN = 0.4
-"""Furniture is dropped if other furniture stands on this share of its floor."""
-INTRUDING = 0.3
-"""So is furniture whose close-up is this much filled by a like piece."""
+GROUP_SHARE = 0.7
+"""A candidate is a group if its box holds this share of an object that has been kept."""
+MOST_FLOOR_TAKEN = 0.4
+"""Furniture is dropped if other furniture stands on more than this share of its floor."""
+MOST_VIEW_FILLED = 0.3
+"""Furniture is dropped if a like piece fills more than this share of its best close-up."""
 HEADROOM = 0.25
 """Furniture that begins this far above another piece hangs on the wall."""
 TOUCHING = 0.07
 """A point this near a piece of furniture belongs to it."""
 ON_THE_FLOOR = 0.15
-RESTING = 0.09
-"""How far the underside of a thing may be from the level surface that it rests on."""
+"""An object whose underside is lower than this rests on the floor."""
+RESTING_GAP = 0.09
+"""How far the underside of an object may be from the level surface that it rests on."""
 SHALLOWEST = 0.4
 """The depth that is given to furniture of which only the front showed."""
 STANDS_OUT = 0.8
-"""A thing in the box of another is no part of it, if its other name is this sure."""
+"""An object in the box of another is no part of it, if it has another name that is this sure."""
 SMALLEST_FURNITURE = 0.35
-"""Anything shorter must rest on something, or else it gets no close-up."""
-LARGEST_THING = 0.7
-"""Anything longer, of a class that may be either, is furniture."""
+"""Anything shorter must rest on something, or else it is not worth a close-up."""
+LARGEST_OBJECT = 0.7
+"""Anything longer is furniture, if its class does not tell."""
+
+_TABLES = ("table", "desk", "counter")
+_WITH_BACKS = ("sofa", "armchair", "chair", "bed", "shelf", "bookshelf")
+"""The level surface of these is not their highest part, and does not cover them."""
 
 
 @dataclass(eq=False)
-class Found:
-    """A thing or a piece of furniture."""
+class MappedObject:
+    """A track that has been named: an object or a piece of furniture."""
 
     cls: str
     confidence: float
     track: Track
+    classes: Classes
+
+    def is_a(self, kinds: Sequence[str]) -> bool:
+        """Whether its class is of any of some kinds."""
+        return any(self.classes.is_a(self.cls, kind) for kind in kinds)
+
+    def is_like(self, cls: str) -> bool:
+        """Whether two observers might give its class and another to one object."""
+        return self.classes.alike(self.cls, cls)
+
+    @property
+    def abilities(self) -> frozenset[Ability]:
+        """What objects of its class can do."""
+        return self.classes.abilities(self.cls)
 
     @property
     def is_furniture(self) -> bool:
-        known = is_fixed(self.cls)
-        is_large = self.track.is_surface or self.track.span > LARGEST_THING
-        return is_large if known is None else known
+        """Whether it is furniture by its class or, if that does not tell, by its size."""
+        by_class = is_fixed(self.cls)
+        if by_class is not None:
+            return by_class
+        return self.track.is_surface or self.track.apparent_length > LARGEST_OBJECT
 
     @cached_property
     def box(self) -> BoundingBox:
-        """Furniture reaches down to the floor, and back from its front, where it did not show."""
-        box = self.track.box
-        if not self.is_furniture or (is_built_in(self.cls) and not self.track.is_surface):
-            return box
-        (x, y, _), (length, depth, _), top = box.centre, box.size, box.high[2]
-        unseen = max(min(SHALLOWEST, length) - depth, 0)
-        across = np.array([-math.sin(box.yaw), math.cos(box.yaw)])
-        away = across * np.sign(across @ ((x, y) - self.best_view.frame.position[:2]))
-        x, y = ((x, y) + away * unseen / 2).tolist()
-        return BoundingBox.around((x, y, top / 2), (length, depth + unseen, top), box.yaw)
+        """Its box. Furniture is extended to the floor and behind its front, which did not show."""
+        seen = self.track.box
+        may_hang = is_built_in(self.cls) and not self.track.is_surface
+        if not self.is_furniture or may_hang:
+            return seen
+        length, depth, _ = seen.size
+        unseen_depth = max(min(SHALLOWEST, length) - depth, 0)
+        middle = np.array(seen.centre[:2])
+        across = np.array([-math.sin(seen.yaw), math.cos(seen.yaw)])
+        away_from_camera = across * np.sign(across @ (middle - self.seen_from[:2]))
+        x, y = (middle + away_from_camera * unseen_depth / 2).tolist()
+        top = seen.high[2]
+        return BoundingBox.around((x, y, top / 2), (length, depth + unseen_depth, top), seen.yaw)
 
     @property
     def rank(self) -> tuple[bool, float]:
-        """A surface's shape is measured, where a detection's is only estimated."""
-        detected = len(self.track.detections) / (len(self.track.views) + 2)
-        return self.track.is_surface, self.confidence * detected
+        """Its claim to be kept. A surface comes first, since its shape was measured."""
+        detected_share = len(self.track.detections) / (len(self.track.views) + 2)
+        return self.track.is_surface, self.confidence * detected_share
 
-    @property
-    def best_view(self) -> View:
+    @cached_property
+    def best_view(self) -> TrackView:
+        """The view that shows it best."""
         return max(self.track.views, key=lambda view: view.quality)
 
+    @property
+    def seen_from(self) -> Points:
+        """Where the camera was in its best view."""
+        return self.best_view.frame.position
+
     def close_up(self) -> Image:
+        """Crop it out of its best view."""
         return close_up(self.best_view.frame.picture(), self.best_view.box)
+
+    def explains(self, points: Points) -> Points:
+        """Which of some points are its own. All that is under a table's top is the table's."""
+        if not self.is_furniture:
+            return self.box.holds(points, margin=0.01)
+        distances, _ = self._tree.query(points, distance_upper_bound=TOUCHING)
+        return np.asarray(np.isfinite(distances) | self.box.holds(points, margin=0))
 
     @cached_property
     def _tree(self) -> KDTree:
         return KDTree(self.track.points)
 
-    def explains(self, points: Points) -> Points:
-        """Which points are its own. All that is under a table's top is the table's."""
-        box = self.box
-        if not self.is_furniture:
-            return box.holds(points, margin=0.01)
-        near = np.isfinite(self._tree.query(points, distance_upper_bound=TOUCHING)[0])
-        return np.asarray(near | box.holds(points, margin=0))
-
 
 def fuse(
-    keyframes: Sequence[Keyframe], cloud: Cloud, vision: MappingVision, progress: Progress
-) -> list[Found]:
-    """The furniture first, and then the things that rest on something."""
+    keyframes: Sequence[Keyframe],
+    voxels: VoxelMap,
+    vision: MappingVision,
+    classes: Classes,
+    progress: Progress,
+) -> list[MappedObject]:
+    """Find the furniture of a recording, and then the objects that rest on something."""
     detections = {}
     for done, frame in enumerate(keyframes):
         progress("finding things", done / len(keyframes))
         detections[frame] = vision.detect(frame.picture())
-    tracker = Tracker(detections)
-    tracks = [tracker.of_surface(top) for top in cloud.surfaces()]
-    tracks += filter(_is_steady, tracker.of_detections())
-    named: list[Found] = []
+    builder = TrackBuilder(detections)
+    tracks = [builder.track_surface(top) for top in voxels.surfaces()]
+    for track in builder.track_detections():
+        if len(track.detections) >= LEAST_DETECTED_SHARE * len(track.views):
+            tracks.append(track)
+
+    named: list[MappedObject] = []
     for done, track in enumerate(tracks):
         progress("naming them", done / len(tracks))
-        is_on_a_wall = track.span < SMALLEST_FURNITURE and not _rests(track.box, cloud, named)
-        name = (
-            None if is_on_a_wall or _is_seen_again(track, named) else vision.name(_evidence(track))
-        )
-        if name and name[1] >= LEAST_CONFIDENCE:
-            is_seat = track.is_surface and not _has_top(name[0])
-            named.append(Found(*name, tracker.whole(track) if is_seat else track))
+        name = vision.name(_summary(track)) if _is_worth_naming(track, voxels, named) else None
+        if name is None:
+            continue
+        cls, confidence = name
+        if confidence < LEAST_CONFIDENCE:
+            continue
+        found = MappedObject(cls, confidence, track, classes)
+        if track.is_surface and found.is_a(_WITH_BACKS):
+            found = replace(found, track=builder.with_backrest(track))
+        named.append(found)
+
     named.sort(key=lambda found: found.rank, reverse=True)
-    furniture = _furniture([found for found in named if found.is_furniture])
-    things = [found for found in named if not found.is_furniture]
-    resting = [found for found in things if _rests(found.box, cloud, furniture)]
-    return furniture + _things(resting, furniture)
+    furniture = _distinct_furniture([found for found in named if found.is_furniture])
+    portable = [found for found in named if not found.is_furniture]
+    resting = [found for found in portable if _rests(found.box, voxels, furniture)]
+    return furniture + _distinct_objects(resting, furniture)
 
 
-def _has_top(cls: str) -> bool:
-    """Whether its level surface is its highest part, and covers it."""
-    return not any(is_a(cls, kind) for kind in "sofa armchair chair bed shelf bookshelf".split())
-
-
-def _is_table(cls: str) -> bool:
-    return any(is_a(cls, kind) for kind in ("table", "desk", "counter"))
-
-
-def _is_steady(track: Track) -> bool:
-    return len(track.detections) >= DETECTED_SHARE * len(track.views)
-
-
-def _is_seen_again(track: Track, named: list[Found]) -> bool:
-    """Whether it is plainly another box around some named furniture. That spares a close-up."""
+def _is_worth_naming(track: Track, voxels: VoxelMap, named: list[MappedObject]) -> bool:
+    """Whether to spend close-ups on a track. A patch of wall, or a second box, is not worth it."""
+    if track.apparent_length < SMALLEST_FURNITURE and not _rests(track.box, voxels, named):
+        return False
     guesses = [detection.cls for detection in track.detections]
     if track.is_surface or not guesses:
-        return False
+        return True
     guess = max(guesses, key=guesses.count)
-    twins = [found for found in named if found.is_furniture and alike(found.cls, guess)]
-    return _share_explained(track.points, twins) > EXPLAINED
+    like_furniture = [found for found in named if found.is_furniture and found.is_like(guess)]
+    return _share_explained(track.points, like_furniture) <= EXPLAINED
 
 
-def _evidence(track: Track) -> TrackSummary:
-    views = sorted(track.views, key=lambda view: -view.quality)
+def _summary(track: Track) -> TrackSummary:
     return TrackSummary(
         track.detections,
-        view_count=len(views),
-        views=((view.frame.picture(), view.box) for view in views),
-        apparent_length=track.span,
+        view_count=len(track.views),
+        views=((view.frame.picture(), view.box) for view in best_first(track.views)),
+        apparent_length=track.apparent_length,
         floor_length=track.box.size[0],
         top=track.box.high[2],
         is_surface=track.is_surface,
     )
 
 
-def _share_explained(points: Points, kept: Sequence[Found]) -> float:
-    centre, reach = points.mean(axis=0), np.ptp(points, axis=0).max()
-    near = [found for found in kept if found.box.holds(centre[None], margin=reach).any()]
-    return float(np.any([found.explains(points) for found in near], axis=0).mean())
+def _share_explained(points: Points, kept: Sequence[MappedObject]) -> float:
+    """The share of some points that belongs to any of some objects."""
+    centre, extent = points.mean(axis=0), np.ptp(points, axis=0).max()
+    explained = np.zeros(len(points), bool)
+    for found in kept:
+        if found.box.holds(centre[None], margin=extent).any():
+            explained |= found.explains(points)
+    return float(explained.mean())
 
 
-def _furniture(candidates: list[Found]) -> list[Found]:
-    """Each piece once, from candidates that come surest first."""
-    kept: list[Found] = []
+def _rests(box: BoundingBox, voxels: VoxelMap, furniture: list[MappedObject]) -> bool:
+    """Whether something is under a box. If not, it is a picture on a wall, or part of something."""
+    underside = box.low[2]
+    if underside < ON_THE_FLOOR:
+        return True
+    # A camera that is lower than a table's top does not show it as a level surface.
+    for piece in furniture:
+        is_level_table = piece.is_a(_TABLES) and abs(piece.box.high[2] - underside) < RESTING_GAP
+        if is_level_table and box.share_in(piece.box, axes=2) > EXPLAINED:
+            return True
+    is_at_underside = np.abs(voxels.points[:, 2] - underside) < RESTING_GAP
+    level_points = voxels.points[voxels.is_level & is_at_underside]
+    return bool(box.holds(level_points, margin=RESTING_GAP).sum() > 1)
+
+
+def _distinct_furniture(candidates: list[MappedObject]) -> list[MappedObject]:
+    """Keep each piece of furniture once, and join its parts. The candidates come surest first."""
+    kept: list[MappedObject] = []
     for found in candidates:
-        whole = next((other for other in kept if _is_part(found, other)), None)
-        if whole:
+        whole = next((other for other in kept if _is_part_of(found, other)), None)
+        if whole is not None:
             points = np.vstack([whole.track.points, found.track.points])
             kept[kept.index(whole)] = replace(whole, track=replace(whole.track, points=points))
-        elif _has_room(found, kept) and not _is_behind(found, kept):
+        elif _has_own_floor(found, kept) and not _is_named_after_another(found, kept):
             kept.append(found)
     return kept
 
 
-def _has_room(found: Found, kept: list[Found]) -> bool:
-    """Two pieces cannot stand on one spot of floor, and a box around several is none of them."""
-    rivals, footprint = [other for other in kept if _compete(found, other)], found.box.footprint
+def _is_part_of(found: MappedObject, whole: MappedObject) -> bool:
+    """Whether two surfaces are of one piece, as the seat and the arm of a sofa are."""
+    are_surfaces = found.track.is_surface and whole.track.is_surface
+    touch = found.box.footprint.distance(whole.box.footprint) < TOUCHING
+    return are_surfaces and touch and found.is_like(whole.cls)
+
+
+def _has_own_floor(found: MappedObject, kept: list[MappedObject]) -> bool:
+    """Whether a piece stands where no other does, and is not just a box around others."""
+    rivals = [other for other in kept if _needs_same_space(found, other)]
+    footprint = found.box.footprint
     taken = footprint.intersection(shapely.union_all([other.box.footprint for other in rivals]))
-    if taken.area > TAKEN * footprint.area:
+    if taken.area > MOST_FLOOR_TAKEN * footprint.area:
         return False
     if _share_explained(found.track.points, rivals) > EXPLAINED:
         return False
@@ -203,73 +260,67 @@ def _has_room(found: Found, kept: list[Found]) -> bool:
     return found.track.is_surface or not is_around_another
 
 
-def _is_part(found: Found, whole: Found) -> bool:
-    """Such as the seat and the arms of a sofa, or the boards of a shelf."""
-    are_surfaces = found.track.is_surface and whole.track.is_surface
-    touch = found.box.footprint.distance(whole.box.footprint) < TOUCHING
-    return are_surfaces and touch and alike(found.cls, whole.cls)
+def _needs_same_space(found: MappedObject, other: MappedObject) -> bool:
+    """Whether two pieces cannot share a spot of floor.
 
-
-def _compete(first: Found, second: Found) -> bool:
-    """A sink lies in its counter, a cupboard hangs over it, and a chair goes under a table."""
-    if is_built_in(first.cls) != is_built_in(second.cls):
+    Some can: a sink lies in its counter, a cupboard hangs over it, and a chair goes under a table.
+    """
+    if is_built_in(found.cls) != is_built_in(other.cls):
         return False
-    if first.track.box.low[2] > second.box.high[2] + HEADROOM:
+    if found.track.box.low[2] > other.box.high[2] + HEADROOM:
         return False
-    if is_built_in(first.cls):
-        return first.box.high[2] > second.box.low[2]
-    is_seat = any(alike(first.cls, seat) for seat in ("chair", "stool"))
-    return not (is_seat and _is_table(second.cls))
+    if is_built_in(found.cls):
+        return found.box.high[2] > other.box.low[2]
+    is_seat = found.is_like("chair") or found.is_like("stool")
+    return not (is_seat and other.is_a(_TABLES))
 
 
-def _is_behind(found: Found, kept: list[Found]) -> bool:
-    """Whether it got its name from a like piece that fills much of its best picture."""
+def _is_named_after_another(found: MappedObject, kept: list[MappedObject]) -> bool:
+    """Whether a candidate got its name from a like piece that fills much of its best close-up."""
+    if found.track.is_surface:
+        return False
     view = found.best_view
-    like = [other for other in kept if alike(other.cls, found.cls) and not found.track.is_surface]
-    outlines = (shown(view.frame, other.track.points)[1] for other in like)
-    return any(
-        outline and boxes.share_within(view.box, outline) > INTRUDING for outline in outlines
-    )
+    for other in kept:
+        if other.is_like(found.cls):
+            _, outline = reproject(view.frame, other.track.points)
+            if outline and boxes.share_within(view.box, outline) > MOST_VIEW_FILLED:
+                return True
+    return False
 
 
-def _rests(box: BoundingBox, cloud: Cloud, furniture: list[Found]) -> bool:
-    """A thing that hangs in the air is a picture on a wall, or a part of something else."""
-    if box.low[2] < ON_THE_FLOOR:
-        return True
-    # A camera that is lower than a table's top does not show it as a level surface.
-    for top in (piece.box for piece in furniture if _is_table(piece.cls)):
-        if abs(top.high[2] - box.low[2]) < RESTING and box.share_in(top, axes=2) > EXPLAINED:
-            return True
-    level = cloud.points[cloud.is_level & (np.abs(cloud.points[:, 2] - box.low[2]) < RESTING)]
-    return bool(box.holds(level, margin=RESTING).sum() > 1)
-
-
-def _things(candidates: list[Found], furniture: list[Found]) -> list[Found]:
-    """One thing gets one box: its parts are dropped, and so are groups that it is in."""
-    kept: list[Found] = []
+def _distinct_objects(
+    candidates: list[MappedObject], furniture: list[MappedObject]
+) -> list[MappedObject]:
+    """Keep one box for each object, without its parts and without the groups that it is in."""
+    kept: list[MappedObject] = []
     for found in candidates:
-        points = found.track.points
         rivals = [other for other in kept if _may_be_one(found, other)]
-        is_group = any(_share_explained(other.track.points, [found]) > GROUP for other in rivals)
-        # A pot is part of its plant, and a cushion that reaches the floor is part of its sofa.
-        is_low = found.box.low[2] < ON_THE_FLOOR
-        solid = [f for f in furniture if not abilities(f.cls) or (is_low and not _is_table(f.cls))]
-        if not is_group and _share_explained(points, rivals + solid) < EXPLAINED:
+        if any(_share_explained(other.track.points, [found]) > GROUP_SHARE for other in rivals):
+            continue
+        rivals += [piece for piece in furniture if _may_be_part_of_furniture(found, piece)]
+        if _share_explained(found.track.points, rivals) < EXPLAINED:
             kept.append(found)
     return kept
 
 
-def _may_be_one(found: Found, other: Found) -> bool:
-    if alike(found.cls, other.cls):
+def _may_be_part_of_furniture(found: MappedObject, piece: MappedObject) -> bool:
+    """Whether an object within a piece would be part of it, and not its load.
+
+    A pot is part of its plant, and a cushion that reaches the floor is part of its sofa.
+    """
+    if not piece.abilities:
         return True
-    return (
-        found.confidence < STANDS_OUT
-        and not _may_carry(other, found)
-        and not _may_carry(found, other)
-    )
+    return found.box.low[2] < ON_THE_FLOOR and not piece.is_a(_TABLES)
 
 
-def _may_carry(carrier: Found, load: Found) -> bool:
+def _may_be_one(found: MappedObject, other: MappedObject) -> bool:
+    if found.is_like(other.cls):
+        return True
+    is_load_or_carrier = _may_carry(other, found) or _may_carry(found, other)
+    return found.confidence < STANDS_OUT and not is_load_or_carrier
+
+
+def _may_carry(carrier: MappedObject, load: MappedObject) -> bool:
     carrying = {Ability.CONTAIN, Ability.SUPPORT}
-    is_smaller = load.track.span < carrier.track.span and not abilities(load.cls) & carrying
-    return is_smaller and bool(abilities(carrier.cls) & carrying)
+    is_smaller = load.track.apparent_length < carrier.track.apparent_length
+    return is_smaller and bool(carrier.abilities & carrying) and not load.abilities & carrying

@@ -1,279 +1,280 @@
-"""Adds the things in a spreadsheet to a scene, or makes a scene of them.
+"""Writes the rows of a spreadsheet into a scene, or makes a scene of the places that they name.
 
 A place that the scene lacks, or has twice, is never guessed. Its things are added with no place.
 """
 
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import count
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from lookplangraph.errors import InputError, suggestion
+from lookplangraph.errors import suggestion
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import data_text
-from lookplangraph.formats.scenes.site_file import SiteSource
-from lookplangraph.formats.spreadsheet import Row, read_table
-from lookplangraph.knowledge.classes import is_a, is_furniture, is_known
-from lookplangraph.knowledge.words import class_name
+from lookplangraph.formats.scenes.site_file import SiteSource, domain_of
+from lookplangraph.knowledge.classes import Classes
+from lookplangraph.mapping.inventory_rows import InventoryRow, furniture_class
 from lookplangraph.memory.association import usual_relation
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation, State
 
-COLUMNS = {
-    "item": "item item_name thing object article product asset name what description".split(),
-    "room": "room room_name area zone".split(),
-    "place": "place location where furniture storage stored_in kept_in kept shelf position".split(),
-    "owner": "owner belongs_to whose owned_by resident person".split(),
-    "quantity": "quantity qty count amount how_many number no stock".split(),
-    "colour": "colour color".split(),
-    "notes": "notes attributes details description remarks comments".split(),
-    "marker": "marker aruco apriltag marker_id".split(),
-}
-"""The headings that each column may have."""
-MAX_QUANTITY = 1000
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_NOTHING = {"", "n_a", "na", "none", "unknown", "nobody", "shared", "communal", "tbc"}
-_PLACE = re.compile(r"(?:(on_top_of|on|inside|in|at)_)?(?:the_)?(.*)")
-_RELATIONS = {"on_top_of": "ontop", "on": "ontop", "inside": "inside", "in": "inside"}
 
+def scene_for(
+    rows: list[InventoryRow], path: Path, site: SiteSource | None, report: ImportReport
+) -> SceneDocument:
+    """Make a scene of the rooms and the furniture that some rows name, for a site with no map."""
+    classes = domain_of(None, "", site).classes
+    rooms = list(dict.fromkeys(row.room for row in rows if row.room))
+    furniture = _furniture_named(rows, rooms, classes)
+    spare_room = "elsewhere" if rooms else "room"
+    if not rooms or any(not room for room, _ in furniture):
+        rooms.append(spare_room)
 
-@dataclass(frozen=True)
-class Item:
-    """One row. Names are slugs, and are empty where the row has none."""
-
-    row: str
-    cls: str
-    attributes: tuple[str, ...]
-    quantity: int
-    room: str
-    place: str
-    relation: Relation | None
-    marker: int | None
-
-
-def read_inventory(path: Path, report: ImportReport) -> list[Item]:
-    """The rows of a CSV file that name a thing."""
-    rows, unused = read_table(path, COLUMNS)
-    if unused:
-        report.dropped["columns"] += unused
-    items = []
-    for row in rows:
-        if slug(row["item"]) in ("", "total", "totals", "grand_total"):
-            report.dropped["rows with no item"].append(row["row"])
-        else:
-            items.append(_item(row, f"{path}, row {row['row']}"))
-    if not items:
-        raise InputError(f"{path}: there are no items under the header.")
-    return items
-
-
-def scene_for(items: list[Item], path: Path, site: SiteSource | None) -> SceneDocument:
-    """The rooms and the furniture that some items name, where there is no other map."""
-    rooms = list(dict.fromkeys(item.room for item in items if item.room))
-    portable = {item.cls for item in items if not is_furniture(item.cls)}
-    spots = dict.fromkeys((item.room, item.place) for item in items if item.place)
-    placed = {place for room, place in spots if room}
-    spots = {
-        (r, p): None for r, p in spots if p not in {*portable, *rooms} and (r or p not in placed)
-    }
-    unsaid = [] if rooms and all(room for room, _ in spots) else ["elsewhere" if rooms else "room"]
-    uses = Counter(place for _, place in spots)
-    assets = [
-        {
-            "id": place if uses[place] == 1 else f"{room}_{place}",
-            "class": class_of(place),
-            "place": room or unsaid[0],
-        }
-        for room, place in spots
-    ]
-    places = [{"id": room} for room in (*rooms, *unsaid)]
-    data = {"format": 1, "agent": {"at": places[0]["id"]}, "places": places, "assets": assets}
+    uses = Counter(place for _, place in furniture)
+    assets = []
+    for (room, place), cls in furniture.items():
+        asset_id = place if uses[place] == 1 else f"{room}_{place}"
+        assets.append({"id": asset_id, "class": cls, "place": room or spare_room})
+        if not classes.is_known(cls):
+            report.inferred["furniture of a kind that is not known"].append(asset_id)
+    places = [{"id": room} for room in rooms]
+    data = {"format": 1, "agent": {"at": rooms[0]}, "places": places, "assets": assets}
     return SceneDocument(data_text(data, path.suffix), str(path), site)
 
 
-def add_items(document: SceneDocument, items: list[Item], report: ImportReport) -> None:
-    """A thing that the scene has there already gains the row's owner, and is not added twice."""
-    stock = _Stock(document, report)
-    for item in items:
-        stock.add_furniture(item)
-    carriers = {item.place for item in items}
-    for item in sorted(items, key=lambda item: item.cls not in carriers):
-        if not _is_furniture_row(item):
-            stock.add(item)
+def add_rows(document: SceneDocument, rows: list[InventoryRow], report: ImportReport) -> None:
+    """Add the furniture, the people and the things of some rows to a scene file.
+
+    A thing that the scene has at that place already gains the row's owner, and is not added twice.
+    """
+    writer = _InventoryWriter(document, report)
+    for row in rows:
+        writer.add_furniture(row)
+    writer.add_people([row for row in rows if row.is_person])
+    places = {row.place for row in rows}
+    # A toolbox must be in the scene before the tape can be put in it.
+    carriers_first = sorted(rows, key=lambda row: row.name not in places)
+    for row in carriers_first:
+        if row.name and not row.is_person and not writer.is_furniture_row(row):
+            writer.add_things(row)
+    writer.warn_of_missing_people(rows)
 
 
-def _is_furniture_row(item: Item) -> bool:
-    return is_furniture(item.cls) and not item.place
+def _furniture_named(
+    rows: list[InventoryRow], rooms: list[str], classes: Classes
+) -> dict[tuple[str, str], str]:
+    """Find the class of each piece of furniture in the place column, by its room and its name."""
+    not_furniture = set(rooms)
+    for row in rows:
+        if row.is_person or not classes.is_furniture(row.name):
+            not_furniture.add(row.name)
+    in_some_room = {row.place for row in rows if row.room}
+    furniture = {}
+    for row in rows:
+        if not row.place or row.place in not_furniture:
+            continue
+        if not row.room and row.place in in_some_room:  # Another row says which room that is in.
+            continue
+        cls = furniture_class(row.place, classes)
+        if cls is not None:
+            furniture[row.room, row.place] = cls
+    return furniture
 
 
-class _Stock:
-    """A scene's nodes, as the rows are written into its file."""
+class _InventoryWriter:
+    """Adds entries to a scene file, and keeps a scene beside it in which to look names up."""
 
     def __init__(self, document: SceneDocument, report: ImportReport) -> None:
         self._document, self._report = document, report
         self._scene = document.scene()
+        self._classes = self._scene.domain.classes
         self._unclaimed = {node.id for node in self._scene.objects()}
-        self._numbers: dict[str, count[int]] = defaultdict(lambda: count(1))
+        """The objects that were on the map before, and that no row has been matched to yet."""
+        self._last_numbers: Counter[str] = Counter()
         self._meanings: dict[tuple[str, str], list[Node]] = {}
+        """The nodes that each name in each room was found to mean. It spares a large sheet time."""
 
-    def add_furniture(self, item: Item) -> None:
-        """Furniture that a row puts in a known room is stated, and no guess."""
-        name = item.cls if _is_furniture_row(item) else item.place
-        rooms = self._rooms(item.room)
-        if len(rooms) != 1 or not is_furniture(class_of(name)) or self._rooms(name):
-            if _is_furniture_row(item):
+    def is_furniture_row(self, row: InventoryRow) -> bool:
+        """Whether a row lists a piece of furniture itself, as "Microwave,,Kitchen" does."""
+        return not row.is_person and not row.place and self._classes.is_furniture(row.name)
+
+    def add_furniture(self, row: InventoryRow) -> None:
+        """Add the furniture that a row puts in a known room, unless the room has such a piece."""
+        name = row.name if self.is_furniture_row(row) else row.place
+        cls = furniture_class(name, self._classes)
+        rooms = self._rooms(row.room)
+        if cls is None or not self._classes.is_furniture(cls) or self._rooms(name):
+            rooms = []
+        if len(rooms) != 1:
+            stands_alone = self.is_furniture_row(row) or not row.name
+            if stands_alone and not self._nodes_named(name, row.room):
                 self._report.dropped["furniture in no known room"].append(name)
             return
-        like = self._named(name, item.room) or self._named(class_of(name).split("_")[-1], item.room)
-        if not like:
-            room, cls = rooms[0], class_of(name)
-            node_id = name if name not in self._scene else self._new_id(cls)
-            can = self._scene.domain.classes.abilities(cls)
-            self._scene.put(Node(node_id, Kind.ASSET, cls, room.id, can=can))
+        last_word = cls.split("_")[-1]
+        if self._nodes_named(name, row.room) or self._nodes_named(last_word, row.room):
+            return
+
+        [room] = rooms
+        node_id = self._new_id(cls) if name in self._scene else name
+        self._scene.put(Node(node_id, Kind.ASSET, cls, room.id, can=self._classes.abilities(cls)))
+        self._meanings.clear()
+        entry: dict[str, Any] = {"id": node_id, "class": cls, "place": room.name}
+        if room.approach:
+            entry["approach"] = list(room.approach)
+        elif room.position:
+            entry["approach"] = [*room.position[:2], room.yaw or 0.0]
+        self._document.add("assets", entry)
+        self._report.inferred["furniture that only the spreadsheet has"].append(node_id)
+
+    def add_people(self, rows: list[InventoryRow]) -> None:
+        """Add the people whom the scene lacks, each at their furniture or else in their room."""
+        by_name = {row.name: row for row in rows if row.name not in self._scene}
+        for name, row in by_name.items():
+            entry: dict[str, Any] = {"id": name}
+            named = self._nodes_named(row.place, row.room) if row.place else []
+            assets = [node for node in named if node.kind is Kind.ASSET]
+            for candidates in assets, self._rooms(row.place), self._rooms(row.room):
+                if len(candidates) == 1:
+                    entry["at"] = candidates[0].name
+                    break
+            if row.attributes:
+                entry["attributes"] = list(row.attributes)
+            self._document.add("people", entry)
+            self._report.inferred["people"].append(name)
+        if by_name:
+            self._scene = self._document.scene()
             self._meanings.clear()
-            entry = {"id": node_id, "class": cls, "place": room.name}
-            spot = room.approach or (room.position and (*room.position[:2], room.yaw or 0.0))
-            self._document.add("assets", entry | ({"approach": list(spot)} if spot else {}))
-            self._report.inferred["furniture that only the spreadsheet has"].append(node_id)
 
-    def add(self, item: Item) -> None:
-        carrier = self._carrier(item)
+    def add_things(self, row: InventoryRow) -> None:
+        """Match a row's things to those that the map has at their place, and add the rest."""
+        carrier = self._carrier(row)
         there = self._scene.contents(carrier.id) if carrier else ()
-        twins = [node for node in there if node.id in self._unclaimed and self._is_like(node, item)]
-        for twin in twins[: item.quantity]:
-            self._unclaimed.remove(twin.id)
-            attributes = list(dict.fromkeys([*twin.attributes, *item.attributes]))
-            marker = twin.marker if item.marker is None else item.marker
-            self._document.set(twin.id, attributes=attributes or None, marker=marker)
-        for _ in range(item.quantity - len(twins)):
-            self._add_one(item, carrier)
+        known = [node for node in there if node.id in self._unclaimed and self._fits(node, row)]
+        for node in known[: row.quantity]:
+            self._unclaimed.remove(node.id)
+            attributes = list(dict.fromkeys([*node.attributes, *row.attributes]))
+            marker = node.marker if row.marker is None else row.marker
+            self._document.set(node.id, attributes=attributes or None, marker=marker)
+        for _ in range(row.quantity - len(known)):
+            self._add_thing(row, carrier)
+        if carrier and row.is_only_nearby and carrier.kind is not Kind.PERSON:
+            heading = "put at the furniture that they are said to be near"
+            self._report.inferred[heading].append(row.name)
 
-    def _is_like(self, node: Node, item: Item) -> bool:
-        owners = [
-            {a for a in each if a.endswith("'s")} for each in (node.attributes, item.attributes)
-        ]
-        differ = [owners, [colours(node.attributes), colours(item.attributes)]]
-        clash = any(first and second and first != second for first, second in differ)
-        return not clash and self._scene.domain.classes.alike(node.cls, item.cls)
+    def warn_of_missing_people(self, rows: list[InventoryRow]) -> None:
+        """Name the owners who are not on the map, since no task or rule can speak of them."""
+        owners = dict.fromkeys(row.owner for row in rows if row.owner)
+        missing = [owner for owner in owners if slug(owner) not in self._scene]
+        if missing:
+            self._report.warnings.append(
+                f"These owners are not on the map: {', '.join(missing)}. "
+                f'To add a person, write a row such as "{missing[0]} (person)".'
+            )
 
-    def _add_one(self, item: Item, carrier: Node | None) -> None:
-        node_id = self._new_id(item.cls)
+    def _fits(self, node: Node, row: InventoryRow) -> bool:
+        """Whether a mapped object may be a row's: a like class, and no other owner or colour."""
+        for values_in in _owners, colours:
+            mapped, listed = values_in(node.attributes), values_in(row.attributes)
+            if mapped and listed and mapped != listed:
+                return False
+        return self._classes.alike(node.cls, row.name)
+
+    def _add_thing(self, row: InventoryRow, carrier: Node | None) -> None:
+        node_id = self._new_id(row.name)
         entry: dict[str, Any] = {"id": node_id}
-        if class_of(node_id) != item.cls:
-            entry["class"] = item.cls
+        if class_of(node_id) != row.name:
+            entry["class"] = row.name
         relation = None
-        if carrier:
-            if carrier.kind is not Kind.PERSON:
-                relation = item.relation or usual_relation(carrier.gaining(State.OPEN))
-            entry[relation.value if relation else "at"] = carrier.name
-            if relation and ABILITY_FOR[relation] not in carrier.can and carrier.can:
-                carrying = carrier.can | {ABILITY_FOR[relation]}
-                self._document.set(carrier.id, can=sorted(map(str, carrying)))
-        if item.attributes:
-            entry["attributes"] = list(item.attributes)
-        if item.marker is not None:
-            entry["marker"] = item.marker
+        if carrier and carrier.kind is Kind.PERSON:
+            entry["at"] = carrier.name
+        elif carrier:
+            relation = row.relation or usual_relation(carrier.gaining(State.OPEN))
+            entry[relation.value] = carrier.name
+            self._let_carry(carrier, relation)
+        if row.attributes:
+            entry["attributes"] = list(row.attributes)
+        if row.marker is not None:
+            entry["marker"] = row.marker
         parent = carrier.id if carrier else None
-        can = self._scene.domain.classes.abilities(item.cls)
-        self._scene.put(Node(node_id, Kind.OBJECT, item.cls, parent, relation, can))
+        can = self._classes.abilities(row.name)
+        self._scene.put(Node(node_id, Kind.OBJECT, row.name, parent, relation, can))
         self._document.add("objects", entry)
 
-    def _carrier(self, item: Item) -> Node | None:
-        unknown = self._report.unplaced
-        if item.room and not self._rooms(item.room):
-            hint = suggestion(item.room, self._scene.places)
-            unknown[f"there is no room {item.room}.{hint}"].append(item.cls)
-        elif not item.place or self._rooms(item.place):
-            unknown["no furniture is given."].append(item.cls)
-        elif len(found := self._named(item.place, item.room)) == 1:
-            return found[0]
-        elif found:
-            unknown[f"{item.place} may be {' or '.join(n.name for n in found[:4])}."].append(
-                item.cls
-            )
+    def _let_carry(self, carrier: Node, relation: Relation) -> None:
+        """Give a carrier the ability that a row shows it to have, as a desk with things in it."""
+        if carrier.can and ABILITY_FOR[relation] not in carrier.can:
+            abilities = carrier.can | {ABILITY_FOR[relation]}
+            self._document.set(carrier.id, can=sorted(map(str, abilities)))
+
+    def _carrier(self, row: InventoryRow) -> Node | None:
+        """Find the one node that a row's place means. If there is none, report why."""
+        if row.room and not self._rooms(row.room):
+            reason = f"there is no room {row.room}.{suggestion(row.room, self._scene.places)}"
+        elif not row.place or self._rooms(row.place):
+            reason = "no furniture is given."
         else:
-            where = f" in {item.room}" if item.room else ""
-            hint = suggestion(item.place, (n.id for n in self._nodes_in(item.room)))
-            unknown[f"there is no {item.place}{where}.{hint}"].append(item.cls)
+            found = self._nodes_named(row.place, row.room)
+            if len(found) == 1:
+                return found[0]
+            reason = self._why_not_one(row, found)
+        self._report.unplaced[reason].append(row.name)
         return None
+
+    def _why_not_one(self, row: InventoryRow, found: list[Node]) -> str:
+        if found:
+            return f"{row.place} may be {' or '.join(node.name for node in found[:4])}."
+        where = f" in {row.room}" if row.room else ""
+        hint = suggestion(row.place, (node.id for node in self._carriers_in(row.room)))
+        return f"there is no {row.place}{where}.{hint}"
 
     def _rooms(self, name: str) -> list[Node]:
+        """The room with a given id, or else all the rooms of that kind."""
+        if not name:
+            return []
+        if name in self._scene.places:
+            return [self._scene[name]]
         places = [self._scene[place] for place in self._scene.places]
-        return [p for p in places if p.id == name] or [
-            p for p in places if name and is_a(p.cls, name)
-        ]
+        return [place for place in places if self._classes.is_a(place.cls, name)]
 
-    def _named(self, name: str, room: str) -> list[Node]:
-        """What a name may mean in a room: by id, or else by class, or else by kind."""
+    def _nodes_named(self, name: str, room: str) -> list[Node]:
+        """The nodes that a name may mean in a room or, if no room is given, anywhere."""
         if not self._meanings.get((name, room)):
-            scene, classes = self._scene, self._scene.domain.classes
-            nodes = self._nodes_in(room)
-            self._meanings[name, room] = (
-                [n for n in nodes if n.id in (name, f"{room}_{name}")]
-                or [n for n in nodes if classes.canonical(n.cls) == classes.canonical(name)]
-                or [n for n in nodes if f"{scene.place_of(n.id)}_{n.cls}" == name]
-                or [n for n in nodes if classes.is_a(n.cls, name)]
-            )
+            self._meanings[name, room] = self._look_up(name, room)
         return self._meanings[name, room]
 
-    def _nodes_in(self, room: str) -> list[Node]:
-        """All that could carry a thing in a room or, with none named, anywhere."""
+    def _look_up(self, name: str, room: str) -> list[Node]:
+        """Try a name as an id, then as a class, then as in "kitchen table", and last as a kind."""
+        scene, classes = self._scene, self._classes
+        tests = (
+            lambda node: node.id in (name, f"{room}_{name}"),
+            lambda node: classes.canonical(node.cls) == classes.canonical(name),
+            lambda node: f"{scene.place_of(node.id)}_{node.cls}" == name,
+            lambda node: classes.is_a(node.cls, name),
+        )
+        nodes = self._carriers_in(room)
+        for fits in tests:
+            found = list(filter(fits, nodes))
+            if found:
+                return found
+        return []
+
+    def _carriers_in(self, room: str) -> list[Node]:
+        """All that could carry a thing in a room or, if no room is given, anywhere."""
+        nodes = [node for node in self._scene if node.kind not in (Kind.PLACE, Kind.DOOR)]
+        if not room:
+            return nodes
         rooms = {place.id for place in self._rooms(room)}
-        nodes = (node for node in self._scene if node.kind not in (Kind.PLACE, Kind.DOOR))
-        return [node for node in nodes if not room or self._scene.place_of(node.id) in rooms]
+        return [node for node in nodes if self._scene.place_of(node.id) in rooms]
 
     def _new_id(self, cls: str) -> str:
-        return next(f"{cls}_{n}" for n in self._numbers[cls] if f"{cls}_{n}" not in self._scene)
+        while True:
+            self._last_numbers[cls] += 1
+            node_id = f"{cls}_{self._last_numbers[cls]}"
+            if node_id not in self._scene:
+                return node_id
 
 
-def _item(row: Row, where: str) -> Item:
-    name, *asides = re.split(r"[(),]", row["item"].replace("\u2019", "'"))
-    owner = "" if slug(row["owner"]) in _NOTHING else row["owner"].replace("\u2019", "'")
-    if (named := re.fullmatch(r"(.+?)'s (.+)", name.strip())) and not is_known(
-        slug(name), whole=True
-    ):
-        owner, name = owner or named[1], named[2]
-    words = slug(name or row["item"]).split("_")
-    if len(words) > 1 and colours(words[:1]) and not is_known("_".join(words), whole=True):
-        asides.insert(0, words.pop(0))
-    attributes = [
-        owner and owner.removesuffix("'s") + "'s",
-        row["colour"].lower(),
-        *asides,
-        row["notes"],
-    ]
-    place = _PLACE.fullmatch(_name(row["place"]))
-    assert place
-    quantity = _whole(row["quantity"], f"{where}: the quantity")
-    if quantity is not None and quantity > MAX_QUANTITY:
-        raise InputError(f"{where}: the quantity is over the limit of {MAX_QUANTITY:,}.")
-    return Item(
-        row["row"],
-        class_name("_".join(words)),
-        tuple(dict.fromkeys(filter(None, map(str.strip, attributes)))),
-        1 if quantity is None else quantity,
-        _name(row["room"]).removeprefix("the_"),
-        place[2],
-        Relation(_RELATIONS[place[1]]) if place[1] in _RELATIONS else None,
-        _whole(row["marker"], f"{where}: the marker"),
-    )
-
-
-def _name(cell: str) -> str:
-    return "" if slug(cell) in _NOTHING else slug(cell)
-
-
-def _whole(cell: str, what: str) -> int | None:
-    """`2`, `2.0`, `x2`, `two` and `2 boxes` are all two."""
-    if not _name(cell):
-        return None
-    if cell.lower() in _NUMBERS:
-        return _NUMBERS.index(cell.lower())
-    number = re.fullmatch(r"(?:[x\u00d7] ?)?(\d{1,9})(?:[.,]00?)? ?[^\d.,]*\.?", cell.lower())
-    if number is None:
-        raise InputError(f"{what} should be a whole number, not {cell[:40]!r}.")
-    return int(number[1])
+def _owners(attributes: Iterable[str]) -> set[str]:
+    return {attribute for attribute in attributes if attribute.endswith("'s")}

@@ -1,10 +1,10 @@
-"""An occupancy grid, and the YAML and image in which ROS's map_server keeps one."""
+"""An occupancy grid, and the pair of a YAML file and an image in which ROS keeps one."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import yaml
@@ -21,12 +21,15 @@ from lookplangraph.perception.images import FORMATS, opened
 FREE, UNKNOWN, OCCUPIED = 254, 205, 0
 """The greys that map_saver writes."""
 FINEST = 0.035
-"""Metres. Smaller cells cost time and show no more of the rooms, so they are pooled."""
+"""Cells of fewer metres than this are pooled. They cost time, and show no more of the rooms."""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A floor, cell by cell. Rows run along y and columns along x, from the origin."""
+    """An occupancy grid: a floor as square cells, each of them free, occupied or unknown.
+
+    Row numbers grow with y and column numbers with x, from the origin.
+    """
 
     free: Mask
     occupied: Mask
@@ -41,24 +44,24 @@ class Grid:
         return clearance_of(self.free, self.resolution)
 
     def metres(self, cells: ArrayLike) -> Points:
-        """The x and y of the middles of cells, each given as a row and a column."""
+        """Convert cells, each given as a row and a column, to the x and y of their middles."""
         along = (np.asarray(cells)[..., ::-1] + 0.5) * self.resolution
         return np.asarray(along @ self._rotation.T + self.origin[:2])
 
     def cells(self, metres: ArrayLike) -> Points:
-        """The rows and columns of points, which may lie beyond the grid."""
+        """Convert points to the rows and columns of their cells, which may lie beyond the grid."""
         along = (np.asarray(metres)[..., :2] - self.origin[:2]) @ self._rotation
         return np.asarray(np.floor(along[..., ::-1] / self.resolution), int)
 
     def at(self, layer: Points, metres: ArrayLike) -> Points:
-        """The values of an array of this grid's shape under points, and zero beyond its edge."""
+        """Read an array of this grid's shape under some points. Beyond its edge, it is zero."""
         cells = self.cells(metres)
         within = cells.clip(0, np.array(layer.shape) - 1)
         values = layer[within[..., 0], within[..., 1]]
         return np.asarray(values * (cells == within).all(axis=-1))
 
     def image(self) -> Image.Image:
-        """As map_saver draws it, with y upwards."""
+        """Draw the grid as map_saver does, with y upwards."""
         greys = np.select([self.free, self.occupied], [FREE, OCCUPIED], UNKNOWN)
         return Image.fromarray(greys[::-1].astype(np.uint8))
 
@@ -90,7 +93,7 @@ class _MapFile(FileEntry):
 
 
 def read_grid(path: Path) -> Grid:
-    """The map that a map_server YAML file describes."""
+    """Read the occupancy map that a map_server YAML file describes."""
     if path.suffix.lower() in (".pgm", ".png"):
         raise InputError(f"{path}: give the YAML file beside this image, which has its scale.")
     file = _MapFile.read(read_document(path), str(path))
@@ -102,7 +105,8 @@ def read_grid(path: Path) -> Grid:
     if not free.any():
         raise InputError(f"{path}: no cell of {file.image} is free. Check negate and free_thresh.")
     step = math.ceil(FINEST / file.resolution)
-    free, occupied = ~_any_in_blocks(~free[::-1], step), _any_in_blocks(occupied[::-1], step)
+    free = ~_any_in_blocks(~free[::-1], step)  # An image's first row has the greatest y.
+    occupied = _any_in_blocks(occupied[::-1], step)
     return Grid(free, occupied, file.resolution * step, file.origin)
 
 
@@ -115,23 +119,32 @@ def write_grid(grid: Grid, path: Path) -> None:
 
 
 def _classified(image: Image.Image, file: _MapFile) -> tuple[Mask, Mask]:
-    """Which pixels are free, and which are occupied."""
-    greys: Any
-    if image.mode.startswith("I"):  # It has 16 bits.
-        greys, opaque = np.asarray(image) / 257, np.True_
-    else:
-        pixels = np.asarray(image.convert("RGBA"))
-        greys, opaque = pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255
+    """Find the free pixels and the occupied ones, by map_server's rules."""
+    greys, is_opaque = _greys(image)
     if file.mode == "raw":
-        chance, known = greys / 100, greys <= 100
+        occupancy, is_known = greys / 100, greys <= 100
     else:
-        chance = greys / 255 if file.negate else 1 - greys / 255
+        occupancy = greys / 255 if file.negate else 1 - greys / 255
+        is_known = is_opaque
+    if file.mode == "trinary":
         # Nav2 saves a free_thresh of 0.25, under which its own grey for "unknown" would be free.
-        known = opaque & (greys.round() != UNKNOWN) if file.mode == "trinary" else opaque
-    return known & (chance <= file.free_thresh), known & (chance >= file.occupied_thresh)
+        is_known = is_known & (greys.round() != UNKNOWN)
+    free = is_known & (occupancy <= file.free_thresh)
+    occupied = is_known & (occupancy >= file.occupied_thresh)
+    return free, occupied
+
+
+def _greys(image: Image.Image) -> tuple[Points, Mask]:
+    """Give each pixel's level from 0 to 255, and whether it is opaque."""
+    if image.mode.startswith("I"):  # It has 16 bits.
+        greys = np.asarray(image) / 257
+        return greys, np.ones(greys.shape, bool)
+    pixels = np.asarray(image.convert("RGBA"))
+    return pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255
 
 
 def _any_in_blocks(cells: Mask, step: int) -> Mask:
+    """Pool a mask in squares of `step` cells a side. A square is set if any of its cells is."""
     rows, columns = (side // step for side in cells.shape)
     blocks = cells[: rows * step, : columns * step].reshape(rows, step, columns, step)
     return np.asarray(blocks.any(axis=(1, 3)))

@@ -1,4 +1,4 @@
-"""The folder beside a mapped scene, which holds its floor and a close-up of each thing."""
+"""The folder beside a mapped scene, which holds its floor and a close-up of each object."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,10 @@ CLOSE_UP_SIDE = 240
 
 
 class PictureFolder:
-    """For `site.yaml`, it is `site.pictures/`. A scene is whole without it."""
+    """Reads and writes the pictures that the editor shows. A scene is whole without them.
+
+    The folder of `site.yaml` is `site.pictures/`.
+    """
 
     def __init__(self, scene: Path) -> None:
         self.path = scene.with_suffix(".pictures")
@@ -22,11 +25,12 @@ class PictureFolder:
         self._close_ups = self.path / "close-ups"
 
     def write_floor(self, floor: Grid) -> None:
+        """Store the occupancy grid, in the format of ROS's map_server."""
         with self._writing():
             write_grid(floor, self._floor)
 
     def write_close_ups(self, close_ups: Mapping[str, bytes]) -> None:
-        """In place of the earlier ones, whose ids may have meant other things."""
+        """Store JPEG files by node id, and delete the others, whose ids may be given out again."""
         with self._writing():
             for stale in self._close_ups.glob("*.jpg"):
                 if stale.stem not in close_ups:
@@ -36,10 +40,11 @@ class PictureFolder:
                 (self._close_ups / f"{node_id}.jpg").write_bytes(jpeg)
 
     def floor(self) -> Grid | None:
+        """Read the occupancy grid, if one was stored."""
         return read_grid(self._floor) if self._floor.exists() else None
 
     def close_ups(self) -> dict[str, bytes]:
-        """JPEG files, by the id of the node that each shows."""
+        """Read the JPEG files, by the id of the node that each shows."""
         return {path.stem: path.read_bytes() for path in self._close_ups.glob("*.jpg")}
 
     @contextmanager
@@ -51,7 +56,7 @@ class PictureFolder:
 
 
 def as_close_up(picture: Image) -> bytes:
-    """A square picture, as the folder keeps it."""
+    """Encode a square picture as the small JPEG file that the folder keeps."""
     file = io.BytesIO()
     picture.resize((CLOSE_UP_SIDE, CLOSE_UP_SIDE)).save(file, "JPEG", quality=85)
     return file.getvalue()

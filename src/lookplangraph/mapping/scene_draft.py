@@ -1,4 +1,4 @@
-"""Puts the rooms of a floor and the things of a recording together, as a scene."""
+"""Drafts a scene from the rooms of a floor and the objects of a recording."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,28 +10,31 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.arrangement import arrange
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import room_suggested
-from lookplangraph.knowledge.classes import abilities
-from lookplangraph.mapping.fusion import ON_THE_FLOOR, Found, fuse
+from lookplangraph.knowledge.classes import COMMON, Classes
+from lookplangraph.mapping import Progress, no_progress
+from lookplangraph.mapping.floor_geometry import with_obstacles
+from lookplangraph.mapping.fusion import ON_THE_FLOOR, MappedObject, fuse
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.pictures import as_close_up
-from lookplangraph.mapping.recording import Progress, Recording
-from lookplangraph.mapping.rooms import Places
+from lookplangraph.mapping.recording import Recording
+from lookplangraph.mapping.recording.keyframes import Keyframe
+from lookplangraph.mapping.rooms import RoomLayout
 from lookplangraph.mapping.segmentation import segment
-from lookplangraph.mapping.standing import with_obstacles
-from lookplangraph.mapping.voxel_map import Cloud
+from lookplangraph.mapping.voxel_map import VoxelMap
 from lookplangraph.perception.mapping_vision import MappingVision
 from lookplangraph.perception.markers import is_on, markers_in
 from lookplangraph.scene.graph import Scene
+from lookplangraph.space import Box
 
-FLOOR_SPOT = (1.5, 1.5, 0.0)
-"""The size of the patch of floor that carries the things which lie around one spot."""
-ON_THE_MAP = 0.7
-"""The share of a camera's path that must lie in the map's free space."""
+FLOOR_PATCH = (1.5, 1.5, 0.0)
+"""The size, in metres, of the asset that carries the objects which lie on one spot of floor."""
+LEAST_SHARE_IN_FREE_SPACE = 0.7
+"""If less of a camera's path lies in a map's free space, its poses are in another frame."""
 
 
 @dataclass(frozen=True)
-class Mapped:
-    """A draft of a site, with the pictures that help a person to correct it."""
+class SceneDraft:
+    """A drafted scene, with the report and the pictures that help a person to correct it."""
 
     scene: Scene
     report: ImportReport
@@ -40,14 +43,16 @@ class Mapped:
     """JPEG files, by the id of the node that each shows."""
 
 
-def from_floor(floor: Grid, source: str) -> Mapped:
-    """Rooms and doorways, with no furniture."""
+def from_floor(floor: Grid, source: str) -> SceneDraft:
+    """Draft the rooms and doorways of an occupancy map. `source` names it in error messages."""
     draft = MapDraft()
-    Places(segment(floor), floor).fill(draft)
-    draft.start = max(
-        draft.rooms, key=lambda room: sum(room in way for way in draft.ways), default=None
-    )
-    return Mapped(*draft.finished(source), floor)
+    RoomLayout(segment(floor), floor).add_to(draft)
+    way_counts: Counter[DraftNode] = Counter()
+    for way in draft.ways:
+        way_counts.update(way)
+    draft.start = max(draft.rooms, key=lambda room: way_counts[room], default=None)
+    scene, report = draft.finished(source)
+    return SceneDraft(scene, report, floor)
 
 
 def from_recording(
@@ -55,98 +60,117 @@ def from_recording(
     floor: Grid | None,
     vision: MappingVision,
     source: str,
-    progress: Progress,
+    *,
+    progress: Progress = no_progress,
+    classes: Classes = COMMON,
     markers: str | None = None,
-) -> Mapped:
-    """With no `floor`, the rooms are those that the recording's depth shows.
+) -> SceneDraft:
+    """Draft furnished rooms from a recording. With no `floor`, the rooms come from its depth.
 
-    `markers` names the dictionary of the markers to read on things, if the site has any.
+    `markers` names the dictionary of the markers to read on objects, if the site has any.
     """
-    cloud = Cloud(recording.keyframes)
-    if floor:
-        _check_same_frame(cloud, floor, source)
-    found = fuse(recording.keyframes, cloud, vision, progress)
-    labels = segment(floor or cloud.rooms())
-    floor = floor or cloud.grid()
+    voxels = VoxelMap(recording.keyframes)
+    if floor is None:
+        floor, labels = voxels.occupancy(), segment(voxels.walls_only())
+    else:
+        _check_same_frame(voxels, floor, source)
+        labels = segment(floor)
     if not labels.any():  # It shows too little for a room, as when it is of one table.
-        labels = (cloud.rooms().free | floor.free).astype(np.int32)
-    places = Places(
-        labels, with_obstacles(floor, [each.box for each in found if each.is_furniture])
-    )
+        labels = (voxels.walls_only().free | floor.free).astype(np.int32)
+    objects = fuse(recording.keyframes, voxels, vision, classes, progress)
+    furniture = [found.box for found in objects if found.is_furniture]
+    layout = RoomLayout(labels, with_obstacles(floor, furniture))
 
     draft = MapDraft()
     draft.report.dropped.update(recording.skipped)
-    places.fill(draft)
-    draft.start = places.room_of(cloud.path[0], cloud.path[-1])
-    parts = {_part(each, places): each for each in found}
-    arrange(draft, parts)
+    layout.add_to(draft)
+    draft.start = layout.room_of(voxels.path[0], voxels.path[-1])
+    origins = {_node_for(found, layout): found for found in objects}
+    arrange(draft, origins)
     _drop_floating(draft)
-    for part in draft.things:
-        if part.fixed and part.room and part.position:
-            seen = parts.get(part) or next(parts[p] for p in parts if p.parent is part)
-            part.size = part.size or FLOOR_SPOT
-            is_laden = any(thing.parent is part for thing in draft.things)
-            if not (abilities(part.cls) or is_laden or seen.track.is_surface):
-                part.can = []  # Else a plant or a lamp would be taken for a surface.
-            part.approach = places.approach(seen.box, part.room, seen.best_view.frame.position)
+    _finish_furniture(draft, origins, layout, classes)
+    kept = {node: origins[node] for node in draft.things if node in origins}
     if markers:
-        _read_markers({part: parts[part] for part in draft.things if part in parts}, markers)
+        _read_markers(kept, markers)
     _name_rooms(draft)
     scene, report = draft.finished(source)
-    close_ups = {
-        str(part.name): as_close_up(parts[part].close_up())
-        for part in draft.things
-        if part in parts
-    }
-    return Mapped(scene, report, floor, close_ups)
+    close_ups = {str(node.name): as_close_up(found.close_up()) for node, found in kept.items()}
+    return SceneDraft(scene, report, floor, close_ups)
 
 
-def _check_same_frame(cloud: Cloud, floor: Grid, source: str) -> None:
-    share = floor.at(floor.free, cloud.path).mean()
-    if share < ON_THE_MAP:
+def _check_same_frame(voxels: VoxelMap, floor: Grid, source: str) -> None:
+    share = floor.at(floor.free, voxels.path).mean()
+    if share < LEAST_SHARE_IN_FREE_SPACE:
         raise InputError(
             f"{source}: its poses are not in the map's frame: only {share:.0%} of the camera's "
             "path is in free space. Record while localised on this map, or drop --floor."
         )
 
 
-def _part(found: Found, places: Places) -> DraftNode:
+def _node_for(found: MappedObject, layout: RoomLayout) -> DraftNode:
     box = found.box
-    room = places.room_of(np.array(box.centre), found.best_view.frame.position)
+    room = layout.room_of(np.array(box.centre), found.seen_from)
     return DraftNode(found.cls, position=box.centre, yaw=box.yaw, box=box, size=box.size, room=room)
 
 
 def _drop_floating(draft: MapDraft) -> None:
-    """A thing that is high up, on something that was not mapped, is not on the floor."""
-    for part in list(draft.things):
-        on_floor = part.parent is not None and part.parent.cls == "floor"
-        if on_floor and part.box and part.box.low[2] > ON_THE_FLOOR:
-            draft.drop(part, "things on something that was not recognised")
-    for part in list(draft.things):
-        if part.cls == "floor" and not any(other.parent is part for other in draft.things):
-            draft.things.remove(part)
+    """Drop what `arrange` put on the floor though it is high up, on something that was missed."""
+    for node in list(draft.things):
+        is_on_floor = node.parent is not None and node.parent.cls == "floor"
+        if is_on_floor and node.box and node.box.low[2] > ON_THE_FLOOR:
+            draft.drop(node, "things on something that was not recognised")
+    carriers = {node.parent for node in draft.things}
+    for node in list(draft.things):
+        if node.cls == "floor" and node not in carriers:
+            draft.things.remove(node)
 
 
-def _read_markers(parts: dict[DraftNode, Found], dictionary: str) -> None:
-    """A marker belongs to the smallest thing that it shows on."""
-    read = cache(lambda frame: markers_in(frame.picture(), dictionary))
+def _finish_furniture(
+    draft: MapDraft, origins: dict[DraftNode, MappedObject], layout: RoomLayout, classes: Classes
+) -> None:
+    """Give each asset an approach pose and a size, and say which can carry nothing."""
+    carriers = {node.parent for node in draft.things}
+    for node in draft.things:
+        if not (node.fixed and node.room and node.position):
+            continue
+        if node in origins:
+            found = origins[node]
+        else:  # It is a patch of floor, which is approached as the first object on it is.
+            found = next(origins[load] for load in origins if load.parent is node)
+            node.size = FLOOR_PATCH
+        if not (classes.abilities(node.cls) or node in carriers or found.track.is_surface):
+            node.can = []  # Or else a plant or a lamp would be taken for a surface.
+        node.approach = layout.approach(found.box, node.room, found.seen_from)
+
+
+def _read_markers(origins: dict[DraftNode, MappedObject], dictionary: str) -> None:
+    """Give each marker to the smallest object that it shows on."""
+
+    @cache
+    def markers_of(frame: Keyframe) -> dict[int, Box]:
+        return markers_in(frame.picture(), dictionary)
+
     taken: set[int] = set()
-    for part, found in sorted(parts.items(), key=lambda pair: pair[1].box.volume):
-        votes = Counter(
-            number
-            for view in found.track.views
-            for number, box in read(view.frame).items()
-            if view.detection and is_on(box, view.box) and number not in taken
-        )
-        if votes and not part.fixed:
-            part.marker = votes.most_common(1)[0][0]
-            taken.add(part.marker)
+    for node in sorted(origins, key=lambda node: origins[node].box.volume):
+        if node.fixed:
+            continue
+        votes: Counter[int] = Counter()
+        for view in origins[node].track.views:
+            for number, box in markers_of(view.frame).items():
+                if view.detection and number not in taken and is_on(box, view.box):
+                    votes[number] += 1
+        if votes:
+            node.marker = votes.most_common(1)[0][0]
+            taken.add(node.marker)
 
 
 def _name_rooms(draft: MapDraft) -> None:
+    """Let the furniture of each room vote on its kind, as a stove does for a kitchen."""
     for room in draft.rooms:
-        contents = (part.cls for part in draft.things if part.room is room and part.fixed)
-        votes = sum(map(room_suggested, contents), Counter[str]())
+        votes: Counter[str] = Counter()
+        for node in draft.things:
+            if node.room is room and node.fixed:
+                votes += room_suggested(node.cls)
         if votes:
             room.cls = votes.most_common(1)[0][0]
             draft.guessed("rooms from their furniture", room)

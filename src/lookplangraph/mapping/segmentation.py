@@ -12,33 +12,35 @@ import shapely
 from networkx.utils import UnionFind
 from scipy import ndimage
 
-from lookplangraph.mapping.corridors import corridors
+from lookplangraph.mapping.corridors import find_corridors, length_in_cells
 from lookplangraph.mapping.occupancy import Grid, clearance_of
 from lookplangraph.perception.depth import Mask, Points
 
 SPECK = 1.3
 """An obstacle that stands free and is shorter than this is clutter, and no wall."""
-TABLE_AREA, TABLE_WIDTH, COMPACT = 14.0, 0.6, 0.55
-"""So is one of fewer square metres, if it is wider than a wall and fills its convex hull."""
+TABLE_AREA, TABLE_WIDTH, TABLE_SOLIDITY = 14.0, 0.6, 0.55
+"""A longer obstacle is clutter too if it covers fewer square metres than this, is wider than a
+wall, and fills this share of its convex hull."""
 CRACK = 0.12
-"""Free space with less clearance than this is a gap in a wall, or a ray of the laser."""
+"""Free space with less clearance than this is a gap in a wall, or a stray ray of the laser."""
 SLIVER = 0.5
-"""A strip of floor beside a corridor that is narrower than this is part of it."""
+"""A strip of floor beside a corridor is part of it, if it is narrower than this."""
 NARROWEST_DOORWAY, WIDEST_DOORWAY = 0.65, 2.3
 NARROWING = 0.65
 """A doorway is at most this share of the width of the narrower of the rooms that it joins."""
 SMALLEST_ROOM, NARROWEST_ROOM = 2.2, 0.9
-"""Square metres of floor, and metres across."""
-ALCOVE, WIDE_OPEN = 8.0, 0.8
-"""A place of fewer square metres is no room unless a doorway leads in. Its way in is
-none if it has this share of its width."""
+"""The least square metres of a room's floor, and the least metres across it."""
+LARGEST_ALCOVE = 8.0
+"""A region of fewer square metres is an alcove of its neighbour, unless a doorway leads into it."""
+WIDE_OPEN = 0.8
+"""The way into such a region is no doorway if it has more than this share of the region's width."""
 DEEPEST_BAY, BAY_SHAPE = 3.0, 1.5
-"""Nor is a bay: it is less deep than this, and its open side is so many times its depth."""
+"""A region is a bay if it is less deep than this, and its open side is so many times its depth."""
 BEND = 1.5
 """Two corridors are one if they meet within this many widths of an end of each."""
 
 Labels = Points
-"""A number for each cell. Zero is no room."""
+"""An array with the number of each cell's region, and zero for a cell that is in none."""
 
 
 @dataclass
@@ -47,36 +49,45 @@ class Border:
 
     widest: tuple[int, int]
     """The row and column of its cell with the most clearance."""
-    cells: int = 0
+    length: int = 0
+    """Its length, in cells."""
 
 
 def segment(grid: Grid) -> Labels:
-    """Number the rooms from 1. A room covers its clutter too."""
+    """Number the rooms and corridors of a grid from 1. A room covers its clutter too."""
+    resolution = grid.resolution
     floor = _without_clutter(grid)
-    strips = _with_margins(corridors(floor, grid.resolution), floor, grid.resolution)
-    clearance = clearance_of(floor & (strips == 0), grid.resolution)
-    rooms = _joined_across_wide_passes(_basins(clearance), clearance)
-    regions = _renumbered(np.where(strips > 0, strips + rooms.max(), rooms))
-    regions = _grown(regions, floor, round(CRACK / grid.resolution) + 2)
-    whole = clearance_of(floor, grid.resolution)
-    while (fewer := _without_nooks(regions, strips, whole, grid.resolution)).max() < regions.max():
+    corridors = _with_margins(find_corridors(floor, resolution), floor, resolution)
+    room_clearance = clearance_of(floor & (corridors == 0), resolution)
+    rooms = _joined_across_wide_passes(_watershed(room_clearance), room_clearance)
+    regions = _renumbered(np.where(corridors > 0, corridors + rooms.max(), rooms))
+    regions = _grown(regions, floor, round(CRACK / resolution) + 2)
+    clearance = clearance_of(floor, resolution)
+    while True:
+        fewer = _without_nooks(regions, corridors, clearance, resolution)
+        if fewer.max() == regions.max():
+            return regions
         regions = fewer
-    return regions
 
 
 def borders(labels: Labels, clearance: Points) -> dict[tuple[int, int], Border]:
-    """For each two regions that touch, their border. The widest passes come first."""
-    numbers = np.arange(labels.size).reshape(labels.shape)
-    touches = []
-    for here, there in (np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:]):
+    """Find the border of each two regions that touch. The widest passes come first."""
+    cell_numbers = np.arange(labels.size).reshape(labels.shape)
+    above_and_below = np.s_[:-1], np.s_[1:]
+    left_and_right = np.s_[:, :-1], np.s_[:, 1:]
+    tables = []
+    for here, there in above_and_below, left_and_right:
         differ = (labels[here] != labels[there]) & (labels[here] > 0) & (labels[there] > 0)
-        pairs = np.sort([labels[here][differ], labels[there][differ]], axis=0)
-        touches.append(np.vstack([pairs, numbers[here][differ]]).T)
-    rows = np.concatenate(touches)
-    rows = rows[np.argsort(-clearance.ravel()[rows[:, 2]], kind="stable")]
+        lower, higher = np.sort([labels[here][differ], labels[there][differ]], axis=0)
+        tables.append(np.column_stack([lower, higher, cell_numbers[here][differ]]))
+    touches = np.concatenate(tables)
+    widest_first = np.argsort(-clearance.ravel()[touches[:, 2]], kind="stable")
+
     found: dict[tuple[int, int], Border] = {}
-    for first, second, cell in rows.tolist():
-        found.setdefault((first, second), Border(divmod(cell, labels.shape[1]))).cells += 1
+    for first, second, cell in touches[widest_first].tolist():
+        if (first, second) not in found:
+            found[first, second] = Border(widest=divmod(cell, labels.shape[1]))
+        found[first, second].length += 1
     return found
 
 
@@ -87,7 +98,7 @@ def _without_clutter(grid: Grid) -> Mask:
     obstacles, count = ndimage.label(widened, np.ones((3, 3)))
     is_clutter = np.zeros(count + 1, bool)
     for number, window in enumerate(ndimage.find_objects(obstacles), start=1):
-        if number != obstacles[0, 0]:
+        if number != obstacles[0, 0]:  # That one is the outer wall, with all beyond it.
             is_clutter[number] = _is_clutter(obstacles[window] == number, grid.resolution)
     return np.asarray(grid.free | is_clutter[obstacles[1:-1, 1:-1]])
 
@@ -97,31 +108,34 @@ def _is_clutter(shape: Mask, resolution: float) -> bool:
         return True
     solid = ndimage.binary_fill_holes(shape)
     hull = shapely.multipoints(np.argwhere(shape) * resolution).convex_hull
-    is_compact = solid.sum() * resolution**2 > COMPACT * hull.area
+    is_compact = solid.sum() * resolution**2 > TABLE_SOLIDITY * hull.area
     is_wide = 2 * clearance_of(solid, resolution).max() > TABLE_WIDTH
     return bool(hull.area < TABLE_AREA and is_compact and is_wide)
 
 
-def _basins(clearance: Points) -> Labels:
-    """Each cell joins the peak that it reaches by steepest ascent."""
+def _watershed(clearance: Points) -> Labels:
+    """Number the basins of a watershed: each cell joins the peak that steepest ascent leads to."""
     heights = np.pad(ndimage.gaussian_filter(clearance, 1), 1)
     walkable = np.pad(clearance > CRACK, 1)
     heights[~walkable] = 0
-    cells, flat = np.flatnonzero(walkable), heights.ravel()
-    uphill, steepest = np.arange(flat.size), np.zeros(len(cells))
+    cells, flat_heights = np.flatnonzero(walkable), heights.ravel()
+    uphill, steepest = np.arange(heights.size), np.zeros(len(cells))
     for down in (-1, 0, 1):
         for across in (-1, 0, 1):
             neighbours = cells + down * heights.shape[1] + across
-            slope = (flat[neighbours] - flat[cells]) / (np.hypot(down, across) or 1)
-            steeper = slope > steepest
-            uphill[cells[steeper]], steepest[steeper] = neighbours[steeper], slope[steeper]
-    while not np.array_equal(further := uphill[uphill[cells]], uphill[cells]):
-        uphill[cells] = further
-    return _renumbered((uphill.reshape(heights.shape) * walkable)[1:-1, 1:-1])
+            slope = (flat_heights[neighbours] - flat_heights[cells]) / (np.hypot(down, across) or 1)
+            is_steeper = slope > steepest
+            uphill[cells[is_steeper]] = neighbours[is_steeper]
+            steepest[is_steeper] = slope[is_steeper]
+    # Pointer jumping doubles each cell's step uphill, until every cell points at its peak.
+    while not np.array_equal(uphill[uphill[cells]], uphill[cells]):
+        uphill[cells] = uphill[uphill[cells]]
+    peaks = uphill.reshape(heights.shape) * walkable
+    return _renumbered(peaks[1:-1, 1:-1])
 
 
 def _joined_across_wide_passes(basins: Labels, clearance: Points) -> Labels:
-    """Two basins are one room unless the pass between them is a doorway."""
+    """Merge neighbouring basins into rooms, except where the pass between them is a doorway."""
     widths = _widths(basins, clearance)
     rooms: UnionFind[int] = UnionFind()
     for pair, border in borders(basins, clearance).items():
@@ -130,14 +144,17 @@ def _joined_across_wide_passes(basins: Labels, clearance: Points) -> Labels:
         if first != second and 2 * clearance[border.widest] > doorway:
             rooms.union(first, second)
             widths[rooms[first]] = max(widths[first], widths[second])
-    return _renumbered(np.array([rooms[number] for number in range(len(widths))])[basins])
+    room_of_basin = np.array([rooms[number] for number in range(len(widths))])
+    return _renumbered(room_of_basin[basins])
 
 
-def _without_nooks(regions: Labels, strips: Labels, clearance: Points, resolution: float) -> Labels:
-    """What is too small or too open for a room joins its neighbour, and so does a bend."""
+def _without_nooks(
+    regions: Labels, corridors: Labels, clearance: Points, resolution: float
+) -> Labels:
+    """Merge each nook, alcove and bay into its neighbour, and join corridors at their bends."""
     widths = _widths(regions, clearance)
     areas = np.bincount(regions.ravel()) * resolution**2
-    corridor_cells = ndimage.value_indices(regions * (strips > 0), ignore_value=0)
+    corridor_cells = ndimage.value_indices(regions * (corridors > 0), ignore_value=0)
     rooms: UnionFind[int] = UnionFind()
 
     def is_small(room: int) -> bool:
@@ -146,10 +163,10 @@ def _without_nooks(regions: Labels, strips: Labels, clearance: Points, resolutio
     def is_nook(room: int, border: Border) -> bool:
         way_in = 2 * clearance[border.widest]
         is_door = NARROWEST_DOORWAY < way_in <= WIDE_OPEN * widths[room]
-        is_alcove = areas[room] < ALCOVE and not is_door
-        opening = border.cells * resolution
-        is_open = areas[room] / opening < min(DEEPEST_BAY, opening / BAY_SHAPE)
-        return is_small(room) or is_open or (is_alcove and room not in corridor_cells)
+        is_alcove = areas[room] < LARGEST_ALCOVE and not is_door and room not in corridor_cells
+        opening = border.length * resolution
+        is_bay = areas[room] / opening < min(DEEPEST_BAY, opening / BAY_SHAPE)
+        return bool(is_small(room) or is_bay or is_alcove)
 
     def is_bend(pair: tuple[int, int], border: Border) -> bool:
         if not all(region in corridor_cells for region in pair):
@@ -165,31 +182,34 @@ def _without_nooks(regions: Labels, strips: Labels, clearance: Points, resolutio
             rooms.union(first, second)
             widths[rooms[first]] = max(widths[first], widths[second])
             areas[rooms[first]] = areas[first] + areas[second]
-    kept = [0 if is_small(rooms[number]) else rooms[number] for number in range(len(areas))]
-    return _renumbered(np.array(kept)[regions])
+    room_of_region = np.zeros(len(areas), int)
+    for number in range(len(areas)):
+        if not is_small(rooms[number]):  # A small region with no neighbour is dropped.
+            room_of_region[number] = rooms[number]
+    return _renumbered(room_of_region[regions])
 
 
 def _width_at_end(corridor: tuple[Points, Points], cell: tuple[int, int]) -> float:
     """A corridor's width in cells, if a cell is at one of its ends, and otherwise zero."""
-    length = np.hypot(*np.ptp(corridor, axis=1)) + 1
+    length = length_in_cells(corridor)
     width = len(corridor[0]) / length
     farthest = np.hypot(*(np.transpose(corridor) - cell).T).max()
     return float(width) if farthest > length - BEND * width else 0.0
 
 
 def _widths(regions: Labels, clearance: Points) -> Points:
-    """By number, the diameter of the widest free disc whose centre is in each region."""
+    """For each region's number, the diameter of the widest free disc whose centre is in it."""
     widths = np.zeros(regions.max() + 1)
     np.maximum.at(widths, regions.ravel(), 2 * clearance.ravel())
     return widths
 
 
-def _with_margins(strips: Labels, floor: Mask, resolution: float) -> Labels:
-    """A corridor takes in the slivers of floor between it and its uneven walls."""
-    rest = floor & (strips == 0)
+def _with_margins(corridors: Labels, floor: Mask, resolution: float) -> Labels:
+    """Give each corridor the slivers of floor between it and its uneven walls."""
+    rest = floor & (corridors == 0)
     side = round(SLIVER / resolution)
     slivers = rest & ~ndimage.grey_opening(rest, side)
-    return _grown(strips, slivers, side)
+    return _grown(corridors, slivers, side)
 
 
 def _grown(rooms: Labels, floor: Mask, steps: int) -> Labels:
@@ -201,7 +221,7 @@ def _grown(rooms: Labels, floor: Mask, steps: int) -> Labels:
 
 
 def _renumbered(labels: Labels) -> Labels:
-    """From 1, with no number left out."""
+    """Number the regions again from 1, with no number left out."""
     used = np.bincount(labels.ravel()) > 0
     used[0] = False
     return np.asarray((np.cumsum(used) * used)[labels], np.int32)

@@ -1,6 +1,6 @@
-"""What a recording's depth shows of a site as a whole: its level surfaces, and its free floor.
+"""Pools the depth of a whole recording in voxels, which show its level surfaces and its free floor.
 
-Lengths are in metres.
+A *voxel* is a small cube of space. Lengths are in metres, and heights are above the floor.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,86 +17,104 @@ from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.depth import Mask, Points
 
-CELL = 0.05
+VOXEL = 0.05
+"""The side of a voxel, and of a cell of the floor."""
 LEVEL = 0.7
-"""The least upward part of a level surface's normal. Dark and glossy tops read as warped."""
+"""The least upward part of a level surface's normal. It is low, as glossy tops read as warped."""
 SURFACE_HEIGHTS = 0.2, 1.6
 SMALLEST_SURFACE = 0.2
-"""Square metres. A chair's seat is smaller."""
-SAME_LEVEL, GAP = 0.02, 0.13
-"""Two cells are of one surface if they differ this little in height, and lie this near."""
+"""The least square metres of a surface. A chair's seat is smaller."""
+SAME_LEVEL, LARGEST_GAP = 0.02, 0.13
+"""Two voxels are of one surface if they differ this little in height, and lie this near."""
 OBSTACLE_HEIGHTS = 0.12, 1.5
-WALL_HEIGHT, DOOR_HEIGHT = 1.2, 1.9
-"""A wall reaches above the first. What is above the second may be the lintel of a door."""
-BODY = 0.25
+WALL_HEIGHT = 1.2
+"""A wall reaches higher than this, and most furniture does not."""
+DOOR_HEIGHT = 1.9
+"""What is higher than this may be the lintel of a door, and so divides no rooms."""
+BODY_RADIUS = 0.25
 """The floor is free this far around where the camera has been."""
+FRAMES_AT_ONCE = 20
+"""Frames are pooled a few at a time, which bounds the memory."""
+
+_XYZ, _NORMAL_Z, _FRAMES, _READINGS = slice(0, 3), 3, 4, 5
+"""The columns of a table of sums, which has a row for each voxel."""
 
 
-class Cloud:
-    """The readings of all keyframes, pooled in small cubes."""
+class VoxelMap:
+    """The surfaces that a recording shows, with one point for each voxel that two frames read."""
 
     def __init__(self, keyframes: Sequence[Keyframe]) -> None:
         self._keyframes = keyframes
         sums = np.zeros((0, 6))
-        for start in range(0, len(keyframes), 20):  # A few at a time, to bound the memory.
-            sums = _pooled(np.vstack([sums, *map(_readings, keyframes[start : start + 20])]))
-        sums = sums[sums[:, 4] >= min(2, len(keyframes))]
-        self.points: Points = sums[:, :3] / sums[:, 5:]
-        self.is_level: Mask = sums[:, 3] / sums[:, 5] > LEVEL
+        for start in range(0, len(keyframes), FRAMES_AT_ONCE):
+            batch = keyframes[start : start + FRAMES_AT_ONCE]
+            sums = _pooled(np.vstack([sums, *map(_sums_of, batch)]))
+        sums = sums[sums[:, _FRAMES] >= min(2, len(keyframes))]
+        self.points: Points = _mean_points(sums)
+        self.is_level: Mask = sums[:, _NORMAL_Z] / sums[:, _READINGS] > LEVEL
+        """Which of the points lie on a surface that faces up."""
         self.path: Points = np.array([frame.position for frame in keyframes])
+        """Where the camera was at each keyframe."""
 
     def surfaces(self) -> Iterator[Points]:
-        """The points of each table top, seat and shelf."""
-        heights = self.points[:, 2]
-        points = self.points[
-            self.is_level & (heights > SURFACE_HEIGHTS[0]) & (heights < SURFACE_HEIGHTS[1])
-        ]
+        """Find the points of each table top, seat and shelf, by Euclidean clustering."""
+        points = self.points[self.is_level & self._between(*SURFACE_HEIGHTS)]
         if not len(points):
             return
-        pairs = KDTree(points / (GAP, GAP, SAME_LEVEL)).query_pairs(1, output_type="ndarray")
-        links = coo_matrix((np.ones(len(pairs)), pairs.T), shape=(len(points), len(points)))
-        _, pieces = connected_components(links, directed=False)
-        for (members,) in ndimage.value_indices(pieces).values():
-            cells = np.unique(np.floor(points[members, :2] / CELL), axis=0)
-            if len(cells) * CELL**2 >= SMALLEST_SURFACE:
+        scaled = points / (LARGEST_GAP, LARGEST_GAP, SAME_LEVEL)
+        neighbours = KDTree(scaled).query_pairs(1, output_type="ndarray")
+        shape = len(points), len(points)
+        graph = coo_matrix((np.ones(len(neighbours)), neighbours.T), shape=shape)
+        _, clusters = connected_components(graph, directed=False)
+        for (members,) in ndimage.value_indices(clusters).values():
+            floor_cells = np.unique(np.floor(points[members, :2] / VOXEL), axis=0)
+            if len(floor_cells) * VOXEL**2 >= SMALLEST_SURFACE:
                 yield points[members]
 
-    def grid(self) -> Grid:
-        """The floor that was seen, seen across or walked on is free, where nothing stands on it."""
-        heights = self.points[:, 2]
-        in_the_way = (heights > OBSTACLE_HEIGHTS[0]) & (heights < OBSTACLE_HEIGHTS[1])
+    def occupancy(self) -> Grid:
+        """Make an occupancy grid, in which all that would be in a robot's way is occupied."""
+        in_the_way = self._between(*OBSTACLE_HEIGHTS)
         occupied = self._counts(self.points[in_the_way]) > 1
-        occupied |= self._counts(self.points[in_the_way & self.is_level]) > 0
-        return self._with_floor(OBSTACLE_HEIGHTS[0], occupied)
+        occupied |= self._counts(self.points[in_the_way & self.is_level]) > 0  # A thin table top.
+        return self._grid(occupied, seen_below=OBSTACLE_HEIGHTS[0])
 
-    def rooms(self) -> Grid:
-        """The same floor without its furniture: only what is as tall as a wall divides it."""
+    def walls_only(self) -> Grid:
+        """Make a grid without the furniture, for dividing the floor into rooms."""
+        metres_filled = self._counts(self.points[self._between(-np.inf, DOOR_HEIGHT)]) * VOXEL
+        reaches_high = self._counts(self.points[self._between(WALL_HEIGHT, DOOR_HEIGHT)]) > 0
+        walls = ndimage.binary_closing((metres_filled > WALL_HEIGHT / 2) & reaches_high)
+        seen_only_low = (metres_filled > WALL_HEIGHT) & ~reaches_high
+        return self._grid(walls | seen_only_low, seen_below=DOOR_HEIGHT)
+
+    def _between(self, lowest: float, highest: float) -> Mask:
         heights = self.points[:, 2]
-        upright = self._counts(self.points[heights < DOOR_HEIGHT]) * CELL
-        high = self._counts(self.points[(heights > WALL_HEIGHT) & (heights < DOOR_HEIGHT)])
-        walls = ndimage.binary_closing((upright > WALL_HEIGHT / 2) & (high > 0))
-        return self._with_floor(DOOR_HEIGHT, walls | ((upright > WALL_HEIGHT) & (high == 0)))
+        return np.asarray((heights > lowest) & (heights < highest))
 
-    def _with_floor(self, height: float, occupied: Mask) -> Grid:
-        """There is floor under each reading below a height, and under the ray that led to it."""
-        seen = self._counts(self.points[self.points[:, 2] < height]) > 0
+    def _grid(self, occupied: Mask, seen_below: float) -> Grid:
+        """Complete a grid with its free cells, by ray casting.
+
+        There is floor under each reading below a height, under the ray that led to that reading,
+        and around the camera's path.
+        """
+        seen = self._counts(self.points[self._between(-np.inf, seen_below)]) > 0
         for frame in self._keyframes:
             ends = frame.points(step=10).reshape(-1, 3)
-            rays = np.linspace(frame.position, ends[ends[:, 2] < height], 40).reshape(-1, 3)
-            cells = self._blank.cells(rays).clip(0, np.array(seen.shape) - 1)
+            along_rays = np.linspace(frame.position, ends[ends[:, 2] < seen_below], 40)
+            cells = self._blank.cells(along_rays.reshape(-1, 3)).clip(0, np.array(seen.shape) - 1)
             seen[*cells.T] = True
         floor = ndimage.binary_closing(seen, np.ones((3, 3)), iterations=2)
         walked = self._counts(self.path) > 0
-        floor |= ndimage.distance_transform_edt(~walked) * CELL < BODY
+        floor |= ndimage.distance_transform_edt(~walked) * VOXEL < BODY_RADIUS
         return replace(self._blank, free=floor & ~occupied, occupied=occupied)
 
     @cached_property
     def _blank(self) -> Grid:
+        """A grid of unknown cells that covers the recording, with a metre to spare."""
         everything = np.vstack([self.points, self.path])[:, :2]
         corner = np.floor(everything.min(axis=0)) - 1
-        shape = np.ceil((everything.max(axis=0) + 1 - corner) / CELL).astype(int)[::-1]
-        nothing = np.zeros(shape, bool)
-        return Grid(nothing, nothing, CELL, (float(corner[0]), float(corner[1]), 0.0))
+        columns, rows = np.ceil((everything.max(axis=0) + 1 - corner) / VOXEL).astype(int)
+        nothing = np.zeros((rows, columns), bool)
+        return Grid(nothing, nothing, VOXEL, (float(corner[0]), float(corner[1]), 0.0))
 
     def _counts(self, points: Points) -> Points:
         """How many points lie over each cell of the floor."""
@@ -105,16 +123,21 @@ class Cloud:
         return counts
 
 
-def _readings(frame: Keyframe) -> Points:
-    """For each cube: the sums of x, y, z and the normal's z, one frame, and the readings."""
-    points, normals = frame.surface(2)
+def _sums_of(frame: Keyframe) -> Points:
+    """Make the table of sums of one frame."""
+    points, normals = frame.points_and_normals(step=2)
     sums = _pooled(np.column_stack([points, normals[:, 2], np.ones((len(points), 2))]))
-    sums[:, 4] = 1
+    sums[:, _FRAMES] = 1
     return sums
 
 
+def _mean_points(sums: Points) -> Points:
+    return np.asarray(sums[:, _XYZ] / sums[:, [_READINGS]])
+
+
 def _pooled(sums: Points) -> Points:
-    """Add up the rows that lie in one cube."""
-    cubes = np.floor(sums[:, :3] / sums[:, 5:] / CELL).astype(np.int64)
-    _, cube = np.unique(cubes @ (2**42, 2**21, 1), return_inverse=True)
-    return np.column_stack([np.bincount(cube, column) for column in sums.T])
+    """Add up the rows of a table of sums that lie in one voxel."""
+    voxels = np.floor(_mean_points(sums) / VOXEL).astype(np.int64)
+    keys = voxels @ (2**42, 2**21, 1)  # One number for each voxel sorts much faster than three.
+    _, voxel_of_row = np.unique(keys, return_inverse=True)
+    return np.column_stack([np.bincount(voxel_of_row, column) for column in sums.T])

@@ -1,26 +1,23 @@
-"""Reads a recording into keyframes that stand upright.
+"""Reads a recording of a walk with a depth camera, and gives its keyframes with z up.
 
-`folder.py` and `bag.py` give frames, `keyframes.py` chooses among them, `checks.py` tests that
-they fit together, and `gravity.py` levels them.
+`folder.py` and `bag.py` read the frames, `keyframes.py` chooses among them, `registration.py` lays
+their depth over their colour, `pose_checks.py` tests that their poses fit, and `gravity.py` levels
+them.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lookplangraph.errors import InputError
-from lookplangraph.mapping.recording import bag, checks, folder
-from lookplangraph.mapping.recording.gravity import levelling
+from lookplangraph.mapping import Progress, no_progress
+from lookplangraph.mapping.recording import bag, folder
+from lookplangraph.mapping.recording.gravity import levelling_transform
 from lookplangraph.mapping.recording.keyframes import RANGE, Frame, Keyframe, select_keyframes
+from lookplangraph.mapping.recording.pose_checks import check_height, check_poses
+from lookplangraph.mapping.recording.registration import registered
 from lookplangraph.perception.depth import quarter_turns
-
-Progress = Callable[[str, float], None]
-"""It is told the stage of the work, and the share of that stage which is done."""
-
-
-def quietly(stage: str, share: float) -> None:
-    """Show no progress."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,8 @@ class Recording:
     """The names of the frames that could not be used, by the cause."""
 
 
-def read_recording(path: str | Path, progress: Progress = quietly) -> Recording:
-    """A folder of posed frames, or a ROS 2 bag. The same recording always gives the same world."""
+def read_recording(path: str | Path, progress: Progress = no_progress) -> Recording:
+    """Read a folder of posed frames, or a ROS 2 bag. A recording is always levelled alike."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path}: there is no such recording.")
@@ -44,11 +41,11 @@ def read_recording(path: str | Path, progress: Progress = quietly) -> Recording:
         causes = " and ".join(f"{len(names):,} {cause}" for cause, names in skipped.items())
         causes = causes or f"no depth reading within {RANGE:g} m, so its scale may be wrong"
         raise InputError(f"{path}: no frame can be used: it has {causes}.")
-    chosen = checks.registered(chosen, str(path))
-    checks.check_poses(chosen, str(path))
-    to_level = levelling(chosen)
+    chosen = registered(chosen, str(path))
+    check_poses(chosen, str(path))
+    to_level = levelling_transform(chosen)
     chosen = [_upright(replace(frame, pose=to_level @ frame.pose)) for frame in chosen]
-    checks.check_height(chosen, str(path))
+    check_height(chosen, str(path))
     return Recording(chosen, dict(skipped))
 
 
@@ -59,7 +56,7 @@ def _reporting(frames: Iterable[Frame], progress: Progress) -> Iterator[Frame]:
 
 
 def _upright(frame: Keyframe) -> Keyframe:
-    """Vision models expect a picture the right way up, and some robots' cameras lie on a side."""
+    """Turn a frame the right way up, as vision models expect. Some cameras lie on their side."""
     for _ in range(quarter_turns(frame.pose[2, :3])):
         frame = frame.turned()
     return frame

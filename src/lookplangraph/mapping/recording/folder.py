@@ -16,39 +16,48 @@ from lookplangraph.space import as_pose
 
 INTRINSICS = "camera-intrinsics.txt"
 LAYOUT = f"frame-N.color.jpg, frame-N.depth.png, frame-N.pose.txt and {INTRINSICS}"
-_COLOUR = re.compile(r"(frame-(\d+))\.color\.\w+", re.IGNORECASE)
+_COLOUR = re.compile(r"frame-(\d+)\.color\.\w+", re.IGNORECASE)
 
 
 def frames_in(folder: Path, skipped: dict[str, list[str]]) -> Iterator[Frame]:
-    """In order of number. Frames that cannot be used are listed in `skipped`, by the cause."""
-    matches = (_COLOUR.fullmatch(path.name) for path in folder.iterdir())
-    colours = [m for m in matches if m and Path(m[0]).suffix.lower() in SUFFIXES]
-    if not colours:
+    """Read the frames in order of number. Unusable ones are listed in `skipped`, by the cause."""
+    colour_files = _colour_files(folder)
+    if not colour_files:
         raise InputError(f"{folder}: not a recording. Give a ROS 2 bag, or a folder of {LAYOUT}.")
     lens = _intrinsics(folder / INTRINSICS)
-    for index, match in enumerate(sorted(colours, key=lambda match: int(match[2]))):
-        name = match[1]
-        colour, depth = folder / match[0], folder / f"{name}.depth.png"
+    for index, colour in enumerate(colour_files):
+        name = colour.name.partition(".")[0]
+        depth = folder / f"{name}.depth.png"
         pose = _pose(folder / f"{name}.pose.txt")
         if pose is None:
             skipped["frames with no pose"].append(name)
         elif not depth.exists():
             skipped["frames with no depth image"].append(name)
         else:
-            picture = partial(load_image, colour)
-            yield Frame(
-                name, pose, picture, partial(_depth, depth, colour, lens), index / len(colours)
-            )
+            read_picture = partial(load_image, colour)
+            read_depth = partial(_depth, depth, colour, lens)
+            yield Frame(name, pose, read_picture, read_depth, index / len(colour_files))
+
+
+def _colour_files(folder: Path) -> list[Path]:
+    numbers = {}
+    for path in folder.iterdir():
+        match = _COLOUR.fullmatch(path.name)
+        if match and path.suffix.lower() in SUFFIXES:
+            numbers[path] = int(match[1])
+    return sorted(numbers, key=lambda path: numbers[path])
 
 
 def _depth(path: Path, colour: Path, lens: Intrinsics) -> Depth:
-    """The intrinsics may be in the pixels of a picture that is larger than is read."""
+    """Read a depth image. The intrinsics may be for the colour file, before it is scaled down."""
     with opened(colour) as picture:
         size = picture.size
     try:
         return load_depth(path, lens).aligned_with(size)
     except InputError as error:
-        raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+        if str(path) in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from None
 
 
 def _intrinsics(path: Path) -> Intrinsics:
@@ -60,11 +69,13 @@ def _intrinsics(path: Path) -> Intrinsics:
 
 
 def _pose(path: Path) -> Points | None:
-    """None where the file is missing, or where the tracker wrote that it was lost."""
-    numbers = _numbers(path) if path.exists() else np.zeros(0)
+    """Read a pose. There is none if the file is missing, or has the zeros or NaN of a lost one."""
+    if not path.exists():
+        return None
+    numbers = _numbers(path)
     if not numbers.any() or not np.isfinite(numbers).all():
         return None
-    if len(numbers) == 12:
+    if len(numbers) == 12:  # The last row, which is always the same, was left out.
         numbers = np.append(numbers, (0, 0, 0, 1))
     try:
         return np.array(as_pose(numbers.reshape(4, 4) if len(numbers) == 16 else numbers.tolist()))
@@ -73,6 +84,7 @@ def _pose(path: Path) -> Points | None:
 
 
 def _numbers(path: Path) -> Points:
+    """Read the numbers in a text file, whatever its separators, brackets and comments."""
     words = re.findall(r"[^\s,;\[\]]+", re.sub(r"#.*", "", read_text(path)))
     try:
         return np.array(words, float)

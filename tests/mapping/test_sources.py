@@ -1,0 +1,64 @@
+"""The sources of a map, and the options that the command makes of them."""
+
+import importlib
+
+import pytest
+from support import FLAT
+from typer import Typer
+from typer.testing import CliRunner
+
+from lookplangraph import InputError, load_scene
+from lookplangraph.cli import app
+from lookplangraph.cli import map as map_command
+from lookplangraph.cli.options import ungrouped
+from lookplangraph.formats import scene_from_data
+from lookplangraph.mapping import sources
+
+
+class RoomList(sources.MapSource):
+    """The example in docs/architecture.md."""
+
+    option, metavar = "rooms", "FILE.txt"
+    help = "A text file with one room on each line."
+
+    def add(self):
+        rooms = self.path.read_text().split()
+        self.builder.start_from(scene_from_data({"agent": rooms[0], "places": rooms}))
+
+
+@pytest.fixture
+def command_with_room_list():
+    sources.SOURCES.insert(0, RoomList)
+    command = Typer()
+    command.command()(ungrouped(importlib.reload(map_command).map_))
+    yield command
+    sources.SOURCES.remove(RoomList)
+    importlib.reload(map_command)
+
+
+def test_a_listed_source_gets_an_option_and_combines_with_the_others(
+    tmp_path, monkeypatch, command_with_room_list
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rooms.txt").write_text("hall\nkitchen\n")
+    (tmp_path / "things.csv").write_text("item,place,room\nmug,table,kitchen\n")
+    arguments = "--rooms rooms.txt --inventory things.csv -o site.yaml"
+    assert CliRunner().invoke(command_with_room_list, arguments).exit_code == 0
+    scene = load_scene("site.yaml")
+    assert list(scene.places) == ["hall", "kitchen"] and scene["mug_1"].parent == "table"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("-o new.yaml", "at least one of --floor, --recording and --inventory"),
+        ("--floor f.yaml --scene home.yaml -o new.yaml", "--floor makes a new scene"),
+        ("--floor home.yaml -o home.yaml", "one of the files being read"),
+        ("--recording walk --inventory none.csv -o new.yaml", "none.csv"),
+    ],
+)
+def test_a_fault_is_named_before_any_slow_work(tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "home.yaml").write_text(FLAT)
+    error = CliRunner().invoke(app, f"map {arguments}").exception
+    assert isinstance(error, InputError) and cause in str(error)
