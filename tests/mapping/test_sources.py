@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from lookplangraph import InputError, load_scene
 from lookplangraph.cli import app
 from lookplangraph.cli import map as map_command
-from lookplangraph.cli.options import ungrouped
+from lookplangraph.cli.options import with_groups_expanded
 from lookplangraph.formats import scene_from_data
 from lookplangraph.mapping import sources
 
@@ -30,7 +30,7 @@ class RoomList(sources.MapSource):
 def command_with_room_list():
     sources.SOURCES.insert(0, RoomList)
     command = Typer()
-    command.command()(ungrouped(importlib.reload(map_command).map_))
+    command.command()(with_groups_expanded(importlib.reload(map_command).map_))
     yield command
     sources.SOURCES.remove(RoomList)
     importlib.reload(map_command)

@@ -33,7 +33,7 @@ def _option_for(source: type[MapSource]) -> tuple[str, Any, None]:
 
 
 SourceOptions: Any = make_dataclass("SourceOptions", map(_option_for, SOURCES))
-"""A group of options with one for each source, which `options.ungrouped` spreads out for Typer."""
+"""A group with one option for each source. `with_groups_expanded` spreads it out for Typer."""
 
 
 def map_(

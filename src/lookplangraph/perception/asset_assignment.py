@@ -14,7 +14,7 @@ from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.perception.depth import Depth, Points
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Node
+from lookplangraph.scene.node import Ability, Node
 from lookplangraph.scene.observation import Observation, Sighting
 
 HEADROOM = 0.4
@@ -127,7 +127,7 @@ def _is_part_of(asset: Node, sighting: Sighting, point: Points, classes: Classes
         return True
     box = box_of(asset)
     is_within = box is not None and bool(box.holds(point, margin=0).all())
-    return is_within and asset.can.isdisjoint(ABILITY_FOR.values())
+    return is_within and not asset.can_carry
 
 
 def _is_seen_clearly(sighting: Sighting) -> bool:
