@@ -183,10 +183,54 @@ def test_what_a_rule_protects_is_taken_out_of_a_load(rule, goal):
     assert errand(goal, kitchen(""), kitchen("ontop: table_1"), rules=[rule])[0].success
 
 
+def with_table_in_the_study():
+    truth = flat()
+    truth.locate("table_1", "study")
+    return truth
+
+
+@pytest.mark.parametrize("goal", ["not at(mug, study)", "ontop(all mug[from study], counter)"])
+def test_a_robot_that_sees_no_furniture_finds_what_was_moved_into_a_room(goal):
+    episode, steps = errand(goal, flat(), with_table_in_the_study(), world=Unobservant)
+    assert (episode.outcome, episode.success) == ("done", True)
+    assert steps.index("goto(table_1)!") < steps.index("pick_up(mug_1)")
+
+
+def test_a_room_is_not_called_clear_while_furniture_elsewhere_cannot_be_checked():
+    truth = with_table_in_the_study()
+    truth.floor = truth.floor.without("hall", "kitchen")
+    episode, _ = errand("not at(mug, study)", flat(), truth, world=Unobservant)
+    assert episode.outcome == "not_found"
+    assert "to check that no furniture has been moved" in episode.message
+    assert "studies" not in episode.message
+
+
+def test_furniture_is_not_checked_where_a_rule_bars_it_or_the_robot_sees_rooms():
+    rules = ["stay out of the kitchen"]
+    barred, _ = errand("not at(mug, study)", flat(), world=Unobservant, rules=rules)
+    observant, steps = errand("not at(mug, study)", flat())
+    assert barred.outcome == observant.outcome == "done"
+    assert "goto(table_1)" not in steps
+
+
+@pytest.mark.parametrize(
+    ("rule", "goal"),
+    [
+        ("never put the mug in the study", "at(mug, study)"),
+        ("stay out of the study", "not at(mug, kitchen)"),
+        ("never open the fridge", "cold(mug)"),
+    ],
+)
+def test_the_rule_that_makes_a_goal_impossible_is_quoted_in_plain_words(rule, goal):
+    episode, steps = errand(goal, flat(), rules=[rule])
+    assert (episode.outcome, steps) == ("impossible", [])
+    assert f'"{rule}"' in episode.message and "_1" not in episode.message
+
+
 @pytest.mark.slow
 def test_done_is_true_and_rules_hold_whatever_goes_wrong():
     outcomes = Counter()
-    for seed, dice, scene in cases(250):
+    for seed, dice, scene in (*cases(250), *cases(1, first=5585)):
         goal, scene_map, truth = troubled(scene, dice)
         rule, is_broken = random_rule(scene_map, dice) if dice.random() < 0.5 else (None, None)
         world = faulty_world(truth, dice)

@@ -7,7 +7,6 @@ from lookplangraph.planners.base import Briefing
 from lookplangraph.planners.goal.conditions import GoalStage, PlanStep
 from lookplangraph.planners.goal.planner import GoalPlanner
 from lookplangraph.planners.goal.solver import StagedPlan
-from lookplangraph.scene.actions import RELATION_OF
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.goals import Selector, Term
 from lookplangraph.scene.goals.description import named
@@ -27,7 +26,7 @@ class LookOnlyPlanner(GoalPlanner):
     def __init__(self, briefing: Briefing, terms: Sequence[Term | Selector]) -> None:
         super().__init__(replace(briefing, spoken=True))
         self.goal = None
-        self._run.unused_skills = frozenset(RELATION_OF)
+        self._run.only_looks = True
         self._terms = [Term(term) if isinstance(term, Selector) else term for term in terms]
 
     def _formula_and_selectors(self) -> tuple[logic.Formula, list[Selector]]:

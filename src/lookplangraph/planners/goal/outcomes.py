@@ -19,6 +19,7 @@ from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.replanning import Replanner
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.node import Kind, State
@@ -122,6 +123,13 @@ class OutcomeReporter:
             where = several(dict.fromkeys(unsearched), self._scene)
             self._shortfalls.append(f"I could not search {where}, so there may be more {things}.")
             return
+        if unchecked := self._search.unchecked_furniture(sweep, candidates):
+            which = several(unchecked, self._scene)
+            self._shortfalls.append(
+                f"I could not get to {which} to check that no furniture has been moved, "
+                f"so there may be more {things}."
+            )
+            return
         if self._search.may_have_overlooked(sweep, candidates):
             self._caveats.append(f"The pictures may not show all {things}.")
         if self._search.unsurveyed(sweep, candidates):
@@ -149,7 +157,7 @@ class OutcomeReporter:
         """The end of a search that a limit or the user has stopped."""
         return _stop(Outcome.NOT_FOUND, str(error), self._not_found(sought))
 
-    def no_plan(self, error: NoPlanError) -> Stop:
+    def no_plan(self, error: NoPlanError, formula: Formula) -> Stop:
         """The end for want of a plan. It is `impossible` only if nothing went wrong on the way."""
         if self._run.failures:
             return _stop(Outcome.GAVE_UP, "I found no other way.", *self._troubles())
@@ -165,7 +173,7 @@ class OutcomeReporter:
         if not exhausted and isinstance(error, PlanningLimitError):
             return _stop(Outcome.GAVE_UP, "I found no plan among the choices I tried.", reason)
         outcome = Outcome.GAVE_UP if changes else Outcome.IMPOSSIBLE
-        return _stop(outcome, out_of_reach or reason, *changes)
+        return _stop(outcome, out_of_reach or self._citing_a_rule(reason, formula), *changes)
 
     def with_side_effects(self, stop: Stop, remarks: Iterable[str]) -> Stop:
         """Add to any ending what the robot did unasked, and what it could not restore."""
@@ -173,6 +181,12 @@ class OutcomeReporter:
         return replace(stop, message=" ".join(sentences))
 
     # Sentences
+
+    def _citing_a_rule(self, reason: str, formula: Formula) -> str:
+        """If a rule is what leaves a goal without a plan, the reason must quote the rule."""
+        if any(rule.quoted[1:] in reason for rule in self._scene.rules.stated):  # "The" or "the".
+            return reason
+        return self._replanner.rule_in_the_way(formula) or reason
 
     def _troubles(self) -> list[str]:
         """The latest failure, and what has changed in the building."""

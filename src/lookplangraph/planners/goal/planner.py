@@ -49,7 +49,6 @@ class GoalPlanner(Planner):
         super().__init__(briefing)
         memory, looks = self.memory, self.option("looks")
         run = self._run = RunState(memory.seen, literal_names=not briefing.spoken)
-        self.guesses = run.guesses
         priors = Priors(memory, self._guess_group)
         search = ObjectSearch(
             briefing,
@@ -82,6 +81,7 @@ class GoalPlanner(Planner):
             elif not self._queue_tidying():
                 return self._outcomes.with_side_effects(self._ending, self._executor.remarks)
             self.plan = tuple(step.action for step in self._executor.steps)
+        self.guesses = self._guesses_tried_by(self._executor.steps[0])
         action = self._executor.start_next()
         if self._has_filters:
             self._note_first_states(action)
@@ -109,7 +109,7 @@ class GoalPlanner(Planner):
             self._ending = self._outcomes.search_stopped(error, self._sensing.sought)
         except NoPlanError as error:
             if not self._queue_drive_to_another_way():
-                self._ending = self._outcomes.no_plan(error)
+                self._ending = self._outcomes.no_plan(error, self._formula)
 
     def _advance(self, staged: StagedPlan) -> None:
         """Within a stage, the work that is known comes first, then the looks, then the rest."""
@@ -194,6 +194,18 @@ class GoalPlanner(Planner):
         plan.tidy()
         self._executor.follow(plan.steps)
         return bool(plan.steps)
+
+    def _guesses_tried_by(self, step: PlanStep) -> dict[str, str]:
+        """The guesses that a step puts to the test. The others stay within the planner."""
+        if not self._run.guesses:
+            return {}
+        scene = self.memory.scene
+        involved = {scene.root(node_id).id for node_id in (*step.action.nodes, *step.relies_on)}
+        return {
+            node_id: site
+            for node_id, site in self._run.guesses.items()
+            if node_id in involved or (step.action.verb is Verb.DISCOVER and site in involved)
+        }
 
     def _note_first_states(self, action: Action) -> None:
         """Note the states that an action may change, since the goal may pick nodes out by them."""

@@ -15,11 +15,13 @@ from lookplangraph.planners.goal.object_search.priors import Priors
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.planners.goal.solver import StagedPlan, make_plan, plan_to_unlock
-from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.actions import RELATION_OF, Verb
 from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 from lookplangraph.scene.rules import Rules
+from lookplangraph.scene.simulator import apply
+from lookplangraph.scene.simulator.breaches import breach
 
 
 class Replanner:
@@ -42,6 +44,16 @@ class Replanner:
                 return self._plan_for(formula)
             self._run.doubted.clear()
         return self._plan_for(formula)
+
+    def rule_in_the_way(self, formula: Formula) -> str | None:
+        """If only rules leave a goal without a plan, the first breach in the plan without them."""
+        scene = self._assumed_scene().copy()
+        plan = self._plan_without_rules(scene, formula)
+        for step in plan.steps if plan else ():
+            if found := breach(scene, step.action):
+                return found.message
+            apply(scene, step.action)
+        return None
 
     def new_plan(self) -> PlanBuilder:
         """A plan with no steps yet, which starts from the scene that the planner assumes."""
@@ -73,20 +85,20 @@ class Replanner:
             return make_plan(scene, formula, self._run)
         except NoPlanError:
             # What a rule forbids is refused at once, without a search for a way round the rule.
-            if not self._run.has_acted and self._only_rules_forbid(scene, formula):
+            if not self._run.has_acted and self._plan_without_rules(scene, formula):
                 raise
         return make_plan(scene, formula, self._run, optimistic=True)
 
-    def _only_rules_forbid(self, scene: Scene, formula: Formula) -> bool:
+    def _plan_without_rules(self, scene: Scene, formula: Formula) -> StagedPlan | None:
+        """If there are rules, the plan that there would be without them."""
         if not scene.rules:
-            return False
+            return None
         without_rules = scene.copy()
         without_rules.rules = Rules()
         try:
-            make_plan(without_rules, formula, self._run)
+            return make_plan(without_rules, formula, self._run)
         except NoPlanError:
-            return False
-        return True
+            return None
 
     def _assumed_scene(self) -> Scene:
         """The scene to plan from. An object has no place in it if its mapped one is of no use.
@@ -99,10 +111,11 @@ class Replanner:
         for node_id in run.not_visible:
             if node_id in scene and node_id not in self._memory.seen:
                 to_seek.append(node_id)
-        if not (to_seek or run.unused_skills):
+        if not (to_seek or run.only_looks):
             return scene
         scene = scene.copy()
-        scene.unable |= run.unused_skills
+        if run.only_looks:
+            scene.unable |= frozenset(RELATION_OF)
         for node_id in to_seek:
             scene.move(node_id, None)
         return scene

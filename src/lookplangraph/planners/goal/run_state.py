@@ -16,8 +16,8 @@ class RunState:
     """A live view of the objects that the robot has seen or touched."""
     literal_names: bool
     """Whether `knife` cannot yet mean a `butter_knife`, since a plain knife may still be found."""
-    unused_skills: frozenset[str] = frozenset()
-    """The skills that no plan may use."""
+    only_looks: bool = False
+    """Whether the task is only to look. No plan then moves a thing, or leaves the rooms named."""
 
     has_acted: bool = False
     """Whether any action has been handed to the robot."""

@@ -56,9 +56,13 @@ class SensingPlanner:
         if not stage.sweeps:
             return None
         self.sought = list(dict.fromkeys(sweep.selector for sweep in stage.sweeps))
-        self._search.sweep(plan, stage.sweeps, self._replanner.candidates(plan.scene))
+        candidates = self._replanner.candidates(plan.scene)
+        self._search.sweep(plan, stage.sweeps, candidates)
         if not plan.steps:
             self._try_a_survey(plan)
+        for sweep in dict.fromkeys(stage.sweeps):
+            if not plan.steps:
+                self._search.check_furniture(plan, sweep, candidates)
         return plan.steps or None
 
     def relevance_test(self, steps: list[PlanStep]) -> Callable[[Node], bool] | None:

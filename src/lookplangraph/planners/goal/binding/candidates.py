@@ -68,14 +68,17 @@ class Candidates(Selection):
         return self._may_be_more[selector]
 
     def is_open_ended(self, selector: Selector) -> bool:
-        """Whether a selector names a class or a kind, and not only particular nodes."""
-        return not all(map(self._is_only_an_id, selector.names))
+        """Whether the building may have matches that the map lacks. It has no unmapped rooms."""
+        for name in selector.names:
+            if not self._is_only_an_id(name) and self._kinds_named(name) != {Kind.PLACE}:
+                return True
+        return False
 
     def object_names(self, selector: Selector) -> list[str]:
         """The selector's names that are, or may be, classes or kinds of objects."""
         names = []
         for name in selector.names:
-            kinds = {self.scene[node_id].kind for node_id in self.ids(Selector((name,)))}
+            kinds = self._kinds_named(name)
             if not self._is_only_an_id(name) and (not kinds or Kind.OBJECT in kinds):
                 names.append(name)
         return names
@@ -97,6 +100,9 @@ class Candidates(Selection):
         placeholder = f"{name}?{self._placeholders}"
         self.scene.put(Node(placeholder, Kind.OBJECT, class_of(name), can=can))
         return placeholder
+
+    def _kinds_named(self, name: str) -> set[Kind]:
+        return {self.scene[node_id].kind for node_id in self.ids(Selector((name,)))}
 
     def _is_only_an_id(self, name: str) -> bool:
         return name in self.scene and self.scene[name].cls != name

@@ -101,13 +101,15 @@ class HidingPlaces:
             return [node.id for node in scene if _is_lost(node) and self._could_carry(node)]
         return [node_id for node_id in bounds if _is_lost(scene[node_id])]
 
-    def unconfirmed_furniture(self) -> list[str]:
-        """The furniture that could carry things, and that only the map's word puts in its room."""
+    def unconfirmed_furniture(self, selector: Selector, candidates: Candidates) -> list[str]:
+        """The furniture that may be or may carry a match, and whose room this run has not seen."""
+        named = candidates.ids(Selector(selector.names))
         unconfirmed = []
-        for asset in self._scene.assets:
-            is_confirmed = self._memory.evident(Predicate.NEAR, asset)
-            if not is_confirmed and self._could_carry(self._scene[asset]):
-                unconfirmed.append(asset)
+        for node in self._scene:
+            if node.kind is not Kind.ASSET or self._memory.evident(Predicate.NEAR, node.id):
+                continue
+            if node.id in named or self._could_carry(node):
+                unconfirmed.append(node.id)
         return unconfirmed
 
     def _carriers(self, bounds: Bounds) -> list[Node]:

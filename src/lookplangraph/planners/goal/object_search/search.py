@@ -19,12 +19,14 @@ from lookplangraph.planners.goal.object_search.hiding_places import (
 from lookplangraph.planners.goal.object_search.hints import ask_for_hint
 from lookplangraph.planners.goal.object_search.look_order import LookOrder
 from lookplangraph.planners.goal.object_search.priors import Priors
-from lookplangraph.planners.goal.object_search.rooms import RoomSearch
+from lookplangraph.planners.goal.object_search.rooms import RoomSearch, nearest_first
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
+from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind
+from lookplangraph.scene.simulator import forbidden
 from lookplangraph.scene.simulator.breaches import kept_from
 from lookplangraph.scene.wording import listed, several, the
 
@@ -40,6 +42,9 @@ LARGE_BUILDING, SINGLE_LOOKS, TOUR_GROWTH = 100, 16, 4
 """Choosing a look takes time in proportion to the building. So where there are more assets than
 this, only the first looks are chosen one by one. The rest are planned in tours, each this many
 times as long as the last, which keeps the time of a whole search nearly linear."""
+MAX_FURNITURE_CHECKS = 20
+"""To be sure that no furniture has been moved into a room, a robot that cannot see a room's
+furniture drives up to the rest. With more pieces than a flat has, that would take too long."""
 
 
 class ObjectSearch:
@@ -58,9 +63,11 @@ class ObjectSearch:
         nearest_first: bool,
         limit: int | None,
     ) -> None:
+        self._memory = briefing.memory
         self._scene = briefing.memory.scene
         self._ask = briefing.ask
         self._note = briefing.note
+        self._run = run
         self._priors = priors
         self._nearest_first = nearest_first
         self._limit = limit
@@ -123,7 +130,7 @@ class ObjectSearch:
         for selector in sought:
             is_furniture = all(map(scene.domain.classes.is_furniture, selector.names))
             if is_furniture and not candidates.ids(Selector(selector.names)):
-                continue
+                continue  # Furniture that the map lacks is found by exploring rooms.
             prior = self._priors.about(selector, candidates)
             for place in places.of(selector, bounds_of(selector, candidates), candidates):
                 if places.is_worth_a_look(place, plan, TO_FIND):
@@ -185,6 +192,46 @@ class ObjectSearch:
                 return
         self._explore(plan, to_explore)
 
+    def check_furniture(self, plan: PlanBuilder, sweep: Sweep, candidates: Candidates) -> None:
+        """Add the next drive, if any is needed, to rule out furniture moved into a swept room.
+
+        This is for a robot that does not survey rooms. It drives up to each piece where the map has
+        it, and tries in the swept rooms for any that is not there.
+        """
+        rooms = self._rooms_in_doubt(sweep, candidates)
+        if not rooms:
+            return
+        for asset in self._places.unconfirmed_furniture(sweep.selector, candidates):
+            is_lost = self._scene.site(asset) is None
+            if is_lost and not set(rooms).isdisjoint(self._rooms.sites_left(plan, asset)):
+                self._spend_look()
+                self._rooms.try_next(plan, asset, hinted=rooms)
+                return
+        if reachable := nearest_first(plan, self.unchecked_furniture(sweep, candidates)):
+            self._spend_look()
+            plan.go(reachable[0])
+
+    def unchecked_furniture(self, sweep: Sweep, candidates: Candidates) -> list[str]:
+        """The furniture that `check_furniture` has yet to drive up to, or could not.
+
+        The map is taken at its word if there is too much, and for what a rule puts out of bounds.
+        """
+        if not self._rooms_in_doubt(sweep, candidates):
+            return []
+        scene = self._scene
+        furniture = []
+        for asset in self._places.unconfirmed_furniture(sweep.selector, candidates):
+            if scene.site(asset) and not forbidden(scene, act(Verb.GOTO, asset)):
+                furniture.append(asset)
+        return furniture if len(furniture) <= MAX_FURNITURE_CHECKS else []
+
+    def _rooms_in_doubt(self, sweep: Sweep, candidates: Candidates) -> list[str]:
+        """The rooms that a sweep is confined to, if this robot cannot see what stands in them."""
+        bounds = _sweep_bounds(sweep, candidates)
+        if bounds is None or self._memory.surveyed or self._run.only_looks:
+            return []
+        return self._places.unsurveyed_rooms(bounds)
+
     def unsearched(self, plan: PlanBuilder, sweep: Sweep, candidates: Candidates) -> list[str]:
         """The furniture, containers and rooms that a finished sweep could not search."""
         places = self._places_of(sweep, candidates)
@@ -218,9 +265,12 @@ class ObjectSearch:
         rooms: list[str] = []
         for node_id in sought_in_rooms:
             rooms += self._rooms.searched(node_id)
+        furniture = self._places.looked_at()
+        if not rooms and not furniture:
+            rooms = [room for room in self._scene.places if room in self._memory.surveyed]
         lists = {
             "I looked in": rooms,
-            "I looked at": self._places.looked_at(),
+            "I looked at": furniture,
             "I could not search": [place.node_id for place in self._places.skipped],
         }
         sentences = []

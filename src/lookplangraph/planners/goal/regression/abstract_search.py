@@ -175,11 +175,12 @@ class _StripsProblem:
         reached, _ = self._relaxed_reachability(facts)
         unmet = [condition for condition, bit in self._bits.items() if not bit & reached]
         condition = next(each for each in unmet if self._bits[each] & self._goal)
-        unmet_set, visited, chain = set(unmet), {condition}, []
+        unmet_set, visited = set(unmet), {condition}
+        chain: list[str] = []
         while achievers := self._table.achievers(condition):
             operator = min(achievers, key=lambda each: len(unmet_set & set(each.preconditions)))
             condition = next(need for need in operator.preconditions if need in unmet_set)
-            chain.append(f"{operator} needs {condition}")
+            chain.append(_saying_need(operator, condition, is_first=not chain))
             if condition in visited:
                 return f"{', and '.join(chain)}: the needs go round in a circle."
             visited.add(condition)
@@ -297,3 +298,11 @@ class _StripsProblem:
         for condition in conditions:
             mask |= self._bits.get(condition, 0)
         return mask
+
+
+def _saying_need(operator: Operator, need: Condition, *, is_first: bool) -> str:
+    """One link in a chain of needs. A treatment is no action, so it is not written as one."""
+    if not operator.is_treatment:
+        return f"{operator} needs {need}"
+    to = "To" if is_first else "to"
+    return f"{to} {operator.skill.verb} {operator.args[0]}, I need {need}"
