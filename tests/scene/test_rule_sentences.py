@@ -71,6 +71,8 @@ def test_a_rule_may_be_written_in_many_ways(said, plainest):
         "Edith must not have cake?",
         "Edith is not allergic to peanuts.",
         "Edith is hungry, so bring her the cake.",
+        "Open the box, but the fridge stays shut.",
+        "Edith is allergic to peanuts. Take her the cake.",
         "The cake should be left on the counter.",
     ],
 )

@@ -38,7 +38,7 @@ _NEVER = (
     rf"|(?:nobody|no one) {_MUST}"
     rf"|(?:under no circumstances|on no account|at no time)(?: and)?(?: {_MUST} {_ROBOT})?)"
 )
-_SENTENCE_END = re.compile(r"[.;!]\s+(?=\S)")
+_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bMs)[.;!]\s+(?=\S)", re.IGNORECASE)
 _QUESTION = re.compile(r"(?<!\bok)(?<!\bokay)(?<!please)\?\s*$", re.IGNORECASE)
 _NEXT_PROHIBITION = re.compile(rf" and (?={_NEVER} |stay |keep |leave |avoid )")
 _POLITE_OPENING = re.compile(r"^(?:(?:and|please|always|whatever you do|from now on)(?: |$))+")
@@ -119,10 +119,17 @@ def is_rule(sentence: str) -> bool:
     except InputError:
         before, after = sentence, ""
     text = _plain(f"{before} {after}")
-    limited = re.fullmatch(rf"(.+?) {_NEVER} .+", text)  # As in "on Sundays never open the safe".
+    if re.fullmatch(rf"{_NEVER} (?!forget |mind\b).*", text):
+        return True
+    # In "Dim the lamp, but the fridge stays on", the whole first part would pass for a name.
+    parts = re.split(rf"{_SENTENCE_END.pattern}|, but |: ", sentence, flags=re.IGNORECASE)
+    if len(parts) > 1:
+        return all(map(is_rule, parts))
+    # As in "on Sundays never open the safe". A longer opening is likely to be a request.
+    limited = re.fullmatch(rf"((?:on|at|in|during|after|before) (?:\w+ ){{1,3}}){_NEVER} .+", text)
     if limited and limit_in(limited[1]):
         return True
-    forbids = rf"{_NEVER} (?!forget |mind\b).*|.+ {_MUST_NOT} be \w+ed\b.*|only .+ {_MUST} .+"
+    forbids = rf".+ {_MUST_NOT} be \w+ed\b.*|only .+ {_MUST} .+"
     return bool(re.fullmatch(forbids, text) or _parses(text, BUILT_IN))
 
 
@@ -134,7 +141,7 @@ def parse_rule(sentence: str, domain: Domain) -> Iterator[ParsedBan]:
         raise InputError("it is a question. Say it without the question mark.")
     sentence = _without_opening_reason(sentence)
     parts = _SENTENCE_END.split(sentence)
-    if not all(map(is_rule, parts)):  # The full stop in "Dr. Patel's desk" ends no sentence.
+    if not all(map(is_rule, parts)):  # The full stop in "St. Anne's ward" ends no sentence.
         parts = [sentence]
     for part in parts:
         before, hours, after = split_hours(part)
