@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from ros.rig import FarSide, Rig
+from ros.rig import Rig, StandInProcess
 
 if not os.environ.get("LOOKPLANGRAPH_TEST_ROS"):
     collect_ignore_glob = ["*"]
@@ -16,18 +16,18 @@ _NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="session")
-def far_side():
-    with closing(FarSide(FASTDDS_DEFAULT_PROFILES_FILE=str(LARGE_FRAMES))) as process:
+def stand_in():
+    with closing(StandInProcess(FASTDDS_DEFAULT_PROFILES_FILE=str(LARGE_FRAMES))) as process:
         yield process
 
 
 @pytest.fixture
-def rigged(far_side, tmp_path):
-    """Gives a fresh robot, in a namespace of its own. Keywords are the far side's settings."""
+def rigged(stand_in, tmp_path):
+    """Gives a fresh robot, in a namespace of its own. Keywords are the stand-in's settings."""
     with ExitStack() as rigs:
 
-        def started(far=far_side, **settings):
-            rig = Rig(far, f"robot_{next(_NUMBERS)}", tmp_path, settings)
+        def started(process=stand_in, **settings):
+            rig = Rig(process, f"robot_{next(_NUMBERS)}", tmp_path, settings)
             return rigs.enter_context(closing(rig))
 
         yield started

@@ -1,4 +1,4 @@
-"""The far side's process, and our side of one robot in it."""
+"""Starts the stand-in robot, and connects a `RosRobot` to it."""
 
 import json
 import os
@@ -17,15 +17,18 @@ PATIENCE = 60
 
 
 def soon(find):
+    """Wait until `find` gives a true answer, and return that."""
     found = wait_for(find, PATIENCE)
     assert found
     return found
 
 
-class FarSide:
+class StandInProcess:
+    """The process of `stand_in_robot.py`, which is told what to do on its standard input."""
+
     def __init__(self, **environment):
         self.process = subprocess.Popen(
-            [sys.executable, Path(__file__).with_name("far_side.py")],
+            [sys.executable, Path(__file__).with_name("stand_in_robot.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -33,7 +36,7 @@ class FarSide:
         )
 
     def tell(self, **settings):
-        """It answers with its state."""
+        """Change the stand-in's settings, and return its state."""
         print(json.dumps(settings), file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline())
 
@@ -43,20 +46,24 @@ class FarSide:
 
 
 class Rig:
-    def __init__(self, far, namespace, folder, settings):
-        self.far, self.namespace, self.scene = far, namespace, import_map(WORLD).scene
+    """One stand-in robot in a namespace of its own, with the map of its world."""
+
+    def __init__(self, stand_in, namespace, folder, settings):
+        self.stand_in, self.namespace = stand_in, namespace
+        self.scene = import_map(WORLD).scene
         self._file, self._robots = folder / f"{namespace}.yaml", []
-        far.tell(namespace=namespace, **settings)
+        stand_in.tell(namespace=namespace, **settings)
 
     def spec(self, **config):
-        """What follows `--robot`."""
+        """Write the robot's file, and return what follows `--robot`."""
         config = {"namespace": self.namespace, "patience": PATIENCE} | config
         self._file.write_text(json.dumps(config))
         return f"ros2:{self._file}"
 
     def robot(self, **config):
-        """Once it has heard of the far side, so that a short `patience` is not spent on that."""
-        self._robots.append(robot := load_robot(self.spec(**config)))
+        """Connect, and wait for discovery, so that a short `patience` is not spent on that."""
+        robot = load_robot(self.spec(**config))
+        self._robots.append(robot)
         soon(lambda: robot.ros_node.publishers(f"/{self.namespace}/gripper/holding"))
         return robot
 
@@ -68,9 +75,11 @@ class Rig:
         return robot.goto(self.scene[target], [self.scene[place] for place in places])
 
     def __getitem__(self, key):
-        return self.far.tell()[key]
+        """A part of the stand-in's state: `pose`, `facing`, `goals` or `skills`."""
+        return self.stand_in.tell()[key]
 
     def drives(self):
+        """How each of Nav2's goals stands, or ended."""
         return [goal["state"] for goal in self["goals"]]
 
     def until_stalled(self):

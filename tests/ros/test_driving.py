@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from ros.rig import PATIENCE, FarSide, soon
+from ros.rig import PATIENCE, StandInProcess, soon
 
 from lookplangraph.robots.ros2.ros_node import interface
 
@@ -72,7 +72,7 @@ def test_an_operator_who_takes_over_ends_the_run(rigged, operator):
 
 
 def test_two_robots_keep_to_their_namespaces_and_a_killed_server_ends_only_its_run(rigged):
-    with closing(FarSide(FASTDDS_DEFAULT_PROFILES_FILE=SHORT_LEASE)) as doomed:
+    with closing(StandInProcess(FASTDDS_DEFAULT_PROFILES_FILE=SHORT_LEASE)) as doomed:
         first, second = rigged(doomed, drives=["stall"]), rigged()
         run = first.start("near(my_desk)")
         first.until_stalled()

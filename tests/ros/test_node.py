@@ -1,4 +1,4 @@
-"""`lookplangraph ros` in its own process, between this one and the far side."""
+"""`lookplangraph ros` in its own process, between this one and the stand-in."""
 
 import json
 import signal
@@ -69,8 +69,8 @@ class Client:
 
 
 @pytest.fixture(scope="module")
-def node(far_side, tmp_path_factory):
-    rig = Rig(far_side, "served", tmp_path_factory.mktemp("node"), {})
+def node(stand_in, tmp_path_factory):
+    rig = Rig(stand_in, "served", tmp_path_factory.mktemp("node"), {})
     with closing(Client(rig, tmp_path_factory.mktemp("store") / "memory", "--confirm")) as client:
         yield client
 
@@ -97,7 +97,7 @@ def test_a_wrong_goal_is_aborted_with_its_cause(node):
 
 
 def test_a_second_goal_waits_and_a_cancel_reaches_nav2(node):
-    node.rig.far.tell(drives=["stall"])
+    node.rig.stand_in.tell(drives=["stall"])
     handle, end = node.send(goal="near(my_desk)")
     confirm_all(node)
     node.rig.until_stalled()
@@ -114,7 +114,7 @@ def test_a_spoken_request_is_asked_about_carried_out_and_stopped(node):
     assert node.ask("Go to the table").startswith("May I")
     assert node.ask("yes to all").startswith("Done")
     assert node.rig["facing"] == "table0"
-    node.rig.far.tell(drives=["stall"])
+    node.rig.stand_in.tell(drives=["stall"])
     assert node.ask("Go to the desk").startswith("May I")
     node.say("Yes.")
     node.rig.until_stalled()
@@ -131,7 +131,7 @@ def test_memory_is_published_as_markers(node):
 
 
 def test_ending_the_node_stops_the_robot_and_tells_the_client(node):
-    node.rig.far.tell(drives=["stall"])
+    node.rig.stand_in.tell(drives=["stall"])
     _, end = node.send(goal="near(counter0)")
     confirm_all(node)
     node.rig.until_stalled()
@@ -140,9 +140,9 @@ def test_ending_the_node_stops_the_robot_and_tells_the_client(node):
     assert (node.process.wait(PATIENCE), node.rig.drives()[-1]) == (0, "cancelled")
 
 
-def test_an_alarm_is_published_until_it_is_acknowledged(far_side, tmp_path):
+def test_an_alarm_is_published_until_it_is_acknowledged(stand_in, tmp_path):
     LastingMemory(tmp_path / "memory").safety.raise_alarm("The stove may still be on.")
-    with closing(Client(Rig(far_side, "alarmed", tmp_path, {}), tmp_path / "memory")) as node:
+    with closing(Client(Rig(stand_in, "alarmed", tmp_path, {}), tmp_path / "memory")) as node:
         assert "stove" in json.loads(soon(node.alarms.messages)[0].data)[0]["text"]
         node.say("Acknowledge the alarm")
         soon(lambda: node.alarms.messages()[0].data == "[]")

@@ -152,7 +152,7 @@ def test_check_prints_the_lines_that_choose_another_camera(rigged):
 @pytest.mark.parametrize(("sent", "level"), [(0.5, 0.5), (80.0, 0.8), (math.nan, None)])
 def test_the_battery_is_in_the_status(rigged, monkeypatch, sent, level):
     robot = rigged(battery=sent).robot()
-    soon(lambda: robot.battery.latest())
+    soon(robot.battery.latest)
     assert robot.status().battery == pytest.approx(level)
     monkeypatch.setattr("lookplangraph.robots.ros2.topics.BATTERY_STALE_AFTER", 0)
     assert robot.status().battery is None

@@ -48,7 +48,7 @@ def room_implied(cls: str) -> str | None:
     """The kind of room that a thing marks, as a stove marks a kitchen, if it marks any."""
     for room, marks in _ROOM_MARKS.items():
         if COMMON.kinds(cls) & marks:
-            return room
+            return str(room)
     return None
 
 

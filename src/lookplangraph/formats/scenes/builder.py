@@ -87,11 +87,12 @@ class SceneBuilder:
 
     def _node(self, node_id: str) -> Node:
         entry = self._entries[node_id]
+        cls = slug(entry.cls) if entry.cls else class_of(node_id)
         parent, relation = self._parent(entry)
         node = Node(
             node_id,
             self._kinds[node_id],
-            slug(entry.cls) if entry.cls else class_of(node_id),
+            cls,
             parent,
             relation,
             attributes=tuple(" ".join(text.split()) for text in entry.attributes),
@@ -241,7 +242,7 @@ class SceneBuilder:
         if kind:
             cause = f"{name} is listed under {SECTIONS[kind]}; name some {wanted}."
         else:
-            known = [each.id for at, each in self._entries.items() if self._kinds[at] in kinds]
+            known = [self._entries[each].id for each in self._kinds if self._kinds[each] in kinds]
             cause = f"there is no {wanted} {name}.{suggestion(node_id, known)}"
         raise self._error(where, f"{key}: {cause}")
 

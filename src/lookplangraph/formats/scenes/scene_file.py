@@ -112,11 +112,11 @@ class _SceneWriter:
         parent_key = node.relation or ("place" if node.kind is Kind.ASSET else "at")
         fields = {
             "id": node.name,
-            "class": None if node.cls == class_of(node.id) else node.cls,
+            "class": node.cls,
             str(parent_key): self._name(node.parent or node.at),
             "connects": self._connects.get(node.id),
             "between": node.between and list(map(self._name, node.between)),
-            "can": None if node.kind is Kind.PLACE else can,
+            "can": can,
             "states": states or None,
             "attributes": _as_list(node.attributes),
             "seconds": node.seconds,
@@ -128,6 +128,10 @@ class _SceneWriter:
             "marker": node.marker,
             "source_id": node.source_id,
         }
+        if node.cls == class_of(node.id):
+            del fields["class"]
+        if node.kind is Kind.PLACE:
+            del fields["can"]
         return {key: value for key, value in fields.items() if value is not None}
 
     def _name(self, node_id: str | None) -> str | None:

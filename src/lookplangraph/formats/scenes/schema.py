@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, is_pair, listed
-from lookplangraph.formats.scenes.site_file import SITE_KEYS, SiteEntry, Word
+from lookplangraph.formats.scenes.site_file import SITE_KEYS, SiteSection, Word
 from lookplangraph.knowledge.words import plural
 from lookplangraph.scene.node import Kind
 
@@ -166,7 +166,7 @@ class SceneFile(FileEntry):
     doors: Annotated[list[DoorEntry], BeforeValidator(_section)] = []
     people: Annotated[list[PersonEntry], BeforeValidator(_section)] = []
     blocked: list[_Way] = Field([], description="Ways between places that cannot be taken now.")
-    site: SiteEntry | None = None
+    site: SiteSection | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -138,7 +138,7 @@ class SkillEntry(FileEntry):
     confirm: bool = Field(False, description="Whether a spoken request is confirmed first.")
 
 
-class SiteEntry(FileEntry):
+class SiteSection(FileEntry):
     """What a site adds to the built-in states, classes and skills."""
 
     format: Version = 1
@@ -171,7 +171,7 @@ def load_domain(site: SiteSource) -> Domain:
     return domain_of(None, "", site)
 
 
-def domain_of(own: SiteEntry | None, source: str, site: SiteSource | None) -> Domain:
+def domain_of(own: SiteSection | None, source: str, site: SiteSource | None) -> Domain:
     """Merge a scene's `own` declarations into those of a site's file. The scene's win."""
     declarations: list[dict[str, Any]] = []
     sources = []
@@ -194,7 +194,7 @@ def domain_of(own: SiteEntry | None, source: str, site: SiteSource | None) -> Do
         raise InputError(f"{' with '.join(sources)}: {error}") from None
 
 
-def _read_site(site: SiteSource, source: str) -> SiteEntry:
+def _read_site(site: SiteSource, source: str) -> SiteSection:
     data = dict(site) if isinstance(site, Mapping) else read_document(Path(site))
     keys = top_keys(data)
     if "site" in keys:
@@ -207,4 +207,4 @@ def _read_site(site: SiteSource, source: str) -> SiteEntry:
         data = {}
     if data is None:
         raise InputError(f"{source}: the site is empty.")
-    return SiteEntry.read(data, source)
+    return SiteSection.read(data, source)

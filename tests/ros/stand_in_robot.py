@@ -44,7 +44,9 @@ TIME_SPEED = 200
 
 
 @dataclass
-class Settings:
+class StandInSettings:
+    """How the stand-in is built, and what it is to get wrong."""
+
     namespace: str
     drives: list[str] = field(default_factory=list)
     """How the next drives go wrong: stall, reject, abort, no_path, stick or lie."""
@@ -71,7 +73,9 @@ class Settings:
     sim_time: bool = False
 
 
-class Robot:
+class StandInRobot:
+    """One node with all the servers and topics. Each action's goal is run by a generator."""
+
     def __init__(self, world, settings):
         self.world, self.settings, self.costmap = world, settings, costmap_of(world, settings)
         self.at, self.goals, self.skills, self.holding = (0.0, 0.0, 0.0), [], [], False
@@ -122,12 +126,12 @@ class Robot:
     def tick(self):
         if self.clock:
             self.clock.publish(Clock(clock=self.header().stamp))
-        for job in list(self.running):
+        for steps, ending in list(self.running):
             try:
-                next(job[0])
+                next(steps)
             except StopIteration as end:
-                self.running.remove(job)
-                job[1].set_result(end.value)
+                self.running.remove((steps, ending))
+                ending.set_result(end.value)
 
     def admit(self, goal):
         if self.settings.drives[:1] == ["reject"]:
@@ -139,10 +143,14 @@ class Robot:
         yield
         wanted, result = handle.request.goal.pose.position, ComputePathToPose.Result()
         path = self.costmap.path(self.at[:2], (wanted.x, wanted.y))
-        for x, y in path if path and self.settings.drives[:1] != ["no_path"] else ():
-            result.path.poses.append(stamped := PoseStamped())
+        if not path or self.settings.drives[:1] == ["no_path"]:
+            handle.abort()
+            return result
+        for x, y in path:
+            stamped = PoseStamped()
             stamped.pose.position.x, stamped.pose.position.y = x, y
-        handle.succeed() if result.path.poses else handle.abort()
+            result.path.poses.append(stamped)
+        handle.succeed()
         return result
 
     def drive(self, handle):
@@ -164,7 +172,10 @@ class Robot:
             n for n, at in enumerate(path) if math.dist(at, path[-1]) <= settings.stops_short
         )
         ahead = [*path[: stop : settings.pace], path[stop]]
-        ahead = {"lie": [], "stall": ahead[: len(ahead) // 2]}.get(fault, ahead)
+        if fault == "lie":
+            ahead = []
+        elif fault == "stall":
+            ahead = ahead[: len(ahead) // 2]
         while ahead or fault == "stall":
             if handle.is_cancel_requested:
                 record["state"] = "cancelled"
@@ -319,7 +330,7 @@ def main():
             if robot:
                 executor.remove_node(robot.node)
                 robot.close()
-            robot = Robot(world, Settings(**settings))
+            robot = StandInRobot(world, StandInSettings(**settings))
             executor.add_node(robot.node)
         vars(robot.settings).update(settings)
         print(json.dumps(robot.state()), flush=True)
