@@ -144,7 +144,7 @@ class Planner(ABC):
     plan: Sequence[Action] = ()
     """The steps that it foresees, if it plans ahead. Each new sequence is shown to the user."""
     guesses: Mapping[str, str] = {}
-    """Where it supposes assets and people of unknown place to be, for its next action alone."""
+    """Where its next action is to try for any furniture or person whose place is unknown."""
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing = briefing

@@ -123,9 +123,8 @@ class HidingPlaces:
         for asset in scene.assets:
             if asset in named or asset in self.hinted or self._could_carry(scene[asset]):
                 carriers.append(scene[asset])
-        for node_id in sorted(self._memory.seen):
-            if scene[node_id].can_carry and self._is_lying_about(node_id):
-                carriers.append(scene[node_id])
+        containers = [node_id for node_id in self._memory.seen if scene[node_id].can_carry]
+        carriers += [scene[each] for each in sorted(containers) if self._is_lying_about(each)]
         if bounds is None:
             return carriers
         return [

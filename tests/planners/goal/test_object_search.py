@@ -111,6 +111,22 @@ def test_a_person_is_tried_for_at_every_seat_before_the_search_ends():
     assert episode.outcome == "not_found"
 
 
+def test_a_guess_at_where_a_person_is_stays_out_of_memory_until_it_is_tried():
+    mapped = house(pen="kitchen_shelf")
+    mapped.locate("noor", None)
+    believed_at = {}
+
+    class Watched(Unobservant):
+        def execute(self, action, belief):
+            believed_at.setdefault(action.verb, set()).add(belief.site("noor"))
+            return super().execute(action, belief)
+
+    episode, _ = errand("at(pen, noor)", mapped, house("study", pen="kitchen_shelf"), world=Watched)
+    assert episode.success
+    assert believed_at["goto"] == believed_at["pick_up"] == {None}
+    assert "study" in believed_at["hand_over"]
+
+
 CONTAINERS = "{id: lunchbox, ontop: table_1}, {id: suitcase, ontop: table_1}"
 
 

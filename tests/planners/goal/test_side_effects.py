@@ -69,6 +69,18 @@ def test_a_stray_is_taken_out_of_what_is_binned_or_handed_over(goal, stray):
     assert plan.count("pick_up(box)") == 1
 
 
+@pytest.mark.parametrize(
+    ("goal", "is_heated"),
+    [("ontop(pan, stove)", False), ("ontop(pan, stove); hot(egg)", True)],
+)
+def test_the_plan_foresees_what_the_guard_would_take_out_of_a_load(goal, is_heated):
+    scene = kitchen("{id: pan, ontop: table}, {id: egg, inside: pan}", "stove, states: [turned_on]")
+    plan = list(map(str, solve(scene, parse_goal(goal))))
+    episode, steps = errand(goal, scene)
+    assert ("pick_up(egg)" in plan) == ("pick_up(egg)" in steps) == (not is_heated)
+    assert not any(action.repair and action.do == "pick_up" for action in episode.actions)
+
+
 def test_nothing_is_set_aside_in_a_bin_or_on_a_lit_stove():
     scene = kitchen("{id: book, ontop: table}", "bin", "stove, states: [turned_on]")
     assert solve(scene, parse_goal("not at(book, table); not at(book, desk)")) is None
