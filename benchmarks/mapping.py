@@ -31,7 +31,7 @@ from recorded_tasks import recorded_tasks
 from benchmarks.flats import Flat
 from lookplangraph import Agent, load_scene
 from lookplangraph.environments.recorded import RecordedWorld
-from lookplangraph.knowledge.classes import alike, is_a
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.occupancy import read_grid
 from lookplangraph.mapping.recording import read_recording
 from lookplangraph.mapping.scene_draft import from_floor
@@ -98,7 +98,7 @@ def lounge_scores(scene, labels):
         if name in ("long_table", "round_table"):
             tables = [n for n in nodes("table") if n.cls != "foosball_table"]
             return [n for n in tables if (n.size[0] > 1.5 * n.size[1]) == (name == "long_table")]
-        return [node for node in scene if is_a(node.cls, name)]
+        return [node for node in scene if COMMON.is_a(node.cls, name)]
 
     def is_right(found, count):
         return min(np.ravel(count)) <= len(found) <= max(np.ravel(count))
@@ -133,7 +133,9 @@ def stale(folder, _):
         memory = Memory(task.map)
         episode = agent.run("", memory, RecordedWorld(recording, task.map), goal=task.goal)
         held, site = memory.scene.holding, memory.scene.agent_at
-        is_there = held and any(alike(n.cls, memory.scene[held].cls) for n in scene.contents(site))
+        is_there = held and any(
+            COMMON.alike(n.cls, memory.scene[held].cls) for n in scene.contents(site)
+        )
         tally[("found" if is_there else "falsely done") if held else "not found"] += 1
         print(task.id, episode.outcome, site, flush=True)
     print(dict(tally))
@@ -163,7 +165,9 @@ def flat_counts(scene, flat):
 
     def same(first, second):
         groups = [group.split() for group in ONE_KIND]
-        return alike(first, second) or any(first in group and second in group for group in groups)
+        return COMMON.alike(first, second) or any(
+            first in group and second in group for group in groups
+        )
 
     truth = [*flat.pieces, *flat.things()]
     nodes = [node for node in scene if node.size and node.cls != "floor"]

@@ -222,10 +222,3 @@ class Classes:
 
 COMMON = Classes()
 """The built-in classes alone. Where there is a scene, use its `domain.classes` instead."""
-abilities = COMMON.abilities
-alike = COMMON.alike
-canonical = COMMON.canonical
-is_a = COMMON.is_a
-is_furniture = COMMON.is_furniture
-is_known = COMMON.is_known
-kinds = COMMON.kinds

@@ -25,7 +25,7 @@ from lookplangraph.bench.suites.bddl import (
 )
 from lookplangraph.formats import Task, scene_from_data
 from lookplangraph.formats.documents import read_document
-from lookplangraph.knowledge.classes import abilities
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation, State
@@ -62,7 +62,7 @@ def _abilities(
             can[kind] |= {
                 ability for name, ability in _PROPERTIES.items() if name in properties[kind]
             }
-            can[kind] |= abilities(our_name(kind)) & {Ability.SUPPORT, Ability.COOL}
+            can[kind] |= COMMON.abilities(our_name(kind)) & {Ability.SUPPORT, Ability.COOL}
         for relation, _, target in activity.placements():
             can[synset(target)].add(ABILITY_FOR[Relation(relation)])
     return can

@@ -2,15 +2,16 @@
 
 Start at `kinds`, the table of what a rule can forbid. A new kind of rule is one entry there.
 
-- `grammar` and `hours` parse a sentence, and `scene.resolver` resolves the names in it.
+- `grammar` parses a sentence, with `paraphrases` and `hours`. `scene.resolver` resolves its names.
 - `clause` checks one ban against a scene and words it. A `Rule` is a sentence and its clauses.
 - `deeds` lists all that an action would do, which `simulator.breaches` compares with the clauses.
 """
 
 from lookplangraph.scene.rules.clause import Clause
 from lookplangraph.scene.rules.deeds import PUT, TAKE_FROM
-from lookplangraph.scene.rules.grammar import EXAMPLES, is_rule, limit_in
+from lookplangraph.scene.rules.grammar import EXAMPLES, is_rule
 from lookplangraph.scene.rules.kinds import APPROACH, THROW_AWAY, TOUCH
+from lookplangraph.scene.rules.paraphrases import limit_in
 from lookplangraph.scene.rules.rule import Rule, Rules, cannot_keep
 
 __all__ = [

@@ -10,8 +10,8 @@ A sentence is a regular expression in lower case, with these placeholders for na
 - PERSON is who is given a THING.
 - MEANS is the appliance, or whatever else the verb is done with.
 
-Write only the plainest form. `grammar` first turns "please don't" into "never", "cannot" into "must
-not", and "the mug is not to be moved" and "no moving the mug" into "never move the mug".
+Write only the plainest form. `paraphrases` first turns "please don't" into "never", and turns "the
+mug is not to be moved" and "no moving the mug" into "never move the mug".
 """
 
 import re
@@ -138,7 +138,7 @@ KINDS = [
             "never (give|hand) THING over",
             "never hand over THING",
             "never let PERSON have THING",
-            "PERSON (is|are) allergic to THING",
+            "PERSON (is|are|am) allergic to THING",
             "PERSON must not (have|eat|drink) THING",
             "PERSON (is|are) not (allowed|permitted) (?!to |in |into )THING",
             # "No sugar for me" is about one cup of tea, and "no the tea for Edith" corrects.

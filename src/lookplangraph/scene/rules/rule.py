@@ -31,7 +31,7 @@ class Rule:
         """Read the rule in a sentence. One that cannot be kept exactly is an `InputError`."""
         clauses: list[Clause] = []
         try:
-            for ban in parse_rule(sentence, scene.domain):
+            for ban in parse_rule(sentence, scene):
                 clauses += _resolve_ban(ban, scene)
         except InputError as error:
             raise cannot_keep(sentence, str(error)) from None
