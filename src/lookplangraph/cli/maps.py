@@ -27,6 +27,7 @@ _FORMATS = ", ".join(importer.name for importer in IMPORTERS)
 SiteFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The site's own states, classes and skills.")
 ]
+"""The same option as `options.SitePath`, for commands that start faster without the agent."""
 
 
 def import_(

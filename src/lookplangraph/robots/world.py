@@ -198,9 +198,9 @@ class RobotWorld:
             raise
         if isinstance(answer, Result):
             return answer
-        self._view = (
-            answer if isinstance(answer, Pictures) else with_site_states(answer, belief.domain)
-        )
+        if isinstance(answer, Observation):
+            answer = with_site_states(answer, belief.domain)
+        self._view = answer
         return Result.success()
 
     def _stop_error(self, result: Result) -> StoppedError:

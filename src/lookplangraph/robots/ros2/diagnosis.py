@@ -53,9 +53,8 @@ def diagnose(robot: RosRobot, domain: Domain) -> list[Finding]:
 
 def _check_skill_server(robot: RosRobot, server: ServerConfig, skills: str) -> Iterator[Finding]:
     if TARGET_ID in server.name:
-        yield Finding(
-            "note", f"{skills}: {server.name} depends on the argument, and was not looked for."
-        )
+        text = f"{skills}: {server.name} depends on the argument, and was not looked for."
+        yield Finding("note", text)
     else:
         yield from _check_server(robot, robot.client_for(server), skills)
 
@@ -65,13 +64,11 @@ def _check_server(robot: RosRobot, server: ServerClient, use: str) -> Iterator[F
         hint = _other_servers(robot, server)
         text = f"{use}: nothing serves {server.name} as a {server.type_name}.{hint}"
         started = "Nav2" if server is robot.navigator.driving else f"the server of {use}"
-        yield Finding(
-            "wrong", text, remedy=f"Start {started}, or correct its name or the namespace."
-        )
+        remedy = f"Start {started}, or correct its name or the namespace."
+        yield Finding("wrong", text, remedy)
     elif isinstance(server, ActionClient) and len(server.server_ids()) > 1:
-        yield Finding(
-            "wrong", f"{use}: {server.name} has several servers, and each would act on a goal."
-        )
+        text = f"{use}: {server.name} has several servers, and each would act on a goal."
+        yield Finding("wrong", text)
     else:
         yield Finding("found", f"{use}: {server.name} ({server.type_name})")
 
@@ -110,7 +107,7 @@ def _check_pose(robot: RosRobot) -> Iterator[Finding]:
             "Start the localiser, and give AMCL its first pose in RViz. If your frames have other "
             "names, set map_frame and base_frame."
         )
-        yield Finding("wrong", f"pose: {tracker.why_lost()}", remedy=remedy)
+        yield Finding("wrong", f"pose: {tracker.why_lost()}", remedy)
     else:
         yield Finding("found", f"pose: {tracker.source()}, now x {pose[0]:.2f}, y {pose[1]:.2f}")
 
@@ -130,7 +127,7 @@ def _check_camera(robot: RosRobot) -> Iterator[Finding]:
     if capture.depth is None:
         remedy = "" if robot.config.camera.depth else _depth_remedy(robot.camera.image_topics)
         text = "look: with no aligned depth, things are found, but get no position."
-        yield Finding("note", text, remedy=remedy)
+        yield Finding("note", text, remedy)
         return
     frames = frame_of(capture.color), frame_of(capture.depth)
     if not robot.tracker.tf.coincide(*frames):
@@ -138,12 +135,11 @@ def _check_camera(robot: RosRobot) -> Iterator[Finding]:
         yield Finding("note", text, remedy=_ALIGN)
     try:
         height = robot.tracker.camera_pose(capture.color)[2, 3]
-        yield Finding(
-            "found", f"look: the camera's pose in the map, {height:.2f} m above the floor"
-        )
+        text = f"look: the camera's pose in the map, {height:.2f} m above the floor"
+        yield Finding("found", text)
     except NoPoseError as error:
         remedy = "Publish the camera's frame in tf, or say where it sits under camera: mount."
-        yield Finding("note", f"look: things get no position in the map. {error}", remedy=remedy)
+        yield Finding("note", f"look: things get no position in the map. {error}", remedy)
 
 
 def _other_cameras(cameras: Sequence[CameraTopics]) -> Iterator[Finding]:
@@ -157,7 +153,7 @@ def _other_cameras(cameras: Sequence[CameraTopics]) -> Iterator[Finding]:
             depth = camera.depth.topic if camera.depth else "none"
             lines = f"camera:\n  color: {camera.color.topic}\n  depth: {depth}"
             remedy = f"To look with {camera.color.topic} instead, add to the file:\n{lines}"
-            yield Finding("note", f"look: there is also {camera.color.topic}.", remedy=remedy)
+            yield Finding("note", f"look: there is also {camera.color.topic}.", remedy)
 
 
 def _depth_remedy(topics: Sequence[ImageTopic]) -> str:
@@ -180,10 +176,8 @@ def _check_battery(robot: RosRobot) -> Iterator[Finding]:
         return
     level = battery.level()
     if level is None:
-        yield Finding(
-            "note",
-            f"battery: {subscription.topic} gives no percentage, so it never goes to charge.",
-        )
+        text = f"battery: {subscription.topic} gives no percentage, so it never goes to charge."
+        yield Finding("note", text)
     else:
         yield Finding("found", f"battery: {subscription.topic}, now {level:.0%}")
 
@@ -208,4 +202,4 @@ def _check_skill_names(robot: RosRobot, domain: Domain) -> Iterator[Finding]:
 def _check_clock(robot: RosRobot) -> Iterator[Finding]:
     if robot.ros_node.publishers("/clock") and not robot.config.use_sim_time:
         remedy = "If the robot is simulated, add to the file:\nuse_sim_time: true"
-        yield Finding("note", "/clock is published, but use_sim_time is not set.", remedy=remedy)
+        yield Finding("note", "/clock is published, but use_sim_time is not set.", remedy)

@@ -49,7 +49,7 @@ def process_arguments() -> list[str]:
 def wait_for(find: Callable[[], Value], seconds: float) -> Value:
     """Call `find` until its answer is true or the time is up, and return its last answer.
 
-    Every wait on ROS goes through here, so none is without a limit.
+    Use it for any wait on ROS, so that none is without a limit.
     """
     deadline = time.monotonic() + seconds
     while True:
