@@ -58,6 +58,8 @@ assets: [{id: trolley, place: corridor}, {id: bed_1, place: ward}]
 
 @dataclass
 class Served:
+    """A console that is being served, with a client for its routes."""
+
     port: int
     session: Session | None = None
 
@@ -118,6 +120,23 @@ def send(page, text):
 
 def shows(page, selector, text):
     page.locator(selector, has_text=text).first.wait_for()
+
+
+def control_the_time_of_taps(page):
+    """Returns a function that taps, a given time after the last tap as far as the page can tell.
+
+    So a slow machine cannot stretch a double tap into two taps, and no test need sleep.
+    """
+    page.evaluate("""() => {
+        window.tapTime = 0;
+        Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.tapTime });
+    }""")
+
+    def tap(selector, after_ms=1000):
+        page.evaluate("ms => window.tapTime += ms", after_ms)
+        page.locator(selector).first.click()
+
+    return tap
 
 
 def test_a_request_is_run_once_however_often_it_is_sent(serve):
@@ -273,8 +292,9 @@ def test_a_lost_reply_a_reload_and_a_second_tab_lose_nothing_and_repeat_nothing(
     shows(page, "#status", "Ready")
     page.route("**/v1/state", lambda route: route.abort())
     page.route("**/v1/runs", lambda route: route.fetch() and route.abort())
+    page.fill("#text", TIDY)
     for _ in range(2):
-        send(page, TIDY) if not served.turns else page.press("#text", "Enter")
+        page.press("#text", "Enter")
         shows(page, "#request .fault", "No reply came")
     shows(page, "#alarm", "No connection")
     page.unroute_all(behavior="wait")
@@ -384,12 +404,14 @@ def test_a_phone_shows_the_queue_alarms_and_what_is_kept_and_puts_mistakes_right
     for rule in ("never touch the soup", "never touch the milk"):
         say(session, rule)
     page.locator("#rules button").nth(1).wait_for()
-    page.locator("#rules button").first.dblclick(delay=150)
+    tap, removals = control_the_time_of_taps(page), []
+    page.on("request", lambda request: request.method == "DELETE" and removals.append(request))
+    tap("#rules >> text=Remove")
     shows(page, "#rules .removed", "soup")
-    assert [each.rule.text for each in session.site.rules()] == ["never touch the milk"]
-    page.wait_for_timeout(800)
-    page.click("#rules >> text=Restore")
-    until(lambda: len(session.site.rules()) == 2)
+    tap("#rules >> text=Remove", after_ms=150)  # The second half of a double tap.
+    tap("#rules >> text=Restore")
+    page.locator("#rules .removed").first.wait_for(state="detached")
+    assert (len(removals), len(session.site.rules())) == (1, 2)
 
     page.select_option("#speaker", "tom")
     held_up(session, robot, "goal: ontop(newspaper, desk)", "goto(desk)")
@@ -403,17 +425,14 @@ def test_a_phone_shows_the_queue_alarms_and_what_is_kept_and_puts_mistakes_right
     assert page.locator("#status").evaluate("e => e.scrollWidth <= e.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     shows(page, "#earlier", date.today().strftime("%b"))
-    page.wait_for_timeout(800)
-    page.click("#account >> text=Undo")
+    tap("#account >> text=Undo")
     until(lambda: robot.place_of("newspaper_1") == "sofa")
-    page.wait_for_timeout(800)
     page.click("#carry-on")
     until(lambda: robot.scene.agent_at == "stove")
 
     session.site.safety.raise_alarm("The stove may still be on.")
     shows(page, "#status", "Alarm")
-    page.wait_for_timeout(800)
-    page.click("#alarms >> text=Acknowledge")
+    tap("#alarms >> text=Acknowledge")
     shows(page, "#status", "Ready")
     task = held_up(session, robot, "goal: ontop(vase, desk)")
     shows(page, "#account .reading", "vase")

@@ -1,5 +1,7 @@
-"""Ways to reach the agent from outside.
+"""The ways in which people and programs reach the robot from outside.
 
-The browser's `console/`, the MCP tools in `assistant.py` and the node in `ros2/` are each a thin
-skin on a `Session`. `gymnasium_env.py` lets a policy step the loop in a planner's place.
+The browser's `console/`, the tools in `mcp_server.py` and the node in `ros2/` each pass words to
+`Session.say`, and show the events that follow. `cli/chat.py` does the same in a terminal, and
+docs/running.md shows how to write another. `gymnasium_env.py` has no session: it lets a policy
+take a planner's place in a simulated world.
 """

@@ -33,11 +33,12 @@ class _AnyText(gymnasium.spaces.Text):
         super().__init__(max_length=64, min_length=0)
 
     def contains(self, x: Any) -> bool:
+        """Whether a value is in this space, as any string is."""
         return isinstance(x, str)
 
 
 class GraphEnv(gymnasium.Env[Texts, str]):
-    """One task an episode. The reward is 1 for saying `done` while the goal holds.
+    """Lets a policy play tasks. The reward is 1 for saying `done` while the task's goal holds.
 
     Observations and `info` are made from the agent's memory alone. Actions are not repaired, and
     there is no guard: each step is exactly the policy's action, in a world that is only simulated.
@@ -46,9 +47,9 @@ class GraphEnv(gymnasium.Env[Texts, str]):
     def __init__(self, tasks: Sequence[Task], max_steps: int = 200) -> None:
         if not tasks or max_steps < 1:
             raise InputError("The environment needs at least one task and one step.")
-        aimless = [task.id for task in tasks if task.goal is None]
-        if aimless:
-            raise InputError(f"The task {aimless[0]} has no goal to reward.")
+        without_goal = [task.id for task in tasks if task.goal is None]
+        if without_goal:
+            raise InputError(f"The task {without_goal[0]} has no goal to reward.")
         self._tasks = {task.id: task for task in tasks}
         self._max_steps, self._steps_left = max_steps, 0
         self.action_space = _AnyText()
@@ -72,6 +73,7 @@ class GraphEnv(gymnasium.Env[Texts, str]):
         return self._observe("")
 
     def step(self, action: str) -> tuple[Texts, float, bool, bool, Info]:
+        """Take an action such as `pick_up(mug_1)`. One that fails only gets its feedback."""
         if self._steps_left == 0:
             raise gymnasium.error.ResetNeeded("No episode is under way: call reset.")
         try:
@@ -93,6 +95,7 @@ class GraphEnv(gymnasium.Env[Texts, str]):
 
     def _observe(self, feedback: str) -> tuple[Texts, Info]:
         view = MemoryView.of(self._memory)
-        legal = [a for a in valid_actions(view, repaired=False) if not check(view.memory.scene, a)]
+        offered = valid_actions(view, repaired=False)
+        legal = [action for action in offered if not check(view.memory.scene, action)]
         texts = {"instruction": self._task.instruction, "memory": view.text(), "feedback": feedback}
         return texts, {"actions": (*map(str, legal), Verb.DONE.value)}

@@ -28,8 +28,8 @@ WAIT_SECONDS = 50.0
 """Clients commonly give up on a call after a minute, and a call that is given up stops the run."""
 POLL_SECONDS = 0.05
 HEARTBEAT_SECONDS = 5.0
+"""A call that has no news reports progress this often, so that its client keeps waiting."""
 LISTED_ACTIONS = 50
-_HELD = ("held", "interrupted")
 
 _INSTRUCTIONS = (
     "These tools drive a robot in a building. Pass the user's request to `follow` in plain words: "
@@ -50,6 +50,8 @@ Wait = Annotated[
 
 
 class OpenQuestion(BaseModel):
+    """A question that the robot is waiting on. Pass its id to `answer`."""
+
     id: str
     text: str
     options: list[str]
@@ -76,7 +78,9 @@ class StatusReport(BaseModel):
     battery: float | None = None
 
 
-class Rehearsal(BaseModel):
+class DryRunReport(BaseModel):
+    """What the robot would do if all were as it believes."""
+
     outcome: str
     message: str
     goal: str | None
@@ -84,12 +88,16 @@ class Rehearsal(BaseModel):
 
 
 class RobotTools:
-    """Each public method is a tool, and its docstring is what the assistant reads."""
+    """The MCP `server` over one session.
+
+    Each public method is a tool, and its docstring is what the assistant reads. `console_address`
+    is where the owner can answer a confirmation.
+    """
 
     def __init__(self, session: Session, console_address: str | None = None) -> None:
         self._session, self._console_address = session, console_address
         self._turn: Turn | None = None
-        """The one that the assistant last spoke of."""
+        """The turn that the assistant last spoke of, which `status` reports on."""
         self.server = MCPServer(
             "lookplangraph",
             instructions=_INSTRUCTIONS,
@@ -119,8 +127,8 @@ class RobotTools:
         """
         say = partial(self._session.say, speaker=speaker, urgent=urgent, owner=False)
         with anyio.CancelScope(shield=True):  # A call that is given up must know what to cancel.
-            self._turn = await _blocking(say, instruction)
-        return await self._attend(ctx, wait_seconds)
+            self._turn = await _in_thread(say, instruction)
+        return await self._report_when_settled(ctx, wait_seconds)
 
     async def answer(
         self,
@@ -130,14 +138,9 @@ class RobotTools:
         wait_seconds: Wait = WAIT_SECONDS,
     ) -> StatusReport:
         """Answer the robot's open question, as the user would. Returns as `follow` does."""
-        asking = [
-            t for t, q in self._session.questions if q.id == question_id and not q.confirmation
-        ]
-        if not asking:
-            raise ToolError("No such question is open. Only the owner answers a confirmation.")
-        self._turn = asking[0]
-        await _blocking(self._session.answer, question_id, reply)
-        return await self._attend(ctx, wait_seconds)
+        self._turn = self._turn_asking(question_id)
+        await _in_thread(self._session.answer, question_id, reply)
+        return await self._report_when_settled(ctx, wait_seconds)
 
     async def cancel(self, ctx: Context[Any]) -> StatusReport:
         """Stop the robot now, and hold the queue. The message says what it holds or has left on."""
@@ -149,21 +152,21 @@ class RobotTools:
         turn = self._turn or self._session.running
         if turn:
             await self._wait(ctx, turn, wait_seconds, through_confirmations=True)
-        return await _blocking(self._report, turn)
+        return await _in_thread(self._report, turn)
 
-    async def dry_run(self, instruction: Instruction) -> Rehearsal:
+    async def dry_run(self, instruction: Instruction) -> DryRunReport:
         """What the robot would do if all were as it believes. Nothing moves or is kept."""
-        episode = await _blocking(self._session.rehearse, instruction)
-        plan = [_written(action) for action in episode.actions[:LISTED_ACTIONS]]
-        return Rehearsal(
+        episode = await _in_thread(self._session.rehearse, instruction)
+        plan = [_action_as_text(action) for action in episode.actions[:LISTED_ACTIONS]]
+        return DryRunReport(
             outcome=episode.outcome, message=episode.message, goal=episode.goal, plan=plan
         )
 
     async def ask_memory(self, question: str) -> str:
         """Ask what the robot believes, such as "where is the mug?". It does not move or look."""
-        return await _blocking(self._session.consult, question)
+        return await _in_thread(self._session.consult, question)
 
-    async def _attend(self, ctx: Context[Any], seconds: float) -> StatusReport:
+    async def _report_when_settled(self, ctx: Context[Any], seconds: float) -> StatusReport:
         """Wait on a run that this call set going. If the call is cancelled, so is the run."""
         turn = self._turn
         assert turn is not None
@@ -172,49 +175,54 @@ class RobotTools:
         except anyio.get_cancelled_exc_class():
             self._session.cancel(turn.id)
             raise
-        return await _blocking(self._report, turn)
+        return await _in_thread(self._report, turn)
 
     async def _wait(
         self, ctx: Context[Any], turn: Turn, seconds: float, through_confirmations: bool
     ) -> None:
-        read, sent = 0, 0
+        """Report a turn's progress until it has ended, needs the user, or has taken `seconds`."""
+        events_read, lines_sent = 0, 0
         began = last_sent = time.monotonic()
         while True:
-            question = turn.question
-            blocked = question and not (question.confirmation and through_confirmations)
-            blocked = blocked or turn.state in _HELD
-            over = turn.episode or blocked or time.monotonic() - began >= seconds
-            news = turn.log[read:]
-            read += len(news)
-            lines = list(
-                filter(None, (_progress(event, self._session.site.known) for event in news))
-            )
+            is_out_of_time = time.monotonic() - began >= seconds
+            is_over = turn.episode or _needs_user(turn, through_confirmations) or is_out_of_time
+            new_events = turn.log[events_read:]
+            events_read += len(new_events)
+            lines = _progress_lines(new_events, self._session.site.known)
             if not lines and time.monotonic() - last_sent > HEARTBEAT_SECONDS:
                 lines = ["still going"]
             for line in lines:
-                sent, last_sent = sent + 1, time.monotonic()
-                await ctx.report_progress(sent, message=line)
-            if over:
+                lines_sent, last_sent = lines_sent + 1, time.monotonic()
+                await ctx.report_progress(lines_sent, message=line)
+            if is_over:
                 return
             await anyio.sleep(POLL_SECONDS)
 
+    def _turn_asking(self, question_id: str) -> Turn:
+        for turn, question in self._session.questions:
+            if question.id == question_id and not question.confirmation:
+                return turn
+        raise ToolError("No such question is open. Only the owner answers a confirmation.")
+
     def _report(self, turn: Turn | None) -> StatusReport:
-        session, scene = self._session, self._session.site.known
+        """How the robot stands, and one turn if there is any to report on."""
+        session, site = self._session, self._session.site
         episode, question = (turn.episode, turn.question) if turn else (None, None)
-        others = [other for other in session.queue if other is not turn]
         report = StatusReport(
             state="running" if session.running else "idle",
-            at=scene.agent_at,
-            holding=scene.holding,
-            rules=[session.site.rule_in_words(each.rule) for each in session.site.rules()],
-            queue=[f"{other.state}: {other.text}" for other in others],
+            at=site.known.agent_at,
+            holding=site.known.holding,
+            rules=[site.rule_in_words(each.rule) for each in site.rules()],
+            queue=[f"{other.state}: {other.text}" for other in session.queue if other is not turn],
             alarms=[alarm.text for alarm in session.alarms],
             battery=session.battery,
         )
-        if any(each.state in _HELD for each in session.queue):
+        if any(each.is_held for each in session.queue):
             report.next = 'Tasks are held. Ask the user, and if they agree, follow "carry on".'
-        if turn:
-            _describe(turn, episode, report)
+        if turn is None:
+            return report
+
+        _add_turn_to(report, turn, episode)
         if question and question.confirmation:
             report.state = "waiting_for_owner"
             console = self._console_address or "the console"
@@ -225,42 +233,54 @@ class RobotTools:
         elif question:
             report.state, report.question = "question", OpenQuestion(**question.to_json())
             report.next = "Ask the user unless they have already said, and call answer; or cancel."
-        elif turn and turn.state in _HELD:
+        elif turn.is_held:
             report.state = "held"
-        elif turn and not episode:
+        elif not episode:
             report.state = "running" if session.running in (turn, None) else "queued"
             report.next = "Call status with wait_seconds; or cancel."
         return report
 
 
-async def _blocking(function: Callable[..., T], *args: Any) -> T:
+async def _in_thread(function: Callable[..., T], *args: Any) -> T:
+    """Make a call that may block. An error that the user can mend becomes the tool's error."""
     try:
         return await anyio.to_thread.run_sync(function, *args)
     except LookPlanGraphError as error:
         raise ToolError(str(error)) from None
 
 
-def _describe(turn: Turn, episode: Episode | None, report: StatusReport) -> None:
-    events = turn.log[:]
-    acted = [ActionRecord(**event) for event in events if event["type"] == "acted"]
-    goals = [event["words"] for event in events if event["type"] == "understood"]
-    report.instruction, report.understood = turn.text, goals[-1] if goals else None
-    report.actions = [_written(action) for action in acted[-LISTED_ACTIONS:]]
+def _needs_user(turn: Turn, through_confirmations: bool) -> bool:
+    """Whether a turn is held or has a question. A confirmation, if waited through, is neither."""
+    question = turn.question
+    if question and not (question.confirmation and through_confirmations):
+        return True
+    return turn.is_held
+
+
+def _add_turn_to(report: StatusReport, turn: Turn, episode: Episode | None) -> None:
+    report.instruction = turn.text
+    for event in turn.log.copy():
+        if event["type"] == "understood":
+            report.understood = event["words"]
+    report.actions = [_action_as_text(action) for action in turn.actions[-LISTED_ACTIONS:]]
     if episode:
         report.outcome, report.message = episode.outcome.value, episode.message
         report.answer = episode.answer
 
 
-def _written(action: ActionRecord) -> str:
+def _action_as_text(action: ActionRecord) -> str:
     return str(action) if action.ok else f"{action} failed: {action.message}"
 
 
-def _progress(event: Json, scene: Scene) -> str | None:
-    match event["type"]:
-        case "understood":
-            return f"understood: {event['words']}"
-        case "acting":
-            return plainly(f"{event['do']}({', '.join(event['args'])})", scene)
-        case "noted":
-            return str(event["text"])
-    return None
+def _progress_lines(events: list[Json], scene: Scene) -> list[str]:
+    """A line for each of some events that is worth telling an assistant about."""
+    lines = []
+    for event in events:
+        match event["type"]:
+            case "understood":
+                lines.append(f"understood: {event['words']}")
+            case "acting":
+                lines.append(plainly(f"{event['do']}({', '.join(event['args'])})", scene))
+            case "noted":
+                lines.append(event["text"])
+    return lines

@@ -1,4 +1,6 @@
 """The operator's console in a browser. Start at `routes.py`; docs/running.md lists the routes.
 
-`state.py` keeps all that the page shows, and the page in `page/` only polls and draws it.
+`server` runs them in a thread, and each request passes the `request_checks`. All that the page
+shows is put together by `state` and `task_progress`, so the scripts in `page/` only poll and draw.
+`map_routes` serves the second page, on which the map is corrected.
 """

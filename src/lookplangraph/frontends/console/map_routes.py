@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from lookplangraph.errors import InputError
-from lookplangraph.frontends.console.bodies import Handler, RequestBody, read_body
+from lookplangraph.frontends.console.request_checks import Handler, RequestBody, read_body
 from lookplangraph.mapping.editing import Corrections, Editor
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.report.layout import lay_out
@@ -26,8 +26,12 @@ from lookplangraph.tracing.deltas import floor_of
 _Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
 
 
-class _Edit(RequestBody):
-    """`to` is another node's id. `name` and `class` are for `rename`, and `name` for `add`."""
+class _EditBody(RequestBody):
+    """One correction to the node `id`. Calling it makes that correction.
+
+    `to` is another node's id. `name` and `class` are for `rename`, and `name` also for `add`.
+    `by` is how far a `shift` moves the node, in metres.
+    """
 
     do: Literal["rename", "move", "shift", "merge", "delete", "add"]
     id: str = ""
@@ -54,18 +58,22 @@ class _Edit(RequestBody):
 
 
 class MapRoutes:
-    """Corrections wait here until they are saved, so a reload of the page loses none."""
+    """The routes that correct the scene file at `path`. `site` is the site's own file, if any.
+
+    Corrections wait in this object until they are saved, so a reload of the page loses none.
+    """
 
     def __init__(self, path: Path, site: Path | None) -> None:
         self._path, self._site, self._lock = path, site, threading.Lock()
 
     def routes(self) -> list[tuple[str, str, Handler]]:
+        """Each route's method, path and handler, for the console to add to its own."""
         return [
-            ("GET", "/v1/map", self._doing(lambda: None)),
+            ("GET", "/v1/map", self._route_that(lambda: None)),
             ("POST", "/v1/map/edits", self._edit),
-            ("POST", "/v1/map/undo", self._doing(lambda: self._editor.undo())),
-            ("POST", "/v1/map/save", self._doing(lambda: self._editor.save())),
-            ("POST", "/v1/map/discard", self._doing(self._discard)),
+            ("POST", "/v1/map/undo", self._route_that(lambda: self._editor.undo())),
+            ("POST", "/v1/map/save", self._route_that(lambda: self._editor.save())),
+            ("POST", "/v1/map/discard", self._route_that(self._discard)),
             ("GET", "/v1/map/floor.png", self._floor),
             ("GET", "/v1/map/pictures/{id}", self._close_up),
         ]
@@ -75,9 +83,10 @@ class MapRoutes:
         return Editor(self._path, self._site)
 
     def _discard(self) -> None:
+        """Drop the editor with its unsaved corrections. The next use reads the file again."""
         vars(self).pop("_editor", None)
 
-    def _doing(self, act: Callable[[], None]) -> Handler:
+    def _route_that(self, act: Callable[[], None]) -> Handler:
         """A route that acts, and answers with the map as it then is."""
 
         def act_and_show() -> dict[str, Any]:
@@ -85,7 +94,7 @@ class MapRoutes:
                 if self._editor.is_saved and self._editor.is_outdated:
                     self._discard()
                 act()
-                return _shown(self._editor)
+                return _map_as_json(self._editor)
 
         async def handler(request: Request) -> Response:
             return JSONResponse(await run_in_threadpool(act_and_show))
@@ -93,8 +102,8 @@ class MapRoutes:
         return handler
 
     async def _edit(self, request: Request) -> Response:
-        edit = await read_body(request, _Edit)
-        return await self._doing(lambda: self._editor.apply(edit))(request)
+        edit = await read_body(request, _EditBody)
+        return await self._route_that(lambda: self._editor.apply(edit))(request)
 
     async def _floor(self, request: Request) -> Response:
         def encoded() -> bytes:
@@ -113,7 +122,8 @@ class MapRoutes:
         return Response(close_ups[request.path_params["id"]], media_type="image/jpeg")
 
 
-def _shown(editor: Editor) -> dict[str, Any]:
+def _map_as_json(editor: Editor) -> dict[str, Any]:
+    """All that the page draws: the nodes, the floor plan, and whether there is anything to save."""
     scene = editor.current.scene
     floor = floor_of(scene)
     plan = lay_out(floor)

@@ -18,17 +18,24 @@ from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Route
 
 from lookplangraph.errors import InputError, LookPlanGraphError
-from lookplangraph.frontends.console.access import COOKIE, Access
-from lookplangraph.frontends.console.bodies import Handler, RequestBody, read_body
 from lookplangraph.frontends.console.map_routes import MapRoutes
-from lookplangraph.frontends.console.state import ConsoleState, summary
+from lookplangraph.frontends.console.request_checks import (
+    COOKIE,
+    Access,
+    Handler,
+    RequestBody,
+    read_body,
+)
+from lookplangraph.frontends.console.state import ConsoleState, summary_of
 from lookplangraph.report import document
 from lookplangraph.scene.rules import Rule
 from lookplangraph.session import ConflictError, Session, Turn
 from lookplangraph.site.store import StoreError
 
 SIGNED_IN_SECONDS = 30 * 24 * 3600
-_OWN, _SHARED = Path(__file__).with_name("page"), document.PAGE
+_OWN = Path(__file__).with_name("page")
+_SHARED = document.PAGE
+"""The folder of the replays' page, whose floor plan and styles the console uses too."""
 _SCRIPTS = (
     _SHARED / "dom.js",
     _SHARED / "route_lines.js",
@@ -44,31 +51,46 @@ _HEADERS = {
 }
 
 
-class _Sentence(RequestBody):
+class _RuleBody(RequestBody):
+    """A rule to add or remove, as a sentence."""
+
     text: str
 
 
-class _Instruction(_Sentence):
+class _SayBody(RequestBody):
+    """Something that is said to the robot, with the arguments of `Session.say`."""
+
+    text: str
     id: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
     speaker: str | None = Field(None, alias="from")
     urgent: bool = False
 
 
-class _Speaker(RequestBody):
+class _UndoBody(RequestBody):
+    """Who asks for an undo."""
+
     speaker: str | None = Field(None, alias="from")
 
 
-class _Settings(RequestBody):
+class _SettingsBody(RequestBody):
+    """The settings that the console may change."""
+
     ask_first: bool
 
 
-class _Answer(RequestBody):
+class _AnswerBody(RequestBody):
+    """The reply to the open question with this id."""
+
     id: str
     reply: str | bool | None
 
 
 class Console:
-    """`suggestion` is a request to offer in the empty box. An `editor` corrects the map."""
+    """The web application over one session. Its `app` is what a server runs.
+
+    With a `token`, every route needs that. `suggestion` is a request to offer in the empty box.
+    An `editor` adds the page for correcting the map. The routes call a turn a *run*.
+    """
 
     def __init__(
         self,
@@ -77,15 +99,17 @@ class Console:
         suggestion: str = "",
         editor: MapRoutes | None = None,
     ) -> None:
-        self._session, self._view, self._access = session, ConsoleState(session), Access(token)
+        self._session = session
+        self._state = ConsoleState(session)
+        self._access = Access(token)
         self._constants = {
             "simulated": session.simulated,
             "suggestion": suggestion,
             "editable": editor is not None,
         }
-        routes: list[tuple[str, str, Handler]] = [
+        handlers: list[tuple[str, str, Handler]] = [
             ("POST", "/v1/session", self._sign_in),
-            ("GET", "/v1/state", self._state),
+            ("GET", "/v1/state", self._get_state),
             ("POST", "/v1/runs", self._submit),
             ("GET", "/v1/runs/{id}", self._run),
             ("GET", "/v1/runs/{id}/replay", self._replay),
@@ -107,16 +131,19 @@ class Console:
             ("GET", "/v1/picture", self._picture),
             *(editor.routes() if editor else ()),
         ]
-        pages = [Route("/", partial(self._home, _page("console", "lists")))]
+        routes = [Route("/", partial(self._show_page, _page("console", "lists")))]
         if editor:
-            pages.append(Route("/map", partial(self._home, _page("map"))))
-        guarded = [Route(path, self._guarded(h), methods=[method]) for method, path, h in routes]
+            routes.append(Route("/map", partial(self._show_page, _page("map"))))
+        for method, path, handler in handlers:
+            routes.append(Route(path, self._guarded(handler), methods=[method]))
         self.app = Starlette(
-            routes=[*pages, *guarded],
+            routes=routes,
             exception_handlers={HTTPException: _refusal, LookPlanGraphError: _refusal},
         )
 
     def _guarded(self, handler: Handler) -> Handler:
+        """Wrap a route in the check on who is asking, and add the security headers."""
+
         async def guarded(request: Request) -> Response:
             self._access.require(request)
             response = await handler(request)
@@ -125,23 +152,23 @@ class Console:
 
         return guarded
 
-    async def _home(self, html: str, request: Request) -> Response:
-        """The page holds no data, and asks for the token itself."""
+    async def _show_page(self, html: str, request: Request) -> Response:
+        """A page holds no data, so it is served without the token, for which it then asks."""
         self._access.refuse_other_sites(request)
         status = HTTPStatus.OK if self._access.admits(request) else HTTPStatus.UNAUTHORIZED
         return HTMLResponse(html, status, _HEADERS)
 
     async def _sign_in(self, request: Request) -> Response:
         response = JSONResponse({})
-        cookie = self._access.pass_for_browsers
+        cookie = self._access.cookie_value
         response.set_cookie(COOKIE, cookie, SIGNED_IN_SECONDS, httponly=True, samesite="strict")
         return response
 
-    async def _state(self, request: Request) -> Response:
-        return JSONResponse(self._constants | await run_in_threadpool(self._view.state))
+    async def _get_state(self, request: Request) -> Response:
+        return JSONResponse(self._constants | await run_in_threadpool(self._state.to_json))
 
     async def _submit(self, request: Request) -> Response:
-        said = await read_body(request, _Instruction)
+        said = await read_body(request, _SayBody)
         turn = await run_in_threadpool(
             self._session.say, said.text, speaker=said.speaker, urgent=said.urgent, id=said.id
         )
@@ -149,7 +176,7 @@ class Console:
 
     async def _run(self, request: Request) -> Response:
         turn = await self._turn(request)
-        return JSONResponse(summary(turn.record, turn.state) | {"events": turn.log[:]})
+        return JSONResponse(summary_of(turn.record, turn.state) | {"events": turn.log[:]})
 
     async def _replay(self, request: Request) -> Response:
         turn = await self._turn(request)
@@ -159,15 +186,16 @@ class Console:
         return HTMLResponse(await run_in_threadpool(document.replay_page, turn.episode, trace))
 
     async def _undo(self, request: Request) -> Response:
-        done, speaker = await self._turn(request), (await read_body(request, _Speaker)).speaker
-        turn = await run_in_threadpool(self._session.undo, done.id, speaker=speaker)
+        done = await self._turn(request)
+        body = await read_body(request, _UndoBody)
+        turn = await run_in_threadpool(self._session.undo, done.id, speaker=body.speaker)
         return JSONResponse({"id": turn.id})
 
     async def _history(self, request: Request) -> Response:
         skip = request.query_params.get("skip", "0")
         if not re.fullmatch("[0-9]{1,9}", skip):
             raise InputError("skip: give the number of runs to leave out.")
-        return JSONResponse({"runs": await run_in_threadpool(self._view.earlier, int(skip))})
+        return JSONResponse({"runs": await run_in_threadpool(self._state.history_page, int(skip))})
 
     async def _export(self, request: Request) -> Response:
         saved_as = {"Content-Disposition": 'attachment; filename="history.jsonl"'}
@@ -175,7 +203,7 @@ class Console:
         return StreamingResponse(lines, headers=saved_as, media_type="application/jsonl")
 
     async def _answer(self, request: Request) -> Response:
-        answer = await read_body(request, _Answer)
+        answer = await read_body(request, _AnswerBody)
         self._session.answer(answer.id, answer.reply)
         return JSONResponse({})
 
@@ -189,34 +217,37 @@ class Console:
         return JSONResponse({})
 
     async def _change_settings(self, request: Request) -> Response:
-        settings = await read_body(request, _Settings)
+        settings = await read_body(request, _SettingsBody)
         await run_in_threadpool(self._session.site.change_settings, ask_first=settings.ask_first)
         return JSONResponse({})
 
     async def _add_rule(self, request: Request) -> Response:
-        site, text = self._session.site, (await read_body(request, _Sentence)).text
-        await run_in_threadpool(lambda: site.add_rule(Rule.read(text, site.known)))
-        return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
+        body = await read_body(request, _RuleBody)
+        site = self._session.site
+        await run_in_threadpool(lambda: site.add_rule(Rule.read(body.text, site.known)))
+        return JSONResponse({"rules": await run_in_threadpool(self._state.rules)})
 
     async def _remove_rule(self, request: Request) -> Response:
-        text = " ".join((await read_body(request, _Sentence)).text.split())
-        named = [rule for rule in await run_in_threadpool(self._view.rules) if rule["text"] == text]
+        body = await read_body(request, _RuleBody)
+        rules = await run_in_threadpool(self._state.rules)
+        named = [rule for rule in rules if rule["text"] == " ".join(body.text.split())]
         if not named:
             raise InputError("There is no such rule.")
         await run_in_threadpool(self._session.remove, named[0]["id"])
-        return JSONResponse({"rules": await run_in_threadpool(self._view.rules)})
+        return JSONResponse({"rules": await run_in_threadpool(self._state.rules)})
 
     async def _where(self, request: Request) -> Response:
         name = request.query_params.get("name", "")
         return JSONResponse({"answer": await run_in_threadpool(self._session.consult, name)})
 
     async def _picture(self, request: Request) -> Response:
-        picture = self._view.picture
+        picture = self._state.picture
         if picture is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "No picture has been taken.")
         return Response(await run_in_threadpool(picture.jpeg), media_type="image/jpeg")
 
     async def _turn(self, request: Request) -> Turn:
+        """The turn that a request's path names."""
         turn = await run_in_threadpool(self._session.turn, request.path_params["id"])
         if turn is None:
             message = "There is no such run, or it is no longer kept."
@@ -235,6 +266,7 @@ def _by_id(act: Callable[[str], None]) -> Handler:
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
+    """Turn an error into a JSON reply, with the HTTP status that fits its class."""
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, _HEADERS)
     status = HTTPStatus.CONFLICT
@@ -245,13 +277,21 @@ async def _refusal(request: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, status, _HEADERS)
 
 
-def _page(name: str, *parts: str) -> str:
-    """The page of this name with its own style and script, and with any other scripts."""
-    styles = _SHARED / "base.css", _SHARED / "floor.css", _OWN / f"{name}.css"
-    scripts = *_SCRIPTS, *(_OWN / f"{each}.js" for each in (*parts, name))
-    script = "\n".join(['"use strict";', *(path.read_text("utf-8") for path in scripts)])
-    return Template((_OWN / f"{name}.html").read_text("utf-8")).substitute(
-        style="\n".join(path.read_text("utf-8") for path in styles),
+def _page(name: str, *other_scripts: str) -> str:
+    """A page as one file, with its styles and scripts inside it.
+
+    The page's content security policy names the hash of its script, so that no other can run.
+    """
+    own_scripts = [_OWN / f"{each}.js" for each in (*other_scripts, name)]
+    script = '"use strict";\n' + _joined(*_SCRIPTS, *own_scripts)
+    return Template(_joined(_OWN / "frame.html")).substitute(
+        name=name,
+        style=_joined(_SHARED / "base.css", _SHARED / "floor.css", _OWN / f"{name}.css"),
+        body=_joined(_OWN / f"{name}.html"),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _joined(*files: Path) -> str:
+    return "\n".join(file.read_text("utf-8") for file in files)

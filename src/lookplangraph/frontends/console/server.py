@@ -12,6 +12,7 @@ from lookplangraph.frontends.console.routes import Console
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a port, or raise `SetupError`. Port 0 takes any free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family)
@@ -20,14 +21,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
+    """The URL to give to a person. For a socket on all interfaces, it has this computer's name."""
     host, port = listener.getsockname()[:2]
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    if ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}"
 
 
 @contextmanager
 def serving(console: Console, listener: socket.socket) -> Iterator[None]:
+    """Answer the requests that come to a socket, for as long as the block lasts."""
     config = uvicorn.Config(
         console.app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=2
     )

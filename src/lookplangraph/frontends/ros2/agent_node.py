@@ -1,4 +1,4 @@
-"""An action for programs, a pair of text topics for speech nodes, and markers for RViz."""
+"""A session as a ROS 2 node: an action for programs, text topics for speech, markers for RViz."""
 
 import json
 import threading
@@ -14,17 +14,20 @@ from lookplangraph.planners.base import Outcome
 from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 from lookplangraph.session import Session, Turn
 
-_WELL_ENDED = (Outcome.DONE, Outcome.ANSWERED, Outcome.NOTED)
-_REDRAW_EVERY = 0.5
-_RESULTS_DUE = 3.0
-"""The seconds that the goals of cancelled runs get to end."""
-_LAST_WORDS = 0.3
-"""The seconds that a last result gets to leave, before the node goes."""
-_QUEUE = 10
+_SUCCESSES = (Outcome.DONE, Outcome.ANSWERED, Outcome.NOTED)
+_REFRESH_SECONDS = 0.5
+_RESULT_SECONDS = 3.0
+"""How long the goals of cancelled turns get to end, when the node closes."""
+_DELIVERY_SECONDS = 0.3
+"""How long a last result then gets to reach its client."""
+_TOPIC_DEPTH = 10
 
 
 class AgentNode:
-    """Its callbacks run in the link's thread, and none of them waits for a run."""
+    """Passes what arrives over ROS to a session, and publishes its replies, alarms and memory.
+
+    All callbacks run in the node's one thread, so none of them may wait for a turn to end.
+    """
 
     def __init__(
         self,
@@ -36,36 +39,38 @@ class AgentNode:
         self._session, self._frame = session, frame
         self._follow = interface("lookplangraph_interfaces/action/FollowInstruction")
         self._text = interface("std_msgs/msg/String")
-        self._runs: dict[bytes, Turn] = {}
-        """By the id of its goal."""
+        self._turns: dict[bytes, Turn] = {}
+        """The turn of each open goal of the action, by the goal's id."""
         self._memory_changed = True
         self._alarms: list[dict[str, str]] | None = None
         """As last published."""
-        self._offered = False
-        self._link = RosNode("lookplangraph", arguments, namespace)
-        self._link.call(self._advertise)
-        session.listen(self._hear)
+        self._has_listener = False
+        """Whether anyone has yet subscribed to the replies."""
+        self._ros_node = RosNode("lookplangraph", arguments, namespace)
+        self._ros_node.call(self._advertise)
+        session.listen(self._on_event)
 
     @property
     def name(self) -> str:
-        return str(self._link.node.get_fully_qualified_name())
+        """The node's full name, under which its topics and its action are found."""
+        return str(self._ros_node.node.get_fully_qualified_name())
 
     def close(self) -> None:
-        """Any run is cancelled, and its client told."""
+        """Close the session, tell the clients of any goals that this cancels, and leave ROS."""
         self._session.close()
-        wait_for(lambda: not self._runs, _RESULTS_DUE)
-        time.sleep(_LAST_WORDS)
-        self._link.close()
+        wait_for(lambda: not self._turns, _RESULT_SECONDS)
+        time.sleep(_DELIVERY_SECONDS)
+        self._ros_node.close()
 
     def _advertise(self) -> None:
-        node, qos = self._link.node, ros("rclpy.qos")
+        node, qos = self._ros_node.node, ros("rclpy.qos")
         latched = qos.QoSProfile(depth=1, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL)
         marker_array = interface("visualization_msgs/msg/MarkerArray")
         self._markers = node.create_publisher(marker_array, "~/markers", latched)
-        self._replies = node.create_publisher(self._text, "~/reply", _QUEUE)
+        self._replies = node.create_publisher(self._text, "~/reply", _TOPIC_DEPTH)
         self._alarm_topic = node.create_publisher(self._text, "~/alarms", latched)
-        node.create_subscription(self._text, "~/request", self._take_request, _QUEUE)
-        node.create_timer(_REDRAW_EVERY, self._refresh, clock=ros("rclpy.clock").Clock())
+        node.create_subscription(self._text, "~/request", self._take_request, _TOPIC_DEPTH)
+        node.create_timer(_REFRESH_SECONDS, self._refresh, clock=ros("rclpy.clock").Clock())
         self._server = ros("rclpy.action").ActionServer(
             node,
             self._follow,
@@ -76,7 +81,7 @@ class AgentNode:
         )
 
     def _take_request(self, message: Any) -> None:
-        """Whatever is said: a request, an answer, "stop" or "carry on"."""
+        """Pass on whatever was said: a request, an answer, "stop" or "carry on"."""
         if not message.data.strip():  # Speech recognisers report silence so.
             return
         try:
@@ -85,21 +90,23 @@ class AgentNode:
             self._say(str(error))
 
     async def _execute(self, handle: Any) -> Any:
+        """Carry out one goal of the action `follow_instruction`, and return its result."""
         request, goal_id = handle.request, bytes(handle.goal_id.uuid)
         if handle.is_cancel_requested:
             handle.canceled()
             return self._follow.Result(outcome=Outcome.CANCELLED.value, message="Cancelled.")
         text = f"goal: {request.goal}" if request.goal else request.instruction
         try:
-            run = self._session.say(text)
+            turn = self._session.say(text)
         except LookPlanGraphError as error:
             handle.abort()
             return self._follow.Result(outcome=Outcome.ERROR.value, message=str(error))
-        self._runs[goal_id], ending = run, ros("rclpy.task").Future()
-        threading.Thread(target=self._report, args=(run, handle, ending), daemon=True).start()
+        self._turns[goal_id] = turn
+        ending = ros("rclpy.task").Future()
+        threading.Thread(target=self._relay, args=(turn, handle, ending), daemon=True).start()
         episode: Episode = await ending
-        del self._runs[goal_id]
-        if episode.outcome in _WELL_ENDED:
+        del self._turns[goal_id]
+        if episode.outcome in _SUCCESSES:
             handle.succeed()
         elif handle.is_cancel_requested:
             handle.canceled()
@@ -107,30 +114,31 @@ class AgentNode:
             handle.abort()
         return self._follow.Result(
             outcome=episode.outcome.value,
-            message=_spoken(episode),
+            message=_spoken_ending(episode),
             episode_json=episode.model_dump_json(),
         )
 
     def _cancel(self, handle: Any) -> Any:
-        if run := self._runs.get(bytes(handle.goal_id.uuid)):
-            self._session.cancel(run.id)
+        if turn := self._turns.get(bytes(handle.goal_id.uuid)):
+            self._session.cancel(turn.id)
         return ros("rclpy.action").CancelResponse.ACCEPT
 
-    def _report(self, run: Turn, handle: Any, ending: Any) -> None:
-        for event in run.events():
+    def _relay(self, turn: Turn, handle: Any, ending: Any) -> None:
+        """Send a turn's events to its goal as feedback, and then set the future `ending`."""
+        for event in turn.events():
             event_json = json.dumps(event.to_json())
             feedback = self._follow.Feedback(type=event.type, event_json=event_json)
-            self._link.call(handle.publish_feedback, feedback)
+            self._ros_node.call(handle.publish_feedback, feedback)
             if isinstance(event, Ended):
-                self._link.call(ending.set_result, event.episode)
+                self._ros_node.call(ending.set_result, event.episode)
 
-    def _hear(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         if isinstance(event, Acted | Looked | Ended):
             self._memory_changed = True
         if isinstance(event, Questioned):
-            self._say(_asked(event.text, event.options))
+            self._say(_spoken_question(event.text, event.options))
         if isinstance(event, Ended):
-            self._say(_spoken(event.episode))
+            self._say(_spoken_ending(event.episode))
 
     def _say(self, text: str) -> None:
         self._replies.publish(self._text(data=text))
@@ -138,19 +146,21 @@ class AgentNode:
     def _refresh(self) -> None:
         self._draw()
         self._publish_alarms()
-        if not self._offered and self._replies.get_subscription_count():
-            self._offered = True
-            for text in [*(alarm.text for alarm in self._session.alarms), self._session.offer]:
-                if text:
-                    self._say(text)
+        if not self._has_listener and self._replies.get_subscription_count():
+            self._has_listener = True
+            # The first to listen is told what has been waiting for a person.
+            for alarm in self._session.alarms:
+                self._say(alarm.text)
+            if offer := self._session.offer:
+                self._say(offer)
 
     def _publish_alarms(self) -> None:
-        """The latched topic lists all that stand. Each new one is also said."""
+        """Publish all open alarms on a latched topic when they change, and say each new one."""
         alarms = [{"id": alarm.id, "text": alarm.text} for alarm in self._session.alarms]
         if alarms == self._alarms:
             return
         for alarm in alarms:
-            if self._offered and alarm not in (self._alarms or []):
+            if self._has_listener and alarm not in (self._alarms or []):
                 self._say(f"Alarm: {alarm['text']}")
         self._alarms = alarms
         self._alarm_topic.publish(self._text(data=json.dumps(alarms)))
@@ -161,15 +171,16 @@ class AgentNode:
             self._markers.publish(markers_of(self._session.site.known, self._frame))
 
 
-def _spoken(episode: Episode) -> str:
+def _spoken_ending(episode: Episode) -> str:
+    """How a turn has ended, as one text that can be read aloud."""
     parts = [episode.message]
     if episode.answer and episode.answer not in episode.message:
         parts.insert(0, episode.answer)
     question = episode.question
     if question and question.text not in episode.message:
-        parts.append(_asked(question.text, question.options))
+        parts.append(_spoken_question(question.text, question.options))
     return " ".join(filter(None, parts)) or f"{episode.outcome.replace('_', ' ').capitalize()}."
 
 
-def _asked(text: str, options: Sequence[str]) -> str:
+def _spoken_question(text: str, options: Sequence[str]) -> str:
     return f"{text} Say {', or '.join(options)}." if options else text

@@ -1,4 +1,4 @@
-"""Memory as RViz markers."""
+"""Draws what the robot believes as markers for RViz."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from lookplangraph.robots.ros2.ros_node import interface
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, Position
 
-_LOOKS = {
+_SIZES_AND_COLOURS = {
     Kind.PLACE: (0.1, (0.3, 0.5, 1.0)),
     Kind.ASSET: (0.3, (0.6, 0.6, 0.6)),
     Kind.DOOR: (0.2, (0.6, 0.4, 0.2)),
@@ -25,11 +25,12 @@ def markers_of(scene: Scene, frame: str) -> Any:
     marker = interface("visualization_msgs/msg/Marker")
     markers = [marker(action=marker.DELETEALL)]
     markers[0].header.frame_id = frame
-    for number, (node, (x, y, z), line) in enumerate(_placed(scene)):
-        size, (red, green, blue) = _LOOKS[node.kind]
+    for number, (node, (x, y, z), line) in enumerate(_with_positions(scene)):
+        size, (red, green, blue) = _SIZES_AND_COLOURS[node.kind]
         above = z + size + line * _TEXT_HEIGHT
         shapes = [(f"{node.kind} names", marker.TEXT_VIEW_FACING, above, _TEXT_HEIGHT)]
-        shapes += [(str(node.kind), marker.SPHERE, z, size)] if node.position else []
+        if node.position:
+            shapes.append((str(node.kind), marker.SPHERE, z, size))
         for group, shape, height, scale in shapes:
             drawn = marker(ns=group, id=number, type=shape, text=node.name)
             drawn.header.frame_id = frame
@@ -40,8 +41,11 @@ def markers_of(scene: Scene, frame: str) -> Any:
     return interface("visualization_msgs/msg/MarkerArray")(markers=markers)
 
 
-def _placed(scene: Scene) -> Iterator[tuple[Node, Position, int]]:
-    """A node with no position is listed above its carrier, on a line of its own."""
+def _with_positions(scene: Scene) -> Iterator[tuple[Node, Position, int]]:
+    """Each node that can be drawn, with a position and the line of text on which its name stands.
+
+    A node with no position of its own is listed above the nearest thing that carries it.
+    """
     lines: Counter[str] = Counter()
     for node in scene:
         chain = [node, *scene.ancestors(node.id)]

@@ -4,30 +4,41 @@ const POLL_MS = { busy: 250, idle: 1000 };
 const STOP_TRIES = 5;
 const OFFLINE = "No connection. The robot may still be moving, and Stop cannot reach it from here.";
 const STOP_FAILED = "Stop did not get through. Use the robot's own stop button.";
-const HISTORY_PAGE = 49;
+const HISTORY_PAGE = 50; // as SHOWN_TURNS in state.py
 
 const find = (selector) => document.querySelector(selector);
 const plan = new FloorPlan();
-const drawn = new Map();
-let asked = 0;
-let shown = 0;
+const drawn = new Map(); // for each part of the page, the JSON of the data that it shows
+let lastRequested = 0; // requests for the state are numbered, since replies may overtake one another
+let lastShown = 0;
 let busy = false;
 let stopFailed = false;
-let oldest = [];
-let pages = 1;
+let historyPages = 1;
+const olderRuns = []; // the history beyond the first page, which the state does not include
 
 /** Redraws a part only when its data has changed, so that focus and typing are left alone. */
-function redraw(selector, data, draw) {
+function redraw(selector, data, draw = (text) => text) {
   const key = JSON.stringify(data);
   if (drawn.get(selector) === key) return;
   drawn.set(selector, key);
   find(selector).replaceChildren(...[draw(data)].flat(Infinity).filter(Boolean));
 }
 
+/** Draws the reply of GET /v1/state. */
 function show(state) {
   busy = state.busy;
   stopFailed &&= busy && !state.stopping;
-  const { run } = state;
+  const place = showFloor(state);
+  showHeader(state, place);
+  showRun(state);
+  showLists(state);
+  if (!draft.read()) type(state.run ? "" : state.suggestion);
+  // A request whose reply was lost has arrived all the same.
+  if ([state.run, ...state.queue, ...state.earlier].some((each) => each?.id === draft.read().id)) sent();
+}
+
+/** Draws the floor plan, and gives the name of the spot where the robot is. */
+function showFloor(state) {
   const floor = readFloor(state.floor);
   const moment = {
     at: state.at,
@@ -35,38 +46,42 @@ function show(state) {
     legs: state.legs.map((leg, n) => ({ ...leg, now: busy && n === state.legs.length - 1 })),
     looked: new Set(state.looked),
   };
-  const place = words(nameOn(floor, moment, state.at));
+  const key = JSON.stringify([state.floor, state.things, state.at, moment.legs, state.looked]);
+  if (drawn.get("plan") !== key) plan.show(floor, moment);
+  drawn.set("plan", key);
+  find("#edit").hidden = !state.editable;
+  redraw("#floor small", !floor.positioned && "not to scale");
+  return words(nameOn(floor, moment, state.at));
+}
+
+function showHeader(state, place) {
+  const isAlarmed = state.alarms.length > 0;
   const battery = state.battery !== null && `battery ${Math.round(100 * state.battery)}%`;
-  redraw("#kind", line([state.simulated && "simulated", battery]), (text) => text);
-  redraw("#status", statusOf(state, place), (text) => text);
-  redraw("#question", state.questions, (questions) => questions.map(questionCard));
-  redraw("#reply", state.reply, (reply) => reply && h("section.card", h("p.said", reply.text), h("p", resultOf(reply.ending))));
+  redraw("#kind", line([state.simulated && "simulated", battery]));
+  redraw("#status", statusOf(state, place));
+  document.body.classList.toggle("busy", busy);
+  document.body.classList.toggle("alarmed", isAlarmed);
+  document.title = line([isAlarmed && "Alarm", state.question && "Question", "lookplangraph console"]);
+}
+
+/** Draws the run that is in focus, with the open questions and the reply to what was said meanwhile. */
+function showRun({ run, questions, reply, picture }) {
+  redraw("#question", questions, () => questions.map(questionCard));
+  redraw("#reply", reply, () => reply && h("section.card", h("p.said", reply.text), h("p", resultOf(reply.ending))));
   redraw("#account", run && [run.id, run.state, run.understood, run.notes, run.ending, run.can_undo], () => run && account(run));
   redraw("#steps", run && !run.ending && [run.plan, run.done], (data) => data && steps(run));
   redraw("#log ol", run?.log ?? [], (log) => log.map(logLine));
-  redraw("#picture", state.picture, pictureCard);
-  showLists(state);
-  find("#edit").hidden = !state.editable;
-  redraw("#floor small", floor.positioned, (positioned) => !positioned && "not to scale");
+  redraw("#picture", picture, pictureCard);
   find("#run").hidden = !run;
   find("#log").hidden = !run?.log.length;
   if (busy) keepInView(find("#steps [aria-current=step]"), find("#log li:last-child"));
-  document.body.classList.toggle("busy", busy);
-  document.body.classList.toggle("alarmed", state.alarms.length > 0);
-  document.title = line([state.alarms.length > 0 && "Alarm", state.question && "Question", "lookplangraph console"]);
-  const picture = JSON.stringify([state.floor, state.things, state.at, moment.legs, state.looked]);
-  if (drawn.get("plan") !== picture) plan.show(floor, moment);
-  drawn.set("plan", picture);
-
-  if (!draft.read()) type(state.run ? "" : state.suggestion);
-  // A request whose reply was lost has arrived all the same.
-  if ([run, ...state.queue, ...state.earlier].some((each) => each?.id === draft.read().id)) sent();
 }
 
+/** Draws the alarms, the queue, what is kept and the history. */
 function showLists({ run, queue, kept, earlier, alarms, people, paused, ask_first }) {
   const waiting = queue.filter((each) => each.id !== run?.id);
   const recent = new Set([run, ...earlier].map((each) => each?.id));
-  const history = [...earlier, ...oldest.filter((each) => !recent.has(each.id))];
+  const history = [...earlier, ...olderRuns.filter((each) => !recent.has(each.id))];
   const undoable = [run, ...earlier].find((each) => each?.can_undo)?.id;
   redraw("#alarms", alarms, alarmLines);
   redraw("#queue", waiting, queueLines);
@@ -79,7 +94,7 @@ function showLists({ run, queue, kept, earlier, alarms, people, paused, ask_firs
   find("#held").hidden = !(isHeld || paused);
   find("#waiting").hidden = !(waiting.length || paused);
   find("#who").hidden = !people.length;
-  find("#older").hidden = history.length < pages * HISTORY_PAGE;
+  find("#older").hidden = history.length + 1 < historyPages * HISTORY_PAGE; // The run in focus may be one of them.
   find("#ask-first").checked = ask_first;
 }
 
@@ -98,6 +113,7 @@ function keepInView(...items) {
   }
 }
 
+/** The line under the title, which says what the robot is doing. */
 function statusOf({ busy, stopping, paused, question, run, holding, alarms }, place) {
   const alarm = alarms.length ? "Alarm. " : "";
   if (stopping) return `${alarm}Stopping…`;
@@ -108,6 +124,7 @@ function statusOf({ busy, stopping, paused, question, run, holding, alarms }, pl
   return `${paused ? "Stopped" : "Ready"}, at ${place}${holding ? `, holding ${holding}` : ""}`;
 }
 
+/** The card of one run: what was said, how it was read, and how it has ended. */
 function account(run) {
   const { ending } = run;
   const question = ending?.question;
@@ -170,23 +187,23 @@ function pictureCard(picture) {
   return card(["Latest picture", h("small", picture.of)], image);
 }
 
-/** Replies may overtake one another, so one that is older than what is shown is dropped. */
+/** Fetches and draws the state. A reply that is older than what is shown is dropped. */
 async function refresh() {
-  const number = ++asked;
+  const number = ++lastRequested;
   let state, trouble;
   try {
     state = await call("GET", "state");
   } catch (error) {
     trouble = error;
   }
-  if (number < shown) return;
-  shown = number;
+  if (number < lastShown) return;
+  lastShown = number;
   const locked = trouble?.status === 401;
   if (state || locked) [find("#sign-in").hidden, find("main").hidden] = [!locked, locked];
   if (state) show(state);
-  else redraw("#status", locked ? "Not signed in" : "Reconnecting…", (text) => text);
-  const alarm = stopFailed ? STOP_FAILED : "";
-  redraw("#alarm", alarm || (trouble && !locked ? OFFLINE : ""), (text) => text);
+  else redraw("#status", locked ? "Not signed in" : "Reconnecting…");
+  if (stopFailed) redraw("#alarm", STOP_FAILED);
+  else redraw("#alarm", trouble && !locked ? OFFLINE : "");
 }
 
 /** Does what the operator asked, and shows any trouble in the form. Nothing is sent again unasked. */
@@ -217,18 +234,20 @@ function type(text) {
   draft.write(text);
 }
 
+/** Empties the box, once its request has arrived. */
 function sent() {
   type("");
   find("#urgent").checked = false;
   find("#request .fault").replaceChildren();
 }
 
+/** Sends Stop, and tries again if that fails. Unlike any other call, it is safe to repeat. */
 async function stop() {
-  redraw("#status", "Stopping…", (text) => text);
+  redraw("#status", "Stopping…");
   for (let tries = 0; tries < STOP_TRIES; tries++) {
     stopFailed = await call("POST", "stop").then(() => false, () => true);
     if (!stopFailed) break;
-    redraw("#alarm", STOP_FAILED, (text) => text);
+    redraw("#alarm", STOP_FAILED);
     await new Promise((resume) => setTimeout(resume, POLL_MS.busy));
   }
   await refresh();
@@ -261,8 +280,8 @@ find("#carry-on").addEventListener("click", () => act("POST", "carry-on"));
 find("#ask-first").addEventListener("change", (event) => act("POST", "settings", { ask_first: event.target.checked }));
 find("#older").addEventListener("click", () =>
   attempt(find("#request"), async () => {
-    oldest.push(...(await call("GET", `history?skip=${pages * (HISTORY_PAGE + 1)}`)).runs);
-    pages += 1;
+    olderRuns.push(...(await call("GET", `history?skip=${historyPages * HISTORY_PAGE}`)).runs);
+    historyPages += 1;
   }),
 );
 onSubmit(find("#sign-in"), () =>
