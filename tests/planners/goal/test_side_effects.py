@@ -71,7 +71,7 @@ def test_a_stray_is_taken_out_of_what_is_binned_or_handed_over(goal, stray):
 
 @pytest.mark.parametrize(
     ("goal", "is_heated"),
-    [("ontop(pan, stove)", False), ("ontop(pan, stove); hot(egg)", True)],
+    [("ontop(pan, stove)", False), ("ontop(pan, stove); inside(egg, pan); turned_on(stove)", True)],
 )
 def test_the_plan_foresees_what_the_guard_would_take_out_of_a_load(goal, is_heated):
     scene = kitchen("{id: pan, ontop: table}, {id: egg, inside: pan}", "stove, states: [turned_on]")
