@@ -7,13 +7,13 @@ from typing import Protocol
 from PIL.Image import Image
 
 from lookplangraph.errors import InputError
+from lookplangraph.memory.from_surveys import Survey
 from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.simulator import Refusal
-from lookplangraph.scene.survey import Survey
 
 
 class StoppedError(Exception):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from lookplangraph.environments.base import Execution, Pictures
 from lookplangraph.environments.id_resolver import IdResolver
 from lookplangraph.memory.from_actions import DriveFailure
+from lookplangraph.memory.from_surveys import Survey
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.floor import way
 from lookplangraph.scene.goals import Predicate
@@ -15,7 +16,6 @@ from lookplangraph.scene.likeness import sightings_at
 from lookplangraph.scene.node import Kind, Node, Relation, State, with_resting_states
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.simulator import Cause, Refusal, SceneHistory, check, malformed
-from lookplangraph.scene.survey import Survey
 
 _DOOR_STATES = frozenset({State.OPEN, State.CLOSED})
 

@@ -20,8 +20,16 @@ from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.resolver import ANY_NAMES, Name, by_id, covered, resolve
-from lookplangraph.scene.rules import EXAMPLES, PUT, TOUCH, Clause, Rule, cannot_keep, limit_in
-from lookplangraph.scene.rules.grammar import is_rule
+from lookplangraph.scene.rules import (
+    EXAMPLES,
+    PUT,
+    TOUCH,
+    Clause,
+    Rule,
+    cannot_keep,
+    is_rule,
+    limit_in,
+)
 from lookplangraph.scene.rules.hours import Hours, split_hours
 from lookplangraph.scene.wording import listed
 

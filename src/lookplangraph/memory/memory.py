@@ -10,6 +10,7 @@ from lookplangraph.memory import from_actions, from_looks, from_statements, from
 from lookplangraph.memory.association import Changes
 from lookplangraph.memory.beliefs import Beliefs, Side, state_of
 from lookplangraph.memory.file_format import NodeRecord
+from lookplangraph.memory.from_surveys import Survey
 from lookplangraph.memory.records import Aspect, Belief, BeliefSource, BelievedPlace, Detail, Topic
 from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.actions import Action
@@ -22,7 +23,6 @@ from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation, State
 from lookplangraph.scene.observation import Observation
 from lookplangraph.scene.rules import Rule
 from lookplangraph.scene.simulator import Refusal
-from lookplangraph.scene.survey import Survey
 
 
 class Memory:

@@ -8,8 +8,7 @@ an action. The rest falls into five subjects:
 - Goals: `formulas` is their syntax and logic, and `goals` judges them against a scene.
 - Rules: `rules` says what must never be done. For goals and rules, `resolver` finds what a name
   stands for.
-- Sensing: `observation` and `survey` are what a robot reports, and `likeness` compares that with
-  known objects.
+- Sensing: `observation` is what a look reports, and `likeness` compares that with known objects.
 - English: `wording` names nodes and actions, `goals.description` words a goal, and `messages`
   rewords a message that was written with ids.
 """
