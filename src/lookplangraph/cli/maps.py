@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from lookplangraph.cli import options
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_scene, scene_to_data
@@ -23,11 +24,6 @@ MAX_IMPORT_BYTES = 1024 * 2**20
 """Higher than for other commands, since a mapper's file may hold a whole mesh."""
 _NAMES_SHOWN = 8
 _FORMATS = ", ".join(importer.name for importer in IMPORTERS)
-
-SiteFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="The site's own states, classes and skills.")
-]
-"""The same option as `options.SitePath`, for commands that start faster without the agent."""
 
 
 def import_(
@@ -58,7 +54,7 @@ def remembered(
         Path | None,
         typer.Option("--output", "-o", metavar="SCENE", help="Write the corrected map here."),
     ] = None,
-    site: SiteFile = None,
+    site: options.SitePath = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the differences and the corrected map as JSON.")
     ] = False,
