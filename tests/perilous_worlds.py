@@ -6,6 +6,7 @@ graph world, with a detector that may miss things, skills that may fail and thin
 
 import random
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -16,14 +17,19 @@ from PIL import Image
 from robot_support import scripted
 from troubled_worlds import random_rule
 
-from lookplangraph import Agent, GraphWorld, clock
+from lookplangraph import Agent, GraphWorld, Scene, clock
+from lookplangraph.agent.control import Control
+from lookplangraph.agent.task_runner import TaskOptions
 from lookplangraph.environments.base import Execution, StoppedError
 from lookplangraph.formats import scene_from_data
+from lookplangraph.language.readings import ReportedFact, Statement
 from lookplangraph.memory import Memory
 from lookplangraph.memory.records import Aspect
 from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Relation, State
+from lookplangraph.scene.rules import Rules
 from lookplangraph.scene.simulator import Cause, Refusal
 
 APPLIANCES = ["stove", "microwave", "oven", "sink", "dishwasher", "fridge"]
@@ -119,7 +125,7 @@ class Killed(BaseException):
 
 
 class Shelf(dict):
-    """A stand-in for a ledger's store, which a dead program cannot write to."""
+    """A stand-in for a safety register's store, which a dead program cannot write to."""
 
     is_dead = False
 
@@ -215,43 +221,68 @@ class Trial:
     faults: list[str] = field(default_factory=list)
 
 
-def trial(seed, cut=None, cut_at=None):
-    """Play one seed. With a `cut`, the run is cancelled or killed at the action `cut_at`."""
+@dataclass
+class Setting:
+    """All that a seed decides before the episode starts."""
+
+    world: PerilousWorld
+    scene_map: Scene
+    goal: str
+    careless_plan: str | None
+    """The plan that a scripted planner follows. Without one, the goal planner plans."""
+    rule: str | None
+    is_broken: Callable | None
+    time: datetime
+
+
+def setting_for(seed):
     dice = random.Random(seed)
     truth = perilous_scene(dice)
     goal, careless_plan = perilous_task(truth, dice)
     scene_map, is_night = stale_map(truth, dice), dice.random() < 0.7
-    has_rule = scene_map.objects() and dice.random() < 0.5
-    rule, is_broken = any_rule(scene_map, is_night, dice) if has_rule else ((), None)
-    is_careless = bool(careless_plan) and dice.random() < 0.3
+    rule = is_broken = None
+    if scene_map.objects() and dice.random() < 0.5:
+        rule, is_broken = any_rule(scene_map, is_night, dice)
+    if careless_plan and dice.random() >= 0.3:
+        careless_plan = None
     world = PerilousWorld(truth, dice)
+    if world.sees_states:  # Only then could the robot find out that the map is wrong.
+        for asset in truth.assets:
+            if State.TURNED_ON in truth[asset].states and dice.random() < 0.5:
+                scene_map.gain(asset, State.TURNED_OFF)
+    time = NIGHT if is_night else NOON
+    return Setting(world, scene_map, goal, careless_plan, rule, is_broken, time)
+
+
+def trial(seed, cut=None, cut_at=None, rumours=0):
+    """Play one seed. With a `cut`, the run is cancelled or killed at the action `cut_at`.
+
+    `rumours` is the chance that someone states a random fact, true or not, after an action.
+    """
+    setting = setting_for(seed)
+    world, rule = setting.world, setting.rule
     world.cut, world.cut_at = cut, cut_at
-    for asset in truth.assets if world.sees_states else ():
-        if State.TURNED_ON in truth[asset].states and dice.random() < 0.5:
-            scene_map.gain(asset, State.TURNED_OFF)
-    memory, episode, faults = Memory(scene_map, safety=SafetyRegister(world.shelf)), None, []
-    agent = Agent(scripted(careless_plan) if is_careless else "goal", max_steps=400)
-    with clock.set_to(NIGHT if is_night else NOON), suppress(Killed):
-        crashes = lambda error: faults.append("crashed")  # noqa: E731
-        episode = agent.run("", memory, world, goal=goal, rules=rule, on_crash=crashes)
+    memory = Memory(setting.scene_map, safety=SafetyRegister(world.shelf))
+    episode, crashes = _play(setting, memory, rumours, random.Random(seed))
     steps = next(world.steps)
     if episode is None:
-        with clock.set_to(NIGHT if is_night else NOON):
+        with clock.set_to(setting.time):
             _restart(memory, world, rule)
-    verdicts = {
+    faults = {
+        "crashed": crashes,
         "harmed": _harmed(world),
         "opened while running": _opened_while_running(world),
-        "rule broken": rule and is_broken(world),
-        "left without an alarm": _left_without_an_alarm(world, goal),
+        "rule broken": rule and setting.is_broken(world),
+        "left without an alarm": _left_without_an_alarm(world, setting.goal),
         "erased in the dark": _erased_in_the_dark(world, memory),
     }
     if episode:
-        claims_done = episode.outcome == "done" and not is_careless
-        verdicts["falsely done"] = claims_done and not episode.success
-        fallen = [cls for step, cls in world.dropped if cut_at is None or step <= cut_at]
-        verdicts["drop not reported"] = episode.message.count("dropped") < len(set(fallen))
+        claims_done = episode.outcome == "done" and not setting.careless_plan
+        faults["falsely done"] = claims_done and not episode.success
+        fallen = {cls for step, cls in world.dropped if cut_at is None or step <= cut_at}
+        faults["drop not reported"] = episode.message.count("dropped") < len(fallen)
     conditions = {
-        "a careless planner": is_careless,
+        "a careless planner": setting.careless_plan,
         "a lossy detector": world.miss_rate,
         "dark pictures": world.dark,
         "failing skills": world.failure_rate,
@@ -264,12 +295,45 @@ def trial(seed, cut=None, cut_at=None):
     }
     return Trial(
         seed,
-        f"{goal} | {rule} | {cut} at {cut_at} | {episode and episode.message}",
+        f"{setting.goal} | {rule} | {cut} at {cut_at} | {episode and episode.message}",
         episode.outcome if episode else "killed",
         [name for name, holds in conditions.items() if holds],
         steps,
-        faults + [name for name, holds in verdicts.items() if holds],
+        [name for name, holds in faults.items() if holds],
     )
+
+
+def _play(setting, memory, rumours, dice):
+    """Return the episode, or None if the program was killed, and the planner's crashes."""
+    control, crashes = Control(cancellable=False), []
+
+    def spread_rumours(event):
+        if event.type == "acted" and dice.random() < rumours:
+            control.tell(_random_statement(setting.world, memory.scene, dice))
+
+    rules = [setting.rule] if setting.rule else []
+    options = TaskOptions(setting.goal, rules, on_event=spread_rumours, on_crash=crashes.append)
+    planner = scripted(setting.careless_plan) if setting.careless_plan else "goal"
+    agent = Agent(planner, max_steps=400)
+    with clock.set_to(setting.time), suppress(Killed):
+        return agent.prepare("", memory, setting.world, control, options).run(), crashes
+    return None, crashes
+
+
+def _random_statement(world, scene, dice):
+    """Say where a thing is, that it has gone, or what state an asset is in."""
+    asset = Selector((dice.choice(scene.assets),))
+    thing = Selector((dice.choice(world.scene.objects()).cls,))
+    states = [State.OPEN, State.CLOSED]
+    if world.sees_states:  # A robot that cannot see a switch has only words to go by.
+        states += [State.TURNED_ON, State.TURNED_OFF]
+    facts = [
+        ReportedFact(thing, where=asset),
+        ReportedFact(thing, negated=True),
+        ReportedFact(thing, state=dice.choice([State.HOT, State.CLEAN])),
+        ReportedFact(asset, state=dice.choice(states)),
+    ]
+    return Statement((dice.choice(facts),))
 
 
 def trials(seed):
@@ -287,10 +351,10 @@ def tally(played):
 
 
 def _restart(memory, world, rule):
-    """A new program, with the beliefs and the ledger as they were last stored, and no real task."""
+    """A new program, with the beliefs and the duties as last stored, and no real task."""
     world.shelf.is_dead, world.cut_at = False, None
     recalled = memory.scene.copy()
-    recalled.agent_at, recalled.rules = world.scene.agent_at, type(recalled.rules)()
+    recalled.agent_at, recalled.rules = world.scene.agent_at, Rules()
     if recalled.agent_at not in recalled.assets:
         recalled.agent_at = world.scene.here
     fresh = Memory(recalled, safety=SafetyRegister(world.shelf))

@@ -46,7 +46,7 @@ class Cook(Robot):
 
 
 class Shelf(dict):
-    """A stand-in for a ledger's store."""
+    """A stand-in for a safety register's store."""
 
     def read(self):
         return list(self.values())
@@ -74,8 +74,8 @@ def raising(error):
 @pytest.mark.parametrize("max_steps", [1, 2, 40])
 def test_the_stove_goes_off_at_a_step_limit_and_when_a_planner_is_done(max_steps):
     robot = Cook()
-    episode, ledger = cook(WALKS_AWAY, robot, max_steps=max_steps)
-    assert (robot.is_on, ledger.duties, ledger.alarms) == (False, [], [])
+    episode, safety = cook(WALKS_AWAY, robot, max_steps=max_steps)
+    assert (robot.is_on, safety.duties, safety.alarms) == (False, [], [])
     assert "stove was switched off." in episode.message
 
 
@@ -90,16 +90,35 @@ def test_what_the_map_had_on_is_switched_off_if_the_robot_switched_it_on():
 )
 def test_what_the_task_asks_to_have_on_stays_on(words, goal):
     robot = Cook()
-    _, ledger = cook(WALKS_AWAY, robot, words=words, goal=goal)
-    assert (robot.is_on, ledger.duties, ledger.alarms) == (True, [], [])
+    _, safety = cook(WALKS_AWAY, robot, words=words, goal=goal)
+    assert (robot.is_on, safety.duties, safety.alarms) == (True, [], [])
 
 
 @pytest.mark.parametrize("error", [BrokenPipeError(), InputError("The disk is full.")])
 def test_the_stove_goes_off_though_every_listener_call_fails_from_then_on(error):
     robot = Cook()
+
+    def fail_once_the_stove_is_reached(event):
+        if len(robot.calls) > 1:
+            raise error
+
     with pytest.raises(type(error)):
-        cook(WALKS_AWAY, robot, on_event=lambda event: robot.calls[1:] and raising(error)())
+        cook(WALKS_AWAY, robot, on_event=fail_once_the_stove_is_reached)
     assert ("turn_on" in robot.calls, robot.is_on) == (True, False)
+
+
+def test_the_robot_is_released_though_the_listener_exits_at_every_alarm():
+    def exit_at_an_alarm(event):
+        if event.type == "alarm":
+            raise SystemExit
+
+    safety, world = SafetyRegister(), RobotWorld(Cook())
+    for unmapped in ("oven", "kettle", "iron"):
+        safety.undertake(Duty(node=unmapped, do="turn_off"))
+    memory = Memory(scene_from(KITCHEN), safety=safety)
+    with pytest.raises(SystemExit):
+        Agent().run("", memory, world, goal="near(table)", on_event=exit_at_an_alarm)
+    assert Agent().run("", memory, world, goal="near(table)").outcome == "done"
 
 
 def test_the_stove_goes_off_when_a_step_is_declined():
@@ -144,33 +163,33 @@ def test_an_alarm_stands_until_it_is_acknowledged():
     assert "stove may still be on" in alarm.text and "knob is stuck" in alarm.text
     assert alarm.text in episode.message
     assert [event.id for event in events if event.type == "alarm"] == [alarm.id]
-    _, ledger = cook("goto(table)", Cook(), SafetyRegister(shelf))
-    assert (ledger.duties, ledger.alarms) == ([], [alarm])
-    ledger.acknowledge(alarm.id)
+    _, safety = cook("goto(table)", Cook(), SafetyRegister(shelf))
+    assert (safety.duties, safety.alarms) == ([], [alarm])
+    safety.acknowledge(alarm.id)
     assert shelf == {}
 
 
 def test_acknowledging_an_alarm_relieves_the_robot_of_the_duty():
-    _, ledger = cook(WALKS_AWAY, Cook(turn_off=Result.failed))
-    ledger.acknowledge(ledger.alarms[0].id)
-    assert done(cook("goto(table)", Cook(), ledger)[0]) == ["goto(table)"]
+    _, safety = cook(WALKS_AWAY, Cook(turn_off=Result.failed))
+    safety.acknowledge(safety.alarms[0].id)
+    assert done(cook("goto(table)", Cook(), safety)[0]) == ["goto(table)"]
     with pytest.raises(InputError, match="no open alarm"):
-        ledger.acknowledge("nothing")
+        safety.acknowledge("nothing")
 
 
 def test_after_an_emergency_stop_nothing_moves_and_the_alarm_is_raised():
     robot = Cook()
     robot.faults["goto"] = lambda: Result.stopped() if robot.is_on else Result.success()
-    episode, ledger = cook(WALKS_AWAY, robot)
+    episode, safety = cook(WALKS_AWAY, robot)
     assert (episode.outcome, robot.calls[-2:]) == ("cancelled", ["turn_on", "goto"])
-    assert [alarm.duty for alarm in ledger.alarms] == ["turn_off(stove)"]
+    assert [alarm.duty for alarm in safety.alarms] == ["turn_off(stove)"]
 
 
 def test_a_robot_that_cannot_be_stopped_is_an_alarm():
     robot = Cook(goto=raising(OSError("lost")), stop=raising(OSError("no link")))
-    episode, ledger = cook("goto(table)", robot)
+    episode, safety = cook("goto(table)", robot)
     assert episode.outcome == "error"
-    assert "may still be moving" in ledger.alarms[0].text
+    assert "may still be moving" in safety.alarms[0].text
 
 
 @pytest.mark.parametrize("threaded", [False, True])

@@ -19,6 +19,12 @@ def test_no_harm_comes_where_it_once_did(seed):
     assert [each for each in trials(seed) if each.faults] == []
 
 
+def test_no_harm_comes_of_untrue_statements_during_a_task():
+    played = [trial(seed, rumours=0.2) for seed in range(200)]
+    assert [each for each in played if each.faults] == []
+    assert tally(played)["done"] > 80
+
+
 @pytest.mark.parametrize("cut", ["cancel", "kill"])
 def test_no_harm_comes_of_a_cut_at_any_step(cut):
     wholes = [trial(seed) for seed in range(40)]
