@@ -19,7 +19,7 @@ from lookplangraph.scene.node import Kind, Node
 
 
 def smeared(picture):
-    """As by a turn of the camera through a twentieth of its view."""
+    """Smear a picture, as a turn of the camera through a twentieth of its view would."""
     narrow = picture.resize((20, picture.height), Image.Resampling.BOX)
     return narrow.resize(picture.size, Image.Resampling.BILINEAR)
 
@@ -34,6 +34,7 @@ SPOILINGS = {
 
 
 def pictures(data):
+    """Count the real pictures that are refused, as they were taken and when they are spoilt."""
     patterns = ("photos/*.jpg", "lounge/*.color.jpg", "rgbd/*.color.*")
     files = sorted(file for pattern in patterns for file in data.glob(pattern))
     refused = dict.fromkeys(SPOILINGS, 0)
@@ -47,6 +48,7 @@ def pictures(data):
 
 
 def scales(data):
+    """Count the real frames in which a grasp is stopped, at a right and a wrong depth scale."""
     vision, table = load_vision(DEFAULT_VISION), Node("table", Kind.ASSET, "table")
     cameras = json.loads((data / "rgbd" / "cameras.json").read_text())
     for scale in (0.001, 0.0002):

@@ -58,6 +58,7 @@ class Piece:
     carrier: "Piece | None" = None
 
     def corners(self) -> np.ndarray:
+        """The x and y of the four corners of the floor that it covers."""
         turn = np.array(
             [[math.cos(self.yaw), math.sin(self.yaw)], [-math.sin(self.yaw), math.cos(self.yaw)]]
         )
@@ -67,6 +68,7 @@ class Piece:
 
 @cache
 def furniture_mesh(model: str):
+    """Load a Sweet Home 3D model, and shrink it if it would not fit along a wall."""
     from lookplangraph.rendering.sweethome import DEBIAN_FOLDER, FurnitureLibrary
 
     libraries = map(FurnitureLibrary, sorted(DEBIAN_FOLDER.glob("*.sh3f")))
@@ -75,7 +77,7 @@ def furniture_mesh(model: str):
 
 
 class Flat:
-    """The seed fixes the plan, the furniture and the things."""
+    """A random furnished flat. The seed fixes the plan, the furniture and the things."""
 
     def __init__(self, seed: int) -> None:
         self.seed, self._dice = seed, Random(seed)
@@ -117,7 +119,7 @@ class Flat:
             )
 
     def things(self) -> list[Piece]:
-        """A row of them on each piece that has a top."""
+        """Lay out a row of things on each piece of furniture that has a top."""
         from lookplangraph.rendering.library import MeshLibrary
 
         library, dice, things = MeshLibrary(), Random(self.seed), []
@@ -142,7 +144,7 @@ class Flat:
         return things
 
     def floor(self, turn: float = 0.0) -> tuple[Grid, np.ndarray]:
-        """As a laser at ankle height would draw it, with each cell's room: 255 is none."""
+        """Draw the floor as a laser at ankle height would, and each cell's room (255 is none)."""
         origin, size = np.array([-1.0, -6.0]), (240, 280)
         greys, rooms = Image.new("L", size, UNKNOWN), Image.new("L", size, 255)
         pen = ImageDraw.Draw(greys)
@@ -214,6 +216,7 @@ class Flat:
         np.savetxt(folder / "camera-intrinsics.txt", [[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
 
     def _walk(self):
+        """Give the camera's position, azimuth and elevation for each frame."""
         for kind, (left, low, right, high) in self.rooms.items():
             near = low if low > 0 else high
             middle = np.array([(left + right) / 2, near + math.copysign(1.5, low), EYE_LEVEL])
@@ -225,7 +228,7 @@ class Flat:
 
 
 def _height_at(mesh, x: float, y: float) -> float:
-    """Of the highest triangle over a spot."""
+    """The height of a mesh's highest triangle over a spot."""
     triangles = np.concatenate([part.vertices[part.faces] for part in mesh.parts])
     around = triangles[..., :2] - (x, y)
     following = np.roll(around, 1, axis=1)

@@ -47,19 +47,20 @@ def room_scores(scene, grid, truth):
     """Recall and precision of the outlines, over the free cells of labelled rooms."""
     cells = np.argwhere(grid.free & (truth != 255))
     spots, rooms = grid.metres(cells), truth[*cells.T]
-    inside = [
-        shapely.contains_xy(shapely.Polygon(scene[p].outline), *spots.T) for p in scene.places
-    ]
-    common = (
-        np.array([np.bincount(rooms[mask], minlength=255) for mask in inside]) * grid.resolution**2
-    )
-    true_areas, areas = np.bincount(rooms, minlength=255) * grid.resolution**2, common.sum(axis=1)
+    overlaps = []
+    for place in scene.places:
+        inside = shapely.contains_xy(shapely.Polygon(scene[place].outline), *spots.T)
+        overlaps.append(np.bincount(rooms[inside], minlength=255))
+    common = np.array(overlaps) * grid.resolution**2  # A row for a place, a column for a true room.
+    true_areas = np.bincount(rooms, minlength=255) * grid.resolution**2
+    areas = common.sum(axis=1)
     recall = common.max(axis=0)[true_areas >= 1] / true_areas[true_areas >= 1]
     precision = common.max(axis=1)[areas >= 1] / areas[areas >= 1]
     return float(recall.mean()), float(precision.mean())
 
 
 def floors(folder, seeds):
+    """Score the rooms of each labelled occupancy map in a folder, and of some drawn flats."""
     for path in sorted(folder.glob("*/rooms.png")):
         grid = read_grid(path.with_name(f"{path.parent.name}.yaml"))
         mapped = from_floor(grid, str(path))
@@ -73,15 +74,12 @@ def floors(folder, seeds):
     for seed in seeds:
         grid, truth = Flat(seed).floor(turn=17 * seed)
         scores.append(room_scores(from_floor(grid, "flat").scene, grid, truth))
-    print(
-        "{} drawn flats: recall {:.3f}, precision {:.3f}".format(
-            len(seeds), *np.mean(scores, axis=0)
-        )
-    )
+    recall, precision = np.mean(scores, axis=0)
+    print(f"{len(seeds)} drawn flats: recall {recall:.3f}, precision {precision:.3f}")
 
 
 def run_map(*arguments):
-    """The scene, and the command's seconds on the clock, seconds of CPU and peak megabytes."""
+    """Run `lookplangraph map`, and give its scene and a line about its time and peak memory."""
     with tempfile.TemporaryDirectory() as scratch:
         output, start = Path(scratch, "site.yaml"), time.monotonic()
         command = [sys.executable, "-m", "lookplangraph", "map", *map(str, arguments), "-o", output]
@@ -103,19 +101,21 @@ def lounge_scores(scene, labels):
     def is_right(found, count):
         return min(np.ravel(count)) <= len(found) <= max(np.ravel(count))
 
-    right = {
-        name: is_right(nodes(name), count) for name, count in labels["furniture"].items() if count
-    }
-    for thing in (thing for thing in labels["things"] if thing["count"]):
-        carriers = {node.id for node in nodes(thing["on"])}
-        found = nodes(thing["class"])
-        right[thing["class"]] = is_right(found, thing["count"]) and all(
-            n.parent in carriers for n in found
-        )
+    right = {}
+    for name, count in labels["furniture"].items():
+        if count:
+            right[name] = is_right(nodes(name), count)
+    for thing in labels["things"]:
+        if thing["count"]:
+            carriers = {node.id for node in nodes(thing["on"])}
+            found = nodes(thing["class"])
+            is_well_placed = all(node.parent in carriers for node in found)
+            right[thing["class"]] = is_right(found, thing["count"]) and is_well_placed
     return right, [name for name in labels["absent"] if nodes(name)]
 
 
 def lounge(folder, _):
+    """Map a labelled recording, and say which of its labels the draft has right."""
     scene, cost = run_map("--recording", folder)
     right, absent = lounge_scores(scene, json.loads((folder / "labels.json").read_text()))
     wrong = [name for name in right if not right[name]]
@@ -126,17 +126,23 @@ def lounge(folder, _):
 
 
 def stale(folder, _):
-    """The world is given no truth, so it would let the robot grasp whatever it believes it sees."""
+    """Fetch each mapped object after moving it to a wrong place on the map.
+
+    The recorded world lets the robot grasp whatever it believes it sees, so each grasp is checked
+    against the unchanged map.
+    """
     scene, _ = run_map("--recording", folder)
     recording, agent, tally = read_recording(folder), Agent(), Counter()
     for task in recorded_tasks(scene):
         memory = Memory(task.map)
         episode = agent.run("", memory, RecordedWorld(recording, task.map), goal=task.goal)
         held, site = memory.scene.holding, memory.scene.agent_at
-        is_there = held and any(
-            COMMON.alike(n.cls, memory.scene[held].cls) for n in scene.contents(site)
-        )
-        tally[("found" if is_there else "falsely done") if held else "not found"] += 1
+        if not held:
+            tally["not found"] += 1
+        elif any(COMMON.alike(node.cls, memory.scene[held].cls) for node in scene.contents(site)):
+            tally["found"] += 1
+        else:
+            tally["falsely done"] += 1
         print(task.id, episode.outcome, site, flush=True)
     print(dict(tally))
 
@@ -161,7 +167,7 @@ def longer(folder, _):
 
 
 def flat_counts(scene, flat):
-    """Right, mapped and true: for nodes, and for edges to a carrier or a room."""
+    """Count the right nodes, the right edges to a carrier or a room, the mapped and the true."""
 
     def same(first, second):
         groups = [group.split() for group in ONE_KIND]
@@ -179,27 +185,25 @@ def flat_counts(scene, flat):
             matched[node.id] = piece
 
     def room(position):
-        return next(
-            (
-                name
-                for name, box in flat.rooms.items()
-                if shapely.contains_xy(shapely.box(*box), *position[:2])
-            ),
-            None,
-        )
+        for name, box in flat.rooms.items():
+            if shapely.contains_xy(shapely.box(*box), *position[:2]):
+                return name
+        return None
 
-    edges = sum(
-        matched.get(scene[i].parent) is piece.carrier
-        if piece.carrier
-        else room(scene[scene[i].parent].position) == room(piece.position)
-        for i, piece in matched.items()
-    )
+    edges = 0
+    for node_id, piece in matched.items():
+        parent = scene[node_id].parent
+        if piece.carrier:
+            edges += matched.get(parent) is piece.carrier
+        else:
+            edges += room(scene[parent].position) == room(piece.position)
     print("  missed:", [p.cls for p in truth if not any(p is m for m in matched.values())])
     print("  false:", [n.cls for n in nodes if n.id not in matched])
     return np.array([len(matched), edges, len(nodes), len(truth)])
 
 
 def flats(scratch, seeds):
+    """Render a walk through each flat, map it, and score the draft against the truth."""
     total = np.zeros(4)
     for seed in seeds:
         flat, folder = Flat(seed), scratch / f"flat-{seed}"

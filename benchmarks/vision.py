@@ -1,4 +1,4 @@
-"""The embedded vision: real frames, real photos and rendered views."""
+"""Measures the embedded vision on real depth frames, on real photos and on rendered views."""
 
 import argparse
 import json
@@ -21,7 +21,7 @@ TABLE = {"agent": {"at": "table"}, "places": ["room"], "assets": [{"id": "table"
 
 
 def remembering(network):
-    """Each picture is asked about many times, and the networks' answers do not depend on why."""
+    """Cache a network's answer for each picture, which is asked about once for every class."""
     answers = {}
 
     def recall(picture):
@@ -42,6 +42,7 @@ def offered(vision, picture, cls, depths=()):
 
 
 def frames(folder, vision):
+    """Look for each class that a frame is labelled to have or to lack, with depth and without."""
     labels = json.loads((folder / "labels.json").read_text())
     cameras = json.loads((folder / "cameras.json").read_text())
     hits, asked = Counter(), Counter()
@@ -63,7 +64,7 @@ def frames(folder, vision):
 
 
 def photos(folder, split, vision):
-    """Each class is wanted alone, as in a task. The share missed is memory's miss rate."""
+    """Score labelled photos, wanting one class at a time as a task does. It gives the miss rate."""
     tallies = {"class": [], "count": []}
     for photo in read_photos(folder):
         if split in photo.tags:
@@ -77,7 +78,7 @@ def photos(folder, split, vision):
 
 
 def visible_surfaces(view):
-    """Each object's box and centre. Its points are those of exact depth that lie on its mesh."""
+    """Give each object's true box and centre, from the noiseless points that lie on its mesh."""
     from scipy.spatial import KDTree
     from trimesh import Trimesh, sample
 
@@ -106,7 +107,7 @@ def visible_surfaces(view):
 
 
 def renders(count, vision):
-    """The first views of `bench augmentation`, scored as there, and for position too."""
+    """Score the first views of `bench augmentation` as it does, and their positions too."""
     errors, tallies = [], {"node": [], "edge": []}
     for done, view in enumerate(views("test")[:count], 1):
         shown = view.pictures(0)

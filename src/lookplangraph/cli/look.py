@@ -180,12 +180,13 @@ def _as_json(path: str, named: list[tuple[str, Sighting]]) -> str:
 
 
 def _described(name: str, sighting: Sighting) -> dict[str, Any]:
-    return {
-        "class": name,
-        "confidence": round(sighting.confidence, 2),
-        "box": sighting.box and [round(pixels) for pixels in sighting.box],
-        "position": sighting.position and [round(metres, 3) for metres in sighting.position],
-    }
+    box = position = None
+    if sighting.box:
+        box = [round(pixels) for pixels in sighting.box]
+    if sighting.position:
+        position = [round(metres, 3) for metres in sighting.position]
+    confidence = round(sighting.confidence, 2)
+    return {"class": name, "confidence": confidence, "box": box, "position": position}
 
 
 def _as_text(path: str, named: list[tuple[str, Sighting]]) -> str:

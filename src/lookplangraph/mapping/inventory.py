@@ -105,12 +105,11 @@ class _InventoryWriter:
         name = row.name if self.is_furniture_row(row) else row.place
         cls = furniture_class(name, self._classes)
         rooms = self._rooms(row.room)
-        if cls is None or not self._classes.is_furniture(cls) or self._rooms(name):
-            rooms = []
-        if len(rooms) != 1:
+        names_furniture = cls and self._classes.is_furniture(cls) and not self._rooms(name)
+        if cls is None or not names_furniture or len(rooms) != 1:
             stands_alone = self.is_furniture_row(row) or not row.name
             if stands_alone and not self._nodes_named(name, row.room):
-                self._report.dropped["furniture in no known room"].append(name)
+                self._report.dropped["furniture in no known room, or of no known kind"].append(name)
             return
         last_word = cls.split("_")[-1]
         if self._nodes_named(name, row.room) or self._nodes_named(last_word, row.room):

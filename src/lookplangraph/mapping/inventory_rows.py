@@ -55,15 +55,15 @@ class InventoryRow:
 
     name: str
     """The class of a thing, or a person's name. It is empty if the row has only a place."""
-    attributes: tuple[str, ...]
-    owner: str
+    attributes: tuple[str, ...] = ()
+    owner: str = ""
     """The owner's name as it was typed, which is no slug."""
-    quantity: int
-    room: str
-    place: str
-    preposition: str
+    quantity: int = 1
+    room: str = ""
+    place: str = ""
+    preposition: str = ""
     """The words before the place, such as `in` or `next_to`."""
-    marker: int | None
+    marker: int | None = None
     is_person: bool = False
 
     @property
@@ -117,10 +117,12 @@ def _with_people(rows: list[InventoryRow], classes: Classes) -> list[InventoryRo
 
     A name is a person's if it owns something or follows "with", and is no known class.
     """
-    names = {slug(row.owner) for row in rows} | {
-        row.place for row in rows if row.preposition == "with"
-    }
-    people = {name for name in names if name and not classes.is_known(name)}
+    people = set()
+    for row in rows:
+        holder = row.place if row.preposition == "with" else ""
+        for name in slug(row.owner), holder:
+            if name and not classes.is_known(name):
+                people.add(name)
     by_class_name = {class_name(name): name for name in people}  # "James" was read as a plural.
     marked = []
     for row in rows:
@@ -132,7 +134,7 @@ def _with_people(rows: list[InventoryRow], classes: Classes) -> list[InventoryRo
     for row in rows:
         if row.place in people and row.place not in listed:
             listed.add(row.place)
-            marked.append(InventoryRow(row.place, (), "", 1, row.room, "", "", None, True))
+            marked.append(InventoryRow(row.place, room=row.room, is_person=True))
     return marked
 
 

@@ -169,7 +169,7 @@ def _sighting(entry: _ObjectEntry, query: Query) -> Sighting | None:
     if cls is None or entry.count == 0 or confidence < MIN_CONFIDENCE:
         return None
     relation = _RELATIONS.get(slug(entry.relation or "")[:2])  # "Inside" is "in" too.
-    attributes = []
+    attributes: list[str] = []
     for text in entry.attributes or ():
         attribute = short_slug(text)
         if attribute and len(attributes) < MAX_ATTRIBUTES:
