@@ -84,7 +84,7 @@ def members_in(definition: ast.ClassDef) -> Iterator[Member]:
         if not isinstance(method, ast.FunctionDef):
             continue
         docstring = ast.get_docstring(method) or ""
-        if method.name in ("__init__", "__post_init__"):
+        if method.name.startswith("_"):  # A constructor, or one of its helpers.
             yield from (each for each in attributes_in(method.body, "self.") if each.docstring)
         elif any("property" in ast.unparse(each) for each in method.decorator_list):
             yield Member(method.name, f"{method.name}: {ast.unparse(method.returns)}", docstring)

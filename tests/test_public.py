@@ -73,16 +73,35 @@ def test_a_program_written_against_the_release_still_runs(tmp_path, monkeypatch)
     assert Path("gold/summary.json").is_file()
 
 
-@pytest.mark.parametrize(("name", "flags"), PUBLIC["commands"].items())
-def test_every_command_keeps_its_flags(name, flags):
-    command = typer.main.get_command(app)
-    for word in name.split():
-        command = command.commands[word]
-    assert set(flags.split()) <= {flag for parameter in command.params for flag in parameter.opts}
+def flags_by_command(group, prefix=""):
+    """The flags of each command in a group, those in its subgroups included."""
+    flags = {}
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            flags |= flags_by_command(command, f"{prefix}{name} ")
+        else:
+            spellings = [spelling for parameter in command.params for spelling in parameter.opts]
+            flags[prefix + name] = {each for each in spellings if each.startswith("-")}
+    return flags
+
+
+def test_the_commands_and_their_flags_are_those_that_are_listed():
+    listed = {name: set(flags.split()) for name, flags in PUBLIC["commands"].items()}
+    assert flags_by_command(typer.main.get_command(app)) == listed
+
+
+@pytest.mark.parametrize("name", ["Agent", "Scene", "Session"])
+def test_the_manual_uses_only_the_listed_members_of_a_class(name):
+    pages = [page for page in ROOT.glob("docs/*.md") if page.name != "architecture.md"]
+    text = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *pages])
+    mentioned = re.findall(rf"`{name}\.(\w+)|\b{name.lower()}\.(\w+)\(", text)
+    members = {in_prose or in_code for in_prose, in_code in mentioned}
+    assert members and members <= set(PUBLIC["members"][name].split())
 
 
 def test_docs_and_examples_import_public_names_alone():
     files = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.py")]
+    files.remove(ROOT / "docs" / "architecture.md")  # It is for those who change the package.
     imported = [
         (file.name, module, name)
         for file in files

@@ -16,20 +16,31 @@ with without_collecting():
     from lookplangraph.errors import InputError, LookPlanGraphError, SetupError
     from lookplangraph.events import Event
     from lookplangraph.formats import load_scene, save_scene
+    from lookplangraph.knowledge.enumerations import Ability, Relation, State, Verb
     from lookplangraph.perception.depth import Depth
-    from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Question, Stop
+    from lookplangraph.planners.base import (
+        Briefing,
+        Correction,
+        Feedback,
+        Outcome,
+        Planner,
+        Question,
+        Stop,
+    )
     from lookplangraph.robots import Result, Robot, RobotWorld, Status, load_robot
     from lookplangraph.scene.actions import Action
     from lookplangraph.scene.graph import Scene
-    from lookplangraph.scene.node import Node
+    from lookplangraph.scene.node import Kind, Node
     from lookplangraph.scene.observation import Observation, Seen, Sighting
     from lookplangraph.session import Session, Turn
     from lookplangraph.site import LastingMemory, Site
 
 __all__ = [
+    "Ability",
     "Action",
     "Agent",
     "Briefing",
+    "Correction",
     "Depth",
     "Episode",
     "Event",
@@ -37,6 +48,7 @@ __all__ = [
     "GraphWorld",
     "InputError",
     "Interrupted",
+    "Kind",
     "LastingMemory",
     "LookPlanGraphError",
     "Node",
@@ -46,6 +58,7 @@ __all__ = [
     "Pictures",
     "Planner",
     "Question",
+    "Relation",
     "Result",
     "Robot",
     "RobotWorld",
@@ -56,9 +69,11 @@ __all__ = [
     "SetupError",
     "Sighting",
     "Site",
+    "State",
     "Status",
     "Stop",
     "Turn",
+    "Verb",
     "load_robot",
     "load_scene",
     "save_scene",

@@ -1,4 +1,17 @@
-"""What every command that keeps a session open does around its front end."""
+"""What every command that keeps a session open does around its front end.
+
+A command for a new front end needs only this, and a line in `COMMANDS`:
+
+    def speech(
+        scene: options.MapPath, session_options: SessionOptions, agent_options: options.AgentOptions
+    ) -> None:
+        session = session_options.open_session(scene, agent_options)
+        with in_service(session) as signals:
+            start_listening(session)  # It calls `session.say` from a thread of its own.
+            signals.wait()
+
+Those two groups of options give it `--robot`, `--memory`, `--model` and the rest.
+"""
 
 import threading
 from collections.abc import Iterator

@@ -49,6 +49,7 @@ class Hierarchy:
         """The ids of the assets whose place is known."""
         self.doors = tuple(node.id for node in self if node.kind is Kind.DOOR)
         self.people = tuple(node.id for node in self if node.kind is Kind.PERSON)
+        """The ids of the people."""
         self._doors_at: dict[str, list[str]] = {}
         for door in self.doors:
             for place in self[door].between or ():
