@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from lookplangraph import Observation, Sighting
-from lookplangraph.perception.embedded.association import merge_views
+from lookplangraph.perception.embedded.view_association import merge_views
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.space import as_position
 

@@ -9,7 +9,7 @@ from lookplangraph.frontends.console.map_routes import MapRoutes
 from lookplangraph.frontends.console.routes import Console
 from lookplangraph.frontends.console.server import address_of, listen, serving
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.pictures import PictureFolder, as_close_up
+from lookplangraph.mapping.picture_folder import PictureFolder, as_close_up
 from lookplangraph.session import Session
 from lookplangraph.site import Site
 

@@ -9,7 +9,7 @@ from lookplangraph import load_scene, save_scene
 from lookplangraph.errors import InputError
 from lookplangraph.mapping.editing import Editor
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.pictures import PictureFolder
+from lookplangraph.mapping.picture_folder import PictureFolder
 
 HOME = """\
 # Surveyed in May

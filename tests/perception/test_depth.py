@@ -7,8 +7,8 @@ from PIL import Image
 from lookplangraph import Depth, InputError, Observation, Pictures, Sighting
 from lookplangraph.perception import Query
 from lookplangraph.perception.base import Detection
-from lookplangraph.perception.embedded.association import merge_views
 from lookplangraph.perception.embedded.sightings import SightingBuilder
+from lookplangraph.perception.embedded.view_association import merge_views
 from lookplangraph.perception.images import load_depth
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.rendering.sensor import with_sensor_noise

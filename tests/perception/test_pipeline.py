@@ -1,10 +1,13 @@
 """A scripted stand-in for vision shows when the robot looks twice."""
 
+import numpy as np
 import pytest
 from PIL import Image
 from support import flat
 
 from lookplangraph import Agent, GraphWorld, Observation, Pictures, Sighting
+from lookplangraph.perception import Query
+from lookplangraph.perception.pipeline import combine_looks
 
 SURE, UNSURE = Sighting("apple", confidence=0.9), Sighting("apple", confidence=0.4)
 
@@ -47,3 +50,24 @@ def actions(mapped, *views):
 )
 def test_doubt_about_a_wanted_thing_earns_one_more_view(mapped, views, expected):
     assert actions(mapped, *views) == expected.split()
+
+
+def look_from(x, *sightings, picture=None):
+    pose = np.eye(4)
+    pose[0, 3] = x
+    picture = picture or Image.effect_noise((64, 64), 64)
+    return Observation(sightings, pictures=[picture], camera_poses=[pose])
+
+
+def test_a_sighting_from_the_first_look_keeps_its_own_picture_and_pose():
+    first = look_from(0, Sighting("apple", confidence=0.9, position=(0, 0, 1)))
+    second = look_from(0.5, Sighting("mug", confidence=0.9, position=(0, 0, 1)))
+    both = combine_looks(first, second, Query(wanted=["apple"]))
+    mug, apple = map(both.seen, both.sightings)
+    assert (apple.map_position, mug.map_position) == ((0, 0, 1), (0.5, 0, 1))
+    assert apple.picture is first.pictures[0] and mug.picture is second.pictures[0]
+
+
+def test_a_faint_sighting_in_a_bad_first_picture_does_not_outlast_a_good_second_one():
+    dark, good = look_from(0, UNSURE, picture=Image.new("L", (64, 64))), look_from(0)
+    assert combine_looks(dark, good, Query(wanted=["apple"], expected=["apple"])) == good

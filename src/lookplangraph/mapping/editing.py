@@ -23,7 +23,7 @@ from lookplangraph.mapping.floor_geometry import (
     with_obstacles,
 )
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.pictures import PictureFolder
+from lookplangraph.mapping.picture_folder import PictureFolder
 from lookplangraph.memory.association import usual_relation
 from lookplangraph.perception.asset_assignment import box_of, furniture_boxes
 from lookplangraph.scene.graph import Scene

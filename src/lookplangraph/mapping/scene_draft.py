@@ -15,10 +15,10 @@ from lookplangraph.mapping import Progress, no_progress
 from lookplangraph.mapping.floor_geometry import with_obstacles
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, MappedObject, fuse
 from lookplangraph.mapping.occupancy import Grid
-from lookplangraph.mapping.pictures import as_close_up
+from lookplangraph.mapping.picture_folder import as_close_up
 from lookplangraph.mapping.recording import Recording
 from lookplangraph.mapping.recording.keyframes import Keyframe
-from lookplangraph.mapping.rooms import RoomLayout
+from lookplangraph.mapping.room_layout import RoomLayout
 from lookplangraph.mapping.segmentation import segment
 from lookplangraph.mapping.voxel_map import VoxelMap
 from lookplangraph.perception.mapping_vision import MappingVision

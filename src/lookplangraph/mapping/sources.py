@@ -20,7 +20,7 @@ from lookplangraph.mapping import Progress
 from lookplangraph.mapping.inventory import add_rows, scene_for
 from lookplangraph.mapping.inventory_rows import read_inventory
 from lookplangraph.mapping.occupancy import Grid, read_grid
-from lookplangraph.mapping.pictures import PictureFolder
+from lookplangraph.mapping.picture_folder import PictureFolder
 from lookplangraph.perception import Vision, for_mapping
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.graph import Scene

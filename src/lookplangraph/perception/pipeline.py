@@ -68,16 +68,19 @@ def combine_looks(first: Observation, second: Observation, query: Query) -> Obse
     """
     if second.miss_rate >= 1:
         return first
+    first, _ = discount_bad_pictures(first)
     kept = [sighting for sighting in second.sightings if _is_supported(sighting, first, query)]
     unmatched = Counter(sighting.cls for sighting in Observation(tuple(kept)))
     alike = query.classes.alike
+    only_in_first = []
     for sighting in first.sightings:
         matches = [cls for cls, left in unmatched.items() if left and alike(cls, sighting.cls)]
         if matches:
             unmatched[matches[0]] -= 1
         elif _is_wanted(sighting.cls, query) and _is_supported(sighting, second, query):
-            kept.append(sighting)
-    return replace(second, sightings=tuple(kept))
+            only_in_first.append(sighting)
+    combined = replace(second, sightings=tuple(kept))
+    return _with_sightings_from(first, only_in_first, combined) if only_in_first else combined
 
 
 def discount_bad_pictures(observation: Observation) -> tuple[Observation, str | None]:
@@ -101,6 +104,28 @@ def discount_bad_pictures(observation: Observation) -> tuple[Observation, str | 
         observation, sightings=trusted, states=frozenset(), miss_rate=1.0, exact=False
     )
     return weakened, flaws[min(flaws)]
+
+
+def _with_sightings_from(
+    source: Observation, sightings: list[Sighting], observation: Observation
+) -> Observation:
+    """Add sightings of another look, together with that look's pictures and camera poses.
+
+    The camera may have moved in between, and a box or a position holds only for its own picture.
+    """
+    first_view = len(observation.pictures)
+
+    def renumbered(sighting: Sighting) -> Sighting:
+        contents = tuple(map(renumbered, sighting.contents))
+        return replace(sighting, view=first_view + sighting.view, contents=contents)
+
+    poses = observation.camera_poses or [None] * first_view
+    return replace(
+        observation,
+        sightings=(*observation.sightings, *map(renumbered, sightings)),
+        pictures=(*observation.pictures, *source.pictures),
+        camera_poses=(*poses, *source.camera_poses),
+    )
 
 
 def _is_supported(sighting: Sighting, other_look: Observation, query: Query) -> bool:

@@ -1,8 +1,8 @@
 """Reads a recording of a walk with a depth camera, and gives its keyframes with z up.
 
-`folder.py` and `bag.py` read the frames, `keyframes.py` chooses among them, `registration.py` lays
-their depth over their colour, `pose_checks.py` tests that their poses fit, and `gravity.py` levels
-them.
+`frame_folder.py` and `bag.py` read the frames, and `keyframes.py` chooses among them. Then
+`registration.py` lays their depth over their colour, `pose_checks.py` tests that their poses fit,
+and `gravity.py` levels them.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lookplangraph.errors import InputError
 from lookplangraph.mapping import Progress, no_progress
-from lookplangraph.mapping.recording import bag, folder
+from lookplangraph.mapping.recording import bag, frame_folder
 from lookplangraph.mapping.recording.gravity import levelling_transform
 from lookplangraph.mapping.recording.keyframes import RANGE, Frame, Keyframe, select_keyframes
 from lookplangraph.mapping.recording.pose_checks import check_height, check_poses
@@ -35,7 +35,7 @@ def read_recording(path: str | Path, progress: Progress = no_progress) -> Record
     if not path.exists():
         raise InputError(f"{path}: there is no such recording.")
     skipped: dict[str, list[str]] = defaultdict(list)
-    reader = bag if bag.is_bag(path) else folder
+    reader = bag if bag.is_bag(path) else frame_folder
     chosen = select_keyframes(_reporting(reader.frames_in(path, skipped), progress))
     if not chosen:
         causes = " and ".join(f"{len(names):,} {cause}" for cause, names in skipped.items())

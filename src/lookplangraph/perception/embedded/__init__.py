@@ -7,7 +7,7 @@ Each picture goes through the same steps, with depth or without:
    `suppression.py` drops the boxes that are duplicates, parts or groups.
 3. `sightings.py` adds each object's position and colour, and what it rests on. `asset_shape.py`
    reads the asset's own top and door from depth.
-4. `association.py` merges the pictures of one asset, so that nothing is counted twice.
+4. `view_association.py` merges the pictures of one asset, so that nothing is counted twice.
 
 `room_mapping.py` uses the same two models to map a whole room.
 """
@@ -21,10 +21,10 @@ from lookplangraph.models.usage import Usage
 from lookplangraph.perception.asset_assignment import camera_faces
 from lookplangraph.perception.base import Query
 from lookplangraph.perception.depth import Depth
-from lookplangraph.perception.embedded.association import merge_views
 from lookplangraph.perception.embedded.labels import LabelSet
 from lookplangraph.perception.embedded.recognition import Recogniser
 from lookplangraph.perception.embedded.sightings import SightingBuilder
+from lookplangraph.perception.embedded.view_association import merge_views
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.node import State
 from lookplangraph.scene.observation import Observation, Sighting
