@@ -161,7 +161,7 @@ def test_a_plan_that_would_ruin_a_thing_is_refused_before_anything_moves():
         steps_ahead = (
             "goto(table); pick_up(phone); goto(stove); put_on(phone, stove); turn_on(stove)"
         )
-        plan = tuple(map(Action.parse, steps_ahead.split(";")))
+        planned_actions = tuple(map(Action.parse, steps_ahead.split(";")))
 
     scene = kitchen("{id: phone, ontop: table}")
     episode, _ = run(Planning, scene, scene, words="Cook the phone")

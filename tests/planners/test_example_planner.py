@@ -1,4 +1,4 @@
-"""The manual's example of a planner that uses a model."""
+"""The manual's example planners."""
 
 import re
 from pathlib import Path
@@ -6,15 +6,31 @@ from pathlib import Path
 import pytest
 from support import ScriptedModel, flat
 
-from lookplangraph import Agent
+from lookplangraph import Agent, InputError
+from lookplangraph.bench import Settings, Task, run_benchmark
 
 PAGE = Path(__file__).parents[2] / "docs" / "benchmark.md"
 
 
+def save_example(name, folder):
+    code = re.search(rf"```python\n(# {name}\n.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1]
+    (folder / name).write_text(code)
+
+
+def test_a_planner_is_scored_and_never_gets_its_old_scores_after_an_edit(tmp_path):
+    save_example("literal.py", tmp_path)
+    tasks = [Task("t1", "Put the mug in the cupboard.", flat(), flat(), "inside(mug, cupboard)")]
+    settings = Settings(planner=f"{tmp_path / 'literal.py'}:Literal")
+    assert run_benchmark(tasks, tmp_path / "run", settings).overall.strict.mean == 1
+    with (tmp_path / "literal.py").open("a") as file:
+        file.write("# An edit.\n")
+    with pytest.raises(InputError, match="planner_code"):
+        run_benchmark(tasks, tmp_path / "run", settings)
+
+
 @pytest.mark.parametrize(("reply", "outcome"), [("mug_1", "done"), ("the moon", "unclear")])
 def test_it_fetches_what_the_model_names(tmp_path, reply, outcome):
-    code = re.search(r"```python\n(# mine.py\n.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1]
-    (tmp_path / "mine.py").write_text(code)
+    save_example("mine.py", tmp_path)
     agent = Agent(f"{tmp_path / 'mine.py'}:Fetcher", model=ScriptedModel(reply))
     episode = agent.run("Fetch the mug.", flat())
     picked = [action.args for action in episode.actions if action.do == "pick_up"]

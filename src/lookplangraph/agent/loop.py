@@ -133,10 +133,10 @@ class Loop:
         _check_type(decision)
         if planner.goal is not None:
             self.announce(planner.goal)
-        if planner.plan and planner.plan is not self._plan:
-            self._plan = planner.plan
-            self._notify(Planned(tuple(planner.plan)))
-            self.guard.review_plan(planner.plan)
+        if planner.planned_actions and planner.planned_actions is not self._plan:
+            self._plan = planner.planned_actions
+            self._notify(Planned(tuple(planner.planned_actions)))
+            self.guard.review_plan(planner.planned_actions)
         if isinstance(decision, Action) and decision.verb is Verb.DONE:
             return Stop(Outcome.DONE, "The planner says that the task is done.")
         return decision
@@ -145,7 +145,7 @@ class Loop:
         """Carry out the action that a planner chose, under the guard."""
         self._notify(Chose(action))
         self._safety_actions.clear()
-        with self._memory.supposing(planner.guesses):
+        with self._memory.supposing(planner.guessed_places):
             feedback = self.carry_out(
                 action, planner.correction, planner.wanted, screen=self._screen
             )

@@ -130,7 +130,8 @@ class Stop:
 class Planner(ABC):
     """Decides one action at a time. Subclass it, write `decide`, and give the class to `Agent`.
 
-    One is made for each episode, so it may keep whatever it likes in `self`.
+    One is made for each episode, so it may keep what it likes in `self`, under names that are
+    not listed here.
     """
 
     correction = Correction.REPAIR
@@ -141,9 +142,9 @@ class Planner(ABC):
     """The default limit on decisions in an episode."""
     choices: Mapping[str, Sequence[str]] = {}
     """The options that it takes, each with its values, the default first."""
-    plan: Sequence[Action] = ()
+    planned_actions: Sequence[Action] = ()
     """The steps that it foresees, if it plans ahead. Each new sequence is shown to the user."""
-    guesses: Mapping[str, str] = {}
+    guessed_places: Mapping[str, str] = {}
     """Where its next action is to try for any furniture or person whose place is unknown."""
 
     def __init__(self, briefing: Briefing) -> None:

@@ -1,8 +1,10 @@
 """Describes what a run was made with, so that it can be repeated. No API key is ever recorded."""
 
+import inspect
 import math
 import os
 import platform
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -11,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from lookplangraph.bench.records import Settings
+from lookplangraph.bench.running.folder import digest
 from lookplangraph.formats import Task
 from lookplangraph.models import DEFAULT_MODEL, is_served
-from lookplangraph.planners import find_planner
+from lookplangraph.planners import PLANNERS, find_planner
 from lookplangraph.planners.base import Planner
 
 _PACKAGES = "lookplangraph networkx openai pydantic ray torch transformers unified-planning"
@@ -32,7 +35,18 @@ def describe_settings(settings: Settings) -> dict[str, Any]:
         "base": settings.base and Path(settings.base).name,
         "base_url": _server_address(settings),
         "version": version("lookplangraph"),
+        "planner_code": _planner_digest(settings.planner),
     }
+
+
+def _planner_digest(name: str) -> str | None:
+    """A digest of the file that holds a user's own planner, so that an edit to it is noticed."""
+    if name.lower() in PLANNERS:
+        return None
+    try:
+        return digest(inspect.getsource(sys.modules[find_planner(name).__module__]))
+    except (OSError, TypeError):  # It was defined at a prompt or in a notebook, and has no file.
+        return None
 
 
 def flat_settings(settings: Mapping[str, Any]) -> dict[str, str]:

@@ -226,6 +226,12 @@ def score_table(summary: Summary) -> list[list[str]]:
 def table_notes(summary: Summary) -> list[str]:
     """List the notes that must be shown under `score_table`, so that it is not misread."""
     notes = ["Brackets are 95% intervals. Strict: nothing else was moved or left changed."]
+    success, strict = summary.overall.success, summary.overall.strict
+    if success and strict and strict.mean < success.mean:
+        notes.append(
+            "An episode that met its goal but not strictly is marked wrong, though it is no "
+            "failure. Its `stray` in episodes.jsonl lists what else it changed."
+        )
     if summary.overall.instructions is not None:
         suites = {name: parts["all"] for name, parts in summary.suites.items()}
         counts = []

@@ -37,12 +37,16 @@ def progress(total: int) -> Iterator[Callable[[Records], None]]:
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     last_line = float("-inf")
+    has_begun = False
     crashed: set[str] = set()
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     row = bar.add_task("starting", total=total)
 
     def show(records: Records) -> None:
-        nonlocal last_line
+        nonlocal last_line, has_begun
+        if records and not has_begun:
+            say("kept", f"{len(records):,} of {total:,} from an earlier run", "yellow", stderr=True)
+        has_begun = True
         _show_new_crashes(records, crashed)
         status = f"{sum(bool(record.success) for record in records):,} succeeded"
         if crashed:

@@ -80,8 +80,8 @@ class GoalPlanner(Planner):
                 self._replan()
             elif not self._queue_tidying():
                 return self._outcomes.with_side_effects(self._ending, self._executor.remarks)
-            self.plan = tuple(step.action for step in self._executor.steps)
-        self.guesses = self._guesses_tried_by(self._executor.steps[0])
+            self.planned_actions = tuple(step.action for step in self._executor.steps)
+        self.guessed_places = self._guesses_tried_by(self._executor.steps[0])
         action = self._executor.start_next()
         if self._has_filters:
             self._note_first_states(action)
