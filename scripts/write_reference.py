@@ -52,7 +52,8 @@ def definition_of(value: type) -> ast.ClassDef | ast.FunctionDef:
 def signature(name: str, function: ast.FunctionDef) -> str:
     """A function's parameters and result as they are written, without `self`."""
     parameters = copy.copy(function.args)
-    parameters.args = [each for each in parameters.args if each.arg not in ("self", "cls")]
+    if parameters.args and parameters.args[0].arg in ("self", "cls"):
+        parameters.args = parameters.args[1:]
     has_result = function.returns and function.name != "__init__"
     result = f" -> {ast.unparse(function.returns)}" if has_result else ""
     return f"{name}({ast.unparse(parameters)}){result}"

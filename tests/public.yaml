@@ -47,7 +47,10 @@ members:
   Session: say questions answer stop carry_on offer busy queue turn cancel move_up undo alarms
     acknowledge listen close
   Site: recall episode
+  State: OPEN CLOSED TURNED_ON TURNED_OFF HOT COLD CLEAN DIRTY LOCKED UNLOCKED
   Turn: id text state question events result
+  Usage: lm_calls prompt_tokens completion_tokens vlm_calls vlm_tokens cached_calls
+  Verb: GOTO PICK_UP PUT_ON PUT_INSIDE OPEN CLOSE TURN_ON TURN_OFF HAND_OVER DISCOVER WAIT DONE
 
 # Every command, with every flag that its help shows.
 commands:
