@@ -147,4 +147,5 @@ def held_up(session, robot, text, at="goto", **options):
 
 
 def at_rest(session):
+    """Wait until a session has nothing more to do, but for held tasks."""
     until(lambda: not session.busy)

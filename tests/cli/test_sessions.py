@@ -130,7 +130,7 @@ def test_an_interrupt_stops_the_robot_and_saves_memory(tmp_path, sign):
         process.send_signal(sign)
         message = json.loads(process.stdout.read())["message"]
     assert process.returncode == 130
-    assert "The robot was stopped" in message
+    assert "I was stopped" in message
     assert "still holding the mug" in message
     assert LastingMemory(tmp_path / "m.json").content.agent.holding == "mug_1"
 

@@ -307,7 +307,7 @@ def test_a_lost_reply_a_reload_and_a_second_tab_lose_nothing_and_repeat_nothing(
     other = visit(served, 390)
     shows(other, "#account", TIDY)
     other.click("#stop")
-    shows(page, "#account", "The robot was stopped")
+    shows(page, "#account", "I was stopped")
     assert (len(served.turns), robot.calls.count("goto")) == (1, 1)
 
 

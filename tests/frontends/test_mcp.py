@@ -199,7 +199,7 @@ def test_the_robot_stops_when_the_client_goes(tmp_path, how):
             else:
                 server.send_signal(signal.SIGTERM)
             assert server.wait(60) == 0
-            assert "The robot was stopped." in server.stderr.read()
+            assert "I was stopped." in server.stderr.read()
         finally:
             watchdog.cancel()
             server.kill()

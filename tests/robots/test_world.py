@@ -178,7 +178,7 @@ def test_ctrl_c_stops_the_robot_and_says_what_it_holds():
         )
     assert robot.halted.is_set()
     assert caught.value.episode.message == (
-        "Interrupted. The robot was stopped. The step to open the cupboard was cut short, "
+        "Interrupted. I was stopped. The step to open the cupboard was cut short, "
         "and may or may not have happened. I am still holding the apple."
     )
 

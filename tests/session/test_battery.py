@@ -8,14 +8,14 @@ from support import scene_from
 
 from lookplangraph import Result, RobotWorld, Session, Site, load_robot
 
-ERRANDS = [f"goal: ontop(vase, {spot})" for spot in ("desk", "sofa", "table", "shelf")]
+TASKS = [f"goal: ontop(vase, {spot})" for spot in ("desk", "sofa", "table", "shelf")]
 
 
 def test_it_works_all_day_and_is_never_flat(start, robot):
     robot.battery, robot.drain = 0.5, 0.03
     session, levels = start(), []
     session.listen(lambda event: levels.append(robot.battery))
-    turns = [session.say(errand) for errand in ERRANDS * 3]
+    turns = [session.say(task) for task in TASKS * 3]
     assert {turn.result(PATIENCE).outcome for turn in turns} == {"done"}
     assert "charge(dock)" in robot.calls and min(levels) > 0.1
 
@@ -40,7 +40,7 @@ def test_a_robot_over_http_tells_its_battery_and_charges(robot):
 def test_a_task_waits_for_a_dock_that_charges_slowly(start, robot):
     robot.battery, robot.charge = 0.1, lambda dock: Result.success()
     session = start()
-    turn = session.say(ERRANDS[0])
+    turn = session.say(TASKS[0])
     until(lambda: robot.scene.agent_at == "dock" and session.running is None)
     assert turn.episode is None and robot.calls == ["goto(dock)"]
     robot.battery = 0.6
@@ -50,7 +50,7 @@ def test_a_task_waits_for_a_dock_that_charges_slowly(start, robot):
 def test_a_dock_that_does_not_charge_is_an_alarm(start, robot, time):
     robot.battery, robot.charge = 0.1, lambda dock: Result.success()
     session = start()
-    turn = session.say(ERRANDS[0])
+    turn = session.say(TASKS[0])
     until(lambda: robot.scene.agent_at == "dock" and session.running is None)
     time.advance(timedelta(minutes=11))
     assert turn.result(PATIENCE).outcome == "impossible"
@@ -60,7 +60,7 @@ def test_a_dock_that_does_not_charge_is_an_alarm(start, robot, time):
 def test_with_no_dock_it_starts_no_task_that_it_is_unlikely_to_finish(start, robot):
     robot.battery = 0.1
     session = start(scene=scene_from(HOME.replace(", can: [charge]", "")))
-    refused = say(session, ERRANDS[0])
+    refused = say(session, TASKS[0])
     assert (refused.outcome, robot.calls) == ("impossible", []) and "10%" in refused.message
 
 

@@ -17,7 +17,13 @@ pytestmark = pytest.mark.slow
 
 
 def scheduled(session):
+    """The records of the scheduled tasks that have ended."""
     return [record for record in session.site.history.latest(99) if record.scheduled]
+
+
+def places_of_mugs(robot):
+    """Where the red mug and the blue mug truly are."""
+    return [robot.place_of("mug_1"), robot.place_of("mug_2")]
 
 
 def test_me_follows_whoever_is_speaking(session, robot, time):
@@ -76,13 +82,13 @@ def test_a_preference_moves_nothing_until_things_are_put_away(session, robot):
     assert robot.calls == []
     say(session, "Where is the red mug?")
     say(session, "Put it away")
-    assert [robot.place_of(f"mug_{n}") for n in (1, 2)] == ["cupboard_1", "shelf"]
+    assert places_of_mugs(robot) == ["cupboard_1", "shelf"]
     say(session, "Could you tidy up the lounge, please?")
     assert [robot.place_of(i) for i in ("mug_2", "newspaper_1")] == ["cupboard_1", "shelf"]
     assert say(session, "tidy up").actions == []
     say(session, "Mugs live in the right cupboard")
     say(session, "yes, do it")
-    assert [robot.place_of(f"mug_{n}") for n in (1, 2)] == ["cupboard_2"] * 2
+    assert places_of_mugs(robot) == ["cupboard_2"] * 2
     say(session, "Put the red mug on the desk")
     say(session, "Put the vase on the desk and put the red mug away")
     assert [robot.place_of(i) for i in ("vase_1", "mug_1")] == ["desk", "cupboard_2"]
@@ -104,7 +110,7 @@ def test_a_correction_puts_back_what_was_taken_by_mistake(session, robot):
     assert say(session, "No, I meant the sofa.").outcome == "unclear" and robot.calls == []
     say(session, "Put the red mug on the desk")
     assert say(session, "No, the blue one").outcome == "done"
-    assert [robot.place_of(f"mug_{n}") for n in (1, 2)] == ["table", "desk"]
+    assert places_of_mugs(robot) == ["table", "desk"]
     calls = robot.calls[:]
     assert say(session, "I meant the conservatory").outcome == "unclear" and robot.calls == calls
 

@@ -12,13 +12,14 @@ from lookplangraph.session.phrases.stops import find_stop
 from lookplangraph.session.phrases.times import find_time, next_time, timing_of
 
 
-def lines(text):
+def phrases(text):
+    """Split a block of text into phrases, at each bar and each line's end."""
     return [line.strip() for line in text.replace("\n", "|").split("|") if line.strip()]
 
 
 @pytest.mark.parametrize(
     "words",
-    lines("""
+    phrases("""
     stop the robot | emergency stop | Stop, wrong one! | wait | no no no | STOOOOP!!! | stpo
     For God's sake stop | I want you to stop what you're doing | whoa whoa | Hold it right there
     No! | nooo | not that one | wrong mug | That's the wrong one | don't! | Don't do that
@@ -33,7 +34,7 @@ def test_anything_that_may_mean_stop_does(words):
 
 @pytest.mark.parametrize(
     "words",
-    lines("""
+    phrases("""
     Take the timetable to the bus stop | Bring the door stop | Fetch the emergency kit
     No rush, but bring the tea | Nobody may open the safe | No one may open the safe
     Hold the door open | Leave the mug on the desk | Don't touch the vase | Turn off the lamp
@@ -110,7 +111,7 @@ def test_a_time_is_found_and_the_rest_is_kept(time, words, due):
 
 @pytest.mark.parametrize(
     "words",
-    lines("""
+    phrases("""
     Heat the soup for two minutes | Put it at one end of the table | Bring today's paper
     Keep it at six degrees | Take it to Tom at table 6 | Bring the mug that I used this morning
     Bring the 6pm pills | Put it in two boxes | Bring every mug

@@ -1,5 +1,6 @@
 """Several requests at once, stopping, and what outlasts a restart."""
 
+import re
 import shutil
 from datetime import timedelta
 
@@ -9,11 +10,14 @@ from care_home import PATIENCE, at_rest, held_up, home, say, until
 from lookplangraph import Agent, InputError, Outcome, Planner, RobotWorld, Session, Site, Stop
 from lookplangraph.planners.goal import GoalPlanner
 
-VASE, PAPER, CASE = (f"goal: ontop({thing}, desk)" for thing in ("vase", "newspaper", "case_1"))
+VASE = "goal: ontop(vase, desk)"
+PAPER = "goal: ontop(newspaper, desk)"
+CASE = "goal: ontop(case_1, desk)"
 
 
 def picks(robot):
-    return [call[8:-1] for call in robot.calls if call.startswith("pick_up")]
+    """The ids of the things that the robot has picked up, in order."""
+    return re.findall(r"pick_up\((\w+)\)", " ".join(robot.calls))
 
 
 def states(session):
@@ -49,7 +53,9 @@ def test_an_urgent_task_interrupts_only_when_the_hand_is_empty(session, robot, a
 
 def test_a_task_is_cancelled_or_moved_up_by_its_id_or_in_words(session, robot):
     held_up(session, robot, VASE)
-    paper, _, mug = (session.say(t) for t in (PAPER, CASE, "goal: ontop(mug_1, desk)"))
+    paper = session.say(PAPER)
+    session.say(CASE)
+    mug = session.say("goal: ontop(mug_1, desk)")
     soup = session.say("goal: ontop(soup, desk)")
     session.cancel(paper.id)
     assert say(session, "Oh, never mind the soup.").outcome == "noted"
@@ -135,7 +141,8 @@ def test_what_a_kill_left_on_is_switched_off_before_anything_is_asked(start, rob
     shutil.copy(tmp_path / "as killed", tmp_path / "memory")
     robot.scene = world
     assert "turned_on" in robot.scene["stove"].states
-    at_rest(session := start())
+    session = start()
+    at_rest(session)
     assert "turned_off" in robot.scene["stove"].states
     until(lambda: states(session) == ["interrupted"])
 

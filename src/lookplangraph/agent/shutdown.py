@@ -129,7 +129,7 @@ class TaskShutdown:
             return Stop(outcome, _join_sentences(why, report.doubt, report.fault))
         if allowed is AllowedMotion.SWITCH_OFF and not report.is_steady:
             self._allowed = AllowedMotion.NONE
-        return Stop(outcome, _join_sentences(why, "The robot was stopped.", report.doubt))
+        return Stop(outcome, _join_sentences(why, "I was stopped.", report.doubt))
 
     def _clean_up(self, stop: Stop) -> Stop:
         """Do the open duties, as far as the robot may still move.

@@ -206,7 +206,7 @@ class RobotWorld:
     def _stop_error(self, result: Result) -> StoppedError:
         if self._runner.interrupted.is_set():
             return StoppedError("The run was stopped.")
-        message = f"The robot was stopped from outside. {result.message}"
+        message = f"I was stopped from outside. {result.message}"
         return StoppedError(message.strip(), outside=True)
 
     def _checked_against_hand(

@@ -218,7 +218,7 @@ class BatteryManager:
             turn.control.attach(None)
             robot.release()
         if result.outcome == "stopped":
-            return Stop(Outcome.CANCELLED, "The robot was stopped from outside.")
+            return Stop(Outcome.CANCELLED, "I was stopped from outside.")
         if level <= before and result.outcome not in ("success", "unable"):
             return Stop(Outcome.GAVE_UP, f"I could not plug in. {result.message}".strip())
         return Stop(Outcome.DONE, f"I am at {the(scene.agent_at, scene)}, at {level:.0%}.")

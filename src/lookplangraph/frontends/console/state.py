@@ -82,9 +82,11 @@ class ConsoleState:
         summaries = [summary_of(turn.record, turn.state) for turn in turns]
         queue = [each for each in summaries if each["state"] != "ended"]
         run, reply = _in_focus(queue, earlier)
+        running_id = running.id if running else None
+        off_the_robot = [each for each in queue if each["id"] != running_id]
         shown: Json = {
             "busy": busy,
-            "queue": [each for each in queue if running is None or each["id"] != running.id],
+            "queue": off_the_robot,
             "earlier": [each for each in earlier if each is not run],
             "run": None,
             "reply": reply,
@@ -111,11 +113,13 @@ class ConsoleState:
         site = self._session.site
         kept, scene = kept_by_kind(site), site.known
         alarms = kept.pop("alarm")
+        rules = [rule for rule in kept["rule"] if not rule.removed]
+        people = [[person, words(scene[person].name).title()] for person in scene.people]
         return {
             "alarms": _as_json(alarms),
-            "rules": _as_json([rule for rule in kept["rule"] if not rule.removed]),
+            "rules": _as_json(rules),
             "kept": {kind: _as_json(entries) for kind, entries in kept.items()},
-            "people": [[person, words(scene[person].name).title()] for person in scene.people],
+            "people": people,
             "ask_first": site.settings.ask_first,
         }
 
