@@ -164,6 +164,7 @@ def declare(name: str, entry: Mapping[str, Any], states: Mapping[str, State]) ->
     if set(gives) <= set(required):
         raise InputError("it gives nothing that it does not already need.")
     _check_hand(required, gives)
+    started_by = Verb(entry["by"]) if "by" in entry else None
     return Skill(
         verb=Verb.named(name),
         takes=tuple(_movable(parameter, required, gives) for parameter in takes),
@@ -174,7 +175,7 @@ def declare(name: str, entry: Mapping[str, Any], states: Mapping[str, State]) ->
         says=tuple(entry.get("says", ())),
         seconds=entry.get("seconds"),
         confirm=entry.get("confirm", False),
-        by=Verb(entry["by"]) if "by" in entry else None,
+        by=started_by,
         by_hand=entry.get("by_hand", False),
     )
 
