@@ -16,22 +16,31 @@ from lookplangraph.bench.suites import SUITES, load_suite
 from lookplangraph.formats import load_tasks
 from lookplangraph.scene.node import ABILITY_FOR, Relation
 
-DAYS, THINGS, ERRANDS = 30, 8, 4
-LIKING, MOVES, STRAYS = (5, 3, 2), 0.5, 0.05
+DAYS, THINGS, TASKS_A_DAY = 30, 8, 4
+LIKING = (5, 3, 2)
+"""How often a thing goes to each of its habitual places."""
+CHANCE_OF_MOVING, CHANCE_OF_GOING_ANYWHERE = 0.5, 0.05
 
 
 def month(scene, rng):
-    """Each errand's day, goal and true world."""
-    spots = [(a, way) for a in scene.assets for way in Relation if ABILITY_FOR[way] in scene[a].can]
+    """Yield each task's day, goal and true world."""
+    spots = []
+    for asset in scene.assets:
+        spots += [(asset, side) for side in Relation if ABILITY_FOR[side] in scene[asset].can]
     things = rng.sample(trackable(scene), THINGS)
-    haunts = {n.id: rng.sample([(n.parent, n.relation), *rng.sample(spots, 2)], 3) for n in things}
+    habitual = {}
+    for thing in things:
+        places = [(thing.parent, thing.relation), *rng.sample(spots, 2)]
+        habitual[thing.id] = rng.sample(places, len(places))
     world = scene.copy()
     for day in range(DAYS):
         for thing in things:
-            if rng.random() < MOVES:
-                [usual] = rng.choices(haunts[thing.id], LIKING)
-                world.move(thing.id, *(rng.choice(spots) if rng.random() < STRAYS else usual))
-        for thing in rng.sample(things, ERRANDS):
+            if rng.random() < CHANCE_OF_MOVING:
+                [spot] = rng.choices(habitual[thing.id], LIKING)
+                if rng.random() < CHANCE_OF_GOING_ANYWHERE:
+                    spot = rng.choice(spots)
+                world.move(thing.id, *spot)
+        for thing in rng.sample(things, TASKS_A_DAY):
             yield day, f"near({thing.cls})", world
 
 
@@ -51,12 +60,12 @@ def main():
     tasks = load_suite(args.source) if args.source in SUITES else load_tasks(args.source)
     scenes = [task.world for task in tasks if len(trackable(task.world)) >= THINGS]
     agent, rng = Agent(), random.Random(args.seed)
-    looks, found, errands = Counter(), Counter(), 0
+    looks, found, runs = Counter(), Counter(), 0
     for _ in range(args.months):
         scene = rng.choice(scenes)
         with tempfile.TemporaryDirectory() as folder:
             for day, goal, world in month(scene, rng):
-                errands += 1
+                runs += 1
                 episodes = {"without": agent.run("", scene, GraphWorld(world), goal=goal)}
                 with LastingMemory(Path(folder, "memory.json")).episode(scene) as memory:
                     episodes["with"] = agent.run("", memory, GraphWorld(world), goal=goal)
@@ -66,8 +75,8 @@ def main():
                     looks[arm, "last week"] += count * (day >= DAYS - 7)
                     found[arm] += episode.outcome == "done" and episode.success
     for arm in ("without", "with"):
-        each = looks[arm] / errands
-        print(f"{arm} memory: {each:.2f} looks an errand, {found[arm]} of {errands} found")
+        each = looks[arm] / runs
+        print(f"{arm} memory: {each:.2f} looks a task, {found[arm]} of {runs} found")
     late = looks["with", "last week"] / looks["without", "last week"]
     print(f"ratio: {looks['with'] / looks['without']:.2f}; in the last week: {late:.2f}")
 

@@ -36,6 +36,15 @@ def test_a_look_corrects_the_map_and_only_done_is_rewarded():
         env.step("done")
 
 
+def test_a_step_is_the_policys_action_alone_with_no_guard():
+    scene = flat("{id: phone_1, inside: microwave_1}")
+    env = GraphEnv([Task("t", "Cook the phone.", scene, scene, "hot(phone)")])
+    env.reset()
+    for action in ["goto(microwave_1)", "turn_on(microwave_1)"]:
+        assert env.step(action)[0]["feedback"] == "OK."
+    assert env.step("done")[1] == 1
+
+
 def test_a_drive_shows_the_furniture_that_the_map_lacks():
     grown = scene_from(FLAT.replace("assets:", "assets:\n  - {id: piano, place: study}"))
     env = GraphEnv([Task("t", "Go.", MAP, grown, "near(desk)")])
