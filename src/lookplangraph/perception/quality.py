@@ -1,4 +1,8 @@
-"""Judges whether a picture is good enough to show that something is not there."""
+"""Judges the quality of a picture: whether it can be trusted, and how sharp it is beside others.
+
+Sharpness is measured by blurring the picture again. One that is blurred already loses little. This
+is done down the columns and along the rows, and the worse counts, since motion smears only one way.
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,10 +17,10 @@ WHITE, MOST_WHITE_SHARE = 250, 0.6
 """A picture is blown out if more than this share of its pixels have reached this level."""
 LEAST_CONTRAST = 10
 """A picture with a smaller range of levels shows nothing, as when the lens is covered."""
-LEAST_SHARPNESS = 0.4
-"""Sharp photos, video frames and renders score over 0.5, and most badly blurred ones under 0.3."""
+LEAST_EDGE_LOSS = 0.4
+"""A sharp picture's best edges lose over 0.5 to a second blur, and a blurred one's about 0.2."""
 EDGE_PIXELS = 25
-"""Sharpness is read at so many pixels. They are few, since a bare surface has few edges."""
+"""That loss is read at so many pixels. They are few, since a bare surface has few edges."""
 LEAST_STEEPNESS = 0.5
 """An edge crosses an axis if its gradient along the axis is this share of that across it."""
 
@@ -35,33 +39,33 @@ def flaw(picture: Image.Image) -> str | None:
         return "blown out"
     if np.ptp(grey) < LEAST_CONTRAST:
         return "blank"
-    if _sharpness(grey) < LEAST_SHARPNESS:
+    if _is_blurred(grey):
         return "too blurred"
     return None
 
 
 def sharpness(picture: Image.Image) -> float:
-    """Measure from 0 to 1 how much the strongest edges lose when a picture is blurred again.
+    """Score a picture for ranking it among others of the same room. A real one gets about 0.5.
 
-    This is a re-blur measure: a picture that is blurred already loses little. It is taken down the
-    columns and along the rows, and the worse of the two counts, since motion smears only one way.
+    A picture with few edges scores low however sharp they are, so this is no test of blur.
     """
-    return _sharpness(_grey(picture))
-
-
-def _sharpness(grey: _Grey) -> float:
-    if min(grey.shape) < 2:
-        return 0.0
-    denoised = _smoothed(_smoothed(grey, _GAUSSIAN).T, _GAUSSIAN).T
     losses = []
-    for image in (denoised, denoised.T):
-        loss = _reblur_loss(image)
-        if loss is not None:
-            losses.append(loss)
-    return max(min(losses, default=0.0), 0.0)
+    for grey in _both_ways(_grey(picture)):
+        before, after = _steps(grey), _steps(_smoothed(grey, _REBLUR))
+        strongest = float(np.percentile(before, 99.9)) if before.size else 0.0
+        if strongest > 0:
+            losses.append(1 - float(np.percentile(after, 99.9)) / strongest)
+    return min(losses, default=0.0)
 
 
-def _reblur_loss(grey: _Grey) -> float | None:
+def _is_blurred(grey: _Grey) -> bool:
+    if min(grey.shape) < 2:
+        return True
+    losses = [_loss_at_best_edges(each) for each in _both_ways(grey)]
+    return any(loss is not None and loss < LEAST_EDGE_LOSS for loss in losses)
+
+
+def _loss_at_best_edges(grey: _Grey) -> float | None:
     """The share of its steepest steps along the rows that an image loses to a blur along them.
 
     An edge that runs nearly along the rows, as a table's may, is a gentle slope within a row
@@ -69,13 +73,24 @@ def _reblur_loss(grey: _Grey) -> float | None:
     """
     down, along = np.abs(np.gradient(grey))
     crosses_rows = (along >= LEAST_STEEPNESS * down)[:, :-1]
-    before = np.abs(np.diff(grey))[crosses_rows]
-    after = np.abs(np.diff(_smoothed(grey, _REBLUR)))[crosses_rows]
+    before = _steps(grey)[crosses_rows]
+    after = _steps(_smoothed(grey, _REBLUR))[crosses_rows]
     if not before.any():
         return None
     count = min(EDGE_PIXELS, len(before))
     steepest = np.argpartition(before, -count)[-count:]
     return float(1 - after[steepest].sum() / before[steepest].sum())
+
+
+def _both_ways(grey: _Grey) -> tuple[_Grey, _Grey]:
+    """Take out an image's grain, and give it as it is and transposed."""
+    denoised = _smoothed(_smoothed(grey.T, _GAUSSIAN).T, _GAUSSIAN)
+    return denoised, denoised.T
+
+
+def _steps(grey: _Grey) -> _Grey:
+    """The change in brightness from each pixel to the next in its row."""
+    return np.abs(np.diff(grey))
 
 
 def _smoothed(grey: _Grey, kernel: _Grey) -> _Grey:
