@@ -8,11 +8,12 @@ import pytest
 from lookplangraph import InputError
 from lookplangraph.formats import importers
 
-MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "formats.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "architecture.md"
 
 
 def test_the_manuals_importer_reads_its_format_and_reports_damage(tmp_path, monkeypatch):
-    [code] = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    [code] = [block for block in blocks if "IMPORTER" in block]
     module = {}
     exec(code, module)
     monkeypatch.setattr(importers, "IMPORTERS", [*importers.IMPORTERS, module["IMPORTER"]])

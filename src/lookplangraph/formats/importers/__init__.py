@@ -1,7 +1,7 @@
 """Recognises the maps of other mapping stacks and simulators, and converts them to scenes.
 
 To add a format, write a module that defines an `Importer` (see `base.py`), and list it in
-`IMPORTERS` below. docs/reference/formats.md has a short example. Most importers fill the `MapDraft`
+`IMPORTERS` below. docs/architecture.md has a short example. Most importers fill the `MapDraft`
 of `draft.py`, which names the nodes and joins the rooms. If a map has only labelled boxes,
 `arrangement.py` works out the furniture, the rooms, and what is on what.
 """
