@@ -277,3 +277,18 @@ def test_after_a_real_kill_the_next_command_switches_the_stove_off_first(tmp_pat
 @pytest.mark.slow
 def test_a_command_whose_output_is_closed_switches_the_stove_off_and_ends(tmp_path):
     assert run_command(tmp_path, "Unheard", "hot(soup)").stderr == "ROBOT on\nROBOT off\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "stays_on"),
+    [
+        ("Turn on the stove", True),
+        ("Turn on the stove, and turn off the lamp", True),
+        ("Turn on the stove, warm the soup and turn it off", False),
+        ("Switch the stove on. Afterwards switch off the stove.", False),
+    ],
+)
+def test_a_planner_with_no_goal_leaves_on_only_what_the_words_leave_on(words, stays_on):
+    robot = Cook()
+    cook(WALKS_AWAY, robot, words=words)
+    assert robot.is_on == stays_on

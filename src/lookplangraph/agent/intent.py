@@ -35,6 +35,11 @@ _ORDERS = {
 }
 """How a request to leave something on or open is worded. Each is a pattern over a slug, in which
 `{0}` stands for the thing's name."""
+_COUNTER_ORDERS = {
+    State.TURNED_ON: r"(?:off|stop)_{0}|{0}_(?:back_)?off",
+    State.OPEN: r"(?:close|shut)_{0}|{0}_(?:closed|shut)",
+}
+"""How later words undo each of those."""
 
 
 @dataclass
@@ -119,8 +124,11 @@ class Intent:
         if state not in _ORDERS:
             return False
         up_to_two_words = "(?:[^_]+_){0,2}"
-        order = _ORDERS[state].format(up_to_two_words + _name_pattern(node, self.memory.scene))
-        return _contains_words(self.instruction, order)
+        name = up_to_two_words + _name_pattern(node, self.memory.scene)
+        order = _ORDERS[state].format(name)
+        counter_order = _COUNTER_ORDERS[state].format(f"(?:{name}|it|them|both)")
+        is_undone = _contains_words(self.instruction, f"(?:{order})_(?:.*_)?(?:{counter_order})")
+        return _contains_words(self.instruction, order) and not is_undone
 
     def _mentions(self, node: Node) -> bool:
         return _is_mentioned(node, self.instruction, self.memory.scene)
