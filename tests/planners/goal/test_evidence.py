@@ -183,6 +183,24 @@ def test_what_a_rule_protects_is_taken_out_of_a_load(rule, goal):
     assert errand(goal, kitchen(""), kitchen("ontop: table_1"), rules=[rule])[0].success
 
 
+def test_one_look_by_a_fallible_camera_does_not_clear_a_box_of_what_a_rule_protects():
+    class MissesTwice(GraphWorld):
+        misses = 2
+
+        def look(self, asset):
+            full = replace(super().look(asset), miss_rate=0.25, exact=False)
+            if self.scene["box_1"].closed or not self.misses:
+                return full
+            self.misses -= 1
+            return replace(full, sightings=tuple(replace(s, contents=()) for s in full.sightings))
+
+    mapped = flat("{id: box_1, ontop: table_1}, {id: knife_1}")
+    truth = flat("{id: box_1, ontop: table_1}, {id: knife_1, inside: box_1}")
+    rules = ["never move the knife"]
+    episode, steps = errand("ontop(box, desk)", mapped, truth, world=MissesTwice, rules=rules)
+    assert episode.outcome != "done" and "pick_up(box_1)" not in steps
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")

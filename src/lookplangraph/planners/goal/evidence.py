@@ -4,6 +4,7 @@ Only a look or the robot's own action in this run is *evidence*. A thing is look
 touched. A fact that no look can show, such as that a jug is filled, is made true again.
 """
 
+import math
 from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Condition, GoalStage, PlanStep
 from lookplangraph.planners.goal.errors import NoPlanError, NotVisibleError
+from lookplangraph.planners.goal.object_search.hiding_places import TO_RULE_OUT
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Verb, act
@@ -81,7 +83,8 @@ class EvidenceChecker:
         self._looks: Counter[tuple[str, str | None]] = Counter()
         """How often each node has been looked for at each site."""
         self._redos: Counter[Condition] = Counter()
-        self._looked_into: set[str] = set()
+        self._tries_inside: Counter[str] = Counter()
+        """How often the robot has set out to look into each container."""
         self._chosen_by_state: set[str] = set()
 
     # Before a step
@@ -119,11 +122,18 @@ class EvidenceChecker:
             return None
         for target in step.action.args:
             for node in (scene[target], *scene.contents(target)):
-                was_seen_into = (node.id, Relation.INSIDE) in self._memory.looks
-                was_tried = was_seen_into or node.id in self._looked_into
-                if Ability.CONTAIN in node.can and not was_tried:
+                if Ability.CONTAIN in node.can and self._needs_a_look_inside(node.id):
                     return node.id
         return None
+
+    def _needs_a_look_inside(self, container: str) -> bool:
+        """A camera that overlooks things must look several times, for as long as that helps."""
+        inside = container, Relation.INSIDE
+        miss_rates = self._memory.looks.get(inside, ())
+        is_no_use = 1.0 in miss_rates or inside in self._memory.exhausted
+        if is_no_use or self._tries_inside[container] >= TO_RULE_OUT.looks:
+            return False
+        return math.prod(miss_rates) > TO_RULE_OUT.risk
 
     def note_done(self, step: PlanStep) -> None:
         """Stop doubting whatever a step's skill has just brought about."""
@@ -142,8 +152,8 @@ class EvidenceChecker:
     # Looks
 
     def look_into(self, plan: PlanBuilder, node_id: str) -> None:
-        """Add a look inside a container to a plan. Each container is tried once."""
-        self._looked_into.add(node_id)
+        """Add a look inside a container to a plan, and count the try."""
+        self._tries_inside[node_id] += 1
         plan.look(node_id, inside=True)
 
     def look_for(self, plan: PlanBuilder, node_id: str) -> None:
