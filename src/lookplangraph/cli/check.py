@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map, some, summary
+from lookplangraph.cli.map_files import open_map, some, summary
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.formats import load_domain, scene_to_data
 from lookplangraph.formats.scenes.site_file import is_site_file

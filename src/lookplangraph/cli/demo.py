@@ -7,7 +7,7 @@ import typer
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.run import run
 from lookplangraph.cli.serve import SIMULATED_PACE, ConsoleAddress, run_console
 from lookplangraph.cli.session_options import SessionOptions

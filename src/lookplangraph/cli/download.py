@@ -7,7 +7,7 @@ import typer
 
 from lookplangraph import language
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.terminal import say
 from lookplangraph.formats import load_domain
 from lookplangraph.models import load_model

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.session_options import store_beside
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError

@@ -15,7 +15,7 @@ from rich.console import Console
 from typer import Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import show_report, summary
+from lookplangraph.cli.map_files import show_report, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
 from lookplangraph.formats.scenes.editor import SceneDocument

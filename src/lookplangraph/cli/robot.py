@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from lookplangraph.cli import options, signals
-from lookplangraph.cli.maps import open_map, summary
+from lookplangraph.cli.map_files import open_map, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import load_domain

@@ -9,7 +9,7 @@ import typer
 
 from lookplangraph.cli import options
 from lookplangraph.cli.keyboard import ActionConfirmer
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.session_options import SessionOptions, show_rules, store_beside
 from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import (

@@ -10,7 +10,7 @@ from typer import Option
 
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.terminal import say
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld

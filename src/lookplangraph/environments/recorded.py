@@ -8,11 +8,10 @@ import numpy as np
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.photo_world import EmulatedWorld
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.mapping.recording import Recording, read_recording
 from lookplangraph.mapping.recording.keyframes import Keyframe
-from lookplangraph.perception.asset_assignment import box_of
 from lookplangraph.perception.depth import Points
+from lookplangraph.scene.geometry import BoundingBox, box_of
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 

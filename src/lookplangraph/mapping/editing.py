@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text, write_text
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.mapping.floor_geometry import (
@@ -25,7 +24,7 @@ from lookplangraph.mapping.floor_geometry import (
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.picture_folder import PictureFolder
 from lookplangraph.memory.association import usual_relation
-from lookplangraph.perception.asset_assignment import box_of, furniture_boxes
+from lookplangraph.scene.geometry import BoundingBox, box_of, furniture_boxes
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation

@@ -11,9 +11,9 @@ import numpy as np
 import shapely
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.scene.geometry import BoundingBox
 
 NOTCH = 0.15
 """An outline runs straight past a notch that is up to twice this wide."""

@@ -15,7 +15,6 @@ import shapely
 from PIL.Image import Image
 from scipy.spatial import KDTree
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.formats.importers.roles import is_built_in, is_fixed
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.mapping import Progress
@@ -26,6 +25,7 @@ from lookplangraph.perception import boxes
 from lookplangraph.perception.depth import Points
 from lookplangraph.perception.images import close_up
 from lookplangraph.perception.mapping_vision import MappingVision, TrackSummary
+from lookplangraph.scene.geometry import BoundingBox
 from lookplangraph.scene.node import Ability
 
 LEAST_CONFIDENCE = 0.4

@@ -8,12 +8,12 @@ import shapely
 from networkx.utils import UnionFind
 from scipy import ndimage
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, MapDraft
 from lookplangraph.mapping.floor_geometry import approach_pose, corners_of, polygon_of
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.segmentation import Labels, borders
 from lookplangraph.perception.depth import Points
+from lookplangraph.scene.geometry import BoundingBox
 
 NARROWEST_WAY = 0.5
 """A narrower gap between two rooms counts as a way only if nothing else connects them."""

@@ -17,11 +17,11 @@ from functools import cached_property
 
 import numpy as np
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.mapping.recording.keyframes import RANGE, Keyframe
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Detection
 from lookplangraph.perception.depth import Points
+from lookplangraph.scene.geometry import BoundingBox
 from lookplangraph.space import Box
 
 FLOOR_HEIGHT = 0.05

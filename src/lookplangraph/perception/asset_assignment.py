@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.perception.depth import Depth, Points
+from lookplangraph.scene.geometry import BoundingBox, box_of, furniture_boxes
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Node
 from lookplangraph.scene.observation import Observation, Sighting
@@ -27,15 +27,6 @@ CLEAR_RANGE = 4.0
 """Nothing is seen clearly from farther away than this."""
 LEAST_CONFIDENCE_ELSEWHERE = 0.7
 """A sighting on other furniture must be this sure, because no second look will check it."""
-
-
-def box_of(asset: Node | None) -> BoundingBox | None:
-    """The space that an asset takes up, if the map gives its position and its size."""
-    if asset is None or asset.position is None or asset.size is None:
-        return None
-    x, y, z = asset.position
-    middle_height = max(z, asset.size[2] / 2)  # Some maps give the position of its foot.
-    return BoundingBox.around((x, y, middle_height), asset.size, asset.yaw or 0.0)
 
 
 def camera_faces(asset: Node | None, depth: Depth | None) -> bool:
@@ -83,16 +74,6 @@ def split_by_asset(
         kept = _from_fullest_view(sightings)
         elsewhere[other] = replace(observation, sightings=kept, states=frozenset())
     return replace(observation, sightings=tuple(own)), elsewhere
-
-
-def furniture_boxes(scene: Scene) -> dict[Node, BoundingBox]:
-    """The space that each asset takes up, for those whose position and size the map gives."""
-    found = {}
-    for asset_id in scene.assets:
-        box = box_of(scene[asset_id])
-        if box is not None:
-            found[scene[asset_id]] = box
-    return found
 
 
 def _carrier(point: Points, furniture: dict[Node, BoundingBox]) -> Node | None:

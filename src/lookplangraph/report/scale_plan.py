@@ -6,7 +6,7 @@ from itertools import count
 
 import shapely
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox
+from lookplangraph.scene.geometry import BoundingBox
 from lookplangraph.tracing.trace import Point, TraceFloor
 
 METRE = 40.0

@@ -9,6 +9,7 @@ an action. The rest falls into five subjects:
 - Rules: `rules` says what must never be done. For goals and rules, `resolver` finds what a name
   stands for.
 - Sensing: `observation` is what a look reports, and `likeness` compares that with known objects.
+  `geometry` gives the space that a node takes up.
 - English: `wording` names nodes and actions, `goals.description` words a goal, and `messages`
   rewords a message that was written with ids.
 """

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.maps import open_map
+from lookplangraph.cli.map_files import open_map
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import write_text

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox, middle
 from lookplangraph.formats.importers.draft import DraftNode, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed, is_structure, room_implied
 from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.scene.geometry import BoundingBox, middle
 from lookplangraph.scene.node import Ability, Relation
 
 SAME_THING = 0.5

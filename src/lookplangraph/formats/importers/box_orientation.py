@@ -9,10 +9,10 @@ from itertools import chain, product
 from statistics import median
 
 from lookplangraph.formats.importers.arrangement import RESTING_GAP, StatedRelation
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox, floor_distance
 from lookplangraph.formats.importers.draft import DraftNode
 from lookplangraph.formats.importers.roles import is_fixed, is_structure
 from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.scene.geometry import BoundingBox, floor_distance
 from lookplangraph.scene.node import Position, Relation
 
 _LEVEL = 0.05

@@ -8,9 +8,9 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.importers.arrangement import StatedRelation, arrange
 from lookplangraph.formats.importers.base import Importer, MapFile
-from lookplangraph.formats.importers.bounding_boxes import point
 from lookplangraph.formats.importers.box_orientation import stand_up, z_points_down
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
+from lookplangraph.scene.geometry import point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Relation

@@ -9,12 +9,12 @@ from typing import Any
 import networkx as nx
 
 from lookplangraph.errors import InputError
-from lookplangraph.formats.importers.bounding_boxes import (
+from lookplangraph.formats.scenes.scene_file import scene_from_data
+from lookplangraph.scene.geometry import (
     BoundingBox,
     floor_distance,
     walking_distance,
 )
-from lookplangraph.formats.scenes.scene_file import scene_from_data
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position, Relation

@@ -7,10 +7,10 @@ from itertools import combinations
 from typing import Any
 
 from lookplangraph.formats.importers.base import Importer, MapFile
-from lookplangraph.formats.importers.bounding_boxes import encloses, middle, point
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed
 from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.scene.geometry import encloses, middle, point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Position, Relation

@@ -5,9 +5,9 @@ from collections import Counter
 from typing import Any
 
 from lookplangraph.formats.importers.base import Importer, MapFile
-from lookplangraph.formats.importers.bounding_boxes import middle, point
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.scene.geometry import middle, point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Position, Relation

@@ -10,9 +10,9 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.importers.arrangement import arrange
 from lookplangraph.formats.importers.base import Importer, MapFile, node_keys
-from lookplangraph.formats.importers.bounding_boxes import BoundingBox, point
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.spreadsheet import read_table
+from lookplangraph.scene.geometry import BoundingBox, point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position

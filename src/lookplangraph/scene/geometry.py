@@ -13,7 +13,8 @@ import shapely
 import shapely.affinity
 from numpy.typing import NDArray
 
-from lookplangraph.scene.node import Position
+from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.node import Node, Position
 
 _THINNEST = 0.02
 """Metres. A scan of a flat thing can have no thickness at all."""
@@ -141,6 +142,25 @@ class BoundingBox:
         return BoundingBox(
             point(map(min, self.low, other.low)), point(map(max, self.high, other.high))
         )
+
+
+def box_of(asset: Node | None) -> BoundingBox | None:
+    """The space that an asset takes up, if the map gives its position and its size."""
+    if asset is None or asset.position is None or asset.size is None:
+        return None
+    x, y, z = asset.position
+    middle_height = max(z, asset.size[2] / 2)  # Some maps give the position of its foot.
+    return BoundingBox.around((x, y, middle_height), asset.size, asset.yaw or 0.0)
+
+
+def furniture_boxes(scene: Scene) -> dict[Node, BoundingBox]:
+    """The space that each asset takes up, for those whose position and size the map gives."""
+    found = {}
+    for asset_id in scene.assets:
+        box = box_of(scene[asset_id])
+        if box is not None:
+            found[scene[asset_id]] = box
+    return found
 
 
 def _turn(yaw: float) -> NDArray[Any]:
