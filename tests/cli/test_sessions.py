@@ -146,7 +146,7 @@ def test_chat_remembers_answers_and_keeps_rules(tmp_path):
         "What are you holding?": "I am holding nothing.",
         "where are my socks?": "I know of no sock",
         "goal: nonsense(": "Error: ",
-        "never juggle the apple": "No rule was added",
+        "never juggle the apple": "cannot be kept",
         "never touch the apple": "From now on",
         "goal: holding(apple)": "rule",
         "quit": "",

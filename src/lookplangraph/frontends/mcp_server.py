@@ -210,13 +210,14 @@ class RobotTools:
         episode, question = (turn.episode, turn.question) if turn else (None, None)
         others = [other for other in session.queue if other is not turn]
         rules = [site.rule_in_words(each.rule) for each in site.rules()]
+        alarms = [alarm.text for alarm in session.alarms]
         report = StatusReport(
             state="running" if session.running else "idle",
             at=site.known.agent_at,
             holding=site.known.holding,
             rules=rules,
             queue=[f"{other.state}: {other.text}" for other in others],
-            alarms=[alarm.text for alarm in session.alarms],
+            alarms=alarms,
             battery=session.battery,
         )
         if any(each.is_held for each in session.queue):
