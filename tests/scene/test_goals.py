@@ -18,6 +18,7 @@ from lookplangraph.scene.goals import (
     rewrite,
     selectors,
     share_met,
+    wanted_facts,
 )
 
 SHELVED = """
@@ -203,3 +204,16 @@ def test_plain_words():
     assert describe(goal) == (
         "the red mug from the desk is clean, then two knives are on the table and no box is open"
     )
+
+
+@pytest.mark.parametrize(
+    ("goal", "wanted"),
+    [
+        ("hot(soup); not open(fridge)", ["hot(soup)"]),
+        ("at(pills, edith) then not at(pills, edith)", ["at(pills, edith)"]),
+        ("not (not hot(soup) or open(fridge))", ["hot(soup)"]),
+        ("for each mug (clean(mug) or not dirty(mug))", ["clean(mug)"]),
+    ],
+)
+def test_a_fact_is_wanted_even_if_another_part_of_the_goal_denies_it(goal, wanted):
+    assert list(map(str, wanted_facts(parse_goal(goal)))) == wanted

@@ -14,13 +14,13 @@ from lookplangraph.scene.goals import (
     And,
     Fact,
     Goal,
-    Not,
     Predicate,
     Selector,
     Term,
     Then,
     Was,
-    walk,
+    signed_facts,
+    wanted_facts,
 )
 from lookplangraph.scene.goals.selection import Selection, matching
 from lookplangraph.scene.graph import Scene
@@ -62,7 +62,7 @@ class Intent:
         if self.goal is None:
             return self._orders(node, state)
         is_wanted = False
-        for fact, is_positive in _facts(self.goal):
+        for fact, is_positive in signed_facts(self.goal):
             if fact.predicate in (state, state.opposite) and self._meant(fact.terms[0], [node]):
                 is_wanted = (fact.predicate is state) == is_positive and fact.seconds is None
         return is_wanted
@@ -81,10 +81,9 @@ class Intent:
 
     def _wanted_of(self, goal: Goal, nodes: list[Node]) -> Iterator[Atom]:
         """Restate a goal's facts as facts about some nodes, in each way that the terms allow."""
-        for fact, is_positive in _facts(goal):
-            if is_positive:
-                for names in product(*(self._meant(term, nodes) for term in fact.terms)):
-                    yield Atom(fact.predicate, names)
+        for fact in wanted_facts(goal):
+            for names in product(*(self._meant(term, nodes) for term in fact.terms)):
+                yield Atom(fact.predicate, names)
 
     def _needed_by_a_skill(self, hazard: Hazard) -> set[str]:
         """Find the affected things that a site's skill needs so treated, as tea needs hot water."""
@@ -141,8 +140,8 @@ def with_named_appliance(goal: Goal, instruction: str, scene: Scene) -> Goal:
     impossible. With the microwave in the goal, the plan reaches the guard, which asks the user.
     """
     fate_for = {state: fate for fate, state in STATE_AFTER.items()}
-    for fact, is_positive in _facts(goal):
-        if not is_positive or not isinstance(fact.predicate, State):
+    for fact in wanted_facts(goal):
+        if not isinstance(fact.predicate, State):
             continue
         if fact.predicate not in fate_for or fact.terms[0].universal:
             continue
@@ -173,8 +172,8 @@ def _parameters_needing(state: State, skills: Iterable[Skill]) -> Iterator[Param
         if not skill.needs:
             continue
         parameters = {parameter.name: parameter for parameter in skill.takes}
-        for fact, is_positive in _facts(skill.needs):
-            if is_positive and fact.predicate is state:
+        for fact in wanted_facts(skill.needs):
+            if fact.predicate is state:
                 for name in fact.terms[0].selector.names:
                     yield parameters.get(name) or Parameter(name, cls=name)
 
@@ -192,13 +191,3 @@ def _name_pattern(node: Node, scene: Scene) -> str:
 def _contains_words(text: str, pattern: str) -> bool:
     """Whether a pattern matches whole words in the slug of a text."""
     return re.search(f"_(?:{pattern})_", f"_{slug(text)}_") is not None
-
-
-def _facts(goal: Goal) -> Iterator[tuple[Fact, bool]]:
-    """Yield each fact of a goal in order, and whether it is asked for rather than denied."""
-    denied: set[int] = set()
-    for part in walk(goal):
-        if isinstance(part, Not):
-            denied ^= {id(inner) for inner in walk(part.body)}
-        elif isinstance(part, Fact):
-            yield part, id(part) not in denied

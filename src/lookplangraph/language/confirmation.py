@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lookplangraph.language.drafts import wanted_facts
 from lookplangraph.language.matcher import is_medicine
 from lookplangraph.language.readings import Doubt, Reading, Request, requests_in, with_each_request
 from lookplangraph.language.wording import cannot_do, in_words
-from lookplangraph.scene.goals import Fact, Predicate, matching
+from lookplangraph.scene.goals import Fact, Predicate, matching, wanted_facts
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
 from lookplangraph.scene.node import Kind, Node, State

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 
 from lookplangraph.scene.goals import (
     And,
-    Fact,
     From,
     Goal,
     Like,
-    Not,
     Selector,
     Term,
     Then,
     Was,
-    walk,
+    joined,
+    merged,
 )
 
 STORAGE = "its_place"
@@ -88,27 +87,9 @@ def states_of(said: Selector) -> list[Was]:
 
 def all_of(parts: list[Goal]) -> Goal:
     """The conjunction of some goals, flattened and without repeats."""
-    flat: list[Goal] = []
-    for part in parts:
-        flat += part.parts if isinstance(part, And) else [part]
-    unique = tuple(dict.fromkeys(flat))
-    return unique[0] if len(unique) == 1 else And(unique)
+    return merged(And, parts)
 
 
 def in_turn(stages: list[Goal]) -> Goal:
     """The goal of reaching some stages one after another."""
-    return stages[0] if len(stages) == 1 else Then(tuple(stages))
-
-
-def facts_of(goal: Goal) -> list[Fact]:
-    """Every fact that a goal mentions, whether it is to be true or false."""
-    return [part for part in walk(goal) if isinstance(part, Fact)]
-
-
-def wanted_facts(goal: Goal) -> list[Fact]:
-    """The facts of a goal that stand under no `not`."""
-    negated = set()
-    for part in walk(goal):
-        if isinstance(part, Not):
-            negated.update(facts_of(part))
-    return [fact for fact in facts_of(goal) if fact not in negated]
+    return joined(Then, stages)

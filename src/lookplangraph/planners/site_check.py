@@ -11,7 +11,7 @@ from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
 from lookplangraph.scene.domain import Domain
-from lookplangraph.scene.goals import Fact, Predicate, Selector, matching, names, walk
+from lookplangraph.scene.goals import Predicate, Selector, facts_of, matching, names
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Kind, State
@@ -63,7 +63,7 @@ def _likely_slips(skill: Skill) -> Iterator[str]:
     predicates: set[Predicate | State] = set()
     mentioned: set[str] = set()
     if skill.needs:
-        predicates = {part.predicate for part in walk(skill.needs) if isinstance(part, Fact)}
+        predicates = {fact.predicate for fact in facts_of(skill.needs)}
         mentioned.update(names(skill.needs))
     for effect in skill.gives:
         mentioned.update(effect.names)

@@ -195,11 +195,10 @@ def _goal(key: str, text: str, names: list[str], states: Mapping[str, State]) ->
         goal = parse_with(text, states)
     except InputError as error:
         raise InputError(f"{key}: {str(error).replace('The goal is', 'it is')}") from None
-    for part in tree.walk(goal):
-        if isinstance(part, tree.Then):
-            raise InputError(f"{key}: it cannot have `then`: its facts hold at one moment.")
-        if isinstance(part, tree.Fact) and part.seconds is not None:
-            raise InputError(f"{key}: it cannot have a time. Give the skill `seconds`.")
+    if tree.has_stages(goal):
+        raise InputError(f"{key}: it cannot have `then`: its facts hold at one moment.")
+    if any(fact.seconds is not None for fact in tree.facts_of(goal)):
+        raise InputError(f"{key}: it cannot have a time. Give the skill `seconds`.")
     for name in _free_names(goal):
         if name not in names:
             hint = suggestion(name, names) or f" It takes {', '.join(names)}."

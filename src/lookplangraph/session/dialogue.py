@@ -31,7 +31,7 @@ from lookplangraph.language.readings import (
 )
 from lookplangraph.language.wording import in_words
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.scene.goals import Fact, Selector, matching, parse_goal, walk
+from lookplangraph.scene.goals import Selector, facts_of, matching, parse_goal
 from lookplangraph.scene.goals.selection import selector_by_name
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -316,9 +316,7 @@ def _subject_of(reading: Reading | None) -> Selector | None:
     """The first thing that a request is about, or the last of a question or a statement."""
     match reading:
         case Request(goal):
-            for part in walk(goal):
-                if isinstance(part, Fact):
-                    return part.terms[0].selector
+            return next((fact.terms[0].selector for fact in facts_of(goal)), None)
         case Inquiry(points):
             topic, claim = points[-1]
             if topic is not Topic.ROBOT:

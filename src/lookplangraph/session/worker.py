@@ -20,7 +20,7 @@ from lookplangraph.memory.safety_register import SafetyRegister
 from lookplangraph.planners.base import Stop
 from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.scene.actions import Action, Verb
-from lookplangraph.scene.goals import Then, walk
+from lookplangraph.scene.goals import has_stages
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.wording import sentence, the
 from lookplangraph.session.battery import BatteryManager
@@ -225,7 +225,7 @@ class Worker:
         reading = turn.reading
         if turn.record.own or not isinstance(reading, Request | Inquiry):
             return False
-        if isinstance(reading, Request) and _has_stages(reading):
+        if isinstance(reading, Request) and has_stages(reading.goal):
             return False
         if memory.scene.holding or self._site.safety.duties:
             return False
@@ -252,10 +252,6 @@ class Worker:
             return len(runner.run().actions)
         except LookPlanGraphError:
             return _UNKNOWN_TASK_LENGTH
-
-
-def _has_stages(request: Request) -> bool:
-    return any(isinstance(part, Then) for part in walk(request.goal))
 
 
 def _calls_for_a_save(event: Event) -> bool:

@@ -19,11 +19,10 @@ from lookplangraph.formats import Task
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.goals import (
     Goal,
-    Then,
+    has_stages,
     holds,
     parse_goal,
     share_met,
-    walk,
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import harmed, hazards, is_running
@@ -103,8 +102,7 @@ def judge(goal: Goal, history: Sequence[Scene], travel: float = 0.0) -> Verdict:
     """Judge a history of scenes against a goal, and list its stray changes."""
     if not holds(goal, history):
         return Verdict(False, share_met(goal, history), travel=travel)
-    has_stages = any(isinstance(part, Then) for part in walk(goal))
-    moments = history if has_stages else (history[0], history[-1])
+    moments = history if has_stages(goal) else (history[0], history[-1])
     stray: dict[_Change, None] = {}
     for group in _groups(_changes(history[0], history[-1])):
         if any(change in stray for change in group):

@@ -13,7 +13,7 @@ import json
 import re
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ from lookplangraph.scene.goals import (
     Predicate,
     Selector,
     Term,
+    merged,
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -134,15 +135,6 @@ def translate_goal(activity: BddlActivity, scene: Scene) -> Goal:
     return _Translator(activity, scene).goal(activity.goal, {})
 
 
-def _joined(join: type[And | Or], parts: Iterable[Goal]) -> Goal:
-    """Join goals with `And` or `Or`, flattening nested joins of that kind and dropping repeats."""
-    flat: list[Goal] = []
-    for part in parts:
-        flat += part.parts if isinstance(part, join) else [part]
-    unique = tuple(dict.fromkeys(flat))
-    return unique[0] if len(unique) == 1 else join(unique)
-
-
 def _loop(term: Term, body: Goal) -> Goal:
     """Make the goal `for TERM (BODY)`, or a single fact where that means the same."""
     if isinstance(body, Fact):
@@ -173,13 +165,13 @@ class _Translator:
         """Translate any expression, given what the variables around it are called."""
         match expression:
             case ["and", *parts]:
-                return _joined(And, (self.goal(part, bound) for part in parts))
+                return merged(And, (self.goal(part, bound) for part in parts))
             case ["or", *parts]:
                 return self.alternatives(parts, bound)
             case ["not", part]:
                 return self.negation(part, bound)
             case ["imply", condition, result]:
-                return _joined(Or, [self.negation(condition, bound), self.goal(result, bound)])
+                return merged(Or, [self.negation(condition, bound), self.goal(result, bound)])
             case ["forall", variable, body]:
                 return self.quantified(Amount.EACH, variable, body, bound)
             case ["exists", variable, body]:
@@ -232,7 +224,7 @@ class _Translator:
             if lists_each and len(to_each) > 1:
                 any_target = Term(Selector((our_name(kind),)), Amount.ANY)
                 return Fact(Predicate(relation), (self.term(item, bound), any_target))
-        return _joined(Or, (self.goal(part, bound) for part in parts))
+        return merged(Or, (self.goal(part, bound) for part in parts))
 
     def negation(self, part: Expression, bound: Bound) -> Goal:
         """Translate a `not`. An instance named only there gets `any`, or it would mean all."""

@@ -16,7 +16,6 @@ import math
 from dataclasses import replace
 
 from lookplangraph.errors import InputError
-from lookplangraph.language.drafts import facts_of
 from lookplangraph.language.grounding.disambiguation import Answers, Disambiguator
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.goals import DraftGoalGrounder, without_empty_facts
@@ -36,7 +35,7 @@ from lookplangraph.language.readings import (
     Request,
     Statement,
 )
-from lookplangraph.scene.goals import Goal, Selector, matching, selectors
+from lookplangraph.scene.goals import Goal, Selector, facts_of, matching, selectors
 from lookplangraph.scene.node import Ability, Node
 from lookplangraph.scene.resolver import ANY_OBJECT, resolve
 from lookplangraph.scene.skills import Skill

@@ -18,7 +18,6 @@ from lookplangraph.language.drafts import (
     With,
     sources_of,
     states_of,
-    wanted_facts,
 )
 from lookplangraph.language.grounding.candidates import (
     CLOSE,
@@ -58,7 +57,7 @@ from lookplangraph.language.grounding.selectors import (
 )
 from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
 from lookplangraph.language.readings import NotUnderstoodError
-from lookplangraph.scene.goals import Fact, From, Goal, Selector, Was, matching
+from lookplangraph.scene.goals import Fact, From, Goal, Selector, Was, matching, wanted_facts
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
 

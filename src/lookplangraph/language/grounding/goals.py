@@ -5,16 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from lookplangraph.knowledge.enumerations import Relation
-from lookplangraph.language.drafts import (
-    STORAGE,
-    SURFACE,
-    Made,
-    Rest,
-    Several,
-    all_of,
-    facts_of,
-    states_of,
-)
+from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of, states_of
 from lookplangraph.language.grounding.disambiguation import Disambiguator
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.questions import did_you_mean, options_for
@@ -37,6 +28,7 @@ from lookplangraph.scene.goals import (
     Term,
     Then,
     Was,
+    facts_of,
     matching,
 )
 from lookplangraph.scene.goals.selection import ANY_OBJECT

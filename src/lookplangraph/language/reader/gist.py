@@ -5,9 +5,16 @@ For example, `inside(vase, cabinet)` and `at(vase_1, cabinet_1)` have the same *
 
 from collections.abc import Hashable, Iterator
 
-from lookplangraph.language.drafts import facts_of, wanted_facts
 from lookplangraph.language.readings import Conditional, Doubt, Reading, Request
-from lookplangraph.scene.goals import Fact, Goal, Predicate, Term, matching
+from lookplangraph.scene.goals import (
+    Fact,
+    Goal,
+    Predicate,
+    Term,
+    matching,
+    signed_facts,
+    wanted_facts,
+)
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, State
 
@@ -27,11 +34,10 @@ def gist(reading: Reading | None, scene: Scene) -> Hashable:
 
 
 def _facts(goal: Goal, scene: Scene) -> Iterator[Hashable]:
-    wanted = wanted_facts(goal)
-    implied = list(_implied_facts(wanted, scene))
-    for fact in facts_of(goal):
+    implied = list(_implied_facts(wanted_facts(goal), scene))
+    for fact, is_wanted in signed_facts(goal):
         if fact not in implied:
-            yield _fact(fact, scene), fact in wanted
+            yield _fact(fact, scene), is_wanted
 
 
 def _implied_facts(wanted: list[Fact], scene: Scene) -> Iterator[Fact]:

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lookplangraph.language.confirmation import is_grave, offer
-from lookplangraph.language.drafts import wanted_facts
 from lookplangraph.language.reader.coverage import WordCoverage
 from lookplangraph.language.reader.gist import gist
 from lookplangraph.language.readings import (
@@ -29,7 +28,7 @@ from lookplangraph.language.readings import (
     requests_in,
     with_each_request,
 )
-from lookplangraph.scene.goals import Amount, holds, matching, selectors
+from lookplangraph.scene.goals import Amount, holds, matching, selectors, wanted_facts
 from lookplangraph.scene.graph import Scene
 
 WEIGHTS = Path(__file__).with_name("calibration.json")

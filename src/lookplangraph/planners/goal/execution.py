@@ -14,7 +14,7 @@ from lookplangraph.planners.goal.evidence import EvidenceChecker
 from lookplangraph.planners.goal.replanning import Replanner
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Action, Verb, act, wait
-from lookplangraph.scene.goals import Fact, matching, walk
+from lookplangraph.scene.goals import facts_of, matching
 from lookplangraph.scene.node import Kind, Node, State
 from lookplangraph.scene.simulator import run_seconds
 from lookplangraph.scene.wording import is_, sentence, the
@@ -251,9 +251,9 @@ class _ApplianceWaits:
         if self._briefing.run_seconds is not None:
             return True
         goal = self._briefing.goal
-        for part in walk(goal) if goal else ():
-            if isinstance(part, Fact) and part.seconds:
-                named = matching(part.terms[0].selector, self._scene)
+        for fact in facts_of(goal) if goal else ():
+            if fact.seconds:
+                named = matching(fact.terms[0].selector, self._scene)
                 if any(node.id == appliance for node in named):
                     return True
         return False

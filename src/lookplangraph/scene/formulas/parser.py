@@ -53,7 +53,7 @@ def parse_with(text: str, states: Mapping[str, State]) -> Goal:
     goal = parser.goal()
     if parser.peek():
         parser.fail("Expected `;`, `or`, `then` or the end.")
-    if sum(isinstance(part, tree.Fact) for part in tree.walk(goal)) > MAX_FACTS:
+    if len(tree.facts_of(goal)) > MAX_FACTS:
         raise InputError(f"A goal may have {MAX_FACTS} facts at most.")
     lower(goal)  # This refuses a goal that parses but has no meaning.
     return goal

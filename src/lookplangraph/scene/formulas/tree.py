@@ -1,6 +1,6 @@
 """The syntax tree of a goal. It is immutable, and `str` of a tree parses back to the same tree."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -201,6 +201,14 @@ def joined(connective: type[And | Or | Then], parts: Sequence[Goal]) -> Goal:
     return connective(tuple(parts))
 
 
+def merged(connective: type[And | Or], parts: Iterable[Goal]) -> Goal:
+    """Goals joined as by `joined`, but without repeats, and without nesting of that connective."""
+    flat: list[Goal] = []
+    for part in parts:
+        flat += part.parts if isinstance(part, connective) else [part]
+    return joined(connective, list(dict.fromkeys(flat)))
+
+
 def _negated(text: str, negated: bool) -> str:
     return f"not {text}" if negated else text
 
@@ -217,6 +225,35 @@ def walk(goal: Goal) -> Iterator[Goal]:
             yield from walk(part)
     elif not isinstance(goal, Fact):
         yield from walk(goal.body)
+
+
+def signed_facts(goal: Goal, is_wanted: bool = True) -> Iterator[tuple[Fact, bool]]:
+    """Each fact of a goal in the order written, and whether it is asked for rather than denied."""
+    match goal:
+        case Fact():
+            yield goal, is_wanted
+        case Not(body):
+            yield from signed_facts(body, not is_wanted)
+        case For() | ForPairs():
+            yield from signed_facts(goal.body, is_wanted)
+        case _:
+            for part in goal.parts:
+                yield from signed_facts(part, is_wanted)
+
+
+def facts_of(goal: Goal) -> list[Fact]:
+    """Every fact that a goal mentions, whether it is to be true or false."""
+    return [fact for fact, _ in signed_facts(goal)]
+
+
+def wanted_facts(goal: Goal) -> list[Fact]:
+    """The facts that a goal asks to be true, if only for a while."""
+    return [fact for fact, is_wanted in signed_facts(goal) if is_wanted]
+
+
+def has_stages(goal: Goal) -> bool:
+    """Whether a goal has a `then`, so that more than the final scene bears on it."""
+    return any(isinstance(part, Then) for part in walk(goal))
 
 
 def rewrite(goal: Goal, change: Callable[[Selector], Selector]) -> Goal:

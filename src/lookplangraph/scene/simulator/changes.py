@@ -3,7 +3,7 @@
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.domain import TOGGLES
 from lookplangraph.scene.formulas.tree import Predicate
-from lookplangraph.scene.goals import Fact, Goal, matching, walk
+from lookplangraph.scene.goals import Goal, facts_of, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import State
 from lookplangraph.scene.skills import Atom
@@ -63,8 +63,8 @@ def _seconds_asked(scene: Scene, appliance: str, goal: Goal) -> list[float]:
     for treatment in scene.domain.started_by(Verb.TURN_ON, scene[appliance]):
         affected[treatment.state] = load
     times = []
-    for fact in walk(goal):
-        if isinstance(fact, Fact) and fact.seconds is not None and fact.predicate in affected:
+    for fact in facts_of(goal):
+        if fact.seconds is not None and fact.predicate in affected:
             subjects = matching(fact.terms[0].selector, scene)
             if any(node.id in affected[fact.predicate] for node in subjects):
                 times.append(fact.seconds)

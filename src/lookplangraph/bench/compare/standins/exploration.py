@@ -9,7 +9,14 @@ from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.formulas import logic
 from lookplangraph.scene.formulas.lowering import lower
-from lookplangraph.scene.goals import Fact, Goal, Predicate, matching, selectors, share_met, walk
+from lookplangraph.scene.goals import (
+    Goal,
+    Predicate,
+    facts_of,
+    matching,
+    selectors,
+    share_met,
+)
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
@@ -78,7 +85,7 @@ class StandInMemory:
     def has_every_name(self) -> bool:
         """Whether each of the goal's names was shown as it is, and the user if one is needed."""
         known = {name for node in self.nodes.values() for name in (node.id, node.cls)}
-        facts = (part for part in walk(self.goal) if isinstance(part, Fact))
+        facts = facts_of(self.goal)
         lacks_user = self.user_at is not None and self.user_at not in self.nodes
         if lacks_user and any(fact.predicate is Predicate.DELIVERED for fact in facts):
             return False
