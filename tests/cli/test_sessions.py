@@ -68,9 +68,9 @@ def test_rules_bind_the_run_and_a_bad_one_comes_before_the_robot():
         invoke(*TIDY, "--robot", "absent:Robot", "--rule", "stay out of the garage")
 
 
-def test_a_question_that_is_answered_is_a_success_and_a_rule_is_in_the_output():
+def test_an_answer_is_no_work_done_and_a_rule_is_in_the_output():
     result = invoke("run", TOY_MAP, "Where is the mug?", "--rule", "never move the book")
-    assert result.exit_code == 0
+    assert result.exit_code == 1
     assert "on the table" in result.stdout and "any book" in result.stdout
 
 

@@ -29,8 +29,6 @@ from lookplangraph.scene.messages import plainly
 from lookplangraph.session import Session
 from lookplangraph.tracing.recorder import Recorder
 
-_SUCCESSES = (Outcome.DONE, Outcome.ANSWERED)
-"""The outcomes for which the exit status is 0. After `noted`, nothing was done or told."""
 _HOW_TO_ANSWER = "`run` takes no answer. Say it again more exactly, or use `chat`, which does."
 
 
@@ -124,6 +122,7 @@ def _show_reading(event: Event) -> None:
 
 
 def _exit_status(episode: Episode, was_interrupted: bool) -> int:
-    if episode.outcome in _SUCCESSES:
+    """Only `done` gives 0, so a script never takes an answer or a remark for work carried out."""
+    if episode.outcome is Outcome.DONE:
         return 0
     return INTERRUPTED if was_interrupted else 1
