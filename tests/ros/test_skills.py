@@ -45,7 +45,7 @@ def test_stop_cancels_a_skills_goal(rigged):
     call = runner.start("pick_up", rig.scene["gala"])
     soon(lambda: rig["skills"])
     runner.stop()
-    assert call.value.outcome == "stopped"
+    assert call.result().outcome == "stopped"
 
 
 def test_a_trigger_serves_for_a_simple_skill(rigged):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, TypeVar
 
+from lookplangraph.background import BackgroundCall
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Ended, Event, Listener, Questioned, Replied
@@ -165,16 +166,7 @@ class Control:
         if not self._cancellable:
             return function(*args)
         self.check()
-        outcome: Future[T] = Future()
-
-        def call() -> None:
-            try:
-                outcome.set_result(function(*args))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=call, name="lookplangraph thought", daemon=True).start()
-        return self._await(outcome)
+        return self._await(BackgroundCall(function, *args).start("lookplangraph thought"))
 
     def ask(
         self,

@@ -1,12 +1,12 @@
 """A run in progress, which any thread may watch, answer and stop."""
 
 import atexit
-import threading
+import math
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
 
 from lookplangraph.agent.control import Control, EventLog
 from lookplangraph.agent.task_runner import Interrupted, TaskRunner
+from lookplangraph.background import BackgroundCall
 from lookplangraph.episode import Episode
 from lookplangraph.events import Event, Listener, Questioned
 
@@ -21,7 +21,6 @@ class Run:
         self._control = control
         self._on_event = on_event
         self._log = EventLog()
-        self._outcome: Future[Episode] = Future()
 
     def events(self) -> Iterator[Event]:
         """Every event from the first, as it happens. The run never waits for a reader."""
@@ -57,19 +56,14 @@ class Run:
         return self._control.question
 
     def _launch(self, runner: TaskRunner) -> None:
-        def work() -> None:
-            try:
-                self._outcome.set_result(runner.run())
-            except BaseException as error:
-                self._outcome.set_exception(error)
-            atexit.unregister(self._cancel_and_wait)
-
+        self._outcome = BackgroundCall(runner.run)
         atexit.register(self._cancel_and_wait)
-        threading.Thread(target=work, name="lookplangraph run", daemon=True).start()
+        self._outcome.add_done_callback(lambda _: atexit.unregister(self._cancel_and_wait))
+        self._outcome.start("lookplangraph run")
 
     def _cancel_and_wait(self) -> None:
         self.cancel()
-        wait([self._outcome])
+        self._outcome.ended(math.inf)
 
     def _publish(self, event: Event) -> None:
         """Call the user's callback before any reader of `events` can hear of an event.

@@ -7,11 +7,10 @@ import math
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from lookplangraph.background import BackgroundCall
 from lookplangraph.environments.base import StoppedError
 from lookplangraph.errors import InputError
 from lookplangraph.robots.base import MAX_MESSAGE, Result, Robot, RobotError, Status
@@ -25,44 +24,26 @@ _CLOCK_TICK = 0.05
 """Seconds between readings of the clock during a wait. It may be a simulator's, and run fast."""
 
 
-class BackgroundCall:
-    """Runs a function in a daemon thread, so that one which hangs cannot keep the program alive."""
+class SkillCall(BackgroundCall[Any]):
+    """One call to a skill, with the seconds that it is allowed."""
 
-    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
-        self.value: Any = None
-        self.error: BaseException | None = None
+    def __init__(self, robot: Robot, skill: str, args: tuple[Any, ...], time_limit: float) -> None:
+        super().__init__(method_for(robot, skill), *args)
+        self.skill, self.time_limit = skill, time_limit
         self.is_abandoned = False
-        self._work = partial(function, *args)
-        self._ended = threading.Event()
         self._ended_or_abandoned = threading.Event()
+        self.add_done_callback(lambda _: self._ended_or_abandoned.set())
 
-    def start(self) -> Self:
-        """Start the thread, and return at once."""
-        threading.Thread(target=self._run, daemon=True).start()
-        return self
-
-    def ended(self, within: float = 0.0) -> bool:
-        """Whether the function has returned or raised, after waiting up to `within` seconds."""
-        return self._ended.wait(min(within, threading.TIMEOUT_MAX))
-
-    def ended_or_abandoned(self, within: float) -> bool:
-        """Like `ended`, but the wait is also over if another thread abandons the call."""
-        return self._ended_or_abandoned.wait(min(within, threading.TIMEOUT_MAX))
+    def is_over_in_time(self) -> bool:
+        """Wait until the skill ends or is abandoned. Return False if its time runs out first."""
+        return self._ended_or_abandoned.wait(min(self.time_limit, threading.TIMEOUT_MAX))
 
     def abandon(self) -> None:
         """Mark a call that has not ended as unwanted. If it has not begun, it never will."""
         if not self.ended():
             self.is_abandoned = True
+            self.cancel()
             self._ended_or_abandoned.set()
-
-    def _run(self) -> None:
-        try:
-            if not self.is_abandoned:
-                self.value = self._work()
-        except BaseException as error:
-            self.error = error
-        self._ended.set()
-        self._ended_or_abandoned.set()
 
 
 class SkillRunner:
@@ -78,35 +59,33 @@ class SkillRunner:
             raise InputError("A robot's time limits must be numbers of seconds above zero.")
         self.interrupted = threading.Event()
         """While it is set, no skill starts."""
-        self._latest_skill: BackgroundCall | None = None
-        self._time_limit = self.timeout
-        """That of the latest skill."""
-        self._interrupting_stop: BackgroundCall | None = None
+        self._latest_skill: SkillCall | None = None
+        self._interrupting_stop: BackgroundCall[None] | None = None
         self._starting = threading.Lock()
         self._stopping = threading.Lock()
 
     def call(self, skill: str, *args: Any) -> Answer:
         """Run a skill to its end. One that raises or overruns counts as a failed attempt."""
-        return self.finish(skill, self.start(skill, *args))
+        return self.finish(self.start(skill, *args))
 
-    def start(self, skill: str, *args: Any) -> BackgroundCall:
+    def start(self, skill: str, *args: Any) -> SkillCall:
         """Start a skill without waiting for it. Give the call that is returned to `finish`."""
         with self._starting:
             if self.interrupted.is_set():
                 raise StoppedError(f"The run was stopped before {skill}.")
             if self._latest_skill and not self._latest_skill.ended():
                 raise RobotError(f"An earlier skill is still running, so {skill} was not started.")
-            self._latest_skill = BackgroundCall(method_for(self.robot, skill), *args)
-            self._time_limit = self.timeout + self._expected_seconds(skill, args)
+            time_limit = self.timeout + self._expected_seconds(skill, args)
+            self._latest_skill = SkillCall(self.robot, skill, args, time_limit)
             if isinstance(self.robot, ProxyRobot):
-                self.robot.skill_time_limit = self._time_limit
+                self.robot.skill_time_limit = time_limit
             return self._latest_skill.start()
 
-    def finish(self, skill: str, call: BackgroundCall) -> Answer:
+    def finish(self, call: SkillCall) -> Answer:
         """Wait for a skill that was started, and return its checked answer."""
-        time_limit = self._time_limit
+        skill = call.skill
         try:
-            is_in_time = call.ended_or_abandoned(time_limit)
+            is_in_time = call.is_over_in_time()
         except BaseException:  # Such as Ctrl-C.
             self.stop()
             raise
@@ -114,7 +93,7 @@ class SkillRunner:
             raise call.error
         if not is_in_time:
             self.stop()
-            return Result.failed(f"{skill} was stopped after {time_limit:g} s.")
+            return Result.failed(f"{skill} was stopped after {call.time_limit:g} s.")
         if call.is_abandoned:
             with self._stopping:  # This waits for the thread that is stopping the robot.
                 if not call.ended():
@@ -124,8 +103,8 @@ class SkillRunner:
             self.stop()
             return Result.failed(f"{skill} raised {describe_error(call.error)}")
         if skill == "look":
-            return checked_view(call.value)
-        return checked_result(skill, call.value)
+            return checked_view(call.result())
+        return checked_result(skill, call.result())
 
     def status(self) -> Status:
         """Ask the robot for its status. Any fault in the answer is a `RobotError`."""
@@ -136,7 +115,7 @@ class SkillRunner:
             raise call.error
         if call.error:
             raise RobotError(f"status raised {describe_error(call.error)}")
-        return checked_status(call.value)
+        return checked_status(call.result())
 
     def wait(self, seconds: float) -> None:
         """Let time pass on the robot's clock. An interruption raises `StoppedError`."""
@@ -180,7 +159,7 @@ class SkillRunner:
             return declared.seconds
         return 0.0
 
-    def _stop_until_ended(self, call: BackgroundCall | None) -> None:
+    def _stop_until_ended(self, call: SkillCall | None) -> None:
         """Call the robot's `stop` again and again, until the skill returns or the time is up."""
         limit = self.robot.stopping_time
         deadline = time.monotonic() + limit

@@ -12,15 +12,15 @@ import secrets
 import socket
 import socketserver
 import threading
-from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from pydantic import ValidationError
 
+from lookplangraph.background import BackgroundCall
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.robots.base import CHARGE, SKILLS, Result, Robot, RobotError
 from lookplangraph.robots.http.messages import (
@@ -31,7 +31,7 @@ from lookplangraph.robots.http.messages import (
     RobotDescription,
 )
 from lookplangraph.robots.proxy import has_skill
-from lookplangraph.robots.skill_runner import BackgroundCall, SkillRunner, describe_error
+from lookplangraph.robots.skill_runner import SkillCall, SkillRunner, describe_error
 from lookplangraph.robots.validation import first_error
 from lookplangraph.scene.domain import BUILT_IN, Domain
 
@@ -49,70 +49,60 @@ class HttpError(Exception):
         self.status = status
 
 
-@dataclass
-class _TicketState:
-    """What the server keeps for one ticket."""
-
-    request: CallRequest | None = None
-    reply: BackgroundCall | None = None
-    """It waits for the skill, and its value is the reply. It is None while the ticket is unused."""
-
-
 class CallRegistry:
-    """Issues tickets, and runs one skill for each. It remembers only the most recent."""
+    """Issues tickets, and runs one skill for each. It remembers only the most recent.
+
+    Only the newest ticket can start a skill, and only until a stop. So a request that is still on
+    its way cannot start after a later one, or after a stop.
+    """
 
     def __init__(self, runner: SkillRunner) -> None:
         self._runner = runner
-        self._tickets: OrderedDict[str, _TicketState] = OrderedDict()
+        self._calls: dict[str, tuple[CallRequest, BackgroundCall[CallReply]] | None] = {}
+        """Each ticket's request and reply, or None if it has started no skill."""
+        self._usable_ticket: str | None = None
         self._lock = threading.Lock()
 
     def issue(self) -> str:
         """Make a new ticket, and void any earlier one that has not been used."""
         with self._lock:
-            self._void_unused()
-            ticket = secrets.token_urlsafe(16)
-            self._tickets[ticket] = _TicketState()
-            if len(self._tickets) > REMEMBERED_CALLS:
-                self._tickets.popitem(last=False)
+            ticket = self._usable_ticket = secrets.token_urlsafe(16)
+            self._calls[ticket] = None
+            if len(self._calls) > REMEMBERED_CALLS:
+                del self._calls[next(iter(self._calls))]  # The oldest.
             return ticket
 
-    def run(self, ticket: str, call: CallRequest) -> CallReply:
-        """Start the skill if the ticket is unused, wait a moment, and say how it stands."""
+    def run(self, ticket: str, request: CallRequest) -> CallReply:
+        """Start the skill if the ticket is usable, wait a moment, and say how it stands."""
         with self._lock:
-            state = self._tickets.get(ticket)
-            if state is None:
+            if ticket not in self._calls:
                 message = "The call is unknown: it is old, or the server has been restarted."
                 raise HttpError(HTTPStatus.GONE, message)
-            if state.reply is None:
-                skill = self._runner.start(call.skill, *call.args(self._runner.domain))
-                state.request = call
-                state.reply = BackgroundCall(self._finish, call.skill, skill).start()
-            elif state.request not in (None, call):
-                raise HttpError(HTTPStatus.CONFLICT, "That id was used for another call.")
-        if not state.reply.ended(POLL_SECONDS):
+            if ticket == self._usable_ticket:
+                call = self._runner.start(request.skill, *request.args(self._runner.domain))
+                self._usable_ticket = None
+                self._calls[ticket] = request, BackgroundCall(self._reply_to, call).start()
+            started = self._calls[ticket]
+        if started is None:
+            return CallReply.of(Result.stopped("The call was cancelled."))
+        first_request, reply = started
+        if request != first_request:
+            raise HttpError(HTTPStatus.CONFLICT, "That id was used for another call.")
+        if not reply.ended(POLL_SECONDS):
             return CallReply(state="running")
-        if error := state.reply.error:
+        if error := reply.error:
             message = str(error) if isinstance(error, RobotError) else describe_error(error)
             return CallReply(state="fault", message=message)
-        assert isinstance(state.reply.value, CallReply)
-        return state.reply.value
+        return reply.result()
 
     def stop(self) -> None:
         """Stop the robot, and void any ticket that has not been used."""
         with self._lock:
-            self._void_unused()
+            self._usable_ticket = None
         self._runner.stop()
 
-    def _finish(self, skill: str, call: BackgroundCall) -> CallReply:
-        return CallReply.of(self._runner.finish(skill, call))
-
-    def _void_unused(self) -> None:
-        """A request that is still on its way must not start after a later one, or after a stop."""
-        for state in self._tickets.values():
-            if state.reply is None:
-                state.reply = BackgroundCall(
-                    CallReply.of, Result.stopped("The call was cancelled.")
-                ).start()
+    def _reply_to(self, call: SkillCall) -> CallReply:
+        return CallReply.of(self._runner.finish(call))
 
 
 def is_loopback(host: str) -> bool:
@@ -175,11 +165,10 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 10
 
     def _respond(self) -> None:
-        status, content = HTTPStatus.OK, {}
         try:
             body = self._body()
             self._check_access()
-            content = self._route(body)
+            status, content = HTTPStatus.OK, self._route(body)
         except HttpError as error:
             status, content = error.status, {"error": str(error)}
         except InputError as error:

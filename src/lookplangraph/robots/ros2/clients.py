@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lookplangraph.robots.base import Result, RobotError
-from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, seconds_of, wait_for
+from lookplangraph.robots.ros2.ros_node import RosNode, interface, ros, wait_for
 from lookplangraph.robots.ros2.topics import Subscription
 
 _DISCOVERY = 1.0
@@ -168,11 +168,11 @@ class ActionClient(ServerClient):
 
     def _was_replaced(self, handle: Any) -> bool:
         """Nav2 aborts a goal when it is given a later one, as by an operator in RViz."""
-        accepted_at: dict[bytes, float] = {}
+        accepted_at: dict[bytes, tuple[int, int]] = {}
         for message in self._statuses.messages():
             for status in message.status_list:
-                goal = status.goal_info
-                accepted_at.setdefault(bytes(goal.goal_id.uuid), seconds_of(goal.stamp))
+                goal_id, stamp = status.goal_info.goal_id, status.goal_info.stamp
+                accepted_at.setdefault(bytes(goal_id.uuid), (stamp.sec, stamp.nanosec))
         ours = accepted_at.get(bytes(handle.goal_id.uuid))
         return ours is not None and max(accepted_at.values()) > ours
 

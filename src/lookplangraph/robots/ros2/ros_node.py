@@ -6,9 +6,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+from lookplangraph.background import BackgroundCall
 from lookplangraph.errors import SetupError
 from lookplangraph.robots.base import RobotError
 
@@ -59,11 +59,6 @@ def wait_for(find: Callable[[], Value], seconds: float) -> Value:
         time.sleep(_POLL)
 
 
-def seconds_of(stamp: Any) -> float:
-    """The seconds in a `builtin_interfaces/Time`."""
-    return float(stamp.sec + stamp.nanosec / 1e9)
-
-
 class RosNode:
     """An rclpy node, `node`, that is spun in a thread of its own.
 
@@ -101,18 +96,9 @@ class RosNode:
         """Run a function in the node's thread, since rclpy races when it is used from two."""
         if threading.current_thread() is self._thread:
             return function(*args)
-        answer: Future[Value] = Future()
-
-        def run() -> None:
-            if not answer.set_running_or_notify_cancel():
-                return
-            try:
-                answer.set_result(function(*args))
-            except Exception as error:
-                answer.set_exception(error)
-
-        self._executor.create_task(run)
-        wait_for(lambda: wait([answer], _POLL).done or not self._thread.is_alive(), _STUCK)
+        answer = BackgroundCall(function, *args)
+        self._executor.create_task(answer.run)
+        wait_for(lambda: answer.ended(_POLL) or not self._thread.is_alive(), _STUCK)
         if answer.done():
             return answer.result()
         answer.cancel()  # A goal that was given up must not be sent later.
