@@ -3,6 +3,7 @@
 import pytest
 
 from lookplangraph import load_scene
+from lookplangraph.formats import scene_from_data
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import describe, parse_goal
 from lookplangraph.scene.goals.description import intention
@@ -133,3 +134,20 @@ def test_goals_that_come_to_the_same_act_have_the_same_words(home):
 
 def test_every_node_but_a_twin_has_a_label_of_its_own(home):
     assert len({label(node, home) for node in home}) == len(home) - 1
+
+
+def test_a_long_list_counts_the_things_that_it_leaves_out():
+    classes = "mug book pen cup fork bowl plate towel".split()
+    ids = [f"{cls}_1" for cls in classes] + ["apple_1", "apple_2", "pear_1", "pear_2"]
+    scene = scene_from_data(
+        {
+            "agent": {"at": "hall"},
+            "places": ["hall"],
+            "assets": [{"id": "table", "place": "hall"}],
+            "objects": [{"id": name, "ontop": "table"} for name in ids],
+        }
+    )
+    goal = parse_goal("; ".join(f"clean({name})" for name in ids))
+    assert several(ids, scene).endswith("the towel and 4 more")
+    assert intention(goal, scene).endswith(" and 4 more")
+    assert several(ids[:-2], scene).endswith("the towel and two apples")

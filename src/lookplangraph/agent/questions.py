@@ -14,9 +14,9 @@ from lookplangraph.memory.beliefs import state_of
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.description import noun
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.wording import (
     MAX_LISTED,
     is_,

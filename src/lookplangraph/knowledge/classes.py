@@ -8,6 +8,7 @@ well as the built-in ones. `COMMON` is for code that has no site.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from lookplangraph.knowledge import table
@@ -16,8 +17,6 @@ from lookplangraph.knowledge.words import TWO_SENSES, singular
 
 T = TypeVar("T")
 _PACKAGING = frozenset(table("english")["packaging"].split())
-_MAX_REMEMBERED = 8192
-"""The most classes whose kinds are cached, since a model may make up names without end."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,6 @@ class Classes:
         self._misnomers = set(map(self.canonical, misnomers.split()))
         self._known = {*self._canonical.values(), *self._abilities, *self._wider}
         self._known.update(*self._wider.values())
-        self._kinds: dict[str, frozenset[str]] = {}
         self._site_kinds: dict[str, tuple[str, ...]] = {}
         self._add_declared_names()
         self._add_declared_facts()
@@ -107,19 +105,11 @@ class Classes:
         """The other names of a class."""
         return tuple(name for name in self._names.get(self.canonical(cls), ()) if name != cls)
 
+    @lru_cache(maxsize=8192)  # noqa: B019 - a program has few sites, and keeps them to its end
     def kinds(self, cls: str) -> frozenset[str]:
-        """Every canonical name that covers a class, its own included."""
+        """Every canonical name that covers a class: its endings, and all that is wider than one."""
         if cls in TWO_SENSES:  # One thing of class `glasses` is no dish.
             return self.kinds(TWO_SENSES[cls]) | {self.canonical(cls)}
-        if cls in self._kinds:
-            return self._kinds[cls]
-        kinds = self._find_kinds(cls)
-        if len(self._kinds) <= _MAX_REMEMBERED:
-            self._kinds[cls] = kinds
-        return kinds
-
-    def _find_kinds(self, cls: str) -> frozenset[str]:
-        """A class's endings, and all that is wider than any of them."""
         endings = self.endings(cls)
         waiting = []
         for ending in endings:

@@ -55,9 +55,8 @@ def could_be(sighting: Sighting, node: Node, *, classes: Classes, exact: bool = 
     sighting must have the same class and all of the object's attributes.
     """
     if exact:
-        return sighting.cls == node.cls and words_in(node.attributes) <= words_in(
-            sighting.attributes
-        )
+        is_same_class = sighting.cls == node.cls
+        return is_same_class and words_in(node.attributes) <= words_in(sighting.attributes)
     if not classes.alike(sighting.cls, node.cls):
         return False
     seen, known = colours(sighting.attributes), colours(node.attributes)

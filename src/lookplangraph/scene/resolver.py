@@ -29,6 +29,9 @@ from lookplangraph.scene.node import Kind, Node
 ANY_OBJECT = "object"
 """The name that stands for everything that can be carried."""
 
+_CACHE_SIZE = 4096
+"""Every action is checked against every rule, so what a name or a label amounts to is cached."""
+
 _MATERIALS: dict[str, dict[str, list[str]]] = table("materials")
 _MATERIAL_WORDS = frozenset(word for entry in _MATERIALS.values() for word in entry["words"])
 _EVERYTHING = frozenset(("", "anything", "everything", "things", "anyone", "anybody"))
@@ -79,19 +82,19 @@ class NameIndex:
         return [node_id for cls in classes for node_id in self._by_class[cls]]
 
 
-def splits(name: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=_CACHE_SIZE)
+def splits(name: str) -> tuple[tuple[str, str], ...]:
     """Each way to read a name as some first words and a noun, starting with the whole as the noun.
 
     `red_mug` gives `("", "red_mug")` and then `("red", "mug")`.
     """
     parts = name.split("_")
-    for cut in range(len(parts)):
-        yield "_".join(parts[:cut]), "_".join(parts[cut:])
+    return tuple(("_".join(parts[:cut]), "_".join(parts[cut:])) for cut in range(len(parts)))
 
 
 def has_attributes(text: str, node: Node) -> bool:
     """Whether each word of a slug is among a node's attributes. `peters` matches "Peter's"."""
-    return _comparable_words(text) <= _comparable_words(slug(" ".join(node.attributes)))
+    return _comparable_words(text) <= _comparable_words(" ".join(node.attributes))
 
 
 def answers_to(name: str, node: Node, domain: Domain) -> bool:
@@ -107,20 +110,23 @@ def answers_to(name: str, node: Node, domain: Domain) -> bool:
 
 
 def _is_called(noun: str, node: Node, domain: Domain) -> bool:
-    if _class_is_called(noun, node.cls, node.kind, domain) or _has_role(noun, node):
+    if noun == node.id or _has_role(noun, node):
         return True
-    return any(_starts_with(noun, label, node.kind, domain) for label in _own_labels(node))
+    if _class_is_called(noun, node.cls, node.kind, domain):
+        return True
+    name = domain.classes.canonical(noun)
+    return any(name in _leading_names(label, node.kind, domain) for label in _own_labels(node))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _class_is_called(noun: str, cls: str, kind: Kind, domain: Domain) -> bool:
-    """Whether a noun fits every node of a class. It is cached, since a map has few classes."""
+    """Whether a noun fits every node of a class."""
     if domain.covers(noun, Node(cls, kind, cls)) or _are_spelt_alike(noun, cls):
         return True
     filling = domain.classes.filling(cls)
     if kind is Kind.OBJECT and filling and domain.classes.is_a(filling, noun):
         return True  # A pill box counts as medicine.
-    return _starts_with(noun, cls, kind, domain)
+    return domain.classes.canonical(noun) in _leading_names(cls, kind, domain)
 
 
 def _are_spelt_alike(name: str, cls: str) -> bool:
@@ -144,7 +150,8 @@ def _has_role(name: str, node: Node) -> bool:
 
 def _own_labels(node: Node) -> set[str]:
     """The texts, beside its class, whose first words a node may be called by."""
-    labels = {node.id}
+    stem, _, number = node.id.rpartition("_")
+    labels = {stem if stem and number.isdigit() else node.id}  # All mugs then share one label.
     if node.kind in (Kind.PLACE, Kind.PERSON):
         labels.update(map(slug, node.attributes))
     if node.kind is Kind.PERSON:  # Mrs Patel is also called Patel.
@@ -152,26 +159,27 @@ def _own_labels(node: Node) -> set[str]:
     return labels
 
 
-def _starts_with(noun: str, label: str, kind: Kind, domain: Domain) -> bool:
-    """Whether a node's label starts with a noun, and does not go on to name some other thing.
+@lru_cache(maxsize=_CACHE_SIZE)
+def _leading_names(label: str, kind: Kind, domain: Domain) -> frozenset[str]:
+    """The canonical names that a label starts with, unless it goes on to name some other thing.
 
     `bedroom_east` is a bedroom and `stove_left` is a stove, but a `coffee_table` is no coffee.
     """
-    is_thing = kind not in (Kind.PLACE, Kind.PERSON)
-    for start, rest in [*splits(label), (label, "")]:
-        if not start or (start != noun and not domain.classes.is_a(class_of(start), noun)):
-            continue
-        if not (is_thing and rest and domain.classes.is_known(class_of(rest))):
-            return True
-    return False
+    classes, is_thing = domain.classes, kind not in (Kind.PLACE, Kind.PERSON)
+    names: set[str] = set()
+    for start, rest in [*splits(label)[1:], (label, "")]:
+        names_another = is_thing and rest and classes.is_known(class_of(rest))
+        if not names_another:
+            names.update(classes.kinds(class_of(start)), [classes.canonical(start)])
+    return frozenset(names)
 
 
-def _comparable_words(text: str) -> set[str]:
-    """The words of a slug, such that `peter`, `peters` and `peter_s` are alike."""
-    found = {singular(word) or word for word in text.split("_")}
-    if "_s" in text:
-        found.discard("s")
-    return found
+@lru_cache(maxsize=_CACHE_SIZE)
+def _comparable_words(text: str) -> frozenset[str]:
+    """The words of a text, such that "peter", "peters" and "Peter's" are alike."""
+    text = slug(text)
+    found = frozenset(singular(word) or word for word in text.split("_"))
+    return found - {"s"} if "_s" in text else found
 
 
 class Sense(StrEnum):

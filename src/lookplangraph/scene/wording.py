@@ -91,10 +91,6 @@ class NounPhrase:
             return f"some {self.bare()}"
         return f"{'an' if _TAKES_AN.match(self.bare()) else 'a'} {self.bare()}"
 
-    def repeated(self, count: int) -> str:
-        """As an entry in a list that has it so many times: "the mug", or "two mugs"."""
-        return str(self) if count == 1 else self.counted(count)
-
     def qualified(self, attribute: str, scene: Hierarchy | None = None) -> NounPhrase:
         """This phrase with an attribute, put where English puts it."""
         text = _printable(words(attribute))
@@ -159,13 +155,18 @@ def several(
     """
     nodes = list(nodes)
     named = nodes if len(nodes) <= _MAX_COMPARED else nodes[:MAX_LISTED]
-    counts = Counter(noun_phrase(node, scene, placed=placed) for node in named)
-    shown = list(counts.items())[:MAX_LISTED]
-    parts = [phrase.repeated(count) for phrase, count in shown]
-    rest = more + len(nodes) - sum(count for _, count in shown)
-    if rest:
-        parts.append(f"{rest} more")
-    return listed(parts, joint)
+    phrases = [noun_phrase(node, scene, placed=placed) for node in named]
+    return tallied(phrases, joint, more + len(nodes) - len(named))
+
+
+def tallied(phrases: Sequence[NounPhrase], joint: str = "and", more: int = 0) -> str:
+    """Phrases as a list, with equal ones counted. A long list ends in such as "5 more"."""
+    entries = list(Counter(phrases).items())
+    if more or len(entries) > MAX_LISTED + 1:  # To name the last is as short as to count it.
+        more += sum(count for _, count in entries[MAX_LISTED:])
+        entries = entries[:MAX_LISTED]
+    parts = [str(phrase) if count == 1 else phrase.counted(count) for phrase, count in entries]
+    return listed([*parts, f"{more} more"] if more else parts, joint)
 
 
 def noun_phrase(

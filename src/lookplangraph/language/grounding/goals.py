@@ -31,9 +31,9 @@ from lookplangraph.scene.goals import (
     facts_of,
     matching,
 )
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, State
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.wording import sort_of
 
 

@@ -19,10 +19,10 @@ from lookplangraph.language.matcher import match
 from lookplangraph.language.matcher.network import Description
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import From, Like, Selector, Was, matching
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.resolver import ANY_OBJECT
 
 
 def selector_for(

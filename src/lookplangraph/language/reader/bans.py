@@ -9,8 +9,8 @@ from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban
 from lookplangraph.language.text import stem
 from lookplangraph.scene.goals import Selector
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import Ability
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.rules import APPROACH, PUT, TAKE_FROM, THROW_AWAY, TOUCH
 
 _BY_FLAG: dict[Flag, tuple[str, ...]] = {

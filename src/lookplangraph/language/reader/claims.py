@@ -12,8 +12,8 @@ from lookplangraph.language.reader.noun_phrases import Determiner, ParsedPhrase
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Claim, NotUnderstoodError, ReportedFact, Topic
 from lookplangraph.scene.goals import From, Selector
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.node import State
+from lookplangraph.scene.resolver import ANY_OBJECT
 
 _STATES = {
     Flag.OPEN: State.OPEN,

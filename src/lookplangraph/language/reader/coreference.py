@@ -27,8 +27,8 @@ from lookplangraph.language.reader.noun_phrases import Determiner, NounPhrasePar
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import Amount, From, Selector, Term
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import slug
+from lookplangraph.scene.resolver import ANY_OBJECT
 
 _FILTERS = {Link.FROM: From, Link.NEAR: Near, Link.WITH: With, Link.EXCEPT: Except}
 """The filter that each describing link becomes."""

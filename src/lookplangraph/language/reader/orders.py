@@ -32,9 +32,9 @@ from lookplangraph.language.reader.steps import RequestedStep, goal_of
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban, NotUnderstoodError, Request
 from lookplangraph.scene.goals import From, Predicate
-from lookplangraph.scene.goals.selection import ANY_OBJECT
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import State
+from lookplangraph.scene.resolver import ANY_OBJECT
 
 _WANTS: dict[Flag, Predicate | State] = {
     Flag.VISIT: Predicate.NEAR,

@@ -184,9 +184,8 @@ class _Parser:
             word = self._name("a state")
             state = self._predicates.get(word.replace("_", ""))
             if not isinstance(state, State):
-                hint = (
-                    suggestion(word, self._states) or f" The states are {', '.join(self._states)}."
-                )
+                listing = f" The states are {', '.join(self._states)}."
+                hint = suggestion(word, self._states) or listing
                 self.fail(f"There is no state {word[:40]}.{hint}", start)
             return tree.Was(state, negated)
         return tree.Like(self._several(self._name, "|"), negated)

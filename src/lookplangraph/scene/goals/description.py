@@ -139,7 +139,7 @@ class _Wording(ABC):
 
     @abstractmethod
     def _negation(self, body: Goal) -> str:
-        """That a goal with several parts does not hold."""
+        """That a goal does not hold, where that has no plainer wording."""
 
     @abstractmethod
     def _for(self, whom: str, body: Goal) -> str:
@@ -294,18 +294,15 @@ class _Intention(_Wording):
             away = {"on": "off", "in": "out of"}.get(word, "away from")
             things = self._object([subject], moving=True).removesuffix(f" from {target}")
             return f"take {things} {away} {target}"
-        return self._ensuring(tree.Not(fact))
+        return self._negation(fact)
 
     def _is_there_now(self, placement: Fact) -> bool:
         things, holders = (self._names.nodes(term.selector) for term in placement.terms)
         return len(things) == 1 and any(things[0].parent == holder.id for holder in holders)
 
     def _negation(self, body: Goal) -> str:
-        return self._ensuring(tree.Not(body))
-
-    def _ensuring(self, goal: Goal) -> str:
         self._last = None
-        return f"make sure that {describe(goal, self._scene)}"
+        return f"make sure that {describe(tree.Not(body), self._scene)}"
 
     def _for(self, whom: str, body: Goal) -> str:
         self._last = None

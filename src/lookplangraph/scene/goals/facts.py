@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lookplangraph.scene.formulas.tree import Predicate
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import Ability, Kind, State
+from lookplangraph.scene.node import Kind, State
 
 
 def is_true(scene: Scene, predicate: Predicate | State, *ids: str) -> bool:
@@ -39,8 +39,7 @@ def delivery_asset(scene: Scene) -> str | None:
     if scene.user or scene.user_at is None:
         return None
     spot = scene[scene.user_at]
-    can_carry = not spot.can.isdisjoint({Ability.SUPPORT, Ability.CONTAIN})
-    return spot.id if spot.kind is Kind.ASSET and can_carry else None
+    return spot.id if spot.kind is Kind.ASSET and spot.can_carry else None
 
 
 def _delivered(scene: Scene, item: str) -> bool:

@@ -9,7 +9,6 @@ from lookplangraph.scene.formulas.tree import Filter, From, Goal, Like, Selector
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Node, State
-from lookplangraph.scene.resolver import ANY_OBJECT as ANY_OBJECT
 from lookplangraph.scene.resolver import NameIndex, has_attributes, splits
 
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 from lookplangraph.scene.formulas import tree
 from lookplangraph.scene.formulas.tree import Amount, Selector, Term
-from lookplangraph.scene.goals.selection import ANY_OBJECT, Selection
+from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.wording import (
-    MAX_LISTED,
     NounPhrase,
     listed,
     noun_phrase,
     number,
     state_in_words,
+    tallied,
 )
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
@@ -67,9 +67,8 @@ class TermNamer:
             return self._among(phrases, term, is_new)
         if len(phrases) > 1 and term.count == 1 and not term.universal:
             mentions = [self._any_such(phrase, term, is_new) for phrase in phrases]
-            return TermPhrase(
-                listed([each.text for each in mentions], "or"), mentions[-1].is_plural
-            )
+            texts = [each.text for each in mentions]
+            return TermPhrase(listed(texts, "or"), mentions[-1].is_plural)
         *others, last = phrases
         alternatives = [replace(other, after=()).bare(term.count != 1) for other in others]
         if alternatives:
@@ -83,11 +82,10 @@ class TermNamer:
         if len(terms) > 1 and are_single_nodes:
             self.mentioned.update(term.selector for term in terms)
             phrases = [self._node(found[0], True, moving, placed) for found in nodes]
-            return TermPhrase(_counted(phrases), True)
+            return TermPhrase(tallied(phrases), True)
         mentions = [self.of(term, moving, placed) for term in terms]
-        return TermPhrase(
-            listed([each.text for each in mentions]), len(terms) > 1 or mentions[0].is_plural
-        )
+        is_plural = len(terms) > 1 or mentions[0].is_plural
+        return TermPhrase(listed([each.text for each in mentions]), is_plural)
 
     def phrases(self, selector: Selector) -> list[NounPhrase]:
         """A phrase for each of a selector's names, with its filters."""
@@ -151,14 +149,13 @@ class TermNamer:
         if len(phrases) == 1:
             return TermPhrase(str(phrases[0]), phrases[0].is_plural)
         if term.universal or term.count == len(phrases):
-            return TermPhrase(_counted(phrases), True)
+            return TermPhrase(tallied(phrases), True)
         if len(set(phrases)) == 1:
             return self._any_such(phrases[0], term, is_new)
-        options = _shortened([str(phrase) for phrase in dict.fromkeys(phrases)])
         if term.count == 1 and term.amount is not Amount.EXACTLY:
-            return TermPhrase(listed(options, "or"), phrases[-1].is_plural)
+            return TermPhrase(tallied(list(dict.fromkeys(phrases)), "or"), phrases[-1].is_plural)
         exactly = "exactly " if term.amount is Amount.EXACTLY else ""
-        return TermPhrase(f"{exactly}{number(term.count)} of {_counted(phrases)}", term.count != 1)
+        return TermPhrase(f"{exactly}{number(term.count)} of {tallied(phrases)}", term.count != 1)
 
     def _any_such(self, phrase: NounPhrase, term: Term, is_new: bool) -> TermPhrase:
         """Some or all of a sort of thing."""
@@ -178,14 +175,3 @@ class TermNamer:
             phrase = replace(phrase, before=(_ORDINALS[tag - 1], *phrase.before))
         is_one_of_many = is_new and (tag is not None or len(self.nodes(term.selector)) > 1)
         return TermPhrase(str(replace(phrase, unique=not is_one_of_many)), phrase.is_plural)
-
-
-def _counted(phrases: list[NounPhrase]) -> str:
-    """Phrases as a list, with equal ones counted: "the vase and two mugs"."""
-    entries = [phrase.repeated(count) for phrase, count in Counter(phrases).items()]
-    return listed(_shortened(entries))
-
-
-def _shortened(parts: list[str]) -> list[str]:
-    rest = len(parts) - MAX_LISTED
-    return [*parts[:MAX_LISTED], f"{rest} more"] if rest > 1 else parts

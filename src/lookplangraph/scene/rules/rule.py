@@ -90,9 +90,9 @@ class Rules:
                 return rule, clause
         return None
 
-    def bans(self, verb: str, node: Node, partner: Node | None = None) -> bool:
-        """Whether a verb may not be done to a node now. Without a partner, pairs do not count."""
-        return self.broken_by(verb, node, partner) is not None
+    def bans(self, verb: str, node: Node) -> bool:
+        """Whether a verb may not be done to a node now. A ban on a pair does not count."""
+        return self.broken_by(verb, node) is not None
 
     def extended(self, sentences: Iterable[str], scene: Hierarchy) -> Rules:
         """These rules and those in the sentences, which speak of a scene's nodes."""

@@ -38,8 +38,8 @@ def breach(scene: Scene, action: Action) -> Breach | None:
     targets = action.args if skill and not skill.by_hand else action.args[-1:]
     for target in targets:
         place = scene.place_of(target)
-        if place and place in rules.off_limits:
-            return Breach(_kept_out(scene, scene[place], scene[target]), place)
+        if place and (broken := rules.broken_by(Verb.GOTO, scene[place])):
+            return _breach_by_entering(place, target, *broken)
     for deed in deeds_of(scene, action):
         if broken := rules.broken_by(*deed):
             return _breach_by_deed(scene, action, deed, *broken)
@@ -143,14 +143,11 @@ def _without_rules(scene: Scene) -> Scene:
     return free
 
 
-def _kept_out(scene: Scene, place: Node, target: Node) -> str:
-    broken = scene.rules.broken_by(Verb.GOTO, place)
-    assert broken is not None
-    rule, clause = broken
-    text = f"{rule.quoted} keeps me out of {place.id}{_until(clause)}"
-    if target.kind is not Kind.PLACE:
-        text += f", and {target.id} is there"
-    return sentence(text)
+def _breach_by_entering(place: str, target: str, rule: Rule, clause: Clause) -> Breach:
+    text = f"{rule.quoted} keeps me out of {place}{_until(clause)}"
+    if target != place:
+        text += f", and {target} is there"
+    return Breach(sentence(text), place)
 
 
 def _breach_by_deed(scene: Scene, action: Action, deed: Deed, rule: Rule, clause: Clause) -> Breach:

@@ -120,14 +120,15 @@ def forbidden(scene: Scene, action: Action) -> Refusal | None:
 
 def _no_way(scene: Scene, target: str) -> Refusal | None:
     if scene.site(target) is None:
-        return Refusal(Cause.ABSENT, f"{target} has no known place: look for it.", target)
+        return _out_of_reach(scene, target)
     route = scene.route(scene.agent_at, target)
     if route is None:
         return Refusal(Cause.NO_PATH, no_way_message(scene, target), target)
-    if route.doors:
-        door = route.doors[0]
-        return Refusal(Cause.CLOSED, f"{door} is closed: open it first.", door)
-    return None
+    return _closed(route.doors[0]) if route.doors else None
+
+
+def _closed(door: str, need: Atom | None = None) -> Refusal:
+    return Refusal(Cause.CLOSED, f"{door} is closed: open it first.", door, need)
 
 
 def no_way_message(scene: Scene, target: str) -> str:
@@ -259,7 +260,7 @@ def _lacks(scene: Scene, skill: Skill, need: Atom) -> Refusal:
             site = scene.site(name)
             return Refusal(Cause.AWAY, f"{name} is out of reach: goto({site}) first.", site, need)
         case State.CLOSED, False:
-            return Refusal(Cause.CLOSED, f"{name} is closed: open it first.", name, need)
+            return _closed(name, need)
         case State.LOCKED, False if skill.by_hand:
             return Refusal(Cause.LOCKED, f"{name} is locked.", name, need)
     return Refusal(Cause.UNMET, f"{skill.verb} needs {need}.", name, need)
@@ -272,5 +273,5 @@ def _out_of_reach(scene: Scene, target: str) -> Refusal | None:
     if site != scene.agent_at:
         return Refusal(Cause.AWAY, f"{target} is out of reach: goto({site}) first.", site)
     if doors := scene.closed_around(target):
-        return Refusal(Cause.CLOSED, f"{doors[0].id} is closed: open it first.", doors[0].id)
+        return _closed(doors[0].id)
     return None
