@@ -201,6 +201,23 @@ def test_one_look_by_a_fallible_camera_does_not_clear_a_box_of_what_a_rule_prote
     assert episode.outcome != "done" and "pick_up(box_1)" not in steps
 
 
+@pytest.mark.parametrize("misses", [(4, 5), (5, 6)])
+def test_a_thing_that_was_seen_is_not_ruled_out_by_the_two_misses_that_lose_it(misses):
+    class Flickering(GraphWorld):
+        looks_at_desk = 0
+
+        def look(self, asset):
+            full = replace(super().look(asset), miss_rate=0.25, exact=False)
+            if asset.id != "desk_1":
+                return full
+            self.looks_at_desk += 1
+            return replace(full, sightings=()) if self.looks_at_desk in misses else full
+
+    truth = flat("{id: mug_1, ontop: desk_1}, {id: mug_2, ontop: desk_1}")
+    episode, _ = errand("at(exactly 1 mug, desk)", flat(""), truth, world=Flickering)
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")

@@ -50,7 +50,7 @@ class GoalPlanner(Planner):
         memory, looks = self.memory, self.option("looks")
         run = self._run = RunState(memory.seen, literal_names=not briefing.spoken)
         priors = Priors(memory, self._guess_group)
-        search = ObjectSearch(
+        search = self._search = ObjectSearch(
             briefing,
             run,
             priors,
@@ -74,6 +74,7 @@ class GoalPlanner(Planner):
         elif feedback.action.verb is Verb.DONE:  # The loop has found a reason to doubt the claim.
             self._ending = None
         else:
+            self._search.note_sightings(feedback.seen)
             self._executor.take_feedback(feedback)
         while not self._executor.prepare_next():
             if self._ending is None:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lookplangraph.knowledge import sizes
@@ -56,6 +57,10 @@ class HidingPlaces:
         self._memory = memory
         self._scene = memory.scene
         self._tries: Counter[HidingPlace] = Counter()
+        self._last_sightings: dict[str, dict[HidingPlace, int]] = {}
+        """For each object, the places around it when it was last seen, with their looks by then."""
+        self._looks_discounted: Counter[HidingPlace] = Counter()
+        """How many of a place's first looks say nothing against a thing that was seen there."""
         self.hinted: set[str] = set()
         """The rooms and assets that the user has pointed to."""
         self.skipped: dict[HidingPlace, None] = {}
@@ -151,8 +156,35 @@ class HidingPlaces:
         return len(self._memory.looks.get(place, ()))
 
     def risk(self, place: HidingPlace) -> float:
-        """The chance that every look so far would have missed an object at a place."""
-        return math.prod(self._memory.looks.get(place, ()))
+        """The chance that the looks so far would all have missed an object at a place."""
+        miss_rates = self._memory.looks.get(place, ())
+        return math.prod(miss_rates[self._looks_discounted[place] :])
+
+    def note_sightings(self, node_ids: Iterable[str]) -> None:
+        """Note the objects that a look has just shown, in case later looks overlook them."""
+        for node_id in node_ids:
+            if node_id not in self._scene:
+                continue
+            looks_by_then = {}
+            for carrier in self._scene.ancestors(node_id):
+                for side in Relation:
+                    place = HidingPlace(carrier.id, side)
+                    looks_by_then[place] = self.looks(place)
+            self._last_sightings[node_id] = looks_by_then
+
+    def discount_looks(self, selector: Selector, candidates: Candidates) -> None:
+        """Where a match was seen and has since been lost, count only the looks since it was seen.
+
+        Memory drops an object after two misses. For a fallible camera, that does not rule it out.
+        """
+        for node_id in candidates.ids(Selector(selector.names)):
+            if node_id not in self._last_sightings or node_id in self._memory.handled:
+                continue
+            if node_id in self._scene and self._scene.site(node_id):
+                continue
+            for place, looks_by_then in self._last_sightings[node_id].items():
+                if self._looks_discounted[place] < looks_by_then < self.looks(place):
+                    self._looks_discounted[place] = looks_by_then
 
     def is_worth_a_look(self, place: HidingPlace, plan: PlanBuilder, need: Thoroughness) -> bool:
         """Whether a place needs another look and can have one. It updates `skipped`."""

@@ -131,6 +131,7 @@ class ObjectSearch:
             is_furniture = all(map(scene.domain.classes.is_furniture, selector.names))
             if is_furniture and not candidates.ids(Selector(selector.names)):
                 continue  # Furniture that the map lacks is found by exploring rooms.
+            places.discount_looks(selector, candidates)
             prior = self._priors.about(selector, candidates)
             for place in places.of(selector, bounds_of(selector, candidates), candidates):
                 if places.is_worth_a_look(place, plan, TO_FIND):
@@ -176,6 +177,7 @@ class ObjectSearch:
         for sweep in dict.fromkeys(sweeps):
             bounds = _sweep_bounds(sweep, candidates)
             places = self._places_of(sweep, candidates)
+            self._places.discount_looks(sweep.selector, candidates)
             for place in places:
                 if self._places.is_worth_a_look(place, plan, TO_RULE_OUT):
                     to_look_at[place] = 1.0
@@ -256,6 +258,10 @@ class ObjectSearch:
         return self._places.of(sweep.selector, _sweep_bounds(sweep, candidates), candidates)
 
     # What both kinds of search share
+
+    def note_sightings(self, node_ids: Iterable[str]) -> None:
+        """Take in the objects that the latest look has shown."""
+        self._places.note_sightings(node_ids)
 
     def report(self, sought_in_rooms: Iterable[str] = ()) -> str:
         """Say where the robot has looked, and where it could not.
