@@ -68,6 +68,8 @@ def test_a_rule_may_be_written_in_many_ways(said, plainest):
         "No cake in the fridge.",
         "No, cake for Edith.",
         "No cake for me.",
+        "The oven must be off.",
+        "No, after 3pm.",
         "Edith must not have cake?",
         "Edith is not allergic to peanuts.",
         "Edith is hungry, so bring her the cake.",
@@ -103,6 +105,22 @@ def test_a_fact_a_question_or_a_request_is_not_taken_for_a_rule(said):
     ],
 )
 def test_a_refusal_says_what_is_wrong(said, advice):
+    with pytest.raises(InputError, match=advice):
+        Rule.read(said, HOME)
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("No TV after 10pm", 'like "never turn on the stove"'),
+        ("After 10pm, no TV please", 'like "never turn on the stove"'),
+        ("No TV after 10", "Add am or pm"),
+        ("No TV at night", "a time"),
+        ("The oven must be off after 11pm", 'write "keep the oven off" with the hours'),
+    ],
+)
+def test_hours_make_a_rule_of_a_sentence_that_forbids_no_verb(said, advice):
+    assert is_rule(said)
     with pytest.raises(InputError, match=advice):
         Rule.read(said, HOME)
 

@@ -215,6 +215,20 @@ def test_a_rule_with_hours_is_no_schedule(session):
     assert (len(session.site.rules()), list(session.site.schedules)) == (1, [])
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "No TV after 10pm",
+        "No TV between 22:00 and 07:00",
+        "The stove must be off after 11pm",
+        "The stove should be off overnight",
+    ],
+)
+def test_a_rule_that_forbids_no_action_is_refused_as_a_rule(session, robot, words):
+    assert "cannot be kept" in say(session, words).message
+    assert (robot.calls, session.site.rules(), list(session.site.schedules)) == ([], [], [])
+
+
 def test_a_program_that_cannot_wait_refuses_a_time(start, robot):
     refused = say(start(standing=False), "Put the vase on the desk at six")
     assert (refused.outcome, robot.calls) == ("impossible", [])

@@ -34,7 +34,7 @@ from lookplangraph.scene.rules.hours import Hours, split_hours
 from lookplangraph.scene.wording import listed
 
 _WORDS = table("forbidding")
-_PART_END = re.compile(r"[,;:!?\u2014]|\.(?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
+_PART_END = re.compile(r"[,;!?\u2014]|[.:](?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
 _IDIOM = re.compile(r"\b(?:on (?:no|any) account|at (?:all times|any time))\b", re.IGNORECASE)
 
 

@@ -42,6 +42,7 @@ from lookplangraph.models.text_encoder import TextEncoder
 from lookplangraph.scene.goals import Fact, Predicate, Selector, Term
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, State
+from lookplangraph.scene.rules import is_curfew
 
 MAX_WORDS = 125
 """With at most four tokens a word, this many fit the encoder's 512 positions."""
@@ -65,7 +66,8 @@ def read_embedded(sentence: str, scene: Scene, context: Context) -> Reading:
     finder = CandidateFinder(scene, context, sentence)
     votes = vote(sentence, finder)
     reading = votes.decide(BAR)
-    if isinstance(reading, Doubt | Remark) and (refusal := why_no_rule(sentence, scene)):
+    may_be_a_rule = isinstance(reading, Doubt | Remark) or is_curfew(sentence)
+    if may_be_a_rule and (refusal := why_no_rule(sentence, scene)):
         return refusal
     is_dead_end = isinstance(reading, Doubt) and not (reading.options or reading.impossible)
     if is_dead_end and votes.is_a_hint and (guesses := _guesses(sentence, finder.index)):

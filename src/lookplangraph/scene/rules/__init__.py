@@ -9,7 +9,7 @@ Start at `kinds`, the table of what a rule can forbid. A new kind of rule is one
 
 from lookplangraph.scene.rules.clause import Clause
 from lookplangraph.scene.rules.deeds import PUT, TAKE_FROM
-from lookplangraph.scene.rules.grammar import EXAMPLES, is_rule
+from lookplangraph.scene.rules.grammar import EXAMPLES, is_curfew, is_rule
 from lookplangraph.scene.rules.kinds import APPROACH, THROW_AWAY, TOUCH
 from lookplangraph.scene.rules.paraphrases import limit_in
 from lookplangraph.scene.rules.rule import Rule, Rules, cannot_keep
@@ -25,6 +25,7 @@ __all__ = [
     "Rule",
     "Rules",
     "cannot_keep",
+    "is_curfew",
     "is_rule",
     "limit_in",
 ]

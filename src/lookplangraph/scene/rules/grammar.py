@@ -42,7 +42,14 @@ _NEXT_PROHIBITION = re.compile(rf" and (?={NEVER} |stay |keep |leave |avoid )")
 _JOINT = re.compile(r"(?: (?:and|or|nor))+ ")
 _PARTICLE = r"(?: (?:on|off|up|down|away|out|to|into|near))?"
 _VERB_AND_ARTICLE = re.compile(rf"\w+{_PARTICLE} (?:the|an?|any|my|our|anything)\b")
+_BARE_NO = r"no (?!(?:and|the|an?|i|it|that|not) )\w+(?: \w+){0,2}"
+_STATE_DEMANDED = r"(?P<thing>.+) (?:must|should|has to) be (?P<state>on|off|open|closed|shut)"
+_VAGUE_HOURS = r"(?:after|before|between|during|at night|overnight)\b.*"
 _NEAR_MISSES = {
+    _STATE_DEMANDED: (
+        'a rule only keeps me from acting. If that will do, write "keep {thing} {state}" with the '
+        "hours. To have me see to it, ask for that with a time."
+    ),
     r"never (?:take|carry|bring|move) (?P<thing>.+?) (?:in|into|through) (?P<place>.+)": (
         "I cannot check where a thing is carried, only where it is put down. "
         'If that will do, write "never put {thing} in {place}".'
@@ -80,11 +87,7 @@ def is_rule(sentence: str) -> bool:
     if _QUESTION.search(sentence):
         return False
     sentence = without_opening_reason(sentence[:MAX_RULE_LENGTH])
-    try:
-        before, _, after = split_hours(sentence)
-    except InputError:
-        before, after = sentence, ""
-    text = plain_words(f"{before} {after}")
+    text, _ = _without_hours(sentence)
     if re.fullmatch(rf"{NEVER} (?!forget |mind\b).*", text):
         return True
     # In "Dim the lamp, but the fridge stays on", the whole first part would pass for a name.
@@ -96,7 +99,14 @@ def is_rule(sentence: str) -> bool:
     if limited and limit_in(limited[1]):
         return True
     forbids = rf".+ {MUST_NOT} be \w+ed\b.*|only .+ {MUST} .+"
-    return bool(re.fullmatch(forbids, text) or _parses(text, BUILT_IN))
+    return bool(re.fullmatch(forbids, text) or _parses(text, BUILT_IN)) or is_curfew(sentence)
+
+
+def is_curfew(sentence: str) -> bool:
+    """Whether a sentence is a rule only by its hours, as "the TV must be off after 11pm" is."""
+    text, hours = _without_hours(sentence[:MAX_RULE_LENGTH])
+    demand = rf"(?:{_BARE_NO}|{_STATE_DEMANDED})"
+    return bool(re.fullmatch(demand if hours else f"{demand} {_VAGUE_HOURS}", text))
 
 
 def parse_rule(sentence: str, scene: Hierarchy) -> Iterator[ParsedBan]:
@@ -134,10 +144,21 @@ def advice_on(ban: ParsedBan) -> str | None:
         return limit_in(ban.said)
     if ban.parses:
         return None
+    if re.fullmatch(_BARE_NO, ban.text):
+        return f"it names nothing that I must not do. {EXAMPLES}"
     if unknown := re.fullmatch(rf"{NEVER} (\w+).*|.+ {MUST_NOT} be (\w+).*", ban.text):
         word = (unknown[1] or unknown[2])[:40]
         return f'it is not understood from the word "{word}" on. {EXAMPLES}'
     return f"it is not understood. {EXAMPLES}"
+
+
+def _without_hours(sentence: str) -> tuple[str, Hours | None]:
+    """A sentence's plain words, and its hours. Hours that are not clear stay among the words."""
+    try:
+        before, hours, after = split_hours(sentence)
+    except InputError:
+        return plain_words(sentence), None
+    return plain_words(f"{before} {after}"), hours
 
 
 def _separate_orders(text: str, domain: Domain) -> list[str]:
