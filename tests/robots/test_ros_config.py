@@ -41,8 +41,9 @@ def test_names_are_in_the_namespace_unless_they_start_with_a_slash(tmp_path):
         ("camera: {colour: image}", "Did you mean color"),
         ("camera: {mount: {xyz: [0, 0, 1], rpy: [0, 30, 0]}}", "looks like degrees"),
         ("navigate: navigate to pose", "not a ROS name"),
-        ("skills: {goto: base/skill}", "goto is built in"),
+        ("skills: {goto: base/skill}", "goto, which is built in"),
         ("skills: {open: {action: a, service: b}}", "either an action or a service"),
+        ("skills: [pick_up]", "map each skill to its server"),
         ("format: 2", "upgrade"),
     ],
 )

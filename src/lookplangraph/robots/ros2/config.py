@@ -3,23 +3,20 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
-from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import read_document
+from lookplangraph.formats.fields import FileEntry, Version
 from lookplangraph.scene.names import slug
-from lookplangraph.versioning import refuse_newer
 
 POSE_TOPICS = ("amcl_pose", "pose")
 """Where AMCL and slam_toolbox publish the pose."""
@@ -45,13 +42,13 @@ def is_none(name: str) -> bool:
 
 def _checked_name(text: str) -> str:
     if not is_ros_name(text.replace(TARGET_ID, "id")):
-        raise ValueError(f"{text!r} is not a ROS name, such as arm/skill or /arm/skill")
+        raise ValueError(f"is {text!r}, which is not a ROS name such as arm/skill or /arm/skill")
     return text
 
 
 def _checked_angle(radians: float) -> float:
     if abs(radians) > math.tau:
-        raise ValueError(f"angles are in radians, and {radians:g} looks like degrees")
+        raise ValueError(f"should be in radians, and {radians:g} looks like degrees")
     return radians
 
 
@@ -59,7 +56,7 @@ def _three_numbers(given: Any) -> Any:
     """A list, or numbers between spaces as in a URDF."""
     numbers = given.split() if isinstance(given, str) else given
     if not isinstance(numbers, list) or len(numbers) != 3:
-        raise ValueError("give three numbers, such as [0.1, 0, 1.2]")
+        raise ValueError("should be three numbers, such as [0.1, 0, 1.2]")
     return numbers
 
 
@@ -68,23 +65,10 @@ Positive = Annotated[float, Field(gt=0)]
 Angle = Annotated[float, AfterValidator(_checked_angle)]
 
 
-class _Section(BaseModel):
-    """A mapping in the file. It refuses unknown keys, and suggests the one that was meant."""
+class _Section(FileEntry):
+    """A mapping in the file. It is frozen, so that a server's can be the key of a dictionary."""
 
-    model_config = ConfigDict(allow_inf_nan=False, frozen=True, str_strip_whitespace=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        """A misspelt key is an error, and an empty one keeps its default."""
-        if not isinstance(data, dict):
-            raise ValueError(f"write keys and values here, such as {next(iter(cls.model_fields))}:")
-        for key in data:
-            if key not in cls.model_fields:
-                listed = f" The keys are {', '.join(cls.model_fields)}."
-                hint = suggestion(key, cls.model_fields) or listed
-                raise ValueError(f"there is no key {key}.{hint}")
-        return {key: value for key, value in data.items() if value is not None}
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
 
 class CameraMount(_Section):
@@ -111,13 +95,15 @@ class CameraConfig(_Section):
 class ServerConfig(_Section):
     """Names the server of a skill, which is a `Skill` action or a `Trigger` service."""
 
+    short_key = "action"
+
     action: Name | None = None
     service: Name | None = None
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> Self:
         if (self.action is None) == (self.service is None):
-            raise ValueError("give either an action or a service")
+            raise ValueError("needs either an action or a service")
         return self
 
     @property
@@ -151,8 +137,8 @@ class RosConfig(_Section):
     """The seconds for which a server, an answer or a frame is waited for."""
     runs_whole_cycle: bool = False
     camera: CameraConfig = CameraConfig()
-    skills: dict[str, ServerConfig] = {}
-    format: Literal["1", 1] = 1
+    skills: dict[Annotated[str, AfterValidator(slug)], ServerConfig] = {}
+    format: Version = 1
 
     @field_validator("namespace")
     @classmethod
@@ -162,20 +148,17 @@ class RosConfig(_Section):
 
     @field_validator("skills", mode="before")
     @classmethod
-    def _expand_short_forms(cls, skills: Any) -> Any:
+    def _is_a_mapping(cls, skills: Any) -> Any:
         if not isinstance(skills, dict):
-            raise ValueError("map each skill to its server, such as pick_up: arm/skill")
-        expanded = {}
-        for skill, server in skills.items():
-            expanded[slug(skill)] = {"action": server} if isinstance(server, str) else server
-        return expanded
+            raise ValueError("should map each skill to its server, such as pick_up: arm/skill")
+        return skills
 
     @field_validator("skills")
     @classmethod
     def _none_is_built_in(cls, skills: dict[str, ServerConfig]) -> dict[str, ServerConfig]:
         for skill in ("goto", "stop", "status"):
             if skill in skills:
-                raise ValueError(f"{skill} is built in, and cannot be given a server")
+                raise ValueError(f"cannot have a server for {skill}, which is built in")
         return skills
 
     def resolve(self, name: str) -> str:
@@ -188,13 +171,4 @@ class RosConfig(_Section):
 def load_config(path: Path) -> RosConfig:
     """Read a robot's file, or say what is wrong with it."""
     data = read_document(path)
-    refuse_newer(data, path)
-    try:
-        return RosConfig.model_validate({} if data is None else data)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        where = "".join(f"{key}: " for key in error["loc"])
-        cause = error["msg"].removeprefix("Value error, ")
-        if not cause.endswith((".", "?")):
-            cause += "."
-        raise InputError(f"{path}: {where}{cause}") from None
+    return RosConfig.read({} if data is None else data, str(path))
