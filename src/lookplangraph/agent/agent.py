@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from lookplangraph import language
-from lookplangraph.agent.control import Ask, Control
+from lookplangraph.agent.control import Control
 from lookplangraph.agent.live_run import Run
 from lookplangraph.agent.model_events import ReportingModel
 from lookplangraph.agent.task_runner import TaskOptions, TaskRunner
@@ -13,13 +13,13 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Listener
-from lookplangraph.language import read
+from lookplangraph.language import Ask, read
 from lookplangraph.language.patterns import read_by_pattern
 from lookplangraph.language.readings import Context, Reading
 from lookplangraph.memory import Memory
 from lookplangraph.models import DEFAULT_MODEL, load_model
 from lookplangraph.models.base import Model
-from lookplangraph.models.usage import MeteredModel, Usage
+from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Vision, load_vision
 from lookplangraph.planners import check_options, find_planner
 from lookplangraph.planners.base import Briefing, Planner
@@ -146,7 +146,7 @@ class Agent:
             return None
         if reading := read_by_pattern(sentence, scene, context.it):
             return reading
-        model = self.model and ReportingModel(MeteredModel(self.model, usage), notify)
+        model = self.model and ReportingModel(self.model, notify, usage)
         accepts_a_part = self._options.get("partial") == "yes"
         return read(sentence, scene, model, context=context, ask=ask, partial=accepts_a_part)
 

@@ -12,15 +12,13 @@ from lookplangraph.background import BackgroundCall
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
 from lookplangraph.events import Ended, Event, Listener, Questioned, Replied
+from lookplangraph.language import Ask
 from lookplangraph.language.readings import Statement
 from lookplangraph.planners.base import Suggestions
 from lookplangraph.scene.actions import Action
 from lookplangraph.scene.names import slug
 
 T = TypeVar("T")
-Ask = Callable[[str, Sequence[str]], str | None]
-"""Puts a question and its options to the user, and returns the reply, if there is one."""
-
 WAKE_SECONDS = 0.05
 """The longest that a thread waits without waking, so that Ctrl-C is noticed promptly.
 
@@ -149,8 +147,7 @@ class Control:
 
     def pause(self, seconds: float) -> None:
         """Sleep for some time, or until the task is cancelled."""
-        if seconds:
-            wait([self._cancelled], seconds)
+        wait([self._cancelled], seconds)
 
     def take_statements(self) -> list[Statement]:
         """Return the statements that have come since the last call, the oldest first."""

@@ -7,6 +7,7 @@ need the robot. The goal planner is only ever given goals, so for a condition or
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from lookplangraph.agent import questions
 from lookplangraph.agent.intent import with_named_appliance
@@ -146,9 +147,7 @@ class Dispatcher:
         If only one thing is to be moved, the planner's own search for it comes first anyway.
         """
         facts = _required_facts(goal)
-        terms: dict[Term, None] = {}
-        for fact in facts:
-            terms |= dict.fromkeys(fact.terms)
+        terms = dict.fromkeys(chain.from_iterable(fact.terms for fact in facts))
         subjects = {fact.terms[0] for fact in facts}
         has_one_subject = sum(term.count for term in subjects) < 2
         lacking = []

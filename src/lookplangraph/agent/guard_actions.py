@@ -37,9 +37,7 @@ class GuardActions:
     def do(self, action: Action, correction: Correction = Correction.REPAIR) -> Refusal | None:
         """Carry out an action, by default after whatever steps it needs first."""
         feedback = self._carry_out(action, correction)
-        for step in feedback.executed:
-            if step.verb is Verb.OPEN:
-                self._opened.append(step.args[0])
+        self._opened += [step.args[0] for step in feedback.executed if step.verb is Verb.OPEN]
         return feedback.refusal
 
     def look_at(self, node_id: str) -> Refusal | None:

@@ -73,7 +73,8 @@ class Intent:
             return {hazard.holder.id}  # Nothing goes with it, so the goal need not be read.
         moved = {node.id for node in hazard.affected if node.id in self.memory.handled}
         if self.goal is None:
-            named = {node.id for node in hazard.affected if self._mentions(node)}
+            text, scene = self.instruction, self.memory.scene
+            named = {node.id for node in hazard.affected if _is_mentioned(node, text, scene)}
             return {hazard.by.id, *moved, *named}
         if hazard.fate in STATE_AFTER:
             moved &= self._needed_by_a_skill(hazard)
@@ -128,9 +129,6 @@ class Intent:
         counter_order = _COUNTER_ORDERS[state].format(f"(?:{name}|it|them|both)")
         is_undone = _contains_words(self.instruction, f"(?:{order})_(?:.*_)?(?:{counter_order})")
         return _contains_words(self.instruction, order) and not is_undone
-
-    def _mentions(self, node: Node) -> bool:
-        return _is_mentioned(node, self.instruction, self.memory.scene)
 
 
 def with_named_appliance(goal: Goal, instruction: str, scene: Scene) -> Goal:

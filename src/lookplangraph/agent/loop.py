@@ -44,8 +44,7 @@ class Loop:
         self._plan: Sequence[Action] = ()
         self._decisions = 0
         """The number of decisions so far, by all the planners that this task has used."""
-        self.goal: Goal | None = None
-        """The goal, as the planner last understood it."""
+        self._announced_goal: Goal | None = None
 
     def run(self, planner: Planner, max_steps: int) -> Stop:
         """Follow a planner until it stops, or has made too many decisions."""
@@ -67,8 +66,8 @@ class Loop:
 
     def announce(self, goal: Goal) -> None:
         """Tell the guard and the user what the task's goal is understood to be."""
-        if goal is not self.goal:
-            self.goal = self._executor.intent.goal = goal
+        if goal is not self._announced_goal:
+            self._announced_goal = self._executor.intent.goal = goal
             self._notify(Understood(goal, intention(goal, self._memory.scene)))
 
     def do_safety_action(self, action: Action, correction: Correction) -> Feedback:

@@ -18,6 +18,8 @@ class ReportingModel:
 
     model: Model
     notify: Listener
+    usage: Usage | None = None
+    """Where its calls are counted. A vision system counts its own."""
 
     @property
     def name(self) -> str:
@@ -25,8 +27,10 @@ class ReportingModel:
         return self.model.name
 
     def complete(self, request: Request) -> Reply:
-        """Pass a request to the wrapped model, and report its reply."""
+        """Pass a request to the wrapped model, and count and report its reply."""
         reply = self.model.complete(request)
+        if self.usage is not None:
+            self.usage.count_language(reply)
         self.notify(ModelReplied(request, reply))
         return reply
 

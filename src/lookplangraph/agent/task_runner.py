@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lookplangraph.agent.cleanup import Cleanup
-from lookplangraph.agent.control import NO, YES, YES_TO_ALL, Ask, Control
+from lookplangraph.agent.control import NO, YES, YES_TO_ALL, Control
 from lookplangraph.agent.dispatch import Dispatcher
 from lookplangraph.agent.executor import ActionExecutor
 from lookplangraph.agent.intent import Intent
@@ -22,8 +22,9 @@ from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
 from lookplangraph.errors import LookPlanGraphError
 from lookplangraph.events import Began, Ended, Event, Listener, ModelReplied, Noted
+from lookplangraph.language import Ask
 from lookplangraph.language.readings import Reading
-from lookplangraph.models.usage import MeteredModel, Usage
+from lookplangraph.models.usage import Usage
 from lookplangraph.perception import Vision
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
 from lookplangraph.robots import RobotWorld
@@ -179,7 +180,7 @@ class TaskRunner:
         notify, model = self._notify_unless_cancelled, self.briefing.model
         return replace(
             self.briefing,
-            model=model and ReportingModel(MeteredModel(model, self._usage), notify),
+            model=model and ReportingModel(model, notify, self._usage),
             note=lambda text: notify(Noted(text)),
             ask=self._ask if self._can_ask else None,
             timed=self._executor.timed,
@@ -191,7 +192,7 @@ class TaskRunner:
 
     def _episode(self, stop: Stop, *, scored: bool = True) -> Episode:
         given_goal, history = self.briefing.goal, self._true_history()
-        understood = given_goal if self._loop.goal is None else self._loop.goal
+        understood = self._executor.intent.goal
         success = None
         if scored and given_goal is not None and history:
             success = holds(given_goal, history)

@@ -11,6 +11,7 @@ from lookplangraph.errors import InputError, suggestion
 from lookplangraph.memory.association import new_id, usual_relation
 from lookplangraph.memory.beliefs import Beliefs
 from lookplangraph.memory.records import Aspect, BeliefSource, BelievedPlace
+from lookplangraph.scene.floor import way
 from lookplangraph.scene.graph import MAX_DEPTH, Scene
 from lookplangraph.scene.hazards import is_running
 from lookplangraph.scene.names import slug, words
@@ -117,7 +118,7 @@ def tell_way(beliefs: Beliefs, a: str, b: str, is_open: bool) -> str:
     first, second = _known(scene, a), _known(scene, b)
     if a == b or {first.kind, second.kind} != {Kind.PLACE}:
         raise InputError("A way leads between two different places.")
-    was_a_way = scene.floor.connects(a, b) or not scene.floor.blocked.isdisjoint({(a, b), (b, a)})
+    was_a_way = scene.floor.connects(a, b) or way(a, b) in scene.floor.blocked
     ends = f"{the(first, scene)} and {the(second, scene)}"
     if not is_open and not was_a_way:
         raise InputError(f"The map has no way between {ends}.")

@@ -72,12 +72,8 @@ def _habits(scene_map: Scene, file: MemoryFile) -> dict[str, Counter[str]]:
 def _usable_records(scene_map: Scene, file: MemoryFile) -> list[NodeRecord]:
     """List the records that still say something about this map, and whose carriers are known."""
     records = [record for record in file.things if _is_usable(record, scene_map)]
-    recorded = {record.id for record in records}
-
-    def has_known_carrier(record: NodeRecord) -> bool:
-        return record.parent is None or record.parent in recorded or record.parent in scene_map
-
-    return list(filter(has_known_carrier, records))
+    carriers = {None, *(record.id for record in records), *(node.id for node in scene_map)}
+    return [record for record in records if record.parent in carriers]
 
 
 def _is_usable(record: NodeRecord, scene_map: Scene) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Final
 
 from lookplangraph.memory import from_actions, from_looks, from_statements, from_surveys
 from lookplangraph.memory.association import Changes
@@ -61,6 +62,23 @@ class Memory:
         """What the robot must still put right, and the alarms for what it could not."""
         self._rules_lock = threading.Lock()
 
+        coverage = self._beliefs.coverage
+        self.dropped: Final[Mapping[str, str]] = self._beliefs.dropped
+        """Each object that fell from the hand in this run, with where that was noticed."""
+        self.ways: Final[Mapping[Way, Belief]] = self._beliefs.ways
+        """Whether each way is open, where that was found otherwise than believed."""
+        self.learned_at: Final[Mapping[str, datetime]] = self._records.learned_at
+        """When each node was last seen, handled, told of or found missing in this run."""
+        self.looks: Final[Mapping[Side, Sequence[float]]] = coverage.looks
+        """For the top and the inside of each node, the miss rate of each look that showed it."""
+        self.exhausted: Final[Set[Side]] = coverage.exhausted
+        """The tops and insides at which another look would only show the same old picture."""
+        self.revealed: Final[Mapping[str, str]] = coverage.revealed
+        """Each object that may be in a container, with that container. A detector that tells no
+        relations first saw it while the robot had the container open."""
+        self.surveyed: Final[Set[str]] = coverage.surveyed
+        """The places whose furniture has been seen."""
+
     # What is known
 
     def belief(self, node_id: str, topic: Topic) -> Belief:
@@ -99,11 +117,6 @@ class Memory:
         return self._beliefs.handled
 
     @property
-    def dropped(self) -> Mapping[str, str]:
-        """Each object that fell from the hand in this run, with where that was noticed."""
-        return self._beliefs.dropped
-
-    @property
     def missing(self) -> Mapping[str, str]:
         """Each object that was not found, with the carrier at which it was expected."""
         missing = {}
@@ -127,39 +140,6 @@ class Memory:
             if is_told_of and spot and self.scene[spot.at].kind is Kind.PLACE:
                 rooms[node_id] = spot.at
         return rooms
-
-    @property
-    def ways(self) -> Mapping[Way, Belief]:
-        """Whether each way is open, where that was found otherwise than believed."""
-        return self._beliefs.ways
-
-    @property
-    def learned_at(self) -> Mapping[str, datetime]:
-        """When each node was last seen, handled, told of or found missing in this run."""
-        return self._records.learned_at
-
-    @property
-    def looks(self) -> Mapping[Side, Sequence[float]]:
-        """For the top and the inside of each node, the miss rate of each look that showed it."""
-        return self._beliefs.coverage.looks
-
-    @property
-    def exhausted(self) -> Set[Side]:
-        """The tops and insides at which another look would only show the same old picture."""
-        return self._beliefs.coverage.exhausted
-
-    @property
-    def revealed(self) -> Mapping[str, str]:
-        """Each object that may be in a container, with that container.
-
-        A detector that tells no relations first saw it while the robot had the container open.
-        """
-        return self._beliefs.coverage.revealed
-
-    @property
-    def surveyed(self) -> Set[str]:
-        """The places whose furniture has been seen."""
-        return self._beliefs.coverage.surveyed
 
     # What the robot finds
 

@@ -44,10 +44,9 @@ class MemoryView:
         that go without saying.
         """
         scene, missing = memory.scene, memory.missing
-        here = scene.place_of(scene.agent_at)
 
         def is_near(node: Node) -> bool:
-            return full or scene.place_of(node.id) in (here, None)
+            return full or scene.place_of(node.id) in (scene.here, None)
 
         assets, unseen, discovered = [], [], []
         for asset_id in scene.assets:
@@ -70,14 +69,13 @@ class MemoryView:
     def text(self) -> str:
         """Write plain sentences. What changes least comes first, so a model can reuse its cache."""
         scene = self.memory.scene
-        here = scene.place_of(scene.agent_at)
-        sections = self._building_sections() | self._object_sections(here)
+        sections = self._building_sections() | self._object_sections()
         lines = [f"{title}: {body}." for title, body in sections.items() if body]
         if scene.user:
             lines.append(f"The user is {scene.user}.")
         elif scene.user_at:
             lines.append(f"The user is at {scene.user_at}.")
-        at = here if scene.agent_at == here else f"{scene.agent_at} in {here}"
+        at = scene.here if scene.agent_at == scene.here else f"{scene.agent_at} in {scene.here}"
         held = _label(scene[scene.holding]) if scene.holding else "nothing"
         lines.append(f"You are at {at}, holding {held}.")
         return "\n".join(lines)
@@ -122,7 +120,7 @@ class MemoryView:
         sections["People"] = "; ".join(_person_label(scene[person]) for person in scene.people)
         return sections
 
-    def _object_sections(self, here: str | None) -> dict[str, str]:
+    def _object_sections(self) -> dict[str, str]:
         memory = self.memory
         not_held = [node for node in self.discovered if node.id != memory.scene.holding]
         not_found = [f"{item} at {spot}" for item, spot in memory.missing.items()]
@@ -131,8 +129,8 @@ class MemoryView:
             if states := _notable_states(asset, asset.id in memory.handled):
                 asset_states.append(f"{asset.id} is {' and '.join(states)}")
         return {
-            "Unseen, where the map has them": self._by_carrier(self.priors, here),
-            "Seen": self._by_carrier(not_held, here),
+            "Unseen, where the map has them": self._by_carrier(self.priors),
+            "Seen": self._by_carrier(not_held),
             "Looked at": ", ".join(self._looked_at()),
             "Not found": ", ".join(not_found),
             "States": ", ".join(asset_states),
@@ -147,7 +145,7 @@ class MemoryView:
         looked = dict.fromkeys(node_id for node_id, _ in self.memory.looks)
         return [each for each in looked if each in scene and scene[each].kind is Kind.ASSET]
 
-    def _by_carrier(self, objects: Iterable[Node], here: str | None) -> str:
+    def _by_carrier(self, objects: Iterable[Node]) -> str:
         """List objects grouped by carrier, as in "mug_1, bowl_1 on table_1; milk_1 in fridge_1"."""
         groups = defaultdict(list)
         for node in objects:
@@ -155,7 +153,7 @@ class MemoryView:
             if node.parent:
                 where = f"{_PREPOSITIONS[node.relation]} {node.parent}"
                 place = self.memory.scene.place_of(node.id)
-                if place not in (here, None):
+                if place not in (self.memory.scene.here, None):
                     where += f" in {place}"
             groups[where].append(_label(node))
         return "; ".join(f"{', '.join(labels)} {where}" for where, labels in groups.items())

@@ -1,6 +1,5 @@
 """The interface of every language or vision model, and helpers that they share."""
 
-import hashlib
 import json
 import math
 import os
@@ -115,11 +114,6 @@ class ScoringModel(Model, Protocol):
         The options are short answers that one token tells apart, such as digits.
         """
         ...
-
-
-def image_digest(image: Image) -> str:
-    """A hash of an image's size and pixels, for use as a key in a cache."""
-    return hashlib.sha256(repr(image.size).encode() + image.convert("RGB").tobytes()).hexdigest()
 
 
 def without_thoughts(text: str) -> str:

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import write_text
+from lookplangraph.formats.pictures import image_digest
 from lookplangraph.models.base import (
     YES_OR_NO,
     Answers,
@@ -23,7 +24,6 @@ from lookplangraph.models.base import (
     Reply,
     Request,
     ScoringModel,
-    image_digest,
     positive_setting,
 )
 from lookplangraph.paths import cache_folder

@@ -95,12 +95,6 @@ def snapshots(name: str) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def _sha256_of(path: Path) -> str:
-    """The hexadecimal digest of a file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def silence_libraries() -> None:
     """Keep transformers' advice and loading bars off the terminal."""
     chatter = require("transformers", "local").utils.logging
@@ -121,7 +115,11 @@ def _read_receipt(snapshot: Path) -> Sizes | None:
 
 
 def _check_weights(name: str, folder: Path) -> None:
-    if name in PINS and _sha256_of(folder / WEIGHTS) != PINS[name].sha256:
+    if name not in PINS:
+        return
+    with (folder / WEIGHTS).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if digest != PINS[name].sha256:
         raise SetupError(
             f"The weights of {name} are not those that this release was made with. Delete "
             f"{folder.parents[1]}, and download from a hub that has revision "

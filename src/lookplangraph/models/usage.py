@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lookplangraph.models.base import Answers, Model, Reply, Request
+from lookplangraph.models.base import Answers, Reply
 
 
 @dataclass
@@ -33,22 +33,3 @@ class Usage:
         """Count one pass of a picture or a close-up through a network of the embedded vision."""
         self.vlm_calls += 1
         self.vlm_tokens += tokens
-
-
-@dataclass
-class MeteredModel:
-    """Wraps a language model, and counts its every call in a `Usage`."""
-
-    model: Model
-    usage: Usage
-
-    @property
-    def name(self) -> str:
-        """The spec of the model that is wrapped."""
-        return self.model.name
-
-    def complete(self, request: Request) -> Reply:
-        """Pass a request on, and count its reply."""
-        reply = self.model.complete(request)
-        self.usage.count_language(reply)
-        return reply

@@ -1,20 +1,17 @@
 """Listens to one episode's events, and makes its trace."""
 
-import base64
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
-from itertools import product
-
-from PIL.Image import Image
+from itertools import chain, product
 
 from lookplangraph import events
 from lookplangraph.episode import Episode
 from lookplangraph.errors import InputError
+from lookplangraph.formats.pictures import as_base64
 from lookplangraph.memory import Memory
-from lookplangraph.scene.goals import Goal, Selector, describe, matching, parse_goal, selectors
+from lookplangraph.scene.goals import Goal, describe, matching, parse_goal, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.observation import Observation
 from lookplangraph.tracing.deltas import SceneDiffer, floor_of
@@ -135,9 +132,12 @@ class Recorder:
         for name in _CHANGES:
             if ids := getattr(looked.changes, name):
                 changes[name] = list(ids)
+        thumbnails = [
+            as_base64(picture, "WEBP", PICTURE_QUALITY, PICTURE_SIDE) for picture in looked.pictures
+        ]
         step.look = TraceLook(
             asset=looked.asset,
-            pictures=[self._pictures.index(_thumbnail(picture)) for picture in looked.pictures],
+            pictures=[self._pictures.index(thumbnail) for thumbnail in thumbnails],
             read=[(cls, len(each), min(each)) for cls, each in confidences.items()],
             boxes=boxes_in(looked.observation),
             changes=changes,
@@ -217,19 +217,9 @@ def _extend(delta: Delta, later: Delta) -> None:
 
 def _ids_named_in(goals: Sequence[Goal], scenes: Sequence[Scene]) -> list[str]:
     """List the ids that the names in some goals could mean, in any of some scenes."""
-    names: set[Selector] = set()
-    for goal in goals:
-        names.update(selectors(goal))
+    names = set(chain.from_iterable(map(selectors, goals)))
     ids: set[str] = set()
     for selector, scene in product(names, scenes):
         with suppress(InputError):
             ids.update(node.id for node in matching(selector, scene))
     return sorted(ids)
-
-
-def _thumbnail(picture: Image) -> str:
-    """Shrink a picture, and return it as a WebP file in base 64."""
-    small, file = picture.convert("RGB"), io.BytesIO()
-    small.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
-    small.save(file, "WEBP", quality=PICTURE_QUALITY, method=2)
-    return base64.b64encode(file.getvalue()).decode()

@@ -9,7 +9,8 @@ from jinja2 import TemplateError
 from PIL.Image import Image
 
 from lookplangraph.errors import SetupError
-from lookplangraph.models.base import END_THINK, THINK, Message, image_digest
+from lookplangraph.formats.pictures import image_digest
+from lookplangraph.models.base import END_THINK, THINK, Message
 
 _CUT = "\ue000cut\ue000"
 """Marks the end of the last image in a rendered chat."""

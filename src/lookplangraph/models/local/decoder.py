@@ -71,9 +71,7 @@ class Decoder:
 
         An option may be written in lower case or with a capital.
         """
-        spelt = []
-        for option in options:
-            spelt.append(self.template.spell([option.lower(), option.capitalize()], prompt))
+        spelt = [self.template.spell([text.lower(), text.capitalize()], prompt) for text in options]
         every = list(chain.from_iterable(spelt))
         shared = min(Prompt(every[0]).shared_with(Prompt(tokens[:-1])) for tokens in every)
         distinguishing = []

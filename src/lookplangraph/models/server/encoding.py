@@ -1,7 +1,5 @@
 """How messages, images and choices are written for a server, and read back."""
 
-import base64
-import io
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -9,8 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from PIL.Image import Image
-
+from lookplangraph.formats.pictures import as_base64
 from lookplangraph.models.base import Message, Request
 
 MOST_CHOICES = 1000
@@ -19,7 +16,7 @@ FEW_CHOICES, MOST_CHARACTERS = 250, 15_000
 """OpenAI also limits the total length of an enum that has more than a few values."""
 LISTED_CHOICES = 20
 """More choices are not written into the prompt, since they would cost more than the rest of it."""
-LONGEST_IMAGE_SIDE = 1536
+LONGEST_IMAGE_SIDE, JPEG_QUALITY = 1536, 92
 
 _REASONED_SCHEMA = {
     "type": "object",
@@ -68,7 +65,8 @@ def encode(message: Message) -> dict[str, Any]:
     text = message.text.encode(errors="replace").decode()
     if not message.images:
         return {"role": message.role, "content": text}
-    urls = [_data_url(image) for image in message.images]
+    files = [as_base64(image, "JPEG", JPEG_QUALITY, LONGEST_IMAGE_SIDE) for image in message.images]
+    urls = [f"data:image/jpeg;base64,{file}" for file in files]
     images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
     return {"role": message.role, "content": [*images, {"type": "text", "text": text}]}
 
@@ -76,11 +74,3 @@ def encode(message: Message) -> dict[str, Any]:
 def estimate_tokens(texts: Sequence[str]) -> int:
     """Count words, numbers and runs of punctuation, which is a little under any tokenizer."""
     return sum(len(re.findall(r"[^\W\d_]+|\d{1,3}|(?:[^\w\s]|_)+", text)) for text in texts)
-
-
-def _data_url(image: Image) -> str:
-    image = image.convert("RGB")  # This makes a copy, which may be shrunk.
-    image.thumbnail((LONGEST_IMAGE_SIDE, LONGEST_IMAGE_SIDE))
-    jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", quality=92)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

@@ -1,7 +1,6 @@
 """The JSON that client and server exchange. Unknown keys are ignored, so either may grow."""
 
 import base64
-import io
 import os
 import tempfile
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from lookplangraph.environments.base import Pictures
 from lookplangraph.errors import InputError
+from lookplangraph.formats.pictures import as_base64
 from lookplangraph.perception.depth import Depth, Intrinsics
 from lookplangraph.perception.images import load_image
 from lookplangraph.robots.base import CHARGE, MAX_MESSAGE, SKILLS, Result, RobotError, View
@@ -36,7 +36,8 @@ MAX_REQUEST_BYTES = 2**20
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_PICTURES = 16
 _JPEG_QUALITIES = (95, 75, 40)
-"""The first loses nothing that a detector needs, and the others make a request fit."""
+"""The first loses nothing that a detector needs, and the others make a request fit. A picture
+is never shrunk, so that boxes and intrinsics still fit its pixels."""
 _CAMERA_FIELDS = ("field_of_view", "pitch", "roll", "intrinsics", "camera_pose")
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -99,7 +100,9 @@ class CallRequest(BaseModel):
             if isinstance(node, Node) and node.seen and node.seen.picture:
                 images[node.id] = node.seen.picture
         for quality in _JPEG_QUALITIES:
-            pictures = {node_id: _encoded(image, quality) for node_id, image in images.items()}
+            pictures = {
+                node_id: as_base64(image, "JPEG", quality) for node_id, image in images.items()
+            }
             body = call.model_copy(update={"pictures": pictures or None})._json()
             if len(body) <= MAX_REQUEST_BYTES:
                 return body
@@ -228,7 +231,7 @@ class CallReply(BaseModel):
 def _all_encoded(images: Sequence[Image]) -> list[str]:
     if len(images) > MAX_PICTURES:
         raise RobotError(f"look returned more than {MAX_PICTURES} pictures.")
-    return [_encoded(image, _JPEG_QUALITIES[0]) for image in images]
+    return [as_base64(image, "JPEG", _JPEG_QUALITIES[0]) for image in images]
 
 
 def _all_decoded(texts: list[str]) -> list[Image]:
@@ -236,13 +239,6 @@ def _all_decoded(texts: list[str]) -> list[Image]:
         return list(map(_decoded, texts))
     except InputError as error:
         raise RobotError(f"The robot's reply is of no use. {error}") from None
-
-
-def _encoded(image: Image, quality: int) -> str:
-    """A JPEG in base64. It keeps its size, so that boxes and intrinsics still fit its pixels."""
-    file = io.BytesIO()
-    image.convert("RGB").save(file, "JPEG", quality=quality)
-    return base64.b64encode(file.getvalue()).decode()
 
 
 def _decoded(text: str) -> Image:

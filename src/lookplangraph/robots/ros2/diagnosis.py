@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from lookplangraph.errors import suggestion
 from lookplangraph.perception.tf_tree import frame_of
@@ -42,13 +43,10 @@ def diagnose(robot: RosRobot, domain: Domain) -> list[Finding]:
     ]
     for server, skills in skills_of.items():
         checks.append(_check_skill_server(robot, server, ", ".join(skills)))
-    findings: list[Finding] = []
     with ThreadPoolExecutor(len(checks)) as pool:
         # Each check is a generator, so it does not run until a thread makes a list of it.
         reports: Iterator[list[Finding]] = pool.map(list, checks)
-        for report in reports:
-            findings += report
-    return [*findings, *_check_skill_names(robot, domain), *_check_clock(robot)]
+    return [*chain(*reports), *_check_skill_names(robot, domain), *_check_clock(robot)]
 
 
 def _check_skill_server(robot: RosRobot, server: ServerConfig, skills: str) -> Iterator[Finding]:
