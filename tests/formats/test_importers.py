@@ -366,3 +366,19 @@ def test_a_source_id_with_bars_is_not_read_as_alternatives(tmp_path):
     scene = house(tmp_path, [furnishing(f"Dresser|2|{n}", "Dresser_1") for n in (0, 1)])
     episode = Agent().run("", scene, GraphWorld(scene), goal="near(Dresser|2|1)")
     assert (episode.outcome, episode.actions[0].args) == ("done", ["dresser_2"])
+
+
+def test_a_sites_own_classes_decide_what_is_furniture(tmp_path):
+    rows = [
+        ("floor", [0, 0, 0], [8, 8, 0.02]),
+        ("zafu", [0, 0, 0.2], [0.4, 0.4, 0.4]),
+        ("mug", [0, 0, 0.45], [0.1, 0.1, 0.1]),
+        ("crutch", [2, 2, 0.05], [1.2, 0.1, 0.1]),
+    ]
+    path = conceptgraphs(tmp_path, rows=rows, edges=())
+    by_size = import_map(path).scene
+    assert (by_size["zafu_1"].kind, by_size["crutch_1"].kind) == ("object", "asset")
+    site = {"classes": {"zafu": {"kind": "stool"}, "crutch": {"kind": "tool"}}}
+    scene = import_map(path, site=site).scene
+    assert (scene["zafu_1"].kind, scene["crutch_1"].kind) == ("asset", "object")
+    assert scene["mug_1"].parent == "zafu_1"

@@ -6,6 +6,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats import scene_to_data
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.inventory import add_rows, scene_for
 from lookplangraph.mapping.inventory_rows import read_inventory
 from lookplangraph.scene.names import slug
@@ -23,7 +24,7 @@ toolbox,counter,kitchen,,1
 def stocked(tmp_path, content, base=None):
     path, report = tmp_path / "things.csv", ImportReport()
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    rows = read_inventory(path, report)
+    rows = read_inventory(path, report, COMMON)
     if base:
         document = SceneDocument(base, "home.yaml")
     else:
@@ -161,3 +162,9 @@ def test_furniture_with_nothing_on_it_can_be_in_either_column(tmp_path, row):
     scene, report = stocked(tmp_path, f"{HEADER}{row}\n,,lounge\n")
     assert sorted(scene.assets) == ["armchair", "microwave"] and len(list(scene.objects())) == 1
     assert report.dropped == {"rows with no item": ["row 4"]}
+
+
+def test_furniture_that_rows_put_things_both_on_and_in_can_do_both(tmp_path):
+    base = "agent: hall\nplaces: [hall]\nassets: [{id: piano, place: hall, can: [open]}]\n"
+    scene, _ = stocked(tmp_path, "item,place\nvase,on the piano\nkey,in the piano\n", base)
+    assert scene["piano"].can == {"open", "support", "contain"}

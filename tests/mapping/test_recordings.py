@@ -14,18 +14,20 @@ from toy_room import LENS, SIZE, THINGS, ColourVision, photograph, poses, record
 from lookplangraph import Agent, load_scene, save_scene
 from lookplangraph.environments.recorded import RecordedWorld
 from lookplangraph.errors import InputError, SetupError
+from lookplangraph.formats import load_domain
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.mapping.recording import read_recording
 from lookplangraph.mapping.scene_draft import from_recording
 from lookplangraph.memory import Memory
 from lookplangraph.perception import for_mapping, vision_for
+from lookplangraph.scene.domain import BUILT_IN
 
 CARRIED = [("backpack", "floor"), ("kettle", "table"), ("kettle", "table"), ("radio", "cabinet")]
 
 
 def drafted(recording, floor=None):
-    return from_recording(recording, floor, for_mapping(ColourVision(), COMMON), "walk")
+    return from_recording(recording, floor, for_mapping(ColourVision(), COMMON), "walk", BUILT_IN)
 
 
 def carried(scene):
@@ -213,7 +215,7 @@ def test_what_shows_on_other_furniture_is_noted_there_but_is_no_evidence(walk, m
 def test_a_served_model_is_asked_for_furniture_and_must_give_boxes(walk):
     model = ScriptedModel('{"objects": [{"name": "sofa"}]}')
     with pytest.raises(SetupError, match="no usable boxes"):
-        from_recording(walk, None, for_mapping(vision_for(model), COMMON), "walk")
+        from_recording(walk, None, for_mapping(vision_for(model), COMMON), "walk", BUILT_IN)
     assert "each piece of furniture" in model.requests[0].messages[0].text
 
 
@@ -233,7 +235,7 @@ def test_a_marker_on_a_thing_goes_into_the_map(walk):
 
     marked = replace(walk, keyframes=list(map(stuck_on_the_backpack, walk.keyframes)))
     vision = for_mapping(ColourVision(), COMMON)
-    scene = from_recording(marked, None, vision, "walk", markers="4x4_50").scene
+    scene = from_recording(marked, None, vision, "walk", load_domain({"markers": "4x4_50"})).scene
     assert [(node.cls, node.marker) for node in scene if node.marker] == [("backpack", 17)]
 
 

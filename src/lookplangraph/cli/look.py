@@ -191,9 +191,7 @@ def _described(name: str, sighting: Sighting) -> dict[str, Any]:
 
 def _as_text(path: str, named: list[tuple[str, Sighting]]) -> str:
     counts = Counter(name for name, _ in named)
-    objects = []
-    for name, count in counts.items():
-        objects.append(name if count == 1 else f"{name} ({count})")
+    objects = [name if count == 1 else f"{name} ({count})" for name, count in counts.items()]
     lines = [f"{path}: {', '.join(objects) or 'nothing found'}"]
     for name, sighting in named:
         if sighting.position:

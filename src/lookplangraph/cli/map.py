@@ -15,13 +15,14 @@ from rich.console import Console
 from typer import Option
 
 from lookplangraph.cli import options
-from lookplangraph.cli.map_files import show_report, summary
+from lookplangraph.cli.map_files import check_is_not_an_input, show_report, summary
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.mapping import Progress
 from lookplangraph.mapping.sources import SOURCES, MapBuilder, MapSource
 from lookplangraph.perception import DEFAULT_VISION, load_vision
+from lookplangraph.scene.wording import listed
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -51,10 +52,8 @@ def map_(
     base_url: options.BaseUrl = None,
 ) -> None:
     """Make a scene from an occupancy map, a camera's recording or a spreadsheet."""
-    paths = {}
-    for source in SOURCES:
-        if path := getattr(sources, source.option):
-            paths[source] = path
+    given = {source: getattr(sources, source.option) for source in SOURCES}
+    paths = {source: path for source, path in given.items() if path}
     _check_paths(paths, output, scene, site)
     options.warn_of_unused_server(base_url, vision)
 
@@ -80,16 +79,14 @@ def _check_paths(
     paths: dict[type[MapSource], Path], output: Path, scene: Path | None, site: Path | None
 ) -> None:
     if not paths:
-        *others, last = (f"--{source.option}" for source in SOURCES)
-        raise InputError(f"Give at least one of {', '.join(others)} and {last}.")
+        flags = listed([f"--{source.option}" for source in SOURCES])
+        raise InputError(f"Give at least one of {flags}.")
     for source in paths:
         if scene and source.starts_a_scene:
             raise InputError(f"--{source.option} makes a new scene, so it cannot go with --scene.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name the scene's file, such as site.yaml.")
-    for path in (*paths.values(), site):
-        if path and path.resolve() == output.resolve():
-            raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
+    check_is_not_an_input(output, *paths.values(), site)
 
 
 def _keep_earlier(output: Path) -> None:

@@ -40,7 +40,7 @@ def import_(
     ] = None,
 ) -> None:
     """Convert the map of a mapping stack or a simulator into a scene file."""
-    _check_is_not_an_input(output, file, labels, edges)
+    check_is_not_an_input(output, file, labels, edges)
     imported = import_map(file, labels=labels, edges=edges, max_bytes=MAX_IMPORT_BYTES)
     _show(imported, stderr=False)
     save_scene(imported.scene, output)
@@ -61,7 +61,7 @@ def remembered(
 ) -> None:
     """List how memory differs from a map, and write out the map as memory now has it."""
     if output:
-        _check_is_not_an_input(output, scene, memory, site)
+        check_is_not_an_input(output, scene, memory, site)
     if not memory.expanduser().exists():
         raise InputError(f"{memory}: there is no such file. `run --memory` makes one.")
     scene_map = open_map(scene, site)
@@ -88,10 +88,7 @@ def open_map(path: Path, site: Path | None = None) -> Scene:
 def summary(scene: Scene) -> str:
     """Count a scene's nodes in words, such as "2 places, 5 assets, 1 object"."""
     counts = Counter(node.kind for node in scene if node.parent or node.kind is not Kind.ASSET)
-    parts = []
-    for kind, count in counts.items():
-        parts.append(f"{count:,} {kind if count == 1 else SECTIONS[kind]}")
-    return ", ".join(parts)
+    return ", ".join(f"{n:,} {kind if n == 1 else SECTIONS[kind]}" for kind, n in counts.items())
 
 
 def some(names: list[str]) -> str:
@@ -101,7 +98,8 @@ def some(names: list[str]) -> str:
     return f"{shown} and {more:,} more" if more > 0 else shown
 
 
-def _check_is_not_an_input(output: Path, *inputs: Path | None) -> None:
+def check_is_not_an_input(output: Path, *inputs: Path | None) -> None:
+    """Refuse to write a scene over a file that it is made from."""
     if any(path and path.resolve() == output.resolve() for path in inputs):
         raise InputError(f"{output} is one of the files being read. Write the scene elsewhere.")
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -57,14 +58,12 @@ def load_tasks(path: str | Path) -> list[Task]:
     path = Path(path)
     if path.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"{path}: a task file has one JSON object a line. Is this a map?")
-    scene_files: dict[str, Scene] = {}
+    load_once = cache(load_scene)
 
     def scene_of(value: Any, key: str) -> Scene:
-        if not isinstance(value, str):
-            return scene_from_data(value, key)
-        if value not in scene_files:
-            scene_files[value] = load_scene(path.parent / value.strip().replace("\\", "/"))
-        return scene_files[value]
+        if isinstance(value, str):
+            return load_once(path.parent / value.strip().replace("\\", "/"))
+        return scene_from_data(value, key)
 
     tasks: dict[str, Task] = {}
     for number, text in enumerate(read_text(path, MAX_BYTES).split("\n"), start=1):

@@ -27,7 +27,7 @@ from lookplangraph.memory.association import usual_relation
 from lookplangraph.scene.geometry import BoundingBox, box_of, furniture_boxes
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation
+from lookplangraph.scene.node import Kind, Node, Relation
 
 MAX_UNDO = 100
 UNKNOWN_SIZE = (0.5, 0.5, 0.5)
@@ -166,7 +166,9 @@ class Corrections:
             box = _box_around(first_box, second_box)
             self.document.set(into, position=_rounded(box.centre), size=_rounded(box.size))
             self.document.set(into, yaw=round(box.yaw, 4))
-        self._let_carry(kept, [child.relation for child in self.scene.children(node_id)])
+        for child in self.scene.children(node_id):
+            if child.relation:
+                self.document.let_carry(kept, child.relation)
         attributes = list(dict.fromkeys([*kept.attributes, *node.attributes]))
         marker = node.marker if kept.marker is None else kept.marker
         self.document.set(into, attributes=attributes or None, marker=marker)
@@ -249,22 +251,14 @@ class Corrections:
         elif carrier:
             relation = relation or usual_relation(carrier)
             self.document.set(node.id, **{relation.value: carrier.name})
-            self._let_carry(carrier, [relation])
-
-    def _let_carry(self, carrier: Node, relations: list[Relation | None]) -> None:
-        """Give a carrier the abilities that it needs, to have things on it or in it."""
-        needed = {ABILITY_FOR[relation] for relation in relations if relation}
-        if not needed <= carrier.can and carrier.kind in (Kind.ASSET, Kind.OBJECT):
-            self.document.set(carrier.id, can=sorted(map(str, carrier.can | needed)))
+            self.document.let_carry(carrier, relation)
 
     def _update_room_and_approach(self, asset: Node, shift: tuple[float, float]) -> None:
         """Give moved furniture the room that it now stands in, and a free approach pose there."""
         assert asset.position and asset.parent
-        room = self.scene[asset.parent]
-        for place in self.scene.places:
-            if _holds(self.scene[place], asset.position):
-                room = self.scene[place]
-                break
+        places = (self.scene[place] for place in self.scene.places)
+        around = (place for place in places if _holds(place, asset.position))
+        room = next(around, self.scene[asset.parent])
         self.document.set(asset.id, place=room.name)
         approach = None
         if asset.approach:
@@ -278,11 +272,8 @@ class Corrections:
         if self.floor is None or not room.outline:
             return None
         box = box_of(asset) or BoundingBox.around(asset.position, UNKNOWN_SIZE)
-        obstacles = [box]
-        for other, other_box in furniture_boxes(self.scene).items():
-            if other.id != asset.id:
-                obstacles.append(other_box)
-        grid = with_obstacles(self.floor, obstacles)
+        others = [each for node, each in furniture_boxes(self.scene).items() if node.id != asset.id]
+        grid = with_obstacles(self.floor, [box, *others])
         cells = cells_in(grid, shapely.Polygon(room.outline))
         if not len(cells):
             return None

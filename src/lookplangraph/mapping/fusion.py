@@ -72,7 +72,7 @@ class MappedObject:
 
     def is_a(self, kinds: Sequence[str]) -> bool:
         """Whether its class is of any of some kinds."""
-        return any(self.classes.is_a(self.cls, kind) for kind in kinds)
+        return self.classes.is_among(self.cls, kinds)
 
     def is_like(self, cls: str) -> bool:
         """Whether two observers might give its class and another to one object."""
@@ -83,10 +83,15 @@ class MappedObject:
         """What objects of its class can do."""
         return self.classes.abilities(self.cls)
 
-    @property
+    @cached_property
+    def is_built_in(self) -> bool:
+        """Whether it may stand on other furniture, or be set into it."""
+        return is_built_in(self.cls, self.classes)
+
+    @cached_property
     def is_furniture(self) -> bool:
         """Whether it is furniture by its class or, if that does not tell, by its size."""
-        by_class = is_fixed(self.cls)
+        by_class = is_fixed(self.cls, self.classes)
         if by_class is not None:
             return by_class
         return self.track.is_surface or self.track.apparent_length > LARGEST_OBJECT
@@ -95,7 +100,7 @@ class MappedObject:
     def box(self) -> BoundingBox:
         """Its box. Furniture is extended to the floor and behind its front, which did not show."""
         seen = self.track.box
-        may_hang = is_built_in(self.cls) and not self.track.is_surface
+        may_hang = self.is_built_in and not self.track.is_surface
         if not self.is_furniture or may_hang:
             return seen
         length, depth, _ = seen.size
@@ -265,11 +270,11 @@ def _needs_same_space(found: MappedObject, other: MappedObject) -> bool:
 
     Some can: a sink lies in its counter, a cupboard hangs over it, and a chair goes under a table.
     """
-    if is_built_in(found.cls) != is_built_in(other.cls):
+    if found.is_built_in != other.is_built_in:
         return False
     if found.track.box.low[2] > other.box.high[2] + HEADROOM:
         return False
-    if is_built_in(found.cls):
+    if found.is_built_in:
         return found.box.high[2] > other.box.low[2]
     is_seat = found.is_like("chair") or found.is_like("stool")
     return not (is_seat and other.is_a(_TABLES))

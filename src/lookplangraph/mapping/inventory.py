@@ -12,20 +12,20 @@ from lookplangraph.errors import suggestion
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import data_text
-from lookplangraph.formats.scenes.site_file import SiteSource, domain_of
+from lookplangraph.formats.scenes.site_file import SiteSource, load_domain
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.mapping.inventory_rows import InventoryRow, furniture_class
 from lookplangraph.memory.association import usual_relation
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation, State
+from lookplangraph.scene.node import Kind, Node, State
 
 
 def scene_for(
     rows: list[InventoryRow], path: Path, site: SiteSource | None, report: ImportReport
 ) -> SceneDocument:
     """Make a scene of the rooms and the furniture that some rows name, for a site with no map."""
-    classes = domain_of(None, "", site).classes
+    classes = load_domain(site).classes
     rooms = list(dict.fromkeys(row.room for row in rows if row.room))
     furniture = _furniture_named(rows, rooms, classes)
     spare_room = "elsewhere" if rooms else "room"
@@ -191,7 +191,7 @@ class _InventoryWriter:
         elif carrier:
             relation = row.relation or usual_relation(carrier.gaining(State.OPEN))
             entry[relation.value] = carrier.name
-            self._let_carry(carrier, relation)
+            self._document.let_carry(carrier, relation)
         if row.attributes:
             entry["attributes"] = list(row.attributes)
         if row.marker is not None:
@@ -200,12 +200,6 @@ class _InventoryWriter:
         can = self._classes.abilities(row.name)
         self._scene.put(Node(node_id, Kind.OBJECT, row.name, parent, relation, can))
         self._document.add("objects", entry)
-
-    def _let_carry(self, carrier: Node, relation: Relation) -> None:
-        """Give a carrier the ability that a row shows it to have, as a desk with things in it."""
-        if carrier.can and ABILITY_FOR[relation] not in carrier.can:
-            abilities = carrier.can | {ABILITY_FOR[relation]}
-            self._document.set(carrier.id, can=sorted(map(str, abilities)))
 
     def _carrier(self, row: InventoryRow) -> Node | None:
         """Find the one node that a row's place means. If there is none, report why."""

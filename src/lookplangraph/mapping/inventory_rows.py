@@ -7,7 +7,7 @@ from pathlib import Path
 from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.spreadsheet import Row, read_table
-from lookplangraph.knowledge.classes import COMMON, Classes
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import class_of, slug
@@ -77,9 +77,7 @@ class InventoryRow:
         return self.preposition in _NEARBY
 
 
-def read_inventory(
-    path: Path, report: ImportReport, classes: Classes = COMMON
-) -> list[InventoryRow]:
+def read_inventory(path: Path, report: ImportReport, classes: Classes) -> list[InventoryRow]:
     """Read the rows of a CSV file that name something, and report the rows and columns left out."""
     table, unused_columns = read_table(path, COLUMNS)
     if unused_columns:
@@ -140,9 +138,9 @@ def _with_people(rows: list[InventoryRow], classes: Classes) -> list[InventoryRo
 
 def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
     """Take a row apart. "Edith's blue mug (chipped)" gives an owner, a class and two attributes."""
-    item = _with_plain_apostrophes(cells["item"])
+    item, owner = (cells[column].replace("\u2019", "'") for column in ("item", "owner"))
     name, *asides = re.split(r"[(),]", item)
-    owner = _with_plain_apostrophes(cells["owner"]) if _name(cells["owner"]) else ""
+    owner = owner if _name(owner) else ""
     is_person = bool(slug(name)) and "person" in map(slug, asides)  # As in "Noor (person, nurse)".
     if is_person:
         name = slug(name)
@@ -153,10 +151,8 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
         asides.insert(0, colour)
     owner = owner.removesuffix("'s")
 
-    attributes: list[str] = []
-    for text in (owner and f"{owner}'s", cells["colour"].lower(), *asides, cells["notes"]):
-        if text.strip() and text.strip() not in attributes:
-            attributes.append(text.strip())
+    texts = owner and f"{owner}'s", cells["colour"].lower(), *asides, cells["notes"]
+    attributes = dict.fromkeys(text.strip() for text in texts if text.strip())
     quantity = _whole_number(cells["quantity"], f"{where}: the quantity")
     if quantity is not None and quantity > MAX_QUANTITY:
         raise InputError(f"{where}: the quantity is over the limit of {MAX_QUANTITY:,}.")
@@ -186,10 +182,6 @@ def _split_name(name: str, classes: Classes) -> tuple[str, str, str]:
     if rest and colours([first_word]) and not classes.is_known(name, whole=True):
         colour, name = first_word, rest
     return owner, colour, class_name(name)
-
-
-def _with_plain_apostrophes(cell: str) -> str:
-    return cell.replace("\u2019", "'")
 
 
 def _name(cell: str) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.formats.importers.arrangement import arrange
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import room_suggested
-from lookplangraph.knowledge.classes import COMMON, Classes
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.mapping import Progress, no_progress
 from lookplangraph.mapping.floor_geometry import with_obstacles
 from lookplangraph.mapping.fusion import ON_THE_FLOOR, MappedObject, fuse
@@ -23,6 +24,7 @@ from lookplangraph.mapping.segmentation import segment
 from lookplangraph.mapping.voxel_map import VoxelMap
 from lookplangraph.perception.mapping_vision import MappingVision
 from lookplangraph.perception.markers import is_on, markers_in
+from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.graph import Scene
 from lookplangraph.space import Box
 
@@ -47,9 +49,7 @@ def from_floor(floor: Grid, source: str) -> SceneDraft:
     """Draft the rooms and doorways of an occupancy map. `source` names it in error messages."""
     draft = MapDraft()
     RoomLayout(segment(floor), floor).add_to(draft)
-    way_counts: Counter[DraftNode] = Counter()
-    for way in draft.ways:
-        way_counts.update(way)
+    way_counts = Counter(chain.from_iterable(draft.ways))
     draft.start = max(draft.rooms, key=lambda room: way_counts[room], default=None)
     scene, report = draft.finished(source)
     return SceneDraft(scene, report, floor)
@@ -60,15 +60,11 @@ def from_recording(
     floor: Grid | None,
     vision: MappingVision,
     source: str,
-    *,
+    domain: Domain,
     progress: Progress = no_progress,
-    classes: Classes = COMMON,
-    markers: str | None = None,
 ) -> SceneDraft:
-    """Draft furnished rooms from a recording. With no `floor`, the rooms come from its depth.
-
-    `markers` names the dictionary of the markers to read on objects, if the site has any.
-    """
+    """Draft furnished rooms from a recording. With no `floor`, the rooms come from its depth."""
+    classes = domain.classes
     voxels = VoxelMap(recording.keyframes)
     if floor is None:
         floor, labels = voxels.occupancy(), segment(voxels.walls_only())
@@ -86,13 +82,13 @@ def from_recording(
     layout.add_to(draft)
     draft.start = layout.room_of(voxels.path[0], voxels.path[-1])
     origins = {_node_for(found, layout): found for found in objects}
-    arrange(draft, origins)
+    arrange(draft, origins, classes)
     _drop_floating(draft)
     _finish_furniture(draft, origins, layout, classes)
     kept = {node: origins[node] for node in draft.things if node in origins}
-    if markers:
+    if markers := domain.site.get("markers"):
         _read_markers(kept, markers)
-    _name_rooms(draft)
+    _name_rooms(draft, classes)
     scene, report = draft.finished(source)
     close_ups = {str(node.name): as_close_up(found.close_up()) for node, found in kept.items()}
     return SceneDraft(scene, report, floor, close_ups)
@@ -120,9 +116,7 @@ def _drop_floating(draft: MapDraft) -> None:
         if is_on_floor and node.box and node.box.low[2] > ON_THE_FLOOR:
             draft.drop(node, "things on something that was not recognised")
     carriers = {node.parent for node in draft.things}
-    for node in list(draft.things):
-        if node.cls == "floor" and node not in carriers:
-            draft.things.remove(node)
+    draft.things = [node for node in draft.things if node.cls != "floor" or node in carriers]
 
 
 def _finish_furniture(
@@ -164,13 +158,13 @@ def _read_markers(origins: dict[DraftNode, MappedObject], dictionary: str) -> No
             taken.add(node.marker)
 
 
-def _name_rooms(draft: MapDraft) -> None:
+def _name_rooms(draft: MapDraft, classes: Classes) -> None:
     """Let the furniture of each room vote on its kind, as a stove does for a kitchen."""
     for room in draft.rooms:
         votes: Counter[str] = Counter()
         for node in draft.things:
             if node.room is room and node.fixed:
-                votes += room_suggested(node.cls)
+                votes += room_suggested(node.cls, classes)
         if votes:
             room.cls = votes.most_common(1)[0][0]
             draft.guessed("rooms from their furniture", room)

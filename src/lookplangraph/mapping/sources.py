@@ -15,7 +15,7 @@ from lookplangraph.errors import require
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import at_site, data_text, scene_to_data
-from lookplangraph.formats.scenes.site_file import domain_of
+from lookplangraph.formats.scenes.site_file import load_domain
 from lookplangraph.mapping import Progress
 from lookplangraph.mapping.inventory import add_rows, scene_for
 from lookplangraph.mapping.inventory_rows import read_inventory
@@ -49,7 +49,7 @@ class MapBuilder:
     @cached_property
     def domain(self) -> Domain:
         """The classes and settings of the site's own file, with the built-in ones."""
-        return domain_of(None, "", self.site)
+        return load_domain(self.site)
 
     def build(self) -> SceneDocument:
         """Read every source, and then let each add to the map. Nothing is written yet."""
@@ -137,15 +137,8 @@ class RecordingSource(MapSource):
         builder, domain = self.builder, self.builder.domain
         vision = for_mapping(builder.load_vision(), domain.classes)
         recording = read_recording(self.path, builder.progress)
-        draft = from_recording(
-            recording,
-            builder.floor,
-            vision,
-            str(self.path),
-            progress=builder.progress,
-            classes=domain.classes,
-            markers=domain.site.get("markers"),
-        )
+        source = str(self.path)
+        draft = from_recording(recording, builder.floor, vision, source, domain, builder.progress)
         builder.start_from_draft(draft)
 
 

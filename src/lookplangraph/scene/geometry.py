@@ -1,10 +1,9 @@
-"""The geometry of mapped things: points, distances and upright boxes, in metres with z up."""
+"""The geometry of mapped things: points and upright boxes, in metres with z up."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -18,10 +17,6 @@ from lookplangraph.scene.node import Node, Position
 
 _THINNEST = 0.02
 """Metres. A scan of a flat thing can have no thickness at all."""
-_HALF_A_STOREY = 1.5
-"""Metres. Points that differ more in height are likely on two floors of a building."""
-_CLIMB = 10.0
-"""How many metres of floor each further metre of height counts for: the stairs are elsewhere."""
 
 
 def point(values: Iterable[object]) -> Position:
@@ -37,26 +32,9 @@ def floor_distance(first: Position, second: Position) -> float:
     return math.dist(first[:2], second[:2])
 
 
-def walking_distance(first: Position, second: Position) -> float:
-    """The distance along the floor, with a penalty that makes another storey far away."""
-    climb = max(0.0, abs(first[2] - second[2]) - _HALF_A_STOREY)
-    return floor_distance(first, second) + _CLIMB * climb
-
-
 def middle(points: Iterable[Position]) -> Position:
     """The mean of some points."""
     return point(map(fmean, zip(*points, strict=True)))
-
-
-def encloses(polygon: Sequence[Position], spot: Position) -> bool:
-    """Whether a point is inside a polygon as seen from above, by the ray-casting test."""
-    x, y, _ = spot
-    crossings = 0
-    for (x0, y0, _), (x1, y1, _) in pairwise([*polygon, polygon[0]]):
-        spans_the_ray = (y0 > y) != (y1 > y)
-        if spans_the_ray and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
-            crossings += 1
-    return crossings % 2 == 1
 
 
 @dataclass(frozen=True)
@@ -70,11 +48,8 @@ class BoundingBox:
     @staticmethod
     def around(centre: Position, size: Position, yaw: float = 0.0) -> "BoundingBox":
         """Make the box with a given centre and size."""
-        low, high = [], []
-        for coordinate, side in zip(centre, size, strict=True):
-            half = max(abs(side), _THINNEST) / 2
-            low.append(coordinate - half)
-            high.append(coordinate + half)
+        half = np.maximum(np.abs(size), _THINNEST) / 2
+        low, high = centre - half, centre + half
         return BoundingBox(point(low), point(high), yaw)
 
     @staticmethod
@@ -92,8 +67,10 @@ class BoundingBox:
         to_side = np.minimum(to_end, np.roll(to_end, quarter, axis=1)).mean(axis=0)
         is_longer = ends - starts >= np.roll(ends - starts, quarter)
         yaw = float(yaws[np.argmin(np.where(is_longer, to_side, np.inf))])
-        low, high = np.quantile(points @ _turn(yaw), [stray, 1 - stray], axis=0)
-        return BoundingBox.around(point(_turn(yaw) @ (low + high) / 2), point(high - low), yaw)
+        low, high = np.quantile(points @ yaw_rotation(yaw), [stray, 1 - stray], axis=0)
+        return BoundingBox.around(
+            point(yaw_rotation(yaw) @ (low + high) / 2), point(high - low), yaw
+        )
 
     @property
     def centre(self) -> Position:
@@ -118,7 +95,7 @@ class BoundingBox:
 
     def holds(self, points: NDArray[Any], margin: float) -> NDArray[np.bool_]:
         """Which of some points are in it, or within a margin of it."""
-        offsets = np.abs((points - self.centre) @ _turn(self.yaw))
+        offsets = np.abs((points - self.centre) @ yaw_rotation(self.yaw))
         return np.asarray((offsets <= np.array(self.size) / 2 + margin).all(axis=1))
 
     def share_in(self, other: "BoundingBox", axes: int = 3) -> float:
@@ -155,15 +132,11 @@ def box_of(asset: Node | None) -> BoundingBox | None:
 
 def furniture_boxes(scene: Scene) -> dict[Node, BoundingBox]:
     """The space that each asset takes up, for those whose position and size the map gives."""
-    found = {}
-    for asset_id in scene.assets:
-        box = box_of(scene[asset_id])
-        if box is not None:
-            found[scene[asset_id]] = box
-    return found
+    assets = [scene[asset_id] for asset_id in scene.assets]
+    return {asset: box for asset in assets if (box := box_of(asset))}
 
 
-def _turn(yaw: float) -> NDArray[Any]:
-    """The rotation from a box's own axes to the map's."""
+def yaw_rotation(yaw: float) -> NDArray[Any]:
+    """The rotation about the vertical, which takes a turned thing's own axes to the map's."""
     cos, sin = math.cos(yaw), math.sin(yaw)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

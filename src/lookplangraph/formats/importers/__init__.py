@@ -21,7 +21,7 @@ from lookplangraph.formats.importers import (
 from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.scene_file import at_site, scene_from_data
-from lookplangraph.formats.scenes.site_file import SiteSource
+from lookplangraph.formats.scenes.site_file import SiteSource, load_domain
 from lookplangraph.scene.graph import Scene
 from lookplangraph.versioning import refuse_newer
 
@@ -63,7 +63,7 @@ def import_map(
     path = Path(path)
     _check_suffix(path)
     data = documents.parse_document(documents.read_text(path, max_bytes), str(path))
-    file = MapFile(path, data, labels, edges)
+    file = MapFile(path, data, load_domain(site).classes, labels, edges)
     if data is None or file.keys & _NATIVE_KEYS:
         _check_options(file, NATIVE)
         return ImportedMap(scene_from_data(data, str(path), site), NATIVE)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lookplangraph.formats.importers.draft import DraftNode, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed, is_structure, room_implied
-from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.geometry import BoundingBox, middle
 from lookplangraph.scene.node import Ability, Relation
 
@@ -30,22 +30,25 @@ StatedRelation = tuple[DraftNode, Relation, DraftNode]
 
 
 def arrange(
-    draft: MapDraft, detections: Iterable[DraftNode], stated: Iterable[StatedRelation] = ()
+    draft: MapDraft,
+    detections: Iterable[DraftNode],
+    classes: Classes,
+    stated: Iterable[StatedRelation] = (),
 ) -> None:
     """Fill a draft from detections, each of which has a `box`.
 
     Duplicates are merged first. A relation that the map states overrides what the boxes suggest.
     """
-    merged_into = _merge(draft, detections)
+    merged_into = _merge(draft, detections, classes)
     for part in draft.things:
-        known = is_fixed(part.cls)
+        known = is_fixed(part.cls, classes)
         if known is not None:
             part.fixed = known
         else:
             part.fixed = max(_extent(part).size) > LARGEST_PORTABLE
             draft.guessed(f"{'furniture' if part.fixed else 'portable'} from size", part)
     if not draft.rooms and draft.things:
-        _infer_rooms(draft)
+        _infer_rooms(draft, classes)
     for first, relation, second in stated:
         item, carrier = merged_into.get(first), merged_into.get(second)
         if item and carrier and not item.fixed and not _carries(item, carrier):
@@ -53,7 +56,7 @@ def arrange(
     detected = list(draft.things)
     for item in detected:
         if not item.fixed and item.parent is None:
-            _infer_carrier(draft, item, detected)
+            _infer_carrier(draft, item, detected, classes)
 
 
 def _box(part: DraftNode) -> BoundingBox:
@@ -69,16 +72,18 @@ def _carries(outer: DraftNode, inner: DraftNode | None) -> bool:
     return inner is not None and (inner is outer or _carries(outer, inner.parent))
 
 
-def _merge(draft: MapDraft, detections: Iterable[DraftNode]) -> dict[DraftNode, DraftNode]:
+def _merge(
+    draft: MapDraft, detections: Iterable[DraftNode], classes: Classes
+) -> dict[DraftNode, DraftNode]:
     """Keep the largest of overlapping detections, and return what each detection became."""
     merged_into = {}
     for part in sorted(detections, key=lambda part: -_extent(part).volume):
         label = f"{part.cls} ({part.source_id})"
-        if is_structure(part.cls):
+        if is_structure(part.cls, classes):
             draft.report.dropped["parts of the building and people"].append(label)
             continue
         overlapping = (thing for thing in draft.things if _overlaps(part, thing))
-        twin = next((thing for thing in overlapping if COMMON.alike(thing.cls, part.cls)), None)
+        twin = next((thing for thing in overlapping if classes.alike(thing.cls, part.cls)), None)
         if twin:
             twin.box = _box(twin).joined(_box(part))
             draft.report.dropped["duplicates"].append(f"{label} of {twin.source_id}")
@@ -95,7 +100,9 @@ def _overlaps(part: DraftNode, larger: DraftNode) -> bool:
     return _box(part).share_in(whole if is_fragment else _box(larger)) > SAME_THING
 
 
-def _infer_carrier(draft: MapDraft, item: DraftNode, things: list[DraftNode]) -> None:
+def _infer_carrier(
+    draft: MapDraft, item: DraftNode, things: list[DraftNode], classes: Classes
+) -> None:
     """Choose the smallest thing that is surely under an item, or else the nearest that may be."""
     box = _box(item)
     surely, perhaps = [], []
@@ -108,7 +115,7 @@ def _infer_carrier(draft: MapDraft, item: DraftNode, things: list[DraftNode]) ->
     surely.sort(key=lambda pair: pair[1].volume)
     perhaps.sort(key=lambda pair: item.distance(pair[0]))
     for carrier, under in (*surely, *perhaps):
-        if relation := _relation(box, carrier, under):
+        if relation := _relation(box, carrier, under, classes):
             item.parent, item.relation = carrier, relation
             draft.guessed("on or in from geometry", item)
             return
@@ -119,11 +126,13 @@ def _off_the_floor(box: BoundingBox, furniture: BoundingBox) -> bool:
     return box.low[2] > furniture.low[2] + RESTING_GAP
 
 
-def _relation(box: BoundingBox, carrier: DraftNode, under: BoundingBox) -> Relation | None:
+def _relation(
+    box: BoundingBox, carrier: DraftNode, under: BoundingBox, classes: Classes
+) -> Relation | None:
     """Whether a box is in or on a carrier whose own box is `under`, or neither."""
     if box.share_in(under, axes=2) < _OVER:
         return None
-    can = COMMON.abilities(carrier.cls)
+    can = classes.abilities(carrier.cls)
     above_top = box.low[2] - under.high[2]
     within = box.low[2] >= under.low[2] - _SINKING and above_top < 0
     enclosed = box.share_in(under) > _ENCLOSED or not carrier.fixed
@@ -137,11 +146,11 @@ def _relation(box: BoundingBox, carrier: DraftNode, under: BoundingBox) -> Relat
     return Relation.ONTOP if abs(above_top) < RESTING_GAP or on_a_ledge else None
 
 
-def _infer_rooms(draft: MapDraft) -> None:
+def _infer_rooms(draft: MapDraft, classes: Classes) -> None:
     """A stove marks a kitchen and a bed a bedroom; other things join the nearest such mark."""
     marks: list[DraftNode] = []
     for part in draft.things:
-        if kind := room_implied(part.cls):
+        if kind := room_implied(part.cls, classes):
             near = [mark.room for mark in marks if mark.distance(part) < ROOM_SPAN]
             part.room = next((room for room in near if room and room.cls == kind), None)
             if part.room is None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from lookplangraph.formats.fields import top_keys
 from lookplangraph.formats.importers.draft import ImportReport
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.graph import Scene
 
 
@@ -17,6 +18,8 @@ class MapFile:
     path: Path
     data: Any
     """Its content, as parsed JSON or YAML. From YAML, numbers are still text."""
+    classes: Classes
+    """The known classes, with the site's own among them."""
     labels: Path | None = None
     edges: Path | None = None
 

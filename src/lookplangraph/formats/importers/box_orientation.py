@@ -8,10 +8,12 @@ from dataclasses import replace
 from itertools import chain, product
 from statistics import median
 
+import numpy as np
+
 from lookplangraph.formats.importers.arrangement import RESTING_GAP, StatedRelation
 from lookplangraph.formats.importers.draft import DraftNode
 from lookplangraph.formats.importers.roles import is_fixed, is_structure
-from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.geometry import BoundingBox, floor_distance
 from lookplangraph.scene.node import Position, Relation
 
@@ -24,12 +26,14 @@ Sides = Mapping[DraftNode, Position]
 """Each detection with the lengths of its box, in any order."""
 
 
-def stand_up(sides: Sides) -> list[DraftNode]:
+def stand_up(sides: Sides, classes: Classes) -> list[DraftNode]:
     """Give each detection its `box` and `sweep`, and return those that rest on furniture."""
-    floor = _floor_level(sides)
+    floor = _floor_level(sides, classes)
     standing: list[DraftNode] = []
     on_furniture = []
-    carriers_first = sorted(sides, key=lambda part: (not is_fixed(part.cls), -max(sides[part])))
+    carriers_first = sorted(
+        sides, key=lambda part: (not is_fixed(part.cls, classes), -max(sides[part]))
+    )
     for part in carriers_first:
         centre = _centre(part)
         surfaces: list[tuple[float, DraftNode | None]] = [(floor, None)]
@@ -44,14 +48,14 @@ def stand_up(sides: Sides) -> list[DraftNode]:
         if gap > RESTING_GAP:
             height, under = median(sides[part]), None  # It hangs, or lies within something.
         _set_boxes(part, sides[part], height)
-        if under and is_fixed(under.cls):
+        if under and is_fixed(under.cls, classes):
             on_furniture.append(part)
-        if not is_structure(part.cls):
+        if not is_structure(part.cls, classes):
             standing.append(part)
     return on_furniture
 
 
-def z_points_down(sides: Sides, stated: Iterable[StatedRelation]) -> bool:
+def z_points_down(sides: Sides, stated: Iterable[StatedRelation], classes: Classes) -> bool:
     """Decide by a vote whether a map is upside down.
 
     The right way up, floors are low, ceilings are high, and small things rest on furniture.
@@ -62,33 +66,33 @@ def z_points_down(sides: Sides, stated: Iterable[StatedRelation]) -> bool:
     up = 0
     for item, relation, carrier in stated:
         if relation is Relation.ONTOP:
-            up += _sign(_centre(item)[2] - _centre(carrier)[2])
+            up += np.sign(_centre(item)[2] - _centre(carrier)[2])
     for part in sides:
-        above = _STRUCTURE_VOTES * _sign(_centre(part)[2] - typical)
-        if COMMON.is_a(part.cls, "ceiling"):
+        above = _STRUCTURE_VOTES * np.sign(_centre(part)[2] - typical)
+        if classes.is_a(part.cls, "ceiling"):
             up += above
-        elif COMMON.is_a(part.cls, "floor"):
+        elif classes.is_a(part.cls, "floor"):
             up -= above
-    return up + _resting(sides, 1) < _resting(sides, -1)
+    return up + _resting(sides, 1, classes) < _resting(sides, -1, classes)
 
 
-def _resting(sides: Sides, up: int) -> int:
+def _resting(sides: Sides, up: int, classes: Classes) -> int:
     """How many portable things rest on furniture, if z is multiplied by `up`."""
     trial = {}
     for part, lengths in sides.items():
         x, y, z = _centre(part)
         trial[replace(part, position=(x, y, z * up))] = lengths
-    return sum(is_fixed(part.cls) is False for part in stand_up(trial))
+    return sum(is_fixed(part.cls, classes) is False for part in stand_up(trial, classes))
 
 
-def _floor_level(sides: Sides) -> float:
+def _floor_level(sides: Sides, classes: Classes) -> float:
     """The height of the mapped floor, or else the one that the most furniture could stand on."""
-    floors = [_centre(part)[2] for part in sides if COMMON.is_a(part.cls, "floor")]
+    floors = [_centre(part)[2] for part in sides if classes.is_a(part.cls, "floor")]
     if floors:
         return median(floors)
     feet = []  # For each piece of furniture, its bottom if each of its sides were the height.
     for part in sides:
-        if is_fixed(part.cls):
+        if is_fixed(part.cls, classes):
             feet.append([_centre(part)[2] - side / 2 for side in sides[part]])
 
     def support(level: float) -> tuple[int, float]:
@@ -115,9 +119,3 @@ def _set_boxes(part: DraftNode, sides: Position, height: float) -> None:
 def _centre(part: DraftNode) -> Position:
     assert part.position
     return part.position
-
-
-def _sign(value: float) -> int:
-    if value == 0:
-        return 0
-    return 1 if value > 0 else -1

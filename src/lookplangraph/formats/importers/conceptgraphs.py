@@ -15,6 +15,8 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Relation
 
+_OBJECT_KEY, _EDGE_KEY = "object_tag", "object_1_id"
+"""The keys by which a file of objects is told from one of edges."""
 _RELATIONS = {
     **dict.fromkeys(["on", "on_top_of", "atop", "ontop"], Relation.ONTOP),
     **dict.fromkeys(["in", "inside", "inside_of", "within"], Relation.INSIDE),
@@ -26,15 +28,11 @@ _REVERSED = {
 
 
 def _recognises(file: MapFile) -> bool:
-    return _is_objects(file.data) or _is_edges(file.data)
+    return _has_key(file.data, _OBJECT_KEY) or _has_key(file.data, _EDGE_KEY)
 
 
-def _is_objects(data: Any) -> bool:
-    return any(isinstance(entry, dict) and "object_tag" in entry for entry in _entries(data))
-
-
-def _is_edges(data: Any) -> bool:
-    return any(isinstance(entry, dict) and "object_1_id" in entry for entry in _entries(data))
+def _has_key(data: Any, key: str) -> bool:
+    return any(isinstance(entry, dict) and key in entry for entry in _entries(data))
 
 
 def _entries(data: Any) -> list[Any]:
@@ -45,7 +43,7 @@ def _entries(data: Any) -> list[Any]:
 
 def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
     data, path = file.data, file.path
-    if not _is_objects(data):
+    if not _has_key(data, _OBJECT_KEY):
         raise InputError(f"{path}: these are ConceptGraphs' edges. Give its obj_json file.")
     draft = MapDraft()
     parts, sides = {}, {}
@@ -61,14 +59,14 @@ def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
         sides[part] = point(entry["bbox_extent"])
     edges = file.edges or _edges_beside(path)
     stated = list(_stated(edges, parts, draft)) if edges else []
-    if z_points_down(sides, stated):
+    if z_points_down(sides, stated, file.classes):
         draft.report.warnings.append("z points down in this map, so every z is negated.")
         for part in sides:
             assert part.position
             part.position = (*part.position[:2], -part.position[2])
-    stand_up(sides)
-    arrange(draft, parts.values(), stated)
-    return draft.finished(str(file.path))
+    stand_up(sides, file.classes)
+    arrange(draft, parts.values(), file.classes, stated)
+    return draft.finished(str(path))
 
 
 def _edges_beside(path: Path) -> Path | None:
@@ -79,7 +77,7 @@ def _edges_beside(path: Path) -> Path | None:
 def _stated(path: Path, parts: dict[str, DraftNode], draft: MapDraft) -> Iterator[StatedRelation]:
     """Yield the edges that say on or in. The most often detected comes last, so that it wins."""
     data = read_document(path)
-    if data and not _is_edges(data):
+    if data and not _has_key(data, _EDGE_KEY):
         raise InputError(f"{path}: not a ConceptGraphs edge file.")
     for edge in sorted(_entries(data), key=lambda edge: int(edge.get("num_detections") or 0)):
         first = parts.get(str(edge["object_1_id"]))

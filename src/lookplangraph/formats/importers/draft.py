@@ -13,7 +13,6 @@ from lookplangraph.formats.scenes.scene_file import scene_from_data
 from lookplangraph.scene.geometry import (
     BoundingBox,
     floor_distance,
-    walking_distance,
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
@@ -21,6 +20,10 @@ from lookplangraph.scene.node import Position, Relation
 
 _FLOOR_REACH = 1.0
 """Metres. Loose objects this close together share one spot of floor."""
+_HALF_A_STOREY = 1.5
+"""Metres. Points that differ more in height are likely on two floors of a building."""
+_CLIMB = 10.0
+"""How many metres of floor each further metre of height counts for: the stairs are elsewhere."""
 
 
 @dataclass
@@ -64,7 +67,8 @@ class DraftNode:
         """The walking distance to another node, which is infinite if either has no position."""
         if self.position is None or other.position is None:
             return float("inf")
-        return walking_distance(self.position, other.position)
+        climb = max(0.0, abs(self.position[2] - other.position[2]) - _HALF_A_STOREY)
+        return floor_distance(self.position, other.position) + _CLIMB * climb
 
 
 @dataclass
@@ -175,8 +179,7 @@ class MapDraft:
     def _join_rooms(self) -> None:
         """Connect any rooms that are cut off, by the shortest gaps, since all must be reachable."""
         self.ways = [way for way in self.ways if way[0] is not way[1]]
-        graph: nx.Graph[DraftNode] = nx.Graph()
-        graph.add_nodes_from(self.rooms)
+        graph: nx.Graph[DraftNode] = nx.empty_graph(self.rooms)
         graph.add_edges_from(self.ways)
         while not nx.is_connected(graph):
             joined = nx.node_connected_component(graph, self.rooms[0])
@@ -193,8 +196,8 @@ class MapDraft:
         numbers: Counter[str] = Counter()
         room_classes = Counter(room.cls for room in self.rooms)
         for room in self.rooms:
-            if not room.name:
-                room.name = room.cls if room_classes[room.cls] == 1 else None
+            if not room.name and room_classes[room.cls] == 1:
+                room.name = room.cls
         for part in sorted([*self.rooms, *self.things], key=lambda part: part.name is None):
             stem = f"label_{part.cls}" if part.cls.isdigit() else part.cls
             while part.name is None or slug(part.name) in taken:

@@ -6,11 +6,13 @@ from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
+import shapely
+
 from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.importers.roles import is_fixed
-from lookplangraph.knowledge.classes import COMMON
-from lookplangraph.scene.geometry import encloses, middle, point
+from lookplangraph.knowledge.classes import Classes
+from lookplangraph.scene.geometry import middle, point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Position, Relation
@@ -30,17 +32,17 @@ def _recognises(file: MapFile) -> bool:
 
 
 def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    return _HouseReader(file.data).read().finished(str(file.path))
+    return _HouseReader(file.data, file.classes).read().finished(str(file.path))
 
 
 class _HouseReader:
     """Fills a draft from a house's rooms, doors and objects."""
 
-    def __init__(self, house: Any) -> None:
-        self._house = house
+    def __init__(self, house: Any, classes: Classes) -> None:
+        self._house, self._classes = house, classes
         self._draft = MapDraft()
         self._rooms: dict[str, DraftNode] = {}
-        self._outlines: dict[DraftNode, list[Position]] = {}
+        self._outlines: dict[DraftNode, shapely.Polygon] = {}
         self._things: dict[str, DraftNode] = {}
 
     def read(self) -> MapDraft:
@@ -60,7 +62,7 @@ class _HouseReader:
             outline = [_point(corner) for corner in entry["floorPolygon"]]
             room = DraftNode(_words(entry["roomType"]), entry["id"], middle(outline))
             self._rooms[entry["id"]] = room
-            self._outlines[room] = outline
+            self._outlines[room] = shapely.Polygon(outline)
         if not self._rooms:
             raise ValueError("the house has no rooms")
         self._draft.rooms = list(self._rooms.values())
@@ -83,11 +85,11 @@ class _HouseReader:
             self._draft.report.dropped["parts of the building"].append(entry["id"])
 
     def _add_thing(self, entry: Any, carrier: DraftNode | None) -> None:
-        position, cls = _point(entry["position"]), _class(entry)
+        position, cls = _point(entry["position"]), _class(entry, self._classes)
         degrees = float((entry.get("rotation") or {}).get("y", 0))
         yaw = math.radians(90 - degrees)
         thing = DraftNode(cls, entry["id"], position, yaw, room=self._room_at(position))
-        is_furniture = is_fixed(cls)
+        is_furniture = is_fixed(cls, self._classes)
         if is_furniture is None:  # Unity's physics never moves what is kinematic.
             is_furniture = bool(entry.get("kinematic")) and not _carrier_id(entry)
         thing.fixed = is_furniture
@@ -95,7 +97,7 @@ class _HouseReader:
         self._draft.things.append(thing)
         self._things[entry["id"]] = thing
         if carrier and not thing.fixed:
-            thing.parent, thing.relation = carrier, _relation(position, carrier)
+            thing.parent, thing.relation = carrier, _relation(position, carrier, self._classes)
             self._draft.guessed("on or in from height and class", thing)
         elif not thing.fixed:
             self._draft.put_on_floor(thing)
@@ -104,7 +106,7 @@ class _HouseReader:
 
     def _room_at(self, position: Position) -> DraftNode:
         for room, outline in self._outlines.items():
-            if encloses(outline, position):
+            if shapely.contains_xy(outline, *position[:2]):
                 return room
         return self._draft.nearest_room(DraftNode("spot", position=position))
 
@@ -123,7 +125,7 @@ def _carrier_id(entry: Any) -> str:
     return (match and match["carrier"]) or ""
 
 
-def _class(entry: Any) -> str:
+def _class(entry: Any, classes: Classes) -> str:
     """An id starts with the type. A generated one, such as `2|0`, leaves only the model's name."""
     if match := _HOLODECK_ID.fullmatch(entry["id"]):
         return _words(match["name"])
@@ -132,15 +134,15 @@ def _class(entry: Any) -> str:
     if cls not in ("", "small", "object") and not cls.startswith("robo_tho"):
         return cls
     if model.startswith("robo_thor_"):
-        return _without_product_name(model.removeprefix("robo_thor_").split("_"))
+        return _without_product_name(model.removeprefix("robo_thor_").split("_"), classes)
     return model or "object"
 
 
-def _without_product_name(words: list[str]) -> str:
+def _without_product_name(words: list[str], classes: Classes) -> str:
     """RoboTHOR's models add a product's name to the class: `side_table_havsta`."""
     for length in range(len(words), 0, -1):
         start = "_".join(words[:length])
-        if COMMON.is_known(start):
+        if classes.is_known(start):
             return start
     return "_".join(words)
 
@@ -159,9 +161,9 @@ def _ways(data: Any) -> list[tuple[str, str]]:
     return ways
 
 
-def _relation(position: Position, carrier: DraftNode) -> Relation:
+def _relation(position: Position, carrier: DraftNode, classes: Classes) -> Relation:
     """Furniture's position is its centre, so on the floor its top is at twice that height."""
-    can = COMMON.abilities(carrier.cls)
+    can = classes.abilities(carrier.cls)
     top = 2 * carrier.position[2] if carrier.position else -math.inf
     below_top = position[2] < top - _TOP_THICKNESS
     inside = Ability.CONTAIN in can and (below_top or not carrier.fixed)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
-from lookplangraph.knowledge.classes import COMMON
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.scene.geometry import middle, point
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
@@ -18,13 +18,14 @@ def _recognises(file: MapFile) -> bool:
 
 
 def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
-    return _WorldReader().read(file.data).finished(str(file.path))
+    return _WorldReader(file.classes).read(file.data).finished(str(file.path))
 
 
 class _WorldReader:
     """Fills a draft from a world's sections. A location, in pyrobosim, is a piece of furniture."""
 
-    def __init__(self) -> None:
+    def __init__(self, classes: Classes) -> None:
+        self._classes = classes
         self._draft = MapDraft()
         self._nodes: dict[str, DraftNode] = {}
         self._assets: list[DraftNode] = []
@@ -79,9 +80,9 @@ class _WorldReader:
         asset.fixed = True
         asset.room = self._nodes[entry["parent"]]
         named = class_of(slug(str(asset.name)))
-        if not COMMON.abilities(asset.cls) and COMMON.abilities(named):
+        if not self._classes.abilities(asset.cls) and self._classes.abilities(named):
             asset.cls = named  # The category `storage` says less than the name `fridge`.
-        _set_abilities(asset, entry)
+        _set_abilities(asset, entry, self._classes.abilities(asset.cls))
         self._assets.append(asset)
         self._draft.things.append(asset)
         self._draft.guessed("abilities from class, is_open and is_locked", asset)
@@ -104,10 +105,9 @@ def _flag(entry: Any, key: str, default: bool) -> bool:
     return str(entry.get(key, default)).lower() in ("true", "yes", "on")
 
 
-def _set_abilities(asset: DraftNode, entry: Any) -> None:
+def _set_abilities(asset: DraftNode, entry: Any, usual: frozenset[Ability]) -> None:
     """A location has one surface and perhaps a door. pyrobosim has no switches."""
     is_open, locked = _flag(entry, "is_open", True), _flag(entry, "is_locked", False)
-    usual = COMMON.abilities(asset.cls)
     container = not is_open or Ability.OPEN in usual or usual == {Ability.CONTAIN}
     asset.can = [Ability.CONTAIN if container else Ability.SUPPORT]
     if container and not locked:

@@ -85,11 +85,11 @@ def _convert(file: MapFile) -> tuple[Scene, ImportReport]:
             graph.objects[second].room = graph.room_of[first]
     for part in graph.objects.values():
         if draft.rooms and part.room is None:
-            part.room = graph.room_around(part) or draft.nearest_room(part)
-    arrange(draft, graph.objects.values())
+            part.room = graph.room_around(part)
+    arrange(draft, graph.objects.values(), file.classes)
     if graph.poses and draft.rooms:
         robot = _part(max(graph.poses, key=lambda node: int(node["id"])), {})
-        draft.start = graph.room_around(robot) or draft.nearest_room(robot)
+        draft.start = graph.room_around(robot)
     numbers = sorted({part.cls for part in draft.things if part.cls.isdigit()}, key=int)
     if numbers:
         draft.report.warnings.append(_unnamed_labels_warning(", ".join(numbers), labels))
@@ -135,11 +135,11 @@ class _LayeredGraph:
                 ways.append((self.room_of[first], self.room_of[second]))
         return list(dict.fromkeys(ways))
 
-    def room_around(self, part: DraftNode) -> DraftNode | None:
-        """The room of the nearest waypoint that has one."""
+    def room_around(self, part: DraftNode) -> DraftNode:
+        """The room of the nearest waypoint that has one, or else the nearest room."""
         in_rooms = [node_id for node_id in self.waypoints if node_id in self.room_of]
         if not in_rooms:
-            return None
+            return min(self.rooms.values(), key=part.distance)
         nearest = min(in_rooms, key=lambda node_id: part.distance(self.waypoints[node_id]))
         return self.room_of[nearest]
 

@@ -204,12 +204,8 @@ class _Converter:
         if held is not None:
             agent["holding"] = self.entries[held]["id"]
         floors = self.place_things(held)
-        assets, objects = [], []
-        for node in self.things.values():
-            if node.portable:
-                objects.append(self.entries[node.id])
-            else:
-                assets.append(self.entries[node.id])
+        assets = [self.entries[node.id] for node in self.things.values() if not node.portable]
+        objects = [self.entries[node.id] for node in self.things.values() if node.portable]
         return {
             "agent": agent,
             "places": [self.entries[room] for room in self.rooms],

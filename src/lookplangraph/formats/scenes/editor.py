@@ -21,6 +21,7 @@ from lookplangraph.formats.scenes.site_file import SiteSource
 from lookplangraph.formats.scenes.yaml_patch import GONE, patched, without_gone
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
+from lookplangraph.scene.node import ABILITY_FOR, Kind, Node, Relation
 
 _LINKS = ("place", "ontop", "inside", "at", "holding", "connects", "between")
 """The keys whose values name other nodes."""
@@ -103,6 +104,13 @@ class SceneDocument:
             else:
                 entries[index][key] = value
         self._index[_id_of(entries[index])] = self._index.pop(node_id)
+
+    def let_carry(self, carrier: Node, relation: Relation) -> None:
+        """Give a node the ability to have things on it, or in it, if it lacks that."""
+        needed = ABILITY_FOR[relation]
+        if needed not in carrier.can and carrier.kind in (Kind.ASSET, Kind.OBJECT):
+            can = listed(self.get(carrier.id, "can")) or carrier.can  # It may have gained others.
+            self.set(carrier.id, can=sorted(map(str, {*can, needed})))
 
     def remove(self, node_id: str) -> None:
         """Take out a node's entry. Use `redirect` for the entries that name it."""

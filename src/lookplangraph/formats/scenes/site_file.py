@@ -166,7 +166,7 @@ def is_site_file(path: Path) -> bool:
     return bool(keys & {"site", *SITE_KEYS}) and not keys & _MAP_KEYS
 
 
-def load_domain(site: SiteSource) -> Domain:
+def load_domain(site: SiteSource | None) -> Domain:
     """Read a site's file, or the `site` in a scene file, and add it to the built-in knowledge."""
     return domain_of(None, "", site)
 
