@@ -260,6 +260,7 @@ def test_an_operator_confirms_watches_and_looks_back(serve, visit, width):
     assert robot.calls == []
     page.click("#question >> text=yes to all")
     shows(page, "#account .verdict", "done")
+    assert "Done:" not in page.inner_text("#account")
     shows(page, "#log", "put the mug in the cupboard")
     assert "at cupboard" in page.get_attribute(".floor", "aria-label")
     page.locator("#picture img").evaluate("image => image.decode()")

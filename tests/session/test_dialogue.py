@@ -210,6 +210,15 @@ def test_a_time_that_may_cover_only_part_of_a_request_is_asked_about(session):
     assert (turn.result(PATIENCE).outcome, list(session.site.schedules)) == ("unclear", [])
 
 
+@pytest.mark.parametrize("day", ["On Friday", "Every Friday", "On 8 January"])
+@pytest.mark.parametrize(("reply", "due"), [("the start", "Friday 8"), ("the end", "Saturday 9")])
+def test_midnight_on_a_named_day_is_asked_about(session, day, reply, due):
+    turn = session.say(f"{day} at midnight, put the vase on the desk")
+    assert until(lambda: turn.question).text == "Which midnight?"
+    session.say(reply)
+    assert f"{due} January 2027 at 00:00" in turn.result(PATIENCE).message
+
+
 def test_a_rule_with_hours_is_no_schedule(session):
     assert "21:00" in say(session, "Don't touch the milk after 9pm.").message
     assert (len(session.site.rules()), list(session.site.schedules)) == (1, [])

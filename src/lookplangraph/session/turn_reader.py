@@ -1,7 +1,8 @@
 """What the dialogue and the handlers use to understand one turn, and to ask its speaker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from lookplangraph.agent import Agent
 from lookplangraph.agent.control import NO, YES
@@ -22,6 +23,7 @@ from lookplangraph.session.queue import TurnQueue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
 
+T = TypeVar("T")
 MAX_OPTIONS = 8
 _PRONOUNS = ("it", "that", "this", "them", "they", "those", "these", "that one", "this one")
 
@@ -74,6 +76,18 @@ class TurnReader:
         # Memory answers the simplest questions, whichever planner the agent has.
         return reading or read_by_pattern(sentence, self.scene, self.context.it)
 
+    def ask(self, question: str, choices: Mapping[str, T]) -> T:
+        """Have the speaker pick one of some choices by its words, and return what that stands for.
+
+        It raises `UnclearError` if they pick none, or if there is no one to ask.
+        """
+        if not self.turn.control.interactive:
+            raise UnclearError(question, list(choices))
+        reply = self._ask(question, [*choices, NONE_OF_THESE])
+        if reply not in choices:
+            raise UnclearError("Nothing was done.")
+        return choices[reply]
+
     def confirm(self, question: str, *, by_owner: bool = False) -> None:
         """Return only after a yes. It raises `UnclearError` after a no, or with no one to ask."""
         if not self.turn.control.interactive:
@@ -121,13 +135,7 @@ class TurnReader:
         if len(nodes) == 1:
             return nodes[0]
         options = {label(node, self.scene): node for node in nodes[:MAX_OPTIONS]}
-        question = f"Which {without_article(name)}?"
-        if not self.turn.control.interactive:
-            raise UnclearError(question, list(options))
-        reply = self._ask(question, [*options, NONE_OF_THESE])
-        if reply not in options:
-            raise UnclearError("Nothing was done.")
-        return options[reply]
+        return self.ask(f"Which {without_article(name)}?", options)
 
     def _selector_of(self, id_or_class: str) -> Selector:
         is_an_id = id_or_class in self.scene and self.scene[id_or_class].cls != id_or_class

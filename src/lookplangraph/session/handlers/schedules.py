@@ -1,6 +1,7 @@
 """Makes a schedule of a request for later. The timekeeper queues it when it is due."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from lookplangraph import clock
@@ -20,6 +21,7 @@ from lookplangraph.site.entries import Schedule, id_for
 
 _SECOND_CLAUSE = re.compile(r"\b(?:and|then|but|now|first|that|which|who|i|we|he|she|they|you)\b")
 _I_WOULD_LIKE = re.compile(r"^(?:i|we)(?:'d| would)? (?:like|want|need)\b")
+_MIDNIGHTS = {"the start of that day": "in the morning", "the end of that day": "at night"}
 _SEARCHED_FOR_START = 200
 """How many of the latest turns are looked through for the one that started an appliance."""
 
@@ -38,6 +40,9 @@ def schedule(reader: TurnReader, phrase: TimePhrase, reading: Reading | None) ->
         if timing is None:
             return None
     else:
+        if phrase.may_be_either_midnight:
+            part = reader.ask("Which midnight?", _MIDNIGHTS)
+            phrase = replace(phrase, pieces=phrase.pieces | {"part": part})
         try:
             timing = vars(timing_of(phrase, reader.turn.record.asked))
         except InputError as error:

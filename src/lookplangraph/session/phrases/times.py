@@ -24,7 +24,7 @@ MORE_THAN_ONE_TIME = "That gives more than one time. Ask for each on its own."
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _SECONDS_BY_INITIAL = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _END_OF_SMALL_HOURS = 5
-"""An earlier hour of "tonight" is after midnight, so it is on the next day."""
+"""An earlier hour of "tonight" or "Friday night" is after midnight, so it is on the next day."""
 
 _UNIT = r"(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?)"
 _AMOUNT = rf"(?:{NUMBER}(?: and a half)?|half an?|(?:a )?quarter of an|a couple of|an?)"
@@ -73,6 +73,7 @@ _ONLY_FILLERS = re.compile(
     re.IGNORECASE,
 )
 _SURELY_A_TIME = re.compile(r":|clock|[\d ][ap]\.?m\b|noon|mid", re.IGNORECASE)
+_MIDNIGHT = re.compile(r"midnight|\b(?:12|twelve)(?:[:.]00)? ?a\.?m")
 _COUNTED_NOUN = re.compile(r" (?:end|side|corner|of|degrees?)\b")
 
 
@@ -91,6 +92,20 @@ class TimePhrase:
     def appliance(self) -> str | None:
         """The name of the appliance that must finish first, if there is one."""
         return self.pieces.get("appliance")
+
+    @property
+    def part_of_day(self) -> str | None:
+        """The word such as "evening" that goes with the day or the time, if there is one."""
+        said = " ".join(self.pieces.get(name, "") for name in ("day", "repeat", "part"))
+        match = re.search(_PART, said)
+        return match[0] if match else None
+
+    @property
+    def may_be_either_midnight(self) -> bool:
+        """Whether it may mean the start of a day or its end, as "on Friday at midnight" may."""
+        names_a_day = "day" in self.pieces or bool(_weekdays_in(self.pieces.get("repeat", "")))
+        is_midnight = _MIDNIGHT.search(self.pieces.get("clock", "")) is not None
+        return names_a_day and is_midnight and self.part_of_day is None
 
 
 @dataclass(frozen=True)
@@ -143,9 +158,11 @@ def timing_of(phrase: TimePhrase, now: datetime) -> Timing:
     if re.match(r"24(?! (?:minutes|past|to))", time_of_day):  # It can only end a range of hours.
         raise InputError(f'"{time_of_day}" is no time of day.')
     times = times_meant(time_of_day, context=" ".join(pieces.values()))
+    is_next_day = phrase.part_of_day in ("evening", "night") and times[0].hour < _END_OF_SMALL_HOURS
     if "repeat" in pieces:
-        return _on_certain_days(pieces["repeat"], times[0], now)
-    candidates = [_in_site_zone(each) for each in _wall_times(pieces, times, now.date())]
+        return _on_certain_days(pieces["repeat"], times[0], is_next_day, now)
+    wall_times = _wall_times(pieces, times, is_next_day, now.date())
+    candidates = [_in_site_zone(each) for each in wall_times]
     for moment in candidates:
         if moment.timestamp() > now.timestamp():
             return Timing(moment)
@@ -228,16 +245,17 @@ def _at_intervals(said: str, now: datetime) -> Timing:
     return Timing(due, due.replace(tzinfo=None), repeats, said)
 
 
-def _on_certain_days(said: str, at: time, now: datetime) -> Timing:
+def _on_certain_days(said: str, at: time, is_next_day: bool, now: datetime) -> Timing:
     """The timing of "every day", "on Saturdays" and the like, at one time of day."""
     if weekdays := _weekdays_in(said):
-        initials = [_WEEKDAYS[number][:2].upper() for number in weekdays]
+        initials = [_WEEKDAYS[(number + is_next_day) % 7][:2].upper() for number in weekdays]
         repeats = f"FREQ=WEEKLY;BYDAY={','.join(initials)}"
     else:
         repeats = f"FREQ=DAILY;INTERVAL={2 if 'other' in said else 1}"
     start, due = next_time(repeats, datetime.combine(now.date(), at), now)
     capitalised = re.sub(_DAY, lambda day: day[0].title(), said)
-    return Timing(due, start, repeats, f"{capitalised} at {at:%H:%M}")
+    that_night = " that night" if weekdays and is_next_day and "night" not in said else ""
+    return Timing(due, start, repeats, f"{capitalised} at {at:%H:%M}{that_night}")
 
 
 def _weekdays_in(said: str) -> list[int]:
@@ -254,14 +272,16 @@ def _weekdays_in(said: str) -> list[int]:
     return sorted(named)
 
 
-def _wall_times(pieces: dict[str, str], times: list[time], today: date) -> list[datetime]:
+def _wall_times(
+    pieces: dict[str, str], times: list[time], is_next_day: bool, today: date
+) -> list[datetime]:
     """The dates and times that a phrase for one occasion can mean, the likeliest first."""
     if "day" not in pieces and not pieces.get("part", "").startswith("this"):
         tomorrow = today + timedelta(days=1)
         return sorted(datetime.combine(day, each) for day in (today, tomorrow) for each in times)
     said = pieces.get("day", "today")
     day = _date_in(said, today)
-    if "night" in said and times[0].hour < _END_OF_SMALL_HOURS:
+    if is_next_day:
         day += timedelta(days=1)
     if _weekdays_in(said):  # Said on a Monday at nine, "on Monday at 8" is next week.
         this_week = datetime.combine(day, times[0])

@@ -138,7 +138,7 @@ function account(run) {
     isTask && h("div.choices", wrong, run.can_undo && undoButton(run)),
     facts([
       ...run.notes.map((note) => ["Note", note]),
-      ["Outcome", ending && [outcomeBadge(ending), " ", run.replay && replayLink(run), h("p", resultOf(ending))]],
+      ["Outcome", ending && [outcomeBadge(ending), " ", run.replay && replayLink(run), h("p", besideBadge(ending))]],
       ["To settle", question && [question.text, ...question.options].join(" · ")],
     ]),
   ];

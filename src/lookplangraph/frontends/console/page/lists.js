@@ -8,6 +8,8 @@ let lastTap = -Infinity;
 const outcomeBadge = ({ outcome }) => h("span.verdict", { class: TONES[outcome] ?? "bad" }, words(outcome));
 const replayLink = ({ id }) => h("a", { href: `v1/runs/${id}/replay`, target: "_blank" }, "Replay");
 const resultOf = ({ answer, message }) => (answer && !message.includes(answer) ? `${answer} ${message}` : message);
+/** The badge names the outcome, so the text beside it need not open with "Done:". */
+const besideBadge = (ending) => resultOf(ending).replace(new RegExp(`^${ending.outcome}[:,.] ?`, "i"), "");
 const titled = (id) => words(id).replace(/(^|\s)\p{L}/gu, (letter) => letter.toUpperCase());
 const dated = (time) =>
   new Date(time).toLocaleString([], { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
@@ -70,7 +72,7 @@ function historyLines(runs, undoable) {
         "div",
         h("b", run.text),
         h("p", outcomeBadge(run.ending), " ", h("small", line([dated(run.began), askedBy(run)]))),
-        h("p", h("small", resultOf(run.ending))),
+        h("p", h("small", besideBadge(run.ending))),
       ),
       h("div.buttons", run.replay && replayLink(run), run.id === undoable && undoButton(run)),
     ),
