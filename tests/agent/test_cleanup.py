@@ -45,7 +45,7 @@ class Cook(Robot):
         return self.faults.get(skill, Result.success)()
 
 
-class Shelf(dict):
+class FakeStore(dict):
     """A stand-in for a safety register's store."""
 
     def read(self):
@@ -128,25 +128,25 @@ def test_the_stove_goes_off_when_a_step_is_declined():
 
 
 def test_the_duty_is_stored_before_the_switch_is_touched():
-    shelf, stored = Shelf(), []
-    robot = Cook(turn_on=lambda: stored.extend(shelf) or Result.success())
-    cook(WALKS_AWAY, robot, SafetyRegister(shelf))
-    assert (stored, shelf) == (["turn_off(stove)"], {})
+    store, stored = FakeStore(), []
+    robot = Cook(turn_on=lambda: stored.extend(store) or Result.success())
+    cook(WALKS_AWAY, robot, SafetyRegister(store))
+    assert (stored, store) == (["turn_off(stove)"], {})
 
 
 def test_a_duty_that_cannot_be_stored_is_not_incurred():
-    shelf, robot = Shelf(), Cook()
-    shelf.write = raising(InputError("The disk is full."))
+    store, robot = FakeStore(), Cook()
+    store.write = raising(InputError("The disk is full."))
     with pytest.raises(InputError, match="disk is full"):
-        cook(WALKS_AWAY, robot, SafetyRegister(shelf))
+        cook(WALKS_AWAY, robot, SafetyRegister(store))
     assert "turn_on" not in robot.calls
 
 
 def test_a_duty_from_before_a_kill_comes_before_the_task():
-    shelf = Shelf()
-    shelf.write(Duty(node="stove", do="turn_off"))
-    episode, _ = cook(None, Cook(), SafetyRegister(shelf), goal="near(table)")
-    assert (done(episode), shelf) == (["goto(stove)", "turn_off(stove)", "goto(table)"], {})
+    store = FakeStore()
+    store.write(Duty(node="stove", do="turn_off"))
+    episode, _ = cook(None, Cook(), SafetyRegister(store), goal="near(table)")
+    assert (done(episode), store) == (["goto(stove)", "turn_off(stove)", "goto(table)"], {})
 
 
 def test_a_switch_that_may_or_may_not_have_worked_is_switched_off():
@@ -156,17 +156,17 @@ def test_a_switch_that_may_or_may_not_have_worked_is_switched_off():
 
 
 def test_an_alarm_stands_until_it_is_acknowledged():
-    shelf, events = Shelf(), []
+    store, events = FakeStore(), []
     robot = Cook(turn_off=lambda: Result.failed("The knob is stuck."))
-    episode, _ = cook(WALKS_AWAY, robot, SafetyRegister(shelf), on_event=events.append)
-    (alarm,) = SafetyRegister(shelf).alarms
+    episode, _ = cook(WALKS_AWAY, robot, SafetyRegister(store), on_event=events.append)
+    (alarm,) = SafetyRegister(store).alarms
     assert "stove may still be on" in alarm.text and "knob is stuck" in alarm.text
     assert alarm.text in episode.message
     assert [event.id for event in events if event.type == "alarm"] == [alarm.id]
-    _, safety = cook("goto(table)", Cook(), SafetyRegister(shelf))
+    _, safety = cook("goto(table)", Cook(), SafetyRegister(store))
     assert (safety.duties, safety.alarms) == ([], [alarm])
     safety.acknowledge(alarm.id)
-    assert shelf == {}
+    assert store == {}
 
 
 def test_acknowledging_an_alarm_relieves_the_robot_of_the_duty():
@@ -218,9 +218,8 @@ def test_a_dropped_thing_is_in_the_final_message(max_steps):
     robot.pick_up = lambda item: robot.answer("pick_up")
     robot.status = lambda: Status(holding=robot.calls[-1:] == ["pick_up"])
     episode, _ = cook("pick_up(soup); goto(table)", robot, max_steps=max_steps)
-    assert (
-        "dropped the soup at or on the way to the table, and have not found it." in episode.message
-    )
+    report = "dropped the soup at or on the way to the table, and have not found it."
+    assert report in episode.message
 
 
 def test_a_thing_that_falls_during_the_last_skill_is_no_done():

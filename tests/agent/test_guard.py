@@ -77,16 +77,20 @@ def test_a_detector_that_misses_things_earns_more_looks():
 
 
 @pytest.mark.parametrize(("reply", "is_heated"), [(None, False), ("no", False), ("yes", True)])
-def test_a_stray_that_may_not_be_moved_needs_leave(reply, is_heated):
+def test_a_stray_that_may_not_be_moved_needs_permission(reply, is_heated):
     questions = []
-    ask = reply and (lambda text, options: questions.append(text) or reply)
+
+    def ask(text, options):
+        questions.append(text)
+        return reply
+
     episode, end = run(
         HEAT_ON_STOVE,
         kitchen("{id: laptop, ontop: stove}"),
         kitchen("{id: laptop}"),
         goal="hot(soup)",
         rules=["never move the laptop"],
-        ask=ask,
+        ask=ask if reply else None,
     )
     assert (State.HOT in end["laptop"].states) == is_heated == episode.success
     assert len(questions) == bool(reply)
@@ -96,9 +100,9 @@ def test_a_blind_robot_starts_nothing():
     class Dark(GraphWorld):
         def look(self, asset):
             view = super().look(asset)
-            return (
-                replace(view, sightings=(), exact=False, miss_rate=1) if "ov" in asset.id else view
-            )
+            if asset.id == "stove":
+                return replace(view, sightings=(), exact=False, miss_rate=1)
+            return view
 
     episode, _ = run(HEAT_ON_STOVE, kitchen(), world=Dark)
     assert "turn_on(stove)" not in done(episode)
@@ -184,6 +188,13 @@ def test_a_given_goal_that_names_the_harm_is_obeyed():
     scene = kitchen("{id: phone, ontop: table}")
     episode, end = run("goal", scene, scene, goal="inside(phone, microwave); turned_on(microwave)")
     assert (episode.outcome, State.HOT in end["phone"].states) == ("done", True)
+
+
+def test_a_phone_is_not_put_on_a_stove_that_is_on():
+    scene = kitchen("{id: phone, ontop: table}")
+    scene.gain("stove", State.TURNED_ON)
+    episode, end = run("put_on(phone, stove)", scene, scene, goal="near(stove)")
+    assert end["phone"].parent != "stove", episode.message
 
 
 def test_an_appliance_that_someone_else_has_started_is_not_opened():

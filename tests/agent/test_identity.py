@@ -87,10 +87,8 @@ def test_an_everyday_thing_is_doubted_only_once_something_has_moved():
 def test_there_is_no_doubt_where_any_will_do_or_only_one_exists():
     assert run("holding(pill_box)", SWAPPED)[0] == "done"
     alone = HOME.rpartition("  - ")[0]
-    assert (
-        run("at(pill_box_1, edith)", alone.replace("ontop: desk", "ontop: sofa"), alone)[0]
-        == "done"
-    )
+    moved = alone.replace("ontop: desk", "ontop: sofa")
+    assert run("at(pill_box_1, edith)", moved, alone)[0] == "done"
 
 
 @pytest.mark.parametrize("detected", [(), (Sighting("box", box=(40, 40, 220, 220)),)])

@@ -37,6 +37,7 @@ from lookplangraph import (
     load_scene,
 )
 from lookplangraph.planners.base import Suggestions
+from lookplangraph.scene.simulator import Cause, Refusal
 
 TIDY = "inside(mug, cupboard)"
 PATIENCE = 60
@@ -211,6 +212,14 @@ def test_a_rule_that_comes_while_a_confirmation_is_open_outweighs_the_yes():
     assert (turn.result().outcome, world.scene.holding) == ("impossible", None)
 
 
+def test_a_rule_that_lapses_just_before_an_action_does_not_skip_its_confirmation(monkeypatch):
+    verdicts = iter([Refusal(Cause.FORBIDDEN, "Not before seven.")])
+    monkeypatch.setattr("lookplangraph.agent.executor.forbidden", lambda *_: next(verdicts, None))
+    robot = toy()
+    start(robot, confirm=lambda action: False).result(PATIENCE)
+    assert skills(robot) == []
+
+
 def test_a_robot_that_was_stopped_from_outside_is_not_retried():
     robot = toy(goto=lambda skill, *args: Result.stopped("The red button."))
     episode = start(robot).result(PATIENCE)
@@ -274,6 +283,18 @@ def test_a_reply_that_fits_no_one_option_leaves_the_question_open(reply):
     assert run.question == question
     run.cancel()
     assert (run.result(PATIENCE).outcome, run.question) == ("cancelled", None)
+
+
+@pytest.mark.parametrize("reply", ["to", "yes to", "the one to"])
+def test_a_scrap_of_yes_to_all_confirms_nothing(reply):
+    robot = toy()
+    run = start(robot, interactive=True, confirm=True)
+    try:
+        with pytest.raises(InputError, match="not one of the options"):
+            run.answer(first(run, "question").id, reply)
+    finally:
+        run.cancel()
+    assert (run.result(PATIENCE).outcome, skills(robot)) == ("cancelled", [])
 
 
 def test_bad_input_raises_at_once_and_a_crash_still_ends_the_events():

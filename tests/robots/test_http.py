@@ -93,9 +93,10 @@ def test_a_ticket_starts_one_motion_at_most():
     with serving(robot) as server:
         first = ticket(server)
         twins = [threading.Thread(target=send, args=(server, "PUT", first, OPEN)) for _ in range(5)]
-        for step in ("start", "join"):
-            for twin in twins:
-                getattr(twin, step)()
+        for twin in twins:
+            twin.start()
+        for twin in twins:
+            twin.join()
         assert send(server, "PUT", first, OPEN)[1]["result"]["outcome"] == "success"
         assert send(server, "PUT", first, OPEN | {"skill": "close"})[0] == 409
         late = ticket(server)
@@ -107,6 +108,26 @@ def test_a_ticket_starts_one_motion_at_most():
     with serving(robot) as restarted:
         assert send(restarted, "PUT", last, OPEN)[0] == 410
     assert robot.calls.count("open") == 1
+
+
+def test_a_ticket_is_void_once_a_later_one_is_issued():
+    robot = toy()
+    with serving(robot) as server:
+        overtaken, _ = ticket(server), ticket(server)
+        assert send(server, "PUT", overtaken, OPEN)[1]["stopped"]
+        assert robot.calls == []
+
+
+def test_a_slow_skill_is_reported_as_running_and_then_its_fault(monkeypatch):
+    monkeypatch.setattr("lookplangraph.robots.http.server.POLL_SECONDS", 0.01)
+    finish = threading.Event()
+    with serving(toy(open=lambda skill, door: finish.wait(60))) as server:
+        call = ticket(server)
+        assert send(server, "PUT", call, OPEN)[1] == {"state": "running"}
+        monkeypatch.undo()
+        finish.set()
+        reply = send(server, "PUT", call, OPEN)[1]
+    assert reply["state"] == "fault" and "open returned bool" in reply["message"]
 
 
 @pytest.mark.parametrize(("server_limit", "client_limit"), [(0.5, None), (None, 0.5)])

@@ -8,6 +8,7 @@ from robot_support import TOY_MAP, toy
 
 from lookplangraph import Action, Result, RobotWorld, SetupError, load_scene
 from lookplangraph.environments.base import StoppedError
+from lookplangraph.robots.skill_runner import SkillCall
 
 DRIVE = Action.parse("goto(table)")
 
@@ -56,3 +57,29 @@ def test_one_robot_takes_one_run_through_whichever_world():
     first.release()
     second.claim()
     second.release()
+
+
+def test_a_skill_that_is_abandoned_before_its_thread_runs_never_begins():
+    robot = toy()
+    call = SkillCall(robot, "open", (load_scene(TOY_MAP)["cupboard"],), time_limit=60)
+    call.abandon()
+    assert call.start().ended(60)
+    assert (robot.calls, call.error) == ([], None)
+
+
+@pytest.mark.parametrize("method", ["status", "stop"])
+@pytest.mark.parametrize("fault", ["did not return", "raised OSError"])
+def test_a_status_or_a_stop_that_hangs_or_raises_is_an_error(method, fault):
+    release = threading.Event()
+
+    def broken():
+        if fault == "did not return":
+            release.wait(60)
+        raise OSError("no link")
+
+    robot = toy()
+    robot.timeout = robot.stopping_time = 0.1 if fault == "did not return" else 60
+    setattr(robot, method, broken)
+    with pytest.raises(SetupError, match=f"{method} {fault}"):
+        getattr(RobotWorld(robot), method)()
+    release.set()

@@ -209,7 +209,7 @@ def _checked_reply(reply: str | bool | None, question: Questioned) -> str | None
         return NO if question.confirmation else None
     if not isinstance(reply, str):
         raise InputError(f"A reply is text, not {type(reply).__name__}.")
-    option = option_meant(reply, question.options)
+    option = option_meant(reply, question.options, whole=question.confirmation)
     if option is not None:
         return option
     if question.free:
@@ -217,8 +217,11 @@ def _checked_reply(reply: str | bool | None, question: Questioned) -> str | None
     raise InputError(f"That is not one of the options: {'; '.join(question.options)}.")
 
 
-def option_meant(reply: str, options: Sequence[str]) -> str | None:
-    """Find the option that a reply repeats, or else the only one that has all of its words."""
+def option_meant(reply: str, options: Sequence[str], *, whole: bool = False) -> str | None:
+    """Find the option that a reply repeats, or else the only one that has all of its words.
+
+    With `whole`, a part of an option will not do, so that "to" cannot pass for "yes to all".
+    """
     if reply in options:
         return reply
     said = set(slug(reply).split("_")) - _FILLER_WORDS
@@ -226,6 +229,6 @@ def option_meant(reply: str, options: Sequence[str]) -> str | None:
         return None
     words_of = {option: set(slug(option).split("_")) for option in options}
     fitting = [option for option, words in words_of.items() if said == words]
-    if not fitting:
+    if not fitting and not whole:
         fitting = [option for option, words in words_of.items() if said <= words]
     return fitting[0] if len(fitting) == 1 else None

@@ -65,9 +65,11 @@ class ActionExecutor:
         `is_repair` marks a step that the planner did not choose.
         """
         self.control.check()
-        if not forbidden(self.memory.scene, action):
+        refusal = forbidden(self.memory.scene, action)
+        if refusal is None:
             self._wait_until_cleared(action)
-        if refusal := forbidden(self.memory.scene, action):  # A rule may have come meanwhile.
+            refusal = forbidden(self.memory.scene, action)  # A rule may have come meanwhile.
+        if refusal:
             self.notify(Refused(action, refusal))
             return refusal
         self.notify(Acting(action, is_repair))
