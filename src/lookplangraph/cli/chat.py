@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections import defaultdict, deque
+from collections import deque
 from dataclasses import dataclass
 
 import typer
@@ -24,10 +24,8 @@ from lookplangraph.cli.signals import POLL_SECONDS, Signals
 from lookplangraph.cli.terminal import (
     ACKNOWLEDGE,
     INTERRUPTED,
-    Narrator,
     say,
     show_alarms,
-    show_episode,
     show_error,
 )
 from lookplangraph.errors import LookPlanGraphError
@@ -50,7 +48,7 @@ def chat(
 ) -> None:
     """Take one instruction after another, with the models loaded."""
     session = session_options.open_session(scene, agent_options)
-    with in_service(session, shows_endings=True) as signals:
+    with in_service(session, narrated=True) as signals:
         _Chat(session).run(signals)
     if signals.received:
         raise typer.Exit(INTERRUPTED)
@@ -66,7 +64,7 @@ class _InputLine:
 
 
 class _Chat:
-    """Shows what a session does, and passes it the lines of standard input.
+    """Prompts for requests and answers, and passes the lines of standard input to a session.
 
     A thread reads the lines, so that the main one can also watch for signals, questions and alarms.
     """
@@ -74,12 +72,11 @@ class _Chat:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._confirmer = ActionConfirmer()
-        self._narrators: dict[str, Narrator] = defaultdict(Narrator)
         self._lines: deque[_InputLine] = deque()
         self._prompt_on_screen: str | None = None
         """The id of the question that is being prompted for, or else `_REQUEST_PROMPT`."""
         self._shown_alarms: set[str] = set()
-        session.listeners.append(self._show_event)
+        session.listeners.append(self._on_event)
 
     def run(self, signals: Signals) -> None:
         """Take lines until a signal, a farewell or the end of the input."""
@@ -156,43 +153,32 @@ class _Chat:
         questions, stop = self._session.questions, find_stop(line)
         is_a_stop = stop is not None and stop.is_explicit
         if questions and not is_a_stop:
-            turn, question = questions[0]
-            if self._answer(turn, question, line):
-                return
-        if line:
+            self._answer(*questions[0], line)
+        elif line:
             self._session.say(line)
         else:
             say("chat", _HELP, "dim")
 
-    def _answer(self, turn: Turn, question: Questioned, line: str) -> bool:
-        """Answer a question with a line, and return whether that has used the line up.
+    def _answer(self, turn: Turn, question: Questioned, line: str) -> None:
+        """Answer a question with a line. A line that is no answer drops the task that asked.
 
-        A line that is no answer drops the task that asked, since a chat shows one thing at a time.
-        If the line is a sentence, it is then left to be taken as a new request.
+        The session would leave that task waiting, but a chat shows one thing at a time.
         """
-        if YES_TO_ALL in question.options:
-            self._session.answer(question.id, confirmation_reply(line))
-            return True
         try:
-            reply = None if question.free and not line else reply_to(question, line)
+            if YES_TO_ALL in question.options:
+                reply: str | None = confirmation_reply(line)
+            else:
+                reply = None if question.free and not line else reply_to(question, line)
+            self._session.answer(question.id, reply)
         except NoAnswerError:
             say("note", "That is not one of the choices, so the instruction is dropped.", "yellow")
             self._session.cancel(turn.id)
             turn.wait()
-            return len(line.split()) < 2
-        self._session.answer(question.id, reply)
-        return True
+            if len(line.split()) > 1:  # A sentence is a new request. One word is not.
+                self._session.say(line)
 
-    def _show_event(self, turn: Turn, event: Event) -> None:
+    def _on_event(self, turn: Turn, event: Event) -> None:
         if turn is self._session.running:
             self._confirmer.on_event(event)
-        if not isinstance(event, Ended):
-            self._narrators[turn.id](event)
-            return
-        self._narrators.pop(turn.id, None)
-        if isinstance(turn.error, LookPlanGraphError):
-            show_error(turn.error)
-        else:
-            show_episode(event.episode)
-        if self._prompt_on_screen == _REQUEST_PROMPT:  # It has scrolled away.
-            self._prompt_on_screen = None
+        if isinstance(event, Ended) and self._prompt_on_screen == _REQUEST_PROMPT:
+            self._prompt_on_screen = None  # It has scrolled away.

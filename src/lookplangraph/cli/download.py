@@ -44,13 +44,8 @@ def download(
         classes = known.domain.classes
         names = dict.fromkeys([*classes.declared, *(thing.cls for thing in known.objects())])
         vision_model.prepare(Query(wanted=list(names), classes=classes))
-    folders = {}
-    for name in PINS:
-        if folder := downloaded(name):
-            folders[name] = folder
-    for name in chat_models:
-        folders[name] = fetch(name)
-    _show_sizes(folders)
+    embedded = {name: folder for name in PINS if (folder := downloaded(name))}
+    _show_sizes(embedded | {name: fetch(name) for name in chat_models})
 
 
 def _show_sizes(folders: dict[str, Path]) -> None:

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from lookplangraph.cli import options, signals
+from lookplangraph.cli import options
 from lookplangraph.cli.map_files import open_map, summary
+from lookplangraph.cli.signals import Signals
 from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError, SetupError
 from lookplangraph.formats import load_domain
@@ -59,7 +60,7 @@ def check(
         advice = "A function hides its robot: name the class, or use --move."
         findings.append(Finding("wrong", advice))
     if scene and not any(finding.wrong for finding in findings):
-        with signals.stopping_on_signals():
+        with Signals(interrupt=True):
             findings += Trial(make_robot(found, spec), scene, skill_timeout).run()
     for finding in findings:
         say(finding.label, finding.text, _COLOURS[finding.label])
@@ -92,7 +93,7 @@ def serve(
     check_exposure(host, token)
     domain = _domain(site)
     with (
-        signals.stopping_on_signals(),
+        Signals(interrupt=True),
         RobotServer(load_robot(spec), host, port, token, skill_timeout, domain) as server,
         suppress(KeyboardInterrupt),
     ):

@@ -1,7 +1,6 @@
 """`lookplangraph ros`: opens a session for the ROS 2 node in `frontends/ros2/`."""
 
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import typer
@@ -9,13 +8,11 @@ import typer
 from lookplangraph.cli import options
 from lookplangraph.cli.service import in_service
 from lookplangraph.cli.session_options import SessionOptions
-from lookplangraph.cli.terminal import Narrator, say, show_episode
+from lookplangraph.cli.terminal import say
 from lookplangraph.errors import InputError
-from lookplangraph.events import Began, Ended, Event
 from lookplangraph.frontends.ros2.agent_node import AgentNode
 from lookplangraph.robots.ros2 import ros_node
 from lookplangraph.robots.ros2.config import RosConfig, load_config
-from lookplangraph.session import Session, Turn
 
 
 def ros(
@@ -31,18 +28,9 @@ def ros(
     scheme, _, file = (session_options.robot or "").strip().partition(":")
     config = load_config(Path(file).expanduser()) if scheme.lower() == "ros2" else RosConfig()
     session = session_options.open_session(scene, agent_options)
-    with in_service(session, shows_endings=True) as signals:
-        session.listeners.append(partial(_show, session, Narrator()))
+    with in_service(session, narrated=True) as signals:
         node = AgentNode(session, context.args[1:], f"/{config.namespace}", config.map_frame)
         with closing(node):
             say("serving", f"{node.name}/follow_instruction and {node.name}/request", "bold green")
             signals.wait()
     say("stopped", "the robot and the node")
-
-
-def _show(session: Session, narrate: Narrator, turn: Turn, event: Event) -> None:
-    """Print an event. The narrator keeps the running task's scene, whatever else is said."""
-    if isinstance(event, Ended):
-        show_episode(event.episode)
-    elif turn is session.running or not isinstance(event, Began):
-        narrate(event)

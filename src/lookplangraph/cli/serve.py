@@ -56,7 +56,7 @@ def serve(
     if pace is None:
         pace = 0.0 if session_options.robot else SIMULATED_PACE
     with address.listen() as listener:
-        session = session_options.open_session(scene, agent_options, pace)
+        session = session_options.open_session(scene, agent_options, pace=pace)
         run_console(session, listener, editable=(scene, session_options.site))
 
 

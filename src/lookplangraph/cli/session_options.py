@@ -1,6 +1,7 @@
 """The options of the commands that open a session, and the site and robot that they name."""
 
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.environments.photo_world import PhotoWorld
 from lookplangraph.errors import InputError, require
 from lookplangraph.robots import ROBOT_FORMS, RobotWorld, load_robot
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.graph import Scene
 from lookplangraph.session import Session
 from lookplangraph.site import Site
@@ -47,7 +49,35 @@ class SessionOptions:
     )
     skill_timeout: options.SkillTimeout = None
 
-    def check(self) -> None:
+    def open_session(
+        self,
+        scene: Path,
+        agent_options: options.AgentOptions,
+        *,
+        pace: float = 0.0,
+        standing: bool = True,
+        ask: Callable[[Action], bool] | None = None,
+        dry_run: bool = False,
+    ) -> Session:
+        """Open the session that these options describe. `Session` explains `pace` and `standing`.
+
+        `ask` carries out `--confirm`, where the session is not to ask for itself. For a `dry_run`,
+        no robot is connected and no file is changed.
+        """
+        self._check()
+        scene_map = open_map(scene, self.site)
+        environment = self._simulated_world(scene_map, agent_options.vision)
+        agent = agent_options.agent()
+        site = self._open_site(scene_map, self._store_file(scene, standing), scratch=dry_run)
+        if dry_run:
+            return Session(site, agent=agent, standing=standing)
+        if self.robot is not None:  # Last of all, so that any other mistake is found first.
+            with redirect_stdout(sys.stderr):  # The robot's own code may print.
+                environment = RobotWorld(load_robot(self.robot), timeout=self.skill_timeout)
+        confirm = ask if ask and self.confirm else self.confirm
+        return Session(site, environment, agent, confirm=confirm, pace=pace, standing=standing)
+
+    def _check(self) -> None:
         """Refuse options that contradict each other."""
         if self.robot is not None and (self.world or self.photos or self.recording):
             raise InputError(
@@ -58,24 +88,7 @@ class SessionOptions:
         if self.robot is None and self.skill_timeout is not None:
             raise InputError("--skill-timeout is for a robot: add --robot.")
 
-    def open_session(
-        self, scene: Path, agent_options: options.AgentOptions, pace: float = 0.0
-    ) -> Session:
-        """Open a session for a front end, which should run it within `in_service`.
-
-        The robot is connected last, so that a mistake in any other option is found before that.
-        """
-        self.check()
-        scene_map = open_map(scene, self.site)
-        simulated_world = self.simulated_world(scene_map, agent_options.vision)
-        agent = agent_options.agent()
-        default_store = store_beside(scene) if self.robot else None
-        site = self.open_site(scene_map, self.memory or default_store)
-        show_rules(site, stderr=True)
-        environment = self.connect_robot() or simulated_world
-        return Session(site, environment, agent, confirm=self.confirm, pace=pace)
-
-    def simulated_world(self, scene_map: Scene, vision: str | None) -> Environment:
+    def _simulated_world(self, scene_map: Scene, vision: str | None) -> Environment:
         """The world to act in if there is no robot: a graph, photos or a recording."""
         truth = open_map(self.world, self.site) if self.world else None
         if vision == PERFECT and (self.photos or self.recording) and truth is None:
@@ -89,7 +102,14 @@ class SessionOptions:
             return RecordedWorld(self.recording, scene_map, truth)
         return GraphWorld(truth or scene_map)
 
-    def open_site(self, scene_map: Scene, file: Path | None, *, scratch: bool = False) -> Site:
+    def _store_file(self, scene: Path, standing: bool) -> Path | None:
+        """A robot has a store by default. A single run makes none, but is bound by one's rules."""
+        beside = store_beside(scene)
+        if self.memory is None and self.robot and (standing or beside.exists()):
+            return beside
+        return self.memory
+
+    def _open_site(self, scene_map: Scene, file: Path | None, *, scratch: bool) -> Site:
         """The site, with its store in `file`. With `scratch`, that file is never changed."""
         try:
             store = Store(file, scratch=scratch)
@@ -102,13 +122,6 @@ class SessionOptions:
         if file and self.memory is None:
             say("memory", f"kept in {file}", "dim", stderr=True)
         return site
-
-    def connect_robot(self) -> Environment | None:
-        """Load the robot, if one was named. What its code prints goes to standard error."""
-        if self.robot is None:
-            return None
-        with redirect_stdout(sys.stderr):
-            return RobotWorld(load_robot(self.robot), timeout=self.skill_timeout)
 
 
 def store_beside(scene: Path) -> Path:

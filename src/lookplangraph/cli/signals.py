@@ -2,8 +2,7 @@
 
 import signal
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, Self
 
 from lookplangraph.agent.control import WAKE_SECONDS
@@ -15,14 +14,16 @@ _ENDING_SIGNALS = [number for number in signal.Signals if number.name in _NAMES]
 
 
 class Signals:
-    """Catches those signals while its `with` block lasts, and only sets the flag `received`.
+    """Catches those signals while its `with` block lasts, and sets the flag `received`.
 
-    An exception from a handler could be swallowed by whatever the main thread was doing. A signal
-    that the system hands to another thread wakes no sleeper, so `wait` sleeps only briefly.
+    A flag is safer than an exception, which whatever the main thread was doing could swallow. But a
+    main thread that is itself inside the robot's skills cannot watch one, so with `interrupt` each
+    signal also raises `KeyboardInterrupt`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, interrupt: bool = False) -> None:
         self.received = False
+        self._interrupt = interrupt
         self._earlier_handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
@@ -37,24 +38,11 @@ class Signals:
 
     def wait(self, until: Callable[[], object] = lambda: False) -> None:
         """Return once a signal has come, or a condition holds."""
+        # A signal that the system hands to another thread wakes no sleeper, so each sleep is brief.
         while not (self.received or until()):
             time.sleep(POLL_SECONDS)
 
     def _receive(self, *details: object) -> None:
         self.received = True
-
-
-@contextmanager
-def stopping_on_signals() -> Iterator[None]:
-    """Make each of those signals raise `KeyboardInterrupt`, as Ctrl-C does.
-
-    This is for a main thread that is itself inside the robot's skills, and so cannot watch a flag.
-    """
-    numbers = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+        if self._interrupt:
+            raise KeyboardInterrupt

@@ -30,11 +30,7 @@ _OUTCOME_STYLES = {
 
 def plain(text: str) -> str:
     """The text with a space in place of each control character that a terminal would obey."""
-    return "".join(map(_printable, text))
-
-
-def _printable(character: str) -> str:
-    return character if character.isprintable() or character == "\n" else " "
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
 def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None:
