@@ -3,6 +3,7 @@
 mapping.py floors FOLDER     rooms of the labelled occupancy maps in it, and of drawn flats
 mapping.py lounge FOLDER     furniture and things of that labelled recording, and the time taken
 mapping.py stale FOLDER      finding a recording's things when the map has them in wrong places
+mapping.py moving FOLDER     the same, with a camera that gives one more frame at each look
 mapping.py longer FOLDER     time and memory for ten times as many frames
 mapping.py flats SCRATCH     node and edge F1 on rendered flats (--seeds 1 2 3)
 """
@@ -15,7 +16,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -125,7 +129,23 @@ def lounge(folder, _):
     print(cost)
 
 
-def stale(folder, _):
+class MovingCamera(RecordedWorld):
+    """A stand-in for a live robot. Each look at an asset gives the next of its best frames."""
+
+    def __init__(self, recording, scene_map, first):
+        super().__init__(recording, scene_map)
+        self.frame_numbers = defaultdict(lambda: first)
+
+    def look(self, asset):
+        view = super().look(asset)
+        if not view.images:
+            return view
+        index = self.frame_numbers[asset.id] % len(view.images)
+        self.frame_numbers[asset.id] += 1
+        return replace(view, images=[view.images[index]], depths=[view.depths[index]], live=True)
+
+
+def stale(folder, _, worlds=(RecordedWorld,)):
     """Fetch each mapped object after moving it to a wrong place on the map.
 
     The recorded world lets the robot grasp whatever it believes it sees, so each grasp is checked
@@ -133,9 +153,9 @@ def stale(folder, _):
     """
     scene, _ = run_map("--recording", folder)
     recording, agent, tally = read_recording(folder), Agent(), Counter()
-    for task in recorded_tasks(scene):
+    for world, task in product(worlds, recorded_tasks(scene)):
         memory = Memory(task.map)
-        episode = agent.run("", memory, RecordedWorld(recording, task.map), goal=task.goal)
+        episode = agent.run("", memory, world(recording, task.map), goal=task.goal)
         held, site = memory.scene.holding, memory.scene.agent_at
         if not held:
             tally["not found"] += 1
@@ -145,6 +165,11 @@ def stale(folder, _):
             tally["falsely done"] += 1
         print(task.id, episode.outcome, site, flush=True)
     print(dict(tally))
+
+
+def moving(folder, seeds):
+    """Run the stale tasks with a moving camera, once from each of an asset's three best frames."""
+    stale(folder, seeds, [partial(MovingCamera, first=first) for first in range(3)])
 
 
 def longer(folder, _):
@@ -217,7 +242,9 @@ def flats(scratch, seeds):
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (floors, lounge, stale, longer, flats)}
+    measures = {
+        measure.__name__: measure for measure in (floors, lounge, stale, moving, longer, flats)
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -42,7 +42,7 @@ def actions(mapped, *views):
     [
         (True, [[SURE]], "discover pick_up"),
         (True, [[], [SURE]], "discover discover pick_up"),
-        (True, [[UNSURE], []], "discover discover pick_up"),
+        (True, [[UNSURE], [UNSURE]], "discover discover pick_up"),
         (False, [[UNSURE], [UNSURE]], "discover discover pick_up"),
         (False, [[UNSURE], []], "discover discover"),
         (False, [[SURE, Sighting("key", confidence=0.3)]], "discover pick_up"),
@@ -50,6 +50,11 @@ def actions(mapped, *views):
 )
 def test_doubt_about_a_wanted_thing_earns_one_more_view(mapped, views, expected):
     assert actions(mapped, *views) == expected.split()
+
+
+@pytest.mark.parametrize("views", [[[UNSURE], []], [[], [UNSURE]]])
+def test_the_map_is_no_support_for_a_faint_sighting(views):
+    assert "pick_up" not in actions(True, *views)
 
 
 def look_from(x, *sightings, picture=None):
@@ -68,6 +73,6 @@ def test_a_sighting_from_the_first_look_keeps_its_own_picture_and_pose():
     assert apple.picture is first.pictures[0] and mug.picture is second.pictures[0]
 
 
-def test_a_faint_sighting_in_a_bad_first_picture_does_not_outlast_a_good_second_one():
-    dark, good = look_from(0, UNSURE, picture=Image.new("L", (64, 64))), look_from(0)
-    assert combine_looks(dark, good, Query(wanted=["apple"], expected=["apple"])) == good
+def test_a_faint_sighting_in_a_bad_first_picture_is_no_support_for_one_in_the_second():
+    dark, good = look_from(0, UNSURE, picture=Image.new("L", (64, 64))), look_from(0, UNSURE)
+    assert not combine_looks(dark, good, Query(wanted=["apple"])).sightings

@@ -64,7 +64,8 @@ def needs_second_look(observation: Observation, query: Query) -> bool:
 def combine_looks(first: Observation, second: Observation, query: Query) -> Observation:
     """Join two looks at one asset. The second is the basis, and the first adds wanted objects.
 
-    A wanted object counts if one look is sure of it, or both show it, or memory has it there.
+    A wanted object counts if one look is sure of it, or if both show it. That memory has it
+    there is no support, since the map may be stale.
     """
     if second.miss_rate >= 1:
         return first
@@ -129,11 +130,10 @@ def _with_sightings_from(
 
 
 def _is_supported(sighting: Sighting, other_look: Observation, query: Query) -> bool:
-    """Whether a sighting stands. Only a faint one of a wanted class needs other evidence."""
+    """Whether a sighting stands. Only a faint one of a wanted class needs the other look."""
     if sighting.confidence >= SURE or not _is_wanted(sighting.cls, query):
         return True
-    other_classes = [other.cls for other in other_look]
-    return _is_among(sighting.cls, [*query.expected, *other_classes], query)
+    return _is_among(sighting.cls, [other.cls for other in other_look], query)
 
 
 def _is_wanted(cls: str, query: Query) -> bool:
