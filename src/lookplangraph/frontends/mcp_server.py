@@ -127,8 +127,8 @@ class RobotTools:
         """
         say = partial(self._session.say, speaker=speaker, urgent=urgent, owner=False)
         with anyio.CancelScope(shield=True):  # A call that is given up must know what to cancel.
-            self._turn = await _in_thread(say, instruction)
-        return await self._report_when_settled(ctx, wait_seconds)
+            turn = self._turn = await _in_thread(say, instruction)
+        return await self._report_when_settled(ctx, turn, wait_seconds)
 
     async def answer(
         self,
@@ -138,9 +138,9 @@ class RobotTools:
         wait_seconds: Wait = WAIT_SECONDS,
     ) -> StatusReport:
         """Answer the robot's open question, as the user would. Returns as `follow` does."""
-        self._turn = self._turn_asking(question_id)
+        turn = self._turn = self._turn_asking(question_id)
         await _in_thread(self._session.answer, question_id, reply)
-        return await self._report_when_settled(ctx, wait_seconds)
+        return await self._report_when_settled(ctx, turn, wait_seconds)
 
     async def cancel(self, ctx: Context[Any]) -> StatusReport:
         """Stop the robot now, and hold the queue. The message says what it holds or has left on."""
@@ -166,10 +166,10 @@ class RobotTools:
         """Ask what the robot believes, such as "where is the mug?". It does not move or look."""
         return await _in_thread(self._session.consult, question)
 
-    async def _report_when_settled(self, ctx: Context[Any], seconds: float) -> StatusReport:
+    async def _report_when_settled(
+        self, ctx: Context[Any], turn: Turn, seconds: float
+    ) -> StatusReport:
         """Wait on a run that this call set going. If the call is cancelled, so is the run."""
-        turn = self._turn
-        assert turn is not None
         try:
             await self._wait(ctx, turn, seconds, through_confirmations=False)
         except anyio.get_cancelled_exc_class():
@@ -208,16 +208,13 @@ class RobotTools:
         """How the robot stands, and one turn if there is any to report on."""
         session, site = self._session, self._session.site
         episode, question = (turn.episode, turn.question) if turn else (None, None)
-        others = [other for other in session.queue if other is not turn]
-        rules = [site.rule_in_words(each.rule) for each in site.rules()]
-        alarms = [alarm.text for alarm in session.alarms]
         report = StatusReport(
             state="running" if session.running else "idle",
             at=site.known.agent_at,
             holding=site.known.holding,
-            rules=rules,
-            queue=[f"{other.state}: {other.text}" for other in others],
-            alarms=alarms,
+            rules=[site.rule_in_words(each.rule) for each in site.rules()],
+            queue=[f"{other.state}: {other.text}" for other in session.queue if other is not turn],
+            alarms=[alarm.text for alarm in session.alarms],
             battery=session.battery,
         )
         if any(each.is_held for each in session.queue):

@@ -10,12 +10,11 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from lookplangraph.errors import InputError
-from lookplangraph.frontends.console.request_checks import Handler, RequestBody, read_body
+from lookplangraph.frontends.console.request_checks import Handler, RequestBody
 from lookplangraph.mapping.editing import Corrections, Editor
 from lookplangraph.mapping.occupancy import Grid
 from lookplangraph.report.layout import lay_out
@@ -69,11 +68,11 @@ class MapRoutes:
     def routes(self) -> list[tuple[str, str, Handler]]:
         """Each route's method, path and handler, for the console to add to its own."""
         return [
-            ("GET", "/v1/map", self._route_that(lambda: None)),
+            ("GET", "/v1/map", lambda _: self._map_after(lambda editor: None)),
             ("POST", "/v1/map/edits", self._edit),
-            ("POST", "/v1/map/undo", self._route_that(lambda: self._editor.undo())),
-            ("POST", "/v1/map/save", self._route_that(lambda: self._editor.save())),
-            ("POST", "/v1/map/discard", self._route_that(self._discard)),
+            ("POST", "/v1/map/undo", lambda _: self._map_after(Editor.undo)),
+            ("POST", "/v1/map/save", lambda _: self._map_after(Editor.save)),
+            ("POST", "/v1/map/discard", lambda _: self._map_after(lambda editor: self._discard())),
             ("GET", "/v1/map/floor.png", self._floor),
             ("GET", "/v1/map/pictures/{id}", self._close_up),
         ]
@@ -86,40 +85,30 @@ class MapRoutes:
         """Drop the editor with its unsaved corrections. The next use reads the file again."""
         vars(self).pop("_editor", None)
 
-    def _route_that(self, act: Callable[[], None]) -> Handler:
-        """A route that acts, and answers with the map as it then is."""
+    def _map_after(self, act: Callable[[Editor], None]) -> dict[str, Any]:
+        """Do something with the editor, and return the map as it then is."""
+        with self._lock:
+            if self._editor.is_saved and self._editor.is_outdated:
+                self._discard()
+            act(self._editor)
+            return _map_as_json(self._editor)
 
-        def act_and_show() -> dict[str, Any]:
-            with self._lock:
-                if self._editor.is_saved and self._editor.is_outdated:
-                    self._discard()
-                act()
-                return _map_as_json(self._editor)
+    def _edit(self, request: Request) -> dict[str, Any]:
+        edit = _EditBody.of(request)
+        return self._map_after(lambda editor: editor.apply(edit))
 
-        async def handler(request: Request) -> Response:
-            return JSONResponse(await run_in_threadpool(act_and_show))
+    def _floor(self, request: Request) -> Response:
+        if self._editor.floor is None:
+            raise InputError("This scene has no occupancy map beside it.")
+        file = io.BytesIO()
+        self._editor.floor.image().save(file, "PNG")
+        return Response(file.getvalue(), media_type="image/png")
 
-        return handler
-
-    async def _edit(self, request: Request) -> Response:
-        edit = await read_body(request, _EditBody)
-        return await self._route_that(lambda: self._editor.apply(edit))(request)
-
-    async def _floor(self, request: Request) -> Response:
-        def encoded() -> bytes:
-            if self._editor.floor is None:
-                raise InputError("This scene has no occupancy map beside it.")
-            file = io.BytesIO()
-            self._editor.floor.image().save(file, "PNG")
-            return file.getvalue()
-
-        return Response(await run_in_threadpool(encoded), media_type="image/png")
-
-    async def _close_up(self, request: Request) -> Response:
-        close_ups = await run_in_threadpool(lambda: self._editor.current.close_ups)
-        if request.path_params["id"] not in close_ups:
+    def _close_up(self, request: Request) -> Response:
+        close_up = self._editor.current.close_ups.get(request.path_params["id"])
+        if close_up is None:
             raise InputError("That node has no close-up.")
-        return Response(close_ups[request.path_params["id"]], media_type="image/jpeg")
+        return Response(close_up, media_type="image/jpeg")
 
 
 def _map_as_json(editor: Editor) -> dict[str, Any]:

@@ -1,15 +1,14 @@
 """The checks on each request to the console: who has sent it, and what its body holds."""
 
 import hmac
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import TypeVar
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
 
 from lookplangraph.errors import InputError
 from lookplangraph.robots.http.messages import TOKEN_VARIABLE
@@ -18,7 +17,8 @@ from lookplangraph.robots.http.server import is_loopback
 COOKIE = "lookplangraph_console"
 MAX_BODY_BYTES = 64_000
 
-Handler = Callable[[Request], Awaitable[Response]]
+Handler = Callable[[Request], object]
+"""A route's function, which may block. It returns a `Response`, or the JSON for one, or `None`."""
 
 
 @dataclass(frozen=True)
@@ -68,24 +68,25 @@ class RequestBody(BaseModel):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        """Validate the body of a request. An error names what is wrong with it."""
+        try:
+            return cls.model_validate_json(request.state.body or b"{}")
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            where = ".".join(map(str, error["loc"])) or "the body"
+            raise InputError(f"{where}: {error['msg']}.") from None
 
-_BodyT = TypeVar("_BodyT", bound=RequestBody)
 
-
-async def read_body(request: Request, model: type[_BodyT]) -> _BodyT:
-    """Read and validate a request's JSON body. An error names what is wrong with it."""
-    body = b""
+async def receive_body(request: Request) -> None:
+    """Read a request's body into its `state`, for `RequestBody.of`. A long one is refused."""
+    request.state.body = b""
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
+        request.state.body += chunk
+        if len(request.state.body) > MAX_BODY_BYTES:
             message = f"A request has at most {MAX_BODY_BYTES:,} bytes."
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
-    try:
-        return model.model_validate_json(body or b"{}")
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        where = ".".join(map(str, error["loc"])) or "the body"
-        raise InputError(f"{where}: {error['msg']}.") from None
 
 
 def _without_port(host: str) -> str:

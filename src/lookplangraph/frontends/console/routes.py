@@ -18,13 +18,14 @@ from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Route
 
 from lookplangraph.errors import InputError, LookPlanGraphError
+from lookplangraph.events import Json
 from lookplangraph.frontends.console.map_routes import MapRoutes
 from lookplangraph.frontends.console.request_checks import (
     COOKIE,
     Access,
     Handler,
     RequestBody,
-    read_body,
+    receive_body,
 )
 from lookplangraph.frontends.console.state import ConsoleState, summary_of
 from lookplangraph.report import document
@@ -102,14 +103,14 @@ class Console:
         self._session = session
         self._state = ConsoleState(session)
         self._access = Access(token)
-        self._constants = {
+        constants = {
             "simulated": session.simulated,
             "suggestion": suggestion,
             "editable": editor is not None,
         }
         handlers: list[tuple[str, str, Handler]] = [
             ("POST", "/v1/session", self._sign_in),
-            ("GET", "/v1/state", self._get_state),
+            ("GET", "/v1/state", lambda _: constants | self._state.to_json()),
             ("POST", "/v1/runs", self._submit),
             ("GET", "/v1/runs/{id}", self._run),
             ("GET", "/v1/runs/{id}/replay", self._replay),
@@ -118,13 +119,12 @@ class Console:
             ("POST", "/v1/runs/{id}/undo", self._undo),
             ("GET", "/v1/history", self._history),
             ("GET", "/v1/history.jsonl", self._export),
-            ("POST", "/v1/carry-on", self._carry_on),
+            ("POST", "/v1/carry-on", lambda _: session.carry_on()),
             ("POST", "/v1/alarms/{id}/acknowledge", _by_id(session.acknowledge)),
             ("DELETE", "/v1/kept/{id}", _by_id(session.remove)),
             ("POST", "/v1/kept/{id}/restore", _by_id(session.site.restore)),
             ("POST", "/v1/settings", self._change_settings),
             ("POST", "/v1/answer", self._answer),
-            ("POST", "/v1/stop", self._stop),
             ("POST", "/v1/rules", self._add_rule),
             ("DELETE", "/v1/rules", self._remove_rule),
             ("GET", "/v1/where", self._where),
@@ -134,23 +134,28 @@ class Console:
         routes = [Route("/", partial(self._show_page, _page("console", "lists")))]
         if editor:
             routes.append(Route("/map", partial(self._show_page, _page("map"))))
+        routes.append(Route("/v1/stop", self._stop, methods=["POST"]))
         for method, path, handler in handlers:
-            routes.append(Route(path, self._guarded(handler), methods=[method]))
+            routes.append(Route(path, partial(self._respond, handler), methods=[method]))
         self.app = Starlette(
             routes=routes,
             exception_handlers={HTTPException: _refusal, LookPlanGraphError: _refusal},
         )
 
-    def _guarded(self, handler: Handler) -> Handler:
-        """Wrap a route in the check on who is asking, and add the security headers."""
+    async def _respond(self, handler: Handler, request: Request) -> Response:
+        """Check who is asking, call a route's handler in a worker thread, and send its result."""
+        self._access.require(request)
+        await receive_body(request)
+        result = await run_in_threadpool(handler, request)
+        response = result if isinstance(result, Response) else JSONResponse(result or {})
+        response.headers.update(_HEADERS)
+        return response
 
-        async def guarded(request: Request) -> Response:
-            self._access.require(request)
-            response = await handler(request)
-            response.headers.update(_HEADERS)
-            return response
-
-        return guarded
+    async def _stop(self, request: Request) -> Response:
+        """Stop needs no worker thread, so it never queues behind other requests."""
+        self._access.require(request)
+        self._session.stop()
+        return JSONResponse({}, headers=_HEADERS)
 
     async def _show_page(self, html: str, request: Request) -> Response:
         """A page holds no data, so it is served without the token, for which it then asks."""
@@ -158,97 +163,75 @@ class Console:
         status = HTTPStatus.OK if self._access.admits(request) else HTTPStatus.UNAUTHORIZED
         return HTMLResponse(html, status, _HEADERS)
 
-    async def _sign_in(self, request: Request) -> Response:
+    def _sign_in(self, request: Request) -> Response:
         response = JSONResponse({})
         cookie = self._access.cookie_value
         response.set_cookie(COOKIE, cookie, SIGNED_IN_SECONDS, httponly=True, samesite="strict")
         return response
 
-    async def _get_state(self, request: Request) -> Response:
-        return JSONResponse(self._constants | await run_in_threadpool(self._state.to_json))
+    def _submit(self, request: Request) -> Json:
+        said = _SayBody.of(request)
+        turn = self._session.say(said.text, speaker=said.speaker, urgent=said.urgent, id=said.id)
+        return {"id": turn.id}
 
-    async def _submit(self, request: Request) -> Response:
-        said = await read_body(request, _SayBody)
-        turn = await run_in_threadpool(
-            self._session.say, said.text, speaker=said.speaker, urgent=said.urgent, id=said.id
-        )
-        return JSONResponse({"id": turn.id})
+    def _run(self, request: Request) -> Json:
+        turn = self._turn(request)
+        return summary_of(turn.record, turn.state) | {"events": turn.log[:]}
 
-    async def _run(self, request: Request) -> Response:
-        turn = await self._turn(request)
-        return JSONResponse(summary_of(turn.record, turn.state) | {"events": turn.log[:]})
-
-    async def _replay(self, request: Request) -> Response:
-        turn = await self._turn(request)
+    def _replay(self, request: Request) -> Response:
+        turn = self._turn(request)
         if turn.episode is None:
             raise ConflictError("That run has not ended yet.")
-        trace = await run_in_threadpool(self._session.site.history.replay, turn.id)
-        return HTMLResponse(await run_in_threadpool(document.replay_page, turn.episode, trace))
+        trace = self._session.site.history.replay(turn.id)
+        return HTMLResponse(document.replay_page(turn.episode, trace))
 
-    async def _undo(self, request: Request) -> Response:
-        done = await self._turn(request)
-        body = await read_body(request, _UndoBody)
-        turn = await run_in_threadpool(self._session.undo, done.id, speaker=body.speaker)
-        return JSONResponse({"id": turn.id})
+    def _undo(self, request: Request) -> Json:
+        turn = self._session.undo(self._turn(request).id, speaker=_UndoBody.of(request).speaker)
+        return {"id": turn.id}
 
-    async def _history(self, request: Request) -> Response:
+    def _history(self, request: Request) -> Json:
         skip = request.query_params.get("skip", "0")
         if not re.fullmatch("[0-9]{1,9}", skip):
             raise InputError("skip: give the number of runs to leave out.")
-        return JSONResponse({"runs": await run_in_threadpool(self._state.history_page, int(skip))})
+        return {"runs": self._state.history_page(int(skip))}
 
-    async def _export(self, request: Request) -> Response:
+    def _export(self, request: Request) -> Response:
         saved_as = {"Content-Disposition": 'attachment; filename="history.jsonl"'}
         lines = self._session.site.history.lines()
         return StreamingResponse(lines, headers=saved_as, media_type="application/jsonl")
 
-    async def _answer(self, request: Request) -> Response:
-        answer = await read_body(request, _AnswerBody)
+    def _answer(self, request: Request) -> None:
+        answer = _AnswerBody.of(request)
         self._session.answer(answer.id, answer.reply)
-        return JSONResponse({})
 
-    async def _stop(self, request: Request) -> Response:
-        """It needs no worker thread, so it never queues behind other requests."""
-        self._session.stop()
-        return JSONResponse({})
+    def _change_settings(self, request: Request) -> None:
+        self._session.site.change_settings(ask_first=_SettingsBody.of(request).ask_first)
 
-    async def _carry_on(self, request: Request) -> Response:
-        await run_in_threadpool(self._session.carry_on)
-        return JSONResponse({})
-
-    async def _change_settings(self, request: Request) -> Response:
-        settings = await read_body(request, _SettingsBody)
-        await run_in_threadpool(self._session.site.change_settings, ask_first=settings.ask_first)
-        return JSONResponse({})
-
-    async def _add_rule(self, request: Request) -> Response:
-        body = await read_body(request, _RuleBody)
+    def _add_rule(self, request: Request) -> Json:
         site = self._session.site
-        await run_in_threadpool(lambda: site.add_rule(Rule.read(body.text, site.known)))
-        return JSONResponse({"rules": await run_in_threadpool(self._state.rules)})
+        site.add_rule(Rule.read(_RuleBody.of(request).text, site.known))
+        return {"rules": self._state.rules()}
 
-    async def _remove_rule(self, request: Request) -> Response:
-        body = await read_body(request, _RuleBody)
-        rules = await run_in_threadpool(self._state.rules)
-        named = [rule for rule in rules if rule["text"] == " ".join(body.text.split())]
+    def _remove_rule(self, request: Request) -> Json:
+        text = " ".join(_RuleBody.of(request).text.split())
+        named = [rule for rule in self._state.rules() if rule["text"] == text]
         if not named:
             raise InputError("There is no such rule.")
-        await run_in_threadpool(self._session.remove, named[0]["id"])
-        return JSONResponse({"rules": await run_in_threadpool(self._state.rules)})
+        self._session.remove(named[0]["id"])
+        return {"rules": self._state.rules()}
 
-    async def _where(self, request: Request) -> Response:
-        name = request.query_params.get("name", "")
-        return JSONResponse({"answer": await run_in_threadpool(self._session.consult, name)})
+    def _where(self, request: Request) -> Json:
+        return {"answer": self._session.consult(request.query_params.get("name", ""))}
 
-    async def _picture(self, request: Request) -> Response:
+    def _picture(self, request: Request) -> Response:
         picture = self._state.picture
         if picture is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "No picture has been taken.")
-        return Response(await run_in_threadpool(picture.jpeg), media_type="image/jpeg")
+        return Response(picture.jpeg(), media_type="image/jpeg")
 
-    async def _turn(self, request: Request) -> Turn:
+    def _turn(self, request: Request) -> Turn:
         """The turn that a request's path names."""
-        turn = await run_in_threadpool(self._session.turn, request.path_params["id"])
+        turn = self._session.turn(request.path_params["id"])
         if turn is None:
             message = "There is no such run, or it is no longer kept."
             raise HTTPException(HTTPStatus.NOT_FOUND, message)
@@ -257,12 +240,7 @@ class Console:
 
 def _by_id(act: Callable[[str], None]) -> Handler:
     """A route that does one thing to whatever its path names."""
-
-    async def handler(request: Request) -> Response:
-        await run_in_threadpool(act, request.path_params["id"])
-        return JSONResponse({})
-
-    return handler
+    return lambda request: act(request.path_params["id"])
 
 
 async def _refusal(request: Request, error: Exception) -> Response:

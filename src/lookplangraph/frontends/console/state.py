@@ -20,14 +20,6 @@ from lookplangraph.tracing.trace import TraceFloor
 
 SHOWN_TURNS = 50
 """The history comes in pages of this many."""
-_NO_PROGRESS: Json = {
-    "understood": [],
-    "notes": [],
-    "plan": [],
-    "done": 0,
-    "doing": None,
-    "log": [],
-}
 _CHANGES_THE_BUILDING = (events.Began, events.Acted, events.Looked, events.Ended)
 
 
@@ -47,11 +39,14 @@ class ConsoleState:
         """The whole reply of `GET /v1/state`."""
         session, picture = self._session, self.picture
         running = session.running
-        if running is None:
-            self._redraw_if_changed(session.site.known)
-        questions = []
-        for turn, question in session.questions:
-            questions.append(question.to_json() | {"run": turn.id, "about": turn.text})
+        # Between tasks, what people say may still change the building.
+        if running is None and session.site.known is not self._drawn_scene:
+            self._drawn_scene = session.site.known
+            self._building = _building_of(self._drawn_scene)
+        questions = [
+            question.to_json() | {"run": turn.id, "about": turn.text}
+            for turn, question in session.questions
+        ]
         return {
             **self._turns_as_json(running),
             **self._building,
@@ -83,50 +78,38 @@ class ConsoleState:
         queue = [each for each in summaries if each["state"] != "ended"]
         run, reply = _in_focus(queue, earlier)
         running_id = running.id if running else None
-        off_the_robot = [each for each in queue if each["id"] != running_id]
-        shown: Json = {
-            "busy": busy,
-            "queue": off_the_robot,
-            "earlier": [each for each in earlier if each is not run],
-            "run": None,
-            "reply": reply,
-            "legs": [],
-            "looked": [],
-        }
-        if run is None:
-            return shown
 
-        details, progress = _NO_PROGRESS, self._progress
-        if progress and progress.turn_id == run["id"]:
-            details = progress.to_json()
-            shown["legs"] = progress.legs[-SHOWN_STEPS:]
-            shown["looked"] = progress.assets_looked_at.copy()
-            if reply and progress.has_outdated(reply["ending"]["message"], _time_said(reply)):
-                shown["reply"] = None
-        shown["run"] = run | details
-        if run["reading"]:
-            shown["run"]["understood"] = [run["reading"]]
-        return shown
+        progress = self._progress
+        if not (run and progress and progress.turn_id == run["id"]):
+            progress = TaskProgress("", self._drawn_scene)  # That of a task which has done nothing.
+        if reply and progress.has_outdated(reply["ending"]["message"], _time_said(reply)):
+            reply = None
+        details = progress.to_json()
+        if run and run["reading"]:
+            details["understood"] = [run["reading"]]
+        return {
+            "busy": busy,
+            "queue": [each for each in queue if each["id"] != running_id],
+            "earlier": [each for each in earlier if each is not run],
+            "run": run and run | details,
+            "reply": reply,
+            "legs": progress.legs[-SHOWN_STEPS:],
+            "looked": progress.assets_looked_at.copy(),
+        }
 
     def _site_as_json(self) -> Json:
         """The alarms, all that is kept, the people and the settings."""
         site = self._session.site
         kept, scene = kept_by_kind(site), site.known
         alarms = kept.pop("alarm")
-        rules = [rule for rule in kept["rule"] if not rule.removed]
         people = [[person, words(scene[person].name).title()] for person in scene.people]
         return {
             "alarms": _as_json(alarms),
-            "rules": _as_json(rules),
+            "rules": _as_json([rule for rule in kept["rule"] if not rule.removed]),
             "kept": {kind: _as_json(entries) for kind, entries in kept.items()},
             "people": people,
             "ask_first": site.settings.ask_first,
         }
-
-    def _redraw_if_changed(self, scene: Scene) -> None:
-        """Between tasks, what people say may still change the building."""
-        if scene is not self._drawn_scene:
-            self._drawn_scene, self._building = scene, _building_of(scene)
 
     def _on_event(self, turn: Turn, event: events.Event) -> None:
         if turn is not self._session.running:
@@ -172,10 +155,8 @@ def _in_focus(queue: list[Json], earlier: list[Json]) -> tuple[Json | None, Json
     latest = ended[0] if ended else None
     if not going:
         return latest, None
-    needed_no_robot = latest is not None and not latest["replay"]
-    if latest and needed_no_robot and _time_said(latest) >= _time_said(going[0]):
-        return going[0], latest
-    return going[0], None
+    is_a_reply = latest and not latest["replay"] and _time_said(latest) >= _time_said(going[0])
+    return going[0], (latest if is_a_reply else None)
 
 
 def _time_said(summary: Json) -> float:

@@ -107,10 +107,8 @@ class TaskProgress:
 
     def has_outdated(self, message: str, said_at: float) -> bool:
         """Whether the robot has handled a thing that a message names, since that was said."""
-        for cls, handled_at in self._last_handled.copy().items():
-            if handled_at > said_at and words(cls) in message:
-                return True
-        return False
+        handled = self._last_handled.copy()
+        return any(when > said_at and words(cls) in message for cls, when in handled.items())
 
     def _note_action(self, acted: events.Acted) -> None:
         action, scene = acted.action, self.scene
