@@ -79,7 +79,7 @@ class ColourVision:
                 if query.furniture or cls not in ("table", "fridge", "cabinet"):
                     sightings += self._patches(picture, cls, colour, cloud, view)
             views.append(Observation(tuple(sightings)))
-        return Observation(merge_views(views, depths))
+        return Observation(merge_views(views, depths, query.classes))
 
     def _patches(self, picture, cls, colour, cloud, view):
         patches = ndimage.label(np.abs(np.asarray(picture, int) - colour).max(axis=2) < 60)[0]

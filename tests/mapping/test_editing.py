@@ -64,9 +64,8 @@ def saved(editor, correct):
 def test_renaming_follows_every_mention_and_changes_no_other_line(editor):
     scene = saved(editor, lambda scene: scene.rename("room_1", "kitchen"))
     assert scene["kitchen"].cls == "kitchen"
-    assert editor.path.read_text() == HOME.replace(
-        "room_1, room_2\n", "[kitchen, room_2]\n"
-    ).replace("room_1", "kitchen")
+    bracketed = HOME.replace("room_1, room_2\n", "[room_1, room_2]\n")
+    assert editor.path.read_text() == bracketed.replace("room_1", "kitchen")
 
 
 def test_a_new_class_brings_its_abilities_and_keeps_the_close_up(editor):
@@ -99,11 +98,8 @@ def test_a_dragged_thing_lands_on_the_furniture_under_it(editor):
 
 def test_deleting_furniture_keeps_its_things_with_no_place(editor):
     scene = saved(editor, lambda scene: scene.delete("table_1"))
-    assert (scene["bowl_1"].parent, scene["apple_1"].parent, scene["noor"].at) == (
-        None,
-        "bowl_1",
-        "room_1",
-    )
+    assert scene["bowl_1"].parent is None and scene["apple_1"].parent == "bowl_1"
+    assert scene["noor"].at == "room_1"
 
 
 def test_a_correction_that_would_break_the_scene_changes_nothing(editor):

@@ -26,6 +26,12 @@ def plan():
     return greys
 
 
+def with_unknown_as_transparent(greys):
+    is_unknown = greys == 205
+    colour, alpha = np.where(is_unknown, 255, greys), np.where(is_unknown, 0, 255)
+    return np.dstack([colour, colour, colour, alpha]).astype(np.uint8)
+
+
 def saved(tmp_path, picture, name="map.pgm", **keys):
     Image.fromarray(picture).save(tmp_path / name)
     usual = {"image": name, "resolution": 0.05, "origin": [0, 0, 0], "free_thresh": 0.196}
@@ -54,13 +60,7 @@ def test_the_command_finds_rooms_doorways_and_free_spots(tmp_path):
         (plan(), {"free_thresh": 0.25, "mode": "trinary"}),
         (plan(), {"image": "/on/the/robot/map.pgm"}),
         (np.dstack([plan()] * 3), {"name": "map.png"}),
-        (
-            np.dstack(
-                [plan() | 254 * (plan() == 205).astype("u1")] * 3
-                + [255 * (plan() != 205).astype("u1")]
-            ),
-            {"name": "map.png", "mode": "scale"},
-        ),
+        (with_unknown_as_transparent(plan()), {"name": "map.png", "mode": "scale"}),
         (np.select([plan() == 254, plan() == 0], [0, 100], 255).astype("u1"), {"mode": "raw"}),
         (plan().repeat(2, 0).repeat(2, 1), {"resolution": 0.025}),
     ],
@@ -81,9 +81,8 @@ def test_the_outline_of_a_ring_of_corridors_leaves_out_the_room_within(tmp_path)
     greys[40:260, 40:260] = 0
     greys[44:256, 44:256] = greys[40:44, 140:158] = 254
     scene = from_floor(read_grid(saved(tmp_path, greys)), "map").scene
-    assert [
-        p for p in scene.places if shapely.contains_xy(shapely.Polygon(scene[p].outline), 7, 7)
-    ] == ["room"]
+    outlines = {place: shapely.Polygon(scene[place].outline) for place in scene.places}
+    assert [place for place in outlines if shapely.contains_xy(outlines[place], 7, 7)] == ["room"]
 
 
 @pytest.mark.parametrize(

@@ -62,9 +62,8 @@ def test_each_real_thing_is_one_node_with_its_place_and_size(mapped):
 @pytest.mark.parametrize("tilt", [(90, 0, 0), (180, 0, 0), (25, -50, 110)])
 def test_up_is_found_in_any_world(tmp_path, tilt):
     world = np.eye(4)
-    world[:3] = np.column_stack(
-        [Rotation.from_euler("xyz", tilt, degrees=True).as_matrix(), (3, 4, 5)]
-    )
+    world[:3, :3] = Rotation.from_euler("xyz", tilt, degrees=True).as_matrix()
+    world[:3, 3] = 3, 4, 5
     frames = read_recording(record(tmp_path, pose=lambda pose: world @ pose)).keyframes
     assert [frame.position[2] for frame in frames] == pytest.approx([1.4] * len(frames), abs=0.03)
 
@@ -260,11 +259,8 @@ def test_the_embedded_vision_maps_a_real_sofa_and_finds_the_backpack_on_it(tmp_p
 
 
 def test_a_later_task_allows_for_what_an_earlier_one_moved(walk, mapped):
-    world, agent, scene = (
-        RecordedWorld(walk, mapped.scene),
-        Agent(vision=ColourVision()),
-        mapped.scene,
-    )
+    scene = mapped.scene
+    world, agent = RecordedWorld(walk, scene), Agent(vision=ColourVision())
     for goal in "ontop(radio, table)", "ontop(radio, floor)":
         memory = Memory(scene)
         assert agent.run("", memory, world, goal=goal).outcome == "done"

@@ -32,12 +32,12 @@ from lookplangraph.scene.names import slug
     ],
 )
 def test_words_become_a_class(text, cls):
-    assert class_named(text) == cls
+    assert class_named(text, COMMON) == cls
 
 
 def test_a_list_is_read_in_any_of_its_usual_forms():
     for text in ("1. Bowl\n2. Apple\n3. Bowl", "Bowl, apple.", "A white bowl with two apples"):
-        assert classes_listed(text) == ["bowl", "apple"]
+        assert classes_listed(text, COMMON) == ["bowl", "apple"]
 
 
 def test_only_things_to_pick_up_are_portable():
@@ -52,8 +52,13 @@ def test_a_sites_own_furniture_is_not_portable():
     assert is_portable("commode", COMMON) and not is_portable("commode", site)
 
 
+def test_a_sites_own_vessel_is_named_and_not_what_it_holds():
+    site = Classes({"quaich": SiteClass(kinds=("cup",))})
+    assert class_named("a quaich of tea", site) == "quaich"
+
+
 @given(st.text())
 def test_any_text_gives_only_short_slugs(text):
-    for cls in classes_listed(text):
+    for cls in classes_listed(text, COMMON):
         assert cls == slug(cls)
         assert 0 < len(cls) <= MAX_LETTERS

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from lookplangraph import Depth, InputError, Observation, Pictures, Sighting
+from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.perception import Query
 from lookplangraph.perception.base import Detection
 from lookplangraph.perception.embedded.sightings import SightingBuilder
@@ -65,9 +66,9 @@ def test_two_views_count_a_thing_once_and_like_things_in_two_places_twice():
     moved = np.eye(4)
     moved[0, 3] = 0.5
     poses = [Depth(np.ones((20, 20)), 40, camera_pose=pose) for pose in (np.eye(4), moved)]
-    assert [s.cls for s in merge_views(views("jar", (-0.5, 0, 1)), poses)] == ["mug"]
-    assert [s.cls for s in merge_views(views("mug", (0, 0, 1)), poses)] == ["mug", "mug"]
-    assert [s.cls for s in merge_views(views("cup", (0, 0, 1)), [None, None])] == ["mug"]
+    assert [s.cls for s in merge_views(views("jar", (-0.5, 0, 1)), poses, COMMON)] == ["mug"]
+    assert [s.cls for s in merge_views(views("mug", (0, 0, 1)), poses, COMMON)] == ["mug", "mug"]
+    assert [s.cls for s in merge_views(views("cup", (0, 0, 1)), [None, None], COMMON)] == ["mug"]
 
 
 def test_depth_files_of_every_kind_give_the_same_metres(tmp_path):
@@ -104,7 +105,7 @@ def test_an_unsure_sighting_is_dropped_where_another_view_shows_its_place_empty(
 
     def with_second_view(metres):
         depths = [Depth(np.full((20, 20), m), 40, camera_pose=np.eye(4)) for m in (1.0, metres)]
-        return merge_views([unsure, Observation()], depths)
+        return merge_views([unsure, Observation()], depths, COMMON)
 
     assert not with_second_view(1.0)
     assert with_second_view(0.3) == unsure.sightings

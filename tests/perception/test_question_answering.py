@@ -11,7 +11,9 @@ from lookplangraph.perception import Query, vision_for
 
 
 @dataclass
-class Witness:
+class ScriptedAnswers:
+    """Lists `listing` when it is asked what it sees, and answers the rest from `beliefs`."""
+
     listing: str
     beliefs: dict
     """For each class, the probability of "yes" and the count."""
@@ -29,28 +31,28 @@ class Witness:
         return Answers(list(map(shares, questions)))
 
 
-def seen(witness, pictures=1, **query):
+def seen(model, pictures=1, **query):
     images = [Image.new("RGB", (8, 8))] * pictures
-    return sorted(s.cls for s in vision_for(witness).see(images, Query(**query), Usage()))
+    return sorted(s.cls for s in vision_for(model).see(images, Query(**query), Usage()))
 
 
 def test_a_doubtful_yes_needs_the_listing_or_the_map_behind_it():
     doubtful = {"pear": (0.6, 1)}
-    assert seen(Witness("", doubtful), wanted=["pear"]) == []
-    assert seen(Witness("Pears.", doubtful), wanted=["pear"]) == ["pear"]
-    assert seen(Witness("", doubtful), expected=["pear"]) == ["pear"]
-    assert seen(Witness("Pears.", {"pear": (0.2, 1)}), expected=["pear"]) == []
+    assert seen(ScriptedAnswers("", doubtful), wanted=["pear"]) == []
+    assert seen(ScriptedAnswers("Pears.", doubtful), wanted=["pear"]) == ["pear"]
+    assert seen(ScriptedAnswers("", doubtful), expected=["pear"]) == ["pear"]
+    assert seen(ScriptedAnswers("Pears.", {"pear": (0.2, 1)}), expected=["pear"]) == []
 
 
 def test_unasked_things_are_named_if_portable_and_confirmed():
-    witness = Witness("Table, pen, fork.", {"table": (1, 1), "pen": (1, 2), "fork": (0.6, 1)})
-    assert seen(witness) == ["pen", "pen"]
-    assert seen(witness, wanted=["cup"], only=True) == []
+    model = ScriptedAnswers("Table, pen, fork.", {"table": (1, 1), "pen": (1, 2), "fork": (0.6, 1)})
+    assert seen(model) == ["pen", "pen"]
+    assert seen(model, wanted=["cup"], only=True) == []
 
 
 def test_a_thing_is_counted_once_whatever_its_names_and_pictures():
     beliefs = {"fruit": (1, 3), "apple": (1, 2), "burger": (1, 1), "hamburger": (1, 1)}
     found = seen(
-        Witness("", beliefs), 2, wanted=["fruit", "hamburger", "burger"], expected=["apple"]
+        ScriptedAnswers("", beliefs), 2, wanted=["fruit", "hamburger", "burger"], expected=["apple"]
     )
     assert found == ["apple", "apple", "fruit", "hamburger"]

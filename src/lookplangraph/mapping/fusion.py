@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import mode
 
 import numpy as np
 import shapely
@@ -168,10 +169,9 @@ def fuse(
         name = vision.name(_summary(track)) if _is_worth_naming(track, voxels, named) else None
         if name is None:
             continue
-        cls, confidence = name
-        if confidence < LEAST_CONFIDENCE:
+        found = MappedObject(*name, track, classes)
+        if found.confidence < LEAST_CONFIDENCE:
             continue
-        found = MappedObject(cls, confidence, track, classes)
         if track.is_surface and found.is_a(_WITH_BACKS):
             found = replace(found, track=builder.with_backrest(track))
         named.append(found)
@@ -190,7 +190,7 @@ def _is_worth_naming(track: Track, voxels: VoxelMap, named: list[MappedObject]) 
     guesses = [detection.cls for detection in track.detections]
     if track.is_surface or not guesses:
         return True
-    guess = max(guesses, key=guesses.count)
+    guess = mode(guesses)
     like_furniture = [found for found in named if found.is_furniture and found.is_like(guess)]
     return _share_explained(track.points, like_furniture) <= EXPLAINED
 

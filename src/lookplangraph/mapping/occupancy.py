@@ -15,8 +15,9 @@ from pydantic import BeforeValidator, Field
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import read_document, write_text
 from lookplangraph.formats.fields import FileEntry, listed
-from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.perception.depth import Mask, Points, blocks
 from lookplangraph.perception.images import FORMATS, opened
+from lookplangraph.scene.geometry import yaw_rotation
 
 FREE, UNKNOWN, OCCUPIED = 254, 205, 0
 """The greys that map_saver writes."""
@@ -67,8 +68,7 @@ class Grid:
 
     @property
     def _rotation(self) -> Points:
-        cos, sin = math.cos(self.origin[2]), math.sin(self.origin[2])
-        return np.array([[cos, -sin], [sin, cos]])
+        return yaw_rotation(self.origin[2])[:2, :2]
 
 
 def clearance_of(free: Mask, resolution: float) -> Points:
@@ -105,9 +105,10 @@ def read_grid(path: Path) -> Grid:
     if not free.any():
         raise InputError(f"{path}: no cell of {file.image} is free. Check negate and free_thresh.")
     step = math.ceil(FINEST / file.resolution)
-    free = ~_any_in_blocks(~free[::-1], step)  # An image's first row has the greatest y.
-    occupied = _any_in_blocks(occupied[::-1], step)
-    return Grid(free, occupied, file.resolution * step, file.origin)
+    # An image's first row has the greatest y. A pooled cell is free only if all of its parts are.
+    pooled_free = np.asarray(blocks(free[::-1], step).all(axis=2))
+    pooled_occupied = np.asarray(blocks(occupied[::-1], step).any(axis=2))
+    return Grid(pooled_free, pooled_occupied, file.resolution * step, file.origin)
 
 
 def write_grid(grid: Grid, path: Path) -> None:
@@ -141,10 +142,3 @@ def _greys(image: Image.Image) -> tuple[Points, Mask]:
         return greys, np.ones(greys.shape, bool)
     pixels = np.asarray(image.convert("RGBA"))
     return pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255
-
-
-def _any_in_blocks(cells: Mask, step: int) -> Mask:
-    """Pool a mask in squares of `step` cells a side. A square is set if any of its cells is."""
-    rows, columns = (side // step for side in cells.shape)
-    blocks = cells[: rows * step, : columns * step].reshape(rows, step, columns, step)
-    return np.asarray(blocks.any(axis=(1, 3)))

@@ -1,6 +1,5 @@
 """The folder beside a mapped scene, which holds its floor and a close-up of each object."""
 
-import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from PIL.Image import Image
 
 from lookplangraph.errors import InputError
 from lookplangraph.mapping.occupancy import Grid, read_grid, write_grid
+from lookplangraph.perception.images import as_jpeg
 
 CLOSE_UP_SIDE = 240
 
@@ -57,6 +57,4 @@ class PictureFolder:
 
 def as_close_up(picture: Image) -> bytes:
     """Encode a square picture as the small JPEG file that the folder keeps."""
-    file = io.BytesIO()
-    picture.resize((CLOSE_UP_SIDE, CLOSE_UP_SIDE)).save(file, "JPEG", quality=85)
-    return file.getvalue()
+    return as_jpeg(picture.resize((CLOSE_UP_SIDE, CLOSE_UP_SIDE)), quality=85)

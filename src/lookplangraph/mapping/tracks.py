@@ -20,7 +20,7 @@ import numpy as np
 from lookplangraph.mapping.recording.keyframes import RANGE, Keyframe
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Detection
-from lookplangraph.perception.depth import Points
+from lookplangraph.perception.depth import Points, thinned
 from lookplangraph.scene.geometry import BoundingBox
 from lookplangraph.space import Box
 
@@ -83,7 +83,7 @@ class Track:
     @cached_property
     def box(self) -> BoundingBox:
         """The upright box that fits its points, but for a few strays."""
-        return BoundingBox.fitting(_thinned(self.points, 600), stray=0.015)
+        return BoundingBox.fitting(thinned(self.points, 600), stray=0.015)
 
     @cached_property
     def apparent_length(self) -> float:
@@ -115,7 +115,7 @@ class TrackBuilder:
 
     def track_surface(self, top: Points) -> Track:
         """Make a track of a level surface. A detector may box a top alone, or with its legs."""
-        top = _thinned(top, 4 * POINTS_KEPT)
+        top = thinned(top, 4 * POINTS_KEPT)
         down_to_floor = np.vstack([top, top * (1, 1, 0)])
         return Track(top, self._claim_views(top, other_shape=down_to_floor), is_surface=True)
 
@@ -194,10 +194,8 @@ class TrackBuilder:
         This is space carving: the background lies in the box from one side only.
         """
         detected = [view for view in best_first(views) if view.detection]
-        lifted = []
-        for view in detected:
-            if view.detection is not None and view.detection in self._points:
-                lifted.append(self._points[view.detection])
+        detections = (view.detection for view in detected)
+        lifted = [self._points[each] for each in detections if each in self._points]
         points = np.vstack([np.zeros((0, 3)), *lifted[:VOTING_VIEWS]])
         votes, voters = np.zeros(len(points)), np.zeros(len(points))
         for view in detected[:VOTING_VIEWS]:
@@ -269,9 +267,4 @@ def _lifted(frame: Keyframe, frame_points: Points, box: Box) -> Points | None:
     else:
         reach = THICKEST * boxes.longer_side(box) / frame.lens[0] * typical
         points = frame_points[whole][np.abs(depths[whole] - typical) <= reach]
-    return np.asarray(_thinned(points, POINTS_KEPT), np.float32)
-
-
-def _thinned(points: Points, count: int) -> Points:
-    """Keep at most so many points, evenly spread over the list."""
-    return points[:: 1 + len(points) // count]
+    return np.asarray(thinned(points, POINTS_KEPT), np.float32)

@@ -4,9 +4,10 @@ A picture of one asset also shows what is on its neighbours. Telling them apart 
 camera's pose, and the asset's position and size on the map. Lengths are in metres.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
@@ -118,8 +119,7 @@ def _is_seen_clearly(sighting: Sighting) -> bool:
 
 def _from_fullest_view(sightings: list[Sighting]) -> tuple[Sighting, ...]:
     """Keep one picture's sightings. Distant objects are placed too roughly to be matched up."""
-    counts = Counter(sighting.view for sighting in sightings)
-    fullest = max(counts, key=lambda view: counts[view])
+    fullest = mode(sighting.view for sighting in sightings)
     return tuple(sighting for sighting in sightings if sighting.view == fullest)
 
 

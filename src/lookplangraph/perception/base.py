@@ -12,7 +12,7 @@ from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.node import Node
-from lookplangraph.scene.observation import Observation
+from lookplangraph.scene.observation import Observation, Sighting
 from lookplangraph.space import Box
 
 SURE = 0.6
@@ -34,7 +34,7 @@ class Query:
     depths: Sequence[Depth] = ()
     """A depth image for each picture, or none at all."""
     classes: Classes = COMMON
-    """The known classes, with the site's own among them."""
+    """The known classes, with the site's own among them. The default is for a lone picture."""
     furniture: bool = False
     """Whether to report furniture and appliances too, as when a room is mapped."""
 
@@ -70,3 +70,14 @@ class ModelVision(Vision):
     def through(self, wrap: Callable[[Model], Model]) -> Self:
         """Return a copy whose model is wrapped, so that its calls can be counted or recorded."""
         return replace(self, model=wrap(self.model))
+
+
+def with_each_sighting(
+    observation: Observation, change: Callable[[Sighting], Sighting]
+) -> Observation:
+    """Copy an observation with a change made to every sighting, however deeply it is nested."""
+
+    def changed(sightings: Sequence[Sighting]) -> tuple[Sighting, ...]:
+        return tuple(replace(new, contents=changed(new.contents)) for new in map(change, sightings))
+
+    return replace(observation, sightings=changed(observation.sightings))

@@ -44,7 +44,7 @@ def short_slug(text: str) -> str | None:
     return name if name and is_short else None
 
 
-def class_named(text: str) -> str | None:
+def class_named(text: str, classes: Classes) -> str | None:
     """Find the class that a phrase names, if it names one.
 
     "Two red apples" is `apple`, "a cup of tea" is `cup`, and "a slice of cake" is `cake`.
@@ -54,20 +54,17 @@ def class_named(text: str) -> str | None:
         return None
     holder, _, held = name.partition("_of_")
     if held:
-        abilities = COMMON.abilities(holder)
+        abilities = classes.abilities(holder)
         is_open_vessel = abilities and Ability.OPEN not in abilities
         name = holder if is_open_vessel else held
     return class_name(name) or None
 
 
-def classes_listed(text: str) -> list[str]:
+def classes_listed(text: str, classes: Classes) -> list[str]:
     """Find the classes in a list that a model wrote in any form, and give each once."""
-    found: list[str] = []
-    for phrase in re.split(r"[,.;:\n()]|\b(?:and|with|on|in)\b", text, flags=re.IGNORECASE):
-        cls = class_named(phrase)
-        if cls and cls not in found:
-            found.append(cls)
-    return found
+    phrases = re.split(r"[,.;:\n()]|\b(?:and|with|on|in)\b", text, flags=re.IGNORECASE)
+    named = [class_named(phrase, classes) for phrase in phrases]
+    return list(dict.fromkeys(filter(None, named)))
 
 
 def with_article(cls: str) -> str:
@@ -95,4 +92,4 @@ def is_portable(cls: str, classes: Classes) -> bool:
 
 def is_see_through(cls: str, classes: Classes) -> bool:
     """Whether objects of a class are often so clear that a depth camera reads through them."""
-    return any(classes.is_a(cls, kind) for kind in table("sights")["see_through"].split())
+    return classes.is_among(cls, table("sights")["see_through"].split())

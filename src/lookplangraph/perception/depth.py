@@ -4,8 +4,9 @@ A camera's *optical frame* has x to the right, y down and z ahead, in metres.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from lookplangraph.space import Pose, as_pose, finite_numbers
 
 Mask = NDArray[np.bool_]
 Points = NDArray[Any]
+Many = TypeVar("Many", Points, Sequence[Any])
 Intrinsics = tuple[float, float, float, float]
 """The focal lengths and the principal point, `fx, fy, cx, cy`, in pixels."""
 
@@ -156,6 +158,18 @@ def levelled(points: Points, up: Points) -> Points:
     length = np.linalg.norm(right)
     right = right / length if length > 1e-3 else np.array([1, 0, 0])  # It looks straight down.
     return np.asarray(points @ np.stack([right, np.cross(up, right), up], axis=1), np.float32)
+
+
+def thinned(items: Many, count: int) -> Many:
+    """Keep at most so many of some points or frames, evenly spread."""
+    return items[:: 1 + len(items) // count]
+
+
+def blocks(grid: Points, step: int) -> Points:
+    """Cut a grid into squares of `step` cells a side, with each square's cells along axis 2."""
+    rows, columns = grid.shape[0] // step, grid.shape[1] // step
+    squares = grid[: rows * step, : columns * step].reshape(rows, step, columns, step, -1)
+    return squares.swapaxes(1, 2).reshape(rows, columns, step * step, *grid.shape[2:])
 
 
 def quarter_turns(up: Points | None) -> int:

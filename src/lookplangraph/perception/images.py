@@ -1,5 +1,6 @@
-"""Reads photos and depth images as they come from a camera or a phone, and crops close-ups."""
+"""Reads photos and depth images as they come from a camera or a phone, and makes close-ups."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -69,6 +70,13 @@ def close_up(picture: Image.Image, box: Box) -> Image.Image:
     square = Image.new("RGB", (side, side), _GREY)
     square.paste(crop, ((side - crop.width) // 2, (side - crop.height) // 2))
     return square
+
+
+def as_jpeg(picture: Image.Image, quality: int) -> bytes:
+    """Encode a picture as the content of a JPEG file."""
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=quality)
+    return file.getvalue()
 
 
 def _check_file(path: Path) -> None:

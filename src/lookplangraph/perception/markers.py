@@ -12,6 +12,7 @@ from lookplangraph.errors import require
 from lookplangraph.formats.scenes.site_file import MARKER_DICTIONARIES
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.perception import boxes
+from lookplangraph.perception.base import with_each_sighting
 from lookplangraph.perception.depth import Depth
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.graph import Scene
@@ -65,17 +66,14 @@ def _with_marker(
     """Add one marker, given as a sighting of its object, without counting the object twice."""
     unmarked = [sighting for sighting in observation if sighting.marker is None]
     similar = [sighting for sighting in unmarked if classes.alike(sighting.cls, marker.cls)]
-    boxed_here: dict[Sighting, Box] = {}
-    for sighting in unmarked:
-        if sighting.box and sighting.view == marker.view:
-            boxed_here[sighting] = sighting.box
+    boxed_here = {each: each.box for each in unmarked if each.box and each.view == marker.view}
 
     around = [sighting for sighting in boxed_here if is_on(box, boxed_here[sighting])]
     bearer = min(around, key=lambda sighting: boxes.area(boxed_here[sighting]), default=None)
     # A tray's box also holds the markers of its load, so it is no bearer of another class.
     if bearer is not None and (bearer in similar or not bearer.contents):
         identified = replace(bearer, cls=marker.cls, confidence=1.0, marker=marker.marker)
-        return replace(observation, sightings=_swapped(observation.sightings, bearer, identified))
+        return _swapped(observation, bearer, identified)
 
     if depth is not None:
         cluster = PointCloud(depth, observation.pictures[marker.view].size).cluster(box)
@@ -84,19 +82,12 @@ def _with_marker(
     for sighting in similar:
         if sighting not in boxed_here:  # It has no box in this picture, so it may be this object.
             marker = replace(marker, relation=sighting.relation, contents=sighting.contents)
-            return replace(observation, sightings=_swapped(observation.sightings, sighting, marker))
+            return _swapped(observation, sighting, marker)
     return replace(observation, sightings=(*observation.sightings, marker))
 
 
-def _swapped(sightings: Sequence[Sighting], old: Sighting, new: Sighting) -> tuple[Sighting, ...]:
-    """Put one sighting in place of another, however deeply that is nested."""
-    result = []
-    for sighting in sightings:
-        if sighting is old:
-            result.append(new)
-        else:
-            result.append(replace(sighting, contents=_swapped(sighting.contents, old, new)))
-    return tuple(result)
+def _swapped(observation: Observation, old: Sighting, new: Sighting) -> Observation:
+    return with_each_sighting(observation, lambda sighting: new if sighting is old else sighting)
 
 
 @cache

@@ -9,7 +9,7 @@ The agent calls these in order, whichever vision system it has:
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PIL.Image import Image
@@ -17,7 +17,7 @@ from PIL.Image import Image
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import quality
 from lookplangraph.perception.asset_assignment import split_by_asset
-from lookplangraph.perception.base import SURE, Query, Vision
+from lookplangraph.perception.base import SURE, Query, Vision, with_each_sighting
 from lookplangraph.perception.markers import with_markers
 from lookplangraph.perception.rotation import see_upright
 from lookplangraph.scene.graph import Scene
@@ -51,14 +51,9 @@ def needs_second_look(observation: Observation, query: Query) -> bool:
     can_do_better = observation.pictures and observation.live and 0 < observation.miss_rate < 1
     if not can_do_better:
         return False
-    for sighting in observation:
-        if sighting.confidence < SURE and _is_wanted(sighting.cls, query):
-            return True
-    seen_classes = [sighting.cls for sighting in observation]
-    for cls in query.expected:
-        if _is_wanted(cls, query) and not _is_among(cls, seen_classes, query):
-            return True
-    return False
+    is_faint = any(each.confidence < SURE and _is_wanted(each.cls, query) for each in observation)
+    missing = [cls for cls in query.expected if not _shows(observation, cls, query)]
+    return is_faint or any(_is_wanted(cls, query) for cls in missing)
 
 
 def combine_looks(first: Observation, second: Observation, query: Query) -> Observation:
@@ -90,21 +85,19 @@ def discount_bad_pictures(observation: Observation) -> tuple[Observation, str | 
     Such a look rules nothing out and shows no states, and only the sure sightings of a flawed
     picture are kept. If all the pictures are good, the observation is unchanged and has no flaw.
     """
-    flaws: dict[int, str] = {}
-    for view, picture in enumerate(observation.pictures):
-        if flaw := quality.flaw(picture):
-            flaws[view] = flaw
-    if not flaws:
+    flaws = [quality.flaw(picture) for picture in observation.pictures]
+    flawed_views = [view for view, flaw in enumerate(flaws) if flaw]
+    if not flawed_views:
         return observation, None
     trusted = tuple(
         sighting
         for sighting in observation.sightings
-        if sighting.confidence >= SURE or sighting.view not in flaws
+        if sighting.confidence >= SURE or sighting.view not in flawed_views
     )
     weakened = replace(
         observation, sightings=trusted, states=frozenset(), miss_rate=1.0, exact=False
     )
-    return weakened, flaws[min(flaws)]
+    return weakened, flaws[flawed_views[0]]
 
 
 def _with_sightings_from(
@@ -115,15 +108,13 @@ def _with_sightings_from(
     The camera may have moved in between, and a box or a position holds only for its own picture.
     """
     first_view = len(observation.pictures)
-
-    def renumbered(sighting: Sighting) -> Sighting:
-        contents = tuple(map(renumbered, sighting.contents))
-        return replace(sighting, view=first_view + sighting.view, contents=contents)
-
+    added = with_each_sighting(
+        Observation(tuple(sightings)), lambda each: replace(each, view=first_view + each.view)
+    )
     poses = observation.camera_poses or [None] * first_view
     return replace(
         observation,
-        sightings=(*observation.sightings, *map(renumbered, sightings)),
+        sightings=(*observation.sightings, *added.sightings),
         pictures=(*observation.pictures, *source.pictures),
         camera_poses=(*poses, *source.camera_poses),
     )
@@ -133,12 +124,12 @@ def _is_supported(sighting: Sighting, other_look: Observation, query: Query) -> 
     """Whether a sighting stands. Only a faint one of a wanted class needs the other look."""
     if sighting.confidence >= SURE or not _is_wanted(sighting.cls, query):
         return True
-    return _is_among(sighting.cls, [other.cls for other in other_look], query)
+    return _shows(other_look, sighting.cls, query)
 
 
 def _is_wanted(cls: str, query: Query) -> bool:
-    return _is_among(cls, query.wanted, query)
+    return any(query.classes.alike(cls, wanted) for wanted in query.wanted)
 
 
-def _is_among(cls: str, others: Iterable[str], query: Query) -> bool:
-    return any(query.classes.alike(cls, other) for other in others)
+def _shows(observation: Observation, cls: str, query: Query) -> bool:
+    return any(query.classes.alike(cls, sighting.cls) for sighting in observation)

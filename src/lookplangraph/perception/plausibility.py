@@ -73,14 +73,13 @@ def fault(sighting: Sighting, observation: Observation, asset: Node) -> str | No
             f"things measure about {size}. The depth scale is probably wrong. "
             "It is the metres in one unit of the depth image, such as 0.001 for millimetres."
         )
-    camera_pose = observation.seen(sighting).camera_pose
-    if camera_pose is None or asset.position is None:
+    seen = observation.seen(sighting)
+    if seen.map_position is None or asset.position is None:
         return None
-    pose = np.array(camera_pose)
+    pose = np.array(seen.camera_pose)
     if _is_at_asset(sighting.position, pose, asset):
         return None
-    on_the_map = (pose @ (*sighting.position, 1))[:3]
-    distance = math.dist(on_the_map, asset.position)
+    distance = math.dist(seen.map_position, asset.position)
     mistake = _likely_mistake(sighting.position, pose, asset)
     return (
         f"the camera's pose puts it {distance:.1f} m from its furniture, where it "

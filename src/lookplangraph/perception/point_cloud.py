@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from lookplangraph.perception import boxes
-from lookplangraph.perception.depth import UPRIGHT, Depth, Mask, Points, levelled
+from lookplangraph.perception.depth import UPRIGHT, Depth, Mask, Points, blocks, levelled
 from lookplangraph.space import Box
 
 LONGEST_SIDE = 400
@@ -82,8 +82,8 @@ class PointCloud:
 
     def __init__(self, depth: Depth, picture_size: boxes.Size) -> None:
         step = math.ceil(max(depth.size) / LONGEST_SIDE)
-        self._rays = _blocks(depth.rays(), step).mean(axis=2)
-        metres = _median(_blocks(depth.metres, step))
+        self._rays = blocks(depth.rays(), step).mean(axis=2)
+        metres = _median(blocks(depth.metres, step))
         self.points: Points = self._rays * metres[..., None]
         """The point that each cell of the grid shows, or NaN where there is no reading."""
         rows, columns = metres.shape
@@ -259,14 +259,7 @@ def _tolerance(points: Points) -> Points:
     return np.asarray(ROUGHNESS * (1 + points[..., 2] ** 2))
 
 
-def _blocks(grid: Points, step: int) -> Points:
-    """Cut a grid into squares of `step` cells a side, with each square's cells along axis 2."""
-    rows, columns = grid.shape[0] // step, grid.shape[1] // step
-    squares = grid[: rows * step, : columns * step].reshape(rows, step, columns, step, -1)
-    return squares.swapaxes(1, 2).reshape(rows, columns, step * step, *grid.shape[2:])
-
-
-def _median(blocks: Points) -> Points:
-    """The median reading of each block. It is always one of the readings, so edges stay sharp."""
-    middle = np.isfinite(blocks).sum(axis=2, keepdims=True) // 2
-    return np.take_along_axis(np.sort(blocks, axis=2), middle, axis=2)[..., 0]
+def _median(squares: Points) -> Points:
+    """The median reading of each square. It is always one of the readings, so edges stay sharp."""
+    middle = np.isfinite(squares).sum(axis=2, keepdims=True) // 2
+    return np.take_along_axis(np.sort(squares, axis=2), middle, axis=2)[..., 0]

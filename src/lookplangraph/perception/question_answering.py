@@ -61,11 +61,9 @@ class QuestionAnsweringVision(ModelVision):
     def _present_classes(self, picture: Image, query: Query, usage: Usage) -> dict[str, float]:
         """Find the classes that are more likely there than not, each with its confidence."""
         alike = query.classes.alike
-        volunteered = self._list_objects(picture, usage)
-        if query.only:
-            asked = list(dict.fromkeys(query.wanted))
-        else:
-            asked = list(dict.fromkeys([*query.wanted, *query.expected]))
+        volunteered = classes_listed(self._list_objects(picture, usage), query.classes)
+        expected = () if query.only else query.expected
+        asked = list(dict.fromkeys([*query.wanted, *expected]))
         candidates = list(asked)
         for name in volunteered:
             is_asked = any(alike(name, cls) for cls in asked)
@@ -82,14 +80,13 @@ class QuestionAnsweringVision(ModelVision):
                 present[cls] = confidence
         return present
 
-    def _list_objects(self, picture: Image, usage: Usage) -> list[str]:
+    def _list_objects(self, picture: Image, usage: Usage) -> str:
         request = Request([Message("user", NAMING_PROMPT, [picture])], NAMING_TOKENS)
         reply = self.model.complete(request)
         usage.count_vision(reply)
-        text = reply.text
         if reply.truncated:  # The last name may have been cut short.
-            text = text.rpartition(",")[0]
-        return classes_listed(text)
+            return reply.text.rpartition(",")[0]
+        return reply.text
 
     def _ask(
         self, picture: Image, questions: list[str], options: Sequence[str], usage: Usage

@@ -22,6 +22,8 @@ _COLOURS = {
 """For each encoding, its number of channels and which are red, green and blue."""
 _DEPTHS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 """For each encoding, its number type and the metres in one unit."""
+_INVERSE_DEPTH = struct.Struct("<iff")
+"""The header of compressed floats, which are kept as inverse depth: a format, a gain, an offset."""
 
 
 def picture_of(message: Any) -> Image.Image:
@@ -80,7 +82,9 @@ def _readings(message: Any) -> tuple[NDArray[Any], float]:
         raise InputError(f"Its {message.format!r} frame is no whole PNG.") from error
     if not message.format.startswith("32FC1"):
         return readings, 0.001
-    _, gain, offset = struct.unpack("<iff", header)  # Floats are kept as inverse depth.
+    if len(header) != _INVERSE_DEPTH.size:
+        raise InputError(f"Its {message.format!r} frame lacks the header that gives its scale.")
+    _, gain, offset = _INVERSE_DEPTH.unpack(header)
     return np.where(readings > 0, gain / (readings.astype(np.float32) - offset), 0), 1.0
 
 

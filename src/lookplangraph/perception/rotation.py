@@ -11,7 +11,7 @@ from PIL.Image import Image
 
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import boxes
-from lookplangraph.perception.base import Query, Vision
+from lookplangraph.perception.base import Query, Vision, with_each_sighting
 from lookplangraph.perception.depth import QUARTER_TURN, Depth, quarter_turns, turned_lens
 from lookplangraph.scene.observation import Observation, Sighting
 
@@ -34,7 +34,9 @@ def see_upright(
         if query.depths:
             depths.append(_turned_depth(query.depths[view].aligned_with(picture.size), quarters))
     observation = vision.see(upright, replace(query, depths=depths), usage)
-    return replace(observation, sightings=_turned_back(observation.sightings, upright, turns))
+    return with_each_sighting(
+        observation, lambda each: _turned_back(each, upright[each.view].size, turns[each.view])
+    )
 
 
 def _turned_depth(depth: Depth, quarters: int) -> Depth:
@@ -50,21 +52,13 @@ def _turned_depth(depth: Depth, quarters: int) -> Depth:
     return depth
 
 
-def _turned_back(
-    sightings: Sequence[Sighting], upright: Sequence[Image], turns: Sequence[int]
-) -> tuple[Sighting, ...]:
-    """Convert sightings in the upright pictures to the frames of the original ones."""
-    result = []
-    for sighting in sightings:
-        quarters = turns[sighting.view] % 4
-        box, position, size = sighting.box, sighting.position, sighting.size
-        if box:
-            box = boxes.turned(box, upright[sighting.view].size, -quarters)
-        for _ in range(quarters):
-            if position:
-                position = -position[1], position[0], position[2]
-            if size:
-                size = size[1], size[0]
-        contents = _turned_back(sighting.contents, upright, turns)
-        result.append(replace(sighting, box=box, position=position, size=size, contents=contents))
-    return tuple(result)
+def _turned_back(sighting: Sighting, upright_size: boxes.Size, quarters: int) -> Sighting:
+    """Convert a sighting in an upright picture to the frame of the original one."""
+    box = sighting.box and boxes.turned(sighting.box, upright_size, -quarters)
+    position, size = sighting.position, sighting.size
+    for _ in range(quarters % 4):
+        if position:
+            position = -position[1], position[0], position[2]
+        if size:
+            size = size[1], size[0]
+    return replace(sighting, box=box, position=position, size=size)

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from lookplangraph.models.base import Message, Request
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import boxes
-from lookplangraph.perception.base import ModelVision, Query
+from lookplangraph.perception.base import ModelVision, Query, with_each_sighting
 from lookplangraph.perception.boxes import Size
 from lookplangraph.perception.class_names import is_see_through
 from lookplangraph.perception.point_cloud import PointCloud
@@ -157,10 +157,8 @@ def _located(
     cloud = PointCloud(query.depths[0].aligned_with(size), size) if query.depths else None
 
     def locate(sighting: Sighting) -> Sighting:
-        box = None
-        if sighting.box and convention:
-            box = convention.in_pixels(sighting.box, size)
-        sighting = replace(sighting, box=box, contents=tuple(map(locate, sighting.contents)))
+        box = convention.in_pixels(sighting.box, size) if sighting.box and convention else None
+        sighting = replace(sighting, box=box)
         if box is None or cloud is None:
             return sighting
         cluster = cloud.cluster(box, see_through=is_see_through(sighting.cls, query.classes))
@@ -168,4 +166,4 @@ def _located(
             return sighting
         return replace(sighting, position=as_position(cluster.centre), size=cluster.size)
 
-    return replace(observation, sightings=tuple(map(locate, observation.sightings)))
+    return with_each_sighting(observation, locate)

@@ -152,12 +152,12 @@ class _SightingTree:
         carrier = self._carriers[index]
         cls: str | None = self._carrier_class(self._entries[index])
         if carrier is not None:
-            cls = class_named(self._entries[carrier].name)
+            cls = class_named(self._entries[carrier].name, self._classes)
         return bool(cls and is_portable(cls, self._classes))
 
     def _carrier_class(self, entry: _ObjectEntry) -> str:
         """The class that an entry's carrier field names, if it holds a name and not an id."""
-        cls = class_named(str(entry.carrier or ""))
+        cls = class_named(str(entry.carrier or ""), self._classes)
         return self._classes.canonical(cls or "")
 
 
@@ -169,12 +169,9 @@ def _sighting(entry: _ObjectEntry, query: Query) -> Sighting | None:
     if cls is None or entry.count == 0 or confidence < MIN_CONFIDENCE:
         return None
     relation = _RELATIONS.get(slug(entry.relation or "")[:2])  # "Inside" is "in" too.
-    attributes: list[str] = []
-    for text in entry.attributes or ():
-        attribute = short_slug(text)
-        if attribute and len(attributes) < MAX_ATTRIBUTES:
-            attributes.append(words(attribute))
-    return Sighting(cls, relation, tuple(attributes), _states(entry.states), confidence=confidence)
+    slugs = filter(None, map(short_slug, entry.attributes or ()))
+    attributes = tuple(map(words, slugs))[:MAX_ATTRIBUTES]
+    return Sighting(cls, relation, attributes, _states(entry.states), confidence=confidence)
 
 
 def _reported_class(name: str, query: Query) -> str | None:
@@ -186,7 +183,7 @@ def _reported_class(name: str, query: Query) -> str | None:
     asked = [*query.wanted, *query.expected]
     if slug(name) in asked:
         return slug(name)
-    cls = class_named(name)
+    cls = class_named(name, classes)
     if cls is None:
         return None
     for known in asked:

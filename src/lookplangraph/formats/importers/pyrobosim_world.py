@@ -7,7 +7,7 @@ from typing import Any
 from lookplangraph.formats.importers.base import Importer, MapFile
 from lookplangraph.formats.importers.draft import DraftDoor, DraftNode, ImportReport, MapDraft
 from lookplangraph.knowledge.classes import Classes
-from lookplangraph.scene.geometry import middle, point
+from lookplangraph.scene.geometry import middle, point, yaw_rotation
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of, slug
 from lookplangraph.scene.node import Ability, Position, Relation
@@ -146,9 +146,8 @@ def _pose(pose: Any, parts: dict[str, DraftNode]) -> tuple[Position | None, floa
     frame = parts.get(pose["relative_to"])
     if frame is None or frame.position is None:
         return None, None
-    origin, turn = frame.position, frame.yaw or 0.0
-    cos, sin = math.cos(turn), math.sin(turn)
-    return (origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos, origin[2] + z), yaw + turn
+    turn = frame.yaw or 0.0
+    return point(frame.position + yaw_rotation(turn) @ (x, y, z)), yaw + turn
 
 
 IMPORTER = Importer("pyrobosim world", _recognises, _convert)

@@ -12,7 +12,7 @@ from lookplangraph.formats.importers.arrangement import arrange
 from lookplangraph.formats.importers.base import Importer, MapFile, node_keys
 from lookplangraph.formats.importers.draft import DraftNode, ImportReport, MapDraft
 from lookplangraph.formats.spreadsheet import read_table
-from lookplangraph.scene.geometry import BoundingBox, point
+from lookplangraph.scene.geometry import BoundingBox, point, yaw_rotation
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Position
@@ -194,14 +194,13 @@ def _box(box: Any, position: Position) -> BoundingBox:
     if box.get("type", "INVALID") == "INVALID":
         return BoundingBox.around(position, (0.0, 0.0, 0.0))
     if "dimensions" in box:
-        centre, (x, y, z) = point(box["world_P_center"]), point(box["dimensions"])
+        centre, size = point(box["world_P_center"]), point(box["dimensions"])
     else:
         corners = BoundingBox(point(box["min"]), point(box["max"]))
-        x, y, z = corners.size
+        size = corners.size
         centre = corners.centre if box["type"] == "AABB" else position
     yaw = _yaw(box.get("world_R_center")) or 0.0
-    cos, sin = abs(math.cos(yaw)), abs(math.sin(yaw))
-    return BoundingBox.around(centre, (x * cos + y * sin, x * sin + y * cos, z))
+    return BoundingBox.around(centre, point(abs(yaw_rotation(yaw)) @ size))
 
 
 IMPORTER = Importer("Spark-DSG (Hydra) JSON", _recognises, _convert, options=("labels",))

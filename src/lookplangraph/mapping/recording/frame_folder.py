@@ -52,12 +52,7 @@ def _depth(path: Path, colour: Path, lens: Intrinsics) -> Depth:
     """Read a depth image. The intrinsics may be for the colour file, before it is scaled down."""
     with opened(colour) as picture:
         size = picture.size
-    try:
-        return load_depth(path, lens).aligned_with(size)
-    except InputError as error:
-        if str(path) in str(error):
-            raise
-        raise InputError(f"{path}: {error}") from None
+    return load_depth(path, lens).aligned_with(size)
 
 
 def _intrinsics(path: Path) -> Intrinsics:

@@ -5,13 +5,14 @@ It rests on the Manhattan-world assumption: most surfaces in a building are leve
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from lookplangraph.mapping.recording.keyframes import Keyframe
-from lookplangraph.perception.depth import Points
+from lookplangraph.perception.depth import Points, thinned
 
 PARALLEL = math.cos(math.radians(15))
 """Two directions are taken to be the same if the cosine between them is more than this."""
@@ -26,12 +27,11 @@ _MOST_FRAMES, _MOST_NORMALS, _MOST_MODES = 60, 20_000, 4
 
 def levelling_transform(keyframes: Sequence[Keyframe]) -> Points:
     """Find the 4x4 transform that puts z up and the floor at zero, with the least turning."""
-    sample = keyframes[:: 1 + len(keyframes) // _MOST_FRAMES]
-    surfaces = [frame.points_and_normals(step=6) for frame in sample]
+    surfaces = [frame.points_and_normals(step=6) for frame in thinned(keyframes, _MOST_FRAMES)]
     points = np.concatenate([points for points, _ in surfaces])
     normals = np.concatenate([normals for _, normals in surfaces])
     poses = np.array([frame.pose for frame in keyframes])
-    up = _up(normals[:: 1 + len(normals) // _MOST_NORMALS], poses)
+    up = _up(thinned(normals, _MOST_NORMALS), poses)
     rotation, _ = Rotation.align_vectors([[0, 0, 1]], [up])
     transform = np.eye(4)
     transform[:3, :3] = rotation.as_matrix()
@@ -43,9 +43,7 @@ def levelling_transform(keyframes: Sequence[Keyframe]) -> Points:
 
 def _up(normals: Points, poses: Points) -> Points:
     """Choose the likeliest direction for up, and then refine it."""
-    candidates = []
-    for axis in _candidate_axes(normals):
-        candidates += [axis, -axis]
+    candidates = [sign * axis for axis in _candidate_axes(normals) for sign in (1, -1)]
     up = max(candidates, key=lambda candidate: _likeness_to_up(candidate, normals, poses))
     for _ in range(3):  # A least-squares fit: floors are square to up, and walls run along it.
         along = np.abs(normals @ up)
@@ -65,11 +63,10 @@ def _candidate_axes(normals: Points) -> list[Points]:
     """
     modes = _modes(normals)
     axes = list(modes)
-    for index, mode in enumerate(modes):
-        for earlier in modes[:index]:
-            if abs(mode @ earlier) < 0.7:
-                corner = np.cross(mode, earlier)
-                axes.append(corner / np.linalg.norm(corner))
+    for first, second in combinations(modes, 2):
+        if abs(first @ second) < 0.7:
+            corner = np.cross(first, second)
+            axes.append(corner / np.linalg.norm(corner))
     return axes or list(np.eye(3))
 
 
@@ -77,7 +74,7 @@ def _modes(normals: Points) -> list[Points]:
     """Find the commonest directions by mean shift. A direction and its opposite count as one."""
     modes: list[Points] = []
     while len(modes) < _MOST_MODES and len(normals) > 100:
-        seeds = normals[:: 1 + len(normals) // 200]
+        seeds = thinned(normals, 200)
         neighbour_counts = (np.abs(seeds @ normals.T) > PARALLEL).sum(axis=1)
         mode = seeds[neighbour_counts.argmax()]
         for _ in range(3):

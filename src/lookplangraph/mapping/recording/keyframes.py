@@ -21,11 +21,13 @@ from lookplangraph.perception.depth import (
     pixel_rays,
     turned_lens,
 )
+from lookplangraph.perception.images import as_jpeg
 from lookplangraph.perception.quality import sharpness
 from lookplangraph.space import as_pose
 
 DEPTH_SIDE = 280
 """A keyframe keeps at most this many readings along its longer side."""
+JPEG_QUALITY = 92
 RANGE = 6.0
 """Readings from farther away than this are too noisy to map by."""
 SAME_VIEW_STEP, SAME_VIEW_TURN = 0.2, math.radians(10)
@@ -81,7 +83,7 @@ class Keyframe:
             np.copyto(part, other, where=np.isnan(part))
         fx, fy, cx, cy = (value / step for value in depth.lens)
         small = metres.astype(np.float16)
-        packed = _as_jpeg(picture)
+        packed = as_jpeg(picture, JPEG_QUALITY)
         return Keyframe(
             frame.name, frame.pose, packed, picture.size, small, (fx, fy, cx, cy), sharpness
         )
@@ -149,28 +151,18 @@ class Keyframe:
         return replace(
             self,
             pose=self.pose @ QUARTER_TURN,
-            jpeg=_as_jpeg(self.picture().rotate(90, expand=True)),
+            jpeg=as_jpeg(self.picture().rotate(90, expand=True), JPEG_QUALITY),
             size=self.size[::-1],
             metres=np.rot90(self.metres),
             lens=turned_lens(self.lens, self.depth_size[0]),
         )
 
 
-def _as_jpeg(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=92)
-    return file.getvalue()
-
-
 def select_keyframes(frames: Iterable[Frame]) -> list[Keyframe]:
     """Choose the frames that are worth mapping by, and keep their order."""
-    kept: list[Keyframe] = []
     coverage = _Coverage()
-    for group in _new_viewpoints(frames):
-        keyframe = _sharpest(group)
-        if coverage.add_if_new(keyframe):
-            kept.append(keyframe)
-    return kept
+    candidates = map(_sharpest, _new_viewpoints(frames))
+    return [keyframe for keyframe in candidates if coverage.add_if_new(keyframe)]
 
 
 def _new_viewpoints(frames: Iterable[Frame]) -> Iterator[list[Frame]]:

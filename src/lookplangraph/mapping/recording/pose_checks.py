@@ -13,6 +13,7 @@ import numpy as np
 
 from lookplangraph.errors import InputError
 from lookplangraph.mapping.recording.keyframes import Keyframe
+from lookplangraph.perception.depth import thinned
 from lookplangraph.perception.plausibility import (
     CONVENTION,
     CONVENTION_MISTAKES,
@@ -52,8 +53,7 @@ class _Agreement:
 
 def check_poses(keyframes: Sequence[Keyframe], source: str) -> None:
     """Raise an error that names the cause, if consecutive frames disagree about what they show."""
-    pairs = list(pairwise(keyframes))
-    pairs = pairs[:: 1 + len(pairs) // PAIRS_CHECKED]
+    pairs = thinned(list(pairwise(keyframes)), PAIRS_CHECKED)
     as_given = _agreement(pairs, lambda pose: pose)
     if as_given.agreeing >= CLEAN * as_given.common and as_given.agreeing > LEAST_OVERLAP:
         return

@@ -40,9 +40,7 @@ class _EdgeMaps:
 def registered(keyframes: Sequence[Keyframe], source: str) -> list[Keyframe]:
     """Give the frames with their depth moved into line with their colour, if it plainly is not."""
     edges = _sample_edges(keyframes)
-    if len(edges) < FEWEST_FRAMES:
-        return list(keyframes)
-    correction = _clear_correction(edges)
+    correction = _clear_correction(edges) if len(edges) >= FEWEST_FRAMES else None
     if correction is None:
         return list(keyframes)
     zoom, shift = correction

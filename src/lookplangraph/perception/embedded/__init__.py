@@ -26,7 +26,6 @@ from lookplangraph.perception.embedded.recognition import Recogniser
 from lookplangraph.perception.embedded.sightings import SightingBuilder
 from lookplangraph.perception.embedded.view_association import merge_views
 from lookplangraph.perception.point_cloud import PointCloud
-from lookplangraph.scene.node import State
 from lookplangraph.scene.observation import Observation, Sighting
 
 MISS_RATE = 0.25
@@ -46,20 +45,18 @@ class EmbeddedVision:
         labels = LabelSet(query)
         depths: Sequence[Depth | None] = query.depths or [None] * len(pictures)
         views = []
-        states: set[State] = set()
         for view, (given, depth) in enumerate(zip(pictures, depths, strict=True)):
             picture = given.convert("RGB")
             cloud = PointCloud(depth.aligned_with(picture.size), picture.size) if depth else None
             detections = self.recogniser.detect(picture, cloud, labels, usage)
             builder = SightingBuilder(detections, picture, cloud, query, view)
             # Where the map can tell which furniture an object is on, that is left to the map.
-            observation = builder.observation(keep_background=camera_faces(query.asset, depth))
-            views.append(observation)
-            states |= observation.states
+            views.append(builder.observation(keep_background=camera_faces(query.asset, depth)))
 
         sightings = merge_views(views, depths, query.classes)
         if query.only:
             sightings = _only_of(query.wanted, sightings)
+        states = {state for each in views for state in each.states}
         undisputed = frozenset(state for state in states if state.opposite not in states)
         return Observation(sightings, undisputed, MISS_RATE)
 

@@ -5,7 +5,7 @@ Lengths are in metres. Points are levelled: to the right of the camera, ahead of
 
 import numpy as np
 
-from lookplangraph.perception.depth import Mask, Points
+from lookplangraph.perception.depth import Mask, Points, thinned
 from lookplangraph.perception.point_cloud import PointCloud
 from lookplangraph.scene.node import State
 
@@ -58,8 +58,7 @@ def find_top(cloud: PointCloud) -> Points | None:
     top = max(level_planes, key=lambda plane: plane.holds(aimed_at).sum(), default=None)
     if top is None or top.clearance > FLOOR_BELOW or top.holds(aimed_at).mean() < LEAST_TOP_SHARE:
         return None
-    points = cloud.level_points[top.holds(cloud.points)]
-    points = points[:: 1 + len(points) // TOP_POINTS]
+    points = thinned(cloud.level_points[top.holds(cloud.points)], TOP_POINTS)
     nearest_first = points[points[:, 1].argsort()]
     gaps = np.flatnonzero(np.diff(nearest_first[:, 1]) > GAP)
     return max(np.split(nearest_first, gaps + 1), key=len)

@@ -57,7 +57,7 @@ class LabelSet:
         self.captions = [caption(name) for name in self.names]
 
         self._covered = {cls: self._covered_by(cls) for cls in asked}
-        self.is_asked = self.among(())
+        self.is_asked = np.zeros(len(self.names), bool)
         for covered in self._covered.values():
             self.is_asked |= covered
         self.is_reported = (self.is_asked | ~self.among(SURROUNDINGS)) & ~self.among(PEOPLE)

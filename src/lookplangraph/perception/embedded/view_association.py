@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lookplangraph.knowledge.classes import COMMON, Classes
+from lookplangraph.knowledge.classes import Classes
 from lookplangraph.perception.base import SURE
 from lookplangraph.perception.depth import Depth
 from lookplangraph.scene.observation import Observation, Sighting
@@ -26,7 +26,7 @@ OCCLUSION = 0.24
 
 
 def merge_views(
-    views: Sequence[Observation], depths: Sequence[Depth | None], classes: Classes = COMMON
+    views: Sequence[Observation], depths: Sequence[Depth | None], classes: Classes
 ) -> tuple[Sighting, ...]:
     """Merge the observations of several pictures, each of which comes with its depth if it has any.
 
