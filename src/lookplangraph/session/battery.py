@@ -8,6 +8,7 @@ from datetime import timedelta
 from lookplangraph import clock
 from lookplangraph.agent.control import CancelledError
 from lookplangraph.environments.base import StoppedError
+from lookplangraph.episode import Episode
 from lookplangraph.events import Noted
 from lookplangraph.language.readings import Request
 from lookplangraph.planners.base import Outcome, Stop
@@ -131,12 +132,14 @@ class BatteryManager:
         """Record an attempt to dock, so that one which crashes is not repeated at once."""
         self._last_progress = clock.now().timestamp()
 
-    def finish_docking(self, turn: Turn, drive: Stop) -> Stop:
-        """Plug in if the robot has reached its dock, and say how the docking has ended."""
-        stop = self._plug_in(turn) if drive.outcome is Outcome.DONE else drive
-        self._docked, self._highest_at_dock = stop.outcome is Outcome.DONE, self.level or 0.0
+    def finish_docking(self, turn: Turn, drive: Episode) -> Episode:
+        """Plug in if a drive has reached the dock. How that goes decides the episode's outcome."""
+        if drive.outcome is Outcome.DONE:
+            stop = self._plug_in(turn)
+            drive = drive.model_copy(update={"outcome": stop.outcome, "message": stop.message})
+        self._docked, self._highest_at_dock = drive.outcome is Outcome.DONE, self.level or 0.0
         self._last_progress = None if turn.control.cancelled else clock.now().timestamp()
-        return stop
+        return drive
 
     def _read(self) -> float | None:
         """Ask the robot for its level, and note whether that is rising at the dock."""

@@ -12,7 +12,6 @@ from lookplangraph.scene.wording import the
 from lookplangraph.session.phrases.times import moment_in_words
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule, TaughtWord
-from lookplangraph.site.site import RESTORABLE
 
 _STOP_WORDS = frozenset(
     "the a an my our your that this it one s about for to of with in at me you i task job request "
@@ -42,22 +41,23 @@ class ListedEntry:
 def kept_by_kind(site: Site) -> dict[str, list[ListedEntry]]:
     """All that a site keeps or has lately removed, under `rule`, `word`, `schedule` and so on."""
     scene = site.known
-    rules, taught, preferences, schedules = [], [], [], []
-    for standing in site.rules(with_removed=True):
-        shown = site.rule_in_words(standing.rule)
-        rules.append(ListedEntry(standing.id, shown, standing.rule.text, standing.removed))
-    for word, removed in site.words.with_removed(RESTORABLE):
-        taught.append(ListedEntry(word.id, meaning_in_words(word, scene), word.phrase, removed))
-    for preference, removed in site.preferences.with_removed(RESTORABLE):
-        preferences.append(ListedEntry(preference.id, preference.shown, preference.shown, removed))
-    for schedule, removed in site.schedules.with_removed(RESTORABLE):
-        shown = schedule_in_words(schedule, scene)
-        schedules.append(ListedEntry(schedule.id, shown, schedule.text, removed, schedule.due))
     return {
-        "rule": rules,
-        "word": taught,
-        "preference": preferences,
-        "schedule": schedules,
+        "rule": [
+            ListedEntry(each.id, site.rule_in_words(each.rule), each.rule.text, each.removed)
+            for each in site.rules(with_removed=True)
+        ],
+        "word": [
+            ListedEntry(word.id, meaning_in_words(word, scene), word.phrase, removed)
+            for word, removed in site.words.with_removed()
+        ],
+        "preference": [
+            ListedEntry(each.id, each.shown, each.shown, removed)
+            for each, removed in site.preferences.with_removed()
+        ],
+        "schedule": [
+            ListedEntry(each.id, schedule_in_words(each, scene), each.text, removed, each.due)
+            for each, removed in site.schedules.with_removed()
+        ],
         "alarm": [ListedEntry(alarm.id, alarm.text, alarm.text) for alarm in site.safety.alarms],
     }
 
@@ -65,10 +65,7 @@ def kept_by_kind(site: Site) -> dict[str, list[ListedEntry]]:
 def entries_in_force(site: Site, kinds: Iterable[str]) -> list[ListedEntry]:
     """The entries of some of those kinds, without any that were removed."""
     kept = kept_by_kind(site)
-    entries: list[ListedEntry] = []
-    for kind in kinds:
-        entries.extend(entry for entry in kept[kind] if not entry.removed)
-    return entries
+    return [entry for kind in kinds for entry in kept[kind] if not entry.removed]
 
 
 def meaning_in_words(word: TaughtWord, scene: Scene) -> str:

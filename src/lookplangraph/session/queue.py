@@ -15,7 +15,7 @@ from lookplangraph.events import Began, Ended, Event, Noted, Questioned, Replied
 from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Usage
 from lookplangraph.planners.base import Outcome, Stop
-from lookplangraph.session.turn import Turn, turn_from_history
+from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
 from lookplangraph.site.history import TurnRecord, TurnStage
 from lookplangraph.site.store import StoreError
@@ -79,11 +79,7 @@ class TurnQueue:
     @property
     def questions(self) -> list[tuple[Turn, Questioned]]:
         """Each open question, with the turn that asks it."""
-        questions = []
-        for turn in self.turns:
-            if question := turn.question:
-                questions.append((turn, question))
-        return questions
+        return [(turn, question) for turn in self.turns if (question := turn.question)]
 
     @property
     def offer(self) -> str | None:
@@ -102,7 +98,7 @@ class TurnQueue:
         record = self._site.history.get(turn_id)
         if record is None:
             return None
-        return turn_from_history(record, self._site.history.events(turn_id))
+        return Turn(record, interactive=False, log=self._site.history.events(turn_id))
 
     def urgent_task_waiting_for(self, turn: Turn) -> Turn | None:
         """The next task, if it is urgent and the given turn is not."""

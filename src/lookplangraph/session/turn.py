@@ -48,6 +48,8 @@ class Turn:
         self.error: BaseException | None = None
         """What ended it, if an exception did."""
         self._events = EventLog()
+        if log and log[-1]["type"] == Ended.type:  # It is from the history, and has long ended.
+            self.publish(Ended(Episode.model_validate(log[-1]["episode"])))
 
     @property
     def id(self) -> str:
@@ -133,14 +135,6 @@ class Turn:
             usage=Usage(),
             seconds=round(max(0, seconds), 4),
         )
-
-
-def turn_from_history(record: TurnRecord, log: Sequence[Json]) -> Turn:
-    """A turn that is no longer in the queue, rebuilt from the store so that it can be looked at."""
-    turn = Turn(record, interactive=False, log=log)
-    if log and log[-1]["type"] == Ended.type:
-        turn.publish(Ended(Episode.model_validate(log[-1]["episode"])))
-    return turn
 
 
 def split_goal(text: str) -> tuple[str, str | None]:

@@ -84,7 +84,7 @@ class TurnReader:
         if not self.turn.control.interactive:
             raise UnclearError(question, list(choices))
         reply = self._ask(question, [*choices, NONE_OF_THESE])
-        if reply not in choices:
+        if reply is None or reply not in choices:
             raise UnclearError("Nothing was done.")
         return choices[reply]
 

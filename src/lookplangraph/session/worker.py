@@ -17,7 +17,6 @@ from lookplangraph.events import Acted, Acting, Chose, Ended, Event, Looked
 from lookplangraph.language.readings import Inquiry, Reading, Remark, Request, Undo
 from lookplangraph.memory import Memory
 from lookplangraph.memory.safety_register import SafetyRegister
-from lookplangraph.planners.base import Stop
 from lookplangraph.robots import RobotError, RobotWorld
 from lookplangraph.scene.actions import Action, Verb
 from lookplangraph.scene.goals import has_stages
@@ -145,7 +144,7 @@ class Worker:
                 episode = self._run_on_robot(turn, memory)
             self._after_task(record, memory.scene)
             if is_docking:
-                episode = self._plug_in(turn, episode)
+                episode = self.battery.finish_docking(turn, episode)
             else:
                 self.battery.note_task(level_before, len(episode.actions))
         except BaseException as error:
@@ -177,11 +176,6 @@ class Worker:
             instruction, memory, self._environment, turn.control, options, reading=reading
         )
         return runner.run()
-
-    def _plug_in(self, turn: Turn, drive: Episode) -> Episode:
-        """Finish a drive to the dock. How the charging goes decides the episode's outcome."""
-        stop = self.battery.finish_docking(turn, Stop(drive.outcome, drive.message))
-        return drive.model_copy(update={"outcome": stop.outcome, "message": stop.message})
 
     def _current_reading(self, turn: Turn, scene: Scene) -> Reading | None:
         """A turn's reading, brought up to date with what has been done since it was read."""

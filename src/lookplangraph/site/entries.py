@@ -5,16 +5,20 @@ The fields of these models are part of the store's format, so none can be rename
 
 import hashlib
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from typing import Any, Generic, Protocol, Self, TypeVar
+from datetime import datetime, timedelta
+from typing import Any, Generic, Self, TypeVar, cast
 
 from pydantic import AwareDatetime, BaseModel, Field, NaiveDatetime, ValidationError
 
 from lookplangraph import clock
+from lookplangraph.memory.safety_register import Alarm, Duty
 from lookplangraph.scene.goals import Goal, Selector, parse_goal, rewrite, selectors
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Relation
 from lookplangraph.site.store import Store, StoreError
+
+RESTORABLE = timedelta(days=1)
+"""For how long a removed entry is still listed. By its id, it can be restored at any time."""
 
 
 def id_for(*parts: str) -> str:
@@ -113,19 +117,7 @@ class SiteSettings(BaseModel):
     """The share of the battery that an action uses, as a moving average."""
 
 
-class _Storable(Protocol):
-    """A pydantic model that has an id."""
-
-    @property
-    def id(self) -> str: ...
-
-    def model_dump_json(self) -> str: ...
-
-    @classmethod
-    def model_validate_json(cls, json_data: str, /) -> Self: ...
-
-
-T = TypeVar("T", bound=_Storable)
+T = TypeVar("T", bound=SiteEntry | SiteSettings | Duty | Alarm)
 
 
 class EntryTable(Generic[T]):
@@ -136,8 +128,7 @@ class EntryTable(Generic[T]):
     """
 
     def __init__(self, store: Store, kind: str, model: type[T]) -> None:
-        self._kind = kind
-        self._store, self._model = store, model
+        self._store, self._kind, self._model = store, kind, model
 
     def __iter__(self) -> Iterator[T]:
         return iter(self._select("removed IS NULL"))
@@ -147,9 +138,9 @@ class EntryTable(Generic[T]):
         found = self._select("id = ? AND (removed IS NULL OR ?)", entry_id, even_removed)
         return found[0] if found else None
 
-    def with_removed(self, span: timedelta) -> list[tuple[T, bool]]:
-        """The entries, and those removed within the last `span`, each with whether it was."""
-        since = (clock.now().astimezone(UTC) - span).timestamp()
+    def with_removed(self) -> list[tuple[T, bool]]:
+        """The entries and those that were lately removed, each with whether it was removed."""
+        since = clock.now().timestamp() - RESTORABLE.total_seconds()
         present = {entry.id for entry in self}
         listed = self._select("removed IS NULL OR removed > ?", since)
         return [(entry, entry.id not in present) for entry in listed]
@@ -177,6 +168,6 @@ class EntryTable(Generic[T]):
         query = f"SELECT data FROM entries WHERE kind = ? AND ({condition}) ORDER BY rowid"
         rows = self._store.rows(query, self._kind, *values)
         try:
-            return [self._model.model_validate_json(data) for (data,) in rows]
+            return [cast(T, self._model.model_validate_json(data)) for (data,) in rows]
         except ValidationError:
             raise StoreError(f"{self._store.path}: a {self._kind} in it is damaged.") from None

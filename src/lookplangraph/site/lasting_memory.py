@@ -26,8 +26,7 @@ class LastingMemory:
         self.store = path if isinstance(path, Store) else Store(path)
         self.path = self.store.path
         self.safety = SafetyRegister(_SafetyTables(self.store))
-        self._writers: dict[int, MemoryWriter] = {}
-        """One for each episode that is under way, by the `id` of its memory."""
+        self._writers: dict[Memory, MemoryWriter] = {}
         self._cached = self._read()
         """The store's version when it was last read or written, and its content then."""
 
@@ -38,6 +37,11 @@ class LastingMemory:
         if version != self.store.version:
             version, content = self._cached = self._read()
         return content
+
+    @property
+    def in_use(self) -> list[Memory]:
+        """The memory of each episode that is under way."""
+        return list(self._writers)
 
     def recall(self, scene_map: Scene, *, resume: bool = False) -> Memory:
         """A memory that starts from the map, corrected by all that was saved.
@@ -51,7 +55,7 @@ class LastingMemory:
         """As `recall`, for a `with` block. What the memory learns is saved however that ends."""
         self.store.check_writable()
         memory = self.recall(scene_map, resume=resume)
-        self._writers[id(memory)] = MemoryWriter(scene_map, memory)
+        self._writers[memory] = MemoryWriter(scene_map, memory)
         try:
             yield memory
         except BaseException as error:
@@ -63,12 +67,12 @@ class LastingMemory:
         else:
             self.save(memory)
         finally:
-            del self._writers[id(memory)]
+            del self._writers[memory]
 
     def save(self, memory: Memory | None = None) -> None:
         """Store what an episode has learned so far. By default, do so for each that is open."""
-        for key, writer in list(self._writers.items()):
-            if memory is None or key == id(memory):
+        for in_use, writer in self._writers.copy().items():
+            if memory in (None, in_use):
                 self._merge(writer)
 
     def _merge(self, writer: MemoryWriter) -> None:
@@ -80,8 +84,7 @@ class LastingMemory:
             for key in old.keys() - new.keys():
                 store.write("DELETE FROM beliefs WHERE kind = ? AND id = ?", *key)
             for key, part in new.items():
-                is_unchanged = old.get(key) is part or old.get(key) == part
-                if not is_unchanged:
+                if old.get(key) is not part and old.get(key) != part:
                     store.write(
                         "INSERT INTO beliefs VALUES (?, ?, ?)"
                         " ON CONFLICT DO UPDATE SET data = excluded.data",
@@ -100,21 +103,19 @@ class _SafetyTables:
     """The `RegisterStore` that keeps the safety register's duties and alarms in the store."""
 
     def __init__(self, store: Store) -> None:
-        self._duties = EntryTable(store, "duty", Duty)
-        self._alarms = EntryTable(store, "alarm", Alarm)
+        self._tables: dict[str, EntryTable[Duty | Alarm]] = {
+            "duty": EntryTable(store, "duty", Duty),
+            "alarm": EntryTable(store, "alarm", Alarm),
+        }
 
     def read(self) -> list[Duty | Alarm]:
         """Every duty, and then every alarm."""
-        return [*self._duties, *self._alarms]
+        return [*self._tables["duty"], *self._tables["alarm"]]
 
     def write(self, entry: Duty | Alarm) -> None:
         """Add an entry, or replace the one with its id."""
-        if isinstance(entry, Duty):
-            self._duties.put(entry)
-        else:
-            self._alarms.put(entry)
+        self._tables[entry.kind].put(entry)
 
     def erase(self, entry: Duty | Alarm) -> None:
         """Delete an entry for good."""
-        table = self._duties if isinstance(entry, Duty) else self._alarms
-        table.erase(entry.id)
+        self._tables[entry.kind].erase(entry.id)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,8 +29,6 @@ from lookplangraph.site.history import TurnHistory
 from lookplangraph.site.lasting_memory import LastingMemory
 from lookplangraph.site.store import Store
 
-RESTORABLE = timedelta(days=1)
-"""For how long a removed entry is still listed. By its id, it can be restored at any time."""
 _RULE_JSON = TypeAdapter(Rule)
 _PEOPLE_LISTED = 20
 
@@ -71,7 +69,6 @@ class Site:
         self.schedules = EntryTable(self.store, "schedule", Schedule)
         self._settings = EntryTable(self.store, "settings", SiteSettings)
         self._stored_rules = EntryTable(self.store, "rule", StoredRule)
-        self._memories_in_use: list[Memory] = []
 
         self._known_cache: tuple[MemoryFile, bool, Scene] | None = None
         """The scene that `known` last gave, after the beliefs and the `resume` that made it."""
@@ -103,22 +100,13 @@ class Site:
 
         `speaker` is the id of the person whom "me" and "here" are to mean.
         """
-        memory = self.beliefs.recall(self.map, resume=self.resume)
-        self._apply_rules(memory)
-        _make_user(speaker, memory)
-        return memory
+        return self._prepared(self.beliefs.recall(self.map, resume=self.resume), speaker)
 
     @contextmanager
     def episode(self, speaker: str | None = None) -> Iterator[Memory]:
         """As `recall`, but what the memory learns is saved, however the block ends."""
         with self.beliefs.episode(self.map, resume=self.resume) as memory:
-            self._memories_in_use.append(memory)
-            try:
-                self._apply_rules(memory)
-                _make_user(speaker, memory)
-                yield memory
-            finally:
-                self._memories_in_use.remove(memory)
+            yield self._prepared(memory, speaker)
 
     def copy_for_dry_run(self) -> "Site":
         """A copy that is never written to disk, with no alarms and nothing to put right."""
@@ -158,7 +146,7 @@ class Site:
             removed = rule_id in self._removed_given_rules
             if with_removed or not removed:
                 listed.append(StandingRule(rule_id, rule, removed))
-        for stored, removed in self._stored_rules.with_removed(RESTORABLE):
+        for stored, removed in self._stored_rules.with_removed():
             if with_removed or not removed:
                 listed.append(StandingRule(stored.id, self._restored_rule(stored), removed))
         return listed
@@ -235,11 +223,16 @@ class Site:
         raise InputError(f"Nothing that is kept has the id {entry_id[:40]}.")
 
     def _apply_rules_to_running_tasks(self) -> None:
-        for memory in self._memories_in_use.copy():
-            self._apply_rules(memory)
+        for memory in self.beliefs.in_use:
+            memory.add_rules([standing.rule for standing in self.rules()])
 
-    def _apply_rules(self, memory: Memory) -> None:
+    def _prepared(self, memory: Memory, speaker: str | None) -> Memory:
+        """Bind a memory by the rules, and make the speaker the user that "me" and "here" follow."""
         memory.add_rules([standing.rule for standing in self.rules()])
+        for scene in memory.scene, memory.map:
+            if speaker and speaker in scene.people:
+                scene.user, scene.user_at = speaker, scene[speaker].at
+        return memory
 
     def _restored_rule(self, stored: StoredRule) -> Rule:
         """A stored rule, read afresh from its text so that it covers what the map has gained.
@@ -255,10 +248,3 @@ class Site:
                     self.safety.raise_alarm(f"The map has changed under a stored rule. {error}")
             self._rule_cache[stored.id] = rule
         return self._rule_cache[stored.id]
-
-
-def _make_user(speaker: str | None, memory: Memory) -> None:
-    """Put the speaker in the place of the map's user, whom "me" and "here" follow."""
-    for scene in memory.scene, memory.map:
-        if speaker and speaker in scene.people:
-            scene.user, scene.user_at = speaker, scene[speaker].at

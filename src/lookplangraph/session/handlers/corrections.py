@@ -61,7 +61,10 @@ def corrected_request(reader: TurnReader, correction: re.Match[str]) -> Request:
     earlier = _last_request(reader)
     if earlier is None:
         raise UnclearError(_SAY_IT_ALL)
-    _cancel_if_open(earlier, reader)
+    if turn := reader.queue.get(earlier.id):
+        reader.queue.cancel(turn)
+        reader.wait_for(turn)
+    reader.memory = reader.site.recall(reader.speaker)  # That task may have moved things meanwhile.
     if earlier.goal is None:
         raise UnclearError(_SAY_IT_ALL)
     scene = reader.scene
@@ -100,14 +103,6 @@ def _last_request(reader: TurnReader) -> TurnRecord | None:
     return max(requests, key=lambda record: record.asked, default=None)
 
 
-def _cancel_if_open(record: TurnRecord, reader: TurnReader) -> None:
-    """End a task that is waiting or under way, and read on from where that leaves things."""
-    if turn := reader.queue.get(record.id):
-        reader.queue.cancel(turn)
-        reader.wait_for(turn)
-    reader.memory = reader.site.recall(reader.speaker)
-
-
 def _facts_of(goal: Goal) -> list[Fact]:
     """The facts of a goal that is a plain list of them. No other goal can be corrected."""
     parts = goal.parts if isinstance(goal, And) else (goal,)
@@ -119,10 +114,7 @@ def _facts_of(goal: Goal) -> list[Fact]:
 
 def _subjects_of(facts: list[Fact], scene: Scene) -> list[Node]:
     """All the nodes that some facts can be about."""
-    nodes = []
-    for fact in facts:
-        nodes.extend(matching(fact.terms[0].selector, scene))
-    return nodes
+    return [node for fact in facts for node in matching(fact.terms[0].selector, scene)]
 
 
 def _node_meant(reader: TurnReader, name: str, facts: list[Fact], handled: Snapshots) -> Node:

@@ -193,11 +193,8 @@ def _tidy_up(reader: TurnReader, area_name: str | None, homes: Homes) -> Reading
 
 def _goals_to_tidy(things: Iterable[Node], homes: Homes, scene: Scene) -> list[Goal]:
     """A goal for each of some things that has a home, and is lying out elsewhere."""
-    goals: list[Goal] = []
-    for thing in things:
-        if thing.id in homes and not _is_at_home(thing, homes, scene) and _lies_out(thing, scene):
-            goals.append(_goal_at_home(thing, homes))
-    return goals
+    away = [thing for thing in things if thing.id in homes and not _is_at_home(thing, homes, scene)]
+    return [_goal_at_home(thing, homes) for thing in away if _lies_out(thing, scene)]
 
 
 def _lies_out(thing: Node, scene: Scene) -> bool:

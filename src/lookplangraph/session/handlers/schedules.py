@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from lookplangraph import clock
 from lookplangraph.errors import InputError
@@ -32,29 +33,15 @@ def schedule(reader: TurnReader, phrase: TimePhrase, reading: Reading | None) ->
     `reading` is that of the request without its time. The result is `None` if the request waited
     for an appliance that has just finished, so that it is to be done now.
     """
-    timing: dict[str, object] | None
-    if phrase.appliance:
-        if phrase.pieces.keys() != {"after", "appliance"}:
-            raise UnclearError(MORE_THAN_ONE_TIME)
-        timing = _timing_after_appliance(reader, phrase.appliance)
-        if timing is None:
-            return None
-    else:
-        if phrase.may_be_either_midnight:
-            part = reader.ask("Which midnight?", _MIDNIGHTS)
-            phrase = replace(phrase, pieces=phrase.pieces | {"part": part})
-        try:
-            timing = vars(timing_of(phrase, reader.turn.record.asked))
-        except InputError as error:
-            raise UnclearError(f"{error} Nothing was scheduled.") from None
-    new = Schedule.model_validate(
-        {
-            "id": schedule_id_of(reader.turn.id),
-            "speaker": reader.speaker,
-            "text": phrase.rest,
-            "goal": stored_goal(reading),
-            **timing,
-        }
+    timing = _timing(reader, phrase)
+    if timing is None:
+        return None
+    new = Schedule(
+        id=schedule_id_of(reader.turn.id),
+        speaker=reader.speaker,
+        text=phrase.rest,
+        goal=stored_goal(reading),
+        **timing,
     )
 
     shown = schedule_in_words(new, reader.scene)
@@ -79,7 +66,22 @@ def _may_cover_only_a_part(phrase: TimePhrase) -> bool:
     return not phrase.leading and _SECOND_CLAUSE.search(request) is not None
 
 
-def _timing_after_appliance(reader: TurnReader, name: str) -> dict[str, object] | None:
+def _timing(reader: TurnReader, phrase: TimePhrase) -> dict[str, Any] | None:
+    """The fields of a schedule that say when it is due."""
+    if appliance := phrase.pieces.get("appliance"):
+        if phrase.pieces.keys() != {"after", "appliance"}:
+            raise UnclearError(MORE_THAN_ONE_TIME)
+        return _timing_after_appliance(reader, appliance)
+    if phrase.may_be_either_midnight:
+        part = reader.ask("Which midnight?", _MIDNIGHTS)
+        phrase = replace(phrase, pieces=phrase.pieces | {"part": part})
+    try:
+        return vars(timing_of(phrase, reader.turn.record.asked))
+    except InputError as error:
+        raise UnclearError(f"{error} Nothing was scheduled.") from None
+
+
+def _timing_after_appliance(reader: TurnReader, name: str) -> dict[str, Any] | None:
     """The fields of a schedule that waits for an appliance, or `None` if it has just finished."""
     appliances = [node for node in reader.nodes_named(name) if Ability.SWITCH in node.can]
     if not appliances:

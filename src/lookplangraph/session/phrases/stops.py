@@ -83,11 +83,8 @@ def find_stop(text: str) -> StopPhrase | None:
 
 def _clauses(text: str) -> list[str]:
     """The normalised clauses of a text, with a neutral name in place of each harmless phrase."""
-    clauses = []
-    for part in _CLAUSE_END.split(text):
-        if clause := normalised(part):
-            clauses.append(_HARMLESS.sub("thing x", clause))
-    return clauses
+    clauses = map(normalised, _CLAUSE_END.split(text))
+    return [_HARMLESS.sub("thing x", clause) for clause in clauses if clause]
 
 
 def _opens_with_a_signal(clauses: list[str]) -> bool:

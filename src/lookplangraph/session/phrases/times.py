@@ -89,11 +89,6 @@ class TimePhrase:
     """Whether they open the sentence, so that they surely cover the whole request."""
 
     @property
-    def appliance(self) -> str | None:
-        """The name of the appliance that must finish first, if there is one."""
-        return self.pieces.get("appliance")
-
-    @property
     def part_of_day(self) -> str | None:
         """The word such as "evening" that goes with the day or the time, if there is one."""
         said = " ".join(self.pieces.get(name, "") for name in ("day", "repeat", "part"))
@@ -267,8 +262,7 @@ def _weekdays_in(said: str) -> list[int]:
     named = {number for number, day in enumerate(_WEEKDAYS) if day in said}
     if day_range := re.search(rf"({_DAY})s? to ({_DAY})", said):
         first, last = _WEEKDAYS.index(day_range[1]), _WEEKDAYS.index(day_range[2])
-        for step in range((last - first) % 7):
-            named.add((first + step) % 7)
+        named |= {(first + step) % 7 for step in range((last - first) % 7)}
     return sorted(named)
 
 
