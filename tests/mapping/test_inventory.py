@@ -3,10 +3,9 @@ from support import FLAT, command
 
 from lookplangraph import load_scene
 from lookplangraph.errors import InputError
-from lookplangraph.formats import scene_to_data
+from lookplangraph.formats import load_domain, scene_to_data
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
-from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.mapping.inventory import add_rows, scene_for
 from lookplangraph.mapping.inventory_rows import read_inventory
 from lookplangraph.scene.names import slug
@@ -21,14 +20,14 @@ toolbox,counter,kitchen,,1
 """
 
 
-def stocked(tmp_path, content, base=None):
+def stocked(tmp_path, content, base=None, site=None):
     path, report = tmp_path / "things.csv", ImportReport()
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    rows = read_inventory(path, report, COMMON)
+    rows = read_inventory(path, report, load_domain(site).classes)
     if base:
         document = SceneDocument(base, "home.yaml")
     else:
-        document = scene_for(rows, tmp_path / "site.yaml", None, report)
+        document = scene_for(rows, tmp_path / "site.yaml", site, report)
     add_rows(document, rows, report)
     return document.scene(), report
 
@@ -168,3 +167,30 @@ def test_furniture_that_rows_put_things_both_on_and_in_can_do_both(tmp_path):
     base = "agent: hall\nplaces: [hall]\nassets: [{id: piano, place: hall, can: [open]}]\n"
     scene, _ = stocked(tmp_path, "item,place\nvase,on the piano\nkey,in the piano\n", base)
     assert scene["piano"].can == {"open", "support", "contain"}
+
+
+def test_a_plural_with_no_count_is_one_thing_that_keeps_its_name(tmp_path):
+    rows = "Dentures,table,\nBlood pressure tablets,table,1\nMugs,table,2\n"
+    rows += "Pegs,basket\nBaskets,table\n"
+    scene, _ = stocked(tmp_path, f"item,place,quantity\n{rows}")
+    ids = {"dentures_1", "blood_pressure_tablets_1", "mug_1", "mug_2", "pegs_1", "baskets_1"}
+    assert {node.id for node in scene.objects()} == ids and scene["pegs_1"].parent == "baskets_1"
+
+
+@pytest.mark.parametrize("base", [None, FLAT], ids=["new", "on the map already"])
+@pytest.mark.parametrize("item", ["Dirty blue mug", "Blue mug (dirty)"])
+def test_dirty_is_a_state_and_no_part_of_a_name(tmp_path, item, base):
+    scene, _ = stocked(tmp_path, f"item,place\n{item},table\nCold cream,table\n", base)
+    assert (scene["mug_1"].states, scene["mug_1"].attributes) == ({"dirty"}, ("blue",))
+    assert "cold_cream_1" in scene
+
+
+def test_only_a_person_who_was_not_marked_as_one_is_reported_as_inferred(tmp_path):
+    _, report = stocked(tmp_path, f"{HEADER}Rose (person),,lounge\ncomb,with James,lounge\n")
+    assert report.inferred == {"people": ["james"]}
+
+
+def test_a_sites_own_furniture_can_have_a_row_to_itself(tmp_path):
+    site = {"classes": {"credenza": {"kind": "cabinet"}}}
+    scene, _ = stocked(tmp_path, f"{HEADER}Credenza,,lounge\n", site=site)
+    assert scene["credenza"].kind is Kind.ASSET

@@ -3,7 +3,7 @@
 import importlib
 
 import pytest
-from support import FLAT
+from support import FLAT, flat
 from typer import Typer
 from typer.testing import CliRunner
 
@@ -62,3 +62,25 @@ def test_a_fault_is_named_before_any_slow_work(tmp_path, monkeypatch, arguments,
     (tmp_path / "home.yaml").write_text(FLAT)
     error = CliRunner().invoke(app, f"map {arguments}").exception
     assert isinstance(error, InputError) and cause in str(error)
+
+
+class Roster(sources.MapSource):
+    """A source that only adds to a map."""
+
+    option, metavar, help = "roster", "FILE.txt", "The room that Noor is in."
+    starts_a_scene = False
+
+    def add(self):
+        self.builder.document.add("people", {"id": "noor", "at": self.path.read_text()})
+
+
+def test_a_source_that_adds_needs_a_map_and_is_blamed_for_its_own_mistake(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "SOURCES", [Roster])
+    roster = tmp_path / "roster.txt"
+    roster.write_text("kitchn")
+    builder = sources.MapBuilder({Roster: roster}, tmp_path / "new.yaml", None, None, None)
+    with pytest.raises(InputError, match="no map to add to"):
+        builder.build()
+    builder.start_from(flat())
+    with pytest.raises(InputError, match=r"After adding .*roster\.txt.*Did you mean kitchen"):
+        builder.build()

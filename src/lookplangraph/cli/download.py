@@ -15,7 +15,6 @@ from lookplangraph.models.download import PINS, downloaded, fetch
 from lookplangraph.paths import cache_folder
 from lookplangraph.perception import DEFAULT_VISION, Query, load_vision
 from lookplangraph.perception.embedded import EmbeddedVision
-from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node
 
@@ -60,7 +59,7 @@ def _show_sizes(folders: dict[str, Path]) -> None:
 
 
 def _empty_map(site: Path | None) -> Scene:
-    domain = load_domain(site) if site else BUILT_IN
+    domain = load_domain(site)
     return Scene([Node("room", Kind.PLACE, "room")], "room", domain=domain)
 
 

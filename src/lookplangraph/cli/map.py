@@ -61,14 +61,13 @@ def map_(
         get_vision = partial(load_vision, vision, base_url=base_url)
         builder = MapBuilder(paths, output, site, get_vision, progress)
         if scene:
-            builder.document = SceneDocument.read(scene, site)
-        document = builder.build()
+            builder.started = SceneDocument.read(scene, site)
+        made = builder.build()
     for report in builder.reports:
         show_report(report)
 
-    made = document.scene()
     _keep_earlier(output)
-    document.save(output)
+    builder.document.save(output)
     builder.save_pictures()
     say("wrote", f"{output}: {summary(made)}", "bold green")
     advice = f"To correct this draft, run `lookplangraph serve {output}` and choose Edit."

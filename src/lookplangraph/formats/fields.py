@@ -39,7 +39,7 @@ def top_keys(data: Any) -> dict[str, str]:
     return {slug(key): key for key in data} if isinstance(data, dict) else {}
 
 
-def listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     """Read `a, b` or a single value as a list, and skip empty entries."""
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",")]
@@ -76,7 +76,7 @@ def _version(value: Any) -> int:
 
 
 Name = Annotated[str, BeforeValidator(_name)]
-Names = Annotated[list[Name], BeforeValidator(listed)]
+Names = Annotated[list[Name], BeforeValidator(as_list)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 Version = Annotated[int, BeforeValidator(_version)]
 
@@ -149,7 +149,7 @@ def _error_location(data: Any, path: tuple[int | str, ...]) -> str:
             data = _value_of(data, step)
             parts.append(step)
             continue
-        entries = listed(data)
+        entries = as_list(data)
         data = entries[step] if isinstance(entries, list) and step < len(entries) else None
         name = _value_of(data, "id")
         if isinstance(name, str | int):

@@ -56,7 +56,7 @@ class Classes:
             self.canonical(name): float(seconds) for name, seconds in built_in["seconds"].items()
         }
         self._kept: dict[str, tuple[str, ...]] = {}
-        self._furniture = set(map(self.canonical, built_in["furniture"].split()))
+        self._furniture = {self.canonical(name): True for name in built_in["furniture"].split()}
         self._portable = set(map(self.canonical, built_in["portable"].split()))
         misnomers = " ".join(built_in["misnomers"].values())
         self._misnomers = set(map(self.canonical, misnomers.split()))
@@ -164,7 +164,7 @@ class Classes:
 
     def is_furniture(self, name: str) -> bool:
         """Whether such things stay where they are, so that a map would list them."""
-        return not self._furniture.isdisjoint(self.endings(name))
+        return bool(self.inherited(self._furniture, name))
 
     def may_turn_up(self, name: str) -> bool:
         """Whether a thing of this name might be found, although the map has none.

@@ -14,6 +14,7 @@ from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import data_text
 from lookplangraph.formats.scenes.site_file import SiteSource, load_domain
 from lookplangraph.knowledge.classes import Classes
+from lookplangraph.knowledge.words import singular
 from lookplangraph.mapping.inventory_rows import InventoryRow, furniture_class
 from lookplangraph.memory.association import usual_relation
 from lookplangraph.scene.likeness import colours
@@ -53,9 +54,9 @@ def add_rows(document: SceneDocument, rows: list[InventoryRow], report: ImportRe
     for row in rows:
         writer.add_furniture(row)
     writer.add_people([row for row in rows if row.is_person])
-    places = {row.place for row in rows}
+    places = {singular(row.place) for row in rows}
     # A toolbox must be in the scene before the tape can be put in it.
-    carriers_first = sorted(rows, key=lambda row: row.name not in places)
+    carriers_first = sorted(rows, key=lambda row: singular(row.name) not in places)
     for row in carriers_first:
         if row.name and not row.is_person and not writer.is_furniture_row(row):
             writer.add_things(row)
@@ -66,14 +67,14 @@ def _furniture_named(
     rows: list[InventoryRow], rooms: list[str], classes: Classes
 ) -> dict[tuple[str, str], str]:
     """Find the class of each piece of furniture in the place column, by its room and its name."""
-    not_furniture = set(rooms)
+    not_furniture = set(map(singular, rooms))
     for row in rows:
         if row.is_person or not classes.is_furniture(row.name):
-            not_furniture.add(row.name)
+            not_furniture.add(singular(row.name))
     in_some_room = {row.place for row in rows if row.room}
     furniture = {}
     for row in rows:
-        if not row.place or row.place in not_furniture:
+        if not row.place or singular(row.place) in not_furniture:
             continue
         if not row.room and row.place in in_some_room:  # Another row says which room that is in.
             continue
@@ -141,7 +142,8 @@ class _InventoryWriter:
             if row.attributes:
                 entry["attributes"] = list(row.attributes)
             self._document.add("people", entry)
-            self._report.inferred["people"].append(name)
+            if row.is_inferred:
+                self._report.inferred["people"].append(name)
         if by_name:
             self._scene = self._document.scene()
             self._meanings.clear()
@@ -156,6 +158,9 @@ class _InventoryWriter:
             attributes = list(dict.fromkeys([*node.attributes, *row.attributes]))
             marker = node.marker if row.marker is None else row.marker
             self._document.set(node.id, attributes=attributes or None, marker=marker)
+            if row.states:
+                states = node.gaining(*row.states).states
+                self._document.set(node.id, states=sorted(map(str, states)))
         for _ in range(row.quantity - len(known)):
             self._add_thing(row, carrier)
         if carrier and row.is_only_nearby and carrier.kind is not Kind.PERSON:
@@ -194,6 +199,8 @@ class _InventoryWriter:
             self._document.let_carry(carrier, relation)
         if row.attributes:
             entry["attributes"] = list(row.attributes)
+        if row.states:
+            entry["states"] = list(map(str, row.states))
         if row.marker is not None:
             entry["marker"] = row.marker
         parent = carrier.id if carrier else None

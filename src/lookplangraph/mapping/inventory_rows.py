@@ -11,7 +11,7 @@ from lookplangraph.knowledge.classes import Classes
 from lookplangraph.knowledge.words import class_name
 from lookplangraph.scene.likeness import colours
 from lookplangraph.scene.names import class_of, slug
-from lookplangraph.scene.node import Relation
+from lookplangraph.scene.node import Relation, State
 
 COLUMNS = {
     "item": "item item_name thing object article product asset name what description".split(),
@@ -29,6 +29,8 @@ MAX_QUANTITY = 1000
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _TOTALS = {"total", "totals", "grand_total"}
 _NOTHING = {"", "n_a", "na", "none", "unknown", "nobody", "shared", "communal", "tbc"}
+_STATES = (State.DIRTY, State.CLEAN)
+"""The states that a row can give. Others are too often part of a name, as in "cold cream"."""
 _RELATIONS = {
     "on_top_of": Relation.ONTOP,
     "top_of": Relation.ONTOP,
@@ -56,6 +58,7 @@ class InventoryRow:
     name: str
     """The class of a thing, or a person's name. It is empty if the row has only a place."""
     attributes: tuple[str, ...] = ()
+    states: tuple[State, ...] = ()
     owner: str = ""
     """The owner's name as it was typed, which is no slug."""
     quantity: int = 1
@@ -65,6 +68,8 @@ class InventoryRow:
     """The words before the place, such as `in` or `next_to`."""
     marker: int | None = None
     is_person: bool = False
+    is_inferred: bool = False
+    """Whether it is taken for a person though the row does not say so."""
 
     @property
     def relation(self) -> Relation | None:
@@ -121,18 +126,17 @@ def _with_people(rows: list[InventoryRow], classes: Classes) -> list[InventoryRo
         for name in slug(row.owner), holder:
             if name and not classes.is_known(name):
                 people.add(name)
-    by_class_name = {class_name(name): name for name in people}  # "James" was read as a plural.
     marked = []
     for row in rows:
-        if not row.is_person and row.name in by_class_name:
-            row = replace(row, name=by_class_name[row.name], is_person=True)
+        if not row.is_person and row.name in people:
+            row = replace(row, is_person=True, is_inferred=True)
         marked.append(row)
 
     listed = {row.name for row in marked if row.is_person}
     for row in rows:
         if row.place in people and row.place not in listed:
             listed.add(row.place)
-            marked.append(InventoryRow(row.place, room=row.room, is_person=True))
+            marked.append(InventoryRow(row.place, room=row.room, is_person=True, is_inferred=True))
     return marked
 
 
@@ -146,9 +150,9 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
         name = slug(name)
         asides = [aside for aside in asides if slug(aside) != "person"]
     else:
-        named_owner, colour, name = _split_name(name or item, classes)
+        named_owner, adjectives, name = _split_name(name or item, classes)
         owner = owner or named_owner
-        asides.insert(0, colour)
+        asides = [*adjectives, *asides]
     owner = owner.removesuffix("'s")
 
     texts = owner and f"{owner}'s", cells["colour"].lower(), *asides, cells["notes"]
@@ -156,11 +160,14 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
     quantity = _whole_number(cells["quantity"], f"{where}: the quantity")
     if quantity is not None and quantity > MAX_QUANTITY:
         raise InputError(f"{where}: the quantity is over the limit of {MAX_QUANTITY:,}.")
+    if quantity is not None and quantity > 1:  # With no count, "tablets" are one thing.
+        name = class_name(name)
     place = _PLACE.fullmatch(_name(cells["place"]))
     assert place  # Every part of the pattern is optional.
     return InventoryRow(
         name=name,
-        attributes=tuple(attributes),
+        attributes=tuple(text for text in attributes if slug(text) not in _STATES),
+        states=tuple(state for state in _STATES if state in map(slug, attributes))[:1],
         owner=owner,
         quantity=1 if quantity is None else quantity,
         room=_name(cells["room"]).removeprefix("the_"),
@@ -171,17 +178,23 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
     )
 
 
-def _split_name(name: str, classes: Classes) -> tuple[str, str, str]:
-    """Split a thing's name into an owner, a colour and a class. A known name stays whole."""
-    owner = colour = ""
+def _split_name(name: str, classes: Classes) -> tuple[str, list[str], str]:
+    """Split a thing's name into an owner, its colour or state, and a class.
+
+    A known name stays whole, such as "orange juice".
+    """
+    owner, adjectives = "", []
     possessive = re.fullmatch(r"(.+?)'s (.+)", name.strip())
     if possessive and not classes.is_known(slug(name), whole=True):
         owner, name = possessive.groups()
     name = slug(name)
-    first_word, _, rest = name.partition("_")
-    if rest and colours([first_word]) and not classes.is_known(name, whole=True):
-        colour, name = first_word, rest
-    return owner, colour, class_name(name)
+    while not classes.is_known(name, whole=True):
+        first_word, _, rest = name.partition("_")
+        if not rest or not (colours([first_word]) or first_word in _STATES):
+            break
+        adjectives.append(first_word)
+        name = rest
+    return owner, adjectives, name
 
 
 def _name(cell: str) -> str:

@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from lookplangraph.errors import InputError, require
 from lookplangraph.formats.documents import read_document, write_text
-from lookplangraph.formats.fields import FileEntry, listed
+from lookplangraph.formats.fields import FileEntry, as_list
 from lookplangraph.perception.depth import Mask, Points, blocks
 from lookplangraph.perception.images import FORMATS, opened
 from lookplangraph.scene.geometry import yaw_rotation
@@ -85,7 +85,7 @@ class _MapFile(FileEntry):
 
     image: str
     resolution: float = Field(gt=0)
-    origin: Annotated[tuple[float, float, float], BeforeValidator(listed)] = (0.0, 0.0, 0.0)
+    origin: Annotated[tuple[float, float, float], BeforeValidator(as_list)] = (0.0, 0.0, 0.0)
     negate: bool = False
     occupied_thresh: float = Field(default=0.65, ge=0, le=1)
     free_thresh: float = Field(default=0.196, ge=0, le=1)

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from lookplangraph.errors import require
+from lookplangraph.errors import InputError, require
 from lookplangraph.formats.importers.draft import ImportReport
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import at_site, data_text, scene_to_data
@@ -24,6 +24,7 @@ from lookplangraph.mapping.picture_folder import PictureFolder
 from lookplangraph.perception import Vision, for_mapping
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.wording import listed
 
 if TYPE_CHECKING:
     from lookplangraph.mapping.scene_draft import SceneDraft
@@ -39,7 +40,7 @@ class MapBuilder:
     site: Path | None
     load_vision: Callable[[], Vision]
     progress: Progress
-    document: SceneDocument | None = None
+    started: SceneDocument | None = None
     """The scene file so far. There is none until a source, or the user, has given one."""
     floor: Grid | None = None
     close_ups: dict[str, bytes] = field(default_factory=dict)
@@ -51,20 +52,30 @@ class MapBuilder:
         """The classes and settings of the site's own file, with the built-in ones."""
         return load_domain(self.site)
 
-    def build(self) -> SceneDocument:
+    @property
+    def document(self) -> SceneDocument:
+        """The scene file so far, for a source that adds to it."""
+        if self.started is None:
+            raise InputError("There is no map to add to. Give one with --scene.")
+        return self.started
+
+    def build(self) -> Scene:
         """Read every source, and then let each add to the map. Nothing is written yet."""
         sources = [kind(self.paths[kind], self) for kind in SOURCES if kind in self.paths]
         for source in sources:
             source.add()
-        assert self.document is not None
-        return self.document
+        try:
+            return self.document.scene()
+        except InputError as error:  # The map was sound until these sources added to it.
+            added = [str(source.path) for source in sources if not source.starts_a_scene]
+            raise InputError(f"After adding {listed(added)}: {error}") from None
 
     def start_from(self, scene: Scene) -> None:
         """Take a new scene as the map so far."""
         name = str(self.output)
         if self.site:
             scene = at_site(scene, self.site, name)
-        self.document = SceneDocument(data_text(scene_to_data(scene), self.output.suffix), name)
+        self.started = SceneDocument(data_text(scene_to_data(scene), self.output.suffix), name)
 
     def start_from_draft(self, draft: "SceneDraft") -> None:
         """Take a drafted scene as the map so far, with its pictures and its report."""
@@ -157,8 +168,8 @@ class InventorySource(MapSource):
     def add(self) -> None:
         """Add the rows to the map. If there is none yet, make one of the places that they name."""
         builder = self.builder
-        if builder.document is None:
-            builder.document = scene_for(self._rows, builder.output, builder.site, self._report)
+        if builder.started is None:
+            builder.started = scene_for(self._rows, builder.output, builder.site, self._report)
         add_rows(builder.document, self._rows, self._report)
         builder.reports.append(self._report)
 

@@ -6,6 +6,7 @@ from typing import Protocol, Self
 
 from PIL.Image import Image
 
+from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import COMMON, Classes
 from lookplangraph.models.base import Model
 from lookplangraph.models.onnx_graph import Array
@@ -17,6 +18,10 @@ from lookplangraph.space import Box
 
 SURE = 0.6
 """The confidence from which a sighting needs no other support. Most false ones have less."""
+USUAL_LENGTH = {
+    name: metres for metres, names in table("sights")["lengths"].items() for name in names.split()
+}
+"""For each everyday object, about how many metres its longest side is."""
 
 
 @dataclass(frozen=True)

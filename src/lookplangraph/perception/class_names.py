@@ -13,10 +13,6 @@ from lookplangraph.scene.node import Ability
 
 MAX_WORDS = 4
 MAX_LETTERS = 40
-USUAL_LENGTH = {
-    name: metres for metres, names in table("sights")["lengths"].items() for name in names.split()
-}
-"""For each everyday object, about how many metres its longest side is."""
 
 _FILLERS = re.compile(
     r"^((a|an|the|some|several|there|is|are|one|two|three|four|five|\d+|small|large|big|empty"
@@ -47,7 +43,8 @@ def short_slug(text: str) -> str | None:
 def class_named(text: str, classes: Classes) -> str | None:
     """Find the class that a phrase names, if it names one.
 
-    "Two red apples" is `apple`, "a cup of tea" is `cup`, and "a slice of cake" is `cake`.
+    "Two red apples" is `apple`, "a cup of tea" is `cup`, and "a slice of cake" is `cake`. The
+    first noun wins only if it is a vessel with no lid, so "a box of tissues" is `tissue`.
     """
     name = short_slug(_FILLERS.sub("", slug(text)))
     if name is None or not name[0].isalpha():
@@ -55,8 +52,8 @@ def class_named(text: str, classes: Classes) -> str | None:
     holder, _, held = name.partition("_of_")
     if held:
         abilities = classes.abilities(holder)
-        is_open_vessel = abilities and Ability.OPEN not in abilities
-        name = holder if is_open_vessel else held
+        has_lid = Ability.OPEN in abilities
+        name = holder if abilities and not has_lid else held
     return class_name(name) or None
 
 
@@ -68,7 +65,11 @@ def classes_listed(text: str, classes: Classes) -> list[str]:
 
 
 def with_article(cls: str) -> str:
-    """Write a class as a prompt would have it: "an apple", "a mug" or "scissors"."""
+    """Write a class as a prompt would have it: "an apple", "a mug" or "scissors".
+
+    It goes by the spelling alone. The stored captions and the vision's thresholds rest on its exact
+    words, so it is kept apart from the better English of `scene.wording`.
+    """
     if cls.endswith("s"):
         return words(cls)
     article = "an" if cls[0] in "aeiou" else "a"

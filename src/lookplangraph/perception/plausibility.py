@@ -10,7 +10,7 @@ from statistics import median
 
 import numpy as np
 
-from lookplangraph.perception.class_names import USUAL_LENGTH
+from lookplangraph.perception.base import USUAL_LENGTH
 from lookplangraph.perception.depth import Points
 from lookplangraph.scene.node import Node, Position
 from lookplangraph.scene.observation import Observation, Sighting

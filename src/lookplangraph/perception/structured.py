@@ -1,4 +1,4 @@
-"""Vision by one call to a large chat model, which reports all that it sees as JSON.
+"""Vision by a large chat model, which reports all that it sees in one reply, as JSON.
 
 This is the paper's method. Models disagree about how to write a box, whatever the prompt asks for:
 some answer in thousandths, some in pixels, and some put y first. The numbers alone do not tell
@@ -55,7 +55,8 @@ class StructuredVision(ModelVision):
     """Asks a served model for JSON. It gives boxes only once it knows how the model writes them."""
 
     conventions: dict[Size, BoxConvention | None] = field(default_factory=dict, compare=False)
-    """For each size of picture, what the test card showed. A server may resize some sizes."""
+    """For each size of picture, what the test card showed. Each size is tested, since a server that
+    scales large pictures down gives their boxes in other pixels."""
     _testing: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     def see(self, pictures: Sequence[Image.Image], query: Query, usage: Usage) -> Observation:
@@ -103,12 +104,12 @@ def _prompt(query: Query) -> str:
     if query.asset:
         furniture = f"the {words(query.asset.cls)}"
         where = f"on or in {furniture}"
-    others = "leaving out furniture,"
+    scope = "leaving out furniture, people and the room"
     if query.furniture:
-        others = "and each piece of furniture and each appliance, leaving out"
+        scope = "and each piece of furniture and each appliance, leaving out people and the room"
     lines = [
         f"You are a robot's eyes. All the pictures show one spot. List the objects {where} that "
-        f"could be picked up, {others} people and the room.",
+        f"could be picked up, {scope}.",
         "Objects share an entry only if they are alike in every field: a red mug and a blue mug "
         "are two entries. Count an object once, however many pictures show it.",
         "`id`: a number of your own for the entry. `name`: a short singular noun. `count`: how "

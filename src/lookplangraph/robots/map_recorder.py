@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lookplangraph.errors import InputError
 from lookplangraph.formats.documents import read_text
-from lookplangraph.formats.fields import listed
+from lookplangraph.formats.fields import as_list
 from lookplangraph.formats.scenes.editor import SceneDocument
 from lookplangraph.formats.scenes.scene_file import data_text
 from lookplangraph.robots.base import FloorPose
@@ -43,7 +43,7 @@ class MapRecorder:
         if document.get(place, "approach"):
             document.set(place, approach=_rounded(pose))
         if connects:
-            earlier = listed(document.get(place, "connects") or [])
+            earlier = as_list(document.get(place, "connects") or [])
             document.set(place, connects=list(dict.fromkeys([*earlier, *connects])))
         document.save(self._path)
         return document.scene()

@@ -9,7 +9,7 @@ import yaml
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.formats.documents import parse_document, read_text, without_comments, write_text
-from lookplangraph.formats.fields import bare_key, listed
+from lookplangraph.formats.fields import as_list, bare_key
 from lookplangraph.formats.scenes.scene_file import (
     data_text,
     save_scene,
@@ -109,7 +109,7 @@ class SceneDocument:
         """Give a node the ability to have things on it, or in it, if it lacks that."""
         needed = ABILITY_FOR[relation]
         if needed not in carrier.can and carrier.kind in (Kind.ASSET, Kind.OBJECT):
-            can = listed(self.get(carrier.id, "can")) or carrier.can  # It may have gained others.
+            can = as_list(self.get(carrier.id, "can")) or carrier.can  # It may have gained others.
             self.set(carrier.id, can=sorted(map(str, {*can, needed})))
 
     def remove(self, node_id: str) -> None:
@@ -146,14 +146,14 @@ class SceneDocument:
             if ends is not GONE:
                 way = {"ends": ends}
                 _rename(way, "ends", old, new)
-                blocked[index] = way["ends"] if len(listed(way["ends"])) == 2 else GONE
+                blocked[index] = way["ends"] if len(as_list(way["ends"])) == 2 else GONE
 
     def _entries(self) -> Iterator[tuple[list[Any], int]]:
         """Yield each node's entry, as its section's list and its position there."""
         for section in SECTIONS.values():
             key = _key(self._data, section)
             if isinstance(self._data.get(key), str):
-                self._data[key] = listed(self._data[key])
+                self._data[key] = as_list(self._data[key])
             entries = self._data.get(key) or []
             for index, entry in enumerate(entries):
                 if entry not in (None, GONE):
@@ -184,7 +184,7 @@ def _key(mapping: dict[str, Any], name: str) -> str:
 
 def _rename(entry: dict[str, Any], key: str, old: str, new: str | None) -> None:
     """Replace or remove a node in the one name, or the list of names, under a key."""
-    names = listed(entry.get(key))
+    names = as_list(entry.get(key))
     if not isinstance(names, list) or old not in [slug(str(name)) for name in names]:
         return
     kept = []

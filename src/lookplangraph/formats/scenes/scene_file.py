@@ -118,12 +118,12 @@ class _SceneWriter:
             "between": node.between and list(map(self._name, node.between)),
             "can": can,
             "states": states or None,
-            "attributes": _as_list(node.attributes),
+            "attributes": _list_or_none(node.attributes),
             "seconds": node.seconds,
-            "position": _as_list(node.position),
+            "position": _list_or_none(node.position),
             "yaw": node.yaw,
-            "approach": _as_list(node.approach),
-            "size": _as_list(node.size),
+            "approach": _list_or_none(node.approach),
+            "size": _list_or_none(node.size),
             "outline": node.outline and list(map(list, node.outline)),
             "marker": node.marker,
             "source_id": node.source_id,
@@ -140,5 +140,5 @@ class _SceneWriter:
         return self._scene[node_id].name
 
 
-def _as_list(values: tuple[Any, ...] | None) -> list[Any] | None:
+def _list_or_none(values: tuple[Any, ...] | None) -> list[Any] | None:
     return list(values) if values else None

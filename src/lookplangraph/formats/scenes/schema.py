@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, is_pair, listed
+from lookplangraph.formats.fields import FileEntry, Name, Names, Seconds, Version, as_list, is_pair
 from lookplangraph.formats.scenes.site_file import SITE_KEYS, SiteSection, Word
 from lookplangraph.knowledge.words import plural
 from lookplangraph.scene.node import Kind
@@ -33,7 +33,7 @@ def _section(value: Any) -> Any:
         raise ValueError("should be a list, with a dash before each entry")
     if isinstance(value, list) and len(value) > MAX_NODES:
         raise ValueError(f"has more than the limit of {MAX_NODES:,} entries")
-    return listed(value)
+    return as_list(value)
 
 
 def _approach(value: Any) -> Any:
@@ -52,7 +52,7 @@ def _outline(value: Any) -> Any:
 
 
 def _two_places(value: Any) -> Any:
-    value = listed(value)
+    value = as_list(value)
     if not is_pair(value):
         raise ValueError("should be two places, like [hall, kitchen]")
     return value
@@ -63,7 +63,7 @@ def _word(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
-_Words = Annotated[list[Annotated[Word, BeforeValidator(_word)]], BeforeValidator(listed)]
+_Words = Annotated[list[Annotated[Word, BeforeValidator(_word)]], BeforeValidator(as_list)]
 _Size = Annotated[
     tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat], BeforeValidator(_size)
 ]
@@ -80,7 +80,7 @@ class NodeEntry(FileEntry):
     cls: Name | None = Field(
         None, alias="class", description="By default, the id without its number."
     )
-    attributes: Annotated[list[str], BeforeValidator(listed)] = []
+    attributes: Annotated[list[str], BeforeValidator(as_list)] = []
     position: Annotated[tuple[float, float, float], BeforeValidator(_position)] | None = Field(
         None, description="Metres, z up."
     )

@@ -15,8 +15,8 @@ from lookplangraph.formats.fields import (
     Name,
     Seconds,
     Version,
+    as_list,
     is_pair,
-    listed,
     one_of,
     top_keys,
 )
@@ -67,7 +67,7 @@ def _parameters(value: Any) -> Any:
 
 def _pairs(value: Any) -> Any:
     if isinstance(value, list):
-        pairs = [listed(pair) for pair in listed(value)]
+        pairs = [as_list(pair) for pair in as_list(value)]
         if all(is_pair(pair) for pair in pairs):
             return pairs
     raise ValueError("should be pairs of opposites, like [[charged, flat], [full, empty]]")
@@ -101,7 +101,7 @@ def _facts(value: Any) -> Any:
 
 _NEXT_FACT = re.compile(r"\)\s*(?:,|\n)\s*(?!or\b|and\b)(?=\w)")
 Word = Annotated[Name, AfterValidator(slug)]
-Words = Annotated[list[Word], BeforeValidator(listed)]
+Words = Annotated[list[Word], BeforeValidator(as_list)]
 Facts = Annotated[str, BeforeValidator(_facts)]
 
 
@@ -128,7 +128,7 @@ class ParameterEntry(FileEntry):
 class SkillEntry(FileEntry):
     """A skill of the site's own: what it takes, what it needs first, and what it brings about."""
 
-    says: Annotated[list[Name], BeforeValidator(listed)] = Field(
+    says: Annotated[list[Name], BeforeValidator(as_list)] = Field(
         [], description="How people ask for it."
     )
     takes: Annotated[dict[str, ParameterEntry], BeforeValidator(_parameters)]

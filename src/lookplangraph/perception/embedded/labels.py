@@ -9,8 +9,8 @@ import numpy as np
 
 from lookplangraph.knowledge import table
 from lookplangraph.models.onnx_graph import Array
-from lookplangraph.perception.base import Query
-from lookplangraph.perception.class_names import USUAL_LENGTH, caption
+from lookplangraph.perception.base import USUAL_LENGTH, Query
+from lookplangraph.perception.class_names import caption
 from lookplangraph.scene.node import Relation
 
 _SIGHTS = table("sights")

@@ -11,8 +11,8 @@ from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.models.onnx_graph import Array
-from lookplangraph.perception.base import Detection
-from lookplangraph.perception.class_names import USUAL_LENGTH, caption
+from lookplangraph.perception.base import USUAL_LENGTH, Detection
+from lookplangraph.perception.class_names import caption
 from lookplangraph.perception.embedded.labels import (
     FOR_MAPPING,
     FURNITURE,
