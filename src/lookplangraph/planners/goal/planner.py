@@ -202,11 +202,12 @@ class GoalPlanner(Planner):
             return {}
         scene = self.memory.scene
         involved = {scene.root(node_id).id for node_id in (*step.action.nodes, *step.relies_on)}
-        return {
-            node_id: site
-            for node_id, site in self._run.guesses.items()
-            if node_id in involved or (step.action.verb is Verb.DISCOVER and site in involved)
-        }
+        tried = {}
+        for node_id, site in self._run.guesses.items():
+            looks_there = step.action.verb is Verb.DISCOVER and site in involved
+            if node_id in involved or looks_there:
+                tried[node_id] = site
+        return tried
 
     def _note_first_states(self, action: Action) -> None:
         """Note the states that an action may change, since the goal may pick nodes out by them."""
