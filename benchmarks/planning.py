@@ -18,6 +18,7 @@ import typer
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import pddl_reference
 from changed_buildings import changed_building
 from random_sites import random_site
 
@@ -112,10 +113,8 @@ def search(suites: Suites = None, seeds: int = 1, tag: str = ""):
 @app.command()
 def optimal(suites: Suites = None, sample: int = 10, seed: int = 0, seconds: int = 60):
     """Plan length and CPU time against optimal Fast Downward, on a seeded sample of each suite."""
-    from lookplangraph.planners.baselines import pddl
-
     warm = tasks_of("office")[0]
-    pddl.solve(warm.world, parse_goal(warm.goal), seconds=1)  # Imports are not planning time.
+    pddl_reference.solve(warm.world, parse_goal(warm.goal), seconds=1)  # To import it first.
     for name in suites or SUITES:
         tasks = tasks_of(name)
         total, ratios = Counter(), []
@@ -125,7 +124,7 @@ def optimal(suites: Suites = None, sample: int = 10, seed: int = 0, seconds: int
             solve(task.world, goal)
             ours = time.process_time() - started
             started = sum(os.times()[:4])
-            best = pddl.solve(task.world, goal, seconds=seconds, optimal=True).plan
+            best = pddl_reference.solve(task.world, goal, seconds=seconds, optimal=True).plan
             theirs = sum(os.times()[:4]) - started
             total.update(tasks=1)
             if best is not None:
@@ -141,14 +140,12 @@ def optimal(suites: Suites = None, sample: int = 10, seed: int = 0, seconds: int
 @app.command()
 def sites(count: int = 200, first: int = 2000, seconds: int = 8):
     """Random sites with skills of their own: whole episodes, against optimal Fast Downward."""
-    from lookplangraph.planners.baselines import pddl
-
     total, ratios = Counter(), []
     for seed in range(first, first + count):
         scene, text = random_site(seed)
         goal = parse_goal(text, scene.domain)
         episode = Agent().run("", scene, goal=text)
-        best = pddl.solve(scene, goal, seconds=seconds, optimal=True)
+        best = pddl_reference.solve(scene, goal, seconds=seconds, optimal=True)
         total[f"Fast Downward {best.status}, {episode.outcome}"] += 1
         total["false done"] += episode.outcome == "done" and not episode.success
         if best.plan is not None and episode.success:

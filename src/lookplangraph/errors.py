@@ -4,8 +4,11 @@ import difflib
 import importlib
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from types import ModuleType
+from typing import Literal
 
 
 class LookPlanGraphError(Exception):
@@ -22,6 +25,17 @@ class SetupError(LookPlanGraphError):
 
 class ContextOverflowError(LookPlanGraphError):
     """A prompt is longer than the model can read. It ends one episode, not the run."""
+
+
+@contextmanager
+def file_errors(
+    path: Path, doing: Literal["read", "written"], kind: type[LookPlanGraphError] = InputError
+) -> Iterator[None]:
+    """Turn an `OSError` into an error for the user that names the file and the cause."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{path}: cannot be {doing}: {error.strerror or error}.") from None
 
 
 def require(module: str, extra: str) -> ModuleType:

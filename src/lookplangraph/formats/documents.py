@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from bs4 import UnicodeDammit
 
-from lookplangraph.errors import InputError, suggestion
+from lookplangraph.errors import InputError, file_errors, suggestion
 
 MAX_BYTES = 64 * 2**20
 MAX_NESTING = 64
@@ -49,7 +49,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step, so that a kill leaves either the old text or the new."""
-    try:
+    with file_errors(path, "written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder, path.name)
@@ -58,8 +58,6 @@ def write_text(path: Path, text: str) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 def read_document(path: Path) -> Any:

@@ -66,7 +66,7 @@ def build_furniture(asset: Node, needs: SpaceNeeded) -> Furniture:
     if Ability.OPEN in asset.can and Ability.CONTAIN in asset.can:
         return _cupboard(asset, needs)
     for names, make in _PIECES.items():
-        if any(COMMON.is_a(asset.cls, name) for name in names.split()):
+        if COMMON.is_among(asset.cls, names.split()):
             return make(needs)
     holds_only = Ability.CONTAIN in asset.can and Ability.SUPPORT not in asset.can
     return _basin(needs) if holds_only else _table(needs)
@@ -132,11 +132,9 @@ def _basin(needs: SpaceNeeded) -> Furniture:
     return basin
 
 
-def _shelves(
-    needs: SpaceNeeded, colour: Colour = WOOD, bottom: float = 0.7, rows: int = 2
-) -> Furniture:
+def _shelves(needs: SpaceNeeded, colour: Colour = WOOD, rows: int = 2) -> Furniture:
     piece = Furniture(max(0.6, needs.width / rows), max(0.32, needs.depth), pitch=12)
-    gap = max(0.3, needs.height + 0.08)
+    bottom, gap = 0.7, max(0.3, needs.height + 0.08)
     *inside, top = heights = [bottom + row * gap for row in range(rows + 1)]
     piece.add((0, bottom - BOARD), colour)
     piece.add_walls((0, top), colour)

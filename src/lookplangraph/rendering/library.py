@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from trimesh.resolvers import FilePathResolver
 
-from lookplangraph.errors import InputError, SetupError
+from lookplangraph.errors import InputError, SetupError, file_errors
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.paths import cache_folder
 from lookplangraph.rendering.mesh import Z_UP, Mesh, MeshPart, plain_box, read_obj
@@ -92,13 +92,11 @@ class MeshLibrary:
                 if getattr(part, key) is not None:
                     arrays[f"{key}{index}"] = np.asarray(getattr(part, key))
         about = json.dumps({"format": FORMAT, "credit": asdict(credit), "parts": looks})
-        try:
+        with file_errors(self.folder, "written", SetupError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with NamedTemporaryFile(dir=self.folder, delete=False) as file:
                 np.savez(file, about=about, **arrays)
             Path(file.name).replace(self.folder / f"{cls}.npz")
-        except OSError as error:
-            raise SetupError(f"Cannot write to {self.folder}: {error.strerror}.") from error
         self._meshes.pop(cls, None)
 
     def _read(self, cls: str) -> tuple[Mesh, Credit]:

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from lookplangraph.report.scale_plan import PlanShapes, ScalePlan, drawn_at
+from lookplangraph.report.scale_plan import PlanShapes, ScalePlan
 from lookplangraph.tracing.trace import Point, TraceFloor
 
 CELL = (150.0, 110.0)
@@ -40,7 +40,7 @@ def lay_out(floor: TraceFloor) -> FloorLayout:
     """Lay a floor out, in the most faithful way that its map allows."""
     if floor.places.keys() <= floor.outlines.keys():
         plan = ScalePlan(floor)
-        return FloorLayout(plan.boxes(), drawn_at(plan.assets()), True, plan.shapes())
+        return FloorLayout(plan.boxes(), plan.assets(), True, plan.shapes())
     furniture: dict[str, dict[str, Point | None]] = {place: {} for place in floor.places}
     for asset, (place, point) in floor.assets.items():
         furniture[place][asset] = point

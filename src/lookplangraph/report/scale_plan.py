@@ -38,6 +38,7 @@ class ScalePlan:
         self._rooms = {place: _valid_polygon(floor.outlines[place]) for place in floor.places}
         self._inner = {place: _inset(room) for place, room in self._rooms.items()}
         self._middles = {p: self._inside(p, spot) for p, spot in floor.places.items()}
+        self._spots = self._asset_spots()
 
     def boxes(self) -> dict[str, tuple[float, float, float, float]]:
         """Give the centre, and half the width and height, of the box around each room."""
@@ -49,21 +50,24 @@ class ScalePlan:
         return boxes
 
     def assets(self) -> dict[str, Point]:
-        """Give each asset's position. Those that have none spiral out from their room's middle."""
+        """Give the point at which each asset is drawn."""
+        return {asset: _drawn(spot) for asset, spot in self._spots.items()}
+
+    def _asset_spots(self) -> dict[str, Point]:
+        """Find each asset's position. Those that have none spiral out from their room's middle."""
         spots, numbers = {}, {place: count(1) for place in self._rooms}
         for asset, (place, spot) in self._floor.assets.items():
             if spot is None:
                 number, (x, y) = next(numbers[place]), self._middles[place]
                 radius, angle = 0.5 * math.sqrt(number), 2.4 * number  # the golden angle
-                spot = self._inside(
-                    place, (x + radius * math.cos(angle), y + radius * math.sin(angle))
-                )
+                on_spiral = x + radius * math.cos(angle), y + radius * math.sin(angle)
+                spot = self._inside(place, on_spiral)
             spots[asset] = spot
         return spots
 
     def shapes(self) -> PlanShapes:
         """Give the outlines to draw, and the points through which routes are drawn."""
-        floor, spots = self._floor, self.assets()
+        floor, spots = self._floor, self._spots
         stands = dict(self._middles)
         footprints = {}
         for asset, (place, _) in floor.assets.items():
@@ -101,11 +105,6 @@ class ScalePlan:
         wanted = shapely.Point(spot) if spot else inner.point_on_surface()
         x, y = shapely.shortest_line(inner, wanted).coords[0]
         return x, y
-
-
-def drawn_at(spots: dict[str, Point]) -> dict[str, Point]:
-    """Convert some points of the map into the plan's units."""
-    return {name: _drawn(spot) for name, spot in spots.items()}
 
 
 def _valid_polygon(outline: list[Point]) -> shapely.Polygon:

@@ -4,12 +4,14 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pddl_reference import solve
 from support import BAKERY, FLAT, ScriptedModel, command, flat, flats, scene_from
 
 from lookplangraph import Agent
 from lookplangraph.bench.scoring.validator import replay
 from lookplangraph.errors import InputError
 from lookplangraph.planners.baselines import pddl
+from lookplangraph.planners.baselines.pddl.domain_text import domain_text
 from lookplangraph.planners.baselines.pddl.solving import SolverResult
 from lookplangraph.planners.baselines.pddl.syntax import node_id, pddl_name
 from lookplangraph.scene.actions import Verb, act
@@ -24,6 +26,7 @@ NESTED = (
     "{id: egg_1, inside: bowl_1, states: [cold]}, {id: mug_1, ontop: table_1}, "
     "{id: mug_2, ontop: desk_1}, {id: bowl_2, ontop: desk_1}"
 )
+DOMAIN = domain_text(scene_from(FLAT))
 PROBLEM = """(define (problem p) (:domain lookplangraph) (:objects table_1 - spot mug_1 - item)
   (:init (agent-at table_1) (hand-empty) (ontop mug_1 table_1)) (:goal (holding mug_1)))"""
 
@@ -31,7 +34,7 @@ PROBLEM = """(define (problem p) (:domain lookplangraph) (:objects table_1 - spo
 def solved(scene, text, **options):
     """Fast Downward's plan, once the simulator and the judge have passed it."""
     goal = parse_goal(text, scene.domain)
-    solution = pddl.solve(scene, goal, **options)
+    solution = solve(scene, goal, **options)
     assert solution.status is pddl.SolverStatus.SOLVED
     history, _, illegal = replay(scene, solution.plan)
     assert illegal is None
@@ -93,7 +96,7 @@ def test_optimal_plans_are_as_short_as_the_simulator_allows(goal):
 def test_what_cannot_be_done_is_unsolvable(goal):
     scene = flat()
     scene.floor = scene.floor.without("hall", "study")
-    assert pddl.solve(scene, parse_goal(goal)) == SolverResult(pddl.SolverStatus.UNSOLVABLE)
+    assert solve(scene, parse_goal(goal)) == SolverResult(pddl.SolverStatus.UNSOLVABLE)
 
 
 def test_a_sites_skills_doors_and_people_give_plans_as_short_as_the_simulator_allows():
@@ -103,7 +106,7 @@ def test_a_sites_skills_doors_and_people_give_plans_as_short_as_the_simulator_al
 
 def test_a_locked_door_is_passed_only_once_a_skill_has_unlocked_it():
     locked = BAKERY.replace("bakehouse]}]", "bakehouse], states: [closed, locked]}]")
-    assert pddl.solve(scene_from(locked), parse_goal("holding(loaf)")).plan is None
+    assert solve(scene_from(locked), parse_goal("holding(loaf)")).plan is None
     unlock = "    unlock: {takes: {way: {kind: door}}, needs: near(way), gives: unlocked(way)}"
     assert str(solved(scene_from(locked + unlock), "holding(loaf)")[0]) == "unlock(back_door)"
 
@@ -137,7 +140,7 @@ def test_llm_plus_p_is_given_the_sites_domain_and_layout():
 
 def test_a_hard_problem_stops_at_the_time_limit():
     scene = flat(", ".join(f"{{id: plate_{n}, ontop: table_1}}" for n in range(30)))
-    solution = pddl.solve(scene, parse_goal("ontop(all plate, desk)"), optimal=True, seconds=1)
+    solution = solve(scene, parse_goal("ontop(all plate, desk)"), optimal=True, seconds=1)
     assert solution == SolverResult(pddl.SolverStatus.TIMED_OUT)
 
 
@@ -179,7 +182,7 @@ def test_names_stay_names(tmp_path):
 )
 def test_a_faulty_problem_is_named_as_such(old, new, complaint):
     with pytest.raises(InputError, match=complaint):
-        pddl.solve_problem(PROBLEM.replace(old, new))
+        pddl.solve_problem(PROBLEM.replace(old, new), DOMAIN)
 
 
 def test_only_a_problems_facts_reach_the_solver(tmp_path, monkeypatch):
@@ -188,7 +191,8 @@ def test_only_a_problems_facts_reach_the_solver(tmp_path, monkeypatch):
     text = PROBLEM.replace("(:init", cheat).replace(
         "(holding mug_1)", "(FORALL (?m - item) (holding ?m))"
     )
-    solution = pddl.solve_problem(f"Sure (here it is):\n```pddl\n{text}\n```\n(define (domain d))")
+    reply = f"Sure (here it is):\n```pddl\n{text}\n```\n(define (domain d))"
+    solution = pddl.solve_problem(reply, DOMAIN)
     assert solution.plan == [act(Verb.PICK_UP, "mug_1")]
     assert not list(tmp_path.iterdir())
 

@@ -17,7 +17,7 @@ from pydantic import NonNegativeInt
 from lookplangraph.bench.records import Tallies, Tally
 from lookplangraph.environments.base import Pictures
 from lookplangraph.environments.graph_world import GraphWorld
-from lookplangraph.errors import InputError, SetupError
+from lookplangraph.errors import InputError, SetupError, file_errors
 from lookplangraph.formats import scene_from_data, scene_to_data
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.fields import FileEntry, Name, Names, Version
@@ -113,11 +113,8 @@ def _view(name: str, split: str, classes: Sequence[str]) -> RenderedView:
     present: list[str] = []
     objects: list[dict[str, str]] = []
 
-    def is_like_one_present(cls: str) -> bool:
-        return any(COMMON.alike(cls, other) for other in present)
-
     def unlike_those_present() -> list[str]:
-        return [cls for cls in classes if not is_like_one_present(cls)]
+        return [cls for cls in classes if not any(COMMON.alike(cls, each) for each in present)]
 
     def add(cls: str, copies: int, relation: str, carrier: str) -> None:
         present.append(cls)
@@ -143,9 +140,7 @@ LABELS = "labels.json"
 
 
 class _Label(FileEntry):
-    """What `labels.json` says of one photo. `tiny` counts objects too small to be held against a
-    model.
-    """
+    """What `labels.json` says of one photo. `tiny` objects are too small to count as missed."""
 
     counts: dict[Name, NonNegativeInt]
     tiny: dict[Name, NonNegativeInt] = {}
@@ -175,16 +170,12 @@ class LabelledPhoto:
 
     def content(self) -> Any:
         """What the manifest's digest of this photo is made from."""
-        try:
+        with file_errors(self.path, "read"):
             pixels = hashlib.sha256(self.path.read_bytes()).hexdigest()
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be read: {error.strerror}.") from None
         return [pixels, self.classes, self.counts, self.tiny, self.tags]
 
     def score(self, vision: Vision | None, seed: int, usage: Usage) -> Tallies:
-        """Ask a vision model for every labelled class, as `look --classes` does, and score its
-        counts.
-        """
+        """Score a vision model's counts of every labelled class, as `look --classes` gives them."""
         if vision is None:
             raise InputError("Photos have no true graph to read, so they need a vision model.")
         look = vision.see([load_image(self.path)], Query(wanted=self.classes, only=True), usage)

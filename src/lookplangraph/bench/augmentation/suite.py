@@ -1,7 +1,7 @@
 """Runs the augmentation suite through the shared runner, and sums its looks up."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -67,8 +67,8 @@ def select_pictures(settings: Settings, photos: Path | None = None) -> list[Pict
 
 def run_augmentation(
     pictures: Sequence[Picture],
-    out: str | Path,
-    settings: Settings | None = None,
+    out: Path,
+    settings: Settings,
     *,
     workers: int = 1,
     cache: bool = True,
@@ -79,7 +79,6 @@ def run_augmentation(
 
     Pass `vision` if the settings' vision model is already loaded.
     """
-    settings, folder = settings or Settings(), Path(out)
     spec = settings.vision or DEFAULT_VISION
     if vision is None and spec != PERFECT:
         vision = load_vision(spec, base_url=settings.base_url, cache=cache)
@@ -99,29 +98,21 @@ def run_augmentation(
         )
         return look, None
 
-    with open_run_folder(folder, manifest, ScoredLook) as run_folder:
-        return run_items(
-            pictures,
-            run_folder,
-            thread_pool(look_at, workers),
-            lambda looks: summarise_looks(looks, len(pictures), recorded),
-            workers=workers,
-            on_progress=on_progress,
+    def summarise(looks: Sequence[ScoredLook]) -> LookSummary:
+        return LookSummary(
+            pictures=len(pictures),
+            complete=len(looks) == len(pictures),
+            overall=score_looks(looks),
+            parts=_parts(looks),
+            settings=recorded,
+            versions=versions(),
         )
 
-
-def summarise_looks(
-    looks: Sequence[ScoredLook], pictures: int, settings: Mapping[str, Any]
-) -> LookSummary:
-    """Sum up the looks that have ended. `pictures` is how many the run has in all."""
-    return LookSummary(
-        pictures=pictures,
-        complete=len(looks) == pictures,
-        overall=score_looks(looks),
-        parts=_parts(looks),
-        settings=dict(settings),
-        versions=versions(),
-    )
+    pool = thread_pool(look_at, workers)
+    with open_run_folder(out, manifest, ScoredLook) as folder:
+        return run_items(
+            pictures, folder, pool, summarise, workers=workers, on_progress=on_progress
+        )
 
 
 def look_table(summary: LookSummary) -> list[list[str]]:

@@ -63,11 +63,6 @@ class ComparedMethod:
     planner: str
     options: Mapping[str, str] = field(default_factory=dict)
 
-    @property
-    def needs_model(self) -> bool:
-        """Whether the method cannot run without a language model."""
-        return find_planner(self.planner).needs_model
-
 
 def find_method(name: str) -> ComparedMethod:
     """Look up a planner or an ablation by name, or a user's own planner by `module:Class`."""
@@ -135,7 +130,6 @@ class GridCell:
     """The model in whose tables it is shown. `settings.model` is `None` if the method uses none."""
     suite: str
     """A suite's name, or a task file's."""
-    stale: bool
     method: ComparedMethod
     settings: Settings
     tasks: Sequence[Task]
@@ -150,7 +144,7 @@ class GridCell:
     @property
     def suite_label(self) -> str:
         """The suite's name as the tables show it, which says whether its maps were made stale."""
-        return f"{self.suite} (stale)" if self.stale else self.suite
+        return f"{self.suite} (stale)" if self.settings.stale else self.suite
 
     @property
     def served(self) -> bool:
@@ -180,9 +174,8 @@ class GridCell:
     def stand_in(self, task: Task, count: TokenCounter) -> StandInModel:
         """Make the scripted model for one task, which is told the task's goal."""
         assert task.goal is not None
-        return StandInModel(
-            STAND_INS[self.method.planner](parse_goal(task.goal, task.map.domain)), count
-        )
+        goal = parse_goal(task.goal, task.map.domain)
+        return StandInModel(STAND_INS[self.method.planner](goal), count)
 
 
 def lay_out_grid(
@@ -216,7 +209,8 @@ def lay_out_grid(
             if not _runs_on(method, suite, settings.stale):
                 continue
             # A planner that can do without a model gets one only if a real one was asked for.
-            gets_model = method.needs_model or (model in models and model != STAND_IN)
+            is_real = model in models and model != STAND_IN
+            gets_model = is_real or find_planner(method.planner).needs_model
             own = {
                 "model": model if gets_model else None,
                 "planner": method.planner,
@@ -226,7 +220,6 @@ def lay_out_grid(
             cell = GridCell(
                 model=model,
                 suite=suite,
-                stale=settings.stale,
                 method=method,
                 settings=settings.model_copy(update=own),
                 tasks=tasks,

@@ -49,7 +49,8 @@ class _ModelTables:
 
     def __init__(self, cells: Sequence[GridCell]) -> None:
         self._episodes = {cell.folder: cell.episodes() for cell in cells}
-        self._cells = [cell for cell in cells if self._episodes[cell.folder] or cell.looks()]
+        self._played = [cell for cell in cells if self._episodes[cell.folder]]
+        self._pictured = [cell for cell in cells if cell.pictures]
         self._model, self._settings = cells[0].model, cells[0].settings
 
     def sections(self) -> Iterator[str]:
@@ -80,23 +81,22 @@ class _ModelTables:
     def _notes(self) -> Iterator[str]:
         if self._settings.gold_goals:
             yield "Gold goals were given, so understanding was not tested. The paper gives none."
-        played = self._played()
-        unaided = [cell.method.name for cell in played if cell.settings.model is None]
+        unaided = [cell.method.name for cell in self._played if cell.settings.model is None]
         if unaided:
             yield f"Run with no language model or stand-in: {', '.join(dict.fromkeys(unaided))}."
-        without_base = [cell.suite for cell in played if NO_BASE in cell.tasks[0].tags]
+        without_base = [cell.suite for cell in self._played if NO_BASE in cell.tasks[0].tags]
         if without_base:
             files = ", ".join(dict.fromkeys(without_base))
             yield f"With no base graph, the scene of {files} is every node that the file mentions."
 
-    def _played(self) -> list[GridCell]:
-        return [cell for cell in self._cells if not cell.pictures]
-
     def _methods(self, *, stale: bool, dynamic: bool) -> Iterator[GridCell]:
         """Yield the cells for one table of success rates. The ablations have their own."""
-        for cell in self._played():
+        for cell in self._played:
             is_dynamic = cell.suite in published.DYNAMIC_SUITES
-            if (cell.stale, is_dynamic) == (stale, dynamic) and cell.method.name not in ABLATIONS:
+            if (cell.settings.stale, is_dynamic) == (
+                stale,
+                dynamic,
+            ) and cell.method.name not in ABLATIONS:
                 yield cell
 
     def _static(self) -> Iterator[Row]:
@@ -111,34 +111,27 @@ class _ModelTables:
     def _dynamic(self) -> Iterator[Row]:
         for cell in self._methods(stale=False, dynamic=True):
             theirs = published.DYNAMIC.get(cell.method.name, {}).get(cell.suite, (None, None))
-            stale = average_scores(
-                [e for e in self._episodes[cell.folder] if STALE in e.tags]
-            ).strict
-            measures = self._measures(cell)
-            yield (
-                cell.suite,
-                cell.method.name,
-                *map(format_share, theirs),
-                *measures,
-                format_share(stale),
-            )
+            stale = [episode for episode in self._episodes[cell.folder] if STALE in episode.tags]
+            row = cell.suite, cell.method.name, *map(format_share, theirs), *self._measures(cell)
+            yield *row, format_share(average_scores(stale).strict)
 
     def _augmentation(self) -> Iterator[Row]:
-        for cell in self._cells:
+        for cell in self._pictured:
             if looks := cell.looks():
                 scores = score_looks(looks)
-                name = f"Ours: {cell.settings.vision}, {len(looks)} views"
-                yield (
-                    name,
-                    *map(format_share, (scores.f1["node"], scores.f1["edge"], scores.all_right)),
-                )
+                ours = scores.f1["node"], scores.f1["edge"], scores.all_right
+                yield f"Ours: {cell.settings.vision}, {len(looks)} views", *map(format_share, ours)
                 for name, theirs in published.AUGMENTATION.items():
                     yield f"Paper, on its own pictures: {name}", *map(format_share, theirs)
 
     def _ablations(self) -> Iterator[Row]:
-        ablated = {cell.suite for cell in self._played() if cell.method.name in ABLATIONS}
-        for cell in self._played():
-            if cell.suite in ablated and not cell.stale and cell.method.name in published.ABLATED:
+        ablated = {cell.suite for cell in self._played if cell.method.name in ABLATIONS}
+        for cell in self._played:
+            if (
+                cell.suite in ablated
+                and not cell.settings.stale
+                and cell.method.name in published.ABLATED
+            ):
                 success, tokens = published.ABLATED[cell.method.name]
                 is_theirs = cell.suite == published.ABLATION_SUITE
                 rate, cost = (format_share(success), f"{tokens:,}") if is_theirs else ("", "")
@@ -146,7 +139,7 @@ class _ModelTables:
                 yield cell.suite, cell.method.name, rate, *self._measures(cell), cost, ours
 
     def _costs(self) -> Iterator[Row]:
-        for cell in self._played():
+        for cell in self._played:
             episodes = self._episodes[cell.folder]
             scores = average_scores(episodes)
             calls = sum(episode.usage.lm_calls for episode in episodes)
@@ -163,7 +156,7 @@ class _ModelTables:
             )
 
     def _each_setting(self) -> Iterator[Row]:
-        for cell in self._played():
+        for cell in self._played:
             settings = cell.settings
             options = " ".join(f"{name}={value}" for name, value in settings.options.items())
             models = settings.model or "none", settings.vision or PERFECT
@@ -209,9 +202,7 @@ def _rounded_mean(estimate: Estimate | None) -> str:
 
 def _table(title: str, heading: Row, rows: Iterable[Row]) -> Iterator[str]:
     """Yield a table under its title, or nothing if it has no rows."""
-    escaped = []
-    for row in rows:
-        escaped.append([text.replace("|", r"\|") for text in row])
+    escaped = [[text.replace("|", r"\|") for text in row] for row in rows]
     if escaped:
         table = tabulate(escaped, heading, tablefmt="github", disable_numparse=True)
         yield f"### {title}\n\n{table}"

@@ -21,7 +21,7 @@ from lookplangraph.bench.running.folder import (
 from lookplangraph.bench.running.provenance import differing_settings, flat_settings
 from lookplangraph.bench.scoring.intervals import Estimate, format_share
 from lookplangraph.bench.scoring.summary import Scores, average_scores
-from lookplangraph.errors import InputError, require
+from lookplangraph.errors import InputError, file_errors, require
 from lookplangraph.formats.documents import write_text
 from lookplangraph.planners.base import Outcome
 
@@ -164,11 +164,9 @@ def _plot(runs: Sequence[_RunRow], path: Path) -> None:
     success.set_xlabel("Strict success, with 95% interval")
     success.grid(axis="x", alpha=0.3)
     cost.set(xlabel="Mean tokens a task", xticks=[], xmargin=0.5)
-    try:
+    with file_errors(path, "written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, dpi=200)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 def _label(run: _RunRow) -> str:

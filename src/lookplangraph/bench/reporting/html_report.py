@@ -56,16 +56,11 @@ def write_report(folders: Sequence[Path], path: Path) -> int:
     settings_of = {run["id"]: run["settings"] for run in runs}
     pairs = list(_describe_pairs(episodes_of, settings_of))
     write_text(path, page({"runs": runs, "pictures": picture_runs, "pairs": pairs}, replays))
-    untraced = 0
-    for run in runs:
-        untraced += sum(episode["replay"] is None for episode in run["episodes"])
-    return untraced
+    return sum(episode["replay"] is None for run in runs for episode in run["episodes"])
 
 
 def _run_id(folder: Path) -> str:
-    """Make the id by which links refer to a run. It is the same whichever runs are reported with
-    it.
-    """
+    """Make the id by which links refer to a run, whichever runs are reported with it."""
     return f"{folder.name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:6]}"
 
 
@@ -77,12 +72,9 @@ def _describe_pairs(
         comparison = compare_episodes(episodes_of[first], episodes_of[second])
         if not comparison.shared:
             continue
-        only_first: set[str] = set()
-        only_second: set[str] = set()
-        for name, gap in comparison.verdicts.items():
-            if name in _SOLVED:
-                only_first.update(gap.only_first)
-                only_second.update(gap.only_second)
+        gaps = [gap for name, gap in comparison.verdicts.items() if name in _SOLVED]
+        only_first = set[str]().union(*(gap.only_first for gap in gaps))
+        only_second = set[str]().union(*(gap.only_second for gap in gaps))
         yield {
             "runs": [first, second],
             "shared": comparison.shared,
@@ -123,9 +115,6 @@ def _describe_picture_run(folder: Path, name: str) -> dict[str, Any]:
 
 def _headline(scores: Scores) -> dict[str, Any]:
     """The few figures by which the page sets runs side by side."""
-    texts = {
-        "success": format_percent(scores.success),
-        "strict": format_percent(scores.strict),
-    }
+    texts = {"success": format_percent(scores.success), "strict": format_percent(scores.strict)}
     figures = scores.model_dump(include={"success", "tokens_per_task", "crashes"})
     return figures | {"texts": texts, "at_limit": scores.outcomes[Outcome.STEP_LIMIT]}

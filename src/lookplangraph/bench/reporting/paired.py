@@ -139,15 +139,13 @@ def _verdict_gap(
     difference = paired_difference(first, second)
     if difference is None:
         return None
-    gap = MeasureGap(
-        first=fmean(first.values()), second=fmean(second.values()), difference=difference
+    return MeasureGap(
+        first=fmean(first.values()),
+        second=fmean(second.values()),
+        difference=difference,
+        only_first=[task for task in first if first[task] and not second[task]],
+        only_second=[task for task in first if second[task] and not first[task]],
     )
-    for task in first:
-        if first[task] and not second[task]:
-            gap.only_first.append(task)
-        elif second[task] and not first[task]:
-            gap.only_second.append(task)
-    return gap
 
 
 def _cost_gap(

@@ -15,7 +15,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -23,7 +23,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from lookplangraph.bench.records import ScoredEpisode, ScoredLook
-from lookplangraph.errors import InputError, SetupError
+from lookplangraph.errors import InputError, SetupError, file_errors
 from lookplangraph.formats import Task, scene_to_data
 from lookplangraph.formats.documents import write_text
 from lookplangraph.tracing.trace import Trace
@@ -55,12 +55,8 @@ def task_digests(tasks: Sequence[Task]) -> dict[str, str]:
     scene_digests: dict[int, str] = {}  # Tasks often share a large scene, so each is hashed once.
     digests = {}
     for task in tasks:
-        content: list[Any] = [
-            task.instruction,
-            task.goal,
-            list(map(str, task.reference)),
-            task.tags,
-        ]
+        plan = list(map(str, task.reference))
+        content: list[Any] = [task.instruction, task.goal, plan, task.tags]
         for scene in (task.map, task.world):
             if id(scene) not in scene_digests:
                 scene_digests[id(scene)] = digest(scene_to_data(scene))
@@ -89,8 +85,7 @@ class RunFolder(Generic[RecordT]):
     def add(self, record: RecordT, trace: bytes | None) -> None:
         """Store a record and its trace. Both are on the disk when this returns."""
         write_trace(self._path, record.id, trace)
-        with _reporting_errors(self._path / EPISODES) as path:
-            _write_and_sync(path, "ab", _line(record).encode())
+        _write_and_sync(self._path / EPISODES, "ab", _line(record).encode())
         self.records.append(record)
 
     def write_summary(self, summary: BaseModel) -> None:
@@ -166,12 +161,12 @@ def differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str
 
 def write_trace(folder: Path, episode_id: str, packed: bytes | None) -> None:
     """Store an episode's trace. If it has none, remove any that an earlier attempt left."""
-    with _reporting_errors(trace_path(folder, episode_id)) as path:
-        if packed is None:
-            path.unlink(missing_ok=True)
-        else:
-            path.parent.mkdir(exist_ok=True)
-            _write_and_sync(path, "wb", packed)
+    path = trace_path(folder, episode_id)
+    if packed is not None:
+        _write_and_sync(path, "wb", packed)
+        return
+    with file_errors(path, "written", SetupError):
+        path.unlink(missing_ok=True)
 
 
 def trace_path(folder: Path, episode_id: str) -> Path:
@@ -185,19 +180,13 @@ def _line(record: RecordT) -> str:
 
 
 def _write_and_sync(path: Path, mode: Literal["ab", "wb"], data: bytes) -> None:
-    with path.open(mode) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-@contextmanager
-def _reporting_errors(path: Path) -> Iterator[Path]:
-    """Report a full or read-only disk as a `SetupError`, which stops the run but can be resumed."""
-    try:
-        yield path
-    except OSError as error:
-        raise SetupError(f"{path}: cannot be written: {error.strerror}.") from None
+    """Write to the disk. A full one raises `SetupError`, after which the run can be resumed."""
+    with file_errors(path, "written", SetupError):
+        path.parent.mkdir(exist_ok=True)
+        with path.open(mode) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 # Reading
@@ -250,12 +239,9 @@ def read_episodes(folder: str | Path) -> list[ScoredEpisode]:
 def read_records(folder: str | Path, kind: type[RecordT]) -> list[RecordT]:
     """Read a run's episodes or looks. A last line that a kill cut short is passed over."""
     path = Path(folder, EPISODES)
-    try:
+    lines = []
+    with file_errors(path, "read"), suppress(FileNotFoundError):
         lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     key_of_other_kind = b'"tallies":' if kind is ScoredEpisode else b'"outcome":'
     records: dict[str, RecordT] = {}
     for number, line in enumerate(lines, start=1):

@@ -139,9 +139,7 @@ def _results(
     running: set[Future[tuple[RecordT, bytes | None]]] = set()
     failure: BaseException | None = None
     while True:
-        while waiting and len(running) < workers:
-            if failure or should_stop():
-                break
+        while waiting and len(running) < workers and not (failure or should_stop()):
             running.add(submit(waiting.popleft()))
         if not running:
             break

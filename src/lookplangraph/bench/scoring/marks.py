@@ -161,9 +161,7 @@ def _misread(
 
 
 def _misnamed(episode: Episode, gold: Goal, solved: Sequence[Scene] | None) -> bool:
-    """Whether the model's reply was right, and went wrong only when its names were matched to
-    nodes.
-    """
+    """Whether the model's reply was right, and only the matching of its names to nodes failed."""
     if episode.reply is None or solved is None:
         return False
     start = solved[0]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lookplangraph.errors import InputError, SetupError
+from lookplangraph.errors import InputError, SetupError, file_errors
 from lookplangraph.paths import cache_folder
 
 
@@ -79,15 +79,14 @@ def identify_archives(archives: Sequence[Path]) -> dict[Archive, Path]:
     by_hash = {source.sha256: source for source in (BDDL, EAI_EVAL)}
     given = {}
     for path in (Path(archive).expanduser() for archive in archives):
-        try:
-            given[by_hash[_sha256(path)]] = path
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-        except KeyError:
+        with file_errors(path, "read"):
+            source = by_hash.get(_sha256(path))
+        if source is None:
             raise InputError(
                 f"{path}: its hash is not that of {BDDL.filename} or {EAI_EVAL.filename}. "
                 "It is another file or version, or it is damaged."
-            ) from None
+            )
+        given[source] = path
     return given
 
 

@@ -53,9 +53,7 @@ def build(archive: Path) -> Iterator[Task]:
 def _abilities(
     activities: list[BddlActivity], properties: dict[str, Any]
 ) -> dict[str, set[Ability]]:
-    """Work out each synset's abilities. They are the same in every activity, so they hint at no
-    goal.
-    """
+    """Work out each synset's abilities, over all activities so that they hint at no one goal."""
     can: dict[str, set[Ability]] = defaultdict(set)
     for activity in activities:
         for kind in activity.instances:

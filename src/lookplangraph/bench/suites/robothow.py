@@ -56,9 +56,7 @@ class RobotHowProgram:
 
 def build(archive: Path) -> Iterator[Task]:
     """Make a task of each program that changes a placement, a door or a switch."""
-    unimplied = set()
-    for names in read_document(UNIMPLIED_LABELS)["unimplied"].values():
-        unimplied.update(names)
+    unimplied = set().union(*read_document(UNIMPLIED_LABELS)["unimplied"].values())
     for program in read_programs(archive):
         if not (_new_placements(program) or _new_states(program)):
             continue

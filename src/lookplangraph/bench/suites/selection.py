@@ -54,9 +54,7 @@ def _list_tags(items: Sequence[Scorable]) -> str:
 
 
 def sample(tasks: Sequence[ItemT], size: int, seed: int) -> list[ItemT]:
-    """Draw tasks by a hash of their ids, so that a larger draw with the same seed includes this
-    one.
-    """
+    """Draw tasks by a hash of their ids, so that with one seed a larger draw holds a smaller."""
     if size < 1:
         raise InputError("A sample has at least one task.")
     shuffled = sorted(tasks, key=lambda task: hashlib.sha256(f"{seed} {task.id}".encode()).digest())
@@ -90,9 +88,7 @@ def _fault(task: Task, gold_goals: bool) -> str | None:
 
 
 def _load(source: str, base: str | None, archives: Sequence[Path]) -> list[Task]:
-    """Load a suite, a task file of ours or one of the authors'. A suite's name comes before a
-    file's.
-    """
+    """Load a suite or, if none has that name, a task file of ours or of the paper's authors."""
     path = Path(source)
     is_suite = source.lower() in SUITES
     if not is_suite and path.is_file() and is_authors_file(path):

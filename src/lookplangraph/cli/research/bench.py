@@ -17,7 +17,7 @@ from lookplangraph.bench.running.runner import run_benchmark
 from lookplangraph.bench.scoring.summary import Summary, other_measures, score_table, table_notes
 from lookplangraph.bench.suites.selection import select_tasks
 from lookplangraph.cli import options
-from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
+from lookplangraph.cli.research.progress import SERVER_WORKERS, progress
 from lookplangraph.cli.terminal import plain, say, show_table
 from lookplangraph.errors import InputError
 from lookplangraph.formats import save_tasks
@@ -105,7 +105,7 @@ def bench(
         return
     at_once = SERVER_WORKERS if is_served(agent_options.model) else 1
     workers = workers or (RAY_WORKERS if ray else at_once)
-    with resumable(), progress(len(tasks)) as show:
+    with progress(len(tasks)) as show:
         summary = run_benchmark(
             tasks, out, settings, workers=workers, cache=cache, ray=ray, on_progress=show
         )
@@ -122,7 +122,7 @@ def _score_pictures(
     settings: Settings, photos: Path | None, out: Path, workers: int, *, cache: bool, as_json: bool
 ) -> None:
     pictures = select_pictures(settings, photos)
-    with resumable(), progress(len(pictures)) as show:
+    with progress(len(pictures)) as show:
         summary = run_augmentation(
             pictures, out, settings, workers=workers, cache=cache, on_progress=show
         )

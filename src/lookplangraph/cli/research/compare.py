@@ -12,7 +12,7 @@ from lookplangraph.bench.compare.tables import comparison_tables
 from lookplangraph.bench.records import Settings
 from lookplangraph.bench.reporting.export import export_scores
 from lookplangraph.cli import options
-from lookplangraph.cli.research.progress import SERVER_WORKERS, progress, resumable
+from lookplangraph.cli.research.progress import SERVER_WORKERS, progress
 from lookplangraph.cli.terminal import plain, say
 from lookplangraph.errors import SetupError
 from lookplangraph.formats.documents import write_text
@@ -89,12 +89,9 @@ def compare(
     write_text(out / TABLES, tables)
     print(tables, end="")
     _export([cell.folder for cell in cells if cell.episodes()], out)
-    if not finished or any(map(_has_crashes, cells)):
+    has_crashes = any(episode.traceback for cell in cells for episode in cell.episodes())
+    if has_crashes or not finished:
         raise Exit(1)
-
-
-def _has_crashes(cell: GridCell) -> bool:
-    return any(episode.traceback for episode in cell.episodes())
 
 
 def _export(runs: Sequence[Path], out: Path) -> None:
@@ -128,7 +125,7 @@ def _run(cells: Sequence[GridCell], budget: TokenBudget, workers: int, *, cache:
     try:
         for cell in cells:
             say("running", str(cell), "bold", stderr=True)
-            with resumable(), progress(len(cell.tasks or cell.pictures)) as show:
+            with progress(len(cell.tasks or cell.pictures)) as show:
                 run_cell(cell, budget, workers=workers, cache=cache, on_progress=show)
     except BudgetSpentError as error:
         say("stopped", f"{error} The same command resumes.", "yellow", stderr=True)

@@ -21,19 +21,11 @@ Records = Sequence[ScoredEpisode | ScoredLook]
 
 
 @contextmanager
-def resumable() -> Iterator[None]:
-    """Keep standard output for the results while a run goes on, and leave at once on Ctrl-C."""
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    except KeyboardInterrupt:
-        say("stopped", "What has ended is saved. The same command resumes.", "yellow", stderr=True)
-        os._exit(INTERRUPTED)  # a normal exit would wait for the model calls under way
-
-
-@contextmanager
 def progress(total: int) -> Iterator[Callable[[Records], None]]:
-    """Give a function that shows how far a run is: as a bar, or in a log as a line now and then."""
+    """Give a function that shows how far a run is: as a bar, or in a log as a line now and then.
+
+    Meanwhile standard output is kept for the results, and Ctrl-C ends the program at once.
+    """
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     last_line = float("-inf")
@@ -57,8 +49,12 @@ def progress(total: int) -> Iterator[Callable[[Records], None]]:
             last_line = time.monotonic()
             print(f"{len(records):,}/{total:,} episodes, {status}", file=sys.stderr)
 
-    with bar:
-        yield show
+    try:
+        with redirect_stdout(sys.stderr), bar:
+            yield show
+    except KeyboardInterrupt:
+        say("stopped", "What has ended is saved. The same command resumes.", "yellow", stderr=True)
+        os._exit(INTERRUPTED)  # a normal exit would wait for the model calls under way
 
 
 def _show_new_crashes(records: Records, shown: set[str]) -> None:

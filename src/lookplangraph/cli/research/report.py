@@ -35,8 +35,5 @@ def report(
         untraced = write_report(folders, path)
     say("wrote", str(path), "green")
     if untraced:
-        say(
-            "note",
-            f"no readable trace for {untraced:,} of the episodes, so only their actions are shown",
-            "yellow",
-        )
+        note = f"no readable trace for {untraced:,} of the episodes"
+        say("note", f"{note}, so only their actions are shown", "yellow")

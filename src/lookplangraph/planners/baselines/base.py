@@ -12,8 +12,7 @@ from lookplangraph.planners.templates import dialogue, render
 from lookplangraph.scene.actions import Action, Verb
 
 Script = Generator[Action, Feedback, Stop]
-"""A whole episode as a generator: it yields each action, is sent the result, and returns a `Stop`.
-"""
+"""A whole episode: it yields each action, is sent the result, and returns a `Stop`."""
 
 PLAN_TOKENS = 1536
 """Room for a plan as long as the step limit."""

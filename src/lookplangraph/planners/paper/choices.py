@@ -79,7 +79,7 @@ def as_rearrangement(put: Action) -> str:
 def _candidates(view: MemoryView) -> Iterator[Action]:
     scene = view.memory.scene
     objects = view.priors + view.discovered
-    doors = [scene[door] for door in scene.doors if scene.here in (scene[door].between or ())]
+    doors = scene.doors_at(scene.here)
     for name in (*scene.places, *(asset.id for asset in view.assets)):
         if name != scene.agent_at:
             yield act(Verb.GOTO, name)
@@ -115,9 +115,8 @@ _DECORATION = re.compile(r"^\W*(?:(?:next )?action\W*:)?\W*|[^\w)]*$", re.IGNORE
 _REASON = re.compile(r"\W*reason\W*:[\s*]*(.*)", re.IGNORECASE)
 _REARRANGE = re.compile(rf"{REARRANGE}\s*\(([^()]*)\)", re.IGNORECASE)
 _PUTS = {
-    **dict.fromkeys(["inside", "in", "into", "inside_of"], PUT_VERB[Relation.INSIDE]),
-    **dict.fromkeys(["ontop", "on", "onto", "on_top", "on_top_of"], PUT_VERB[Relation.ONTOP]),
-    "ontop_of": PUT_VERB[Relation.ONTOP],
+    **dict.fromkeys(["inside", "in", "into", "inside_of"], Verb.PUT_INSIDE),
+    **dict.fromkeys(["ontop", "on", "onto", "on_top", "on_top_of", "ontop_of"], Verb.PUT_ON),
     "to": Verb.HAND_OVER,
 }
 

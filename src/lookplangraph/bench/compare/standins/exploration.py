@@ -1,8 +1,10 @@
 """What a stand-in remembers of the building, and how it decides what to do next."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from lookplangraph.planners.goal import solve
 from lookplangraph.planners.repair import repair
@@ -18,7 +20,7 @@ from lookplangraph.scene.goals import (
     share_met,
 )
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.names import class_of, slug
+from lookplangraph.scene.names import class_of, words_in
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import Refusal, apply
 
@@ -59,13 +61,13 @@ class StandInMemory:
         """Take in the lines that `graph_text` writes, and return the ids of their nodes."""
         shown = []
         for kind, name, body in _LINE.findall(text):
-            fields = dict(_FIELD.findall(body))
+            fields = {key: _value(text) for key, text in _FIELD.findall(body)}
             if kind == "agent":
                 self.agent_at, self.holding = fields["at"], fields.get("holding")
             elif kind == "user":
                 self.user_at = fields["at"]
             else:
-                self.add(_node(name, Kind(kind), fields))
+                self.add(node_from(name, Kind(kind), fields))
                 shown.append(name)
         return shown
 
@@ -101,11 +103,10 @@ class StandInMemory:
 
     def likeliest(self, places: list[str]) -> str:
         """Pick the first of the places that share the most words with the instruction."""
-        said = {word for word in slug(self.instruction).split("_") if len(word) > 2}
+        said = {word for word in words_in([self.instruction]) if len(word) > 2}
 
         def shared(place: str) -> int:
-            label = slug(" ".join([place, *self.nodes[place].attributes]))
-            return len(said.intersection(label.split("_")))
+            return len(said & words_in([place, *self.nodes[place].attributes]))
 
         return max(places, key=shared)
 
@@ -117,10 +118,13 @@ def _needs_all(formula: logic.Formula) -> bool:
     return optional or universal or any(map(_needs_all, logic.inner(formula)))
 
 
-def _node(name: str, kind: Kind, fields: dict[str, str]) -> Node:
-    def listed(key: str) -> list[str]:
-        return list(filter(None, fields.get(key, "").strip("[]").split(", ")))
+def _value(text: str) -> Any:
+    """The value of a field in a node's line: a word, or a list of them."""
+    return list(filter(None, text.strip("[]").split(", "))) if text.startswith("[") else text
 
+
+def node_from(name: str, kind: Kind, fields: Mapping[str, Any]) -> Node:
+    """Make a node of the fields that a prompt shows, in a line of the graph or in JSON."""
     relation = next((relation for relation in Relation if relation in fields), None)
     return Node(
         name,
@@ -128,9 +132,9 @@ def _node(name: str, kind: Kind, fields: dict[str, str]) -> Node:
         fields.get("class", class_of(name)),
         fields.get(relation or "place"),
         relation,
-        frozenset(map(Ability, listed("can"))),
-        frozenset(map(State, listed("states"))),
-        tuple(listed("attributes")),
+        frozenset(map(Ability, fields.get("can", ()))),
+        frozenset(map(State, fields.get("states", ()))),
+        tuple(fields.get("attributes", ())),
     )
 
 

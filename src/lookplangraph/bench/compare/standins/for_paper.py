@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lookplangraph.bench.compare.standins.exploration import ExploringStandIn
+from lookplangraph.bench.compare.standins.exploration import ExploringStandIn, node_from
 from lookplangraph.knowledge.classes import COMMON
 from lookplangraph.models.base import Request
 from lookplangraph.planners.model_driven import GIVE_UP
@@ -233,9 +233,8 @@ def _grouped(text: str, classes: Collection[str]) -> Iterator[Node]:
 
 def _from_json(view: dict[str, Any]) -> ParsedView:
     agent = view["agent"]
-    seen = [entry["id"] for entry in view["seen"]]
     shown = ParsedView(
-        seen=seen,
+        seen=[entry["id"] for entry in view["seen"]],
         missing=list(view["not_found"]),
         agent_at=agent["at"],
         holding=agent["holding"],
@@ -244,14 +243,5 @@ def _from_json(view: dict[str, Any]) -> ParsedView:
     kinds = {"places": Kind.PLACE, "assets": Kind.ASSET, "unseen": Kind.OBJECT, "seen": Kind.OBJECT}
     for section, kind in kinds.items():
         for entry in view[section]:
-            relation = next((relation for relation in Relation if relation in entry), None)
-            shown.nodes[entry["id"]] = Node(
-                entry["id"],
-                kind,
-                entry["class"],
-                entry.get(relation or "place"),
-                relation,
-                states=frozenset(map(State, entry.get("states", ()))),
-                attributes=tuple(entry.get("attributes", ())),
-            )
+            shown.nodes[entry["id"]] = node_from(entry["id"], kind, entry)
     return shown

@@ -12,6 +12,6 @@ docs/reference/paper-methods.md lists the few legal plans that the domain leaves
 """
 
 from lookplangraph.planners.baselines.pddl.problem_text import export
-from lookplangraph.planners.baselines.pddl.solving import SolverStatus, solve, solve_problem
+from lookplangraph.planners.baselines.pddl.solving import SolverStatus, solve_problem
 
-__all__ = ["SolverStatus", "export", "solve", "solve_problem"]
+__all__ = ["SolverStatus", "export", "solve_problem"]

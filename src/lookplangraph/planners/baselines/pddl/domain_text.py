@@ -23,13 +23,12 @@ from lookplangraph.planners.baselines.pddl.syntax import (
     state_predicate,
 )
 from lookplangraph.planners.templates import render
-from lookplangraph.scene.domain import BUILT_IN
 from lookplangraph.scene.formulas.lowering import lower
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Relation, State
 from lookplangraph.scene.simulator import TOGGLES
-from lookplangraph.scene.skills import Atom, Skill
+from lookplangraph.scene.skills import LOCATING, Atom, Skill
 
 BOOKKEEPING = "then-"
 """The prefix of the actions that only keep the domain's books, and that the robot does not do."""
@@ -66,10 +65,7 @@ def site_predicates(scene: Scene) -> list[str]:
 
 
 def domain_text(
-    scene: Scene | None = None,
-    constants: str = "",
-    stages: Sequence[str] = (),
-    skills: Sequence[SiteAction] = (),
+    scene: Scene, constants: str = "", stages: Sequence[str] = (), skills: Sequence[SiteAction] = ()
 ) -> str:
     """Write the domain, with whatever a scene's doors, people and site add to it.
 
@@ -78,7 +74,7 @@ def domain_text(
     """
     treatments = []
     started_by = defaultdict(list)
-    for treatment in BUILT_IN.treatments:
+    for treatment in scene.domain.treatments:
         gives, state = _TREATMENT_PREDICATES[treatment.ability], treatment.state
         treatments.append((gives, state_predicate(state), state_predicate(state.opposite)))
         started_by[treatment.by].append((ability_predicate(treatment.ability), gives))
@@ -91,9 +87,9 @@ def domain_text(
         "baselines/pddl/domain.jinja",
         switches=switches,
         treatments=treatments,
-        doors=bool(scene and scene.doors),
-        people=bool(scene and scene.people),
-        predicates=site_predicates(scene) if scene else (),
+        doors=bool(scene.doors),
+        people=bool(scene.people),
+        predicates=site_predicates(scene),
         constants=constants,
         stages=stages,
         skills=skills,
@@ -129,7 +125,7 @@ def _precondition(scene: Scene, writer: GoalWriter, skill: Skill, args: Sequence
     needs = [writer.write(lower(declared), {}) if declared else TRUE]
     free_hand = ["(hand-empty)"]  # The hand may also hold a thing that the skill moves.
     for atom in skill.bind(skill.gives, args):
-        if atom.predicate in (*PLACEMENTS, Predicate.HOLDING):
+        if atom.predicate in LOCATING:
             free_hand.append(pddl_fact("holding", atom.names[0]))
         if atom.predicate in PLACEMENTS:
             item, target = atom.names

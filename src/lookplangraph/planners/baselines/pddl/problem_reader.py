@@ -16,7 +16,7 @@ from lookplangraph.planners.baselines.pddl.syntax import Tree, node_id, pddl_nam
 _START = re.compile(r"\(\s*define\s*\(\s*problem\b")
 
 
-def read_problem(text: str, domain: Any, layout: str = "") -> Any:
+def read_problem(text: str, domain: Any, layout: str) -> Any:
     """Add a problem's objects, facts and goal, and the `layout`'s facts, to a copy of a domain."""
     sections = {part[0]: part[1:] for part in _problem_lists(text.lower()) if _is_form(part)}
     goals = sections.get(":goal", [])

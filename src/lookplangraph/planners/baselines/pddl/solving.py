@@ -4,11 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from lookplangraph.errors import require
-from lookplangraph.planners.baselines.pddl.domain_text import domain_text
-from lookplangraph.planners.baselines.pddl.problem_text import export
 from lookplangraph.scene.actions import Action
-from lookplangraph.scene.goals import Goal
-from lookplangraph.scene.graph import Scene
 
 
 class SolverStatus(StrEnum):
@@ -33,32 +29,15 @@ def require_solver() -> None:
     require("up_fast_downward", "pddl")
 
 
-def solve(
-    scene: Scene,
-    goal: Goal,
-    *,
-    seconds: int = 60,
-    optimal: bool = False,
-    relevant_only: bool = True,
-) -> SolverResult:
-    """Export a scene and a goal, and solve them. An `optimal` plan has the fewest actions."""
-    files = export(scene, goal, relevant_only=relevant_only)
-    return solve_problem(files.problem, files.domain, seconds=seconds, optimal=optimal)
-
-
 def solve_problem(
-    problem: str,
-    domain: str | None = None,
-    *,
-    layout: str = "",
-    seconds: int = 60,
-    optimal: bool = False,
+    problem: str, domain: str, *, layout: str = "", seconds: int = 60, optimal: bool = False
 ) -> SolverResult:
     """Solve a problem's text, which need not be trusted, within `seconds` of processor time.
 
-    `layout` holds further facts to add to its starting state.
+    `layout` holds further facts to add to its starting state. An `optimal` plan has the fewest
+    actions.
     """
     require_solver()
     from lookplangraph.planners.baselines.pddl.downward import run_downward
 
-    return run_downward(problem, domain or domain_text(), layout, seconds, optimal)
+    return run_downward(problem, domain, layout, seconds, optimal)
