@@ -6,7 +6,8 @@ others are built from public data, which `archives.py` fetches. Each has its mod
 result.
 
 `selection.py` picks a run's tasks from a suite or a file, and `authors_tasks.py` reads the files of
-the paper's authors. `stale.py` can then put the tasks' maps out of date.
+the paper's authors. Those and RobotHow give no goals, so `scene_changes.py` writes them. `stale.py`
+can then put the tasks' maps out of date.
 """
 
 import hashlib

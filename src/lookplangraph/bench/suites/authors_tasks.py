@@ -6,14 +6,14 @@ build the scene before and after the task, and make a goal of what differs betwe
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from lookplangraph.bench.records import AUTHORS, NO_BASE, NO_CHANGE
-from lookplangraph.bench.suites.robothow import counted
+from lookplangraph.bench.suites.scene_changes import facts_of_change
 from lookplangraph.errors import InputError
 from lookplangraph.formats import Task, load_scene, scene_from_data, scene_to_data
 from lookplangraph.formats.documents import parse_document, read_text
@@ -21,7 +21,7 @@ from lookplangraph.formats.task_file import MAX_BYTES
 from lookplangraph.scene.goals import holds, parse_goal
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
-from lookplangraph.scene.node import Node, State
+from lookplangraph.scene.node import State
 
 _UNKNOWN_PLACE = "unknown_place"
 _SECTIONS = ("places", "assets", "objects")
@@ -232,37 +232,10 @@ def _goal(start: Scene, end: Scene, instruction: str) -> str:
     """
     said = f"_{slug(instruction)}_"
     named = {node.id for node in end if re.search(rf"_{node.id.replace('_', '_?')}_", said)}
-    facts_by_class = _facts(start, end, by_id=named)
-    facts_by_id = _facts(start, end, by_id={node.id for node in end})
+    facts_by_class = facts_of_change(start, end, by_id=named)
+    facts_by_id = facts_of_change(start, end, by_id={node.id for node in end})
     facts = []
     for by_class, by_id in zip(facts_by_class, facts_by_id, strict=True):
         held_already = holds(parse_goal(by_class, start.domain), [start])
         facts.append(by_id if held_already else by_class)
     return "; ".join(dict.fromkeys(facts))
-
-
-def _facts(start: Scene, end: Scene, by_id: set[str]) -> Iterator[str]:
-    """Yield a fact for each change. Nodes that are not in `by_id` are counted by class."""
-
-    def name(node: Node) -> str:
-        return node.id if node.id in by_id else node.cls
-
-    def namesakes(node: Node) -> list[Node]:
-        return [other for other in end if name(node) in (other.id, other.cls)]
-
-    for node in end:
-        if node.id not in start:
-            continue
-        before = start[node.id]
-        has_moved = (node.parent, node.relation) != (before.parent, before.relation)
-        if node.id == end.holding and node.id != start.holding:
-            yield f"holding({name(node)})"
-        elif node.relation and node.parent and has_moved:
-            carrier = end[node.parent]
-            spots = {(other.id, node.relation) for other in namesakes(carrier)}
-            count = sum((other.parent, other.relation) in spots for other in namesakes(node))
-            target = f"any {name(carrier)}" if len(spots) > 1 else name(carrier)
-            yield f"{node.relation}({counted(count, name(node))}, {target})"
-        for state in sorted(node.states - before.states):
-            count = sum(state in other.states for other in namesakes(node))
-            yield f"{state}({counted(count, name(node))})"

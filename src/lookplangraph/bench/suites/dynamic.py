@@ -19,7 +19,8 @@ from random import Random
 
 from lookplangraph.bench.records import STALE
 from lookplangraph.bench.suites import behavior
-from lookplangraph.bench.suites.robothow import counted, read_programs, start_scene
+from lookplangraph.bench.suites.robothow import read_programs, start_scene
+from lookplangraph.bench.suites.scene_changes import counted
 from lookplangraph.bench.suites.stale import keeps_its_meaning, resting_spots
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import read_document

@@ -16,13 +16,13 @@ Walls, ceilings and the character are left out, and what nothing carries lies on
 import json
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lookplangraph.bench.records import UNIMPLIED
+from lookplangraph.bench.suites.scene_changes import facts_of_change
 from lookplangraph.formats import Task
 from lookplangraph.formats.documents import read_document
 from lookplangraph.formats.importers.virtualhome import scene_from_virtualhome
@@ -144,55 +144,17 @@ def _goal(program: RobotHowProgram, start: Scene) -> str:
     """Write what was placed or switched; failing that, what is held; failing that, the doors."""
     nodes = {int(node.source_id): node for node in start if node.source_id}
     surfaces = {node["id"] for node in program.start["nodes"] if "SURFACES" in node["properties"]}
-    end = start.copy()
-    for item, relation, target in _new_placements(program):
-        is_on_top = relation == "ON" and target in surfaces
-        end.move(nodes[item].id, nodes[target].id, Relation.ONTOP if is_on_top else Relation.INSIDE)
+    placed, switched, swung = start.copy(), start.copy(), start.copy()
+    for item, word, target in _new_placements(program):
+        relation = Relation.ONTOP if word == "ON" and target in surfaces else Relation.INSIDE
+        placed.move(nodes[item].id, nodes[target].id, relation)
     for node_id, state in _new_states(program):
+        end = switched if state in _SWITCHES.values() else swung
         end.gain(nodes[node_id].id, state)
-    if facts := _placement_facts(start, end) + _state_facts(start, end, _SWITCHES):
-        return "; ".join(facts)
     edges = program.end["edges"]
     held = [nodes[edge["to_id"]].cls for edge in edges if edge["relation_type"].startswith("HOLDS")]
-    if held:
-        return f"holding({min(held)})"
-    return "; ".join(_state_facts(start, end, _DOORS))
 
-
-def _placement_facts(start: Scene, end: Scene) -> list[str]:
-    """Ask for as many of each class, in each sort of place, as the program left there."""
-
-    def count_placements(scene: Scene) -> Counter[tuple[Relation | None, str, str]]:
-        return Counter(
-            (node.relation, node.cls, scene[node.parent].cls)
-            for node in scene.objects()
-            if node.parent
-        )
-
-    nodes_of_class = Counter(node.cls for node in start)
-    after = count_placements(end)
-    facts = []
-    for relation, item, target in after - count_placements(start):
-        items = counted(after[relation, item, target], item)
-        targets = f"any {target}" if nodes_of_class[target] > 1 else target
-        facts.append(f"{relation}({items}, {targets})")
-    return facts
-
-
-def _state_facts(start: Scene, end: Scene, states: dict[str, State]) -> list[str]:
-    """Ask for as many of each class to be in each of some states as the program left so."""
-
-    def count_states(scene: Scene) -> Counter[tuple[State, str]]:
-        counts: Counter[tuple[State, str]] = Counter()
-        for node in scene:
-            counts.update((state, node.cls) for state in states.values() if state in node.states)
-        return counts
-
-    after = count_states(end)
-    gained = after - count_states(start)
-    return [f"{state}({counted(after[state, cls], cls)})" for state, cls in gained]
-
-
-def counted(count: int, name: str) -> str:
-    """Write a goal's term for so many things of a name, such as `mug` or `2 mug`."""
-    return name if count == 1 else f"{count} {name}"
+    facts = [*facts_of_change(start, placed), *facts_of_change(start, switched)]
+    if not facts:
+        facts = [f"holding({min(held)})"] if held else list(facts_of_change(start, swung))
+    return "; ".join(dict.fromkeys(facts))
