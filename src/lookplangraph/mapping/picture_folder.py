@@ -1,12 +1,11 @@
 """The folder beside a mapped scene, which holds its floor and a close-up of each object."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from PIL.Image import Image
 
-from lookplangraph.errors import InputError
+from lookplangraph.errors import file_errors
 from lookplangraph.mapping.occupancy import Grid, read_grid, write_grid
 from lookplangraph.perception.images import as_jpeg
 
@@ -26,12 +25,12 @@ class PictureFolder:
 
     def write_floor(self, floor: Grid) -> None:
         """Store the occupancy grid, in the format of ROS's map_server."""
-        with self._writing():
+        with file_errors(self.path, "written"):
             write_grid(floor, self._floor)
 
     def write_close_ups(self, close_ups: Mapping[str, bytes]) -> None:
         """Store JPEG files by node id, and delete the others, whose ids may be given out again."""
-        with self._writing():
+        with file_errors(self.path, "written"):
             for stale in self._close_ups.glob("*.jpg"):
                 if stale.stem not in close_ups:
                     stale.unlink()
@@ -46,13 +45,6 @@ class PictureFolder:
     def close_ups(self) -> dict[str, bytes]:
         """Read the JPEG files, by the id of the node that each shows."""
         return {path.stem: path.read_bytes() for path in self._close_ups.glob("*.jpg")}
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written: {error.strerror}.") from None
 
 
 def as_close_up(picture: Image) -> bytes:

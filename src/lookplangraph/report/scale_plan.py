@@ -51,7 +51,7 @@ class ScalePlan:
 
     def assets(self) -> dict[str, Point]:
         """Give the point at which each asset is drawn."""
-        return {asset: _drawn(spot) for asset, spot in self._spots.items()}
+        return drawn_at(self._spots)
 
     def _asset_spots(self) -> dict[str, Point]:
         """Find each asset's position. Those that have none spiral out from their room's middle."""
@@ -86,7 +86,7 @@ class ScalePlan:
             outlines={place: _ring(room) for place, room in self._rooms.items()},
             corners={place: _ring(inner) for place, inner in self._inner.items()},
             footprints=footprints,
-            stands={node: _drawn(spot) for node, spot in stands.items()},
+            stands=drawn_at(stands),
             gates=gates,
         )
 
@@ -105,6 +105,11 @@ class ScalePlan:
         wanted = shapely.Point(spot) if spot else inner.point_on_surface()
         x, y = shapely.shortest_line(inner, wanted).coords[0]
         return x, y
+
+
+def drawn_at(spots: dict[str, Point]) -> dict[str, Point]:
+    """Convert some points of the map into the plan's units."""
+    return {name: _drawn(spot) for name, spot in spots.items()}
 
 
 def _valid_polygon(outline: list[Point]) -> shapely.Polygon:
