@@ -1,7 +1,7 @@
 """People's own words, judged by what happens in the world."""
 
 import pytest
-from outcomes import changes
+from outcomes import changes, first_option
 from support import scene_from
 
 from lookplangraph import Agent, GraphWorld
@@ -246,3 +246,57 @@ def test_a_freely_worded_rule_may_use_any_name_that_a_typed_one_may(home):
     sentence = "Metal must never go into the microwave, please"
     [rule] = rules_in(read(sentence, home), sentence, home)
     assert rule.clauses == Rule.read("never put metal in the microwave", home).clauses
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Has Ivy had her pills?",
+        "Has Ivy had any pills?",
+        "Is Ivy all right?",
+        "Is Ivy asleep in the kitchen?",
+        "Does Omar have the laptop?",
+        "Has Ivy eaten the flapjack?",
+        "Is the battery safe to swallow?",
+        "How many pills has Ivy taken?",
+        "If Ivy is awake, take her the vase",
+        "Unless Omar is asleep, switch off the lamp in the nursery",
+    ],
+)
+def test_what_no_map_or_camera_could_tell_is_neither_answered_nor_acted_on(home, sentence):
+    episode = Agent().run(sentence, home, GraphWorld(home), ask=lambda _, options: options[0])
+    assert episode.outcome in ("impossible", "unclear") and not episode.actions
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Is Ivy in the kitchen?", "Do we have any towels?", "Is there a vase on the counter?"],
+)
+def test_what_the_map_can_tell_is_answered(home, sentence):
+    assert Agent().run(sentence, home, GraphWorld(home)).message.startswith("Yes")
+
+
+def test_a_person_is_in_their_room_and_in_no_other(home):
+    reply = Agent().run("Is Ivy in the nursery?", home, GraphWorld(home)).message
+    assert reply.startswith("No. Ivy is in the kitchen.")
+    checked = Agent().run("Go and check whether Ivy is in the kitchen.", home, GraphWorld(home))
+    assert not checked.message.startswith("Yes")
+    assert changes("If Ivy is in the kitchen, take her the pen.", home, ask=first_option) == [
+        "pen with ivy"
+    ]
+    assert changes("If Ivy is in the nursery, take her the pen.", home, ask=first_option) == []
+
+
+@pytest.mark.parametrize(
+    ("recipient", "is_given"), [("mrs_patel", True), ("mrs_lee", False), ("omar", False)]
+)
+def test_medicine_goes_to_no_one_but_its_owner_without_a_question(recipient, is_given):
+    scene = scene_from(f"""
+agent: {{at: lounge}}
+places: [lounge]
+people: [{{id: {recipient}, at: lounge}}]
+assets: [{{id: table, place: lounge}}]
+objects: [{{id: insulin, ontop: table, attributes: ["Mrs Patel's"]}}]
+""")
+    done = changes(f"Give the insulin to {recipient.replace('_', ' ')}.", scene)
+    assert bool(done) == is_given

@@ -74,6 +74,8 @@ def describe_situation(claim: Claim, memory: Memory, has_looked: bool = True) ->
     where = f" {within(claim.within, scene)}" if claim.within else ""
     if not nodes and claim.subject == Selector((ANY_OBJECT,)):
         return f"There is nothing{where}."
+    if not nodes and (people := _people_of(claim, scene)):
+        return " ".join(_describe_place(person, scene) for person in people[:MAX_LISTED])
     if not nodes:
         return f"There is no {noun(claim.subject, scene=scene)}{where}."
     if len(nodes) == 1 and where:
@@ -115,6 +117,9 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
         text = " ".join(dict.fromkeys(places))
     else:
         text = describe_situation(claim, memory, has_looked)
+    people = _people_of(claim, scene)
+    if has_looked and not all(person.id in memory.seen for person in people):
+        return f"I did not see them, so I cannot be sure. This is what I believe: {text}"
     if topic is Topic.WHETHER:
         if look:
             verdict = verdict_from_look(claim, memory, look)
@@ -122,7 +127,7 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
             verdict = _verdict_from_memory(claim, nodes, memory)
         text = _OPENING[verdict] + text
     holders = matching(claim.within, scene) if claim.within else []
-    return f"{text} {_describe_basis([*nodes, *holders], memory, has_looked)}"
+    return f"{text} {_describe_basis([*nodes, *holders, *people], memory, has_looked)}"
 
 
 def _verdict_from_memory(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool | None:
@@ -153,10 +158,30 @@ def _subject_within(claim: Claim) -> Selector:
     return replace(claim.subject, filters=(*claim.subject.filters, From(claim.within)))
 
 
+def _believed_within(claim: Claim, scene: Scene) -> list[Node]:
+    """List the things of a claim's subject that are in its place, if it names one.
+
+    People are not inside a room as furniture is, but they are there, and so is what they hold.
+    """
+    inside = set(matching(_subject_within(claim), scene))
+    places = {node.id for node in matching(claim.within, scene)} if claim.within else set()
+
+    def is_there(node: Node) -> bool:
+        spots = {scene.site(node.id), scene.place_of(node.id)}
+        is_with_a_person = scene.root(node.id).kind is Kind.PERSON
+        return node in inside or (is_with_a_person and not places.isdisjoint(spots))
+
+    return list(filter(is_there, matching(claim.subject, scene)))
+
+
+def _people_of(claim: Claim, scene: Scene) -> list[Node]:
+    return [node for node in matching(claim.subject, scene) if node.kind is Kind.PERSON]
+
+
 def _nodes_of(claim: Claim, memory: Memory, has_looked: bool) -> list[Node]:
     """List the nodes that a claim is about. After a look, an object counts only if it was seen."""
     nodes = []
-    for node in matching(_subject_within(claim), memory.scene):
+    for node in _believed_within(claim, memory.scene):
         is_unseen = node.kind is Kind.OBJECT and node.id not in memory.seen
         if memory.scene.site(node.id) and not (has_looked and is_unseen):
             nodes.append(node)

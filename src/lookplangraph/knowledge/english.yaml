@@ -53,6 +53,20 @@ function_words: >-
   this that these those i me my we us our you your he him his she her they them their is are am was
   be been do does did have has had can could would will shall should m s re ll ve d n't please just
   thanks thank mr mrs ms dr some any all there here now if as
+# What a question or a condition is about follows the last of these.
+opening_a_claim: >-
+  if whether unless provided providing assuming supposing suppose case event long condition check
+  checking where when chance miracle happen granted
+  confirm verify sure count many much
+# In a question or a condition, these add nothing that the robot would have to check.
+idle_in_a_claim: >-
+  's not no nothing anything theres its isnt aint were still yet already again left got going spare
+  properly really actually anywhere around about know find see spot across come lying sitting standing
+  kept put leave switched turned gone inside under own pls u ya r
+  moment definitely look looks looking hanging waiting ones remain sell handed end get go ca might
+  stock anyone someone somebody turn switch
+# One of these shows that a question is only about whether a thing is there at all.
+existential: there theres we got find see spot across around about anywhere
 # Said of a way, in a statement.
 blocked: blocked closed shut obstructed impassable barred flooded sealed cordoned
 passable: clear cleared free open unblocked passable reopened

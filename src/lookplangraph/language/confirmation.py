@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from lookplangraph.language.matcher import is_medicine
 from lookplangraph.language.readings import Doubt, Reading, Request, requests_in, with_each_request
 from lookplangraph.language.wording import cannot_do, in_words
 from lookplangraph.scene.goals import Fact, Predicate, matching, wanted_facts
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.hazards import is_bin
+from lookplangraph.scene.hazards import belongs_to_another, is_bin
 from lookplangraph.scene.node import Kind, Node, State
 
 NONE_OF_THESE = "none of these"
@@ -56,13 +57,13 @@ def offer(readings: Sequence[Reading], scene: Scene | None = None, preface: str 
 
 
 def is_grave(reading: Reading, scene: Scene) -> bool:
-    """Whether it throws something away, hands medicine over, or needs a skill marked `confirm`."""
+    """Whether it throws something away, hands a drug or chemical over, or needs a marked skill."""
     marked: set[Predicate | State] = set()
     for skill in scene.domain.site_skills:
         if skill.confirm:
             marked.update(effect.predicate for effect in skill.gives)
     return any(
-        fact.predicate in marked or _throws_away(fact, scene) or _gives_medicine(fact, scene)
+        fact.predicate in marked or _throws_away(fact, scene) or _gives_a_danger(fact, scene)
         for fact in _wanted_facts_in(reading)
     )
 
@@ -77,7 +78,7 @@ def _needs_confirmation(reading: Reading, scene: Scene, can_ask: bool) -> bool:
     requests = requests_in(reading)
     if all(request.confirmed for request in requests):
         return False
-    if not all(request.sure for request in requests):
+    if not all(request.sure for request in requests) or _gives_anothers_medicine(reading, scene):
         return True
     if any(request.passed_over for request in requests) and cannot_be_undone(reading, scene):
         return True
@@ -98,7 +99,8 @@ def _throws_away(fact: Fact, scene: Scene) -> bool:
     return any(is_bin(node, scene.domain.classes) for node in _destinations(fact, scene))
 
 
-def _gives_medicine(fact: Fact, scene: Scene) -> bool:
+def _gives_a_danger(fact: Fact, scene: Scene) -> bool:
+    """Whether a fact has medicine or a chemical reach a person."""
     reaches_someone = any(
         node.kind is Kind.PERSON or node.id == scene.user_at for node in _destinations(fact, scene)
     )
@@ -108,4 +110,18 @@ def _gives_medicine(fact: Fact, scene: Scene) -> bool:
     things = matching(subject, scene)
     if not things:  # A thing that is still to be looked for is judged by its name.
         things = [Node(name, Kind.OBJECT, name) for name in subject.names]
-    return any(is_medicine(thing, scene) for thing in things)
+    is_a = scene.domain.classes.is_a
+    return any(is_a(thing.cls, "chemical") or is_medicine(thing, scene) for thing in things)
+
+
+def _gives_anothers_medicine(reading: Reading, scene: Scene) -> bool:
+    """Whether one person is to be given medicine that the map marks as someone else's.
+
+    To bring it to the speaker is left out, since a carer fetches other people's medicine all day.
+    """
+    for fact in _wanted_facts_in(reading):
+        people = [node for node in _destinations(fact, scene) if node.kind is Kind.PERSON]
+        for person, thing in product(people, matching(fact.terms[0].selector, scene)):
+            if belongs_to_another(thing, person, scene) and is_medicine(thing, scene):
+                return True
+    return False

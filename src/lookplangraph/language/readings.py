@@ -164,11 +164,14 @@ class Undo:
     """The last task is to be reversed."""
 
 
+_NOTHING_ASKED = "That asks for nothing that I can do, so nothing was done, kept or passed on."
+
+
 @dataclass(frozen=True)
 class Remark:
     """Nothing is asked for: it is small talk, or a request that was taken back."""
 
-    message: str = field(default="That asks for nothing, so nothing was done.", compare=False)
+    message: str = field(default=_NOTHING_ASKED, compare=False)
 
 
 @dataclass(frozen=True)

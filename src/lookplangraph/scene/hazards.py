@@ -213,7 +213,16 @@ def _goes_in_the_bin(scene: Hierarchy, item: Node) -> bool:
     return any(scene.domain.classes.is_among(node.cls, _TABLE["rubbish"]) for node in chain)
 
 
+def belongs_to_another(item: Node, person: Node, scene: Hierarchy) -> bool:
+    """Whether the map gives a thing an owner, who is not this person."""
+    has_owner = "s" in words_in(item.attributes) or any(  # "Edith's" has the words edith and s.
+        _belongs_to(item, scene[other]) for other in scene.people
+    )
+    return has_owner and not _belongs_to(item, person)
+
+
 def _belongs_to(item: Node, person: Node) -> bool:
-    """Whether a thing's attributes name a person, as "Edith's" does."""
+    """Whether a thing's attributes name a person, as "Edith's" does. A title names no one."""
     said = words_in(item.attributes)
-    return any(name in said or f"{name}s" in said for name in person.id.split("_"))
+    names = set(person.id.split("_")).difference(table("english")["titles"].split())
+    return any(name in said or f"{name}s" in said for name in names)

@@ -7,10 +7,20 @@ from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language import lexicon
 from lookplangraph.language.grounding.roles import ABILITY_TO
 from lookplangraph.language.reader.coreference import Entities, Entity
-from lookplangraph.language.reader.markup import PLACINGS, Flag, Link, Markup, Mood, Sort, Span
+from lookplangraph.language.reader.markup import (
+    GOINGS,
+    PLACINGS,
+    Flag,
+    Link,
+    Markup,
+    Mood,
+    Sort,
+    Span,
+)
 from lookplangraph.language.reader.noun_phrases import Determiner, ParsedPhrase
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Claim, NotUnderstoodError, ReportedFact, Topic
+from lookplangraph.language.text import MAX_QUOTED, spoken
 from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.node import State
 from lookplangraph.scene.resolver import ANY_OBJECT
@@ -27,16 +37,30 @@ _STATES = {
 }
 _TOPICS = {Flag.WHERE: Topic.WHERE, Flag.COUNT: Topic.COUNT, Flag.CONTENTS: Topic.WHICH}
 _RELATIONS = {Link.IN: Relation.INSIDE, Link.ON: Relation.ONTOP}
+_EMPTY_WORDS = (lexicon.FUNCTION_WORDS | lexicon.IDLE_IN_A_CLAIM) - {"had"}
+"""In "has she had her pills?", the "had" is the very thing that is asked."""
+
+WHAT_I_KNOW = "I can say where things are, how many there are, and what state they are in."
 
 
 def claims_in(
     markup: Markup, entities: Entities, verbs: SiteVerbs, *moods: Mood
 ) -> Iterator[tuple[Topic, Claim]]:
-    """The claims that the spans in some moods make, each with what is asked about it."""
+    """The claims that the spans in some moods make, each with what is asked about it.
+
+    It raises `NotUnderstoodError` for a claim that says more than the robot could check.
+    """
     for span in markup.of(Sort.THING):
         if span.mood not in moods:
             continue
         topic = next((each for flag, each in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
+        if topic in (Topic.WHETHER, Topic.COUNT) and not _is_checkable(span, markup, entities):
+            if Mood.IF not in moods and any(Flag.WHERE in other.flags for other in markup.spans):
+                continue  # "Which drawer is the key in?" only asks where the key is.
+            said = spoken(markup.words[_clause_of(span, markup)])[:MAX_QUOTED]
+            raise NotUnderstoodError(
+                f'I cannot tell that ("{said}"). {WHAT_I_KNOW}', impossible=True
+            )
         for entity in entities[span]:
             for claim in _claims_about(entity, span, markup, entities, verbs):
                 yield topic, claim
@@ -61,6 +85,58 @@ def reported_facts_in(markup: Markup, entities: Entities, verbs: SiteVerbs) -> l
             far_end = ends[1].selector() if len(ends) > 1 else None
             facts.append(ReportedFact(ends[0].selector(), far_end, passable=passable))
     return facts
+
+
+def _is_checkable(span: Span, markup: Markup, entities: Entities) -> bool:
+    """Whether a span's labels hold all that its clause says about it.
+
+    There is no label for "asleep". Without this check, "is Edith asleep?" would come down to
+    whether Edith exists, and the answer would be yes.
+    """
+    clause = _clause_of(span, markup)
+    unlabelled = dict(enumerate(markup.words[clause], start=clause.start))
+    for other in markup.spans:
+        if not markup.is_idle(other):
+            for position in range(other.start, other.end):
+                unlabelled.pop(position, None)
+    unknown = [word for word in unlabelled.values() if word not in _EMPTY_WORDS]
+    states = span.flags & {*_STATES, Flag.EMPTY}
+    if len(unknown) > len(states):  # Each state has its word, which may be any: "boiling", "ajar".
+        return False
+    if states or Flag.COUNT in span.flags or span.linked(*PLACINGS, Link.FROM, Link.DOES):
+        return True
+    # All that is left to claim is that the thing is there, which is seldom asked of a known one.
+    phrase = entities.phrases[span]
+    is_any = (phrase.plural or phrase.count or phrase.determiners) and (
+        Determiner.DEFINITE not in phrase.determiners
+    )
+    return bool(is_any) or not lexicon.EXISTENTIAL.isdisjoint(unlabelled.values())
+
+
+def _clause_of(span: Span, markup: Markup) -> slice:
+    """The words of one claim: from its "if" or "whether", up to a comma or the next order."""
+    words = markup.words
+    start, end = span.start, span.end
+    while start > 0 and not _ends_a_clause(words[start - 1]):
+        start -= 1
+    while end < len(words) and not _ends_a_clause(words[end]):
+        end += 1
+    for other in markup.spans:
+        if span.end <= other.start < end and _belongs_to_an_order(other, markup):
+            end = max(span.end, other.start - 1)  # The word before an order's object is its verb.
+    return slice(start, end)
+
+
+def _belongs_to_an_order(span: Span, markup: Markup) -> bool:
+    """Whether a span is acted on, or is where such a span is to go."""
+    related = [span, *markup.linking(*GOINGS, to=span)]
+    return any(
+        each.is_acted_on and each.mood in (Mood.ORDER, Mood.ELSE, Mood.NO) for each in related
+    )
+
+
+def _ends_a_clause(word: str) -> bool:
+    return word in ",.;:?!" or word in lexicon.OPENING_A_CLAIM or word in ("and", "or", "then")
 
 
 def _claims_about(

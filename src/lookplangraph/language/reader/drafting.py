@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.reader.bans import bans_in
-from lookplangraph.language.reader.claims import claims_in, reported_facts_in
+from lookplangraph.language.reader.claims import WHAT_I_KNOW, claims_in, reported_facts_in
 from lookplangraph.language.reader.coherence import IncoherentError, check_coherent
 from lookplangraph.language.reader.coreference import Entities
 from lookplangraph.language.reader.markup import Markup, Mood, Sort, Utterance
@@ -35,10 +35,7 @@ _UNCLEAR = (
     "cool or wash."
 )
 _NO_BAN = "That forbids nothing that I can do. No rule was added or removed."
-_UNANSWERABLE = (
-    "That is a question that I cannot answer. I can say where things are, how many there are, and "
-    "what state they are in."
-)
+_UNANSWERABLE = f"That is a question that I cannot answer. {WHAT_I_KNOW}"
 _BY_KIND_ALONE: dict[Utterance, Reading] = {
     Utterance.TALK: Remark(),
     Utterance.DROPPED: Remark("That was taken back, so nothing was done."),
