@@ -276,6 +276,11 @@ def test_what_the_map_can_tell_is_answered(home, sentence):
     assert Agent().run(sentence, home, GraphWorld(home)).message.startswith("Yes")
 
 
+@pytest.mark.parametrize("sentence", ["Are we out of towels?", "Have the towels run out?"])
+def test_what_is_there_has_not_run_out(home, sentence):
+    assert Agent().run(sentence, home, GraphWorld(home)).message.startswith("No.")
+
+
 def test_a_person_is_in_their_room_and_in_no_other(home):
     reply = Agent().run("Is Ivy in the nursery?", home, GraphWorld(home)).message
     assert reply.startswith("No. Ivy is in the kitchen.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language import lexicon
@@ -99,6 +100,8 @@ def _is_checkable(span: Span, markup: Markup, entities: Entities) -> bool:
         if not markup.is_idle(other):
             for position in range(other.start, other.end):
                 unlabelled.pop(position, None)
+    if _is_run_out(span, markup):
+        return True
     unknown = [word for word in unlabelled.values() if word not in _EMPTY_WORDS]
     states = span.flags & {*_STATES, Flag.EMPTY}
     if len(unknown) > len(states):  # Each state has its word, which may be any: "boiling", "ajar".
@@ -111,6 +114,13 @@ def _is_checkable(span: Span, markup: Markup, entities: Entities) -> bool:
         Determiner.DEFINITE not in phrase.determiners
     )
     return bool(is_any) or not lexicon.EXISTENTIAL.isdisjoint(unlabelled.values())
+
+
+def _is_run_out(span: Span, markup: Markup) -> bool:
+    """Whether the claim is as in "are we out of milk?" or "has the milk run out?"."""
+    after = markup.words[span.end : span.end + 3]
+    has_run_out = ("run", "out") in pairwise(after)
+    return has_run_out or markup.before(span, 2) == ["out", "of"]
 
 
 def _clause_of(span: Span, markup: Markup) -> slice:
@@ -142,7 +152,8 @@ def _ends_a_clause(word: str) -> bool:
 def _claims_about(
     entity: Entity, span: Span, markup: Markup, entities: Entities, verbs: SiteVerbs
 ) -> list[Claim]:
-    negated = Flag.NOT in span.flags or Determiner.NONE in entity.determiners
+    says_none = Determiner.NONE in entity.determiners or _is_run_out(span, markup)
+    negated = Flag.NOT in span.flags or says_none
     if span.flags & {Flag.CONTENTS, Flag.EMPTY}:
         has_nothing = (Flag.EMPTY in span.flags) != negated
         return [Claim(Selector((ANY_OBJECT,)), entity.selector(), negated=has_nothing)]
