@@ -27,7 +27,7 @@ from lookplangraph.robots.proxy import ProxyRobot
 from lookplangraph.robots.ros2.diagnosis import diagnose
 from lookplangraph.robots.ros2.ros_robot import RosRobot
 from lookplangraph.robots.skill_runner import SkillRunner
-from lookplangraph.scene.domain import BUILT_IN, Domain
+from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.names import slug
 
 robot = typer.Typer(
@@ -54,7 +54,7 @@ def check(
     if scene:
         scene.rules = scene.rules.extended(rule or (), scene)
     found = find_robot(spec)
-    findings = _inspect(found, spec, scene.domain if scene else _domain(site))
+    findings = _inspect(found, spec, scene.domain if scene else load_domain(site))
     is_function = not isinstance(found, Robot | type)
     if is_function and not findings and scene is None:
         advice = "A function hides its robot: name the class, or use --move."
@@ -91,7 +91,7 @@ def serve(
     """Serve a robot over HTTP. The token is read from LOOKPLANGRAPH_ROBOT_TOKEN."""
     token = token_from_environment()
     check_exposure(host, token)
-    domain = _domain(site)
+    domain = load_domain(site)
     with (
         Signals(interrupt=True),
         RobotServer(load_robot(spec), host, port, token, skill_timeout, domain) as server,
@@ -148,10 +148,6 @@ def record(
         written = recorder.record_place(what, pose, connects or ())
     say("recorded", f"{what}, from x {pose[0]:.2f}, y {pose[1]:.2f}, yaw {pose[2]:.2f}", "green")
     say("wrote", f"{scene}: {summary(written)}", "bold green")
-
-
-def _domain(site: Path | None) -> Domain:
-    return load_domain(site) if site else BUILT_IN
 
 
 def _inspect(found: Any, spec: str, domain: Domain) -> list[Finding]:

@@ -114,7 +114,7 @@ def _runs(cells: Mask) -> Points:
 def _run_lengths(cells: Mask) -> Points:
     """For each cell that is set, the length of its run along the row."""
     runs = _runs(cells)
-    return np.asarray(np.bincount(runs.ravel())[runs] * cells)
+    return np.bincount(runs.ravel())[runs] * cells
 
 
 def _lies_between(gaps: Mask, ends: Mask, longest: float) -> Mask:
@@ -124,7 +124,7 @@ def _lies_between(gaps: Mask, ends: Mask, longest: float) -> Mask:
     before = np.bincount(runs[:, 1:][ends[:, :-1]], minlength=len(lengths))
     after = np.bincount(runs[:, :-1][ends[:, 1:]], minlength=len(lengths))
     is_bridged = (before > 0) & (after > 0) & (lengths <= longest)
-    return np.asarray(is_bridged[runs] & gaps)
+    return is_bridged[runs] & gaps
 
 
 def _turned_back(labels: Points, angle: float, shape: tuple[int, ...]) -> Points:

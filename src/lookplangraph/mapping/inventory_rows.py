@@ -156,7 +156,9 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
     owner = owner.removesuffix("'s")
 
     texts = owner and f"{owner}'s", cells["colour"].lower(), *asides, cells["notes"]
-    attributes = dict.fromkeys(text.strip() for text in texts if text.strip())
+    descriptions = dict.fromkeys(text.strip() for text in texts if text.strip())
+    attributes = [text for text in descriptions if slug(text) not in _STATES]
+    states = [state for state in _STATES if state in map(slug, descriptions)]
     quantity = _whole_number(cells["quantity"], f"{where}: the quantity")
     if quantity is not None and quantity > MAX_QUANTITY:
         raise InputError(f"{where}: the quantity is over the limit of {MAX_QUANTITY:,}.")
@@ -166,8 +168,8 @@ def _parse_row(cells: Row, where: str, classes: Classes) -> InventoryRow:
     assert place  # Every part of the pattern is optional.
     return InventoryRow(
         name=name,
-        attributes=tuple(text for text in attributes if slug(text) not in _STATES),
-        states=tuple(state for state in _STATES if state in map(slug, attributes))[:1],
+        attributes=tuple(attributes),
+        states=tuple(states[:1]),  # The two are opposites.
         owner=owner,
         quantity=1 if quantity is None else quantity,
         room=_name(cells["room"]).removeprefix("the_"),

@@ -206,7 +206,7 @@ class TrackBuilder:
             voters += in_picture
             votes += in_picture & in_box
         agreed = votes >= LEAST_VOTES * voters
-        return np.asarray(points[agreed] if agreed.sum() > 10 else points)
+        return points[agreed] if agreed.sum() > 10 else points
 
 
 def best_first(views: Sequence[TrackView]) -> list[TrackView]:

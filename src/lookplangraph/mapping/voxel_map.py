@@ -88,7 +88,7 @@ class VoxelMap:
 
     def _between(self, lowest: float, highest: float) -> Mask:
         heights = self.points[:, 2]
-        return np.asarray((heights > lowest) & (heights < highest))
+        return (heights > lowest) & (heights < highest)
 
     def _grid(self, occupied: Mask, seen_below: float) -> Grid:
         """Complete a grid with its free cells, by ray casting.
@@ -132,7 +132,7 @@ def _sums_of(frame: Keyframe) -> Points:
 
 
 def _mean_points(sums: Points) -> Points:
-    return np.asarray(sums[:, _XYZ] / sums[:, [_READINGS]])
+    return sums[:, _XYZ] / sums[:, [_READINGS]]
 
 
 def _pooled(sums: Points) -> Points:

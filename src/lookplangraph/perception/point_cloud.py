@@ -56,7 +56,7 @@ class Plane:
 
     def holds(self, points: Points) -> Mask:
         """Which of some points lie on the plane, within the camera's noise."""
-        return np.asarray(np.abs(self.height(points)) < _tolerance(points))
+        return np.abs(self.height(points)) < _tolerance(points)
 
 
 @dataclass(frozen=True, eq=False)

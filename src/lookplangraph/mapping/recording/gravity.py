@@ -53,7 +53,7 @@ def _up(normals: Points, poses: Points) -> Points:
         fitted = eigenvectors[:, -1]
         if abs(fitted @ up) > PARALLEL:
             up = fitted * np.sign(fitted @ up)
-    return np.asarray(up.round() if np.abs(up).max() > ON_AN_AXIS else up)
+    return up.round() if np.abs(up).max() > ON_AN_AXIS else up
 
 
 def _candidate_axes(normals: Points) -> list[Points]:

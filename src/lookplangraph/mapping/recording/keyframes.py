@@ -113,13 +113,13 @@ class Keyframe:
 
     def rays(self, step: int = 1) -> Points:
         """For every `step`-th pixel, its direction in the world, scaled to a metre of depth."""
-        return np.asarray(pixel_rays(self.lens, self.depth_size, step) @ self.pose[:3, :3].T)
+        return pixel_rays(self.lens, self.depth_size, step) @ self.pose[:3, :3].T
 
     def points(self, step: int = 1) -> Points:
         """For every `step`-th pixel, its point in the world. NaN is a hole, or is too far away."""
         metres = self.metres[::step, ::step].astype(np.float32)
         metres[metres > RANGE] = np.nan
-        return np.asarray(self.rays(step) * metres[..., None] + self.position)
+        return self.rays(step) * metres[..., None] + self.position
 
     def points_and_normals(self, step: int) -> tuple[Points, Points]:
         """List the points whose neighbours have readings, and their normals towards the camera."""

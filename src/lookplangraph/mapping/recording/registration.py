@@ -103,7 +103,7 @@ def _fits(edges: Sequence[_EdgeMaps], zoom: float, reach: int) -> Points:
         zoomed = _warped(frame.depth, zoom, np.zeros(2), outside=0)
         total += signal.correlate(np.pad(frame.colour, reach), zoomed, "valid", "fft")
         weight += zoomed.sum()
-    return np.asarray(total / weight)
+    return total / weight
 
 
 def _moved(frame: Keyframe, zoom: float, shift: Points) -> Keyframe:

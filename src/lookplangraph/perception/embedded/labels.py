@@ -71,9 +71,9 @@ class LabelSet:
         """The log odds of each label before the picture is read, for an object of some metres."""
         bonus = ASKED_BONUS * self.is_asked
         if length is None:
-            return np.asarray(bonus)
+            return bonus
         deviations = np.nan_to_num(np.log(length / self._lengths) / SIZE_SPREAD, nan=1)
-        return np.asarray(bonus - np.minimum(deviations**2 / 2, MOST_SIZE_PENALTY))
+        return bonus - np.minimum(deviations**2 / 2, MOST_SIZE_PENALTY)
 
     def choose(self, probabilities: Array) -> tuple[str, float] | None:
         """Choose an object's class from the probability of each label, in the query's own words.
