@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from lookplangraph.agent import PERFECT
 from lookplangraph.cli import options
 from lookplangraph.cli.terminal import plain, show_error
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, file_errors
 from lookplangraph.models.usage import Usage
 from lookplangraph.perception import DEFAULT_VISION, Query, Vision, boxes, load_vision
 from lookplangraph.perception.class_names import MAX_LETTERS, MAX_WORDS, short_slug
@@ -83,7 +83,8 @@ def look(
         ]
         print(_as_json(path, named) if as_json else _as_text(path, named), flush=True)
         if draw:
-            _save(_with_boxes(picture, observation), draw)
+            with file_errors(draw, "written"):
+                _with_boxes(picture, observation).save(draw)
     raise typer.Exit(status)
 
 
@@ -163,13 +164,6 @@ def _colour_for(cls: str) -> tuple[int, ...]:
     """A colour that is always the same for a class, and is light enough for black writing."""
     hue = zlib.crc32(cls.encode()) % 360 / 360
     return tuple(round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.6, 1))
-
-
-def _save(picture: Image.Image, path: Path) -> None:
-    try:
-        picture.save(path)
-    except OSError as error:
-        raise InputError(f"--draw: {path} cannot be written: {error.strerror or error}.") from None
 
 
 def _as_json(path: str, named: list[tuple[str, Sighting]]) -> str:
