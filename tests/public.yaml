@@ -10,7 +10,7 @@ names:
   lookplangraph.bench: ScoredEpisode Settings Summary Task Verdict compare_runs load_suite
     load_tasks read_episodes run_benchmark save_tasks validate_plan
   lookplangraph.models: Message Model Reply Request load_model
-  lookplangraph.scene.goals: describe holds parse_goal share_met
+  lookplangraph.scene.goals: describe holds matching parse_goal share_met signed_facts
   lookplangraph.planners.goal: solve
   lookplangraph.language: NotUnderstoodError understand
   lookplangraph.environments.rendered: RenderedWorld
@@ -19,6 +19,8 @@ names:
 # Public classes that a program is handed, and need not import.
 reached:
   - lookplangraph.memory:Memory
+  - lookplangraph.scene.goals:Fact
+  - lookplangraph.scene.goals:Term
   - lookplangraph.scene.simulator:Refusal
   - lookplangraph.episode:ActionRecord
   - lookplangraph.models.usage:Usage

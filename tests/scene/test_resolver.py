@@ -135,3 +135,52 @@ class TestAClassOfEitherSort:
 
     def test_in_sizes(self, cls, scene):
         assert sizes.least_length(cls["fork"], scene.domain.classes) == 0.1
+
+
+PANTRY = scene_from("""
+agent: ward
+places: [ward]
+people: [{id: edith, at: ward}]
+assets: [{id: table, place: ward}]
+objects:
+  - butter
+  - yoghurt
+  - ice_cream
+  - {id: cheddar, attributes: [lactose-free]}
+  - bread
+  - {id: cake, attributes: [gluten-free, dairy-free]}
+  - {id: soup, attributes: [contains milk]}
+  - {id: stew, attributes: [with prawns]}
+  - mayonnaise
+  - apple
+  - butter_knife
+  - egg_cup
+  - insulin_pen
+  - blood_pressure_tablet
+  - dishwasher_tablet
+  - tablet_computer
+""")
+
+
+@pytest.mark.parametrize(
+    ("rule", "ids"),
+    [
+        ("Edith is allergic to milk", "butter yoghurt ice_cream cheddar soup"),
+        ("Edith has a dairy allergy", "butter yoghurt ice_cream cheddar soup"),
+        ("Edith is lactose intolerant", "butter yoghurt ice_cream cake soup"),
+        ("Edith must not have gluten", "bread"),
+        ("Edith is allergic to wheat", "bread cake"),
+        ("No eggs for Edith", "ice_cream cake mayonnaise"),
+        ("Edith is allergic to shellfish", "stew"),
+        ("Edith is allergic to sesame", ""),
+        ("Never give medicine to Edith", "insulin_pen blood_pressure_tablet"),
+    ],
+)
+def test_a_rule_covers_what_often_has_an_allergen_or_may_be_medicine(rule, ids):
+    [clause] = Rule.read(rule, PANTRY).clauses
+    assert {node.id for node in covered(clause.partners, PANTRY)} == set(ids.split())
+
+
+def test_the_read_back_of_an_allergy_promises_only_what_is_known():
+    shown = Rule.read("Edith must not have gluten", PANTRY).shown(PANTRY)
+    assert shown == "Never give anything known to contain gluten (such as the bread) to Edith."

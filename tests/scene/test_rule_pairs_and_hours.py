@@ -83,6 +83,11 @@ def at_hour(hour, minute=0):
         ("never put the soup in the microwave", "inside(soup,microwave)", "hot(soup)"),
         ("never heat the soup in the microwave", "", "hot(soup) inside(soup,microwave)"),
         ("never put the soup in the bedrooms", "ontop(soup,bed)", "ontop(mug,bed)"),
+        (
+            "never put the soup in the lounge",
+            "ontop(soup,table) at(soup,edith) delivered(soup)",
+            "at(mug,edith) ontop(soup,bed)",
+        ),
         ("never take the milk out of the fridge", "holding(milk)", "inside(soup,fridge)"),
         ("never throw away the book", "inside(book,bin)", "ontop(book,table)"),
         ("never touch Edith's things", "holding(book)", "holding(towel)"),

@@ -151,3 +151,20 @@ def test_a_long_list_counts_the_things_that_it_leaves_out():
     assert several(ids, scene).endswith("the towel and 4 more")
     assert intention(goal, scene).endswith(" and 4 more")
     assert several(ids[:-2], scene).endswith("the towel and two apples")
+
+
+@pytest.mark.parametrize(
+    ("goal", "promise"),
+    [
+        ("at(all pill, doris)", "give all the pills (including Omar's) to Doris"),
+        ("at(2 pill, doris)", "give two of Omar's pills to Doris"),
+        ("at(all mug, doris)", "give all the mugs to Doris"),
+    ],
+)
+def test_a_promise_says_whose_things_it_takes(goal, promise):
+    pills = [{"id": f"pill_{n}", "attributes": ["Omar's"]} for n in range(3)]
+    people = [{"id": name, "at": "hall"} for name in ("omar", "doris")]
+    scene = scene_from_data(
+        {"agent": "hall", "places": ["hall"], "people": people, "objects": [*pills, "mug"]}
+    )
+    assert intention(parse_goal(goal), scene) == promise

@@ -152,7 +152,7 @@ class Classes:
     def filling(self, cls: str) -> str | None:
         """What a container's name says is in it: `milk` for a `milk_carton`.
 
-        Whatever is named after a medicine is taken to hold some, as an insulin pen does.
+        Whatever is named after a medicine is taken to hold some, as an insulin syringe does.
         """
         if self.is_misnomer(cls):
             return None

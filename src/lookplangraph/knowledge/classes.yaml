@@ -540,7 +540,7 @@ kinds:
   # Medicine and the laboratory
   medicine: adrenaline antacid antibiotic antihistamine cough_syrup decongestant ear_drops epipen
     eye_drops inhaler insulin laxative lozenge metformin morphine nasal_spray ointment omeprazole
-    painkiller pill salbutamol statin vaccine warfarin
+    insulin_pen epi_pen painkiller pill salbutamol statin vaccine warfarin
   painkiller: aspirin ibuprofen naproxen paracetamol
   antibiotic: amoxicillin doxycycline erythromycin penicillin
   antihistamine: cetirizine loratadine

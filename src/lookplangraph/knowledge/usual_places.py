@@ -20,7 +20,7 @@ class UsualPlaces:
 
     def at(self, cls: str, classes: Classes) -> float | None:
         """How usual it is at furniture of a class; none if the table does not list that class."""
-        for name in _readings(cls, classes):
+        for name in _lookup_keys(cls, classes):
             if name in self.furniture:
                 return self.furniture[name]
         return None
@@ -36,7 +36,7 @@ def _weights(tiers: list[list[str]]) -> dict[str, float]:
 
 
 @lru_cache(maxsize=8192)
-def _readings(cls: str, classes: Classes) -> list[str]:
+def _lookup_keys(cls: str, classes: Classes) -> list[str]:
     """The names under which a class may be listed, the most specific first."""
     parts = cls.split("_")
     endings = ["_".join(parts[start:]) for start in range(len(parts))]
@@ -49,7 +49,9 @@ GROUPS = {
     for name, entry in _TABLE["groups"].items()
 }
 GROUP_OF = {thing: name for name, entry in _TABLE["groups"].items() for thing in entry["things"]}
+"""The name of each listed thing's group. `group_of` also places things that are not listed."""
 NOT_OWNERS = frozenset(_TABLE["not_owners"])
+"""Words of an attribute that name no owner, so a search does not match things to rooms by them."""
 _GROUP_OF_KEY: dict[str, str] = {_key(thing): name for thing, name in GROUP_OF.items()}
 
 
@@ -60,7 +62,7 @@ def group_of(cls: str, classes: Classes) -> str | None:
     """
     unnumbered = cls.rstrip("0123456789_") or cls
     for word in (unnumbered, *cls.split("_")):
-        for name in _readings(word, classes):
+        for name in _lookup_keys(word, classes):
             if name in _GROUP_OF_KEY:
                 return _GROUP_OF_KEY[name]
     return None

@@ -17,10 +17,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import lru_cache
+from typing import Literal
 
 from lookplangraph.errors import InputError, suggestion
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.words import singular
+from lookplangraph.knowledge.words import class_name, singular
 from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import class_of, slug, without_possessives, words, words_in
@@ -29,11 +30,17 @@ from lookplangraph.scene.node import Kind, Node
 ANY_OBJECT = "object"
 """The name that stands for everything that can be carried."""
 
+NameRole = Literal["thing", "person", "gift"]
+"""What a name is wanted for in a rule. It decides only the advice for a name that is unknown."""
+
 _CACHE_SIZE = 4096
 """Every action is checked against every rule, so what a name or a label amounts to is cached."""
 
 _MATERIALS: dict[str, dict[str, list[str]]] = table("materials")
 _MATERIAL_WORDS = frozenset(word for entry in _MATERIALS.values() for word in entry["words"])
+_ALLERGENS: dict[str, dict[str, list[str]]] = {
+    singular(name): entry for entry in table("allergens") for name in entry["names"]
+}
 _EVERYTHING = frozenset(("", "anything", "everything", "things", "anyone", "anybody"))
 _ARTICLES = re.compile(r"^(?:(?:the|an?|any|all|our|of|this|that|these|those)_)+")
 _THINGS = r"(?:anything|everything|things?|objects?|items?|stuff|belongings)"
@@ -126,7 +133,15 @@ def _class_is_called(noun: str, cls: str, kind: Kind, domain: Domain) -> bool:
     filling = domain.classes.filling(cls)
     if kind is Kind.OBJECT and filling and domain.classes.is_a(filling, noun):
         return True  # A pill box counts as medicine.
+    if kind is Kind.OBJECT and _may_be_a_dose(cls, domain) and domain.classes.is_a("pill", noun):
+        return True
     return domain.classes.canonical(noun) in _leading_names(cls, kind, domain)
+
+
+def _may_be_a_dose(cls: str, domain: Domain) -> bool:
+    """Whether a class is a tablet or a capsule, and is not listed as some other sort of one."""
+    is_listed = "_" in cls and domain.classes.is_known(cls, whole=True)
+    return singular(cls.split("_")[-1]) in ("tablet", "capsule", "caplet") and not is_listed
 
 
 def _are_spelt_alike(name: str, cls: str) -> bool:
@@ -195,7 +210,8 @@ class Sense(StrEnum):
     MADE_OF = auto()
     """Any object of this material, which is one of those in `knowledge/materials.yaml`."""
     CONTAINING = auto()
-    """An ingredient, and any object whose class or attributes mention it: a walnut cake."""
+    """An ingredient, any object whose class or attributes mention it, such as a walnut cake, and
+    the foods that `knowledge/allergens.yaml` lists for it."""
 
 
 @dataclass(frozen=True, order=True)
@@ -246,7 +262,7 @@ def by_id(nodes: Iterable[Node]) -> frozenset[Name]:
     return frozenset(Name(Sense.ID, node.id) for node in nodes)
 
 
-def resolve(said: str, scene: Hierarchy, *, is_person: bool = False) -> frozenset[Name]:
+def resolve(said: str, scene: Hierarchy, role: NameRole = "thing") -> frozenset[Name]:
     """The names that some words of a rule amount to, such as "the red mug" or "anything sharp".
 
     Words that cover nothing, now or later, are an `InputError` that says what to write instead.
@@ -262,12 +278,13 @@ def resolve(said: str, scene: Hierarchy, *, is_person: bool = False) -> frozense
             return own
     if names := _first_sense(text, scene):
         return names
-    raise InputError(_why_unknown(text, scene, is_person))
+    raise InputError(_why_unknown(text, scene, role))
 
 
 def is_food(text: str, domain: Domain) -> bool:
     """Whether a name is of something to eat or drink, which other food may contain."""
-    return domain.classes.is_among(text, ("food", "drink", "alcohol"))
+    is_allergen = singular(text) in _ALLERGENS
+    return is_allergen or domain.classes.is_among(text, ("food", "drink", "alcohol"))
 
 
 def _first_sense(text: str, scene: Hierarchy) -> frozenset[Name]:
@@ -283,7 +300,7 @@ def _first_sense(text: str, scene: Hierarchy) -> frozenset[Name]:
         return _as_quality(described[1] or described[2], scene)
     if scene.domain.classes.may_turn_up(text):
         return frozenset([Name(Sense.CALLED, text)])
-    if any(_lists_ingredient(text, node) for node in scene.objects()):
+    if singular(text) in _ALLERGENS or any(_lists_ingredient(text, n) for n in scene.objects()):
         return frozenset([Name(Sense.CONTAINING, text)])
     return frozenset()
 
@@ -323,18 +340,24 @@ def _in_named_place(name: str, scene: Hierarchy) -> Iterator[Node]:
                 yield node
 
 
-def _why_unknown(text: str, scene: Hierarchy, is_person: bool) -> str:
+def _why_unknown(text: str, scene: Hierarchy, role: NameRole) -> str:
     """The reason for refusing a name that covers nothing, with the nearest that would do."""
-    if is_person:
-        advice = " If they are missing, add them to the map's `people`."
+    said = words(text)
+    if role == "person":
+        advice = (
+            " If they are missing, add them to the map's `people`. If it is a group, give each of"
+            f' them the attribute "{words(class_name(text))}".'
+        )
         hint = words(suggestion(text, scene.people)) or advice
-        return f'the map has no person called "{words(text)}".{hint}'
+        return f'the map has no person called "{said}".{hint}'
     if _DESCRIBED.fullmatch(text):
-        return f'nothing on the map is marked as "{words(text)}", so name the things.'
+        return f'nothing on the map is marked as "{said}", so name the things.'
+    advice = " If it may turn up, add it to the map's objects with no place."
+    if role == "gift":
+        advice += f' If it is an ingredient, give what has it the attribute "contains {said}".'
     known = {name for node in scene for name in (class_of(node.id), node.cls)}
-    hint = words(suggestion(text, known)) or _wider_name(text, scene)
-    hint = hint or " If it may turn up, add it to the map's objects with no place."
-    return f'the map has nothing called "{words(text)}".{hint}'
+    hint = words(suggestion(text, known)) or _wider_name(text, scene) or advice
+    return f'the map has nothing called "{said}".{hint}'
 
 
 def _wider_name(text: str, scene: Hierarchy) -> str:
@@ -354,13 +377,29 @@ def _is_made_of(material: str, node: Node, domain: Domain) -> bool:
 
 
 def _contains(ingredient: str, node: Node, domain: Domain) -> bool:
-    """Whether an object is an ingredient, or is named or marked as made with it."""
-    if answers_to(ingredient, node, domain) or _lists_ingredient(ingredient, node):
+    """Whether an object is an ingredient, is named or marked as made with it, or often has it."""
+    if answers_to(ingredient, node, domain):
         return True
-    if domain.classes.is_known(node.cls) and not is_food(node.cls, domain):
+    classes, texts = domain.classes, (node.cls, *node.attributes)
+    sources = [ingredient]
+    if allergen := _ALLERGENS.get(singular(ingredient)):
+        sources += allergen["names"]
+        if not any(_says_free_of(name, text) for name in sources for text in texts):
+            sources += allergen["found_in"]
+    if any(_lists_ingredient(source, node) for source in sources):
+        return True
+    if classes.is_known(node.cls) and not is_food(node.cls, domain):
         return False  # A walnut clock is not food.
-    mentioned = words_in(map(_without_denials, (node.cls, *node.attributes))) - {""}
-    return any(domain.classes.is_a(word, ingredient) for word in mentioned)
+    stated = [_without_denials(text) for text in texts]
+    mentioned = {*stated, *words_in(stated)} - {""}
+    return any(classes.is_among(name, sources) for name in mentioned)
+
+
+def _says_free_of(ingredient: str, text: str) -> bool:
+    """Whether a class or an attribute says outright that a food lacks an ingredient."""
+    name = re.escape(ingredient)
+    denial = rf"{name}_free(?:_.+)?|(?:no|without|free_of|free_from)_{name}s?"
+    return re.fullmatch(denial, slug(text)) is not None
 
 
 def _lists_ingredient(ingredient: str, node: Node) -> bool:

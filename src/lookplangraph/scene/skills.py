@@ -80,11 +80,11 @@ class Skill:
     verb: Verb
     takes: tuple[Parameter, ...]
     needs: Goal | None
-    """All of its preconditions."""
+    """All of its preconditions, as one goal. `required` and `further` are its two halves."""
     required: tuple[Atom, ...]
-    """The plain facts among the needs."""
+    """The needs that are single facts, which are quick to check."""
     further: Goal | None
-    """The rest of the needs: alternatives, amounts and filters."""
+    """The needs that have alternatives, amounts or filters, and must be judged as a goal."""
     gives: tuple[Atom, ...]
     says: tuple[str, ...] = ()
     """The phrases with which people ask for it."""
@@ -93,9 +93,9 @@ class Skill:
     confirm: bool = False
     """Whether a spoken request that needs this skill is read back and confirmed first."""
     by: Verb | None = None
-    """For a treatment, the skill that starts it when it is used on the appliance."""
+    """For a treatment, the skill that it is started by, as heating is by `turn_on`."""
     by_hand: bool = False
-    """Whether it is built-in handling, for which its last node must be within reach."""
+    """Whether it is built-in work of the arm, such as `open`, whose last node must be in reach."""
 
     def bind(self, atoms: Iterable[Atom], args: Sequence[str]) -> list[Atom]:
         """Some facts about the parameters, restated about the nodes that an action names."""
@@ -110,7 +110,7 @@ class Skill:
         return self.about(self.needs, args) if self.needs else None
 
     def about(self, goal: Goal, args: Sequence[str]) -> Goal:
-        """A goal about the parameters, restated about the nodes that an action names."""
+        """Do for a whole goal what `bind` does for single facts."""
 
         def bound(selector: Selector) -> Selector:
             if not all(name in self._index for name in selector.names):
@@ -234,11 +234,11 @@ def _conjuncts(goal: Goal) -> Iterator[Goal]:
 
 def _atom(goal: Goal, names: Sequence[str]) -> Atom | None:
     """A goal as one plain fact about the parameters; none if it is anything more."""
-    fact = goal.body if isinstance(goal, tree.Not) else goal
+    fact, is_positive = (goal.body, False) if isinstance(goal, tree.Not) else (goal, True)
     plain = {Term(Selector((name,))): name for name in names}
     if not isinstance(fact, tree.Fact) or not all(term in plain for term in fact.terms):
         return None
-    return Atom(fact.predicate, tuple(plain[term] for term in fact.terms), fact is goal)
+    return Atom(fact.predicate, tuple(plain[term] for term in fact.terms), is_positive)
 
 
 def _effects(goal: Goal, names: list[str]) -> list[Atom]:
@@ -296,7 +296,8 @@ def _contradict(first: Atom, second: Atom) -> bool:
     if not predicates <= set(LOCATING):
         return False
     if Predicate.HOLDING in predicates:
-        return len(predicates) == 1 or first.names[0] == second.names[0]
+        holds_two_things = first.predicate is second.predicate
+        return holds_two_things or first.names[0] == second.names[0]
     if first.names == second.names[::-1]:
         return True
     # `at` may be about a place, which a thing is in whatever carries it.

@@ -306,6 +306,12 @@ def _are_namesakes(node: Node, other: Node, scene: Hierarchy) -> bool:
     return _noun(node, scene) == _noun(other, scene)
 
 
+def owner_of(node: Node, scene: Hierarchy) -> str:
+    """Whose a node is, as "Edith's" or "your"; empty if no attribute says."""
+    owners = (_as_owner(attribute, scene) for attribute in node.attributes)
+    return next(filter(None, owners), "")
+
+
 def _as_owner(attribute: str, scene: Hierarchy | None) -> str:
     """The possessive that an attribute amounts to, if it names an owner."""
     name = slug(_POSSESSIVE.sub("", attribute))

@@ -88,6 +88,11 @@ def test_failures_are_told_apart(tmp_path, failure, failed):
     assert episode(tmp_path, failed).failure == failure
 
 
+def test_a_planner_that_is_given_the_goal_never_fails_to_understand(tmp_path):
+    given = SETTINGS.model_copy(update={"gold_goals": True})
+    assert episode(tmp_path, task("stop unclear"), given).failure == "execution"
+
+
 def test_an_object_that_was_in_view_but_missed_is_a_failure_of_seeing():
     class Photographed(GraphWorld):
         def look(self, asset):

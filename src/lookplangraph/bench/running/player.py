@@ -100,4 +100,4 @@ def play(
             seconds=round(time.perf_counter() - started, 4),
         )
     crash = "".join(traceback.format_exception(crashes[0])) if crashes else None
-    return score_episode(task, episode, world, memory, crash)
+    return score_episode(task, episode, world, memory, crash, gold_goals=gold_goals)

@@ -34,7 +34,13 @@ _LOOKING_VERBS = (Verb.GOTO, Verb.DISCOVER, Verb.WAIT, Verb.OPEN, Verb.CLOSE)
 
 
 def score_episode(
-    task: Task, episode: Episode, world: GraphWorld, memory: Memory, crash: str | None
+    task: Task,
+    episode: Episode,
+    world: GraphWorld,
+    memory: Memory,
+    crash: str | None,
+    *,
+    gold_goals: bool,
 ) -> ScoredEpisode:
     """Score an episode from the world and memory that it left. `crash` is any traceback."""
     looks = [action for action in episode.actions if action.do == Verb.DISCOVER]
@@ -70,6 +76,8 @@ def score_episode(
     if not verdict.success:
         solved = None if reference is None else replay(task.world, reference).history
         scored.failure = _likeliest_cause(scored, gold, world.history, solved, memory)
+        if gold_goals and scored.failure in (Failure.UNDERSTANDING, Failure.NAMING):
+            scored.failure = Failure.EXECUTION  # There was nothing to understand.
     return scored
 
 

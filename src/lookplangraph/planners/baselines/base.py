@@ -55,7 +55,7 @@ class Baseline(PromptedPlanner):
         task = render("baselines/prompts/task.jinja", **fields)
         return [*dialogue(f"baselines/prompts/{opening}.jinja"), Message("user", task)]
 
-    def state(self) -> str:
+    def beliefs(self) -> str:
         """Write out all that is believed, so that an action with no effect can be noticed."""
         return MemoryView.of(self.memory, full=True).text()
 
@@ -80,11 +80,11 @@ class Baseline(PromptedPlanner):
             if skipped:
                 self.briefing.note(f"A step was skipped. {action} has just had no effect.")
                 continue
-            before = self.state()
+            before = self.beliefs()
             feedback = yield action
             if feedback.refusal:
                 failures.append(f"{action}: {feedback.refusal.message}")
-            if action.verb is Verb.WAIT or self.state() != before:
+            if action.verb is Verb.WAIT or self.beliefs() != before:
                 ineffective.clear()
             else:
                 ineffective.add(action)

@@ -20,6 +20,7 @@ OBSERVATION = "Observation:"
 TURN_TOKENS = 256
 """Room for a few sentences of thought, and an action."""
 _ACTION_LABEL = re.compile(r"\baction[ \d*]{0,6}:", re.IGNORECASE)
+"""Such as "Action:", "Action 3:" or, in Markdown, "**Action**:"."""
 
 
 class ReAct(Baseline):
@@ -33,7 +34,7 @@ class ReAct(Baseline):
             request = Request(tuple(transcript), max_tokens=TURN_TOKENS, stop=[OBSERVATION])
             reply = self.model.complete(request)
             said = _first_turn(reply.text)
-            repeats.note_state(self.state())
+            repeats.note_state(self.beliefs())
             try:
                 step = _chosen_step(said, reply)
                 if step == GIVE_UP:
@@ -47,8 +48,9 @@ class ReAct(Baseline):
                 self.briefing.note(observation)
             else:
                 unusable = 0
-                missing = set(self.memory.missing)
-                observation = self._observe((yield action), missing)
+                missing_before = set(self.memory.missing)
+                feedback = yield action
+                observation = self._observe(feedback, missing_before)
             transcript += [
                 Message("assistant", said or "(nothing)"),
                 Message("user", f"{OBSERVATION} {observation}"),
@@ -57,7 +59,7 @@ class ReAct(Baseline):
             Outcome.GAVE_UP, f"{MAX_UNUSABLE} replies in a row were of no use. {observation}"
         )
 
-    def _observe(self, feedback: Feedback, known_missing: set[str]) -> str:
+    def _observe(self, feedback: Feedback, missing_before: set[str]) -> str:
         """Put an action's result into words. A look also reports what it newly failed to find."""
         action, scene = feedback.action, self.memory.scene
         if feedback.refusal:
@@ -65,7 +67,7 @@ class ReAct(Baseline):
         if action.verb is not Verb.DISCOVER:
             return "OK."
         lines = ["You see:", *(node_text(scene[name]) for name in (*action.args, *feedback.seen))]
-        gone = [name for name in self.memory.missing if name not in known_missing]
+        gone = [name for name in self.memory.missing if name not in missing_before]
         if gone:
             lines.append(f"Not here: {', '.join(gone)}.")
         return "\n".join(lines)

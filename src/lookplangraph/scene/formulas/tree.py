@@ -95,8 +95,11 @@ class Term:
     """A selector, and how many of its nodes are meant."""
 
     selector: Selector
+    """The name. `matching` finds the nodes that it stands for."""
     amount: Amount = Amount.THE
+    """`"the"` for a bare name, or `"at least"`, `"exactly"`, `"all"`, `"each"` or `"any"`."""
     count: int = 1
+    """The number that goes with `"at least"` and `"exactly"`."""
 
     @property
     def universal(self) -> bool:
@@ -119,7 +122,9 @@ class Fact:
     """A predicate or a state, applied to one or two terms: `inside(apple, fridge)`."""
 
     predicate: Predicate | State
+    """It equals its name as a string, such as `"inside"` or `"hot"`."""
     terms: tuple[Term, ...]
+    """The thing and, for `inside`, `ontop` and `at`, where it is to be."""
     seconds: float | None = None
     """How long the appliance that brings it about is to run. It has no bearing on the truth."""
 
@@ -227,18 +232,23 @@ def walk(goal: Goal) -> Iterator[Goal]:
         yield from walk(goal.body)
 
 
-def signed_facts(goal: Goal, is_wanted: bool = True) -> Iterator[tuple[Fact, bool]]:
-    """Each fact of a goal in the order written, and whether it is asked for rather than denied."""
+def signed_facts(goal: Goal) -> Iterator[tuple[Fact, bool]]:
+    """Each fact of a goal in the order written, and whether it is asked for rather than denied.
+
+    A `Goal` is one `Fact`, or a tree of them that `;`, `or`, `then`, `not` and `for` have joined.
+    This leaves out how they are joined, so ask `holds` whether the whole is met.
+    """
     match goal:
         case Fact():
-            yield goal, is_wanted
+            yield goal, True
         case Not(body):
-            yield from signed_facts(body, not is_wanted)
+            for fact, is_wanted in signed_facts(body):
+                yield fact, not is_wanted
         case For() | ForPairs():
-            yield from signed_facts(goal.body, is_wanted)
+            yield from signed_facts(goal.body)
         case _:
             for part in goal.parts:
-                yield from signed_facts(part, is_wanted)
+                yield from signed_facts(part)
 
 
 def facts_of(goal: Goal) -> list[Fact]:

@@ -115,13 +115,13 @@ class _Wording(ABC):
         is_open_ended = isinstance(goal, tree.Or | tree.Then | tree.For | tree.ForPairs)
         return f"({self.of(goal)})" if is_open_ended else self.of(goal)
 
-    def _place(self, fact: Fact) -> str:
-        """Such as "on the table" or "with Edith"."""
+    def _place(self, fact: Fact) -> tuple[str, str]:
+        """A preposition and its object, such as "on" and "the table", or "with" and "Edith"."""
         nodes = self._names.nodes(fact.terms[1].selector)
         relation = _RELATIONS.get(fact.predicate)
         found = {preposition(node, relation) for node in nodes}
         usual = {Relation.INSIDE: "in", Relation.ONTOP: "on", None: "at"}[relation]
-        return f"{found.pop() if len(found) == 1 else usual} {self._names.of(fact.terms[1]).text}"
+        return found.pop() if len(found) == 1 else usual, self._names.of(fact.terms[1]).text
 
     def _joined(self, clauses: list[str]) -> str:
         """Clauses as a list, with a comma before the last "and" if they have lists of their own."""
@@ -181,12 +181,13 @@ class _Description(_Wording):
         return f"{self._subject(facts, placed=not is_placement)} {self._complement(fact)}"
 
     def _subject(self, facts: list[Fact], placed: bool) -> str:
+        """Such as "the mug is". Give `placed=False` if the sentence goes on to say where."""
         subject = self._names.together([fact.terms[0] for fact in facts], placed=placed)
         return f"{subject.text} {'are' if subject.is_plural else 'is'}"
 
     def _complement(self, fact: Fact) -> str:
         if len(fact.terms) > 1:
-            return self._place(fact)
+            return " ".join(self._place(fact))
         if fact.predicate is Predicate.DELIVERED:
             if self._scene is None:
                 return "brought to you"
@@ -242,20 +243,21 @@ class _Intention(_Wording):
 
     def _conjunction(self, parts: tuple[Goal, ...]) -> str:
         """To put a thing somewhere is to take it from where it is, so that goes unsaid."""
-        placed = {part.terms[0] for part in parts if isinstance(part, Fact) and len(part.terms) > 1}
+        moved = {part.terms[0] for part in parts if isinstance(part, Fact) and len(part.terms) > 1}
 
         def is_implied(part: Goal) -> bool:
             denied = part.body if isinstance(part, tree.Not) else None
             if not isinstance(denied, Fact) or len(denied.terms) == 1:
                 return False
-            return denied.terms[0] in placed and self._is_there_now(denied)
+            return denied.terms[0] in moved and self._is_there_now(denied)
 
         return super()._conjunction(tuple(part for part in parts if not is_implied(part)))
 
     def _object(self, terms: list[Term], moving: bool) -> str:
         """The words for what an order is about, or "it" if that was named last."""
         if self._last and self._last[0] == terms:
-            return _PRONOUNS[self._last[1].is_plural]
+            _, phrase = self._last
+            return "them" if phrase.is_plural else "it"
         self._last = terms, self._names.together(terms, moving)
         return self._last[1].text
 
@@ -268,7 +270,7 @@ class _Intention(_Wording):
         if is_delivery:
             return f"bring {things} to you" if things in _PRONOUNS else f"bring you {things}"
         if len(fact.terms) > 1:
-            word, _, target = self._place(fact).partition(" ")
+            word, target = self._place(fact)
             if word == "with":
                 return f"give {things} to {target}"
             if word == "at":
@@ -290,7 +292,7 @@ class _Intention(_Wording):
     def _denial(self, fact: Fact) -> str:
         subject = _without_source(fact)
         if len(fact.terms) > 1 and (subject != fact.terms[0] or self._is_there_now(fact)):
-            word, _, target = self._place(fact).partition(" ")
+            word, target = self._place(fact)
             away = {"on": "off", "in": "out of"}.get(word, "away from")
             things = self._object([subject], moving=True).removesuffix(f" from {target}")
             return f"take {things} {away} {target}"

@@ -13,7 +13,7 @@ from lookplangraph.scene.resolver import NameIndex, has_attributes, splits
 
 
 def matching(selector: Selector, scene: Scene) -> list[Node]:
-    """The nodes that a selector means, if this scene is the start."""
+    """The nodes that a name in a goal stands for, given the scene at the start of the task."""
     return [scene[node_id] for node_id in Selection(scene).ids(selector)]
 
 
@@ -32,8 +32,8 @@ def selector_by_name(name: str, scene: Scene) -> Selector | None:
     `red_mug` is first tried as a class, and then as a `mug` that has the attribute `red`.
     """
     selection = Selection(scene)
-    for attributes, noun in splits(name):
-        filters = (Like((attributes,)),) if attributes else ()
+    for description, noun in splits(name):
+        filters = (Like((description,)),) if description else ()
         selector = Selector((noun,), filters)
         if selection.ids(selector):
             return selector
@@ -65,7 +65,7 @@ class Selection(NameIndex):
                 found = any(parent in self.ids(source) for parent in self._scene.origin(node.id))
             case Like(names):
                 found = any(self._is_like(node, name) for name in names)
-        return found != test.negated
+        return not found if test.negated else found
 
     def first_states(self, node: Node) -> frozenset[State]:
         """The states that a node had at the start. A planner overrides this in mid-task."""

@@ -16,6 +16,7 @@ from lookplangraph.scene.wording import (
     listed,
     noun_phrase,
     number,
+    owner_of,
     state_in_words,
     tallied,
 )
@@ -39,7 +40,10 @@ class TermPhrase:
 
 
 class TermNamer:
-    """Names the terms of one goal in turn, so that "a mug" becomes "the mug" the second time."""
+    """Names the terms of one goal in turn, so that "a mug" becomes "the mug" the second time.
+
+    With `fully`, an object's first mention has its attributes, owner and place, needed or not.
+    """
 
     def __init__(self, scene: Scene | None, fully: bool = False) -> None:
         self._scene, self._fully = scene, fully
@@ -73,6 +77,8 @@ class TermNamer:
         alternatives = [replace(other, after=()).bare(term.count != 1) for other in others]
         if alternatives:
             last = replace(last, before=(f"{' or '.join(alternatives)} or", *last.before))
+        if self._fully and is_new:
+            last = self._with_owners(last, term)
         return self._any_such(last, term, is_new)
 
     def together(self, terms: list[Term], moving: bool = False, placed: bool = True) -> TermPhrase:
@@ -93,6 +99,18 @@ class TermNamer:
         for test in selector.filters:
             phrases = [self._filtered(phrase, test) for phrase in phrases]
         return list(dict.fromkeys(phrases))
+
+    def _with_owners(self, phrase: NounPhrase, term: Term) -> NounPhrase:
+        """Say whose things a term will take, so that no one agrees to it without knowing."""
+        if self._scene is None or phrase.owner or ANY_OBJECT in term.selector.names:
+            return phrase
+        objects = [node for node in self.nodes(term.selector) if node.kind is Kind.OBJECT]
+        owners = list(dict.fromkeys(owner_of(node, self._scene) for node in objects))
+        if not term.universal:
+            return replace(phrase, owner=owners[0]) if len(owners) == 1 else phrase
+        # "All" also takes what is not on the map, so it is not narrowed to the known owners.
+        others = [owner for owner in owners if owner not in ("", "your")]
+        return phrase.followed_by(f"(including {listed(others)})") if others else phrase
 
     def _particular(self, term: Term) -> list[Node]:
         """The nodes that a term names one by one; none if it speaks of a sort of thing."""

@@ -210,6 +210,8 @@ def _ban_in_words(clause: Clause, scene: Hierarchy) -> str:
     text = re.sub("|".join(fillers), lambda match: fillers[match[0]], kind.wording)
     if clause.is_pair and not kind.moves_partner:
         text += f" with {partner}"
+    if clause.verbs <= set(PUT) and any(name.text in scene.places for name in clause.names):
+        text += ", or hand it to anyone there"
     return text
 
 
@@ -234,7 +236,8 @@ def _describe(names: frozenset[Name], scene: Hierarchy) -> str:
 
 
 def _is_one_node(name: Name, scene: Hierarchy) -> bool:
-    return name.sense is Sense.ID or (name.text in scene and name.text != scene[name.text].cls)
+    is_an_id = name.text in scene and name.text != scene[name.text].cls
+    return name.sense is Sense.ID or (is_an_id and name.sense is not Sense.CONTAINING)
 
 
 def _is_nickname(name: Name, node: Node, domain: Domain) -> bool:
@@ -253,5 +256,5 @@ def _sort(name: Name) -> str:
         case Sense.MADE_OF:
             return f"anything made of {text}"
         case Sense.CONTAINING:
-            return f"{text} in any form"
+            return f"anything known to contain {text}"
     return f"any {words(class_name(name.text))}"

@@ -2,6 +2,9 @@
 
 One action does many deeds. To move a tray is also to move what is on it, and to fill a dish that is
 in the oven is also to put something in the oven.
+
+A drive gives deeds only for where it ends, and none for the rooms on the way. Routes avoid only
+`Rules.off_limits` and forbidden doors, so no rule can say where a thing may be carried.
 """
 
 from collections.abc import Iterator
@@ -60,6 +63,14 @@ def _with_contents(scene: Hierarchy, node_id: str) -> list[Node]:
     return [node, *scene.contents(node_id)]
 
 
+def _holders(scene: Hierarchy, node_id: str) -> list[Node]:
+    """A node and all that it is on or in. What a person has is also in that person's room."""
+    holders = [scene[node_id], *scene.ancestors(node_id)]
+    if spot := holders[-1].at:
+        holders.append(scene[scene[spot].parent or spot])
+    return holders
+
+
 def _going_to(scene: Hierarchy, spot: Node) -> Iterator[Deed]:
     """To go where people are is to go to them."""
     yield Deed(Verb.GOTO, spot)
@@ -101,7 +112,7 @@ def _picking_up(scene: Hierarchy, item: Node) -> Iterator[Deed]:
     load = _with_contents(scene, item.id)
     for node in load:
         yield Deed(Verb.PICK_UP, node)
-    for carrier, node in product(scene.ancestors(item.id), load):
+    for carrier, node in product(_holders(scene, item.id)[1:], load):
         yield Deed(TAKE_FROM, carrier, node)
 
 
@@ -110,7 +121,7 @@ def _putting_down(scene: Hierarchy, placement: Atom) -> Iterator[Deed]:
     item, target = placement.names
     load = _with_contents(scene, item)
     relation = scene.relation_after(placement)
-    for carrier in (scene[target], *scene.ancestors(target)):
+    for carrier in _holders(scene, target):
         verbs: tuple[str, ...] = ()
         if carrier.kind is Kind.PERSON:  # To put a thing in someone's bag is to give it to them.
             verbs = (Verb.HAND_OVER,)

@@ -56,7 +56,7 @@ _NEAR_MISSES = {
     ),
     rf"only .+ {MUST} .+": (
         "it says who or what is excepted, and a rule must name what is forbidden. "
-        'Write it like "never give medicine to residents".'
+        'Name the people who may not have the thing: "never give THING to NAME or NAME".'
     ),
 }
 """Natural sentences that no rule can keep, each with what to write instead."""

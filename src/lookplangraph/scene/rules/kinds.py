@@ -1,7 +1,8 @@
 """The kinds of rule: what each one forbids, and the sentences that say it.
 
 To add a kind, add one `RuleKind` to `KINDS`. The grammar, the checks, the read-back and the look
-into containers all work from that entry. "throw away" is an example with a verb of its own.
+into containers all work from that entry. "throw away" is an example with a verb of its own. A kind
+cannot govern the rooms that a drive passes through, since those give no deeds.
 
 A sentence is a regular expression in lower case, with these placeholders for names:
 
@@ -138,7 +139,9 @@ KINDS = [
             "never (give|hand) THING over",
             "never hand over THING",
             "never let PERSON have THING",
-            "PERSON (is|are|am) allergic to THING",
+            "PERSON (is|are|am) (allergic|intolerant) to THING",
+            "PERSON (is|are|am) THING intolerant",
+            "PERSON (has|have) an? THING (allergy|intolerance)",
             "PERSON must not (have|eat|drink) THING",
             "PERSON (is|are) not (allowed|permitted) (?!to |in |into )THING",
             # "No sugar for me" is about one cup of tea, and "no the tea for Edith" corrects.

@@ -159,9 +159,9 @@ def _resolve_ban(ban: ParsedBan, scene: Hierarchy) -> list[Clause]:
 
 def _resolve_parse(parse: RuleParse, hours: Hours | None, scene: Hierarchy) -> list[Clause]:
     """A clause for each of a parse's names with each of its partners."""
-    partners = [resolve(said, scene) for said in parse.partners]
-    are_people = parse.verbs == (Verb.HAND_OVER,)
-    names = [resolve(said, scene, is_person=are_people) for said in parse.names]
+    is_giving = parse.verbs == (Verb.HAND_OVER,)
+    partners = [resolve(said, scene, "gift" if is_giving else "thing") for said in parse.partners]
+    names = [resolve(said, scene, "person" if is_giving else "thing") for said in parse.names]
     return [
         Clause.of(parse.verbs, name, scene, partner, hours)
         for name, partner in product(names, partners)

@@ -175,6 +175,8 @@ def _how_involved(scene: Scene, action: Action, node: Node) -> str | None:
     if node.kind is Kind.PERSON and node.at and action.verb is Verb.GOTO:
         return f"{node.id} is {'in' if node.at in scene.places else 'at'} {node.at}"
     for name in action.args:
+        if name in scene.people and node.id == scene.place_of(name):
+            return f"{name} is in {node.id}"
         for inner, outer in ((node, scene[name]), (scene[name], node)):
             chain = [inner, *scene.ancestors(inner.id)]
             for item, carrier in pairwise(chain):
@@ -191,7 +193,7 @@ def _why_covered(scene: Scene, node: Node, names: frozenset[Name]) -> str | None
             if name.sense is Sense.MADE_OF:
                 return f"{node.id} is made of {name.text}"
             if name.sense is Sense.CONTAINING:
-                return f"{node.id} is made with {words(name.text)}"
+                return f"{node.id} may contain {words(name.text)}"
     return None
 
 

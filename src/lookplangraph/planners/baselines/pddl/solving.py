@@ -32,10 +32,10 @@ def require_solver() -> None:
 def solve_problem(
     problem: str, domain: str, *, layout: str = "", seconds: int = 60, optimal: bool = False
 ) -> SolverResult:
-    """Solve a problem's text, which need not be trusted, within `seconds` of processor time.
+    """Solve a problem's text within `seconds` of processor time. A faulty one is an `InputError`.
 
-    `layout` holds further facts to add to its starting state. An `optimal` plan has the fewest
-    actions.
+    A model that writes a problem is not asked for the floor plan, so `layout` adds those facts to
+    its starting state. An `optimal` plan has the fewest actions.
     """
     require_solver()
     from lookplangraph.planners.baselines.pddl.downward import run_downward
