@@ -23,7 +23,8 @@ def changed_building(scene: Scene, goal: Goal, dice: random.Random) -> tuple[Sce
     furniture = _furniture_of(goal, scene)
     ways = _ways_to(furniture, scene)
     dice.shuffle(ways)
-    blocked, locked = ([ways.pop()] if ways and _toss(dice) else [] for _ in range(2))
+    blocked = [ways.pop()] if ways and _toss(dice) else []
+    locked = [ways.pop()] if ways and _toss(dice) else []
     spare = [ends for ends in scene.floor.connections if ends not in (*blocked, *locked)]
     doorways = [*locked, *(ends for ends in spare if dice.random() < WITH_A_DOOR)]
     scene_map = _with_doors(scene, doorways, dice)

@@ -24,6 +24,7 @@ def play(goal, scene, world=None, *, environment=GraphWorld, **options):
 
 
 def random_scene(dice):
+    """Three rooms with some furniture, and a few things in random places and states."""
     classes = ["table", *dice.sample(FURNITURE, dice.randint(3, 8))]
     assets = [{"id": f"{c}_{n}", "place": dice.choice(PLACES)} for n, c in enumerate(classes)]
     things = dice.sample(THINGS, dice.randint(2, 7))
@@ -48,16 +49,21 @@ def random_scene(dice):
 
 
 def scatter(scene, dice, share=1.0):
+    """Move a share of the objects, each to a random spot that it does not itself carry."""
     for item in scene.objects():
+        if item.id == scene.holding or dice.random() >= share:
+            continue
         inside_it = {item.id, *(node.id for node in scene.contents(item.id))}
-        spots = [
-            (node.id, relation)
-            for node in scene
-            for relation, ability in ABILITY_FOR.items()
-            if ability in node.can and node.id not in inside_it
-        ]
-        if item.id != scene.holding and dice.random() < share:
-            scene.move(item.id, *dice.choice(spots))
+        spots = []
+        for node in scene:
+            if node.id not in inside_it:
+                spots += [(node.id, relation) for relation in relations_of(node)]
+        scene.move(item.id, *dice.choice(spots))
+
+
+def relations_of(carrier):
+    """The ways in which a thing can rest at a node: on it, in it, both or neither."""
+    return [relation for relation, ability in ABILITY_FOR.items() if ability in carrier.can]
 
 
 def stale_map(world, dice):
@@ -65,15 +71,20 @@ def stale_map(world, dice):
     scene = world.copy()
     scatter(scene, dice, share=0.4)
     for item in scene.objects():
-        if item.id != scene.holding and (luck := dice.random()) < 0.3:
-            scene.remove(item.id) if luck < 0.2 else scene.move(item.id, None)
+        if item.id == scene.holding:
+            continue
+        luck = dice.random()
+        if luck < 0.2:
+            scene.remove(item.id)
+        elif luck < 0.3:
+            scene.move(item.id, None)
     return scene
 
 
 def random_goal(scene, dice):
     """Any goal in the language, by class. It may well be impossible."""
     things = sorted({node.cls for node in scene.objects()})
-    holders = sorted({n.cls for n in scene if n.can & set(ABILITY_FOR.values())})
+    holders = sorted({node.cls for node in scene if node.can_carry})
     worked = sorted({n.cls for n in scene if n.states & {State.OPEN, State.CLOSED}}) or holders
 
     doors = ["open", "closed", "turned_on", "not open"]
@@ -125,9 +136,13 @@ def reachable_goal(scene, dice):
     A walk may wash a book, which the planner will not do, so such facts are left out.
     """
     end = random_walk(scene, dice)
-    facts = [f"{s}({n.id})" for n in end for s in sorted(n.states) if not is_delicate(n, s, end)]
+    facts = []
+    for node in end:
+        states = [state for state in sorted(node.states) if not is_delicate(node, state, end)]
+        facts += [f"{state}({node.id})" for state in states]
     facts += [f"{node.relation}({node.id}, {node.parent})" for node in end.objects() if node.parent]
-    facts += [f"holding({end.holding})"] * bool(end.holding)
+    if end.holding:
+        facts.append(f"holding({end.holding})")
     return "; ".join(dice.sample(facts, dice.randint(1, min(8, len(facts)))))
 
 
@@ -162,13 +177,11 @@ def quantified_goal(scene, dice):
     """Nested loops, counts and matchings that hold in some rearrangement of a scene."""
     end = scene.copy()
     for cls in dice.sample(["apple", "book", "bowl", "box", "plate"], 3):
-        kind = dice.choice(sorted({n.cls for n in end if n.can & set(ABILITY_FOR.values())}))
+        kind = dice.choice(sorted({node.cls for node in end if node.can_carry}))
         targets = [node for node in end if node.cls == kind][: dice.choice([1, 9])]
         for item, target in zip((n for n in end.objects() if n.cls == cls), cycle(targets)):
             if item.id != target.id and item.id not in (n.id for n in end.ancestors(target.id)):
-                end.move(
-                    item.id, target.id, next(r for r, a in ABILITY_FOR.items() if a in target.can)
-                )
+                end.move(item.id, target.id, relations_of(target)[0])
     links = sorted({(node.cls, end[node.parent].cls) for node in end.objects()})
 
     def clause():

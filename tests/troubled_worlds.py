@@ -46,6 +46,19 @@ def _goal(scene, dice):
     return dice.choice(special) if dice.random() < 0.3 else random_goal(scene, dice)
 
 
+def degraded(sightings, dice, miss_rate, sees_states, sees_relations=True):
+    """What a lossy detector reports of some true sightings."""
+    kept = []
+    for sighting in sightings:
+        if dice.random() < miss_rate:
+            continue
+        contents = degraded(sighting.contents, dice, miss_rate, sees_states, sees_relations)
+        states = sighting.states if sees_states else frozenset()
+        relation = sighting.relation if sees_relations else None
+        kept.append(replace(sighting, states=states, relation=relation, contents=contents))
+    return tuple(kept)
+
+
 def faulty_world(truth, dice):
     """Its skills may fail, and its detector may miss things, states, relations or whole rooms.
 
@@ -53,18 +66,6 @@ def faulty_world(truth, dice):
     """
     failure_rate, miss_rate = dice.choice([0, 0.2]), dice.choice([0, 0, 0.25])
     sees_states, sees_relations, sees_rooms = (dice.random() < 0.5 for _ in range(3))
-
-    def reported(sightings):
-        return tuple(
-            replace(
-                sighting,
-                states=sighting.states if sees_states else frozenset(),
-                relation=sighting.relation if sees_relations else None,
-                contents=reported(sighting.contents),
-            )
-            for sighting in sightings
-            if dice.random() >= miss_rate
-        )
 
     class Faulty(GraphWorld):
         def execute(self, action, belief):
@@ -77,16 +78,13 @@ def faulty_world(truth, dice):
             full = super().look(asset)
             return replace(
                 full,
-                sightings=reported(full.sightings),
+                sightings=degraded(full.sightings, dice, miss_rate, sees_states, sees_relations),
                 states=full.states if sees_states else frozenset(),
                 miss_rate=miss_rate,
                 exact=sees_states and sees_relations and not miss_rate,
             )
 
-    world = Faulty(truth)
-    world.overlooks = miss_rate > 0
-    world.sees_all = sees_states and sees_relations and sees_rooms and not miss_rate
-    return world
+    return Faulty(truth)
 
 
 def random_rule(scene_map, dice):
@@ -95,28 +93,23 @@ def random_rule(scene_map, dice):
     def a_class(nodes):
         return dice.choice(sorted({node.cls for node in nodes}))
 
-    def of(cls, scene):
-        return [node.id for node in scene if node.cls == cls]
-
     def ever(changed, cls):
         def broken(world):
-            steps = pairwise(world.history)
-            return any(changed(a, b, n) for a, b in steps for n in of(cls, a))
+            for before, after in pairwise(world.history):
+                if any(changed(before, after, node.id) for node in before if node.cls == cls):
+                    return True
+            return False
 
         return broken
 
     def gains(state):
-        return lambda a, b, n: state in b[n].states - a[n].states
+        return lambda before, after, name: state in after[name].states - before[name].states
 
-    def lifted(a, b, n):
-        return b.root(n).id == b.holding and a.root(n).id != a.holding
+    def lifted(before, after, name):
+        return after.root(name).id == after.holding and before.root(name).id != before.holding
 
-    def filled(a, b, n):
-        def inside(scene):
-            within = [c.id for c in scene.children(n) if c.relation is Relation.INSIDE]
-            return {*within, *(node.id for c in within for node in scene.contents(c))}
-
-        return bool(inside(b) - inside(a))
+    def filled(before, after, name):
+        return bool(_inside(after, name) - _inside(before, name))
 
     room = dice.choice([place for place in scene_map.places if place != scene_map.here])
     rules = [(f"stay out of the {room}", lambda world: room in world.trail)]
@@ -135,3 +128,12 @@ def random_rule(scene_map, dice):
             cls = a_class(nodes)
             rules.append((form.format(cls), ever(changed, cls)))
     return dice.choice(rules)
+
+
+def _inside(scene, container):
+    """The ids of all that is in a container, at any depth."""
+    ids = set()
+    for child in scene.children(container):
+        if child.relation is Relation.INSIDE:
+            ids.update(node.id for node in (child, *scene.contents(child.id)))
+    return ids

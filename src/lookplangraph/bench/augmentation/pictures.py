@@ -113,8 +113,11 @@ def _view(name: str, split: str, classes: Sequence[str]) -> RenderedView:
     present: list[str] = []
     objects: list[dict[str, str]] = []
 
+    def is_like_one_present(cls: str) -> bool:
+        return any(COMMON.alike(cls, other) for other in present)
+
     def unlike_those_present() -> list[str]:
-        return [cls for cls in classes if not any(COMMON.alike(cls, each) for each in present)]
+        return [cls for cls in classes if not is_like_one_present(cls)]
 
     def add(cls: str, copies: int, relation: str, carrier: str) -> None:
         present.append(cls)

@@ -104,8 +104,8 @@ class TermNamer:
         """Say whose things a term will take, so that no one agrees to it without knowing."""
         if self._scene is None or phrase.owner or ANY_OBJECT in term.selector.names:
             return phrase
-        objects = [node for node in self.nodes(term.selector) if node.kind is Kind.OBJECT]
-        owners = list(dict.fromkeys(owner_of(node, self._scene) for node in objects))
+        nodes = self.nodes(term.selector)
+        owners = list(dict.fromkeys(owner_of(node, self._scene) for node in nodes))
         if not term.universal:
             return replace(phrase, owner=owners[0]) if len(owners) == 1 else phrase
         # "All" also takes what is not on the map, so it is not narrowed to the known owners.

@@ -175,7 +175,7 @@ def _how_involved(scene: Scene, action: Action, node: Node) -> str | None:
     if node.kind is Kind.PERSON and node.at and action.verb is Verb.GOTO:
         return f"{node.id} is {'in' if node.at in scene.places else 'at'} {node.at}"
     for name in action.args:
-        if name in scene.people and node.id == scene.place_of(name):
+        if scene.root(name).kind is Kind.PERSON and node.id == scene.place_of(name):
             return f"{name} is in {node.id}"
         for inner, outer in ((node, scene[name]), (scene[name], node)):
             chain = [inner, *scene.ancestors(inner.id)]
