@@ -11,7 +11,7 @@ from lookplangraph.errors import InputError
 from lookplangraph.mapping.recording import Recording, read_recording
 from lookplangraph.mapping.recording.keyframes import Keyframe
 from lookplangraph.perception.depth import Points
-from lookplangraph.scene.geometry import BoundingBox, box_of
+from lookplangraph.scene.geometry import BoundingBox, box_of, yaw_rotation
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Node
 
@@ -68,10 +68,8 @@ class RecordedWorld(EmulatedWorld):
 def _grid_on_top(box: BoundingBox) -> Points:
     """Lay a 5 by 5 grid of points on the top of a box, a little in from its edges."""
     along = np.linspace(-0.4, 0.4, 5)
-    x, y = map(np.ravel, np.meshgrid(along * box.size[0], along * box.size[1]))
-    cos, sin = np.cos(box.yaw), np.sin(box.yaw)
-    level = np.column_stack([x * cos - y * sin, x * sin + y * cos]) + box.centre[:2]
-    return np.column_stack([level, np.full(len(level), box.high[2])])
+    shares = np.array([(x, y, 0.5) for y in along for x in along])
+    return np.asarray((shares * box.size) @ yaw_rotation(box.yaw).T + box.centre)
 
 
 def _best_frames(keyframes: Sequence[Keyframe], spots: Points) -> list[Keyframe]:

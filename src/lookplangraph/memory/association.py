@@ -136,7 +136,7 @@ class SightingMatcher:
         """
         if not sightings or not nodes:
             return
-        if len(sightings) == len(nodes) == 1:
+        if len(sightings) == len(nodes) == 1:  # This common case needs no grouping.
             if self._could_be_there(sightings[0], nodes[0]):
                 yield 0, nodes[0]
             return

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from lookplangraph.errors import InputError
 from lookplangraph.robots.http.messages import TOKEN_VARIABLE
 from lookplangraph.robots.http.server import is_loopback
+from lookplangraph.robots.validation import first_error
 
 COOKIE = "lookplangraph_console"
 MAX_BODY_BYTES = 64_000
@@ -74,9 +75,7 @@ class RequestBody(BaseModel):
         try:
             return cls.model_validate_json(request.state.body or b"{}")
         except ValidationError as failure:
-            error = failure.errors()[0]
-            where = ".".join(map(str, error["loc"])) or "the body"
-            raise InputError(f"{where}: {error['msg']}.") from None
+            raise InputError(first_error(failure, "the body")) from None
 
 
 async def receive_body(request: Request) -> None:

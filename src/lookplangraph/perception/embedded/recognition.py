@@ -7,6 +7,7 @@ slower and more exact, and scores close-ups of a few boxes. Their log odds are w
 import numpy as np
 from PIL import Image
 
+from lookplangraph.models.layers import softmax
 from lookplangraph.models.onnx_graph import Array
 from lookplangraph.models.usage import Usage
 from lookplangraph.models.vision.captions import Captions
@@ -116,11 +117,6 @@ class Recogniser:
 def sigmoid(log_odds: float) -> float:
     """Convert log odds to a probability."""
     return float(1 / (1 + np.exp(-log_odds)))
-
-
-def softmax(log_odds: Array) -> Array:
-    """Convert the log odds of rival labels to probabilities that add up to one."""
-    return np.asarray(np.exp(log_odds - np.logaddexp.reduce(log_odds)))
 
 
 def _has_load(carrier: RegionProposal, proposals: list[RegionProposal]) -> bool:

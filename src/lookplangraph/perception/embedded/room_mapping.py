@@ -10,6 +10,7 @@ import numpy as np
 from PIL.Image import Image
 
 from lookplangraph.knowledge.classes import Classes
+from lookplangraph.models.layers import softmax
 from lookplangraph.models.onnx_graph import Array
 from lookplangraph.perception.base import USUAL_LENGTH, Detection
 from lookplangraph.perception.class_names import caption
@@ -19,7 +20,7 @@ from lookplangraph.perception.embedded.labels import (
     SIZE_SPREAD,
     usual_lengths,
 )
-from lookplangraph.perception.embedded.recognition import Recogniser, sigmoid, softmax
+from lookplangraph.perception.embedded.recognition import Recogniser, sigmoid
 from lookplangraph.perception.embedded.suppression import NonMaximumSuppression
 from lookplangraph.perception.images import close_up
 from lookplangraph.perception.mapping_vision import TrackSummary
