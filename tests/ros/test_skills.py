@@ -76,7 +76,7 @@ def test_a_skill_that_is_allowed_longer_is_waited_for_longer(rigged):
     assert not call.ended(1)
     robot.stop()
     assert call.ended(PATIENCE)
-    assert call.value.outcome == "stopped"
+    assert call.result().outcome == "stopped"
 
 
 def test_a_node_whose_thread_is_stuck_is_given_up_and_does_nothing_late(rigged, monkeypatch):

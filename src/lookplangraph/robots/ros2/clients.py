@@ -48,11 +48,11 @@ class WaitLimits:
 class GoalOutcome:
     """How a request to a server ended, and the server's result message if it sent one.
 
-    `replaced` means that the server aborted our goal in favour of another client's. `enough` means
-    that we cancelled the goal because it had got far enough.
+    `replaced` means that the server aborted our goal in favour of another client's. `far_enough`
+    means that we cancelled the goal because it had got far enough.
     """
 
-    state: Literal["succeeded", "aborted", "cancelled", "rejected", "replaced", "enough"]
+    state: Literal["succeeded", "aborted", "cancelled", "rejected", "replaced", "far_enough"]
     result: Any = None
 
 
@@ -153,7 +153,7 @@ class ActionClient(ServerClient):
             return GoalOutcome("succeeded", reply.result)
         if reply.status == statuses.STATUS_CANCELED:
             had_enough = cancellation is not None and not stopping.is_set()
-            return GoalOutcome("enough" if had_enough else "cancelled", reply.result)
+            return GoalOutcome("far_enough" if had_enough else "cancelled", reply.result)
         was_replaced = wait_for(lambda: self._was_replaced(handle), _STATUS_LAG)
         return GoalOutcome("replaced" if was_replaced else "aborted", reply.result)
 

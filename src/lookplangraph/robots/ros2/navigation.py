@@ -14,8 +14,8 @@ from lookplangraph.scene.node import Kind, Node
 
 NAVIGATE_ACTION = "nav2_msgs/action/NavigateToPose"
 PLAN_ACTION = "nav2_msgs/action/ComputePathToPose"
-GOAL_CHECKER = 0.25
-"""The metres from the end of its path at which Nav2 stops, by default."""
+STOPS_WITHIN = 0.25
+"""The metres from the end of its path at which Nav2's goal checker stops it, by default."""
 GUESS_TOLERANCE = 0.45
 """The metres from a guessed pose that count as arrived."""
 PASSING = 0.75
@@ -93,7 +93,10 @@ class Navigator:
         return wait_for(self.planning.is_ready, seconds)
 
     def _reach(self, node: Node, goals: Iterable[GoalPose], *, passing: bool = False) -> Result:
-        """Drive to one goal after another, until one is reached or the fault is not the goal's."""
+        """Drive to one goal after another, until one is reached or the fault is not the goal's.
+
+        There is always a first goal, since `goto` drives only to nodes that have a position.
+        """
         for goal, has_path in islice(self._worth_a_try(goals), MOST_DRIVES):
             result = self._drive(node, goal, has_path, passing)
             if result.ok and not passing:
@@ -131,7 +134,7 @@ class Navigator:
         if outcome.state != "succeeded" or not outcome.result.path.poses:
             return False
         end = outcome.result.path.poses[-1].pose.position  # The planner may have moved the goal.
-        return goal.distance_to((end.x, end.y)) <= self._tolerance(goal) - GOAL_CHECKER
+        return goal.distance_to((end.x, end.y)) <= self._tolerance(goal) - STOPS_WITHIN
 
     def _drive(self, node: Node, goal: GoalPose, has_path: bool, passing: bool) -> Result:
         def has_passed() -> bool:
@@ -140,7 +143,7 @@ class Navigator:
         request = self.driving.type.Goal()
         self._fill(request.pose, goal)
         outcome = self.driving.run(request, is_enough=has_passed)
-        if outcome.state == "enough":
+        if outcome.state == "far_enough":
             return Result.success()
         if outcome.state == "aborted":
             return _aborted(node, outcome.result, has_path)
