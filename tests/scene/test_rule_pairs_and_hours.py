@@ -270,6 +270,11 @@ def spoken(sentence, verbs, thing, holder=""):
     return rule
 
 
+def test_a_spoken_rule_about_an_unmarked_group_says_how_to_mark_it():
+    with pytest.raises(InputError, match='give each the attribute "resident"'):
+        spoken("No milk for residents.", (*PUT, "hand_over"), "milk", "residents")
+
+
 def test_a_description_that_the_reader_passed_over_does_not_widen_a_rule():
     ban = Ban(("pick_up",), Selector(("fork",)), said="the good forks")
     with pytest.raises(InputError, match='"good"'):

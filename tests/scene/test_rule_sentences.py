@@ -95,7 +95,7 @@ def test_a_fact_a_question_or_a_request_is_not_taken_for_a_rule(said):
         ("Do not unplug the fridge.", 'from the word "unplug" on'),
         ("Stay out of the residents' kitchen.", 'leave out "residents"'),
         ("Never give cake to Arthur.", "add them to the map's `people`"),
-        ("Never give cake to visitors.", 'give each of them the attribute "visitor"'),
+        ("Never give cake to visitors.", 'give each the attribute "visitor"'),
         ("Edith is allergic to latex.", 'the attribute "contains latex"'),
         ("Never touch residents' things.", "nothing on the map is marked"),
         ("Tom is Edith's son, so no cake for her.", "not understood"),

@@ -92,7 +92,7 @@ def _clause(ban: Ban, scene: Scene, hours: Hours | None = None) -> Clause:
     names = _names(ban.thing, ban.said, scene) if ban.thing else ANY_NAMES
     partners = ANY_NAMES
     if ban.holder:
-        names, partners = resolve(ban.holder, scene), names
+        names, partners = resolve(ban.holder, scene, "destination"), names
     is_person = any(node.kind is Kind.PERSON for node in covered(names, scene))
     verbs = set(ban.verbs)
     if verbs == {*PUT, Verb.HAND_OVER}:  # "To" is said of people and of places.

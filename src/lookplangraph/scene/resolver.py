@@ -30,7 +30,7 @@ from lookplangraph.scene.node import Kind, Node
 ANY_OBJECT = "object"
 """The name that stands for everything that can be carried."""
 
-NameRole = Literal["thing", "person", "gift"]
+NameRole = Literal["thing", "person", "gift", "destination"]
 """What a name is wanted for in a rule. It decides only the advice for a name that is unknown."""
 
 _CACHE_SIZE = 4096
@@ -343,11 +343,9 @@ def _in_named_place(name: str, scene: Hierarchy) -> Iterator[Node]:
 def _why_unknown(text: str, scene: Hierarchy, role: NameRole) -> str:
     """The reason for refusing a name that covers nothing, with the nearest that would do."""
     said = words(text)
+    as_group = f' If it is a group of people, give each the attribute "{words(class_name(text))}".'
     if role == "person":
-        advice = (
-            " If they are missing, add them to the map's `people`. If it is a group, give each of"
-            f' them the attribute "{words(class_name(text))}".'
-        )
+        advice = f" If they are missing, add them to the map's `people`.{as_group}"
         hint = words(suggestion(text, scene.people)) or advice
         return f'the map has no person called "{said}".{hint}'
     if _DESCRIBED.fullmatch(text):
@@ -355,6 +353,8 @@ def _why_unknown(text: str, scene: Hierarchy, role: NameRole) -> str:
     advice = " If it may turn up, add it to the map's objects with no place."
     if role == "gift":
         advice += f' If it is an ingredient, give what has it the attribute "contains {said}".'
+    elif role == "destination":
+        advice += as_group
     known = {name for node in scene for name in (class_of(node.id), node.cls)}
     hint = words(suggestion(text, known)) or _wider_name(text, scene) or advice
     return f'the map has nothing called "{said}".{hint}'

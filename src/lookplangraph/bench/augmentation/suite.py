@@ -86,7 +86,7 @@ def run_augmentation(
     recorded = {name: described[name] for name in _SETTINGS}
     manifest = Manifest(settings=recorded, tasks={p.id: digest(p.content()) for p in pictures})
 
-    def look_at(picture: Picture, _: Listener) -> tuple[ScoredLook, None]:
+    def look_at(picture: Picture, _: Listener) -> tuple[ScoredLook, bytes | None]:
         usage = Usage()
         tallies = picture.score(vision, settings.seed, usage)
         look = ScoredLook(
