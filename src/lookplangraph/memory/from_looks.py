@@ -20,6 +20,9 @@ def observe(beliefs: Beliefs, asset: str, observation: Observation) -> Changes:
     is_same_picture = not observation.live and (asset, Relation.ONTOP) in coverage.exhausted
     matcher = SightingMatcher(beliefs.scene, seen, asset, observation, disproved)
     changes = matcher.run()
+    for node_id in changes.moved:
+        if node_id not in seen:  # If the map had it in a box that was moved, it never went along.
+            beliefs.scene.origins.pop(node_id, None)
     beliefs.confirm(asset, BeliefSource.SEEN)
     if observation.live:
         _note_states(beliefs, asset, observation.states, observation.sightings, exact)

@@ -109,10 +109,15 @@ class Hierarchy:
         return chain
 
     def origin(self, node_id: str) -> tuple[str, ...]:
-        """The ids of a node's ancestors before the robot moved it, nearest first."""
-        if node_id in self.origins:
-            return self.origins[node_id]
-        return tuple(node.id for node in self.ancestors(node_id))
+        """The ids of a node's ancestors before the robot moved it, nearest first.
+
+        A thing that turns up in a box which the robot has moved came from where the box did.
+        """
+        carriers = []
+        while node_id not in self.origins and (parent := self._nodes[node_id].parent):
+            carriers.append(parent)
+            node_id = parent
+        return (*carriers, *self.origins.get(node_id, ()))
 
     def root(self, node_id: str) -> Node:
         """The asset or person that carries a node, or else the outermost object, or itself."""

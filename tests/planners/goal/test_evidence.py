@@ -218,6 +218,29 @@ def test_a_thing_that_was_seen_is_not_ruled_out_by_the_two_misses_that_lose_it(m
     assert (episode.outcome, episode.success) == ("done", True)
 
 
+@pytest.mark.parametrize(("room", "outcome"), [("kitchen", "done"), ("study", "not_found")])
+@pytest.mark.parametrize("mapped_key", ["", ", {id: key_1}"])
+def test_what_turns_up_in_a_moved_box_is_from_where_the_box_was(room, outcome, mapped_key):
+    box = "{id: box_1, ontop: table_1}"
+    mapped, truth = flat(box + mapped_key), flat(box + ", {id: key_1, inside: box_1}")
+    episode, _ = errand(f"ontop(box, desk) then holding(key[from {room}])", mapped, truth)
+    assert (episode.outcome, episode.success) == (outcome, outcome == "done")
+
+
+def test_what_only_the_map_had_in_a_moved_box_is_from_where_it_is_found():
+    mapped = flat("{id: box_1, ontop: table_1}, {id: key_1, inside: box_1}")
+    truth = flat("{id: box_1, ontop: table_1}, {id: key_1, ontop: desk_1}")
+    episode, _ = errand("ontop(box, desk) then holding(key[from kitchen])", mapped, truth)
+    assert episode.outcome == "not_found"
+
+
+def test_a_box_that_the_robot_brought_into_a_room_is_searched_with_the_room():
+    box = "{id: box_1, ontop: table_1}"
+    truth = flat(box + ", {id: key_1, inside: box_1}")
+    episode, _ = errand("ontop(box, desk); not at(key, study)", flat(box), truth)
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")
@@ -265,7 +288,8 @@ def test_the_rule_that_makes_a_goal_impossible_is_quoted_in_plain_words(rule, go
 @pytest.mark.slow
 def test_done_is_true_and_rules_hold_whatever_goes_wrong():
     outcomes = Counter()
-    for seed, dice, scene in (*cases(250), *cases(1, first=5585)):
+    hard_cases = (next(cases(1, first=seed)) for seed in (5585, 200117))
+    for seed, dice, scene in (*cases(250), *hard_cases):
         goal, scene_map, truth = troubled(scene, dice)
         rule, is_broken = random_rule(scene_map, dice) if dice.random() < 0.5 else (None, None)
         world = faulty_world(truth, dice)

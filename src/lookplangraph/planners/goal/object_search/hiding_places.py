@@ -132,9 +132,12 @@ class HidingPlaces:
         carriers += [scene[each] for each in sorted(containers) if self._is_lying_about(each)]
         if bounds is None:
             return carriers
-        return [
-            node for node in carriers if not named.isdisjoint((node.id, *scene.origin(node.id)))
-        ]
+
+        def is_or_was_within(node: Node) -> bool:
+            around_it = [outer.id for outer in scene.ancestors(node.id)]
+            return not named.isdisjoint((node.id, *around_it, *scene.origin(node.id)))
+
+        return list(filter(is_or_was_within, carriers))
 
     def _could_carry(self, asset: Node) -> bool:
         """A lamp could not, unless the map has a thing on it. Furniture of unknown class could."""
