@@ -27,6 +27,16 @@ def test_twins_are_told_apart_by_what_they_carry():
     assert attempt(truth, flat(), "goto(table_1); pick_up(bowl_1)").action.args == ("bowl_2",)
 
 
+def test_two_believed_bowls_are_not_both_taken_for_one_true_bowl():
+    rest = "{id: bowl_2, ontop: table_1}, {id: apple, ontop: table_1}, {id: egg, ontop: table_1}"
+    truth = flat(f"{{id: bowl_1, ontop: table_1, states: [dirty]}}, {rest}")
+    belief = flat(f"{{id: bowl_1, ontop: table_1, states: [clean]}}, {rest}")
+    first = "goto(table_1); pick_up(apple); put_inside(apple, bowl_1)"
+    second = f"{first}; pick_up(egg); put_inside(egg, bowl_2)"
+    bowls = {attempt(truth, belief.copy(), plan).action.args[1] for plan in (first, second)}
+    assert bowls == {"bowl_1", "bowl_2"}
+
+
 def test_a_failure_reads_the_same_whatever_is_hidden():
     truths = ["{id: milk_1, inside: fridge_1}", "{id: milk_1, ontop: desk_1}", "{id: egg_1}"]
     refusals = {

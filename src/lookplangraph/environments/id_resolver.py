@@ -86,12 +86,15 @@ class IdResolver:
         if by_hand and believed_site != belief.agent_at:
             # The agent thinks that it is elsewhere, so no mere look-alike will do.
             candidates = [node for node in candidates if node.id == (known or believed.id)]
+        # Two things that the agent believes to stand side by side are not one and the same.
+        neighbours = belief.children(believed.parent) if believed.parent else []
+        taken = {self._true_ids.get(neighbour.id) for neighbour in neighbours} - {known}
 
         def fit(node: Node) -> tuple[int, ...]:
             same_class, same_attributes, *details = agreement(expected, sighting_of(truth, node))
             spot = node.parent == carrier, node.relation == believed.relation
             tie_breaks = node.id == known, node.id not in self._used, node.id == believed.id
-            return same_class, same_attributes, *spot, *details, *tie_breaks
+            return same_class, same_attributes, *spot, node.id not in taken, *details, *tie_breaks
 
         return max(candidates, key=fit).id if candidates else None
 
