@@ -93,3 +93,29 @@ def test_an_appliance_is_waited_for_where_it_takes_real_time(planner):
     steps = "goto(microwave_1); turn_on(microwave_1); turn_off(microwave_1)"
     episode, _ = run(planner, steps, scene, world=world)
     assert [action.do for action in episode.actions[-3:]] == ["turn_on", "wait", "turn_off"]
+
+
+@pytest.mark.parametrize(
+    ("appliance", "goal", "steps", "ending"),
+    [
+        ("microwave_1", "hot(mug) for 20 s", "; turn_off(microwave_1)", "wait(20) turn_off"),
+        ("stove_1", "hot(mug); holding(mug)", "; pick_up(mug_1)", "wait(30) pick_up"),
+        ("stove_1", "hot(mug); turned_on(stove)", "", "turn_on wait(30)"),
+        ("stove_1", "turned_on(stove)", "", "discover turn_on"),
+    ],
+)
+def test_the_agent_keeps_time_for_a_planner_that_does_not(appliance, goal, steps, ending):
+    scene = scene_from(f"""
+        agent: {{at: {appliance}}}
+        places: [kitchen]
+        assets: [{{id: {appliance}, place: kitchen, seconds: 30}}]
+        objects: [{{id: mug_1, {"ontop" if "stove" in appliance else "inside"}: {appliance}}}]
+    """)
+    world = GraphWorld(scene)
+    world.timed = True
+    episode, _ = run(
+        "lookplangraph", f"discover({appliance}); turn_on({appliance}){steps}", scene, goal, world
+    )
+    actions = [f"wait({a.args[0]})" if a.do == "wait" else a.do for a in episode.actions]
+    assert ending in " ".join(actions)
+    assert ("wait" in ending) == any(a.do == "wait" for a in episode.actions)

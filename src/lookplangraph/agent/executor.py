@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,7 +15,7 @@ from lookplangraph.memory import Memory
 from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Outcome
 from lookplangraph.scene.actions import Action, Verb, act, wait
-from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.goals import wanted_facts
 from lookplangraph.scene.hazards import must_not_stay
 from lookplangraph.scene.node import State
 from lookplangraph.scene.simulator import Cause, Refusal, forbidden, run_seconds
@@ -25,6 +25,7 @@ _UNDONE_BY: dict[State, Literal["close", "turn_off"]] = {
     State.TURNED_ON: "turn_off",
 }
 """The states that the robot may have to undo, each with the verb that does so."""
+_ENDS_A_CYCLE = (Verb.TURN_OFF, Verb.OPEN, Verb.PICK_UP)
 
 
 class DeclinedError(Exception):
@@ -41,6 +42,9 @@ class ActionExecutor:
 
     Every action passes the rules, the user's confirmation and the check for a cancel here. Any duty
     that an action creates is written to the safety register before the action starts.
+
+    It also keeps time for planners that do not: an action that would cut an appliance's cycle short
+    waits until the cycle is over.
     """
 
     memory: Memory
@@ -55,7 +59,8 @@ class ActionExecutor:
         """Whether appliances take real time in this environment."""
         self.actions: list[ActionRecord] = []
         """All that the environment has been asked to do, for the episode."""
-        self._timer = _ApplianceTimer()
+        self._cycle_ends: dict[str, float] = {}
+        """When each appliance that this run has started will finish, on the monotonic clock."""
         self._opened_or_started: dict[tuple[str, State], None] = {}
         """An ordered set of each node that this run has opened or switched on, with that state."""
 
@@ -102,9 +107,13 @@ class ActionExecutor:
                 sentences.append(f"{scene[node_id].name} is still {adjective}.")
         return sentences
 
+    def let_appliances_finish(self) -> None:
+        """Wait for what is still running, so that a task is not called done before its time."""
+        self._wait_for([each for each in self._cycle_ends if not self._may_run_on(each)])
+
     def stop_waiting(self) -> None:
         """Let appliances be switched off in mid-cycle from now on, since the task has failed."""
-        self._timer = _ApplianceTimer()
+        self._cycle_ends.clear()
 
     def ignore_the_cancel(self) -> None:
         """Let actions through unasked after a cancel, so that an appliance can be switched off."""
@@ -113,11 +122,43 @@ class ActionExecutor:
 
     def _wait_until_cleared(self, action: Action) -> None:
         """Let an appliance finish its cycle, and have the user confirm the action."""
-        pause = self._timer.wait_before(action) if self.timed else None
-        if pause:
-            self.attempt(pause, is_repair=True)
+        if self._cycle_ends and action.verb.manipulates:
+            self._wait_for(self._interrupted_by(action))
         if self.confirm and not self.confirm(action):
             raise DeclinedError(f"{action} was not confirmed.")
+
+    def _keep_time(self, action: Action) -> None:
+        """Note when an appliance that was just started will finish, where that takes real time."""
+        if action.verb is Verb.WAIT:  # A planner that waits is keeping the time itself.
+            self._cycle_ends.clear()
+        if action.verb is Verb.TURN_ON and self.timed:
+            seconds = run_seconds(self.memory.scene, action.args[0], self.intent.goal)
+            self._cycle_ends[action.args[0]] = time.monotonic() + seconds
+
+    def _interrupted_by(self, action: Action) -> list[str]:
+        """List the nodes that an action stops, opens or lifts, and those whose load it touches."""
+        node_ids = list(action.args) if action.verb in _ENDS_A_CYCLE else []
+        for target in action.nodes:
+            node_ids += [carrier.id for carrier in self.memory.scene.ancestors(target)]
+        return node_ids
+
+    def _wait_for(self, node_ids: Sequence[str]) -> None:
+        """Wait until those of some nodes that are in mid-cycle have finished."""
+        end = max((self._cycle_ends.pop(node_id, 0.0) for node_id in node_ids), default=0.0)
+        seconds_left = end - time.monotonic()
+        if seconds_left > 0:
+            others = self._cycle_ends.copy()
+            self.attempt(wait(math.ceil(seconds_left)), is_repair=True)
+            self._cycle_ends = others
+
+    def _may_run_on(self, appliance: str) -> bool:
+        """Whether the task asks for an appliance to be left on, and not for the work it does."""
+        scene, goal = self.memory.scene, self.intent.goal
+        node = scene[appliance]
+        results = {treatment.state for treatment in scene.domain.treatments_of(node.can)}
+        if goal and any(fact.predicate in results for fact in wanted_facts(goal)):
+            return False
+        return self.intent.wants_left(node, State.TURNED_ON)
 
     def _register_duties(self, action: Action) -> list[Duty]:
         """Write down what an action will leave to be undone, and return the duties that are new."""
@@ -142,7 +183,7 @@ class ActionExecutor:
             self.memory.record_refusal(action, execution.refusal)
         else:
             self.memory.record_action(action)
-            self._timer.record(action, self.memory.scene)
+            self._keep_time(action)
             for node_id, state in self._resulting_states(action):
                 if state in _UNDONE_BY:
                     self._opened_or_started[node_id, state] = None
@@ -162,28 +203,3 @@ class ActionExecutor:
         )
         self.actions.append(record)
         self.notify(Acted(action, is_repair, refusal, scene.agent_at, scene.holding))
-
-
-class _ApplianceTimer:
-    """Adds the wait that lets an appliance finish, for a planner that knows nothing of time."""
-
-    def __init__(self) -> None:
-        self._finishes_at: dict[str, float] = {}
-        """For each loaded appliance that was switched on, the end of its cycle."""
-
-    def record(self, action: Action, scene: Scene) -> None:
-        """Start an appliance's timer when it is switched on with a load."""
-        if action.verb is Verb.WAIT:  # A planner that waits is keeping the time itself.
-            self._finishes_at.clear()
-        if action.verb is Verb.TURN_ON:
-            appliance = action.args[0]
-            treatments = scene.domain.started_by(Verb.TURN_ON, scene[appliance])
-            if treatments and scene.children(appliance):
-                self._finishes_at[appliance] = time.monotonic() + run_seconds(scene, appliance)
-
-    def wait_before(self, action: Action) -> Action | None:
-        """Return the wait that must come first, if an action would cut a cycle short."""
-        if action.verb not in (Verb.TURN_OFF, Verb.OPEN):
-            return None
-        seconds_left = self._finishes_at.pop(action.args[0], 0.0) - time.monotonic()
-        return wait(math.ceil(seconds_left)) if seconds_left > 0 else None

@@ -61,6 +61,7 @@ class Loop:
             elif doubt := self._identity_check.before_done():
                 feedback = Feedback(act(Verb.DONE), doubt, [], [])
             else:
+                self._executor.let_appliances_finish()
                 return decision
         return Stop(Outcome.STEP_LIMIT, f"Not finished after the limit of {max_steps} steps.")
 

@@ -75,9 +75,7 @@ class Briefing:
     spoken: bool = False
     """Whether the goal was read from words, so that `knife` covers a `butter_knife` at once."""
     timed: bool = False
-    """Whether an appliance takes real time here, so that a plan must `wait` for it."""
-    run_seconds: float | None = None
-    """How long the request says to run an appliance."""
+    """Whether appliances take real time here. The agent waits for them, unless the planner does."""
 
 
 @dataclass(frozen=True)

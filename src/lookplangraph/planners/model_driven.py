@@ -6,12 +6,11 @@ from collections.abc import Hashable
 from typing import Any
 
 from lookplangraph.errors import InputError
-from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
 from lookplangraph.planners.templates import render
-from lookplangraph.scene.actions import Action, Verb, wait
+from lookplangraph.scene.actions import Action
 from lookplangraph.scene.goals import Predicate, describe
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.simulator import run_seconds
 from lookplangraph.scene.skills import Atom
 
 GIVE_UP = "give_up"
@@ -38,14 +37,6 @@ class PromptedPlanner(Planner):
         self.model = briefing.model
         self.instruction = describe(briefing.goal) if briefing.goal else briefing.instruction
         self.site_guide = site_guide(self.memory.scene)
-
-    def pause_after(self, feedback: Feedback) -> Action | None:
-        """The wait for an appliance that was just started on a robot. No model need think of it."""
-        started = feedback.action.verb is Verb.TURN_ON and feedback.refusal is None
-        if not (started and self.briefing.timed):
-            return None
-        seconds = run_seconds(self.memory.scene, feedback.action.args[0], self.goal)
-        return wait(seconds) if seconds else None
 
 
 def site_guide(scene: Scene) -> str:

@@ -28,8 +28,6 @@ class Baseline(PromptedPlanner):
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
         self._script = self.script()
-        self._held_back: Feedback | None = None
-        """Feedback that the script gets only after the wait for an appliance to finish."""
 
     @abstractmethod
     def script(self) -> Script:
@@ -37,11 +35,6 @@ class Baseline(PromptedPlanner):
 
     def decide(self, feedback: Feedback | None) -> Action | Stop:
         """Run the script on to its next action, or to its end."""
-        pause = self.pause_after(feedback) if feedback else None
-        if pause:
-            self._held_back = feedback
-            return pause
-        feedback, self._held_back = self._held_back or feedback, None
         try:
             return next(self._script) if feedback is None else self._script.send(feedback)
         except StopIteration as end:

@@ -220,7 +220,10 @@ class PlanExecutor:
 
 
 class _ApplianceWaits:
-    """Makes the `wait` steps that give each appliance its time, where that takes real time."""
+    """Makes the `wait` steps that a goal calls for, where appliances take real time.
+
+    The agent only keeps a cycle from being cut short. It cannot know how long a stage must last.
+    """
 
     def __init__(self, briefing: Briefing) -> None:
         self._briefing = briefing
@@ -248,8 +251,6 @@ class _ApplianceWaits:
         return self._wait_for(limited), limited
 
     def _has_a_time_limit(self, appliance: str) -> bool:
-        if self._briefing.run_seconds is not None:
-            return True
         goal = self._briefing.goal
         for fact in facts_of(goal) if goal else ():
             if fact.seconds:
@@ -263,6 +264,5 @@ class _ApplianceWaits:
         if not self._briefing.timed or not due:
             return []
         self._finished.update(due)
-        longest = max(run_seconds(self._scene, appliance, self._briefing.goal) for appliance in due)
-        seconds = self._briefing.run_seconds or longest
+        seconds = max(run_seconds(self._scene, appliance, self._briefing.goal) for appliance in due)
         return [PlanStep(wait(seconds))] if seconds else []

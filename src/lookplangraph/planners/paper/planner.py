@@ -118,8 +118,6 @@ class PaperPlanner(PromptedPlanner):
             self.notes.note_result(feedback, self.memory.scene)
             if feedback.refusal:
                 complaint = f"{feedback.action} failed. {feedback.refusal.message}"
-            if pause := self.pause_after(feedback):
-                return pause
         as_authors = self.option("limits") == "paper"
         if as_authors and self.decisions == AUTHORS_DECISIONS:
             message = f"Not finished after the limit of {AUTHORS_DECISIONS} decisions."
