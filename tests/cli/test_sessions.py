@@ -168,7 +168,7 @@ def test_chat_asks_which_thing_is_meant_and_resolves_it(two_cups):
     lines += ["Put it in the cupboard.", "Where is the blue cup?"]
     output = invoke("chat", two_cups, typed="\n".join(lines)).output
     assert output.count("Which cup?") == 2
-    assert "not one of the choices" in output
+    assert "not one of the choices" in output and "cancelled Pick up the cup." in output
     assert "Error" not in output
     assert output.count("chose pick up") == 1
     assert "I last saw the blue cup in the cupboard in the kitchen" in output

@@ -243,11 +243,17 @@ def test_a_program_that_cannot_wait_refuses_a_time(start, robot):
     assert (refused.outcome, robot.calls) == ("impossible", [])
 
 
-def test_a_rule_that_no_longer_fits_the_map_is_an_alarm(start):
+def test_a_rule_that_no_longer_fits_the_map_is_an_alarm_until_it_is_removed(start):
     with start() as session:
         say(session, "stay out of the lounge")
-    session = start(scene=scene_from(HOME.replace("lounge", "parlour_b")))
-    assert "stay out of the lounge" in session.alarms[0].text
+    remapped = scene_from(HOME.replace("lounge", "parlour_b"))
+    with start(scene=remapped) as session:
+        assert "stay out of the lounge" in session.alarms[0].text
+        say(session, "remove the rule")
+        say(session, "acknowledge the alarm")
+    session = start(scene=remapped)
+    assert say(session, "What are the rules?").answer == "There are no rules."
+    assert session.alarms == []
 
 
 @pytest.mark.parametrize(("phrase", "kept"), [("crash box", True), ("whatever", False)])

@@ -212,6 +212,15 @@ def test_one_program_takes_requests_and_a_single_run_may_share_its_store(session
     assert "desk" in session.consult("the newspaper")
 
 
+def test_a_rule_that_was_given_at_the_start_can_be_removed_and_restored():
+    site = Site(home(), rules=["never touch the vase"])
+    [given] = site.rules()
+    site.remove(given.id)
+    assert site.rules() == [] and site.rules(with_removed=True)[0].removed
+    site.restore(given.id)
+    assert site.rules() == [given]
+
+
 def test_a_turn_is_not_called_ended_before_it_has_its_last_event(session, monkeypatch):
     write, states_while_storing = session.site.history.write, []
 

@@ -2,6 +2,10 @@
 
 A command for a new front end needs only this, and a line in `COMMANDS`:
 
+    from lookplangraph.cli import options
+    from lookplangraph.cli.service import in_service
+    from lookplangraph.cli.session_options import SessionOptions
+
     def speech(
         scene: options.MapPath, session_options: SessionOptions, agent_options: options.AgentOptions
     ) -> None:

@@ -120,9 +120,10 @@ def show_episode(episode: Episode) -> None:
     if episode.answer and episode.answer not in episode.message:
         say("answer", episode.answer, style)
     if episode.message or not episode.answer:
-        # The label is the outcome, so a message such as "Done: …" need not open with it.
+        # The label is the outcome, so a message such as "Done: …" need not open with it. If
+        # that leaves nothing, as of "Cancelled.", the line names what was asked.
         message = re.sub(rf"^{episode.outcome}[:,.] ?", "", episode.message, flags=re.IGNORECASE)
-        say(episode.outcome, message, style)
+        say(episode.outcome, message or episode.instruction or episode.message, style)
     if question := episode.question:
         if question.text not in episode.message:
             say("question", question.text, "bold yellow")

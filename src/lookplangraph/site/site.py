@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -76,11 +76,11 @@ class Site:
         self._wording_cache: dict[Rule, tuple[int, str]] = {}
         """Each rule in words, after the number of nodes that were known when it was worded."""
 
-        self._given_rules: dict[str, Rule] = {}
-        self._removed_given_rules: set[str] = set()
+        self._given_rules: dict[str, StandingRule] = {}
         for sentence in rules:
             rule = Rule.read(sentence, self.known)
-            self._given_rules[id_for("given", rule.text)] = rule
+            rule_id = id_for("given", rule.text)
+            self._given_rules[rule_id] = StandingRule(rule_id, rule)
         self.rules()  # A stored rule that no longer fits the map raises its alarm now.
 
     @property
@@ -114,7 +114,6 @@ class Site:
         store.write("DELETE FROM entries WHERE kind IN ('duty', 'alarm')")
         copy = Site(self.map, store, resume=self.resume)
         copy._given_rules = self._given_rules
-        copy._removed_given_rules = self._removed_given_rules
         return copy
 
     def find_person(self, name: str) -> str:
@@ -141,15 +140,12 @@ class Site:
 
     def rules(self, *, with_removed: bool = False) -> list[StandingRule]:
         """The rules that were given to this object, and then those in the store."""
-        listed = []
-        for rule_id, rule in self._given_rules.items():
-            removed = rule_id in self._removed_given_rules
-            if with_removed or not removed:
-                listed.append(StandingRule(rule_id, rule, removed))
+        listed = list(self._given_rules.values())
         for stored, removed in self._stored_rules.with_removed():
-            if with_removed or not removed:
-                listed.append(StandingRule(stored.id, self._restored_rule(stored), removed))
-        return listed
+            # One that was removed is not read afresh, since it must raise no alarm.
+            rule = _RULE_JSON.validate_python(stored.rule) if removed else self._reread(stored)
+            listed.append(StandingRule(stored.id, rule, removed))
+        return [standing for standing in listed if with_removed or not standing.removed]
 
     def has_rule(self, entry_id: str) -> bool:
         """Whether an id is that of a rule which is in force."""
@@ -184,17 +180,11 @@ class Site:
 
     def remove(self, entry_id: str) -> None:
         """Remove a rule, a word, a preference or a schedule. It is no error to do so twice."""
-        if entry_id in self._given_rules:
-            self._removed_given_rules.add(entry_id)
-        else:
-            self._set_removed(entry_id, clock.now())
+        self._set_removed(entry_id, clock.now())
 
     def restore(self, entry_id: str) -> None:
         """Bring back an entry that was removed."""
-        if entry_id in self._given_rules:
-            self._removed_given_rules.discard(entry_id)
-        else:
-            self._set_removed(entry_id, None)
+        self._set_removed(entry_id, None)
         self._apply_rules_to_running_tasks()
 
     def lock(self) -> FileLock | None:
@@ -217,6 +207,9 @@ class Site:
         return lock
 
     def _set_removed(self, entry_id: str, time: datetime | None) -> None:
+        if given := self._given_rules.get(entry_id):
+            self._given_rules[entry_id] = replace(given, removed=time is not None)
+            return
         for table in self._stored_rules, self.words, self.preferences, self.schedules:
             if table.set_removed(entry_id, time):
                 return
@@ -234,7 +227,7 @@ class Site:
                 scene.user, scene.user_at = speaker, scene[speaker].at
         return memory
 
-    def _restored_rule(self, stored: StoredRule) -> Rule:
+    def _reread(self, stored: StoredRule) -> Rule:
         """A stored rule, read afresh from its text so that it covers what the map has gained.
 
         If the text no longer fits the map, the rule binds what it first bound, and raises an alarm.

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.session.handlers.schedules import schedule_id_of
-from lookplangraph.session.listing import ListedEntry, entries_in_force, keywords, schedule_in_words
+from lookplangraph.session.listing import ListedEntry, entries_in_force, keywords
 from lookplangraph.session.phrases.patterns import first_match, normalised, without_politeness
 from lookplangraph.session.queue import TurnQueue, quoted
 from lookplangraph.session.turn import Turn
@@ -179,11 +179,9 @@ class CommandHandler:
         own_records = [record for record in recent if record.speaker == self.speaker]
         if not own_records or self.queue.active:
             return None
-        schedule = self.site.schedules.get(schedule_id_of(own_records[0].id))
-        if schedule is None:
-            return None
-        self.site.remove(schedule.id)
-        return _noted(f"Removed: {schedule_in_words(schedule, self.site.known)}")
+        schedules = entries_in_force(self.site, ["schedule"])
+        made = [entry for entry in schedules if entry.id == schedule_id_of(own_records[0].id)]
+        return self._remove_one_of(made) if made else None
 
     def _remove_entry_of_kind(self, kinds: list[str], what: str) -> Stop:
         if "rule" in kinds and not self.owner:
