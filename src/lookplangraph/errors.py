@@ -38,6 +38,14 @@ def file_errors(
         raise kind(f"{path}: cannot be {doing}: {error.strerror or error}.") from None
 
 
+def error_in_words(error: BaseException) -> str:
+    """An exception and its notes, as a person is told of them. A bug is named by its type."""
+    text = str(error)
+    if not isinstance(error, LookPlanGraphError):
+        text = f"{type(error).__name__}: {error}"
+    return " ".join([text, *getattr(error, "__notes__", ())])
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say which command adds it."""
     try:

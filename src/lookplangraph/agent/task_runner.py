@@ -20,7 +20,7 @@ from lookplangraph.agent.observer import Observer
 from lookplangraph.agent.shutdown import TaskShutdown
 from lookplangraph.environments.base import Environment, StoppedError
 from lookplangraph.episode import Episode
-from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.errors import error_in_words
 from lookplangraph.events import Began, Ended, Event, Listener, ModelReplied, Noted
 from lookplangraph.language import Ask
 from lookplangraph.language.readings import Reading
@@ -132,7 +132,7 @@ class TaskRunner:
             try:
                 self._shutdown.raise_alarms()
             finally:
-                self._end(self._episode(Stop(Outcome.ERROR, _error_message(error)), scored=False))
+                self._end(self._episode(Stop(Outcome.ERROR, error_in_words(error)), scored=False))
             raise
         self._end(episode)
         if self._shutdown.was_interrupted:
@@ -289,11 +289,3 @@ class TaskRunner:
         with self._event_lock:
             self.control.check()
             self._notify(event)
-
-
-def _error_message(error: BaseException) -> str:
-    """Put an exception and its notes into words. One that is a bug is named by its type."""
-    text = str(error)
-    if not isinstance(error, LookPlanGraphError):
-        text = f"{type(error).__name__}: {error}"
-    return " ".join([text, *getattr(error, "__notes__", ())])

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from lookplangraph.episode import Episode
+from lookplangraph.errors import error_in_words
 from lookplangraph.events import Acted, Began, Chose, Event, Looked, Noted, Refused, Understood
 from lookplangraph.memory.safety_register import Alarm
 from lookplangraph.planners.base import Outcome
@@ -41,7 +42,7 @@ def say(label: str, text: str, style: str = "", *, stderr: bool = False) -> None
 
 def show_error(error: Exception | str) -> None:
     """Print an error, with any notes that were added to it, on standard error."""
-    message = " ".join([str(error), *getattr(error, "__notes__", ())])
+    message = error if isinstance(error, str) else error_in_words(error)
     line = Text.assemble(("Error: ", "bold red"), plain(message))
     Console(stderr=True).print(line, soft_wrap=True)
 

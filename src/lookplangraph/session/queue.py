@@ -10,7 +10,7 @@ from dataclasses import asdict
 from lookplangraph import clock
 from lookplangraph.agent.control import Control
 from lookplangraph.episode import Episode
-from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.errors import error_in_words
 from lookplangraph.events import Began, Ended, Event, Noted, Questioned, Replied
 from lookplangraph.language.readings import Reading
 from lookplangraph.models.usage import Usage
@@ -385,13 +385,6 @@ class TurnQueue:
 def new_turn_id() -> str:
     """A random id for a turn that was given none."""
     return secrets.token_hex(8)
-
-
-def error_in_words(error: BaseException) -> str:
-    """An error as a person is told of it. One that is not ours is named by its class."""
-    if isinstance(error, LookPlanGraphError):
-        return " ".join([str(error), *getattr(error, "__notes__", ())])
-    return f"{type(error).__name__}: {error}"
 
 
 def quoted(turns: Sequence[Turn]) -> str:

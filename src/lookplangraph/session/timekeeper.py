@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from lookplangraph import clock
-from lookplangraph.errors import InputError
+from lookplangraph.errors import InputError, error_in_words
 from lookplangraph.planners.base import Outcome, Question, Stop
 from lookplangraph.scene.node import State
 from lookplangraph.session.phrases.times import moment_in_words, next_time
-from lookplangraph.session.queue import TurnQueue, error_in_words
+from lookplangraph.session.queue import TurnQueue
 from lookplangraph.session.turn import Turn
 from lookplangraph.site import Site
 from lookplangraph.site.entries import Schedule

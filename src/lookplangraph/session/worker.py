@@ -12,7 +12,7 @@ from lookplangraph.agent.task_runner import TaskOptions
 from lookplangraph.environments.base import Environment
 from lookplangraph.environments.graph_world import GraphWorld
 from lookplangraph.episode import Episode
-from lookplangraph.errors import LookPlanGraphError
+from lookplangraph.errors import LookPlanGraphError, error_in_words
 from lookplangraph.events import Acted, Acting, Chose, Ended, Event, Looked
 from lookplangraph.language.readings import Inquiry, Reading, Remark, Request, Undo
 from lookplangraph.memory import Memory
@@ -24,7 +24,7 @@ from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.wording import sentence, the
 from lookplangraph.session.battery import BatteryManager
 from lookplangraph.session.goals import Snapshots, goal_as_first_meant, request_to_undo, stored_goal
-from lookplangraph.session.queue import TurnQueue, error_in_words
+from lookplangraph.session.queue import TurnQueue
 from lookplangraph.session.turn import Turn, split_goal
 from lookplangraph.site import Site
 from lookplangraph.site.history import NodeSnapshot, TurnRecord
