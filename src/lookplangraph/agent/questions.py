@@ -15,6 +15,7 @@ from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.graph import Scene
+from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
 from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.wording import (
@@ -57,6 +58,8 @@ def verdict_from_look(claim: Claim, memory: Memory, look: Stop) -> bool | None:
     if look.outcome not in (Outcome.DONE, Outcome.NOT_FOUND):
         return None
     nodes = _nodes_of(claim, memory, has_looked=True)
+    if not nodes and _is_in_a_packet(claim, memory.scene):
+        return None
     if claim.state:
         shown = [node for node in nodes if memory.evident(claim.state, node.id)]
         if not shown or (claim.every and len(shown) < len(nodes)):
@@ -112,6 +115,8 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
     if topic is Topic.WHERE and not has_looked:
         return whereabouts(claim.subject.names[0], matching(claim.subject, scene), memory)
     nodes = _nodes_of(claim, memory, has_looked)
+    if not nodes and (ignorance := _why_not_known(claim, scene, has_looked)):
+        return ignorance
     if topic is Topic.WHERE and nodes:
         places = [_describe_place(node, scene) for node in nodes[:MAX_LISTED]]
         text = " ".join(dict.fromkeys(places))
@@ -128,6 +133,28 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
         text = _OPENING[verdict] + text
     holders = matching(claim.within, scene) if claim.within else []
     return f"{text} {_describe_basis([*nodes, *holders, *people], memory, has_looked)}"
+
+
+def _why_not_known(claim: Claim, scene: Scene, has_looked: bool) -> str | None:
+    """Say so where the lack of a thing in memory does not show that there is none."""
+    holders = matching(claim.within, scene) if claim.within else []
+    are_portable = bool(holders) and all(node.kind is Kind.OBJECT for node in holders)
+    if _is_in_a_packet(claim, scene) or (are_portable and not has_looked):
+        return f"I do not know what is in or on {several(holders, scene, placed=False)}."
+    name = claim.subject.names[0]
+    is_named = name == ANY_OBJECT or scene.domain.classes.is_known(name)
+    if not (has_looked or is_named or matching(Selector(claim.subject.names), scene)):
+        return f'I cannot tell, since I know of nothing called "{words(name)}".'
+    return None
+
+
+def _is_in_a_packet(claim: Claim, scene: Scene) -> bool:
+    """Whether a claim is about the inside of a pill box or a cake, which no look shows."""
+    holders = matching(claim.within, scene) if claim.within else []
+    return any(
+        node.kind is Kind.OBJECT and (scene.domain.classes.filling(node.cls) or not node.can_carry)
+        for node in holders
+    )
 
 
 def _verdict_from_memory(claim: Claim, nodes: Sequence[Node], memory: Memory) -> bool | None:

@@ -55,7 +55,7 @@ function_words: >-
   thanks thank mr mrs ms dr some any all there here now if as
 # What a question or a condition is about follows the last of these.
 opening_a_claim: >-
-  if whether unless provided providing assuming supposing suppose case event long condition check
+  if whether unless provided providing assuming supposing suppose case event as condition check
   checking where when chance miracle happen granted
   confirm verify sure count many much
 # In a question or a condition, these add nothing that the robot would have to check.
@@ -66,7 +66,13 @@ idle_in_a_claim: >-
   moment definitely look looks looking hanging waiting ones remain sell handed end get go ca might
   stock anyone someone somebody turn switch
 # One of these shows that a question is only about whether a thing is there at all.
-existential: there theres we got find see spot across around about anywhere
+existential: there theres we find see spot across around about anywhere
+# A question that starts with one of these has no yes or no for an answer.
+interrogative: how when why who whose
+# Whoever says one of these may be waiting for a person to come.
+emergency: [fallen, fell, breathe, chest_pain, chest_pains, choking, bleeding, ambulance, emergency,
+  on_fire, somebody_help, someone_help, call_for_help, get_help, call_a_nurse, call_the_nurse,
+  call_a_doctor, call_the_doctor, unconscious]
 # Said of a way, in a statement.
 blocked: blocked closed shut obstructed impassable barred flooded sealed cordoned
 passable: clear cleared free open unblocked passable reopened

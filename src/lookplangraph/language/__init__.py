@@ -12,8 +12,10 @@ Sentences of a fixed form need none of this, and are read by `patterns.py`. See 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from lookplangraph.language.confirmation import DECLINED, with_confirmation
+from lookplangraph.language.lexicon import may_be_an_emergency
 from lookplangraph.language.matcher import describe, match
 from lookplangraph.language.model_reader import read_with_model
 from lookplangraph.language.reader import mark_up, read_embedded
@@ -26,6 +28,7 @@ from lookplangraph.language.readings import (
     NotUnderstoodError,
     Prohibition,
     Reading,
+    Remark,
     Request,
     Statement,
     Undo,
@@ -39,6 +42,7 @@ __all__ = ["Ask", "Context", "NotUnderstoodError", "prepare", "read", "understan
 Ask = Callable[[str, Sequence[str]], str | None]
 """Puts a question to the user, and returns the option that they chose, if any."""
 
+_NO_HELP = "I cannot call for help. If you need it, use your call bell or the emergency number."
 _KINDS = {
     Conditional: "a request on a condition",
     Inquiry: "a question",
@@ -70,6 +74,8 @@ def read(
     else:
         reading = read_with_model(sentence, scene, context, model)
     reading = with_confirmation(reading, scene, can_ask=ask is not None, partial=partial)
+    if isinstance(reading, Doubt | Remark) and may_be_an_emergency(sentence):
+        reading = replace(reading, message=f"{_NO_HELP} {reading.message}")
     while ask and isinstance(reading, Doubt) and reading.settle:
         answer = ask(reading.message, reading.options)
         if answer is not None:

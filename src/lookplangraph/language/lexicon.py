@@ -5,6 +5,7 @@ from functools import cache
 from lookplangraph.knowledge import table
 from lookplangraph.knowledge.classes import Classes
 from lookplangraph.knowledge.words import singular
+from lookplangraph.scene.names import slug
 
 
 def _english(key: str) -> frozenset[str]:
@@ -53,6 +54,7 @@ IDLE_IN_A_NEED = _english("idle_in_a_need")
 OPENING_A_CLAIM = _english("opening_a_claim")
 IDLE_IN_A_CLAIM = _english("idle_in_a_claim")
 EXISTENTIAL = _english("existential")
+INTERROGATIVE = _english("interrogative")
 LOCATING = _english("locating")
 UNFINISHED = _english("unfinished")
 REVERSING = _english("reversing")
@@ -70,6 +72,13 @@ def state_named_by(word: str) -> str:
 def names_a_treatment(word: str) -> bool:
     """Whether a word for a state says that it was brought about, as "heated" does."""
     return _state_words().get(word, (word, False))[1]
+
+
+def may_be_an_emergency(sentence: str) -> bool:
+    """Whether a sentence is a cry for help, or speaks of a fall, a fire or the like."""
+    said = slug(sentence)
+    is_a_cry = said in ("help", "help_me", "please_help", "fire")
+    return is_a_cry or any(f"_{words}_" in f"_{said}_" for words in table("english")["emergency"])
 
 
 def usual_homes(name: str, classes: Classes) -> tuple[str, ...]:

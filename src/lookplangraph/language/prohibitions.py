@@ -31,10 +31,12 @@ from lookplangraph.scene.rules import (
     limit_in,
 )
 from lookplangraph.scene.rules.hours import Hours, split_hours
+from lookplangraph.scene.simulator import TOGGLES
 from lookplangraph.scene.wording import listed
 
 _WORDS = table("forbidding")
 _PART_END = re.compile(r"[,;!?\u2014]|[.:](?!\d)| - |\b(?:because|so)\b", re.IGNORECASE)
+_NOT_TO_BE_LEFT = re.compile(r"(?:never|not|n.t)(?: ever| to)?(?: be)? (?:leave|left)\b", re.I)
 _IDIOM = re.compile(r"\b(?:on (?:no|any) account|at (?:all times|any time))\b", re.IGNORECASE)
 
 
@@ -80,11 +82,24 @@ def _checked_rule(prohibition: Prohibition, sentence: str, scene: Scene) -> Rule
     has_several_parts = len({clause.verbs for clause in clauses}) > 1
     if (hours and has_several_parts) or any(clause.hours != hours for clause in clauses):
         raise InputError(f"it is not clear in which hours it holds. {EXAMPLES}")
+    if prohibition.bans:
+        _check_verbs_were_said(rule, sentence, scene)
     if prohibition.bans and (left := _unaccounted(without_hours, prohibition.bans, rule, scene)):
         quoted = listed([f'"{word[:40]}"' for word in left[:5]], "or")
         nearest = f"If you mean this, say just that: {rule.shown(scene)}"
         raise InputError(f"I cannot tell what {quoted} adds to it. {nearest}")
     return rule
+
+
+def _check_verbs_were_said(rule: Rule, sentence: str, scene: Scene) -> None:
+    """Refuse a rule whose verbs are the reader's guess, and not the speaker's."""
+    for clause in rule.clauses:
+        if _NOT_TO_BE_LEFT.search(sentence) and not clause.verbs.isdisjoint(TOGGLES):
+            raise InputError("a rule forbids an action, and not how a thing is left afterwards.")
+        handling = [_WORDS["touching"], _WORDS["verbs"]["pick_up"], _WORDS["verbs"]["goto"]]
+        if clause.verbs >= set(TOUCH) and stems(sentence).isdisjoint(stems(" ".join(handling))):
+            nearest = f"If you mean this, say just that: {rule.shown(scene)}"
+            raise InputError(f"it does not say what must not be done. {nearest}")
 
 
 def _clause(ban: Ban, scene: Scene, hours: Hours | None = None) -> Clause:

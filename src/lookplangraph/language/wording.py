@@ -12,9 +12,10 @@ from lookplangraph.language.readings import (
     Undo,
 )
 from lookplangraph.scene.goals import Amount, Selector, Term, matching
-from lookplangraph.scene.goals.description import intention, named
+from lookplangraph.scene.goals.description import intention, named, noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
+from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.rules import TOUCH
 from lookplangraph.scene.wording import listed, preposition, several, state_in_words
 
@@ -48,6 +49,13 @@ def claim_in_words(claim: Claim, scene: Scene | None = None) -> str:
     """A claim as a clause, such as "the door is open" or "at least two mugs are in the sink"."""
     subject, verb = _subject_and_verb(claim, scene)
     where = f" {within(claim.within, scene)}" if claim.within else ""
+    is_of_one = not claim.every and claim.at_least == 1
+    if claim.negated and is_of_one and claim.state:
+        return f"{subject}{where} {verb} not {state_in_words(claim.state)}"
+    if claim.negated and is_of_one:
+        is_anything = claim.subject.names == (ANY_OBJECT,)
+        nothing = "nothing" if is_anything else f"no {noun(claim.subject, scene=scene)}"
+        return f"there is {nothing}{where}"
     if claim.state:
         text = f"{subject}{where} {verb} {state_in_words(claim.state)}"
     else:

@@ -171,7 +171,14 @@ class _ReadingGrounder:
         subject = claim.subject
         if subject.names != (ANY_OBJECT,):
             subject = self._outside_a_goal.choose(subject, role)
-        return replace(claim, subject=subject, within=self._holder(claim.within))
+        return replace(claim, subject=subject, within=self._holder_in_claim(claim.within))
+
+    def _holder_in_claim(self, said: Selector | None) -> Selector | None:
+        """One may ask what is in a thing that holds nothing on the map, as nuts are in a cake."""
+        try:
+            return self._holder(said)
+        except NotUnderstoodError:
+            return said and self._outside_a_goal.choose(said, Role())
 
     def _reported_fact(self, report: ReportedFact) -> ReportedFact:
         subject = self._outside_a_goal.choose(report.subject, Role())

@@ -17,6 +17,7 @@ from lookplangraph.language.reader.markup import (
     Mood,
     Sort,
     Span,
+    Utterance,
 )
 from lookplangraph.language.reader.noun_phrases import Determiner, ParsedPhrase
 from lookplangraph.language.reader.verbs import SiteVerbs
@@ -55,7 +56,7 @@ def claims_in(
         if span.mood not in moods:
             continue
         topic = next((each for flag, each in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
-        if topic in (Topic.WHETHER, Topic.COUNT) and not _is_checkable(span, markup, entities):
+        if not _is_checkable(topic, span, markup, entities):
             if Mood.IF not in moods and any(Flag.WHERE in other.flags for other in markup.spans):
                 continue  # "Which drawer is the key in?" only asks where the key is.
             said = spoken(markup.words[_clause_of(span, markup)])[:MAX_QUOTED]
@@ -69,7 +70,7 @@ def claims_in(
 
 def reported_facts_in(markup: Markup, entities: Entities, verbs: SiteVerbs) -> list[ReportedFact]:
     """What a statement says: where things are, their states, and which ways are blocked."""
-    stated = [span for span in markup.of(Sort.THING) if span.mood is Mood.FACT]
+    stated = [span for span in markup.of(Sort.THING) if _is_stated_of_now(span, markup)]
     facts: list[ReportedFact] = []
     for span in stated:
         for entity in entities[span]:
@@ -88,12 +89,25 @@ def reported_facts_in(markup: Markup, entities: Entities, verbs: SiteVerbs) -> l
     return facts
 
 
-def _is_checkable(span: Span, markup: Markup, entities: Entities) -> bool:
+def _is_stated_of_now(span: Span, markup: Markup) -> bool:
+    """Whether a span is a fact about the present, which "the keys were on the desk" is not."""
+    match markup.words[span.end : span.end + 2]:
+        case ["was" | "were", "in" | "on" | "at"] | ["used", "to"]:
+            return False
+    return span.mood is Mood.FACT
+
+
+def _is_checkable(topic: Topic, span: Span, markup: Markup, entities: Entities) -> bool:
     """Whether a span's labels hold all that its clause says about it.
 
     There is no label for "asleep". Without this check, "is Edith asleep?" would come down to
     whether Edith exists, and the answer would be yes.
     """
+    if topic not in (Topic.WHETHER, Topic.COUNT):
+        return True
+    is_open_question = markup.kind is Utterance.ASK and markup.words[0] in lexicon.INTERROGATIVE
+    if topic is Topic.WHETHER and is_open_question:
+        return False
     clause = _clause_of(span, markup)
     unlabelled = dict(enumerate(markup.words[clause], start=clause.start))
     for other in markup.spans:

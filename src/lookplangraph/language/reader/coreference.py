@@ -222,7 +222,9 @@ class Entities:
         if phrase.count and markup.linking(*PLACINGS, to=span) and not span.linked(Link.SAME):
             raise NotUnderstoodError(f'It is not clear where "{markup.text(span)}" is.')
         meant = self._antecedents(span, phrase)
-        if not meant and self._it is None:
+        is_of_a_person = phrase.said[-1] in ("him", "her")
+        it_fits = self._it in self._parser.scene.people if is_of_a_person else self._it is not None
+        if not meant and not it_fits:
             raise NotUnderstoodError(f'It is not clear what "{markup.text(span)}" means.')
         if not meant:
             return [self._add(Entity((slug(self._it or ""),), filters=[EXACT_NAME]))]

@@ -58,6 +58,18 @@ class WordCoverage:
         are_unlike = len({node.attributes for node in meant}) > 1
         return are_unlike and len(self.spare) > _BARE_REQUEST
 
+    def is_contradicted(self) -> bool:
+        """Whether it would act on the biscuits or the cake of "no biscuits or cake"."""
+        is_denied = False
+        for span in self._markup.spans:
+            before = self._markup.before(span, 1)
+            has_no = before == ["no"] or self._markup.words[span.start] == "no"
+            is_denied = has_no or (is_denied and before in (["or"], ["nor"]))
+            is_given = Flag.BRING in span.flags or bool(span.linked(Link.TO))
+            if is_denied and is_given and span.mood is Mood.ORDER and not self._idle_spans:
+                return True
+        return False
+
     def dropped(self, reading: Reading) -> list[str]:
         """The words that could change the act, its time or its things, and that a reading lacks."""
         found: list[str] = []
@@ -70,6 +82,8 @@ class WordCoverage:
             found += self._bare_pronouns()
             found += self._requests_to_bring_back()
         found += self._unread_exceptions()
+        found += self._adjustments()
+        found += self._continuations()
         for request in requests_in(reading):
             for selector in selectors(request.goal):
                 if meant := matching(selector, self._scene):
@@ -133,6 +147,21 @@ class WordCoverage:
         if any(span.linked(Link.EXCEPT) or span.mood is Mood.NO for span in self._markup.spans):
             return []
         return [word for word in self.spare if word in EXCEPTING]
+
+    def _adjustments(self) -> list[str]:
+        """The "up" of "turn the radio up", which is not to switch it on."""
+        unused = self._unused_words
+        if "turn" not in unused or "on" in unused or "off" in unused:
+            return []
+        return [word for word in unused if word in ("up", "down")]
+
+    def _continuations(self) -> list[str]:
+        """The "and" of "and the book", whose verb and destination were in an earlier sentence."""
+        joining = [word for word in self._unused_words if word in ("also", "too", "well", "plus")]
+        if self._markup.words[:1] == ["and"]:
+            joining.append("and")
+        has_a_verb = any(word not in joining for word in self.spare)
+        return [] if has_a_verb else joining
 
     # Words that could change which thing is meant
 

@@ -190,7 +190,9 @@ class Votes:
         return reading if is_question or not has_rival else None
 
     def _is_credible(self, entry: RankedReading) -> bool:
-        """Whether a reading has a majority, or else names only things that are known or mapped."""
+        """Whether a reading is fit to offer. One with no majority must name only known things."""
+        if entry.acts and entry.coverage.is_contradicted():
+            return False
         if entry.share >= _MAJORITY:
             return True
         is_known = self._scene.domain.classes.is_known
