@@ -20,7 +20,8 @@ _MOST_LISTED = 5
 
 HELP = (
     'Give an instruction, now or "at six". Ask "where is the mug?" or "what did you do today?". '
-    'Set a rule, such as "never open the safe". Say "stop", "carry on" or "cancel the tea".'
+    'Set a rule, such as "never open the safe". Say "stop", "carry on" or "cancel the tea". '
+    "I cannot call anyone for you: in an emergency, use your call bell or the emergency number."
 )
 RULE_IN_USE = "I have a task under way. A rule can be removed only between tasks."
 
