@@ -241,6 +241,19 @@ def test_a_box_that_the_robot_brought_into_a_room_is_searched_with_the_room():
     assert (episode.outcome, episode.success) == ("done", True)
 
 
+@pytest.mark.parametrize("mapped_states", ["[]", "[clean]"])
+def test_the_world_keeps_two_like_things_apart_whose_states_were_not_seen(mapped_states):
+    def table(states):
+        return flat(
+            f"{{id: bowl_1, ontop: table_1, states: {states}}}, {{id: bowl_2, ontop: table_1}}, "
+            "{id: apple_1, ontop: table_1}, {id: apple_2, ontop: table_1}"
+        )
+
+    goal = "for pairs apple#1, bowl#2 (at(apple#1, bowl#2))"
+    episode, _ = errand(goal, table(mapped_states), table("[dirty]"), world=Listing)
+    assert (episode.outcome, episode.success) == ("done", True)
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")
@@ -288,7 +301,7 @@ def test_the_rule_that_makes_a_goal_impossible_is_quoted_in_plain_words(rule, go
 @pytest.mark.slow
 def test_done_is_true_and_rules_hold_whatever_goes_wrong():
     outcomes = Counter()
-    hard_cases = (next(cases(1, first=seed)) for seed in (5585, 200117))
+    hard_cases = (next(cases(1, first=seed)) for seed in (5585, 200117, 200858))
     for seed, dice, scene in (*cases(250), *hard_cases):
         goal, scene_map, truth = troubled(scene, dice)
         rule, is_broken = random_rule(scene_map, dice) if dice.random() < 0.5 else (None, None)
