@@ -40,6 +40,12 @@ _ABOUT_SOMEONE = re.compile(
     r"(?P<who>[\w. ]{1,30}?) (?:is|has) (?P<what>[^,.;:]+?)(?:[,;]? so|[,.;:]| -) (?P<rest>.+)",
     re.I,
 )
+_CONTRACTED_IS = re.compile(
+    r"^(\s*(?:\w+\.? )?\w+)['\u2019]s(?= (?:allergic to|not (?:allowed|permitted|to)) "
+    r"| (?:an? )?(?:diabetic|co?eliac|vegan|vegetarian|\w+[ -]intolerant)(?: so | -|[,.;:!]|$))",
+    re.I,
+)
+"""An opening "Edith's" that can only mean "Edith is". "Edith's diabetic biscuits" is not one."""
 _PERSONAL_PRONOUN = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
 IRREGULAR_PARTICIPLES = {
     **{verb: verb for verb in ("cut", "put", "run", "set", "shut")},
@@ -77,6 +83,7 @@ def without_opening_reason(sentence: str, people: Collection[str] = ()) -> str:
     The sentence is left as it is if its reason mentions any of the `people`, or says "with". In
     "Harold is with Edith, so no cake for her", the pronoun is not of the first person named.
     """
+    sentence = _CONTRACTED_IS.sub(r"\1 is", sentence)
     about = _ABOUT_SOMEONE.fullmatch(sentence.strip())
     if about is None or not _PERSONAL_PRONOUN.search(about["rest"]):
         return sentence
