@@ -61,6 +61,7 @@ class Narrator:
     _scene: Scene
 
     def __call__(self, event: Event) -> None:
+        """Print whatever a person should see of an event."""
         match event:
             case Began():
                 self._scene = event.memory.scene

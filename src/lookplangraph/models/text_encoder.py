@@ -40,6 +40,7 @@ class WordPieces:
         self._opening, self._closing = self._tokenizer.encode("").ids
 
     def __call__(self, words: Sequence[str]) -> Pieces:
+        """Give the token ids of each word, between those of the opening and closing marks."""
         inner = [self._tokens_of(word)[:PIECES_PER_WORD] or [self._closing] for word in words]
         return [[self._opening], *inner, [self._closing]]
 

@@ -54,6 +54,7 @@ class Recorder:
         """Where the robot was at the last step."""
 
     def __call__(self, event: events.Event) -> None:
+        """Add an event to the trace."""
         match event:
             case events.Began():
                 self._begin(event)

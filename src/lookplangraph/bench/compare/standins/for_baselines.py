@@ -25,6 +25,7 @@ class LlmAsPlannerStandIn:
         self.known = StandInMemory(goal)
 
     def __call__(self, request: Request) -> str:
+        """Reply with the whole plan, one step on each line."""
         self.known.read_graph(request.messages[-1].text)
         return "\n".join(_steps(self.known.plan()))
 
@@ -33,6 +34,7 @@ class LlmPlusPStandIn(LlmAsPlannerStandIn):
     """Writes a PDDL problem of the nodes' end states, and leaves the actions to the solver."""
 
     def __call__(self, request: Request) -> str:
+        """Reply with a PDDL problem."""
         self.known.read_graph(request.messages[-1].text)
         start, plan = self.known.scene(), self.known.plan()
         if plan is None:
@@ -71,6 +73,7 @@ class SayPlanLiteStandIn(LlmAsPlannerStandIn):
         self.searching = True
 
     def __call__(self, request: Request) -> str:
+        """Reply with the next command of the search, or else with the plan."""
         if not self.searching:
             return "\n".join(self.steps())
         name, place = self.command(request)
@@ -107,6 +110,7 @@ class SayPlanStandIn(SayPlanLiteStandIn):
     """Searches and plans as for SayPlan Lite, but replies in JSON with a line of reasoning."""
 
     def __call__(self, request: Request) -> str:
+        """Reply with the next command or the plan, as JSON."""
         name, place = self.command(request)
         reasoning = {
             EXPAND: "Not all that the task needs is shown yet.",
@@ -123,6 +127,7 @@ class ReActStandIn(ExploringStandIn):
     last: Action | None = None
 
     def __call__(self, request: Request) -> str:
+        """Reply with a thought and the next action."""
         self._read(request.messages[-1].text)
         self.think()
         self.last = self.agenda.pop(0) if self.agenda else None

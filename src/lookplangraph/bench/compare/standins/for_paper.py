@@ -56,6 +56,7 @@ class PaperStandIn(ExploringStandIn):
         """Whether walks, doors and looks are done for it. It assumes so until one is not."""
 
     def __call__(self, request: Request) -> str:
+        """Reply with one of the actions that the prompt offers."""
         offered = set(request.choices)
         self._read(request.messages[-1].text, offered)
         self.last = self._choose(offered)
