@@ -10,14 +10,9 @@ from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import Fate, Hazard, is_packet
 from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.observation import TO_RULE_OUT, UNSEARCHED_RISK
 from lookplangraph.scene.simulator.breaches import may_break_a_rule_unseen
 
-ACCEPTED_RISK = 0.001
-"""Looks go on until the chance that they all missed a thing is no more than this."""
-MAX_LOOKS = 10
-"""How often the robot looks for one act, not counting a look for each door that it opens."""
-WORST_RISK = 0.1
-"""If that many looks leave a greater chance than this, the robot says that it could not see."""
 ONE_LOOK_RISK = 1.0
 """The risk to accept where one look will do. Any look that is not blind meets it."""
 _DRINKWARE = ("cup", "glass")
@@ -48,10 +43,10 @@ class Inspector:
         has_rules = self._could_break_a_rule(action, hazard)
         if not has_rules and self._needs_no_look(hazard):
             return True
-        risk = ACCEPTED_RISK
+        risk = TO_RULE_OUT.risk
         if not has_rules and self._is_a_drink_for_someone(hazard):
             risk = ONE_LOOK_RISK
-        looks_left = MAX_LOOKS
+        looks_left = TO_RULE_OUT.looks  # A look behind a newly opened door is not counted.
         opened: set[str] = set()
         while looks_left and self._unseen_sides(holder, risk, has_rules):
             self._remember_contents(holder)
@@ -67,7 +62,7 @@ class Inspector:
                 looks_left -= 1
                 if unseen and self._actions.look_at(holder):
                     return False
-        return not self._unseen_sides(holder, max(risk, WORST_RISK), has_rules)
+        return not self._unseen_sides(holder, max(risk, UNSEARCHED_RISK), has_rules)
 
     def worst_case_scene(self) -> Scene:
         """Return the believed scene, with each thing that may be in a holder taken to be there.

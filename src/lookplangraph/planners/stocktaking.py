@@ -3,8 +3,8 @@
 from collections.abc import Generator, Sequence
 
 from lookplangraph.planners.base import Briefing, Feedback, Outcome, Planner, Stop
+from lookplangraph.planners.goal.travel import Travel
 from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.floor import hop
 from lookplangraph.scene.node import Ability, Kind, Node, Relation
 from lookplangraph.scene.wording import at, is_, noun_phrase, several, the
 
@@ -18,7 +18,10 @@ _Steps = Generator[Action, Feedback, None]
 
 
 class Stocktaker(Planner):
-    """Tours by the nearest-neighbour rule, a room at a time, and shuts whatever it opens.
+    """Tours by the nearest-neighbour rule, as a search for `all` does, and shuts what it opens.
+
+    A search rules out one kind of thing, and so looks up to ten times wherever that would fit. This
+    opens all furniture, and looks again only where something seems to be gone.
 
     The outcome is `done` if it saw everything, and otherwise `answered`.
     """
@@ -47,7 +50,7 @@ class Stocktaker(Planner):
     # The tour
 
     def _tour(self) -> _Steps:
-        while stop := min(self._stops_left(), key=self._remoteness, default=None):
+        while stop := min(self._stops_left(), key=self._metres_to, default=None):
             self._tried.add(stop.id)
             if stop.id != self._scene.agent_at:
                 feedback = yield act(Verb.GOTO, stop.id)
@@ -69,10 +72,8 @@ class Stocktaker(Planner):
         stops += [scene[room] for room in scene.places if room in bare_rooms]
         return [stop for stop in stops if stop.id not in self._tried]
 
-    def _remoteness(self, stop: Node) -> tuple[float, float]:
-        scene = self._scene
-        to_its_room = scene.metres_between(scene.here, stop.parent or stop.id, opening=True)
-        return to_its_room, hop(scene[scene.agent_at], stop)
+    def _metres_to(self, stop: Node) -> float:
+        return Travel(self._scene).metres(self._scene.agent_at, stop.id)
 
     def _look_over(self, asset: Node) -> _Steps:
         was_opened = False

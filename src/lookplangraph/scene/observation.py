@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from PIL.Image import Image
 from pydantic import Field, InstanceOf
@@ -14,6 +14,23 @@ Picture = InstanceOf[Image]
 _NOT_IN_JSON = Field(exclude=True)
 ORDINARY_MISS_RATE = 0.2
 """The share of objects that a detector is assumed to miss, unless it gives its own rate."""
+UNSEARCHED_RISK = 0.1
+"""A place counts as not seen if all the looks that it is worth leave a greater risk of a miss."""
+
+
+class Thoroughness(NamedTuple):
+    """When a place has had enough looks from a camera that can overlook things."""
+
+    risk: float
+    """It has had enough once an object there would have been missed less often than this."""
+    looks: int
+    """It has had enough after this many looks, whatever the risk."""
+
+
+TO_FIND = Thoroughness(0.05, 3)
+"""Enough to say that a thing was not found."""
+TO_RULE_OUT = Thoroughness(0.001, 10)
+"""Enough where one more thing would make `done` false, or an action harmful."""
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Condition, GoalStage, PlanStep
 from lookplangraph.planners.goal.errors import NoPlanError, NotVisibleError
-from lookplangraph.planners.goal.object_search.hiding_places import TO_RULE_OUT
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.formulas.tree import PLACEMENTS, Predicate
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Relation
+from lookplangraph.scene.observation import TO_RULE_OUT
 from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.simulator.breaches import may_break_a_rule_unseen
 from lookplangraph.scene.wording import is_

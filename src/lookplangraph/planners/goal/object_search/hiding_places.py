@@ -15,11 +15,10 @@ from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import From, Predicate, Selector
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
+from lookplangraph.scene.observation import TO_RULE_OUT, UNSEARCHED_RISK, Thoroughness
 
 MAX_TRIES = 9
 """How often the robot sets out for a place where something always goes wrong before the look."""
-UNSEARCHED_RISK = 0.1
-"""A place counts as not searched if all the looks that it is worth leave a greater risk."""
 
 Bounds = tuple[str, ...] | None
 """The rooms or furniture to search; none means the whole building."""
@@ -30,21 +29,6 @@ class HidingPlace(NamedTuple):
 
     node_id: str
     side: Relation
-
-
-class Thoroughness(NamedTuple):
-    """When a place has had enough looks from a camera that can overlook things."""
-
-    risk: float
-    """It has had enough once an object there would have been missed less often than this."""
-    looks: int
-    """It has had enough after this many looks, whatever the risk."""
-
-
-TO_FIND = Thoroughness(0.05, 3)
-"""Enough to say that a thing was not found."""
-TO_RULE_OUT = Thoroughness(0.001, 10)
-"""Enough to say `done`, where one more thing would make that false."""
 
 
 class HidingPlaces:

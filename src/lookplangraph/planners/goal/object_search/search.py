@@ -9,8 +9,6 @@ from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.conditions import Sweep
 from lookplangraph.planners.goal.errors import NoPlanError, SearchStoppedError
 from lookplangraph.planners.goal.object_search.hiding_places import (
-    TO_FIND,
-    TO_RULE_OUT,
     Bounds,
     HidingPlace,
     HidingPlaces,
@@ -26,6 +24,7 @@ from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import named
 from lookplangraph.scene.node import Kind
+from lookplangraph.scene.observation import TO_FIND, TO_RULE_OUT
 from lookplangraph.scene.simulator import forbidden
 from lookplangraph.scene.simulator.breaches import kept_from
 from lookplangraph.scene.wording import listed, several, the
