@@ -127,6 +127,7 @@ def test_what_someone_states_during_a_task_reaches_that_task(session, robot):
 def test_being_out_of_something_is_answered_the_right_way_round(session):
     assert say(session, "Are we out of milk?").answer.startswith("No.")
     assert say(session, "Do we need milk?").answer.startswith("No.")
+    assert say(session, "Is the milk all used up?").answer.startswith("No.")
     assert say(session, "Have we run out of bread?").answer.startswith("Yes.")
 
 

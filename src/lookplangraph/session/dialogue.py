@@ -16,7 +16,6 @@ from lookplangraph.errors import InputError
 from lookplangraph.events import Began
 from lookplangraph.language.patterns import read_by_pattern, subject_of
 from lookplangraph.language.readings import (
-    Claim,
     Context,
     Doubt,
     Inquiry,
@@ -46,7 +45,6 @@ from lookplangraph.session.handlers import (
     taught_words,
 )
 from lookplangraph.session.phrases.answers import is_yes
-from lookplangraph.session.phrases.patterns import first_match, without_politeness
 from lookplangraph.session.phrases.times import TimePhrase, find_time
 from lookplangraph.session.queue import CANCELLED, TurnQueue
 from lookplangraph.session.turn import Turn, split_goal
@@ -58,11 +56,6 @@ EARLIER_LINES = 3
 """How many of the last things that were said the reader is given as context."""
 _HOW_TO_SCHEDULE = 'Or start the request with a time, such as "at six" or "in ten minutes".'
 _HOW_TO_TEACH = 'I do not know where things go. Tell me, as in "mugs go in the cupboard".'
-_HAS_IT_RUN_OUT = (
-    r"(?:are we|am i|have we run|did we run|have i run) (?:all |completely )?out of (?P<name>.+)",
-    r"(?:is|are|has|have) (?:all )?(?P<name>.+?) (?:all )?(?:run out|used up)",
-    r"do (?:we|i) need (?:any |some )?(?:more )?(?P<name>\w+(?: \w+)?)",
-)
 
 
 @dataclass
@@ -196,11 +189,7 @@ class Dialogue:
         return self._read(reader, text)
 
     def _read(self, reader: TurnReader, sentence: str) -> Reading | None:
-        """Have the agent read a sentence, unless it is one that the session reads better itself."""
-        match = first_match(_HAS_IT_RUN_OUT, without_politeness(sentence))
-        if match and (things := reader.selector_for(match["name"])):
-            return Inquiry(((Topic.WHETHER, Claim(things, negated=True)),))
-
+        """Have the agent read a sentence, unless the site's preferences say what it means."""
         reading = preferences.read_tidying(reader, sentence) or reader.read(sentence)
         if isinstance(reading, Doubt):
             return self._with_advice(reading, sentence)

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from lookplangraph import clock
-from lookplangraph.errors import InputError, suggestion
+from lookplangraph.errors import InputError, file_errors, suggestion
 from lookplangraph.memory import Memory
 from lookplangraph.memory.file_format import MemoryFile
 from lookplangraph.scene.graph import Scene
@@ -195,15 +195,14 @@ class Site:
         if self.store.path is None:
             return None
         lock = FileLock(f"{self.store.path}.lock", thread_local=False)
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            raise InputError(
-                f"{self.store.path}: another program is taking requests with this memory file. "
-                "Use that one, or give this one a --memory of its own."
-            ) from None
-        except OSError as error:
-            raise InputError(f"{self.store.path}: cannot be written: {error.strerror}.") from None
+        with file_errors(self.store.path, "written"):
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                raise InputError(
+                    f"{self.store.path}: another program is taking requests with this memory file. "
+                    "Use that one, or give this one a --memory of its own."
+                ) from None
         return lock
 
     def _set_removed(self, entry_id: str, time: datetime | None) -> None:

@@ -131,10 +131,11 @@ def _is_checkable(topic: Topic, span: Span, markup: Markup, entities: Entities) 
 
 
 def _is_run_out(span: Span, markup: Markup) -> bool:
-    """Whether the claim is as in "are we out of milk?" or "has the milk run out?"."""
+    """Whether the claim is as in "are we out of milk?", "is it used up?" or "do we need milk?"."""
     after = markup.words[span.end : span.end + 3]
-    has_run_out = ("run", "out") in pairwise(after)
-    return has_run_out or markup.before(span, 2) == ["out", "of"]
+    has_run_out = not {("run", "out"), ("used", "up")}.isdisjoint(pairwise(after))
+    is_needed = markup.before(span, 2) in (["we", "need"], ["i", "need"]) and after in ([], ["?"])
+    return has_run_out or is_needed or markup.before(span, 2) == ["out", "of"]
 
 
 def _clause_of(span: Span, markup: Markup) -> slice:
