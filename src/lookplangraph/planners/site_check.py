@@ -121,9 +121,7 @@ def _why_none_fits(scene: Scene, parameter: Parameter) -> str:
     cls = parameter.cls
     if cls and cls in scene and scene[cls].cls != cls:
         return f"{cls} is an id. Name its class, {scene[cls].cls}."
-    map_words: set[str] = set()
-    for node in scene:
-        map_words |= {node.cls, *node.can}
+    map_words = {word for node in scene for word in (node.cls, *node.can)}
     unknown = {cls or "", *parameter.can} - map_words
     hint = suggestion(max(unknown), map_words) if unknown else ""
     return f"the map has no {parameter.wanted}.{hint}"

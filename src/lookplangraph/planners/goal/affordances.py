@@ -83,11 +83,16 @@ class Affordances:
         """Whether there is an allowed way to where a node is."""
         return math.isfinite(self.travel.metres(self.scene.agent_at, self.site(node_id)))
 
-    def door_cost(self, node_id: str, relation: Relation | None = None) -> float:
-        """The cost of the shut doors around a node. With `INSIDE`, its own door counts too."""
+    def shut_doors(self, node_id: str, *, inside: bool) -> list[Node]:
+        """The shut doors around a node, outermost first. To get `inside`, its own counts too."""
         doors = self.scene.closed_around(node_id)
-        if relation is Relation.INSIDE and self.scene[node_id].closed:
+        if inside and self.scene[node_id].closed:
             doors.append(self.scene[node_id])
+        return doors
+
+    def door_cost(self, action: Action) -> float:
+        """The cost of the shut doors in the way of an action."""
+        doors = self.shut_doors(action.args[-1], inside=action.verb is Verb.PUT_INSIDE)
         return sum(INTERRUPTION if is_at_work(door) else DOOR for door in doors)
 
     def fitting(self, parameter: Parameter) -> list[str]:
@@ -117,9 +122,7 @@ class Affordances:
         scene, target = self.scene, action.args[-1]
         skill = scene.domain.skills.get(action.verb)
         must_reach = skill is None or skill.by_hand
-        doors = scene.closed_around(target) if must_reach else []
-        if action.verb is Verb.PUT_INSIDE and scene[target].closed:
-            doors.append(scene[target])
+        doors = self.shut_doors(target, inside=action.verb is Verb.PUT_INSIDE) if must_reach else []
         openings = [act(Verb.OPEN, door.id) for door in doors]
         for needed in (action, *openings):
             refusal = self.refusal(needed) or forbidden(scene, needed)

@@ -23,11 +23,11 @@ class LookOnlyPlanner(GoalPlanner):
     been seen, whether or not the camera could tell their states.
     """
 
-    def __init__(self, briefing: Briefing, terms: Sequence[Term | Selector]) -> None:
+    def __init__(self, briefing: Briefing, terms: Sequence[Term]) -> None:
         super().__init__(replace(briefing, spoken=True))
         self.goal = None
         self._run.only_looks = True
-        self._terms = [Term(term) if isinstance(term, Selector) else term for term in terms]
+        self._terms = terms
 
     def _formula_and_selectors(self) -> tuple[logic.Formula, list[Selector]]:
         """The goal is only that each term's things exist, which takes seeing them."""

@@ -73,7 +73,7 @@ class OutcomeReporter:
         for fact in unconfirmed_facts(self._memory, stage):
             self.unconfirmed.append(fact.in_words(self._scene))
         self._weigh_filters(stage, candidates)
-        for sweep in dict.fromkeys(stage.sweeps):
+        for sweep in stage.sweeps:
             if sweep.within is None:
                 self._weigh_members(sweep, candidates)
             self._weigh_coverage(sweep, plan, candidates)
@@ -216,9 +216,7 @@ class OutcomeReporter:
     def _why_out_of_reach(self, selectors: Iterable[Selector]) -> str | None:
         """Why the robot cannot get to where the map has one of the things that it did not find."""
         scene, candidates = self._scene, self._replanner.candidates()
-        sought: set[str] = set()
-        for selector in selectors:
-            sought.update(candidates.ids(selector))
+        sought = {node_id for selector in selectors for node_id in candidates.ids(selector)}
         for node_id in self._replanner.out_of_reach(scene):
             if node_id in sought:
                 site, name = scene.root(node_id).id, the(node_id, scene, placed=False)

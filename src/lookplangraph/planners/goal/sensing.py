@@ -60,7 +60,7 @@ class SensingPlanner:
         self._search.sweep(plan, stage.sweeps, candidates)
         if not plan.steps:
             self._try_a_survey(plan)
-        for sweep in dict.fromkeys(stage.sweeps):
+        for sweep in stage.sweeps:
             if not plan.steps:
                 self._search.check_furniture(plan, sweep, candidates)
         return plan.steps or None
@@ -72,10 +72,8 @@ class SensingPlanner:
         """
         if sum(step.action.verb is Verb.DISCOVER for step in steps) < 2:
             return None
-        names: list[str] = []
-        for selector in self.sought:
-            names += selector.names
-        known = self._replanner.candidates().ids(Selector(tuple(names)))
+        names = tuple(name for selector in self.sought for name in selector.names)
+        known = self._replanner.candidates().ids(Selector(names))
         domain = self._memory.scene.domain
 
         def may_be_sought(node: Node) -> bool:

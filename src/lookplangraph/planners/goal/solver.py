@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.binding.binder import GoalBinder
 from lookplangraph.planners.goal.binding.candidates import Candidates
 from lookplangraph.planners.goal.binding.cost_estimate import CostEstimator
-from lookplangraph.planners.goal.conditions import Condition, GoalStage, PlanStep
+from lookplangraph.planners.goal.conditions import GoalStage, PlanStep
 from lookplangraph.planners.goal.errors import NoPlanError, PlanningLimitError, UnknownPlaceError
 from lookplangraph.planners.goal.regression.abstract_search import AbstractPlanner
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
@@ -90,7 +90,8 @@ def plan_to_unlock(
 
     The rest of the planner takes a lock to be final, so this is tried before `make_plan`.
     """
-    if not _has_a_skill_to_unlock(scene):
+    effects = chain.from_iterable(skill.gives for skill in scene.domain.skills.values())
+    if not any(effect.predicate is State.UNLOCKED for effect in effects):
         return None
     with suppress(NoPlanError):
         make_plan(scene, formula, run)
@@ -105,13 +106,6 @@ def plan_to_unlock(
                 lock_term = Term(Selector(step.action.args, exact=True))
                 return make_plan(scene, lower(Not(Fact(State.LOCKED, (lock_term,)))), run)
     return None
-
-
-def _has_a_skill_to_unlock(scene: Scene) -> bool:
-    for skill in scene.domain.skills.values():
-        if any(effect.predicate is State.UNLOCKED for effect in skill.gives):
-            return True
-    return False
 
 
 class _Solver:
@@ -208,7 +202,7 @@ class _Solver:
         result = _without_steps(plan, stages)
         for stage in stages:
             if self._run:
-                stage.conditions = [c for c in stage.conditions if _is_located(plan.scene, c)]
+                stage.conditions = [c for c in stage.conditions if all(map(plan.scene.site, c.ids))]
             try:
                 plan.achieve([c for c in stage.conditions if c.predicate is not Predicate.NEAR])
             except UnknownPlaceError as error:
@@ -233,9 +227,7 @@ class _Solver:
 def _without_steps(plan: PlanBuilder, stages: list[GoalStage]) -> StagedPlan:
     """A plan that has no steps yet, but knows which of the stages' nodes must be found."""
     scene, first = plan.scene, stages[0]
-    used_first: set[str] = set()
-    for condition in first.conditions:
-        used_first.update(condition.ids)
+    used_first = {node_id for condition in first.conditions for node_id in condition.ids}
     complete = True
     for stage in stages:
         for node_id, selector in stage.chosen.items():
@@ -245,10 +237,6 @@ def _without_steps(plan: PlanBuilder, stages: list[GoalStage]) -> StagedPlan:
                 complete = False
     lost = [node_id for node_id in first.chosen if scene.site(node_id) is None]
     return StagedPlan(first, lost, complete)
-
-
-def _is_located(scene: Scene, condition: Condition) -> bool:
-    return all(map(scene.site, condition.ids))
 
 
 def _set_down_nearby(plan: PlanBuilder, node_id: str) -> None:

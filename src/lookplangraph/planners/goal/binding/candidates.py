@@ -111,10 +111,7 @@ class Candidates(Selection):
 
     def states_in(self, selector: Selector) -> list[State]:
         """The states by which a selector tells nodes apart."""
-        states = []
-        for test in selector.filters:
-            states += self._states_tested(test)
-        return states
+        return [state for test in selector.filters for state in self._states_tested(test)]
 
     def in_any_state(self, selector: Selector) -> list[str]:
         """The nodes that would match if states did not matter."""

@@ -86,7 +86,7 @@ class PartialBinding(NamedTuple):
                 stages[key].conditions.append(requirement)
             elif isinstance(requirement, ChosenNode):
                 stages[key].chosen[requirement.node_id] = requirement.selector
-            else:
+            elif requirement not in stages[key].sweeps:
                 stages[key].sweeps.append(requirement)
         return list(stages.values())
 
@@ -255,9 +255,8 @@ class CostEstimator:
         """Add the cost of an action, with the drive and the doors that it needs."""
         if obstacle := self.affordances.obstacle(action):
             raise NoPlanError(obstacle)
-        target = action.args[-1]
-        site = self._site_of(binding, target)
-        doors = self.affordances.door_cost(target, RELATION_OF.get(action.verb))
+        site = self._site_of(binding, action.args[-1])
+        doors = self.affordances.door_cost(action)
         cost = binding.cost + self._travel.cost(binding.site, site) + doors + 1 + extra
         return binding._replace(cost=cost, site=site)
 

@@ -61,9 +61,7 @@ class HidingPlaces:
         known_ids = candidates.ids(Selector(selector.names))
         known = [scene[node_id] for node_id in known_ids if node_id in scene]
         length = _least_length(selector, known, candidates)
-        pointed_to = set(self.hinted)
-        for node in known:
-            pointed_to.update(scene.origin(node.id))
+        pointed_to = self.hinted.union(*(scene.origin(node.id) for node in known))
         is_furniture = math.isinf(length)
         places = []
         for carrier in self._carriers(bounds):
@@ -152,12 +150,9 @@ class HidingPlaces:
         for node_id in node_ids:
             if node_id not in self._scene:
                 continue
-            looks_by_then = {}
-            for carrier in self._scene.ancestors(node_id):
-                for side in Relation:
-                    place = HidingPlace(carrier.id, side)
-                    looks_by_then[place] = self.looks(place)
-            self._last_sightings[node_id] = looks_by_then
+            carriers = self._scene.ancestors(node_id)
+            places = [HidingPlace(carrier.id, side) for carrier in carriers for side in Relation]
+            self._last_sightings[node_id] = {place: self.looks(place) for place in places}
 
     def discount_looks(self, selector: Selector, candidates: Candidates) -> None:
         """Where a match was seen and has since been lost, count only the looks since it was seen.

@@ -51,9 +51,7 @@ def _sites_named(scene: Scene, phrases: set[str]) -> list[str]:
     and so does all that stands in a named room.
     """
     rooms = _best_matches(scene, scene.places, phrases)
-    in_rooms: list[str] = []
-    for room in rooms:
-        in_rooms += [asset.id for asset in scene.children(room)]
+    in_rooms = [asset.id for room in rooms for asset in scene.children(room)]
     assets = _best_matches(scene, in_rooms, phrases)
     if not assets:
         assets = [*_best_matches(scene, scene.assets, phrases), *in_rooms]
@@ -63,9 +61,7 @@ def _sites_named(scene: Scene, phrases: set[str]) -> list[str]:
 def _best_matches(scene: Scene, node_ids: Sequence[str], phrases: set[str]) -> list[str]:
     scores = {node_id: _words_matched(scene, scene[node_id], phrases) for node_id in node_ids}
     best = max(scores.values(), default=0)
-    if best == 0:
-        return []
-    return [node_id for node_id, score in scores.items() if score == best]
+    return [node_id for node_id, score in scores.items() if best and score == best]
 
 
 def _words_matched(scene: Scene, node: Node, phrases: set[str]) -> int:

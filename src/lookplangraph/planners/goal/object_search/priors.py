@@ -195,9 +195,7 @@ class Priors:
         owner_words = _owner_words(attributes)
         for node_id in unseen:
             owner_words |= _owner_words(self._scene[node_id].attributes)
-        owned: set[str] = set()
-        for word in owner_words:
-            owned.update(self._assets_by_word.get(word, ()))
+        owned = {asset for word in owner_words for asset in self._assets_by_word.get(word, ())}
         return {asset: chance for asset, chance in prior.items() if asset in owned}
 
     def _favour_mapped_rooms(self, prior: Distribution, unseen: list[str]) -> Distribution:
@@ -217,11 +215,8 @@ class Priors:
         habits = self._memory.habits
         if cls in habits:
             return habits[cls]
-        finds: Counter[str] = Counter()
-        for other in habits:
-            if self._classes.alike(other, cls):
-                finds += habits[other]
-        return finds
+        alike = [finds for other, finds in habits.items() if self._classes.alike(other, cls)]
+        return sum(alike, Counter())
 
     def _index_furniture(self) -> None:
         """Start afresh from the table whenever furniture has been found, lost or moved."""
@@ -262,9 +257,7 @@ def group_by_model(model: Model, cls: str) -> str | None:
 
 def _owner_words(attributes: Iterable[str]) -> set[str]:
     """The words of some attributes that may name an owner."""
-    found: set[str] = set()
-    for attribute in attributes:
-        found.update(map(singular, slug(attribute).split("_")))
+    found = {singular(word) for attribute in attributes for word in slug(attribute).split("_")}
     return found - NOT_OWNERS - {""}
 
 

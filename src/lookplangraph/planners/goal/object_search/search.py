@@ -96,10 +96,8 @@ class ObjectSearch:
         if not chances:
             return self._explore(plan, [bounds_of(selector, candidates) for selector in sought])
         self._looks_in_vain.update(sought)
-        hinted = {}
-        for place, chance in chances.items():
-            if plan.affordances.site(place.node_id) in self._places.hinted:
-                hinted[place] = chance
+        site, pointed_to = plan.affordances.site, self._places.hinted
+        hinted = {place: chances[place] for place in chances if site(place.node_id) in pointed_to}
         self._add_looks(plan, hinted or chances, by_chance=not self._nearest_first)
         return True
 
@@ -173,7 +171,7 @@ class ObjectSearch:
         to_look_at: dict[HidingPlace, float] = {}
         lost_furniture: list[str] = []
         to_explore: list[Bounds] = []
-        for sweep in dict.fromkeys(sweeps):
+        for sweep in sweeps:
             bounds = _sweep_bounds(sweep, candidates)
             places = self._places_of(sweep, candidates)
             self._places.discount_looks(sweep.selector, candidates)
@@ -267,9 +265,7 @@ class ObjectSearch:
 
         `sought_in_rooms` has the assets and people for which the searched rooms are to be named.
         """
-        rooms: list[str] = []
-        for node_id in sought_in_rooms:
-            rooms += self._rooms.searched(node_id)
+        rooms = [room for node_id in sought_in_rooms for room in self._rooms.searched(node_id)]
         furniture = self._places.looked_at()
         if not rooms and not furniture:
             rooms = [room for room in self._scene.places if room in self._memory.surveyed]
@@ -293,9 +289,7 @@ class ObjectSearch:
 
     def _explore(self, plan: PlanBuilder, bounds: list[Bounds]) -> bool:
         """Add a drive to a room that may have furniture that the map lacks."""
-        rooms: list[str] = []
-        for each in bounds:
-            rooms += self._places.unsurveyed_rooms(each)
+        rooms = [room for each in bounds for room in self._places.unsurveyed_rooms(each)]
         is_going = self._rooms.explore(plan, rooms)
         if is_going:
             self._spend_look()

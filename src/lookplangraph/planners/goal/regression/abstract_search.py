@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-import networkx as nx
+from networkx.utils import UnionFind
 
 from lookplangraph.planners.goal.affordances import Affordances
 from lookplangraph.planners.goal.conditions import Condition, ConditionSet, Operator
@@ -96,18 +96,14 @@ class AbstractPlanner:
     def _subproblem_of(self) -> dict[Condition, Subproblem]:
         """Two subjects belong together if one operator needs or changes something of both."""
         abstract = self.table.abstract(self._goal or ())
-        coupling: nx.Graph[str] = nx.Graph()
+        coupled: UnionFind[str] = UnionFind()
         for condition in abstract:
-            coupling.add_node(condition.subject)
             for operator in self.table.relevant([condition]):
                 for other in self.table.abstract((*operator.preconditions, *operator.effects)):
-                    coupling.add_edge(condition.subject, other.subject)
-        component_of: dict[str, int] = {}
-        for index, subjects in enumerate(nx.connected_components(coupling)):
-            component_of |= dict.fromkeys(subjects, index)
+                    coupled.union(condition.subject, other.subject)
         members = defaultdict(list)
         for condition in abstract:
-            members[component_of[condition.subject]].append(condition)
+            members[coupled[condition.subject]].append(condition)
         subproblem_of: dict[Condition, Subproblem] = {}
         for conditions in members.values():
             subproblem_of |= dict.fromkeys(conditions, tuple(conditions))

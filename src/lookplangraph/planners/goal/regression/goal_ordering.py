@@ -150,9 +150,7 @@ class GoalOrdering:
             self._too_large.append(subproblem)
             return
         plan = self._skills.plan(scene, subproblem)
-        used: list[str] = []
-        for operator in plan.operators:
-            used += operator.args
+        used = [node_id for operator in plan.operators for node_id in operator.args]
         lost = [node_id for node_id in dict.fromkeys(used) if scene.site(node_id) is None]
         if lost:
             raise UnknownPlaceError(lost)
@@ -325,11 +323,7 @@ class GoalOrdering:
 
     def _carriers(self, node_ids: Iterable[str]) -> set[str]:
         """All that carries any of some nodes, at any depth."""
-        carriers = set()
-        for node_id in node_ids:
-            for carrier in self._scene.ancestors(node_id):
-                carriers.add(carrier.id)
-        return carriers
+        return {carrier.id for node_id in node_ids for carrier in self._scene.ancestors(node_id)}
 
     def _with_carriers(self, node_ids: Sequence[str] | set[str]) -> set[str]:
         return self._carriers(node_ids).union(node_ids)

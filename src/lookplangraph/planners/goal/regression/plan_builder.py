@@ -112,10 +112,7 @@ class PlanBuilder:
                 self.perform(self.affordances.best_put_down(root, scene.agent_at))
             site = self.affordances.site(node_id)
             self.go(site)
-            doors = scene.closed_around(node_id)
-            if inside and scene[node_id].closed:
-                doors.append(scene[node_id])
-            for door in doors:
+            for door in self.affordances.shut_doors(node_id, inside=inside):
                 self.perform(act(Verb.OPEN, door.id))
             self.perform(act(Verb.DISCOVER, site))
 
@@ -210,10 +207,8 @@ class PlanBuilder:
     def _apply(self, operator: Operator, shared_with: tuple[str, ...]) -> None:
         """Meet an operator's preconditions, and take its action. An appliance is not left on."""
         action, meant = operator.action, (*operator.args, *shared_with)
-        involved = list(meant)
-        for need in operator.preconditions:
-            involved += need.ids
-        relies_on = tuple(dict.fromkeys(involved))
+        needed = [node_id for need in operator.preconditions for node_id in need.ids]
+        relies_on = tuple(dict.fromkeys((*meant, *needed)))
         with self._using(relies_on), self._cleared_for(action, frozenset(meant)):
             self._meet(operator.preconditions)
             self._add(PlanStep(action, relies_on=relies_on, operator=operator))
