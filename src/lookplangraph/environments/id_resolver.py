@@ -96,28 +96,7 @@ class IdResolver:
             tie_breaks = node.id == known, node.id not in self._used, node.id == believed.id
             return same_class, same_attributes, *spot, node.id not in taken, *details, *tie_breaks
 
-        if not candidates:
-            return None
-        ranked = sorted(candidates, key=fit, reverse=True)
-        look_alikes = [node for node in ranked if _look_alike(node, ranked[0])]
-        return self._first_unclaimed(look_alikes, believed, belief).id
-
-    def _first_unclaimed(self, look_alikes: list[Node], believed: Node, belief: Scene) -> Node:
-        """Take the first true object that no believed neighbour fits better, each claiming one.
-
-        Otherwise, states that the agent has wrong could make two of its bowls the same true one.
-        """
-        expected = sighting_of(belief, believed)
-        neighbours = belief.children(believed.parent) if believed.parent else []
-        rivals = [sighting_of(belief, node) for node in neighbours if _look_alike(node, believed)]
-        for node in look_alikes:
-            actual = sighting_of(self._truth, node)
-            own_fit = agreement(expected, actual)
-            claimant = next((each for each in rivals if agreement(each, actual) > own_fit), None)
-            if claimant is None:
-                return node
-            rivals.remove(claimant)
-        return look_alikes[0]
+        return max(candidates, key=fit).id if candidates else None
 
     def _objects_at_hand(self, site: str | None, by_hand: bool) -> Iterator[Node]:
         """Yield the objects that a skill could act on, at a site or with the people there."""
@@ -129,9 +108,3 @@ class IdResolver:
                     continue
                 if truth.in_reach(node.id) or (not by_hand and truth.site(node.id) == site):
                     yield node
-
-
-def _look_alike(one: Node, other: Node) -> bool:
-    """Whether only their states and contents could tell two objects of one scene apart."""
-    same_spot = (one.parent, one.relation) == (other.parent, other.relation)
-    return same_spot and (one.cls, one.attributes) == (other.cls, other.attributes)
