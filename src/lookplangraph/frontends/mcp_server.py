@@ -208,12 +208,14 @@ class RobotTools:
         """How the robot stands, and one turn if there is any to report on."""
         session, site = self._session, self._session.site
         episode, question = (turn.episode, turn.question) if turn else (None, None)
+        others = [other for other in session.queue if other is not turn]
+        rules = [site.rule_in_words(each.rule) for each in site.rules()]
         report = StatusReport(
             state="running" if session.running else "idle",
             at=site.known.agent_at,
             holding=site.known.holding,
-            rules=[site.rule_in_words(each.rule) for each in site.rules()],
-            queue=[f"{other.state}: {other.text}" for other in session.queue if other is not turn],
+            rules=rules,
+            queue=[f"{other.state}: {other.text}" for other in others],
             alarms=[alarm.text for alarm in session.alarms],
             battery=session.battery,
         )

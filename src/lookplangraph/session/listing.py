@@ -41,23 +41,22 @@ class ListedEntry:
 def kept_by_kind(site: Site) -> dict[str, list[ListedEntry]]:
     """All that a site keeps or has lately removed, under `rule`, `word`, `schedule` and so on."""
     scene = site.known
+    rules, taught, preferences, schedules = [], [], [], []
+    for standing in site.rules(with_removed=True):
+        shown = site.rule_in_words(standing.rule)
+        rules.append(ListedEntry(standing.id, shown, standing.rule.text, standing.removed))
+    for word, removed in site.words.with_removed():
+        taught.append(ListedEntry(word.id, meaning_in_words(word, scene), word.phrase, removed))
+    for preference, removed in site.preferences.with_removed():
+        preferences.append(ListedEntry(preference.id, preference.shown, preference.shown, removed))
+    for schedule, removed in site.schedules.with_removed():
+        shown = schedule_in_words(schedule, scene)
+        schedules.append(ListedEntry(schedule.id, shown, schedule.text, removed, schedule.due))
     return {
-        "rule": [
-            ListedEntry(each.id, site.rule_in_words(each.rule), each.rule.text, each.removed)
-            for each in site.rules(with_removed=True)
-        ],
-        "word": [
-            ListedEntry(word.id, meaning_in_words(word, scene), word.phrase, removed)
-            for word, removed in site.words.with_removed()
-        ],
-        "preference": [
-            ListedEntry(each.id, each.shown, each.shown, removed)
-            for each, removed in site.preferences.with_removed()
-        ],
-        "schedule": [
-            ListedEntry(each.id, schedule_in_words(each, scene), each.text, removed, each.due)
-            for each, removed in site.schedules.with_removed()
-        ],
+        "rule": rules,
+        "word": taught,
+        "preference": preferences,
+        "schedule": schedules,
         "alarm": [ListedEntry(alarm.id, alarm.text, alarm.text) for alarm in site.safety.alarms],
     }
 

@@ -78,6 +78,8 @@ class ConsoleState:
         queue = [each for each in summaries if each["state"] != "ended"]
         run, reply = _in_focus(queue, earlier)
         running_id = running.id if running else None
+        off_the_robot = [each for each in queue if each["id"] != running_id]
+        out_of_focus = [each for each in earlier if each is not run]
 
         progress = self._progress
         if not (run and progress and progress.turn_id == run["id"]):
@@ -89,8 +91,8 @@ class ConsoleState:
             details["understood"] = [run["reading"]]
         return {
             "busy": busy,
-            "queue": [each for each in queue if each["id"] != running_id],
-            "earlier": [each for each in earlier if each is not run],
+            "queue": off_the_robot,
+            "earlier": out_of_focus,
             "run": run and run | details,
             "reply": reply,
             "legs": progress.legs[-SHOWN_STEPS:],
@@ -102,10 +104,11 @@ class ConsoleState:
         site = self._session.site
         kept, scene = kept_by_kind(site), site.known
         alarms = kept.pop("alarm")
+        rules = [rule for rule in kept["rule"] if not rule.removed]
         people = [[person, words(scene[person].name).title()] for person in scene.people]
         return {
             "alarms": _as_json(alarms),
-            "rules": _as_json([rule for rule in kept["rule"] if not rule.removed]),
+            "rules": _as_json(rules),
             "kept": {kind: _as_json(entries) for kind, entries in kept.items()},
             "people": people,
             "ask_first": site.settings.ask_first,
