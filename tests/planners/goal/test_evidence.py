@@ -10,9 +10,11 @@ from support import flat, scene_from
 from troubled_worlds import faulty_world, random_rule, troubled
 
 from lookplangraph import Agent, GraphWorld, Observation
+from lookplangraph.environments.base import Execution
 from lookplangraph.memory import Memory
 from lookplangraph.scene.goals import Predicate
 from lookplangraph.scene.node import State
+from lookplangraph.scene.simulator import Cause, Refusal
 
 
 class Listing(GraphWorld):
@@ -254,6 +256,42 @@ def test_the_world_keeps_two_like_things_apart_whose_states_were_not_seen(mapped
     assert (episode.outcome, episode.success) == ("done", True)
 
 
+def test_a_state_that_the_robot_gave_an_overlooked_thing_does_not_pick_it_out():
+    class MissesItOnce(GraphWorld):
+        has_shut_the_fridge = False
+
+        def execute(self, action, belief):
+            self.has_shut_the_fridge |= str(action) == "close(fridge_1)"
+            return super().execute(action, belief)
+
+        def look(self, asset):
+            full = replace(super().look(asset), miss_rate=0.25, exact=False)
+            return full if self.has_shut_the_fridge else replace(full, sightings=())
+
+    truth = flat("{id: soup_1, inside: fridge_1, states: [hot]}")
+    episode, steps = errand("ontop(soup[is cold], desk)", flat(""), truth, world=MissesItOnce)
+    assert steps.count("open(fridge_1)") > 1
+    assert episode.outcome == "gave_up"
+    assert "could not confirm whether the soup was cold" in episode.message
+
+
+def test_a_door_that_the_agent_shuts_at_the_end_is_not_also_called_open():
+    def message_after(failures):
+        class SticksAtFirst(GraphWorld):
+            failures_left = failures
+
+            def execute(self, action, belief):
+                if str(action) == "close(fridge_1)" and self.failures_left:
+                    self.failures_left -= 1
+                    return Execution(action, Refusal(Cause.FAILED, "It is stuck."))
+                return super().execute(action, belief)
+
+        return errand("ontop(milk, table)", flat(), world=SticksAtFirst)[0].message
+
+    shut_late = [text for text in map(message_after, range(12)) if "fridge was shut" in text]
+    assert shut_late and not any("left open" in text for text in shut_late)
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")
@@ -301,7 +339,7 @@ def test_the_rule_that_makes_a_goal_impossible_is_quoted_in_plain_words(rule, go
 @pytest.mark.slow
 def test_done_is_true_and_rules_hold_whatever_goes_wrong():
     outcomes = Counter()
-    hard_cases = (next(cases(1, first=seed)) for seed in (5585, 200117, 200858))
+    hard_cases = (next(cases(1, first=seed)) for seed in (5585, 200117, 200858, 302476))
     for seed, dice, scene in (*cases(250), *hard_cases):
         goal, scene_map, truth = troubled(scene, dice)
         rule, is_broken = random_rule(scene_map, dice) if dice.random() < 0.5 else (None, None)

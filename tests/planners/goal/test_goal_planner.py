@@ -224,7 +224,11 @@ def test_a_door_that_will_not_shut_is_reported():
     stuck = failing(lambda action, _: action.verb is Verb.CLOSE)
     episode, _ = play("ontop(milk, table)", flat(), environment=stuck)
     assert episode.success
-    assert "fridge is left open" in episode.message
+    assert "fridge may still be open: please shut it" in episode.message
+    episode, _ = play(
+        "ontop(mug, table)", flat("{id: mug_1, inside: cupboard_1}"), environment=stuck
+    )
+    assert "cupboard is left open" in episode.message
 
 
 @pytest.mark.slow

@@ -23,6 +23,7 @@ from lookplangraph.scene.formulas.logic import Formula
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.node import Kind, State
+from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.wording import (
     is_,
     listed,
@@ -56,6 +57,8 @@ class OutcomeReporter:
         self._caveats: list[str] = []
         """A sentence for each thing that this robot has no way to see. They go with `done`."""
         self._states_seen_first: dict[str, set[State]] = {}
+        self._treated: set[tuple[str, State]] = set()
+        """Each appliance that the robot has run, with the states that this may have changed."""
 
     # Weighing the evidence
 
@@ -63,8 +66,12 @@ class OutcomeReporter:
         """Note which of a node's states have been seen, since a goal may pick it out by them."""
         if node_id not in self._states_seen_first:
             states = self._scene.domain.states.values()
-            seen = {state for state in states if self._memory.evident(state, node_id)}
+            seen = {state for state in states if self._is_seen_unchanged(node_id, state)}
             self._states_seen_first[node_id] = seen
+
+    def before_treating(self, appliance: str, state: State) -> None:
+        """Note that an appliance will give a state to all that it holds, be that seen or not."""
+        self._treated |= {(appliance, state), (appliance, state.opposite)}
 
     def weigh(self, stage: GoalStage) -> None:
         """Note what the looks and the actions have left open about a finished stage."""
@@ -101,7 +108,12 @@ class OutcomeReporter:
         """Whether the robot saw if a node had a state, before it changed the node."""
         if node_id in self._states_seen_first:
             return state in self._states_seen_first[node_id]
-        return self._memory.evident(state, node_id) or self._scene.site(node_id) is None
+        return self._is_seen_unchanged(node_id, state) or self._scene.site(node_id) is None
+
+    def _is_seen_unchanged(self, node_id: str, state: State) -> bool:
+        """Of a thing that turns up in an appliance after a run, a look shows only the result."""
+        was_treated = any((outer, state) in self._treated for outer in self._scene.origin(node_id))
+        return self._memory.evident(state, node_id) and not was_treated
 
     def _weigh_members(self, sweep: Sweep, candidates: Candidates) -> None:
         """An `all` falls short if a known member was not found, or it needs some and has none."""
@@ -203,10 +215,14 @@ class OutcomeReporter:
         return sentences
 
     def _left_changed(self) -> Iterator[str]:
-        """The doors, switches and locks that the robot worked and could not restore."""
+        """The doors, switches and locks that the robot worked and could not restore.
+
+        One that is unsafe is left to the agent, which tries once more and reports how that went.
+        """
         mapped, scene = self._memory.map, self._scene
         for (node_id, _), state in self._run.final_states.items():
-            if node_id in scene and state.opposite in scene[node_id].states:
+            is_a_duty = self._memory.safety.owes(act(VERB_FOR[state], node_id))
+            if node_id in scene and state.opposite in scene[node_id].states and not is_a_duty:
                 yield sentence(f"{is_(node_id, scene)} left {state_in_words(state.opposite)}")
         for node_id in sorted(self._memory.handled):
             was_locked = node_id in mapped and State.LOCKED in mapped[node_id].states

@@ -221,6 +221,11 @@ class GoalPlanner(Planner):
                 if node.kind is not Kind.OBJECT or node.id in self.memory.seen:
                     self._run.first_states.setdefault(node.id, node.states)
                     self._outcomes.before_changing(node.id)
+        if action.verb in TOGGLES:
+            _, new_state = TOGGLES[action.verb]
+            appliance = scene[action.args[0]].gaining(new_state)
+            for treatment in scene.domain.started_by(action.verb, appliance):
+                self._outcomes.before_treating(appliance.id, treatment.state)
 
     def _look_out_for(self, sought: Iterable[Selector]) -> None:
         """Tell the camera the classes of the objects that some selectors' names stand for."""
