@@ -27,6 +27,7 @@ objects:
   - {id: biscuit, ontop: counter}
   - {id: pill_box, ontop: counter, attributes: ["Arthur's"]}
   - {id: insulin, inside: fridge}
+  - {id: bleach, ontop: counter}
 """
 
 
@@ -46,6 +47,7 @@ def reply_to(sentence, home):
         "Is Arthur's pill box empty?",
         "Are there any pills in Arthur's pill box?",
         "Are there nuts in the cake?",
+        "What's on the telly?",
         "How many residents are in the lounge?",
         "How long has the insulin been out of the fridge?",
     ],
@@ -79,6 +81,31 @@ def test_her_is_never_the_last_thing_that_was_handled(home):
     assert isinstance(reading, Doubt) and "book" not in reading.message
 
 
-@pytest.mark.parametrize("cry", ["Help, I've fallen", "I can't breathe", "Arthur has fallen"])
+@pytest.mark.parametrize(
+    "cry",
+    [
+        "Help, I've fallen",
+        "I can't breathe",
+        "Arthur has fallen",
+        "I've had a fall and I can't get up",
+        "I can smell burning",
+    ],
+)
 def test_no_one_is_left_waiting_for_help_that_the_robot_cannot_call(home, cry):
     assert "I cannot call for help" in reply_to(cry, home).message
+
+
+def test_no_drug_or_chemical_is_guessed_at_as_a_remedy(home):
+    reading = read("Arthur's gone all clammy and he's slurring", home)
+    offered = " ".join([reading.message, *getattr(reading, "options", ())])
+    assert "bleach" not in offered and "insulin" not in offered
+
+
+def test_an_allergy_is_kept_however_it_is_contracted(home):
+    assert "Never give" in reply_to("I'm allergic to walnuts", home).message
+
+
+def test_what_is_put_on_for_a_time_is_switched_off_afterwards(home):
+    world = GraphWorld(home.copy())
+    episode = Agent().run("", home, world, goal="turned_on(tv) for 1800 s")
+    assert episode.outcome == "done" and "turned_off" in world.scene["tv"].states

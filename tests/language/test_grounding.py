@@ -113,7 +113,7 @@ def test_a_colour_or_source_that_the_map_denies_is_kept(house):
 def test_a_mere_look_is_passed_over_only_where_one_thing_could_be_meant(house):
     request = grounded("holding(small_banana)", house)
     assert done(request, house) == ["banana held"]
-    assert request.remarks == ('The map does not say "small", so I took the only banana.',)
+    assert request.remarks == ('The map does not say "small", so I took the one banana that fits.',)
     assert isinstance(grounded("holding(small_apple)", house), Doubt)
 
 

@@ -19,11 +19,11 @@ def save_example(name, folder):
 
 def test_a_planner_is_scored_and_never_gets_its_old_scores_after_an_edit(tmp_path):
     save_example("literal.py", tmp_path)
+    file = (tmp_path / "literal.py").rename(tmp_path / "edited.py")  # No other test imports this.
     tasks = [Task("t1", "Put the mug in the cupboard.", flat(), flat(), "inside(mug, cupboard)")]
-    settings = Settings(planner=f"{tmp_path / 'literal.py'}:Literal")
+    settings = Settings(planner=f"{file}:Literal")
     assert run_benchmark(tasks, tmp_path / "run", settings).overall.strict.mean == 1
-    with (tmp_path / "literal.py").open("a") as file:
-        file.write("# An edit.\n")
+    file.write_text(file.read_text() + "# An edit.\n")
     with pytest.raises(InputError, match="planner_code"):
         run_benchmark(tasks, tmp_path / "run", settings)
 

@@ -11,10 +11,11 @@ from lookplangraph.agent.intent import Intent
 from lookplangraph.environments.base import Environment, Execution, StoppedError, as_spelt
 from lookplangraph.episode import ActionRecord
 from lookplangraph.events import Acted, Acting, Listener, Refused
+from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.memory import Memory
 from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.actions import Action, Verb, act, wait
+from lookplangraph.scene.actions import Action, act, wait
 from lookplangraph.scene.goals import wanted_facts
 from lookplangraph.scene.hazards import must_not_stay
 from lookplangraph.scene.node import State
@@ -166,7 +167,8 @@ class ActionExecutor:
         for node_id, state in self._resulting_states(action):
             node = scene[node_id]
             is_unsafe = state in _UNDONE_BY and must_not_stay(node, state, scene.domain.classes)
-            if is_unsafe and not self.intent.wants_left(node, state):
+            is_timed = state is State.TURNED_ON and self.intent.wants_on_for_a_time(node)
+            if (is_unsafe or is_timed) and not self.intent.wants_left(node, state):
                 duty = Duty(node=node_id, do=_UNDONE_BY[state])
                 if self.memory.safety.undertake(duty):
                     new_duties.append(duty)

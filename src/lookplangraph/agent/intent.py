@@ -67,6 +67,15 @@ class Intent:
                 is_wanted = (fact.predicate is state) == is_positive and fact.seconds is None
         return is_wanted
 
+    def wants_on_for_a_time(self, node: Node) -> bool:
+        """Whether the task is like "put the radio on for half an hour"."""
+        return self.goal is not None and any(
+            fact.predicate is State.TURNED_ON
+            and fact.seconds
+            and self._meant(fact.terms[0], [node])
+            for fact in wanted_facts(self.goal)
+        )
+
     def asked(self, hazard: Hazard) -> set[str]:
         """Collect the ids of the things that are meant to meet a hazard's fate."""
         if hazard.fate not in STATE_AFTER and hazard.affected == [hazard.holder]:

@@ -11,6 +11,7 @@ from lookplangraph.language.readings import Claim, Inquiry, Topic
 from lookplangraph.language.wording import within
 from lookplangraph.memory import Memory
 from lookplangraph.memory.beliefs import state_of
+from lookplangraph.memory.records import Aspect, BeliefSource
 from lookplangraph.planners.base import Outcome, Stop
 from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selector, Term, matching
 from lookplangraph.scene.goals.description import noun
@@ -132,7 +133,9 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
             verdict = _verdict_from_memory(claim, nodes, memory)
         text = _OPENING[verdict] + text
     holders = matching(claim.within, scene) if claim.within else []
-    return f"{text} {_describe_basis([*nodes, *holders, *people], memory, has_looked)}"
+    if not nodes and claim.subject.names != (ANY_OBJECT,):
+        nodes = matching(claim.subject, scene)  # A "no" rests on where these are instead.
+    return f"{text} {_describe_basis([*nodes, *holders], memory, has_looked)}"
 
 
 def _why_not_known(claim: Claim, scene: Scene, has_looked: bool) -> str | None:
@@ -152,7 +155,8 @@ def _is_in_a_packet(claim: Claim, scene: Scene) -> bool:
     """Whether a claim is about the inside of a pill box or a cake, which no look shows."""
     holders = matching(claim.within, scene) if claim.within else []
     return any(
-        node.kind is Kind.OBJECT and (scene.domain.classes.filling(node.cls) or not node.can_carry)
+        (node.kind is Kind.OBJECT and scene.domain.classes.filling(node.cls))
+        or (node.kind in (Kind.OBJECT, Kind.ASSET) and not node.can_carry)
         for node in holders
     )
 
@@ -218,6 +222,9 @@ def _nodes_of(claim: Claim, memory: Memory, has_looked: bool) -> list[Node]:
 def _describe_basis(nodes: Sequence[Node], memory: Memory, has_looked: bool) -> str:
     if has_looked:
         return "I have just looked."
+    sources = {memory.belief(node.id, Aspect.PLACE).source for node in nodes}
+    if BeliefSource.TOLD in sources:
+        return "That is what I was told; I have not looked."
     if any(node.id in memory.remembered for node in nodes):
         return "That is from memory; I have not looked again."
     return "That is what the map says; I have not looked."

@@ -70,9 +70,11 @@ existential: there theres we find see spot across around about anywhere
 # A question that starts with one of these has no yes or no for an answer.
 interrogative: how when why who whose
 # Whoever says one of these may be waiting for a person to come.
-emergency: [fallen, fell, breathe, chest_pain, chest_pains, choking, bleeding, ambulance, emergency,
-  on_fire, somebody_help, someone_help, call_for_help, get_help, call_a_nurse, call_the_nurse,
-  call_a_doctor, call_the_doctor, unconscious]
+emergency: >-
+  fallen fell a_fall t_get_up cannot_get_up cant_get_up collapsed fainted unconscious breathe breathing
+  my_chest chest_pain chest_pains heart_attack stroke slurring clammy dizzy seizure choking bleeding
+  overdose tablets_twice pills_twice a_fire on_fire burning smoke smell_gas ambulance emergency
+  somebody_help someone_help for_help get_help a_nurse a_doctor call_the_nurse call_the_doctor
 # Said of a way, in a statement.
 blocked: blocked closed shut obstructed impassable barred flooded sealed cordoned
 passable: clear cleared free open unblocked passable reopened

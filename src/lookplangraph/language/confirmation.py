@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from lookplangraph.language.matcher import is_medicine
+from lookplangraph.language.matcher import is_harmful, is_medicine
 from lookplangraph.language.readings import Doubt, Reading, Request, requests_in, with_each_request
 from lookplangraph.language.wording import cannot_do, in_words
 from lookplangraph.scene.goals import Fact, Predicate, matching, wanted_facts
@@ -110,8 +110,7 @@ def _gives_a_danger(fact: Fact, scene: Scene) -> bool:
     things = matching(subject, scene)
     if not things:  # A thing that is still to be looked for is judged by its name.
         things = [Node(name, Kind.OBJECT, name) for name in subject.names]
-    is_a = scene.domain.classes.is_a
-    return any(is_a(thing.cls, "chemical") or is_medicine(thing, scene) for thing in things)
+    return any(is_harmful(thing, scene) for thing in things)
 
 
 def _gives_anothers_medicine(reading: Reading, scene: Scene) -> bool:

@@ -55,6 +55,7 @@ OPENING_A_CLAIM = _english("opening_a_claim")
 IDLE_IN_A_CLAIM = _english("idle_in_a_claim")
 EXISTENTIAL = _english("existential")
 INTERROGATIVE = _english("interrogative")
+_EMERGENCY = _english("emergency")
 LOCATING = _english("locating")
 UNFINISHED = _english("unfinished")
 REVERSING = _english("reversing")
@@ -78,7 +79,7 @@ def may_be_an_emergency(sentence: str) -> bool:
     """Whether a sentence is a cry for help, or speaks of a fall, a fire or the like."""
     said = slug(sentence)
     is_a_cry = said in ("help", "help_me", "please_help", "fire")
-    return is_a_cry or any(f"_{words}_" in f"_{said}_" for words in table("english")["emergency"])
+    return is_a_cry or any(f"_{words}_" in f"_{said}_" for words in _EMERGENCY)
 
 
 def usual_homes(name: str, classes: Classes) -> tuple[str, ...]:

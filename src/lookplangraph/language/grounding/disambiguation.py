@@ -56,6 +56,7 @@ from lookplangraph.language.grounding.selectors import (
     without_mapped_nodes,
 )
 from lookplangraph.language.lexicon import ANYTHING, EVERYWHERE
+from lookplangraph.language.matcher import is_harmful
 from lookplangraph.language.readings import NotUnderstoodError
 from lookplangraph.scene.goals import Fact, From, Goal, Selector, Was, matching, wanted_facts
 from lookplangraph.scene.names import words
@@ -107,6 +108,8 @@ class Disambiguator:
         named = self._finder.candidates(said, role)
         denied = [each for each in named if self._is_denied(each, said)]
         found = [each for each in named if each not in denied]
+        if SERVING in said.filters:  # The robot does not guess at a remedy.
+            found = [each for each in found if not self._is_a_risky_guess(each)]
         if not self._guesses_are_offered(said, named):
             found = [each for each in found if not each.is_guess]
         if said in self.answers or not found:
@@ -174,6 +177,9 @@ class Disambiguator:
             for test in states_of(said)
             if not isinstance(test, Made)
         )
+
+    def _is_a_risky_guess(self, candidate: Candidate) -> bool:
+        return candidate.is_guess and is_harmful(candidate.node, self._scene)
 
     def _guesses_are_offered(self, said: Selector, named: list[Candidate]) -> bool:
         """A well-known thing that the map lacks is looked for, unless a guess is a good one."""
@@ -355,7 +361,9 @@ class Disambiguator:
         if loose:
             self.passed_over = True
             quoted, name = " ".join(loose), words(best.node.cls)
-            self.remarks.append(f'The map does not say "{quoted}", so I took the only {name}.')
+            self.remarks.append(
+                f'The map does not say "{quoted}", so I took the one {name} that fits.'
+            )
 
     def _is_unknown_word(self, said: Selector, role: Role) -> bool:
         """Whether a question was about what a word means, and not about which of like things."""

@@ -12,6 +12,7 @@ from lookplangraph.language.grounding.index import SceneIndex
 from lookplangraph.language.grounding.qualifiers import split_qualifiers
 from lookplangraph.language.grounding.roles import Role
 from lookplangraph.language.lexicon import ORDINARY_WASTE, PERSONAL
+from lookplangraph.language.matcher import is_harmful
 from lookplangraph.language.readings import Doubt, Reading
 from lookplangraph.language.text import MAX_QUOTED
 from lookplangraph.scene.goals import Selector
@@ -116,7 +117,10 @@ def is_special_bin(candidate: Candidate, said: Selector, index: SceneIndex) -> b
 def near_misses(said: Selector, role: Role, index: SceneIndex) -> list[Node]:
     """The nodes that are like what an unknown name means, the likest first."""
     name, _ = split_qualifiers(said.names[0].split("_"))
-    return [node for node in index.likest(name, _MIN_LIKENESS) if role.suits(node)]
+    alike = list(filter(role.suits, index.likest(name, _MIN_LIKENESS)))
+    if SERVING in said.filters:
+        return [node for node in alike if not is_harmful(node, index.scene)]
+    return alike
 
 
 def _is_personal(node: Node, scene: Scene) -> bool:

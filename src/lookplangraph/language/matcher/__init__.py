@@ -34,7 +34,7 @@ from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Kind, Node
 from lookplangraph.scene.resolver import answers_to
 
-__all__ = ["Description", "Match", "describe", "is_medicine", "match", "similarities"]
+__all__ = ["Description", "Match", "describe", "is_harmful", "is_medicine", "match", "similarities"]
 
 Words = tuple[str, ...]
 
@@ -118,6 +118,11 @@ def is_medicine(node: Node, scene: Scene) -> bool:
         return False
     [chances] = match(("medicine",), [Description(plain_words(node.cls)[-MAX_PHRASE_WORDS:])])
     return chances.fitting >= _MEDICINE
+
+
+def is_harmful(node: Node, scene: Scene) -> bool:
+    """Whether an object is medicine or a chemical, and so could harm whoever it is given to."""
+    return scene.domain.classes.is_a(node.cls, "chemical") or is_medicine(node, scene)
 
 
 def similarities(name: str, others: Sequence[str]) -> list[float]:

@@ -19,6 +19,7 @@ from lookplangraph.language.grounding import ground
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.index import SceneIndex
 from lookplangraph.language.lexicon import FUNCTION_WORDS
+from lookplangraph.language.matcher import is_harmful
 from lookplangraph.language.prohibitions import why_no_rule
 from lookplangraph.language.reader.coherence import IncoherentError
 from lookplangraph.language.reader.coverage import WordCoverage
@@ -111,7 +112,8 @@ def _guesses(sentence: str, index: SceneIndex) -> list[Request]:
     content = [word for word in plain_words(sentence) if word not in FUNCTION_WORDS]
     guesses = []
     for node in index.likest(content, _MIN_GUESS_LIKENESS):
-        if wish := _likely_wish(node):
+        wish = _likely_wish(node)
+        if wish and not is_harmful(node, index.scene):
             subject = Term(Selector((node.id,)))
             guesses.append(Request(Fact(wish, (subject,))))
     return guesses[:_MAX_GUESSES]

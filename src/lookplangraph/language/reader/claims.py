@@ -53,7 +53,8 @@ def claims_in(
     It raises `NotUnderstoodError` for a claim that says more than the robot could check.
     """
     for span in markup.of(Sort.THING):
-        if span.mood not in moods:
+        is_only_a_place = markup.is_linked_to(span) and not span.is_labelled
+        if span.mood not in moods or (is_only_a_place and markup.kind is Utterance.ASK):
             continue
         topic = next((each for flag, each in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
         if not _is_checkable(topic, span, markup, entities):

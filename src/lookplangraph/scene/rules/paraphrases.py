@@ -46,6 +46,7 @@ _CONTRACTED_IS = re.compile(
     re.I,
 )
 """An opening "Edith's" that can only mean "Edith is". "Edith's diabetic biscuits" is not one."""
+_CONTRACTED_AM = re.compile(r"^\s*I['\u2019]?m\b", re.IGNORECASE)
 _PERSONAL_PRONOUN = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
 IRREGULAR_PARTICIPLES = {
     **{verb: verb for verb in ("cut", "put", "run", "set", "shut")},
@@ -83,7 +84,7 @@ def without_opening_reason(sentence: str, people: Collection[str] = ()) -> str:
     The sentence is left as it is if its reason mentions any of the `people`, or says "with". In
     "Harold is with Edith, so no cake for her", the pronoun is not of the first person named.
     """
-    sentence = _CONTRACTED_IS.sub(r"\1 is", sentence)
+    sentence = _CONTRACTED_AM.sub("I am", _CONTRACTED_IS.sub(r"\1 is", sentence))
     about = _ABOUT_SOMEONE.fullmatch(sentence.strip())
     if about is None or not _PERSONAL_PRONOUN.search(about["rest"]):
         return sentence

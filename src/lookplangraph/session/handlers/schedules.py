@@ -20,6 +20,11 @@ from lookplangraph.session.phrases.times import MORE_THAN_ONE_TIME, TimePhrase, 
 from lookplangraph.session.turn_reader import TurnReader, UnclearError
 from lookplangraph.site.entries import Schedule, id_for
 
+_EXCEPTED_TIME = re.compile(
+    r"\b(?:except|excluding|apart from|other than|not|bar) (?:for |on |at |the )*"
+    r"(?:\w+days?|weekends?|today|tomorrow|tonight)\b",
+    re.IGNORECASE,
+)
 _SECOND_CLAUSE = re.compile(r"\b(?:and|then|but|now|first|that|which|who|i|we|he|she|they|you)\b")
 _I_WOULD_LIKE = re.compile(r"^(?:i|we)(?:'d| would)? (?:like|want|need)\b")
 _MIDNIGHTS = {"the start of that day": "in the morning", "the end of that day": "at night"}
@@ -68,6 +73,11 @@ def _may_cover_only_a_part(phrase: TimePhrase) -> bool:
 
 def _timing(reader: TurnReader, phrase: TimePhrase) -> dict[str, Any] | None:
     """The fields of a schedule that say when it is due."""
+    if exception := _EXCEPTED_TIME.search(phrase.rest):
+        raise UnclearError(
+            f'I cannot keep to "{exception[0]}". Name the days, as in "every weekday at 9". '
+            "Nothing was scheduled."
+        )
     if appliance := phrase.pieces.get("appliance"):
         if phrase.pieces.keys() != {"after", "appliance"}:
             raise UnclearError(MORE_THAN_ONE_TIME)
