@@ -211,7 +211,6 @@ def test_a_time_that_may_cover_only_part_of_a_request_is_asked_about(session):
     assert (turn.result(PATIENCE).outcome, list(session.site.schedules)) == ("unclear", [])
 
 
-@pytest.mark.parametrize("day", ["On Friday", "Every Friday", "On 8 January"])
 def test_a_schedule_with_an_excepted_day_is_refused(session):
     turn = session.say("Every day except Sunday at 9, put the vase on the desk")
     until(lambda: turn.question or turn.state == "ended")
@@ -220,6 +219,7 @@ def test_a_schedule_with_an_excepted_day_is_refused(session):
     assert "Nothing was scheduled" in turn.result(PATIENCE).message
 
 
+@pytest.mark.parametrize("day", ["On Friday", "Every Friday", "On 8 January"])
 @pytest.mark.parametrize(("reply", "due"), [("the start", "Friday 8"), ("the end", "Saturday 9")])
 def test_midnight_on_a_named_day_is_asked_about(session, day, reply, due):
     turn = session.say(f"{day} at midnight, put the vase on the desk")
