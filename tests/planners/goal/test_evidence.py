@@ -292,6 +292,33 @@ def test_a_door_that_the_agent_shuts_at_the_end_is_not_also_called_open():
     assert shut_late and not any("left open" in text for text in shut_late)
 
 
+def noor_has_the_mug(spot):
+    return scene_from(f"""
+        agent: {{at: kitchen}}
+        places: [kitchen, lounge]
+        people: [{{id: noor, at: {spot}}}]
+        assets: [{{id: table_1, place: kitchen}}, {{id: sofa_1, place: lounge}}]
+        objects: [{{id: mug_1, at: noor}}]
+    """)
+
+
+@pytest.mark.parametrize("goal", ["ontop(mug, table)", "ontop(all mug, table)", "at(mug, noor)"])
+def test_the_robot_goes_to_a_person_who_has_a_thing_and_is_at_no_furniture(goal):
+    episode, steps = errand(goal, noor_has_the_mug("lounge"))
+    assert (episode.outcome, episode.success, steps[0]) == ("done", True, "goto(lounge)")
+
+
+@pytest.mark.parametrize("goal", ["ontop(mug, table)", "ontop(all mug, table)"])
+@pytest.mark.parametrize("spot", ["lounge", "sofa_1"])
+def test_a_robot_that_cannot_see_what_a_person_has_says_who_has_it(goal, spot):
+    class SeesNoPeople(GraphWorld):
+        sees_people = False
+
+    episode, _ = errand(goal, noor_has_the_mug(spot), world=SeesNoPeople)
+    assert episode.outcome == "not_found"
+    assert episode.message.endswith("As far as I know, Noor has the mug.")
+
+
 def with_table_in_the_study():
     truth = flat()
     truth.locate("table_1", "study")

@@ -166,7 +166,8 @@ class EvidenceChecker:
         node, site = self._scene[node_id], self._scene.site(node_id)
         self._looks[node_id, site] += 1
         is_same_picture = (node.parent, node.relation) in self._memory.exhausted
-        if is_same_picture or self._looks[node_id, site] > MAX_LOOKS:
+        limit = 1 if site in self._scene.places else MAX_LOOKS  # A survey overlooks nothing.
+        if is_same_picture or self._looks[node_id, site] > limit:
             raise NotVisibleError("My looks did not show it.")
 
     def _is_unseen_furniture(self, node_id: str) -> bool:

@@ -122,6 +122,7 @@ class OutcomeReporter:
         if missing:
             unfound = f"The rest is done, but I could not find {several(missing, scene)}."
             self._shortfalls += [unfound, self._search.report(missing)]
+            self._shortfalls += self._said_to_be_with_people(missing)
         elif sweep.demands_members and not any(map(scene.site, candidates.in_any_state(selector))):
             self._shortfalls += [
                 f"I found no {noun(selector, scene=scene)}.",
@@ -178,8 +179,11 @@ class OutcomeReporter:
         out_of_reach = self._why_out_of_reach(exhausted)
         if exhausted and not out_of_reach:
             sentences = [self._not_found(exhausted)]
-            found_unusable = any(map(self._replanner.candidates().existing, exhausted))
-            if found_unusable and not reason.startswith(TOO_FEW):
+            existing = self._replanner.candidates().existing
+            known = [node_id for selector in exhausted for node_id in existing(selector)]
+            if with_people := self._said_to_be_with_people(sorted(known)):
+                sentences += with_people
+            elif known and not reason.startswith(TOO_FEW):
                 sentences.append(reason)
             return _stop(Outcome.NOT_FOUND, *sentences, *changes)
         if not exhausted and isinstance(error, PlanningLimitError):
@@ -199,6 +203,16 @@ class OutcomeReporter:
         if any(rule.quoted[1:] in reason for rule in self._scene.rules.stated):  # "The" or "the".
             return reason
         return self._replanner.rule_in_the_way(formula) or reason
+
+    def _said_to_be_with_people(self, node_ids: Iterable[str]) -> list[str]:
+        """A sentence for each thing that memory has with a person, where no look could show it."""
+        scene, sentences = self._scene, []
+        for node_id in node_ids:
+            holder = scene.root(node_id)
+            if holder.kind is Kind.PERSON and node_id in self._run.not_visible - self._memory.seen:
+                name = the(node_id, scene, placed=False)
+                sentences.append(f"As far as I know, {the(holder.id, scene)} has {name}.")
+        return sentences
 
     def _troubles(self) -> list[str]:
         """The latest failure, and what has changed in the building."""

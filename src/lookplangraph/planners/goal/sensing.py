@@ -14,7 +14,7 @@ from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.replanning import Replanner
 from lookplangraph.planners.goal.run_state import RunState
 from lookplangraph.planners.goal.solver import StagedPlan
-from lookplangraph.scene.actions import Verb, act
+from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.node import Kind, Node
 
@@ -127,7 +127,7 @@ class SensingPlanner:
         """Add a drive on the spot, if it is not yet known whether this robot surveys rooms."""
         if self._run.has_acted or self._memory.surveyed:
             return False
-        plan.perform(act(Verb.GOTO, plan.scene.agent_at))
+        plan.survey(plan.scene.agent_at)
         return True
 
 

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from lookplangraph.memory import Memory
 from lookplangraph.planners.goal.regression.plan_builder import PlanBuilder
 from lookplangraph.planners.goal.run_state import RunState
-from lookplangraph.scene.actions import Verb, act
 from lookplangraph.scene.node import Ability, Kind
 
 
@@ -77,11 +76,8 @@ class RoomSearch:
         return sites
 
     def _enter(self, plan: PlanBuilder, room: str) -> None:
-        """Drive to a room. If the robot is there already, it drives on the spot, for a survey."""
         self._entered.add(room)
-        plan.go(room)
-        if not plan.steps:
-            plan.perform(act(Verb.GOTO, room))
+        plan.survey(room)
 
     def _guess(self, plan: PlanBuilder, node_id: str, site: str) -> None:
         """A drive up to an asset tests the guess. For a person, the task's own next step does."""

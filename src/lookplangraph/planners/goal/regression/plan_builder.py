@@ -111,10 +111,20 @@ class PlanBuilder:
             if root == scene.holding:  # A look shows nothing that is in the hand.
                 self.perform(self.affordances.best_put_down(root, scene.agent_at))
             site = self.affordances.site(node_id)
+            if site in scene.places:  # A person has it, so only a survey can show it.
+                self.survey(site)
+                return
             self.go(site)
             for door in self.affordances.shut_doors(node_id, inside=inside):
                 self.perform(act(Verb.OPEN, door.id))
             self.perform(act(Verb.DISCOVER, site))
+
+    def survey(self, site: str) -> None:
+        """Drive to a site, if need be on the spot, since some robots then report on the room."""
+        if site == self.scene.agent_at:
+            self.perform(act(Verb.GOTO, site))
+        else:
+            self.go(site)
 
     def tidy(self) -> None:
         """Go back to whatever is still open or running, the nearest first, and restore it."""
