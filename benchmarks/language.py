@@ -29,7 +29,6 @@ from lookplangraph.language.model_reader.prompt import first_messages
 from lookplangraph.language.reader import vote
 from lookplangraph.language.readings import Doubt, Reading
 from lookplangraph.language.text import dictionary
-from lookplangraph.planners.base import Briefing
 
 BARS = (0.0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -45,7 +44,7 @@ def tasks_of(source: str) -> list[Task]:
 
 def played(task: Task, reading: Reading) -> ScoredEpisode:
     class Given(Agent):
-        def read(self, briefing: Briefing, context: object) -> Reading:
+        def read(self, *args: object, **options: object) -> Reading:
             return reading
 
     return play(task, Given(), gold_goals=False)

@@ -212,10 +212,7 @@ def test_a_time_that_may_cover_only_part_of_a_request_is_asked_about(session):
 
 
 def test_a_schedule_with_an_excepted_day_is_refused(session):
-    turn = session.say("Every day except Sunday at 9, put the vase on the desk")
-    until(lambda: turn.question or turn.state == "ended")
-    if turn.question:  # The reader may check what it was asked for first.
-        session.say("yes")
+    turn = session.say("Put the vase on the desk every day except Sunday at 9")
     assert "Nothing was scheduled" in turn.result(PATIENCE).message
 
 

@@ -219,6 +219,7 @@ class Dialogue:
                 return Doubt(message, impossible=True)
             return whole
 
+        schedules.check_no_day_is_excepted(phrase)
         # What there is to tidy depends on the time, so that request is read when it is due.
         is_tidying = preferences.asks_to_tidy(phrase.rest)
         reading = None if is_tidying else self._read(reader, phrase.rest)

@@ -65,6 +65,15 @@ def schedule_id_of(turn_id: str) -> str:
     return id_for("schedule", turn_id)
 
 
+def check_no_day_is_excepted(phrase: TimePhrase) -> None:
+    """Refuse "every day except Sunday", since a schedule would keep only its "every day"."""
+    if exception := _EXCEPTED_TIME.search(phrase.rest):
+        raise UnclearError(
+            f'I cannot keep to "{exception[0]}". Name the days, as in "every weekday at 9". '
+            "Nothing was scheduled."
+        )
+
+
 def _may_cover_only_a_part(phrase: TimePhrase) -> bool:
     """Whether the time comes late in a sentence of several clauses: "do this and that at six"."""
     request = _I_WOULD_LIKE.sub("", without_politeness(phrase.rest))
@@ -73,11 +82,6 @@ def _may_cover_only_a_part(phrase: TimePhrase) -> bool:
 
 def _timing(reader: TurnReader, phrase: TimePhrase) -> dict[str, Any] | None:
     """The fields of a schedule that say when it is due."""
-    if exception := _EXCEPTED_TIME.search(phrase.rest):
-        raise UnclearError(
-            f'I cannot keep to "{exception[0]}". Name the days, as in "every weekday at 9". '
-            "Nothing was scheduled."
-        )
     if appliance := phrase.pieces.get("appliance"):
         if phrase.pieces.keys() != {"after", "appliance"}:
             raise UnclearError(MORE_THAN_ONE_TIME)
