@@ -291,3 +291,10 @@ def test_a_planner_with_no_goal_leaves_on_only_what_the_words_leave_on(words, st
     robot = Cook()
     cook(WALKS_AWAY, robot, words=words)
     assert robot.is_on == stays_on
+
+
+def test_a_planners_short_wait_does_not_cut_a_cycle_short():
+    scene = scene_from(KITCHEN.replace("seconds: 0.01", "seconds: 2"))
+    planner = scripted("turn_on(stove); wait(1); turn_off(stove)")
+    episode = Agent(planner).run("Heat the soup", scene, RobotWorld(Cook()))
+    assert [action.repair for action in episode.actions if action.do == "wait"] == [False, True]

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from outcomes import changes, differences, first_option, phrases
 
 from lookplangraph import Agent, GraphWorld
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language import NotUnderstoodError, understand
 from lookplangraph.language.matcher.exemplars import EXEMPLARS
 from lookplangraph.language.matcher.network import MATCHER_ADAPTER
 from lookplangraph.language.reader.network import ADAPTER
 from lookplangraph.scene.goals import parse_goal
+from lookplangraph.scene.node import Relation
 
 pytestmark = pytest.mark.slow
 

@@ -72,10 +72,10 @@ def test_a_seed_fixes_the_variations_and_their_spans_stay_whole(sites, examples)
 
 
 def test_any_markup_gives_a_well_formed_reading(sites, house):
-    finder, phrases, readings = CandidateFinder(house), NounPhraseParser(house), []
+    finder, parser, readings = CandidateFinder(house), NounPhraseParser(house), []
     for markup in (example.markup for example in varied(sites[2:4], random.Random(1))):
         with suppress(NotUnderstoodError):
-            readings.append(ground(draft_from(markup, phrases, finder), finder))
+            readings.append(ground(draft_from(markup, parser, finder), finder))
     goals = [reading.goal for reading in readings if isinstance(reading, Request)]
     assert len(goals) > 10
     assert [str(parse_goal(str(goal))) for goal in goals] == list(map(str, goals))

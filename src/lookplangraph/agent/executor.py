@@ -11,11 +11,10 @@ from lookplangraph.agent.intent import Intent
 from lookplangraph.environments.base import Environment, Execution, StoppedError, as_spelt
 from lookplangraph.episode import ActionRecord
 from lookplangraph.events import Acted, Acting, Listener, Refused
-from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.memory import Memory
 from lookplangraph.memory.safety_register import Duty
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.actions import Action, act, wait
+from lookplangraph.scene.actions import Action, Verb, act, wait
 from lookplangraph.scene.goals import wanted_facts
 from lookplangraph.scene.hazards import must_not_stay
 from lookplangraph.scene.node import State
@@ -123,6 +122,9 @@ class ActionExecutor:
 
     def _wait_until_cleared(self, action: Action) -> None:
         """Let an appliance finish its cycle, and have the user confirm the action."""
+        if action.verb is Verb.WAIT:  # A wait sees out the cycles that end within it.
+            until = time.monotonic() + float(action.args[0])
+            self._cycle_ends = {each: end for each, end in self._cycle_ends.items() if end > until}
         if self._cycle_ends and action.verb.manipulates:
             self._wait_for(self._interrupted_by(action))
         if self.confirm and not self.confirm(action):
@@ -130,8 +132,6 @@ class ActionExecutor:
 
     def _keep_time(self, action: Action) -> None:
         """Note when an appliance that was just started will finish, where that takes real time."""
-        if action.verb is Verb.WAIT:  # A planner that waits is keeping the time itself.
-            self._cycle_ends.clear()
         if action.verb is Verb.TURN_ON and self.timed:
             seconds = run_seconds(self.memory.scene, action.args[0], self.intent.goal)
             self._cycle_ends[action.args[0]] = time.monotonic() + seconds
@@ -148,9 +148,7 @@ class ActionExecutor:
         end = max((self._cycle_ends.pop(node_id, 0.0) for node_id in node_ids), default=0.0)
         seconds_left = end - time.monotonic()
         if seconds_left > 0:
-            others = self._cycle_ends.copy()
             self.attempt(wait(math.ceil(seconds_left)), is_repair=True)
-            self._cycle_ends = others
 
     def _may_run_on(self, appliance: str) -> bool:
         """Whether the task asks for an appliance to be left on, and not for the work it does."""

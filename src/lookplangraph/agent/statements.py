@@ -1,7 +1,6 @@
 """Puts what a person states, such as "the milk is on the table", into memory."""
 
 from lookplangraph.errors import InputError
-from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.readings import ReportedFact, Statement
 from lookplangraph.memory import Memory
 from lookplangraph.planners.base import Outcome, Stop
@@ -9,7 +8,7 @@ from lookplangraph.scene.goals import Like, Selector, matching
 from lookplangraph.scene.goals.description import noun
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Kind, Node, State
 from lookplangraph.scene.wording import at, is_, sentence
 
 

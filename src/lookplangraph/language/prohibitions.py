@@ -13,9 +13,9 @@ from itertools import chain
 
 from lookplangraph.errors import InputError
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.language.readings import Ban, Doubt, Prohibition
 from lookplangraph.language.text import plain_words, stem, stems
+from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector, matching
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Kind, Node

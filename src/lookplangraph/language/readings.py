@@ -6,9 +6,8 @@ from enum import StrEnum, auto
 from typing import Any
 
 from lookplangraph.errors import LookPlanGraphError
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.scene.goals import Goal, Selector
-from lookplangraph.scene.node import State
+from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.rules import Rule
 
 

@@ -141,3 +141,12 @@ def positive_setting(variable: str, default: float, unit: str) -> float:
         if 0 < float(given) < math.inf:
             return float(given)
     raise InputError(f"{variable} is {given!r}; it must be a number of {unit}, above zero.")
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The first JSON object in a reply, whatever surrounds it. Its error is for the model."""
+    try:
+        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        raise InputError("Reply with one JSON object, as in the example.") from None
+    return fields

@@ -4,7 +4,6 @@ A reply is a flat list of entries, each of which may name another as its carrier
 is dropped, and the rest are kept.
 """
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from lookplangraph.errors import InputError
+from lookplangraph.models.base import json_object
 from lookplangraph.perception import boxes
 from lookplangraph.perception.base import Query
 from lookplangraph.perception.class_names import class_named, is_portable, short_slug
@@ -73,8 +73,8 @@ class _ObjectEntry(BaseModel):
 def parse_reply(text: str, query: Query) -> Observation | None:
     """Read a model's reply, or give None if it is unusable. Boxes stay in the model's own units."""
     try:
-        reply, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
-    except (ValueError, RecursionError):
+        reply = json_object(text)
+    except InputError:
         return None
     listed = reply.get("objects")
     if not isinstance(listed, list):

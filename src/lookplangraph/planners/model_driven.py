@@ -1,9 +1,7 @@
 """What the planners that ask a language model share: the paper's, and the baselines."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from typing import Any
 
 from lookplangraph.errors import InputError
 from lookplangraph.planners.base import Briefing, Outcome, Planner, Stop
@@ -78,15 +76,6 @@ def _argument_id(action: Action, position: int, scene: Scene) -> str:
         ids = ", ".join(node.id for node in nodes[:MAX_LISTED])
         raise InputError(f"{name} could be any of {len(nodes)}: {ids}. Name one by its id.")
     return nodes[0].id if nodes else name
-
-
-def json_object(text: str) -> dict[str, Any]:
-    """The first JSON object in a reply, whatever surrounds it."""
-    try:
-        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
-    except (ValueError, RecursionError):
-        raise InputError("Reply with one JSON object, as in the example.") from None
-    return fields
 
 
 class RepeatDetector:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lookplangraph.agent.dispatch import NOTHING_TO_UNDO
-from lookplangraph.knowledge.enumerations import Ability
 from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Doubt, Reading, Request
 from lookplangraph.scene.goals import (
@@ -20,7 +19,7 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Ability, Kind, Node
 from lookplangraph.scene.simulator import VERB_FOR
 from lookplangraph.scene.wording import is_, sentence
 from lookplangraph.site.entries import StoredGoal

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language.drafts import STORAGE, SURFACE, Made, Rest, Several, all_of, states_of
 from lookplangraph.language.grounding.disambiguation import Disambiguator
 from lookplangraph.language.grounding.finder import CandidateFinder
@@ -32,7 +31,7 @@ from lookplangraph.scene.goals import (
     matching,
 )
 from lookplangraph.scene.names import words
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, State
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.resolver import ANY_OBJECT
 from lookplangraph.scene.wording import sort_of
 

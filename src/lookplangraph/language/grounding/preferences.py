@@ -7,13 +7,12 @@ People ask for what is not so yet, so "turn on the lamp" means a lamp that is of
 from collections import Counter
 from collections.abc import Callable
 
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language.grounding.candidates import Candidate
 from lookplangraph.language.grounding.finder import CandidateFinder
 from lookplangraph.language.grounding.roles import ABILITY_TO
 from lookplangraph.scene.goals import Fact, Predicate, Term
 from lookplangraph.scene.graph import Scene
-from lookplangraph.scene.node import ABILITY_FOR, Node, State
+from lookplangraph.scene.node import ABILITY_FOR, Node, Relation, State
 
 TIE_BREAK = 0.03
 """This is just enough to break a tie, so that no question is asked."""

@@ -8,13 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language.matcher import similarities
 from lookplangraph.language.reader.verbs import ways_to_say
 from lookplangraph.language.text import stems
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
-from lookplangraph.scene.node import RESTING_STATE, Kind, Node, State
+from lookplangraph.scene.node import RESTING_STATE, Kind, Node, Relation, State
 from lookplangraph.scene.skills import Skill
 
 LEGEND = "room: furniture(on it){in it}"

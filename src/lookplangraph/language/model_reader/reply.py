@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lookplangraph.errors import InputError
-from lookplangraph.knowledge.enumerations import Relation, Verb
 from lookplangraph.language.drafts import EXACT_NAME, WHICHEVER, Except, Near
 from lookplangraph.language.readings import (
     Ban,
@@ -27,6 +26,7 @@ from lookplangraph.language.readings import (
     Undo,
 )
 from lookplangraph.language.wording import cannot_do
+from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.formulas.tree import Filter
 from lookplangraph.scene.goals import (
     And,
@@ -43,7 +43,7 @@ from lookplangraph.scene.goals import (
 )
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
-from lookplangraph.scene.node import Ability, State
+from lookplangraph.scene.node import Ability, Relation, State
 from lookplangraph.scene.rules import APPROACH, PUT, TAKE_FROM, TOUCH, Rule
 
 _LABELS = "goal cannot never rule if else ask check fact find undo none impossible unclear".split()

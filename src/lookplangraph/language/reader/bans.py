@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.language.reader.coreference import Entities, Entity
 from lookplangraph.language.reader.markup import Flag, Link, Markup, Mood, Sort, Span, Utterance
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban
 from lookplangraph.language.text import stem
+from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import Selector
 from lookplangraph.scene.node import Ability
 from lookplangraph.scene.resolver import ANY_OBJECT

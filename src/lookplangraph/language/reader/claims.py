@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from lookplangraph.knowledge.enumerations import Relation
 from lookplangraph.language import lexicon
 from lookplangraph.language.grounding.roles import ABILITY_TO
 from lookplangraph.language.reader.coreference import Entities, Entity
@@ -24,7 +23,7 @@ from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Claim, NotUnderstoodError, ReportedFact, Topic
 from lookplangraph.language.text import MAX_QUOTED, spoken
 from lookplangraph.scene.goals import From, Selector
-from lookplangraph.scene.node import State
+from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.resolver import ANY_OBJECT
 
 _STATES = {

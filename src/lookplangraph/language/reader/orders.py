@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.knowledge.words import class_name
 from lookplangraph.language.drafts import STORAGE, SURFACE, Except, Near
 from lookplangraph.language.lexicon import USES
@@ -31,6 +30,7 @@ from lookplangraph.language.reader.simplification import essential_steps
 from lookplangraph.language.reader.steps import RequestedStep, goal_of
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban, NotUnderstoodError, Request
+from lookplangraph.scene.actions import Verb
 from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import State

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from lookplangraph.errors import InputError, suggestion
-from lookplangraph.models.base import Request
+from lookplangraph.models.base import Request, json_object
 from lookplangraph.planners.base import Briefing, Outcome, Stop
 from lookplangraph.planners.baselines.base import PLAN_TOKENS, Baseline, Script
 from lookplangraph.planners.baselines.prompt_text import graph_text, plan_of, read_plan, steps_in
@@ -17,7 +17,6 @@ from lookplangraph.planners.model_driven import (
     GIVE_UP,
     MAX_UNUSABLE,
     MODEL_GAVE_UP,
-    json_object,
     read_action,
     with_ids,
 )

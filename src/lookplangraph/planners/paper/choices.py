@@ -8,9 +8,9 @@ from typing import Any
 
 from lookplangraph.errors import InputError
 from lookplangraph.memory.text_view import MemoryView
-from lookplangraph.models.base import Reply
+from lookplangraph.models.base import Reply, json_object
 from lookplangraph.planners.base import Stop
-from lookplangraph.planners.model_driven import GIVE_UP, MODEL_GAVE_UP, json_object, read_action
+from lookplangraph.planners.model_driven import GIVE_UP, MODEL_GAVE_UP, read_action
 from lookplangraph.planners.repair import repair
 from lookplangraph.scene.actions import PUT_VERB, RELATION_OF, Action, Verb, act
 from lookplangraph.scene.graph import Scene

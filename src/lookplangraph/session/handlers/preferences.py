@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from lookplangraph.knowledge.enumerations import Ability, Relation
 from lookplangraph.knowledge.words import singular
 from lookplangraph.language.drafts import all_of
 from lookplangraph.language.readings import Reading, Remark, Request
@@ -15,7 +14,7 @@ from lookplangraph.scene.goals import Amount, Fact, From, Goal, Predicate, Selec
 from lookplangraph.scene.goals.facts import is_true
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import is_bin
-from lookplangraph.scene.node import Kind, Node
+from lookplangraph.scene.node import Ability, Kind, Node, Relation
 from lookplangraph.scene.wording import sentence, the
 from lookplangraph.session.goals import exactly, placement
 from lookplangraph.session.phrases.patterns import (

@@ -7,11 +7,10 @@ from typing import Any
 
 from lookplangraph import clock
 from lookplangraph.errors import InputError
-from lookplangraph.knowledge.enumerations import Ability
 from lookplangraph.language.readings import Conditional, Reading, Remark, Request
 from lookplangraph.language.wording import read_back
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.node import Node, State
+from lookplangraph.scene.node import Ability, Node, State
 from lookplangraph.scene.wording import the
 from lookplangraph.session.goals import stored_goal
 from lookplangraph.session.listing import schedule_in_words

@@ -2,9 +2,9 @@
 
 import pytest
 
-from lookplangraph.knowledge.enumerations import State
 from lookplangraph.language.patterns import read_by_pattern
 from lookplangraph.language.readings import Prohibition, Topic
+from lookplangraph.scene.node import State
 
 
 @pytest.mark.parametrize(

@@ -15,10 +15,10 @@ from lookplangraph.scene.goals import Selector, parse_goal
 def verdict(scene, *cast):
     votes = Votes(scene)
     for reading, times in cast:
-        account = WordCoverage(
+        coverage = WordCoverage(
             Markup(Utterance.DO, [], []), NounPhraseParser(scene), SceneIndex(scene)
         )
-        votes.cast(reading, account, times)
+        votes.cast(reading, coverage, times)
     return votes.decide(BAR)
 
 
