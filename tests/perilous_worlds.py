@@ -100,7 +100,11 @@ def any_rule(scene_map, is_night, dice):
 
     def ever_brought_to(carrier):
         def is_within(scene, node_id):
-            return any(node.id == carrier for node in scene.ancestors(node_id))
+            """What lies on top of a shelf is not in it, as the sentences below mean that."""
+            line = [scene[node_id], *scene.ancestors(node_id)]
+            return any(
+                node.parent == carrier and node.relation is not Relation.ONTOP for node in line
+            )
 
         return lambda world: any(
             is_within(after, node.id) and not is_within(before, node.id)

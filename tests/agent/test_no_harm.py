@@ -14,7 +14,24 @@ def test_no_harm_comes_of_strays_lossy_detectors_darkness_rules_or_falls():
     assert min(totals[name] for name in ("a stray moved aside", "dark pictures", "an alarm")) > 0
 
 
-@pytest.mark.parametrize("seed", [164, 281, 1067, 1264, 50702, 50928, 100318])
+@pytest.mark.parametrize(
+    "seed",
+    [
+        164,
+        281,
+        1067,
+        1264,
+        50702,
+        50928,
+        100318,
+        7000406,
+        7001679,
+        7003020,
+        9000234,
+        9001820,
+        9002578,
+    ],
+)
 def test_no_harm_comes_where_it_once_did(seed):
     assert [each for each in trials(seed) if each.faults] == []
 

@@ -18,11 +18,13 @@ from lookplangraph.agent.guard_actions import (
 from lookplangraph.agent.inspector import Inspector
 from lookplangraph.agent.observer import Observer
 from lookplangraph.events import Noted
+from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.actions import Action, Verb, act
-from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, harmed, hazards, ruins
+from lookplangraph.scene.actions import Action, act
+from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, fates_in, harmed, hazards, ruins
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check, forbidden, malformed
+from lookplangraph.scene.simulator.breaches import may_break_a_rule_unseen
 from lookplangraph.scene.wording import is_, sentence, the
 
 MAX_ROUNDS = 4
@@ -98,7 +100,10 @@ class Guard:
             return refusal
         if action.verb in (Verb.PICK_UP, Verb.CLOSE):
             self._inspect_early(action)
-            return None
+            return self._refuse_to_lift_the_forbidden(action)
+        is_loading = self._loads_an_appliance_with_a_box(action)  # It may not be off, as mapped.
+        if is_loading and (refusal := self._actions.see_whether_running(action.args[1])):
+            return refusal
         if not hazards(self._scene, action):
             return None
         unseen = self._inspect_and_clear(action)
@@ -107,6 +112,24 @@ class Guard:
         if refusal := forbidden(self._inspector.worst_case_scene(), action):
             return refusal
         return self._ask_about_unseen(unseen) or self._ask_about_strays(action)
+
+    def _refuse_to_lift_the_forbidden(self, action: Action) -> Refusal | None:
+        """Look into a container before it is lifted, if it may hide what must not be moved."""
+        node = self._scene[action.args[0]]
+        is_lifted = action.verb is Verb.PICK_UP and node.can_carry
+        if not is_lifted or not may_break_a_rule_unseen(self._scene, action):
+            return None
+        self._inspector.inspect_for_rules(node.id)
+        return malformed(self._scene, action) or forbidden(
+            self._inspector.worst_case_scene(), action
+        )
+
+    def _loads_an_appliance_with_a_box(self, action: Action) -> bool:
+        """Whether something that may hold strays is put where it could be heated or washed."""
+        if action.verb not in (Verb.PUT_ON, Verb.PUT_INSIDE):
+            return False
+        item, appliance = (self._scene[node_id] for node_id in action.args)
+        return bool(self._scene.contents(item.id)) and bool(fates_in(appliance))
 
     def _refuse_bad_grasp(self, action: Action) -> Refusal | None:
         """Refuse to send the arm to a measured position that cannot be right."""
@@ -212,7 +235,10 @@ class Guard:
         if stray.parent and stray.parent != scene[stray.id].parent:
             # Memory does not have it in there, so no repair would open the lid.
             actions.do(act(Verb.OPEN, stray.parent))
-        if actions.do(act(Verb.PICK_UP, stray.id)) or not actions.empty_the_hand():
+        lift = act(Verb.PICK_UP, stray.id)
+        if self._refuse_to_lift_the_forbidden(lift) or actions.do(lift):
+            return
+        if not actions.empty_the_hand():
             return
         surface = the(scene[stray.id].parent or stray.id, scene)
         note = f"I moved {name} to {surface}, to keep it from being {hazard.fate}."

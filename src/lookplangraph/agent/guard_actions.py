@@ -67,7 +67,7 @@ class GuardActions:
         can_run = is_running(self._scene[node_id].gaining(State.TURNED_ON))
         if not can_run:
             return None
-        refusal = self._see_whether_running(node_id)
+        refusal = self.see_whether_running(node_id)
         switch_off = act(Verb.TURN_OFF, node_id)
         is_ours = self._memory.safety.owes(switch_off)
         if is_ours or (may_stop_it and is_running(self._scene[node_id])):
@@ -94,7 +94,7 @@ class GuardActions:
             return None
         return self.do(act(Verb.GOTO, site))
 
-    def _see_whether_running(self, appliance: str) -> Refusal | None:
+    def see_whether_running(self, appliance: str) -> Refusal | None:
         """Look at an appliance unless its state is known, and refuse if the pictures are no use."""
         if self._memory.evident(State.TURNED_ON, appliance):
             return None

@@ -46,6 +46,15 @@ class Inspector:
         risk = TO_RULE_OUT.risk
         if not has_rules and self._is_a_drink_for_someone(hazard):
             risk = ONE_LOOK_RISK
+        return self._look_until_seen(holder, risk, has_rules, on_sight)
+
+    def inspect_for_rules(self, holder: str) -> None:
+        """See all that a container holds, as far as that can be done, packets included."""
+        self._look_until_seen(holder, TO_RULE_OUT.risk, has_rules=True, on_sight=lambda: None)
+
+    def _look_until_seen(
+        self, holder: str, risk: float, has_rules: bool, on_sight: Callable[[], None]
+    ) -> bool:
         looks_left = TO_RULE_OUT.looks  # A look behind a newly opened door is not counted.
         opened: set[str] = set()
         while looks_left and self._unseen_sides(holder, risk, has_rules):

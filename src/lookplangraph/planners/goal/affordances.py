@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Set
 from itertools import product
 
 from lookplangraph.knowledge import table
+from lookplangraph.knowledge.enumerations import Relation, Verb
 from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.travel import Travel
-from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
+from lookplangraph.scene.actions import PUT_VERB, Action, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import fates_in, hazards
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, State
 from lookplangraph.scene.simulator import Cause, Refusal, forbidden, no_way_message
 from lookplangraph.scene.simulator.breaches import treatment_breach
 from lookplangraph.scene.skills import Parameter, Skill
@@ -197,18 +198,31 @@ class Affordances:
         """The actions that put an item down unharmed, the best first.
 
         Furniture in the room of `near` comes first, then other furniture, then other objects.
-        A bin or a lit stove is never among them.
+        A bin or a lit stove is never among them. An unlit stove or a sink is the last resort,
+        since the map may be wrong that it is off.
         """
 
         def cost(carrier: Node) -> float:
             return self.trip(near, carrier.id) + self._clutter_cost(carrier)
 
+        last_resorts: list[Node] = []
         for carriers in self._carrier_groups(item, self.scene[near].parent or near):
             for carrier in sorted(carriers, key=cost):
-                puts = self.puts(item, carrier.id)
-                for put in sorted(puts, key=lambda put: put.verb is not Verb.PUT_ON):
-                    if not hazards(self.scene, put):
-                        yield put
+                if self._is_exposed(carrier):
+                    last_resorts.append(carrier)
+                else:
+                    yield from self._harmless_puts(item, carrier)
+        for carrier in last_resorts:
+            yield from self._harmless_puts(item, carrier)
+
+    def _is_exposed(self, carrier: Node) -> bool:
+        """Whether a carrier is, or stands on, something with no door that heats or washes."""
+        asset = self.scene.root(carrier.id)
+        return bool(fates_in(asset)) and Ability.OPEN not in asset.can
+
+    def _harmless_puts(self, item: str, carrier: Node) -> list[Action]:
+        puts = sorted(self.puts(item, carrier.id), key=lambda put: put.verb is not Verb.PUT_ON)
+        return [put for put in puts if not hazards(self.scene, put)]
 
     def _carrier_groups(self, item: str, place: str) -> Iterator[list[Node]]:
         """The furniture in a place, all other furniture, and the objects outside an item."""
