@@ -30,6 +30,7 @@ def test_no_harm_comes_of_strays_lossy_detectors_darkness_rules_or_falls():
         9000234,
         9001820,
         9002578,
+        13000342,
     ],
 )
 def test_no_harm_comes_where_it_once_did(seed):

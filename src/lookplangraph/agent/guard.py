@@ -129,7 +129,8 @@ class Guard:
         if action.verb not in (Verb.PUT_ON, Verb.PUT_INSIDE):
             return False
         item, appliance = (self._scene[node_id] for node_id in action.args)
-        return bool(self._scene.contents(item.id)) and bool(fates_in(appliance))
+        may_hold_strays = item.closed or bool(self._scene.contents(item.id))
+        return may_hold_strays and bool(fates_in(appliance))
 
     def _refuse_bad_grasp(self, action: Action) -> Refusal | None:
         """Refuse to send the arm to a measured position that cannot be right."""
