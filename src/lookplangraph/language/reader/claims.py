@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 from lookplangraph.language import lexicon
 from lookplangraph.language.grounding.roles import ABILITY_TO
+from lookplangraph.language.reader.checkability import (
+    STATE_OF_FLAG,
+    clause_of,
+    has_run_out,
+    is_checkable,
+)
 from lookplangraph.language.reader.coreference import Entities, Entity
 from lookplangraph.language.reader.markup import (
-    GOINGS,
     PLACINGS,
     Flag,
     Link,
@@ -26,20 +30,8 @@ from lookplangraph.scene.goals import From, Selector
 from lookplangraph.scene.node import Relation, State
 from lookplangraph.scene.resolver import ANY_OBJECT
 
-_STATES = {
-    Flag.OPEN: State.OPEN,
-    Flag.CLOSE: State.CLOSED,
-    Flag.ON: State.TURNED_ON,
-    Flag.OFF: State.TURNED_OFF,
-    Flag.HOT: State.HOT,
-    Flag.COLD: State.COLD,
-    Flag.CLEAN: State.CLEAN,
-    Flag.DIRTY: State.DIRTY,
-}
 _TOPICS = {Flag.WHERE: Topic.WHERE, Flag.COUNT: Topic.COUNT, Flag.CONTENTS: Topic.WHICH}
 _RELATIONS = {Link.IN: Relation.INSIDE, Link.ON: Relation.ONTOP}
-_EMPTY_WORDS = (lexicon.FUNCTION_WORDS | lexicon.IDLE_IN_A_CLAIM) - {"had"}
-"""In "has she had her pills?", the "had" is the very thing that is asked."""
 
 WHAT_I_KNOW = "I can say where things are, how many there are, and what state they are in."
 
@@ -56,10 +48,10 @@ def claims_in(
         if span.mood not in moods or (is_only_a_place and markup.kind is Utterance.ASK):
             continue
         topic = next((each for flag, each in _TOPICS.items() if flag in span.flags), Topic.WHETHER)
-        if not _is_checkable(topic, span, markup, entities):
+        if not is_checkable(topic, span, markup, entities):
             if Mood.IF not in moods and any(Flag.WHERE in other.flags for other in markup.spans):
                 continue  # "Which drawer is the key in?" only asks where the key is.
-            said = spoken(markup.words[_clause_of(span, markup)])[:MAX_QUOTED]
+            said = spoken(markup.words[clause_of(span, markup)])[:MAX_QUOTED]
             raise NotUnderstoodError(
                 f'I cannot tell that ("{said}"). {WHAT_I_KNOW}', impossible=True
             )
@@ -97,77 +89,10 @@ def _is_stated_of_now(span: Span, markup: Markup) -> bool:
     return span.mood is Mood.FACT
 
 
-def _is_checkable(topic: Topic, span: Span, markup: Markup, entities: Entities) -> bool:
-    """Whether a span's labels hold all that its clause says about it.
-
-    There is no label for "asleep". Without this check, "is Edith asleep?" would come down to
-    whether Edith exists, and the answer would be yes.
-    """
-    if topic not in (Topic.WHETHER, Topic.COUNT):
-        return True
-    is_open_question = markup.kind is Utterance.ASK and markup.words[0] in lexicon.INTERROGATIVE
-    if topic is Topic.WHETHER and is_open_question:
-        return False
-    clause = _clause_of(span, markup)
-    unlabelled = dict(enumerate(markup.words[clause], start=clause.start))
-    for other in markup.spans:
-        if not markup.is_idle(other):
-            for position in range(other.start, other.end):
-                unlabelled.pop(position, None)
-    if _is_run_out(span, markup):
-        return True
-    unknown = [word for word in unlabelled.values() if word not in _EMPTY_WORDS]
-    states = span.flags & {*_STATES, Flag.EMPTY}
-    if len(unknown) > len(states):  # Each state has its word, which may be any: "boiling", "ajar".
-        return False
-    if states or Flag.COUNT in span.flags or span.linked(*PLACINGS, Link.FROM, Link.DOES):
-        return True
-    # All that is left to claim is that the thing is there, which is seldom asked of a known one.
-    phrase = entities.phrases[span]
-    is_any = (phrase.plural or phrase.count or phrase.determiners) and (
-        Determiner.DEFINITE not in phrase.determiners
-    )
-    return bool(is_any) or not lexicon.EXISTENTIAL.isdisjoint(unlabelled.values())
-
-
-def _is_run_out(span: Span, markup: Markup) -> bool:
-    """Whether the claim is as in "are we out of milk?", "is it used up?" or "do we need milk?"."""
-    after = markup.words[span.end : span.end + 3]
-    has_run_out = not {("run", "out"), ("used", "up")}.isdisjoint(pairwise(after))
-    is_needed = markup.before(span, 2) in (["we", "need"], ["i", "need"]) and after in ([], ["?"])
-    return has_run_out or is_needed or markup.before(span, 2) == ["out", "of"]
-
-
-def _clause_of(span: Span, markup: Markup) -> slice:
-    """The words of one claim: from its "if" or "whether", up to a comma or the next order."""
-    words = markup.words
-    start, end = span.start, span.end
-    while start > 0 and not _ends_a_clause(words[start - 1]):
-        start -= 1
-    while end < len(words) and not _ends_a_clause(words[end]):
-        end += 1
-    for other in markup.spans:
-        if span.end <= other.start < end and _belongs_to_an_order(other, markup):
-            end = max(span.end, other.start - 1)  # The word before an order's object is its verb.
-    return slice(start, end)
-
-
-def _belongs_to_an_order(span: Span, markup: Markup) -> bool:
-    """Whether a span is acted on, or is where such a span is to go."""
-    related = [span, *markup.linking(*GOINGS, to=span)]
-    return any(
-        each.is_acted_on and each.mood in (Mood.ORDER, Mood.ELSE, Mood.NO) for each in related
-    )
-
-
-def _ends_a_clause(word: str) -> bool:
-    return word in ",.;:?!" or word in lexicon.OPENING_A_CLAIM or word in ("and", "or", "then")
-
-
 def _claims_about(
     entity: Entity, span: Span, markup: Markup, entities: Entities, verbs: SiteVerbs
 ) -> list[Claim]:
-    says_none = Determiner.NONE in entity.determiners or _is_run_out(span, markup)
+    says_none = Determiner.NONE in entity.determiners or has_run_out(span, markup)
     negated = Flag.NOT in span.flags or says_none
     if span.flags & {Flag.CONTENTS, Flag.EMPTY}:
         has_nothing = (Flag.EMPTY in span.flags) != negated
@@ -206,7 +131,7 @@ def _is_about_every_one(entity: Entity, phrase: ParsedPhrase) -> bool:
 
 
 def _flagged_states(span: Span) -> list[State]:
-    return [state for flag, state in _STATES.items() if flag in span.flags]
+    return [state for flag, state in STATE_OF_FLAG.items() if flag in span.flags]
 
 
 def _stated_places(about: ReportedFact, span: Span, entities: Entities) -> Iterator[ReportedFact]:
