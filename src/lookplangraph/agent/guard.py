@@ -18,9 +18,8 @@ from lookplangraph.agent.guard_actions import (
 from lookplangraph.agent.inspector import Inspector
 from lookplangraph.agent.observer import Observer
 from lookplangraph.events import Noted
-from lookplangraph.knowledge.enumerations import Verb
 from lookplangraph.planners.base import Outcome
-from lookplangraph.scene.actions import Action, act
+from lookplangraph.scene.actions import Action, Verb, act
 from lookplangraph.scene.hazards import STATE_AFTER, Fate, Hazard, fates_in, harmed, hazards, ruins
 from lookplangraph.scene.node import Node
 from lookplangraph.scene.simulator import Cause, Refusal, apply, check, forbidden, malformed

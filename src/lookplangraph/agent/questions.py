@@ -132,7 +132,7 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
         else:
             verdict = _verdict_from_memory(claim, nodes, memory)
         text = _OPENING[verdict] + text
-    holders = matching(claim.within, scene) if claim.within else []
+    holders = _holders_of(claim, scene)
     if not nodes and claim.subject.names != (ANY_OBJECT,):
         nodes = matching(claim.subject, scene)  # A "no" rests on where these are instead.
     return f"{text} {_describe_basis([*nodes, *holders], memory, has_looked)}"
@@ -140,7 +140,7 @@ def _answer_one(topic: Topic, claim: Claim, memory: Memory, look: Stop | None) -
 
 def _why_not_known(claim: Claim, scene: Scene, has_looked: bool) -> str | None:
     """Say so where the lack of a thing in memory does not show that there is none."""
-    holders = matching(claim.within, scene) if claim.within else []
+    holders = _holders_of(claim, scene)
     are_portable = bool(holders) and all(node.kind is Kind.OBJECT for node in holders)
     if _is_in_a_packet(claim, scene) or (are_portable and not has_looked):
         return f"I do not know what is in or on {several(holders, scene, placed=False)}."
@@ -153,7 +153,7 @@ def _why_not_known(claim: Claim, scene: Scene, has_looked: bool) -> str | None:
 
 def _is_in_a_packet(claim: Claim, scene: Scene) -> bool:
     """Whether a claim is about the inside of a pill box or a cake, which no look shows."""
-    holders = matching(claim.within, scene) if claim.within else []
+    holders = _holders_of(claim, scene)
     return any(
         (node.kind is Kind.OBJECT and scene.domain.classes.filling(node.cls))
         or (node.kind in (Kind.OBJECT, Kind.ASSET) and not node.can_carry)
@@ -195,7 +195,7 @@ def _believed_within(claim: Claim, scene: Scene) -> list[Node]:
     People are not inside a room as furniture is, but they are there, and so is what they hold.
     """
     inside = set(matching(_subject_within(claim), scene))
-    places = {node.id for node in matching(claim.within, scene)} if claim.within else set()
+    places = {node.id for node in _holders_of(claim, scene)}
 
     def is_there(node: Node) -> bool:
         spots = {scene.site(node.id), scene.place_of(node.id)}
@@ -203,6 +203,11 @@ def _believed_within(claim: Claim, scene: Scene) -> list[Node]:
         return node in inside or (is_with_a_person and not places.isdisjoint(spots))
 
     return list(filter(is_there, matching(claim.subject, scene)))
+
+
+def _holders_of(claim: Claim, scene: Scene) -> list[Node]:
+    """List the nodes of the place that a claim names, if it names one."""
+    return matching(claim.within, scene) if claim.within else []
 
 
 def _people_of(claim: Claim, scene: Scene) -> list[Node]:

@@ -93,11 +93,13 @@ def _checked_rule(prohibition: Prohibition, sentence: str, scene: Scene) -> Rule
 
 def _check_verbs_were_said(rule: Rule, sentence: str, scene: Scene) -> None:
     """Refuse a rule whose verbs are the reader's guess, and not the speaker's."""
+    says_how_left = _NOT_TO_BE_LEFT.search(sentence)
+    handling = [_WORDS["touching"], _WORDS["verbs"]["pick_up"], _WORDS["verbs"]["goto"]]
+    says_handling = not stems(sentence).isdisjoint(stems(" ".join(handling)))
     for clause in rule.clauses:
-        if _NOT_TO_BE_LEFT.search(sentence) and not clause.verbs.isdisjoint(TOGGLES):
+        if says_how_left and not clause.verbs.isdisjoint(TOGGLES):
             raise InputError("a rule forbids an action, and not how a thing is left afterwards.")
-        handling = [_WORDS["touching"], _WORDS["verbs"]["pick_up"], _WORDS["verbs"]["goto"]]
-        if clause.verbs >= set(TOUCH) and stems(sentence).isdisjoint(stems(" ".join(handling))):
+        if clause.verbs >= set(TOUCH) and not says_handling:
             nearest = f"If you mean this, say just that: {rule.shown(scene)}"
             raise InputError(f"it does not say what must not be done. {nearest}")
 

@@ -281,6 +281,11 @@ def resolve(said: str, scene: Hierarchy, role: NameRole = "thing") -> frozenset[
     raise InputError(_why_unknown(text, scene, role))
 
 
+def is_only_an_id(name: str, scene: Hierarchy) -> bool:
+    """Whether a name is one node's id and not also its class, as `mug_1` is and `mug` is not."""
+    return name in scene and scene[name].cls != name
+
+
 def is_food(text: str, domain: Domain) -> bool:
     """Whether a name is of something to eat or drink, which other food may contain."""
     is_allergen = singular(text) in _ALLERGENS

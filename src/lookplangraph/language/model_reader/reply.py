@@ -44,6 +44,7 @@ from lookplangraph.scene.goals import (
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import slug
 from lookplangraph.scene.node import Ability, Relation, State
+from lookplangraph.scene.resolver import is_only_an_id
 from lookplangraph.scene.rules import APPROACH, PUT, TAKE_FROM, TOUCH, Rule
 
 _LABELS = "goal cannot never rule if else ask check fact find undo none impossible unclear".split()
@@ -212,7 +213,7 @@ class WrittenReading:
             is_noted = name in self.quoted or name in self.unknown
             if not is_noted and not matching(Selector((name,)), scene):
                 self.unknown.append(name)
-        if all(name in scene and scene[name].cls != name for name in names):
+        if all(is_only_an_id(name, scene) for name in names):
             return replace(selector, filters=(EXACT_NAME,))  # Ids need no filters.
         classes = {node.cls for node in scene}
         are_own_names = all(name in classes or name in scene for name in names)

@@ -96,12 +96,9 @@ def _ends_a_clause(word: str) -> bool:
 
 
 def _unlabelled_words(clause: slice, markup: Markup) -> list[str]:
-    by_position = dict(enumerate(markup.words[clause], start=clause.start))
-    for span in markup.spans:
-        if not markup.is_idle(span):
-            for position in range(span.start, span.end):
-                by_position.pop(position, None)
-    return list(by_position.values())
+    used = markup.used_positions()
+    numbered = enumerate(markup.words[clause], start=clause.start)
+    return [word for position, word in numbered if position not in used]
 
 
 def _is_indefinite(phrase: ParsedPhrase) -> bool:

@@ -204,11 +204,7 @@ class WordCoverage:
 
     @cached_property
     def _used_positions(self) -> set[int]:
-        positions: set[int] = set()
-        for span in self._markup.spans:
-            if span not in self._idle_spans:
-                positions.update(range(span.start, span.end))
-        return positions
+        return self._markup.used_positions()
 
     @cached_property
     def _unused_words(self) -> list[str]:

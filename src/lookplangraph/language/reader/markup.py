@@ -207,6 +207,14 @@ class Markup:
         is_plain_thing = span.sort is Sort.THING and span.mood is Mood.ORDER
         return is_plain_thing and not span.is_labelled and not self.is_linked_to(span)
 
+    def used_positions(self) -> set[int]:
+        """The positions of the words that are part of a span of which something is said."""
+        positions: set[int] = set()
+        for span in self.spans:
+            if not self.is_idle(span):
+                positions.update(range(span.start, span.end))
+        return positions
+
     def is_a_hint(self) -> bool:
         """Whether something is wanted, but only a need is named, or nothing is."""
         asks_nothing = all(map(self.is_idle, self.spans))

@@ -31,6 +31,7 @@ from lookplangraph.language.reader.steps import RequestedStep, goal_of
 from lookplangraph.language.reader.verbs import SiteVerbs
 from lookplangraph.language.readings import Ban, NotUnderstoodError, Request
 from lookplangraph.scene.actions import Verb
+from lookplangraph.scene.formulas.tree import TIMED
 from lookplangraph.scene.goals import From, Predicate
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import State
@@ -52,7 +53,6 @@ _WANTS: dict[Flag, Predicate | State] = {
 """What each flag asks for, in the order in which these are done where one span has several."""
 _RELATIONS = {Link.IN: Predicate.INSIDE, Link.ON: Predicate.ONTOP, Link.TO: Predicate.AT}
 _IMPLIED_PLACES = {Flag.AWAY: STORAGE, Flag.BIN: "trash_can"}
-_TIMED = (State.HOT, State.CLEAN, State.TURNED_ON)
 
 
 def request_from(
@@ -185,7 +185,7 @@ def _with_duration(steps: list[RequestedStep], markup: Markup) -> list[Requested
     seconds = [quantity.size for quantity in said if quantity.dimension == "time"]
     if not seconds:  # "for a bit"
         return steps
-    timed = [step for step in steps if step.want in _TIMED]
+    timed = [step for step in steps if step.want in TIMED]
     if len(durations) > 1 or not timed:
         problem = f'I cannot keep to "{markup.text(durations[-1])}". I can time one appliance.'
         raise NotUnderstoodError(problem, impossible=True)

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Set
 from itertools import product
 
 from lookplangraph.knowledge import table
-from lookplangraph.knowledge.enumerations import Relation, Verb
 from lookplangraph.planners.goal.errors import NoPlanError
 from lookplangraph.planners.goal.travel import Travel
-from lookplangraph.scene.actions import PUT_VERB, Action, act
+from lookplangraph.scene.actions import PUT_VERB, Action, Verb, act
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.hazards import fates_in, hazards
-from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, State
+from lookplangraph.scene.node import ABILITY_FOR, Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import Cause, Refusal, forbidden, no_way_message
 from lookplangraph.scene.simulator.breaches import treatment_breach
 from lookplangraph.scene.skills import Parameter, Skill

@@ -12,9 +12,7 @@ from lookplangraph.scene.goals.facts import delivery_asset, is_true
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.node import Ability, Kind, Node, Relation, State
 from lookplangraph.scene.simulator import VERB_FOR
-from lookplangraph.scene.skills import Atom, Skill
-
-_POSITIONS = (*PLACEMENTS, Predicate.HOLDING)
+from lookplangraph.scene.skills import LOCATING, Atom, Skill
 
 Toggle = tuple[str, Ability]
 """A door or a switch: the id of the node that has it, and the ability to open or to switch."""
@@ -131,7 +129,7 @@ class Condition(NamedTuple):
             return False
         if self.state:
             return self.state.opposite is other.state
-        are_positions = self.predicate in _POSITIONS and other.predicate in _POSITIONS
+        are_positions = self.predicate in LOCATING and other.predicate in LOCATING
         return are_positions and not self.implies(other)
 
     def contradicts(self, other: "Condition", scene: Scene) -> bool:

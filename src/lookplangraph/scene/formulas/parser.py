@@ -29,7 +29,6 @@ _UNITS = {
     **dict.fromkeys(("min", "minute", "minutes"), 60),
     **dict.fromkeys(("h", "hour", "hours"), 3600),
 }
-_TIMED = (State.HOT, State.CLEAN, State.TURNED_ON)
 _AMOUNTS = {"all": Amount.ALL, "each": Amount.EACH, "every": Amount.EACH, "any": Amount.ANY}
 _MEANT = {"on": "ontop or turned_on", "off": "turned_off", "in": "inside", "has": "holding"}
 """Words that are often written for a fact, and are too short for a guess by spelling."""
@@ -127,8 +126,8 @@ class _Parser:
             self.fail(f"{predicate} takes {wanted}, not {len(terms)}.", start)
         if not self._take("for"):
             return tree.Fact(predicate, terms)
-        if predicate not in _TIMED:
-            self.fail(f"Only {', '.join(_TIMED)} take a time.", start)
+        if predicate not in tree.TIMED:
+            self.fail(f"Only {', '.join(tree.TIMED)} take a time.", start)
         return tree.Fact(predicate, terms, self._seconds())
 
     def _advice(self, word: str) -> str:

@@ -20,6 +20,8 @@ class Predicate(StrEnum):
 
 PLACEMENTS = (Predicate.INSIDE, Predicate.ONTOP, Predicate.AT)
 """The predicates that take two names."""
+TIMED = (State.HOT, State.CLEAN, State.TURNED_ON)
+"""The states whose fact may say how long an appliance is to run."""
 
 
 @dataclass(frozen=True)

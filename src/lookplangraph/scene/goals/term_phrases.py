@@ -10,7 +10,7 @@ from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Kind, Node, State
-from lookplangraph.scene.resolver import ANY_OBJECT
+from lookplangraph.scene.resolver import ANY_OBJECT, is_only_an_id
 from lookplangraph.scene.wording import (
     NounPhrase,
     listed,
@@ -117,7 +117,7 @@ class TermNamer:
         nodes, scene = self.nodes(term.selector), self._scene
         if scene is None or not nodes:
             return []
-        are_ids = all(name in scene and name != scene[name].cls for name in term.selector.names)
+        are_ids = all(is_only_an_id(name, scene) for name in term.selector.names)
         is_the_only_one = len(nodes) == 1 and (
             term.amount is Amount.THE or nodes[0].kind is not Kind.OBJECT
         )
@@ -132,7 +132,7 @@ class TermNamer:
         return phrase if is_new else replace(phrase, unique=True)
 
     def _name(self, name: str) -> NounPhrase:
-        if self._scene is not None and name in self._scene and name != self._scene[name].cls:
+        if self._scene is not None and is_only_an_id(name, self._scene):
             return noun_phrase(name, self._scene)
         if name == ANY_OBJECT:
             return NounPhrase("thing")

@@ -14,7 +14,15 @@ from lookplangraph.scene.domain import Domain
 from lookplangraph.scene.hierarchy import Hierarchy
 from lookplangraph.scene.names import words
 from lookplangraph.scene.node import Ability, Kind, Node
-from lookplangraph.scene.resolver import ANY_NAMES, Name, Sense, by_id, covered, is_food
+from lookplangraph.scene.resolver import (
+    ANY_NAMES,
+    Name,
+    Sense,
+    by_id,
+    covered,
+    is_food,
+    is_only_an_id,
+)
 from lookplangraph.scene.rules.deeds import PUT, TAKE_FROM
 from lookplangraph.scene.rules.hours import Hours
 from lookplangraph.scene.rules.kinds import TOUCH, kind_of, kinds_in
@@ -236,7 +244,7 @@ def _describe(names: frozenset[Name], scene: Hierarchy) -> str:
 
 
 def _is_one_node(name: Name, scene: Hierarchy) -> bool:
-    is_an_id = name.text in scene and name.text != scene[name.text].cls
+    is_an_id = is_only_an_id(name.text, scene)
     return name.sense is Sense.ID or (is_an_id and name.sense is not Sense.CONTAINING)
 
 

@@ -10,6 +10,7 @@ from lookplangraph.scene.goals.selection import Selection
 from lookplangraph.scene.graph import Scene
 from lookplangraph.scene.names import class_of
 from lookplangraph.scene.node import Ability, Kind, Node, State
+from lookplangraph.scene.resolver import is_only_an_id
 
 _PLACEHOLDER_ABILITIES = frozenset({Ability.SUPPORT, Ability.CONTAIN, Ability.OPEN, Ability.SWITCH})
 """What a thing of which nothing is known may turn out to be able to do."""
@@ -70,7 +71,7 @@ class Candidates(Selection):
     def is_open_ended(self, selector: Selector) -> bool:
         """Whether the building may have matches that the map lacks. It has no unmapped rooms."""
         for name in selector.names:
-            if not self._is_only_an_id(name) and self._kinds_named(name) != {Kind.PLACE}:
+            if not is_only_an_id(name, self.scene) and self._kinds_named(name) != {Kind.PLACE}:
                 return True
         return False
 
@@ -79,7 +80,7 @@ class Candidates(Selection):
         names = []
         for name in selector.names:
             kinds = self._kinds_named(name)
-            if not self._is_only_an_id(name) and (not kinds or Kind.OBJECT in kinds):
+            if not is_only_an_id(name, self.scene) and (not kinds or Kind.OBJECT in kinds):
                 names.append(name)
         return names
 
@@ -103,9 +104,6 @@ class Candidates(Selection):
 
     def _kinds_named(self, name: str) -> set[Kind]:
         return {self.scene[node_id].kind for node_id in self.ids(Selector((name,)))}
-
-    def _is_only_an_id(self, name: str) -> bool:
-        return name in self.scene and self.scene[name].cls != name
 
     # Selectors that tell nodes apart by their state, such as "the dirty plates"
 
